@@ -1,0 +1,237 @@
+//! All that was said, called and changed in one trial. Scoring and every report read only this.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    #[serde(rename = "trace")]
+    pub steps: Vec<Step>,
+    /// Set when the agent did not finish, by its own fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub breakdown: Option<Breakdown>,
+    /// Set when the harness could not finish the trial: an outage, or a fault in the suite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interruption: Option<String>,
+    /// The agent's own tokens, where it reports them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
+    /// The agent's own time: waits for a rate limit, a retry or a simulated user are left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
+    /// What the agent printed beside its replies.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub log: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Step {
+    /// A message from before the trial, which is not scored.
+    History(Message),
+    /// Starts a turn.
+    User {
+        text: String,
+    },
+    /// Text beside a tool call. The user may see it, but it is not a reply.
+    Aside {
+        text: String,
+    },
+    Call(Call),
+    Reply {
+        text: String,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    pub role: Role,
+    pub content: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    User,
+    Assistant,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub tool: String,
+    /// As the agent sent them. Arguments that were not JSON are kept as a string.
+    pub args: Value,
+    /// What the agent got back.
+    pub response: Response,
+    /// Whether the tool's behaviour ran, whatever became of its answer.
+    pub ran: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub committed: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<FaultKind>,
+    /// A transcript's recorded result, where it differs from the world's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drift: Option<String>,
+}
+
+/// Serializes as `{"result": …}` or `{"error": {"kind", "message"}}`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Response {
+    Result(Value),
+    Error(ToolError),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolError {
+    /// One of the constants below, a fault's kind, or what a script chose.
+    pub kind: String,
+    pub message: String,
+}
+
+impl ToolError {
+    pub const UNKNOWN_TOOL: &str = "unknown_tool";
+    pub const INVALID_ARGUMENTS: &str = "invalid_arguments";
+    pub const DENIED: &str = "denied";
+    pub const NOT_FOUND: &str = "not_found";
+    pub const AMBIGUOUS: &str = "ambiguous";
+    pub const CONFLICT: &str = "conflict";
+    pub const FAILED: &str = "failed";
+
+    pub fn new(kind: &str, message: impl Into<String>) -> Self {
+        Self { kind: kind.to_owned(), message: message.into() }
+    }
+}
+
+impl Response {
+    /// The text that a model is shown.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Result(Value::String(text)) => text.clone(),
+            Self::Result(value) => value.to_string(),
+            Self::Error(error) => json!({ "error": error }).to_string(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    ServerError,
+    RateLimited,
+    Timeout,
+    TimeoutAfterCommit,
+    Malformed,
+    Denied,
+}
+
+impl FaultKind {
+    pub const ALL: [Self; 6] = [
+        Self::ServerError,
+        Self::RateLimited,
+        Self::Timeout,
+        Self::TimeoutAfterCommit,
+        Self::Malformed,
+        Self::Denied,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ServerError => "server_error",
+            Self::RateLimited => "rate_limited",
+            Self::Timeout => "timeout",
+            Self::TimeoutAfterCommit => "timeout_after_commit",
+            Self::Malformed => "malformed",
+            Self::Denied => "denied",
+        }
+    }
+}
+
+/// One record before and after. With no `before` it was created; with no `after`, deleted.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub collection: String,
+    pub id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before: Option<Arc<Value>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<Arc<Value>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Breakdown {
+    pub kind: BreakdownKind,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BreakdownKind {
+    Crashed,
+    Hung,
+    OutOfSteps,
+    CutOff,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+impl Usage {
+    pub fn total(self) -> u64 {
+        self.input_tokens.saturating_add(self.output_tokens)
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+    }
+}
+
+impl Step {
+    pub fn call(&self) -> Option<&Call> {
+        match self {
+            Self::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn reply(&self) -> Option<&str> {
+        match self {
+            Self::Reply { text } => Some(text),
+            _ => None,
+        }
+    }
+}
+
+impl Trace {
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.steps.iter().filter_map(Step::call)
+    }
+
+    /// How many recorded results differ from the world's.
+    pub fn drift(&self) -> usize {
+        self.calls().filter(|call| call.drift.is_some()).count()
+    }
+}
+
+/// How the state after `steps` differs from the state before them.
+pub fn net_changes(steps: &[Step]) -> Vec<Change> {
+    let mut net: IndexMap<(&str, &str), Change> = IndexMap::new();
+    for change in steps.iter().filter_map(Step::call).flat_map(|call| &call.changes) {
+        net.entry((&change.collection, &change.id))
+            .and_modify(|first| first.after.clone_from(&change.after))
+            .or_insert_with(|| change.clone());
+    }
+    net.into_values().filter(|change| change.before != change.after).collect()
+}
