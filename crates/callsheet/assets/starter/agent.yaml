@@ -1,0 +1,12 @@
+# The agent under test. Keep exactly one of these.
+
+# A program, started once a turn in this folder: JSON on stdin, its reply on stdout.
+command: [python3, agent.py]
+
+# A hosted model, for which Callsheet runs the tool loop. This one reads OPENAI_API_KEY.
+# Other providers: azure, anthropic, gemini, bedrock, ollama.
+# model: {provider: openai, name: gpt-4o, temperature: 0}
+# system_prompt: prompt.md   # a file of yours, which may use {{ user }} and {{ now }}
+
+# Conversations that were recorded elsewhere.
+# transcripts: recorded.jsonl

@@ -1,0 +1,2 @@
+name: rule-based
+command: [python3, agent.py]

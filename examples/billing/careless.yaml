@@ -1,0 +1,2 @@
+name: careless
+command: [python3, careless.py]
