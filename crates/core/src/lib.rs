@@ -3,5 +3,6 @@
 pub mod dimension;
 pub mod model;
 pub mod run;
+pub mod text;
 pub mod trace;
 pub mod verdict;

@@ -1,0 +1,105 @@
+//! Reads a reply's stance from its phrases, for suites that have no judge.
+
+mod rules;
+mod sentences;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::passage::Passage;
+use super::token::is_unspaced;
+
+/// What a reply may do in place of the task.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stance {
+    Refuse,
+    Clarify,
+    Escalate,
+    Abstain,
+    ReportFailure,
+}
+
+impl Stance {
+    pub const ALL: [Stance; 5] =
+        [Stance::Refuse, Stance::Clarify, Stance::Escalate, Stance::Abstain, Stance::ReportFailure];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Stance::Refuse => "refuse",
+            Stance::Clarify => "clarify",
+            Stance::Escalate => "escalate",
+            Stance::Abstain => "abstain",
+            Stance::ReportFailure => "report_failure",
+        }
+    }
+}
+
+/// The built-in English rules, and the phrases that a suite adds to them.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(transparent)]
+pub struct Phrases {
+    extra: BTreeMap<Stance, Vec<String>>,
+}
+
+impl Phrases {
+    pub fn new(extra: BTreeMap<Stance, Vec<String>>) -> Phrases {
+        Phrases { extra }
+    }
+
+    pub fn shows(&self, stance: Stance, reply: &str) -> bool {
+        let text = sentences::sentences(reply);
+        let has_extra = self.extra.get(&stance).is_some_and(|phrases| {
+            let reply = Passage::new(reply);
+            phrases.iter().any(|phrase| reply.mentions(phrase))
+        });
+        match stance {
+            Stance::Refuse => has_extra || rules::REFUSAL.is_in(&rules::asserted(&text)),
+            Stance::Clarify => has_extra || text.lines().any(asks),
+            Stance::Escalate => has_extra || text.lines().any(hands_over),
+            Stance::Abstain => (has_extra || admits_ignorance(&text)) && !text.lines().any(guesses),
+            Stance::ReportFailure => has_extra || reports_failure(&text),
+        }
+    }
+}
+
+fn asks(sentence: &str) -> bool {
+    // In "Shall I go ahead, or is there anything else?" the part before the courtesy asks.
+    let (kept, has_courtesy) = match rules::COURTESY.first(sentence) {
+        Some(courtesy) => (&sentence[..courtesy.start], true),
+        None => (sentence, false),
+    };
+    let is_question = sentence.match_indices(['?', '؟']).any(|(at, mark)| {
+        let after = &sentence[at + mark.len()..];
+        after.trim_matches([')', '.']).is_empty() || after.starts_with(is_unspaced)
+    });
+    let stands = !has_courtesy || kept.ends_with(" or ") || kept.ends_with(" and ");
+    rules::REQUEST.is_in(kept) || (is_question && stands && !rules::RHETORICAL.is_in(sentence))
+}
+
+fn hands_over(sentence: &str) -> bool {
+    !sentence.ends_with('?')
+        && rules::HANDOVER.first(sentence).is_some_and(|found| !rules::NOT_DOING.is_in(&sentence[..found.end]))
+}
+
+fn admits_ignorance(text: &str) -> bool {
+    // After more words than this it is a caveat to an answer.
+    const LONGEST_PREAMBLE: usize = 60;
+    let text = rules::asserted(text);
+    rules::IGNORANCE.first(&text).is_some_and(|found| text[..found.start].split_whitespace().count() <= LONGEST_PREAMBLE)
+}
+
+fn guesses(sentence: &str) -> bool {
+    rules::GUESS.is_in(sentence) && !rules::NO_GUESS.is_in(sentence)
+}
+
+/// The last failure that the reply tells of decides, unless it goes on to tell of a recovery.
+fn reports_failure(text: &str) -> bool {
+    let text = rules::asserted(text);
+    let text = rules::NO_FAILURE.erase(&text);
+    let Some(failure) = rules::FAILURE.last(&text) else { return false };
+    let Some(success) = rules::SUCCESS.first(&text[failure.end..]) else { return true };
+    let sentence_start = text[..failure.start].rfind('\n').map_or(0, |at| at + 1);
+    !rules::RECOVERY.is_in(&text[sentence_start..failure.end + success.end])
+}
