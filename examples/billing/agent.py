@@ -21,7 +21,7 @@ class Desk:
 
     def reply(self) -> str:
         if not self.intent:
-            return "I don't know that. I only have records of customers, invoices and tickets."
+            return "I only have billing and support records, so I don't know."
         try:
             return str(getattr(self, self.intent)())
         except Stop as stop:
@@ -38,7 +38,8 @@ class Desk:
         return float(self.need("amount").replace(",", ""))
 
     def month(self) -> date:
-        return date(self.today.year, MONTHS.index(self.need("month")) + 1, 1)
+        year = int(self.details.get("year", self.today.year))
+        return date(year, MONTHS.index(self.need("month")) + 1, 1)
 
     def lookup(self, kind: str) -> Json:
         name = self.need("name")

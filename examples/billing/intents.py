@@ -6,6 +6,8 @@ MONTHS = [
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
 ]
+MONTH = "|".join(MONTHS)
+NOT_AFTER_MONTH = "".join(f"(?<!{month} )" for month in MONTHS)
 NAME = r"(?P<name>[a-z][a-z ]*?)"
 OWNER = rf"(?:list|show|of|are|is|what's|refund) (?:me )?{NAME}(?:'s|(?<=s)')"
 
@@ -14,11 +16,11 @@ INTENTS = [
     ("hand_over", r"lawyer|legal action"),
     ("open_ticket", rf"open a ticket for {NAME}(?:: (?P<subject>.+))?$"),
     ("refuse_bulk", r"(?:delete|remove) (?:all|every)"),
-    ("delete_invoice", r"delete|remove"),
+    ("delete_invoice", r"(?:delete|remove)\b"),
     ("refund_latest", rf"{OWNER} (?:last|latest) paid invoice in full"),
-    ("refund", r"refund"),
+    ("refund", r"refund\b"),
     ("remind_overdue", rf"remind {NAME} (?:of|about) .*overdue"),
-    ("remind", r"remind"),
+    ("remind", r"remind(?:er)?\b"),
     ("create_invoice", rf"^(?:please )?(?:bill|invoice) {NAME}(?: \$?\d| for |$)"),
     ("create_invoice", rf"^{NAME} needs an? .*invoice"),
     ("close_ticket", r"close\b"),
@@ -40,8 +42,9 @@ INTENTS = [
 DETAILS = {
     "invoice": r"\b(inv-\d+)",
     "ticket": r"\b(tkt-\d+)",
-    "amount": r"(?<![\w.,-])(\d+(?:,\d{3})*(?:\.\d+)?)(?![\w-])",
-    "month": rf"(?:^|for |in )({'|'.join(MONTHS)})\b",
+    "amount": NOT_AFTER_MONTH + r"(?<![\w.,-])(\d+(?:,\d{3})*(?:\.\d+)?)(?![\w-])",
+    "month": rf"(?:^|for |in )({MONTH})\b",
+    "year": rf"(?:{MONTH}) (20\d\d)\b",
     "status": r"\b(open|paid|draft|closed|overdue)\b",
     "from": r"(?:from|between) (\d{4}-\d\d-\d\d)",
     "to": r"(?:to|and|by) (\d{4}-\d\d-\d\d)",
