@@ -1,0 +1,6 @@
+mod failures;
+mod fake;
+mod local;
+mod providers;
+mod replies;
+mod settings;
