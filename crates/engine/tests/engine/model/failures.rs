@@ -79,6 +79,7 @@ async fn failures_that_a_retry_cannot_mend_are_sent_once() {
 async fn passing_failures_are_retried() {
     let cases = [
         status(500, json!({})),
+        status(500, error("Context size has been exceeded.", "")),
         status(529, error("Overloaded", "")),
         status(429, json!({"message": "Too many tokens, please wait before trying again."})),
         status(429, gemini_limit("GenerateRequestsPerMinutePerProjectPerModel")),
