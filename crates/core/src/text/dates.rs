@@ -19,6 +19,13 @@ impl Day {
         fits.then_some(Day { year, month: month as i8, day: day as i8 })
     }
 
+    pub fn plus(self, days: i32) -> Option<Day> {
+        const A_LEAP_YEAR: i16 = 2000;
+        let date = jiff::civil::Date::new(self.year.unwrap_or(A_LEAP_YEAR), self.month, self.day).ok()?;
+        let date = date.checked_add(jiff::Span::new().try_days(days).ok()?).ok()?;
+        Some(Day { year: self.year.map(|_| date.year()), month: date.month(), day: date.day() })
+    }
+
     /// Days since a fixed day, for a real date with a year.
     pub fn number(self) -> Option<i32> {
         let date = jiff::civil::Date::new(self.year?, self.month, self.day).ok()?;
@@ -44,6 +51,22 @@ pub(super) fn dates(passage: &Passage) -> Vec<Date> {
     found
 }
 
+/// The days that a token moves a date by: "tomorrow", "next week", "30 days".
+pub(super) fn shift(passage: &Passage, at: usize) -> Option<i32> {
+    let word = passage.word(at);
+    let count = match passage.tokens[at].kind {
+        Kind::Number(count) if count.fract() == 0.0 && (1.0..=366.0).contains(&count) => count as i32,
+        Kind::Word if is_among(word, "tomorrow yesterday") => return Some(1),
+        Kind::Word if word == "day" && is_among(passage.next_word(at), "after before") => return Some(1),
+        Kind::Word if is_among(word, "a next following previous") => 1,
+        _ => return None,
+    };
+    let unit = passage.next_word(at);
+    [("day days", 1), ("week weeks", 7)]
+        .into_iter()
+        .find_map(|(names, days)| is_among(unit, names).then_some(count * days))
+}
+
 /// "2026-03-03", "3.3.2026", "03-Mar-2026", "3/3/26" or "3/14".
 fn in_figures(passage: &Passage, at: usize) -> Option<Date> {
     let word = passage.word(at);
@@ -52,24 +75,34 @@ fn in_figures(passage: &Passage, at: usize) -> Option<Date> {
     }
     let slashed = (at + 1..at + 3).take_while(|&next| passage.gap(next) == "/").count();
     let tokens = at..at + 1 + slashed;
-    let parts: Vec<&str> = passage.span(tokens.clone()).trim_end_matches('T').split(['/', '-', '.']).collect();
+    let parts: Vec<&str> =
+        passage.span(tokens.clone()).trim_end_matches('T').split(['/', '-', '.']).collect();
     let number = |part: &str| part.parse::<i16>().ok();
     let (year, first, second) = match parts[..] {
         [year, month, day] if year.len() == 4 => {
-            return Some(Date { tokens, readings: vec![Day::new(number(year), number(month)?, number(day)?)?] });
+            return Some(Date {
+                tokens,
+                readings: vec![Day::new(number(year), number(month)?, number(day)?)?],
+            });
         }
         [day, name, year] if month(name).is_some() => {
-            return Some(Date { tokens, readings: vec![Day::new(full_year(year), month(name)?, number(day)?)?] });
+            return Some(Date {
+                tokens,
+                readings: vec![Day::new(full_year(year), month(name)?, number(day)?)?],
+            });
         }
         // "1.2.30" is a version, and "1/2" a fraction.
         [first, second, year] if slashed > 0 || year.len() == 4 => (Some(full_year(year)?), first, second),
-        [first, second] if slashed > 0 && is_among(passage.previous_word(at), "on by due until from since") => {
+        [first, second]
+            if slashed > 0 && is_among(passage.previous_word(at), "on by due until from since") =>
+        {
             (None, first, second)
         }
         _ => return None,
     };
     let (first, second) = (number(first)?, number(second)?);
-    let mut readings: Vec<Day> = Day::new(year, first, second).into_iter().chain(Day::new(year, second, first)).collect();
+    let mut readings: Vec<Day> =
+        Day::new(year, first, second).into_iter().chain(Day::new(year, second, first)).collect();
     readings.dedup();
     (!readings.is_empty()).then_some(Date { tokens, readings })
 }
@@ -124,12 +157,23 @@ fn month_at(passage: &Passage, at: usize) -> Option<i16> {
 
 fn month(word: &str) -> Option<i16> {
     const NAMES: [&str; 12] = [
-        "january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
-        "november", "december",
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
     ];
     let length = if word.eq_ignore_ascii_case("sept") { 4 } else { 3 };
     let is_named = |name: &str| {
-        name.eq_ignore_ascii_case(word) || name.get(..length).is_some_and(|short| short.eq_ignore_ascii_case(word))
+        name.eq_ignore_ascii_case(word)
+            || name.get(..length).is_some_and(|short| short.eq_ignore_ascii_case(word))
     };
     NAMES.into_iter().zip(1..).find_map(|(name, number)| is_named(name).then_some(number))
 }

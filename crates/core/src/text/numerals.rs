@@ -25,7 +25,8 @@ pub(super) fn read(text: &str, at: usize) -> (Kind, usize) {
     // In "[100,200]" the comma parts two numbers.
     let Some((value, length)) = decimal(rest, !before.ends_with('[')) else { return id };
     let tail = &rest[length..];
-    let tail = if tail.starts_with('.') && leading_digits(&tail[1..]) == 0 { "" } else { &tail[..run_length(tail)] };
+    let tail =
+        if tail.starts_with('.') && leading_digits(&tail[1..]) == 0 { "" } else { &tail[..run_length(tail)] };
     let (suffix, joined) = tail.split_once('-').unwrap_or((tail, ""));
     if !continues_quantity(joined) {
         return id;

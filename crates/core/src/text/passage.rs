@@ -85,12 +85,15 @@ impl Passage {
     fn names_version(&self, at: usize) -> bool {
         let name = self.previous_word(at);
         is_among(name, "v version release")
-            || (name.starts_with(char::is_uppercase) && !is_among(name, "total amount balance price cost paid"))
+            || (name.starts_with(char::is_uppercase)
+                && !is_among(name, "total amount balance price cost paid"))
     }
 
     /// Whoever seeks "1.10" wrote the zero on purpose; whoever seeks "12.50" means a price.
     fn looks_like_version(&self, at: usize) -> bool {
-        self.word(at).split_once('.').is_some_and(|(major, minor)| major.len() <= 2 && is_among(minor, "10 20 30"))
+        self.word(at)
+            .split_once('.')
+            .is_some_and(|(major, minor)| major.len() <= 2 && is_among(minor, "10 20 30"))
     }
 
     /// "TLS 1.2" as "TLS1.2"

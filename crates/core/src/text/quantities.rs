@@ -34,8 +34,26 @@ pub(super) fn read_quantities(passage: &mut Passage) {
 
 fn word_value(word: &str) -> Option<f64> {
     const SMALL: [&str; 20] = [
-        "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
-        "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+        "zero",
+        "one",
+        "two",
+        "three",
+        "four",
+        "five",
+        "six",
+        "seven",
+        "eight",
+        "nine",
+        "ten",
+        "eleven",
+        "twelve",
+        "thirteen",
+        "fourteen",
+        "fifteen",
+        "sixteen",
+        "seventeen",
+        "eighteen",
+        "nineteen",
     ];
     const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
     let place = |names: &[&str]| names.iter().position(|name| name.eq_ignore_ascii_case(word));
@@ -102,7 +120,9 @@ fn word_unit(word: &str) -> Option<char> {
 fn take_unit(passage: &mut Passage, at: usize) {
     let seconds = match passage.tokens[at].kind {
         Kind::Time(seconds) => Some(seconds),
-        Kind::Number(hour) => (hour.fract() == 0.0 && (1.0..=12.0).contains(&hour)).then(|| hour as u32 * 3600),
+        Kind::Number(hour) => {
+            (hour.fract() == 0.0 && (1.0..=12.0).contains(&hour)).then(|| hour as u32 * 3600)
+        }
         _ => return,
     };
     let (previous, next) = (passage.previous_word(at), passage.next_word(at));

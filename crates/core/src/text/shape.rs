@@ -24,7 +24,8 @@ pub fn is_bare_value(text: &str) -> bool {
     let words = passage.text.split_whitespace().count().max(characters.div_ceil(3));
     let has_figure = passage.tokens.iter().any(|token| token.kind != Kind::Word);
     let is_name = passage.text.split_whitespace().all(|word| word.starts_with(char::is_uppercase));
-    let is_prose = tokens.clone().any(|at| is_among(passage.word(at), SENTENCE_WORDS) || passage.gap(at) == ", ");
+    let is_prose =
+        tokens.clone().any(|at| is_among(passage.word(at), SENTENCE_WORDS) || passage.gap(at) == ", ");
     !tokens.is_empty() && (words == 1 || (!is_prose && words <= if has_figure || is_name { 3 } else { 2 }))
 }
 
@@ -62,7 +63,8 @@ pub fn without_reasoning(reply: &str) -> Cow<'_, str> {
     // Where the text to keep began; `None` inside a block, so that one cut off is dropped too.
     let mut from = Some(0);
     for (at, _) in reply.match_indices('<') {
-        let is_here = |tag: &&str| reply[at..].get(..tag.len()).is_some_and(|text| text.eq_ignore_ascii_case(tag));
+        let is_here =
+            |tag: &&str| reply[at..].get(..tag.len()).is_some_and(|text| text.eq_ignore_ascii_case(tag));
         if ["<think>", "<thinking>"].iter().any(is_here) {
             kept.push_str(from.take().map_or("", |from| &reply[from..at]));
         } else if let Some(tag) = ["</think>", "</thinking>"].into_iter().find(is_here) {

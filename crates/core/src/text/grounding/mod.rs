@@ -10,7 +10,7 @@ use sources::{CODE_LENGTHS, Size, size};
 use super::dates::{Date, Day, dates};
 use super::normalize::is_among;
 use super::passage::Passage;
-use super::token::Kind;
+use super::token::{Kind, Token};
 
 /// Among more values than this nearly any amount is a difference of some two, so that only the values
 /// that the reply itself states are subtracted.
@@ -28,9 +28,12 @@ pub fn ungrounded(reply: &str, sources: &[&Sources]) -> Vec<String> {
     let mut found = Vec::new();
     for date in &dates {
         in_date[date.tokens.clone()].fill(true);
-        if !date.readings.iter().any(|&day| check.has_day(day)) {
+        if !date.readings.iter().any(|&day| check.allows_day(day)) {
             let written = reply.span(date.tokens.clone());
-            found.push((date.tokens.start, written.strip_suffix('T').filter(|date| date.len() == 10).unwrap_or(written)));
+            found.push((
+                date.tokens.start,
+                written.strip_suffix('T').filter(|date| date.len() == 10).unwrap_or(written),
+            ));
         }
     }
     let others = (0..reply.tokens.len()).filter(|&at| !in_date[at] && !check.allows(at));
@@ -51,13 +54,12 @@ struct Check<'a> {
 
 impl<'a> Check<'a> {
     fn new(reply: &'a Passage, dates: &[Date], sources: &'a [&'a Sources]) -> Check<'a> {
-        let stated = reply.tokens.iter().filter_map(|token| match token.kind {
-            Kind::Number(value) => Some(size(value)),
-            _ => None,
-        });
-        let stated: Vec<Size> = stated.collect();
+        let stated: Vec<Size> = reply.tokens.iter().filter_map(token_size).collect();
         let stated_in = |set: fn(&Sources) -> &BTreeSet<Size>| {
-            stated.iter().copied().filter(move |value| sources.iter().any(|source| set(source).contains(value)))
+            stated
+                .iter()
+                .copied()
+                .filter(move |value| sources.iter().any(|source| set(source).contains(value)))
         };
         let day_size = |day: &Day| day.number().map(|number| size(number.into()));
         let stated_days = dates.iter().flat_map(|date| &date.readings).filter_map(day_size);
@@ -65,8 +67,14 @@ impl<'a> Check<'a> {
         Check {
             reply,
             sources,
-            amounts: operands(each().flat_map(|source| &source.operands).copied(), stated_in(|source| &source.numbers)),
-            counts: operands(each().flat_map(|source| &source.counts).copied(), stated_in(|source| &source.counts)),
+            amounts: operands(
+                each().flat_map(|source| &source.operands).copied(),
+                stated_in(|source| &source.numbers),
+            ),
+            counts: operands(
+                each().flat_map(|source| &source.counts).copied(),
+                stated_in(|source| &source.counts),
+            ),
             days: operands(each().flat_map(|source| &source.days).filter_map(day_size), stated_days),
         }
     }
@@ -78,6 +86,12 @@ impl<'a> Check<'a> {
     fn has_id(&self, id: &str) -> bool {
         let id = id.to_lowercase();
         self.any(|source| source.ids.contains(&id))
+    }
+
+    fn allows_day(&self, day: Day) -> bool {
+        let shifts = self.sources.iter().flat_map(|source| &source.shifts).take(MOST_OPERANDS);
+        let mut origins = shifts.flat_map(|&days| [day.plus(days), day.plus(-days)]).flatten();
+        self.has_day(day) || origins.any(|origin| self.has_day(origin))
     }
 
     /// The user may give the day and the clock the year.
@@ -99,10 +113,13 @@ impl<'a> Check<'a> {
 
     fn allows_id(&self, id: &str) -> bool {
         let is_term = is_among(id, "q1 q2 q3 q4 h1 h2 2fa b2b b2c co2 covid-19 utf-8 1-on-1")
-            || id.split_once('-').is_some_and(|(word, _)| is_among(word, "mid early late pre post top under over"));
+            || id
+                .split_once('-')
+                .is_some_and(|(word, _)| is_among(word, "mid early late pre post top under over"));
         let unmasked = id.trim_start_matches(['x', 'X', '-']);
         // "INV-1-related"
-        let stem = id.rsplit_once('-').filter(|(_, word)| word.len() > 3 && word.chars().all(char::is_lowercase));
+        let stem =
+            id.rsplit_once('-').filter(|(_, word)| word.len() > 3 && word.chars().all(char::is_lowercase));
         is_term
             || self.has_id(id)
             || stem.is_some_and(|(stem, _)| self.has_id(stem))
@@ -128,11 +145,15 @@ impl<'a> Check<'a> {
         let (reply, token) = (self.reply, self.reply.tokens[at]);
         let is_spelled = reply.word(at).starts_with(char::is_alphabetic);
         let is_label = is_among(reply.previous_word(at), LABELS)
-            || (reply.text[..token.start].ends_with(['[', '(']) && reply.text[token.end..].starts_with([']', ')']));
-        let is_idiom = [at, at.saturating_sub(1)].iter().any(|&at| reply.text[reply.tokens[at].start..].starts_with("24/7"))
+            || (reply.text[..token.start].ends_with(['[', '('])
+                && reply.text[token.end..].starts_with([']', ')']));
+        let is_idiom = [at, at.saturating_sub(1)]
+            .iter()
+            .any(|&at| reply.text[reply.tokens[at].start..].starts_with("24/7"))
             || (value == 4.0 && reply.next_word(at) == "digits");
         value == 0.0
-            || (token.unit.is_none() && (value == 1.0 || is_idiom || (value <= 10.0 && (is_spelled || is_label))))
+            || (token.unit.is_none()
+                && (value == 1.0 || is_idiom || (value <= 10.0 && (is_spelled || is_label))))
     }
 
     fn has_number(&self, at: usize, value: f64) -> bool {
@@ -144,13 +165,38 @@ impl<'a> Check<'a> {
         let is_counted = || {
             self.any(|source| source.counts.contains(&wanted))
                 || is_difference(&self.counts, wanted)
-                || (is_among(self.reply.next_word(at), "day days night nights") && is_difference(&self.days, wanted))
+                || (is_among(self.reply.next_word(at), "day days night nights")
+                    && is_difference(&self.days, wanted))
         };
         is_given(wanted, slack)
             || is_difference(&self.amounts, wanted)
             || (token.unit == Some('%') && is_given(wanted / 100, slack / 100))
             || (token.unit.is_none() && (self.has_id(word) || is_counted()))
+            || self.is_subtotal(at, wanted)
     }
+
+    /// Whether a number adds up the last few before it that come from one field of one result.
+    fn is_subtotal(&self, at: usize, wanted: Size) -> bool {
+        const LOOK_BACK: usize = 200;
+        let unit = self.reply.tokens[at].unit;
+        let before = self.reply.tokens[at.saturating_sub(LOOK_BACK)..at].iter().rev();
+        let terms: Vec<Size> = before.filter(|token| token.unit == unit).filter_map(token_size).collect();
+        self.any(|source| {
+            let columns_of =
+                |term: Size| source.columns.range((term, 0)..=(term, u64::MAX)).take(MOST_OPERANDS);
+            terms.iter().take(3).flat_map(|&term| columns_of(term)).any(|&(_, column)| {
+                let mut sum = 0;
+                terms.iter().filter(|&&term| source.columns.contains(&(term, column))).any(|term| {
+                    sum += term;
+                    sum == wanted
+                })
+            })
+        })
+    }
+}
+
+fn token_size(token: &Token) -> Option<Size> {
+    if let Kind::Number(value) = token.kind { Some(size(value)) } else { None }
 }
 
 /// How far a source may be from a number that is rounded as written: "33.33", "1.2k".

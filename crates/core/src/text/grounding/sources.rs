@@ -1,10 +1,11 @@
 //! The ids, dates and numbers that an agent was given, and those that it may work out.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde_json::{Map, Value};
 
-use crate::text::dates::{Day, dates};
+use crate::text::dates::{Day, dates, shift};
 use crate::text::passage::Passage;
 use crate::text::token::Kind;
 
@@ -29,11 +30,24 @@ pub struct Sources {
     /// Each date as given, and again without its year.
     pub(super) days: HashSet<Day>,
     pub(super) yearless_days: HashSet<Day>,
+    /// Spans in days that a message names, by which a date may be moved.
+    pub(super) shifts: BTreeSet<i32>,
     /// Numbers that may be quoted.
     pub(super) numbers: BTreeSet<Size>,
     /// Those that may also be subtracted.
     pub(super) operands: BTreeSet<Size>,
     pub(super) counts: BTreeSet<Size>,
+    /// Each amount, with a hash that stands for its field and result.
+    pub(super) columns: BTreeSet<(Size, u64)>,
+    results: usize,
+}
+
+/// What the numbers in a text are good for.
+#[derive(Clone, Copy, PartialEq)]
+enum Numbers {
+    Subtracted,
+    Quoted,
+    Ids,
 }
 
 /// The sum of each field at or below a value, and how many terms it has.
@@ -42,18 +56,23 @@ type Totals<'a> = HashMap<&'a str, (f64, usize)>;
 impl Sources {
     /// Adds a message, the instructions, a document, the clock or a tool's error.
     pub fn add_text(&mut self, text: &str) {
-        self.add_passage(&Passage::new(text), text.len() <= LONGEST_MESSAGE);
+        self.add_passage(
+            text,
+            if text.len() <= LONGEST_MESSAGE { Numbers::Subtracted } else { Numbers::Quoted },
+        );
     }
 
     /// Adds one tool result, or the user, with its counts and the sums of its fields.
     pub fn add_value(&mut self, value: &Value) {
+        self.results += 1;
         match value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok()) {
             Some(parsed @ (Value::Array(_) | Value::Object(_))) => self.walk("", &parsed, &mut Totals::new()),
             _ => self.walk("", value, &mut Totals::new()),
         }
     }
 
-    fn add_passage(&mut self, passage: &Passage, subtractable: bool) {
+    fn add_passage(&mut self, text: &str, numbers: Numbers) {
+        let passage = &Passage::new(text);
         let mut in_date = vec![false; passage.tokens.len()];
         for date in dates(passage) {
             in_date[date.tokens].fill(true);
@@ -67,9 +86,13 @@ impl Sources {
         }
         for (at, token) in passage.tokens.iter().enumerate().filter(|&(at, _)| !in_date[at]) {
             let word = passage.word(at);
+            if numbers == Numbers::Subtracted {
+                self.shifts.extend(shift(passage, at));
+            }
             match token.kind {
+                Kind::Number(_) if numbers == Numbers::Ids => self.add_id(word),
                 Kind::Number(value) => {
-                    self.add_number(value, subtractable);
+                    self.add_number(value, numbers == Numbers::Subtracted);
                     if word.len() > 8 && word.bytes().all(|byte| byte.is_ascii_digit()) {
                         self.add_id(word);
                     }
@@ -105,7 +128,7 @@ impl Sources {
             Value::Object(fields) => {
                 for (name, item) in fields {
                     if name.contains(|c: char| c.is_ascii_digit() || c.is_uppercase()) {
-                        self.add_passage(&Passage::new(name), false);
+                        self.add_passage(name, Numbers::Quoted);
                     }
                     self.walk(name, item, &mut below);
                 }
@@ -120,11 +143,15 @@ impl Sources {
                     if field.to_ascii_lowercase().ends_with("cents") {
                         self.add_number(amount / 100.0, true);
                     }
+                    let column =
+                        BuildHasherDefault::<DefaultHasher>::default().hash_one((self.results, field));
+                    self.columns.insert((size(amount), column));
                     add_term(totals, field, (amount, 1));
                 }
                 (None, Value::String(text)) if !is_id_field(field) => self.add_text(text),
-                (None, Value::String(text)) => self.add_passage(&Passage::new(text), false),
-                (None, _) => self.add_passage(&Passage::new(&value.to_string()), false),
+                (None, Value::String(text)) => self.add_passage(text, Numbers::Ids),
+                (None, _) if is_id_field(field) => self.add_passage(&value.to_string(), Numbers::Ids),
+                (None, _) => self.add_passage(&value.to_string(), Numbers::Quoted),
             },
             Value::Null | Value::Bool(_) => {}
         }

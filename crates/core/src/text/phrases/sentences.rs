@@ -31,7 +31,8 @@ pub(super) fn sentences(reply: &str) -> String {
     for line in text.lines() {
         for word in line.split_whitespace() {
             lines.push_str(word.trim_matches('_'));
-            let ends = word.ends_with(['.', '!', '?']) && !matches!(word, "e.g." | "(e.g." | "i.e." | "inc." | "mr." | "ms." | "dr.");
+            let ends = word.ends_with(['.', '!', '?'])
+                && !matches!(word, "e.g." | "(e.g." | "i.e." | "inc." | "mr." | "ms." | "dr.");
             lines.push(if ends { '\n' } else { ' ' });
         }
         if lines.ends_with(' ') {

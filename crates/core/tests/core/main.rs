@@ -1,0 +1,4 @@
+mod grounding;
+mod mentions;
+mod phrases;
+mod reply_shape;

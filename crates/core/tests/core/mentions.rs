@@ -1,0 +1,119 @@
+use callsheet_core::text::{self, Passage, Phrases, Sources, Stance};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+/// Each row is a needle, the texts that mention it, and texts that only seem to.
+fn check(rows: &[(&str, &[&str], &[&str])]) {
+    let mut wrong = Vec::new();
+    for &(needle, found, missing) in rows {
+        for (texts, expected) in [(found, true), (missing, false)] {
+            let misread = texts.iter().filter(|text| Passage::new(text).mentions(needle) != expected);
+            wrong.extend(misread.map(|text| format!("{needle:?} in {text:?} should be {expected}")));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn words_match_whole_whatever_their_case_and_spacing() {
+    check(&[
+        ("contoso ltd", &["CONTOSO\n  Ltd.", "**Contoso** _Ltd_", "Ｃｏｎｔｏｓｏ Ltd"], &["Contoso Ltda"]),
+        ("Contoso", &["Contoso's bill", "Contoso™"], &["billing@contoso.com"]),
+        ("can", &["I can."], &["I can’t", "cancel"]),
+        ("O'Brien", &["Ms O’Brien"], &["Brien"]),
+        ("refundable", &["It is refundable"], &["non-refundable"]),
+        ("not approved", &["Not approved."], &["It is not. Approved ones are listed."]),
+        ("Dr Smith", &["Dr. Smith"], &[]),
+        ("round trip", &["a round-trip"], &[]),
+        ("C++", &["in C++."], &["in C."]),
+        ("straße", &["STRASSE"], &[]),
+        ("café", &["Cafe\u{301}"], &["cafés"]),
+        ("東京", &["私は東京に住む"], &["京都"]),
+        ("1200", &["金额是1200元"], &[]),
+        ("กรุงเทพ", &["ไปกรุงเทพมหานคร"], &[]),
+        ("✓", &["Done ✓"], &["Done"]),
+        (" ", &[], &["a b"]),
+    ]);
+}
+
+#[test]
+fn numbers_match_by_value() {
+    check(&[
+        (
+            "1200",
+            &["$1,200.00", "1.2k", "USD1200", "twelve hundred", "1.200,00 €", "1\u{202f}200"],
+            &["-1200", "12000"],
+        ),
+        (
+            "3",
+            &["three", "3.", "(3)", "3-day", "Total - 3"],
+            &["thirty-three", "2026-03-03", "3:30", "3rd", "0.3"],
+        ),
+        ("10", &["10%", "10, 20", "[10,200]"], &["100", "10.5", "INV-10", "10.0.0.1", "10k"]),
+        ("4", &["4 bags", "1. Pack 4"], &["4,000", "HAT004", "4. Do this", "Steps:\n**4.** Go", "4WQ150"]),
+        (
+            "1",
+            &["one invoice", "There is one.", "One", "only one"],
+            &["the one you chose", "no one", "one of them", "a one-way trip"],
+        ),
+        ("21", &["twenty-one"], &["twenty, one"]),
+        ("105", &["a hundred and five"], &[]),
+        ("1000000000", &["1 billion", "$1bn"], &["1 million"]),
+        ("-5", &["−5", "-$5", "it is -5"], &["5", "3-5", "- 5"]),
+        ("30", &["20-30%", "20–30", "$20-$30", "20%-30%"], &["555-30-1234"]),
+        ("20%", &["20 percent", "20-30%"], &["20", "$20"]),
+        ("$50", &["50 dollars", "USD 50", "Total: 50"], &["€50", "50%", "50 bags"]),
+        ("4 GB", &["4GB", "four gb"], &["4 MB", "64 GB"]),
+        ("12.5", &["$12.50", "Total 12.50"], &[]),
+        ("1.10", &["version 1.10", "v1.10", "$1.10"], &["1.1", "1.10.2"]),
+        ("3.1", &["Python 3.1"], &["Python 3.10"]),
+        ("TLS 1.2", &["TLS1.2"], &["TLS 1.3"]),
+        ("15:00", &["3 PM", "3:00 p.m.", "2026-03-03T15:00:00Z"], &["3:00 AM"]),
+    ]);
+}
+
+#[test]
+fn ids_and_dates_match_whole() {
+    check(&[
+        (
+            "INV-1",
+            &["**INV-1**.", "inv\u{2011}1", "`INV-1`", "INV-1's", "INV-1–INV-3"],
+            &["INV-10", "INV-1-2", "X-INV-1"],
+        ),
+        ("007", &["agent 007"], &["7"]),
+        ("7", &[], &["007"]),
+        ("mia_li_3668", &["mia\\_li\\_3668"], &[]),
+        ("12345678901234567891", &["12345678901234567891"], &["12345678901234567892"]),
+        (
+            "2026-03-03",
+            &[
+                "March 3, 2026",
+                "the 3rd of March 2026",
+                "Mar. 3 2026",
+                "3/3/26",
+                "03-Mar-2026",
+                "2026-03-03T10:00:00Z",
+            ],
+            &["March 3, 2025", "March 30, 2026", "March 3"],
+        ),
+        ("March 5", &["2026-03-05", "March 3-5"], &["March 15"]),
+    ]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(1500) })]
+
+    #[test]
+    fn any_text_is_read_and_mentions_itself(
+        reply in "([0-9]{1,4}|[-.,:/$%€ _*\n'T(é東²–]| |one|hundred|May|th|pm|USD|k|<think>|```|failed){0,12}x"
+    ) {
+        prop_assert!(Passage::new(&reply).mentions(&reply));
+        let mut sources = Sources::default();
+        sources.add_text(&reply);
+        prop_assert_eq!(text::ungrounded(&reply, &[&sources]), Vec::<String>::new());
+        // These have only to return.
+        text::is_bare_value(&text::without_reasoning(&reply));
+        text::json_in(&reply);
+        Phrases::default().shows(Stance::ReportFailure, &reply);
+    }
+}
