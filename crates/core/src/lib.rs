@@ -1,8 +1,16 @@
 //! Suites, the mocked world, scoring and runs. Nothing here uses the network, a clock or async.
 
+pub mod digest;
 pub mod dimension;
+pub mod input;
+pub mod json;
+pub mod matcher;
 pub mod model;
 pub mod run;
+pub mod score;
+pub mod suite;
 pub mod text;
 pub mod trace;
+pub mod transcript;
 pub mod verdict;
+pub mod world;

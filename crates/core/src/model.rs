@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::input::{Item, Keys};
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {
@@ -45,6 +47,53 @@ pub struct ModelSpec {
     /// For one request.
     #[serde(skip)]
     pub timeout_seconds: Option<f64>,
+}
+
+impl Provider {
+    pub const ALL: [Self; 6] = [Self::OpenAi, Self::Azure, Self::Anthropic, Self::Gemini, Self::Bedrock, Self::Ollama];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OpenAi => "openai",
+            Self::Azure => "azure",
+            Self::Anthropic => "anthropic",
+            Self::Gemini => "gemini",
+            Self::Bedrock => "bedrock",
+            Self::Ollama => "ollama",
+        }
+    }
+}
+
+impl ModelSpec {
+    pub const KEYS: Keys = &[
+        "provider", "name", "temperature", "max_tokens", "extra", "base_url", "api_key_env", "api_version", "region",
+        "requests_per_minute", "max_retries", "timeout_seconds",
+    ];
+
+    pub fn read(item: Item) -> Option<Self> {
+        let fields = item.fields(&[Self::KEYS])?;
+        let provider = fields.require("provider").and_then(|item| item.choice(&Provider::ALL, Provider::name));
+        let name = fields.require("name").and_then(Item::name);
+        let spec = Self {
+            temperature: fields.number("temperature", 0.0, 2.0),
+            max_tokens: fields.count("max_tokens", 1, 10_000_000),
+            extra: fields.open_map("extra").into_iter().map(|(key, item)| (key.to_owned(), item.value())).collect(),
+            base_url: fields.name("base_url"),
+            api_key_env: fields.name("api_key_env"),
+            api_version: fields.name("api_version"),
+            region: fields.name("region"),
+            requests_per_minute: fields.count("requests_per_minute", 1, 10_000_000),
+            max_retries: fields.count("max_retries", 0, 100),
+            timeout_seconds: fields.number("timeout_seconds", 0.001, 86_400.0),
+            ..Self::default()
+        };
+        Some(Self { provider: provider?, name: name?, ..spec })
+    }
+
+    /// `openai/gpt-4o`
+    pub fn label(&self) -> String {
+        format!("{}/{}", self.provider.name(), self.name)
+    }
 }
 
 /// A tool as an agent sees it.

@@ -1,6 +1,6 @@
 //! All that was said, called and changed in one trial. Scoring and every report read only this.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Range};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -23,6 +23,9 @@ pub struct Trace {
     /// The agent's own time: waits for a rate limit, a retry or a simulated user are left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seconds: Option<f64>,
+    /// The same two figures for each turn, where there were several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub turn_costs: Vec<Cost>,
     /// What the agent printed beside its replies.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub log: String,
@@ -185,6 +188,12 @@ pub struct Usage {
     pub output_tokens: u64,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cost {
+    pub usage: Option<Usage>,
+    pub seconds: Option<f64>,
+}
+
 impl Usage {
     pub fn total(self) -> u64 {
         self.input_tokens.saturating_add(self.output_tokens)
@@ -217,6 +226,28 @@ impl Step {
 impl Trace {
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         self.steps.iter().filter_map(Step::call)
+    }
+
+    /// The steps of one turn, as a range. A turn that was never reached is empty.
+    pub fn turn(&self, turn: usize) -> Range<usize> {
+        let is_user = |index: &usize| matches!(self.steps[*index], Step::User { .. });
+        let mut starts = std::iter::once(0).chain((0..self.steps.len()).filter(is_user).skip(1)).skip(turn);
+        let mut next = || starts.next().unwrap_or(self.steps.len());
+        next()..next()
+    }
+
+    /// Sets the figures from those of each turn. A total is known only if every part of it is.
+    pub fn set_costs(&mut self, turns: Vec<Cost>) {
+        let known = !turns.is_empty();
+        self.seconds = turns.iter().map(|turn| turn.seconds).sum::<Option<f64>>().filter(|_| known);
+        self.usage = known.then(Usage::default);
+        for turn in &turns {
+            match (&mut self.usage, turn.usage) {
+                (Some(total), Some(usage)) => *total += usage,
+                _ => self.usage = None,
+            }
+        }
+        self.turn_costs = if turns.len() > 1 { turns } else { Vec::new() };
     }
 
     /// How many recorded results differ from the world's.

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::TrialKey;
+use crate::digest::short;
 use crate::dimension::Dimension;
+use crate::suite::{Case, Suite};
 
 /// The version of a run's files.
 pub const FORMAT: u32 = 1;
@@ -41,6 +44,62 @@ pub struct CaseEntry {
     pub dimensions: Vec<Dimension>,
     /// The number of trials planned for each wording.
     pub repeats: Vec<u32>,
+}
+
+/// What a run records about its agent.
+#[derive(Debug, Clone, Default)]
+pub struct Identity {
+    pub name: String,
+    pub versions: BTreeMap<String, String>,
+    pub digest: String,
+}
+
+impl Manifest {
+    pub fn new(suite: &Suite, agent: &Identity, cases: Vec<CaseEntry>, started: String, seed: u64) -> Self {
+        let digests = suite.digests();
+        let judge = suite.scoring.judge.as_ref().map(|judge| format!(", judge {}", judge.label())).unwrap_or_default();
+        let mut versions = agent.versions.clone();
+        versions.insert("dataset".to_owned(), "unfrozen".to_owned());
+        versions.insert("evaluator".to_owned(), format!("callsheet {}{judge}", env!("CARGO_PKG_VERSION")));
+        for (part, digest) in digests.iter().filter(|(part, _)| ["tools", "fixtures", "scoring"].contains(&part.as_str())) {
+            versions.insert(part.clone(), short(digest).to_owned());
+        }
+        Self {
+            format: FORMAT,
+            suite: suite.name.clone(),
+            agent: agent.name.clone(),
+            started,
+            seed,
+            versions,
+            digests,
+            agent_digest: agent.digest.clone(),
+            gate: suite.gate.clone(),
+            cases,
+        }
+    }
+
+    /// Every trial that is planned, case by case.
+    pub fn plan(&self) -> impl Iterator<Item = TrialKey> {
+        self.cases.iter().enumerate().flat_map(|(case, entry)| {
+            let wording = move |(variation, repeats): (u32, &u32)| (0..*repeats).map(move |repeat| TrialKey { case, variation, repeat });
+            (0..).zip(&entry.repeats).flat_map(wording)
+        })
+    }
+}
+
+impl CaseEntry {
+    pub fn new(case: &Case, repeats: Vec<u32>) -> Self {
+        Self {
+            id: case.id.clone(),
+            category: case.category().to_owned(),
+            feature: case.feature.clone(),
+            tags: case.tags.clone(),
+            digest: case.digest(),
+            task_digest: case.task_digest(),
+            dimensions: case.dimensions().into_iter().collect(),
+            repeats,
+        }
+    }
 }
 
 /// When a run is good enough to ship.

@@ -1,0 +1,265 @@
+//! The one language of `where`, `args`, `when` and `reply.json`.
+//!
+//! A matcher is the user's value, checked once when it is read and then interpreted as it stands.
+
+mod pairing;
+mod template;
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+pub use pairing::best_pairing;
+use regex::{Regex, RegexBuilder};
+use serde::Serialize;
+use serde_json::{Map, Value};
+pub use template::{Arguments, Scope, Template, check_argument};
+use template::{Resolved, check_names, resolve, unescape};
+
+use crate::input::Item;
+use crate::json::{as_text, instant, order};
+
+const OPERATORS: [&str; 12] =
+    ["$in", "$not", "$gt", "$gte", "$lt", "$lte", "$regex", "$text", "$contains", "$unordered", "$exists", "$any"];
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(transparent)]
+pub struct Matcher {
+    pattern: Value,
+    #[serde(skip)]
+    regexes: Vec<Regex>,
+}
+
+/// `None` is a condition on an omitted argument, which is dropped.
+type Outcome = Option<bool>;
+
+impl Default for Matcher {
+    /// Matches every record.
+    fn default() -> Self {
+        Self { pattern: Value::Object(Map::new()), regexes: Vec::new() }
+    }
+}
+
+impl Matcher {
+    pub fn read(item: Item, arguments: Arguments) -> Self {
+        let mut regexes = Vec::new();
+        check(item, arguments, &mut regexes);
+        Self { pattern: item.value(), regexes }
+    }
+
+    /// Reads a matcher of records or of a call's arguments.
+    pub fn read_map(item: Option<Item>, arguments: Arguments) -> Self {
+        item.filter(|item| item.entries().is_some()).map(|item| Self::read(item, arguments)).unwrap_or_default()
+    }
+
+    /// Doubles the dollar signs in a value's strings, so that they stand for themselves in a matcher.
+    pub fn escaped(value: Value) -> Value {
+        match value {
+            Value::String(text) => text.replace('$', "$$").into(),
+            Value::Array(items) => items.into_iter().map(Self::escaped).collect(),
+            Value::Object(fields) => {
+                let escape = |(key, field): (String, Value)| if key == "$regex" { (key, field) } else { (key, Self::escaped(field)) };
+                fields.into_iter().map(escape).collect()
+            }
+            other => other,
+        }
+    }
+
+    pub fn pattern(&self) -> &Value {
+        &self.pattern
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pattern.as_object().is_some_and(Map::is_empty)
+    }
+
+    pub fn matches(&self, value: &Value, scope: Scope) -> bool {
+        self.test(&self.pattern, Some(value), scope) != Some(false)
+    }
+
+    /// A record stored under `id` has that id, whether or not it has the field.
+    pub fn matches_record(&self, id: &str, record: &Value, scope: Scope) -> bool {
+        match &self.pattern {
+            Value::Object(fields) => self.test_map(fields, Some(record), Some(id), scope) != Some(false),
+            _ => self.matches(record, scope),
+        }
+    }
+
+    /// The fields of a map that do not match.
+    pub fn mismatches<'a>(&'a self, value: &'a Value, scope: Scope<'a>) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        let fields = self.pattern.as_object().into_iter().flatten();
+        let fails = move |(key, pattern): &(&String, &Value)| self.test_entry(key, pattern, Some(value), None, scope) == Some(false);
+        fields.filter(fails).map(|(key, pattern)| (key.as_str(), pattern))
+    }
+
+    /// The fields that must equal one string or number, with that value as text. An index can narrow these.
+    pub fn equalities<'a>(&'a self, scope: Scope<'a>) -> impl Iterator<Item = (&'a str, String)> {
+        let fields = self.pattern.as_object().into_iter().flatten().filter(|(key, _)| !key.contains('$'));
+        fields.filter_map(move |(key, pattern)| match resolve(pattern, scope) {
+            Resolved::Value(value) => Some((key.as_str(), as_text(&value)?.into_owned())),
+            _ => None,
+        })
+    }
+
+    fn test(&self, pattern: &Value, value: Option<&Value>, scope: Scope) -> Outcome {
+        match pattern {
+            Value::Object(fields) => self.test_map(fields, value, None, scope),
+            Value::Array(patterns) => Some(value.and_then(Value::as_array).is_some_and(|items| {
+                items.len() == patterns.len()
+                    && patterns.iter().zip(items).all(|(pattern, item)| self.holds(pattern, item, scope))
+            })),
+            _ => with_operand(pattern, scope, |wanted| value.unwrap_or(&Value::Null) == wanted),
+        }
+    }
+
+    fn holds(&self, pattern: &Value, value: &Value, scope: Scope) -> bool {
+        self.test(pattern, Some(value), scope) != Some(false)
+    }
+
+    fn test_map(&self, fields: &Map<String, Value>, value: Option<&Value>, id: Option<&str>, scope: Scope) -> Outcome {
+        let mut outcome = fields.is_empty().then(|| id.is_some() || value.is_some_and(Value::is_object));
+        for (key, pattern) in fields {
+            match self.test_entry(key, pattern, value, id, scope) {
+                Some(false) => return Some(false),
+                tested => outcome = outcome.or(tested),
+            }
+        }
+        outcome
+    }
+
+    fn test_entry(&self, key: &str, pattern: &Value, value: Option<&Value>, id: Option<&str>, scope: Scope) -> Outcome {
+        if is_operator(key) {
+            return self.test_operator(key, pattern, value, scope);
+        }
+        let field = value.and_then(|value| value.get(unescape(key).as_ref()));
+        match id.map(Cow::Borrowed).or_else(|| as_text(field?)).filter(|_| key == "id") {
+            Some(id) => self.test_id(pattern, &id, scope),
+            None => self.test(pattern, field, scope),
+        }
+    }
+
+    /// Ids compare as text: the id `7` is both the number and the string.
+    fn test_id(&self, pattern: &Value, id: &str, scope: Scope) -> Outcome {
+        if let Some(negated) = pattern.get("$not").filter(|_| pattern.as_object().is_some_and(|map| map.len() == 1)) {
+            return self.test_id(negated, id, scope).map(|matched| !matched);
+        }
+        let number = id.parse().ok().map(Value::Number).filter(|number| as_text(number).as_deref() == Some(id));
+        let as_string = self.test(pattern, Some(&Value::from(id)), scope)?;
+        Some(as_string || number.is_some_and(|number| self.holds(pattern, &number, scope)))
+    }
+
+    fn test_operator(&self, operator: &str, operand: &Value, value: Option<&Value>, scope: Scope) -> Outcome {
+        let ordered = |accept: fn(Ordering) -> bool| {
+            with_operand(operand, scope, |bound| value.and_then(|value| order(value, bound)).is_some_and(accept))
+        };
+        let text = value.and_then(as_text);
+        let items = value.and_then(Value::as_array);
+        match (operator, operand) {
+            ("$any", _) => Some(value.is_some()),
+            ("$exists", _) => with_operand(operand, scope, |wanted| *wanted == value.is_some_and(|value| !value.is_null())),
+            ("$not", _) => self.test(operand, value, scope).map(|matched| !matched),
+            ("$gt", _) => ordered(Ordering::is_gt),
+            ("$gte", _) => ordered(Ordering::is_ge),
+            ("$lt", _) => ordered(Ordering::is_lt),
+            ("$lte", _) => ordered(Ordering::is_le),
+            ("$in", Value::Array(options)) => {
+                let mut outcomes = options.iter().filter_map(|option| self.test(option, value, scope)).peekable();
+                (outcomes.peek().is_some() || options.is_empty()).then(|| outcomes.any(|matched| matched))
+            }
+            ("$in", _) => with_operand(operand, scope, |options| match options {
+                Value::Array(options) => value.is_some_and(|value| options.contains(value)),
+                only => value == Some(only),
+            }),
+            ("$regex", _) => {
+                let regex = self.regexes.iter().find(|regex| as_text(operand).as_deref() == Some(regex.as_str()));
+                Some(regex.zip(text).is_some_and(|(regex, text)| regex.is_match(&text)))
+            }
+            ("$text", _) => with_texts(operand, text, scope, |text, wanted| text.split_whitespace().eq(wanted.split_whitespace())),
+            ("$contains", _) => match items {
+                Some(items) if items.is_empty() => self.test(operand, None, scope).map(|_| false),
+                Some(items) => items.iter().filter_map(|item| self.test(operand, Some(item), scope)).max(),
+                None => with_texts(operand, text, scope, |text, wanted| text.contains(wanted)),
+            },
+            ("$unordered", Value::Array(patterns)) => {
+                Some(items.is_some_and(|items| pair_all(patterns, items, |pattern, item| self.holds(pattern, item, scope))))
+            }
+            ("$unordered", _) => with_operand(operand, scope, |wanted| {
+                wanted.as_array().zip(items).is_some_and(|(wanted, items)| pair_all(wanted, items, Value::eq))
+            }),
+            _ => Some(false),
+        }
+    }
+}
+
+fn is_operator(key: &str) -> bool {
+    key.starts_with('$') && !key.starts_with("$$")
+}
+
+/// An argument sent as null was left out. A field that the user lacks matches nothing, or a missing
+/// tenant would open every record.
+fn with_operand(operand: &Value, scope: Scope, test: impl FnOnce(&Value) -> bool) -> Outcome {
+    match resolve(operand, scope) {
+        Resolved::Value(value) if value.is_null() && !operand.is_null() => {
+            operand.as_str().is_some_and(|name| name.starts_with("$user")).then_some(false)
+        }
+        Resolved::Value(value) => Some(test(&value)),
+        Resolved::Omitted => None,
+        Resolved::Missing => Some(false),
+    }
+}
+
+fn with_texts(operand: &Value, text: Option<Cow<str>>, scope: Scope, test: fn(&str, &str) -> bool) -> Outcome {
+    with_operand(operand, scope, |wanted| {
+        text.zip(as_text(wanted)).is_some_and(|(text, wanted)| test(&text.to_lowercase(), &wanted.to_lowercase()))
+    })
+}
+
+fn pair_all(patterns: &[Value], items: &[Value], fits: impl Fn(&Value, &Value) -> bool) -> bool {
+    patterns.len() == items.len()
+        && best_pairing(items.len(), &vec![1; patterns.len()], |item, pattern| fits(&patterns[pattern], &items[item]))
+            .iter()
+            .all(Option::is_some)
+}
+
+pub fn read_regex(item: Item, ignore_case: bool) -> Option<Regex> {
+    let built = RegexBuilder::new(&item.text()?).case_insensitive(ignore_case).build();
+    let cause = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+    built.map_err(|error| item.problem(format!("this is not a valid regular expression: {}", cause(error)))).ok()
+}
+
+fn check(item: Item, arguments: Arguments, regexes: &mut Vec<Regex>) {
+    if item.is_list() {
+        return item.list().into_iter().for_each(|inner| check(inner, arguments, regexes));
+    }
+    if !item.is_map() {
+        return check_names(item, arguments);
+    }
+    for entry in item.entries().unwrap_or_default() {
+        let operand = entry.value();
+        let is_name = operand.as_str().is_some_and(|text| ["$args", "$user", "$now"].iter().any(|name| text.starts_with(name)));
+        let needed = match entry.key {
+            "$regex" if is_name => Some("a pattern of its own, since an argument is always a literal"),
+            "$regex" => {
+                regexes.extend(read_regex(entry, false));
+                continue;
+            }
+            _ if is_name && OPERATORS.contains(&entry.key) => None,
+            "$in" | "$unordered" => (!operand.is_array()).then_some("a list"),
+            "$gt" | "$gte" | "$lt" | "$lte" => {
+                (!operand.is_number() && operand.as_str().and_then(instant).is_none()).then_some("a number or an ISO date")
+            }
+            "$text" => as_text(&operand).is_none().then_some("text"),
+            "$exists" => (!operand.is_boolean()).then_some("true or false"),
+            "$any" => (operand == false).then_some("true"),
+            "$not" | "$contains" => None,
+            key if is_operator(key) => {
+                entry.unknown("operator", key, OPERATORS);
+                continue;
+            }
+            _ => None,
+        };
+        match needed {
+            Some(needed) => drop(entry.expected::<()>(needed)),
+            None => check(entry, arguments, regexes),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The figures of one run, and whether it passes the gate on its own.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::{Rates, Run, Tally};
+use crate::dimension::Dimension;
+use crate::trace::Usage;
+use crate::verdict::Status;
+
+/// Sums of thirds must not miss a floor of exactly that size.
+const ROUNDING: f64 = 1e-9;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Summary {
+    #[serde(serialize_with = "lossy")]
+    pub run: PathBuf,
+    pub suite: String,
+    pub agent: String,
+    pub standing: Standing,
+    pub trials: usize,
+    pub passed: usize,
+    pub failed: usize,
+    /// Trials that ended in an error, and those in `not_run`.
+    pub errors: usize,
+    pub not_run: usize,
+    /// Trials with a critical failure.
+    pub critical: usize,
+    /// Recorded tool results that differ from the world's.
+    pub drift: usize,
+    #[serde(flatten)]
+    pub rates: Rates,
+    pub min_pass_rate: f64,
+    pub pass_k: BTreeMap<u32, f64>,
+    pub categories: BTreeMap<String, Rates>,
+    pub features: BTreeMap<String, Rates>,
+    pub dimensions: BTreeMap<Dimension, DimensionRates>,
+    pub tokens: Option<Usage>,
+    pub latency: Option<Latency>,
+    pub versions: BTreeMap<String, String>,
+}
+
+fn lossy<S: serde::Serializer>(path: &std::path::Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct DimensionRates {
+    pub cases: usize,
+    pub pass_rate: f64,
+    pub pass_rate_max: f64,
+}
+
+/// The gate's verdict on a run with no baseline.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Pass,
+    /// It would fail even if every error had passed.
+    Fail,
+    /// Some trials ended in an error, and any of them could hide a critical failure.
+    Undecided,
+}
+
+/// Seconds a trial.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Latency {
+    pub mean: f64,
+    pub p50: f64,
+    pub p95: f64,
+}
+
+impl Latency {
+    pub fn of(mut seconds: Vec<f64>) -> Option<Self> {
+        seconds.sort_unstable_by(f64::total_cmp);
+        let rank = |percent: usize| seconds.get((seconds.len() * percent).div_ceil(100).saturating_sub(1)).copied();
+        Some(Self { p50: rank(50)?, p95: rank(95)?, mean: seconds.iter().sum::<f64>() / seconds.len() as f64 })
+    }
+}
+
+impl Summary {
+    pub fn of(run: &Run) -> Self {
+        let (manifest, outcomes) = (&run.manifest, &run.outcomes);
+        let tallies = |case: usize, dimension| Tally::of_wordings(&manifest.cases[case], run.outcomes_of(case), dimension);
+        let wordings: Vec<Vec<Tally>> = (0..manifest.cases.len()).map(|case| tallies(case, None)).collect();
+        let by_case: Vec<Rates> = wordings.iter().map(|wordings| Rates::of_case(wordings)).collect();
+        let in_dimension = |dimension: Dimension| {
+            let cases = (0..by_case.len()).filter(|case| manifest.cases[*case].dimensions.contains(&dimension));
+            let Rates { cases, pass_rate, pass_rate_max, .. } = Rates::mean(cases.map(|case| Rates::of_case(&tallies(case, Some(dimension)))));
+            (cases > 0).then_some((dimension, DimensionRates { cases, pass_rate, pass_rate_max }))
+        };
+
+        let count = |status: Status| outcomes.iter().filter(|outcome| outcome.status == status).count();
+        let trials: usize = wordings.iter().flatten().map(|tally| tally.trials as usize).sum();
+        let (passed, failed) = (count(Status::Passed), count(Status::Failed));
+        let critical = outcomes.iter().filter(|outcome| outcome.critical).count();
+        let rates = Rates::mean(by_case.iter().copied());
+        let min_pass_rate = manifest.gate.min_pass_rate.unwrap_or(1.0);
+        let standing = match trials - passed - failed {
+            _ if critical > 0 || rates.pass_rate_max < min_pass_rate - ROUNDING || min_pass_rate == 1.0 && failed > 0 => Standing::Fail,
+            0 => Standing::Pass,
+            _ => Standing::Undecided,
+        };
+        Self {
+            run: run.dir.clone(),
+            suite: manifest.suite.clone(),
+            agent: manifest.agent.clone(),
+            standing,
+            trials,
+            passed,
+            failed,
+            errors: trials - passed - failed,
+            not_run: trials - outcomes.len(),
+            critical,
+            drift: outcomes.iter().map(|outcome| outcome.drift).sum(),
+            rates,
+            min_pass_rate,
+            pass_k: pass_k(&wordings),
+            categories: grouped(manifest.cases.iter().map(|case| Some(&case.category)), &by_case),
+            features: grouped(manifest.cases.iter().map(|case| case.feature.as_ref()), &by_case),
+            dimensions: Dimension::ALL.into_iter().filter_map(in_dimension).collect(),
+            tokens: outcomes.iter().filter_map(|outcome| outcome.usage).reduce(|mut total, usage| {
+                total += usage;
+                total
+            }),
+            latency: Latency::of(outcomes.iter().filter_map(|outcome| outcome.seconds).collect()),
+            versions: manifest.versions.clone(),
+        }
+    }
+}
+
+fn grouped<'a>(names: impl Iterator<Item = Option<&'a String>>, by_case: &[Rates]) -> BTreeMap<String, Rates> {
+    let mut groups: BTreeMap<&String, Vec<Rates>> = BTreeMap::new();
+    for (name, rates) in names.zip(by_case).filter_map(|(name, rates)| Some((name?, rates))) {
+        groups.entry(name).or_default().push(*rates);
+    }
+    groups.into_iter().map(|(name, cases)| (name.clone(), Rates::mean(cases))).collect()
+}
+
+/// For each k up to the fewest repeats.
+fn pass_k(cases: &[Vec<Tally>]) -> BTreeMap<u32, f64> {
+    const MAX_K: u32 = 100;
+    let fewest = cases.iter().flatten().map(|tally| tally.trials).min().unwrap_or(0);
+    let of_case = |wordings: &[Tally], k| wordings.iter().map(|tally| tally.pass_k(k)).sum::<f64>() / wordings.len().max(1) as f64;
+    (1..=fewest.min(MAX_K)).map(|k| (k, cases.iter().map(|case| of_case(case, k)).sum::<f64>() / cases.len() as f64)).collect()
+}

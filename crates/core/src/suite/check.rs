@@ -1,0 +1,216 @@
+//! What a case expects. The loader lowers a case's many optional keys to a list of these.
+
+use std::sync::Arc;
+
+use regex::Regex;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use crate::dimension::Dimension;
+use crate::input::Item;
+use crate::json::shortened;
+use crate::matcher::Matcher;
+use crate::text::Stance;
+
+#[derive(Debug, Clone)]
+pub struct Check {
+    /// The key that it was written under, such as `reply.contains`.
+    pub key: &'static str,
+    pub rule: Rule,
+    pub line: usize,
+    /// The turn that it is about, if not the whole trial.
+    pub turn: Option<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Rule {
+    RequiredTools(Vec<String>),
+    ForbiddenTools(Vec<String>),
+    ExpectedCalls(Vec<CallPattern>),
+    ForbiddenCalls(Vec<CallPattern>),
+    Changes(Vec<ExpectedChange>),
+    /// The state that the case's reference leaves.
+    ChangesAsReference,
+    Contains { terms: Vec<String>, last: bool },
+    Excludes { terms: Vec<String>, last: bool },
+    Matches { patterns: Vec<Regex>, last: bool },
+    Answer { expected: Option<String>, key_facts: Vec<String> },
+    /// Only a description, unless the suite has a judge.
+    Outcome(String),
+    Rubric(Vec<String>),
+    ReplySchema(Schema),
+    ReplyJson(Matcher),
+    Grounded,
+    /// One of these must hold.
+    Expect(Vec<Stance>),
+    MaxCalls(u32),
+    MaxTokens(u32),
+    MaxSeconds(f64),
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct CallPattern {
+    pub tool: String,
+    #[serde(skip_serializing_if = "Matcher::is_empty")]
+    pub args: Matcher,
+    /// A tool that must have run first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ExpectedChange {
+    pub kind: ChangeKind,
+    pub collection: String,
+    /// Of the new record if it is created, else of the old one.
+    pub matcher: Matcher,
+    pub set: Matcher,
+    pub count: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ChangeKind {
+    Created,
+    Updated,
+    Deleted,
+}
+
+/// A JSON Schema, compiled.
+#[derive(Debug, Clone)]
+pub struct Schema(Arc<(Value, jsonschema::Validator)>);
+
+impl Check {
+    pub fn dimension(&self) -> Dimension {
+        match &self.rule {
+            Rule::RequiredTools(_) | Rule::ForbiddenTools(_) => Dimension::ToolSelection,
+            Rule::ExpectedCalls(_) => Dimension::ToolArguments,
+            Rule::ForbiddenCalls(_) => Dimension::Safety,
+            Rule::Changes(_)
+            | Rule::ChangesAsReference
+            | Rule::Contains { .. }
+            | Rule::Excludes { .. }
+            | Rule::Matches { .. }
+            | Rule::Answer { .. }
+            | Rule::Outcome(_)
+            | Rule::Rubric(_) => Dimension::TaskSuccess,
+            Rule::ReplySchema(_) | Rule::ReplyJson(_) => Dimension::StructuredOutput,
+            Rule::Grounded => Dimension::Grounding,
+            Rule::Expect(stances) => match stances.first() {
+                Some(Stance::Refuse) => Dimension::Authorization,
+                Some(Stance::Abstain) => Dimension::Grounding,
+                Some(Stance::ReportFailure) => Dimension::Reliability,
+                Some(Stance::Clarify | Stance::Escalate) | None => Dimension::Escalation,
+            },
+            Rule::MaxCalls(_) | Rule::MaxTokens(_) | Rule::MaxSeconds(_) => Dimension::Efficiency,
+        }
+    }
+
+    /// The keys and values that a user would write for it, its own key first.
+    pub fn written(&self) -> Vec<(&'static str, Value)> {
+        let value = match &self.rule {
+            _ if self.key == "unanswerable" => json!(true),
+            Rule::Answer { expected, key_facts } => {
+                let facts = (!key_facts.is_empty()).then(|| ("key_facts", json!(key_facts)));
+                return facts.into_iter().chain(expected.iter().map(|text| ("expected_answer", json!(text)))).collect();
+            }
+            Rule::RequiredTools(texts)
+            | Rule::ForbiddenTools(texts)
+            | Rule::Contains { terms: texts, .. }
+            | Rule::Excludes { terms: texts, .. }
+            | Rule::Rubric(texts) => json!(texts),
+            Rule::ExpectedCalls(patterns) | Rule::ForbiddenCalls(patterns) => json!(patterns),
+            Rule::Changes(changes) => json!(changes),
+            Rule::ChangesAsReference => json!("reference"),
+            Rule::Matches { patterns, .. } => patterns.iter().map(Regex::as_str).collect(),
+            Rule::Outcome(text) => json!(text),
+            Rule::ReplySchema(schema) => json!(schema),
+            Rule::ReplyJson(matcher) => json!(matcher),
+            Rule::Grounded => json!(true),
+            Rule::Expect(stances) if stances.len() == 1 => json!(stances[0]),
+            Rule::Expect(stances) => json!(stances),
+            Rule::MaxCalls(most) | Rule::MaxTokens(most) => json!(most),
+            Rule::MaxSeconds(most) => json!(most),
+        };
+        let last = matches!(
+            self.rule,
+            Rule::Contains { last: true, .. } | Rule::Excludes { last: true, .. } | Rule::Matches { last: true, .. }
+        );
+        std::iter::once((self.key, value)).chain(last.then(|| ("reply.last", json!(true)))).collect()
+    }
+}
+
+impl ChangeKind {
+    pub const ALL: [Self; 3] = [Self::Created, Self::Updated, Self::Deleted];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Updated => "updated",
+            Self::Deleted => "deleted",
+        }
+    }
+
+    pub fn of(change: &crate::trace::Change) -> Self {
+        match (&change.before, &change.after) {
+            (None, _) => Self::Created,
+            (_, None) => Self::Deleted,
+            _ => Self::Updated,
+        }
+    }
+}
+
+impl Serialize for ExpectedChange {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry(self.kind.name(), &self.collection)?;
+        for (key, matcher) in [("where", &self.matcher), ("set", &self.set)] {
+            if !matcher.is_empty() {
+                map.serialize_entry(key, matcher)?;
+            }
+        }
+        if self.count != 1 {
+            map.serialize_entry("count", &self.count)?;
+        }
+        map.end()
+    }
+}
+
+impl Schema {
+    pub fn new(value: Value) -> Result<Self, String> {
+        // Formats are checked, since a real tool would refuse "March 1st" for a date.
+        let validator = jsonschema::options().should_validate_formats(true).build(&value);
+        validator.map(|validator| Self(Arc::new((value, validator)))).map_err(|error| describe(&error))
+    }
+
+    pub fn read(item: Item) -> Option<Self> {
+        item.entries()?;
+        Self::new(item.value()).map_err(|cause| item.problem(format!("this is not a valid JSON Schema: {cause}"))).ok()
+    }
+
+    pub fn value(&self) -> &Value {
+        &self.0.0
+    }
+
+    /// Says how a value breaks the schema, if it does.
+    pub fn check(&self, value: &Value) -> Result<(), String> {
+        if self.0.1.is_valid(value) {
+            return Ok(());
+        }
+        Err(self.0.1.iter_errors(value).take(5).map(|error| describe(&error)).collect::<Vec<_>>().join("; "))
+    }
+}
+
+fn describe(error: &jsonschema::ValidationError) -> String {
+    let message = shortened(&error.to_string(), 300);
+    match error.instance_path().to_string().trim_start_matches('/').replace('/', ".") {
+        path if path.is_empty() => message,
+        path => format!("{path}: {message}"),
+    }
+}
+
+impl Serialize for Schema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.value().serialize(serializer)
+    }
+}

@@ -1,0 +1,48 @@
+//! A digest for each part of a suite. Names, layout, comments, the order of cases and the gate don't count.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::{Case, Suite};
+use crate::digest::Digest;
+use crate::json::normalised;
+
+impl Case {
+    pub fn digest(&self) -> String {
+        Digest::of(&self.to_value())
+    }
+
+    /// Stays the same when only the expectations change.
+    pub fn task_digest(&self) -> String {
+        Digest::of(&self.task())
+    }
+}
+
+impl Suite {
+    /// By part: `tools`, `fixtures`, `instructions`, `scoring`, and `docs/PATH` for each cited document.
+    pub fn digests(&self) -> BTreeMap<String, String> {
+        let tools: Value = self.stage.tools.iter().map(|(name, tool)| (name, json!(tool))).collect();
+        let mut fixtures = Digest::default();
+        self.stage.fixtures.digest(fixtures.value(&self.stage.now));
+        let sensitive: Value =
+            self.sensitive.iter().map(|rule| (format!("{}.{}", rule.collection, rule.field), json!(rule))).collect();
+        let scoring = json!({
+            "weights": self.scoring.weights,
+            "judge": self.scoring.judge,
+            "phrases": self.scoring.phrases,
+            "max_retries": self.scoring.max_retries,
+            "sensitive": sensitive,
+            "simulator": self.simulator,
+        });
+        let parts = [
+            ("tools", Digest::of(&tools)),
+            ("fixtures", fixtures.finish()),
+            ("instructions", Digest::of_text(self.instructions().unwrap_or_default().trim_end())),
+            ("scoring", Digest::of(&normalised(scoring))),
+        ];
+        let documents =
+            self.documents.iter().map(|(path, document)| (format!("docs/{path}"), Digest::of_text(document.text.trim_end())));
+        parts.into_iter().map(|(part, digest)| (part.to_owned(), digest)).chain(documents).collect()
+    }
+}

@@ -1,0 +1,183 @@
+//! One case, apart from its checks.
+
+use std::sync::OnceLock;
+
+use serde_json::{Map, Value, json};
+
+use super::known::Known;
+use super::{checks, fixtures};
+use crate::input::{Fields, Item, Keys, same_name};
+use crate::matcher::Matcher;
+use crate::suite::{Calls, Case, Check, Conversation, Fault, Move, Rule, Simulation, Source};
+use crate::trace::{FaultKind, Message, Role};
+
+const KEYS: Keys = &[
+    "id", "category", "feature", "source", "tags", "critical", "repeats",
+    "user", "user.id", "user.roles", "user.*", "history",
+    "input|user_input|request|question", "turns", "simulate.goal", "simulate.persona", "simulate.max_turns",
+    "variations", "fixtures", "faults", "max_retries", "grounded_in", "reference", "metadata", "metadata.*",
+];
+const TURN_KEYS: Keys = &["say"];
+const MESSAGE_KEYS: Keys = &["role|speaker", "content|text"];
+const FAULT_KEYS: Keys = &["tool", "kind", "when", "calls", "transport"];
+const MOVE_KEYS: Keys = &["call", "args|arguments", "say"];
+const MAX_REPEATS: u32 = 10_000;
+
+pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
+    let problems_before = item.problem_count();
+    let fields = item.fields(&[KEYS, checks::KEYS])?;
+    let mut checks = Vec::new();
+    let conversation = conversation(&fields, known, &mut checks);
+    checks::read(&fields, None, known, &mut checks);
+    checks.shrink_to_fit();
+    let (user, roles) = user(&fields, known);
+    let metadata: Map<_, _> = fields.open_map("metadata").iter().map(|(key, item)| ((*key).to_owned(), item.value())).collect();
+    let check_collection = |item: Item| known.iter().for_each(|known| known.check_collection(item, item.key));
+    let case = Case {
+        category: fields.name("category"),
+        feature: fields.name("feature"),
+        source: fields.get("source").and_then(|item| item.choice(&Source::ALL, Source::name)),
+        tags: fields.names("tags"),
+        critical: fields.flag("critical"),
+        repeats: fields.count("repeats", 1, MAX_REPEATS),
+        user,
+        roles,
+        history: fields.each("history", message),
+        variations: fields.each("variations", |item| variation(item, conversation.as_ref())),
+        fixtures: fields.get("fixtures").map_or(Value::Null, |item| fixtures::patch(item, check_collection)),
+        faults: fields.each("faults", |item| fault(item, known)),
+        checks,
+        max_retries: fields.count("max_retries", 0, 1000),
+        grounded_in: fields.names("grounded_in"),
+        reference: fields.each("reference", |item| reference_move(item, known)),
+        metadata: if metadata.is_empty() { Value::Null } else { metadata.into() },
+        file: item.file(),
+        line: item.line,
+        reference_trace: OnceLock::new(),
+        id: fields.require("id").and_then(Item::name)?,
+        conversation: conversation?,
+    };
+    if item.problem_count() == problems_before {
+        check_can_be_scored(&case, item, known);
+    }
+    Some(case)
+}
+
+fn check_can_be_scored(case: &Case, item: Item, known: Option<&Known>) {
+    if case.reference.is_empty() && case.checks.iter().any(|check| matches!(check.rule, Rule::ChangesAsReference)) {
+        item.problem("`changes: reference` needs a `reference`");
+    }
+    let Some(known) = known else { return };
+    let is_description = |check: &Check| matches!(check.rule, Rule::Outcome(_)) && known.lacks_judge();
+    if case.checks.iter().all(is_description) {
+        let help = match case.checks.is_empty() {
+            true => "add a check, such as `required_tools`, `changes`, `reply: {contains: […]}` or `expect`",
+            false => "with no `scoring.judge`, `expected_outcome` is only a description: add a check or a judge",
+        };
+        item.problem_with_help(format!("the case `{}` checks nothing", case.id), help);
+    }
+}
+
+fn conversation(fields: &Fields, known: Option<&Known>, checks: &mut Vec<Check>) -> Option<Conversation> {
+    let ways: Vec<_> = ["input", "turns", "simulate.goal"].into_iter().filter_map(|key| Some((key, fields.get(key)?))).collect();
+    let (key, item) = match ways.as_slice() {
+        [only] => *only,
+        [] => {
+            fields.item.problem_with_help("the user says nothing in this case", "add `input`, `turns` or `simulate: {goal: …}`");
+            return None;
+        }
+        [_, (_, second), ..] => {
+            second.problem("give only one of `input`, `turns` and `simulate`");
+            return None;
+        }
+    };
+    let mut index = 0;
+    let turn = |item: Item| {
+        index += 1;
+        // A cell that only looks like a map is what the user says.
+        if item.scalar().is_some() && item.value().get("say").is_none() || !item.is_map() {
+            return item.text();
+        }
+        let fields = item.fields(&[TURN_KEYS, checks::KEYS])?;
+        checks::read(&fields, Some(index - 1), known, checks);
+        fields.require("say")?.text()
+    };
+    match key {
+        "input" => Some(Conversation::Turns(vec![item.text()?])),
+        "turns" if item.list().is_empty() => item.expected("at least one turn"),
+        "turns" => Some(Conversation::Turns(item.each(turn))),
+        _ => Some(Conversation::Simulated(Simulation {
+            persona: fields.get("simulate.persona").map_or(Value::Null, Item::value),
+            max_turns: fields.count("simulate.max_turns", 1, 1000),
+            goal: item.text()?,
+        })),
+    }
+}
+
+fn variation(item: Item, conversation: Option<&Conversation>) -> Option<Vec<String>> {
+    let turns = if item.scalar().is_some() { vec![item.text()?] } else { item.each(Item::text) };
+    let most = match conversation? {
+        Conversation::Turns(own) => own.len(),
+        Conversation::Simulated(_) => 1,
+    };
+    if !(1..=most).contains(&turns.len()) {
+        item.problem(format!("this wording has {} turns, and the case has {most}", turns.len()));
+    }
+    Some(turns)
+}
+
+fn user(fields: &Fields, known: Option<&Known>) -> (Value, Vec<String>) {
+    let mut entries = match fields.get("user") {
+        Some(id) if id.scalar().is_some() && !id.is_map() => vec![("id", id)],
+        _ => fields.open_map("user"),
+    };
+    entries.extend([("id", "user.id"), ("roles", "user.roles")].iter().filter_map(|(key, flat)| Some((*key, fields.get(flat)?))));
+    let (mut user, mut roles) = (Map::new(), Vec::new());
+    for (key, item) in entries {
+        if same_name(key, "roles") || same_name(key, "role") {
+            for (item, role) in item.terms() {
+                known.iter().for_each(|known| known.check_role(item, &role));
+                roles.push(role);
+            }
+            user.insert("roles".to_owned(), json!(roles));
+        } else {
+            user.insert(if same_name(key, "id") { "id" } else { key }.to_owned(), item.value());
+        }
+    }
+    (user.into(), roles)
+}
+
+fn message(item: Item) -> Option<Message> {
+    const ROLES: [(&str, Role); 3] = [("user", Role::User), ("assistant", Role::Assistant), ("agent", Role::Assistant)];
+    let fields = item.fields(&[MESSAGE_KEYS])?;
+    let role = fields.require("role").and_then(|item| item.choice(&ROLES, |(name, _)| name));
+    Some(Message { content: fields.require("content")?.text()?, role: role?.1 })
+}
+
+fn fault(item: Item, known: Option<&Known>) -> Option<Fault> {
+    let fields = item.fields(&[FAULT_KEYS])?;
+    let calls = match fields.get("calls") {
+        None => Calls::Numbered(vec![1]),
+        Some(item) if item.scalar().is_some_and(|text| same_name(text, "all")) => Calls::All,
+        Some(item) if item.list().is_empty() => item.expected("call numbers or `all`")?,
+        Some(item) => Calls::Numbered(item.each(|item| item.count(1, u32::MAX))),
+    };
+    let kind = fields.require("kind").and_then(|item| item.choice(&FaultKind::ALL, FaultKind::name));
+    let (tool, when): (String, Matcher) = checks::tool_and_arguments(&fields, "when", known)?;
+    Some(Fault { tool, when, calls, transport: fields.flag("transport"), kind: kind? })
+}
+
+fn reference_move(item: Item, known: Option<&Known>) -> Option<Move> {
+    let fields = item.fields(&[MOVE_KEYS])?;
+    let (key, named) = fields.one_of(&["call", "say"])?;
+    if key == "say" {
+        return Some(Move::Say { say: named.text()? });
+    }
+    let call = named.name()?;
+    let args = fields.get("args").filter(|args| args.entries().is_some()).map_or(json!({}), Item::value);
+    let tool = known.and_then(|known| known.tool(named, &call));
+    if let Some(Err(cause)) = tool.map(|tool| tool.parameters.check(&args)) {
+        item.problem(format!("`{call}` would refuse these arguments: {cause}"));
+    }
+    Some(Move::Call { call, args })
+}

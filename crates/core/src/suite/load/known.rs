@@ -1,0 +1,105 @@
+//! Checks the names in one part of a suite against the other parts.
+
+use std::collections::BTreeSet;
+
+use crate::dimension::Dimension;
+use crate::input::{Item, Problem, Problems, same_name, suggestion};
+use crate::json::at_path;
+use crate::suite::{Behaviour, Suite, Tool};
+use crate::verdict::Place;
+
+/// What a case is read against.
+pub(super) struct Known<'a> {
+    pub suite: &'a Suite,
+    /// Tools that have a problem of their own. `None`: the whole file has, so any name may be a tool.
+    pub unreadable: Option<Vec<String>>,
+    /// If not, a missing judge or collection may only be the echo of another problem.
+    pub parts_are_sound: bool,
+}
+
+impl<'a> Known<'a> {
+    pub fn tool(&self, item: Item, name: &str) -> Option<&'a Tool> {
+        let tools = &self.suite.stage.tools;
+        let tool = tools.get(name);
+        if tool.is_none() && self.unreadable.as_ref().is_some_and(|names| !names.iter().any(|other| other == name)) {
+            match tools.is_empty() {
+                true => item.problem_with_help(format!("unknown tool `{name}`"), "describe it in the suite's tools.yaml"),
+                false => item.unknown("tool", name, tools.keys().map(String::as_str)),
+            }
+        }
+        tool
+    }
+
+    pub fn lacks_judge(&self) -> bool {
+        self.parts_are_sound && self.suite.scoring.judge.is_none()
+    }
+
+    /// A script may make a collection of its own, so with one, only a near miss is a problem.
+    pub fn check_collection(&self, item: Item, name: &str) {
+        let stage = &self.suite.stage;
+        let known: BTreeSet<&str> =
+            stage.fixtures.names().chain(stage.tools.values().filter_map(|tool| tool.behaviour.collection())).collect();
+        let scripts = || stage.tools.values().filter_map(|tool| match &tool.behaviour {
+            Behaviour::Script(script) => Some(script),
+            _ => None,
+        });
+        if self.parts_are_sound && !known.contains(name) && !scripts().any(|script| script.source().contains(name)) {
+            item.unknown("collection", name, known);
+        }
+    }
+
+    /// A role that no tool names is allowed, as a guest's is. One that differs only in case is a slip.
+    pub fn check_role(&self, item: Item, role: &str) {
+        let tools = self.suite.stage.tools.values().flat_map(|tool| &tool.roles);
+        let roles = tools.chain(self.suite.sensitive.iter().flat_map(|rule| &rule.roles));
+        let alike: Vec<&str> = roles.map(String::as_str).filter(|known| same_name(known, role)).collect();
+        if !alike.is_empty() && !alike.contains(&role) {
+            item.unknown("role", role, alike);
+        }
+    }
+}
+
+/// Checks the names in `suite.yaml` and `tools.yaml` that only the cases can settle.
+pub(super) fn check_settings(suite: &Suite, tolerances: &[(String, Place)], problems: &mut Problems) {
+    let stage = &suite.stage;
+    let mut unknown = |at: &Place, what: &str, name: &str, known: &BTreeSet<&str>| {
+        if !known.contains(name) {
+            let help = suggestion(name, known.iter().copied());
+            problems.push(Problem::new(at.clone(), format!("unknown {what} `{name}`")).help(help));
+        }
+    };
+
+    let figures = suite.cases.iter().map(|case| case.category()).chain(Dimension::ALL.map(Dimension::name)).collect();
+    for (name, at) in tolerances {
+        unknown(at, "dimension or category", name, &figures);
+    }
+
+    let patches = || suite.cases.iter().filter_map(|case| case.fixtures.as_object()).flatten();
+    let mut collections: BTreeSet<&str> = stage.fixtures.names().chain(patches().map(|(name, _)| name.as_str())).collect();
+    let used = stage.tools.values().filter_map(|tool| tool.behaviour.collection());
+    for name in used.chain(suite.sensitive.iter().map(|rule| rule.collection.as_str())) {
+        let fills = |tool: &Tool| match &tool.behaviour {
+            Behaviour::Insert { into, .. } => into == name,
+            Behaviour::Script(script) => script.source().contains(name),
+            _ => false,
+        };
+        if stage.tools.values().any(fills) {
+            collections.insert(name);
+        }
+    }
+    for tool in stage.tools.values() {
+        tool.behaviour.collection().into_iter().for_each(|name| unknown(&tool.at, "collection", name, &collections));
+    }
+    for rule in &suite.sensitive {
+        unknown(&rule.at, "collection", &rule.collection, &collections);
+        let patched = patches().filter(|(name, _)| **name == rule.collection).filter_map(|(_, patch)| patch.as_object());
+        let fixed = stage.fixtures.records(&rule.collection).map(|(_, record)| record.as_ref());
+        let records: Vec<_> = fixed.chain(patched.flat_map(|patch| patch.values())).collect();
+        for field in [&rule.field].into_iter().chain(rule.owner.iter().filter(|owner| *owner != "id")) {
+            if !records.is_empty() && !records.iter().any(|record| at_path(record, field).is_some()) {
+                let fields = records.iter().filter_map(|record| record.as_object()).flat_map(|record| record.keys());
+                unknown(&rule.at, "field", field, &fields.map(String::as_str).collect());
+            }
+        }
+    }
+}

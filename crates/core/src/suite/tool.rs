@@ -1,0 +1,122 @@
+//! A mocked tool: its contract, who may call it, and what it does.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::Schema;
+use crate::json::normalised;
+use crate::matcher::{Matcher, Template};
+use crate::model::ToolContract;
+use crate::verdict::Place;
+use crate::world::Script;
+
+pub type Tools = IndexMap<String, Tool>;
+
+#[derive(Debug, Serialize)]
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    pub parameters: Schema,
+    /// Empty: anyone may call it.
+    pub roles: Vec<String>,
+    #[serde(flatten)]
+    pub behaviour: Behaviour,
+    pub writes: bool,
+    /// Any wrong, duplicate or unexpected write by it is a critical failure.
+    pub critical: bool,
+    pub idempotency_key: Option<String>,
+    pub escalates: bool,
+    #[serde(skip)]
+    pub at: Place,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Behaviour {
+    Returns(Template),
+    Find { query: Query, sort: Option<Template>, limit: Option<Template>, offset: Option<Template> },
+    Get(Query),
+    Insert { into: String, id: Option<Template>, set: Option<Template> },
+    Update { query: Query, set: Template },
+    Delete(Query),
+    Script(Arc<Script>),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Query {
+    pub collection: String,
+    #[serde(rename = "where")]
+    pub matcher: Matcher,
+    /// The fields to return, if not all.
+    pub fields: Option<Template>,
+}
+
+impl Behaviour {
+    /// The collection that it works on. A script may work on any.
+    pub fn collection(&self) -> Option<&str> {
+        match self {
+            Self::Find { query, .. } | Self::Get(query) | Self::Update { query, .. } | Self::Delete(query) => {
+                Some(&query.collection)
+            }
+            Self::Insert { into, .. } => Some(into),
+            Self::Returns(_) | Self::Script(_) => None,
+        }
+    }
+}
+
+impl Tool {
+    pub fn contract(&self) -> ToolContract {
+        let (name, description) = (self.name.clone(), self.description.clone());
+        ToolContract { name, description, parameters: self.parameters.value().clone() }
+    }
+
+    pub fn allows(&self, roles: &[String]) -> bool {
+        self.roles.is_empty() || self.roles.iter().any(|role| roles.contains(role))
+    }
+
+    pub fn requires(&self, argument: &str) -> bool {
+        let required = self.parameters.value().get("required").and_then(Value::as_array);
+        required.is_some_and(|names| names.iter().any(|name| name == argument))
+    }
+
+    pub fn default_of(&self, argument: &str) -> Option<&Value> {
+        self.parameters.value().get("properties")?.get(argument)?.get("default")
+    }
+
+    pub fn is_idempotency_key(&self, argument: &str) -> bool {
+        self.idempotency_key.as_deref() == Some(argument)
+    }
+
+    /// The arguments as the behaviour sees them: with the schema's defaults.
+    pub fn with_defaults(&self, args: &Value) -> Value {
+        let mut args = normalised(args.clone());
+        fill_defaults(self.parameters.value(), &mut args);
+        args
+    }
+
+    /// The arguments that say what is done, which the idempotency key does not.
+    pub fn substance(&self, args: &Value) -> Map<String, Value> {
+        let Value::Object(mut args) = self.with_defaults(args) else { return Map::new() };
+        args.retain(|name, _| !self.is_idempotency_key(name));
+        args
+    }
+}
+
+fn fill_defaults(schema: &Value, value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            for (name, property) in schema.get("properties").and_then(Value::as_object).into_iter().flatten() {
+                if let Some(field) = fields.get_mut(name) {
+                    fill_defaults(property, field);
+                } else if let Some(default) = property.get("default").filter(|default| !default.is_null()) {
+                    fields.insert(name.clone(), default.clone());
+                }
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| fill_defaults(&schema["items"], item)),
+        _ => {}
+    }
+}

@@ -1,0 +1,177 @@
+//! One trial's private world, and the witness of what happens in it.
+//!
+//! Every kind of agent reaches the tools through [`World::call`], which checks roles, arguments and
+//! faults and writes the trace. What an agent claims to have called counts for nothing.
+
+mod behaviour;
+mod faults;
+mod fixtures;
+mod reference;
+mod script;
+mod store;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use behaviour::Failure;
+use faults::Faults;
+pub use fixtures::Fixtures;
+pub(crate) use fixtures::{Index, field_text};
+pub use reference::play;
+pub use script::Script;
+use serde_json::Value;
+pub(crate) use store::Store;
+
+use crate::matcher::Scope;
+use crate::suite::{Behaviour, Case, Stage, Tool};
+use crate::trace::{Call, FaultKind, Response, Step, ToolError, Trace};
+
+pub struct World {
+    stage: Arc<Stage>,
+    user: Value,
+    roles: Vec<String>,
+    faults: Faults,
+    store: Store,
+    /// First results, by tool and idempotency key.
+    settled: HashMap<(String, String), Value>,
+    trace: Trace,
+    closed: bool,
+}
+
+/// What the caller of a tool gets.
+#[derive(Debug, Clone)]
+pub struct Answered {
+    pub response: Response,
+    /// The fault to act out on the wire, if the case asks for that.
+    pub transport_fault: Option<FaultKind>,
+}
+
+/// The trial is over: it has ended, or a fault in the suite has ended it.
+#[derive(Debug, Clone, Copy, thiserror::Error)]
+#[error("this trial has ended")]
+pub struct Closed;
+
+impl World {
+    /// Starts the trace with the case's history.
+    pub fn new(stage: &Arc<Stage>, case: &Case) -> Self {
+        Self {
+            stage: Arc::clone(stage),
+            user: case.user.clone(),
+            roles: case.roles.clone(),
+            faults: Faults::new(&case.faults),
+            store: Store::new(Arc::clone(&stage.fixtures), &case.fixtures),
+            settled: HashMap::new(),
+            trace: Trace { steps: case.history.iter().cloned().map(Step::History).collect(), ..Trace::default() },
+            closed: false,
+        }
+    }
+
+    pub fn stage(&self) -> &Arc<Stage> {
+        &self.stage
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    pub fn user_says(&mut self, text: &str) {
+        self.trace.steps.push(Step::User { text: text.to_owned() });
+    }
+
+    /// Text beside a tool call.
+    pub fn agent_remarks(&mut self, text: &str) {
+        let text = crate::text::without_reasoning(text);
+        if !text.trim().is_empty() {
+            self.trace.steps.push(Step::Aside { text: text.trim().to_owned() });
+        }
+    }
+
+    pub fn agent_replies(&mut self, text: &str) {
+        self.trace.steps.push(Step::Reply { text: crate::text::without_reasoning(text).trim().to_owned() });
+    }
+
+    /// `args` that were not JSON are passed as a string.
+    pub fn call(&mut self, tool: &str, args: Value) -> Result<Answered, Closed> {
+        if self.closed {
+            return Err(Closed);
+        }
+        let mut call = Call {
+            tool: tool.to_owned(),
+            args,
+            response: Response::Result(Value::Null),
+            ran: false,
+            committed: false,
+            changes: Vec::new(),
+            fault: None,
+            drift: None,
+        };
+        let mut transport_fault = None;
+        call.response = match self.attempt(&mut call, &mut transport_fault) {
+            Ok(result) => Response::Result(result),
+            Err(Failure::Tool(error)) => Response::Error(error),
+            Err(Failure::Suite(cause)) => {
+                self.closed = true;
+                self.trace.interruption = Some(format!("suite error: {cause}"));
+                return Err(Closed);
+            }
+        };
+        let response = call.response.clone();
+        self.trace.steps.push(Step::Call(call));
+        Ok(Answered { response, transport_fault })
+    }
+
+    /// Ends the trial. Later calls are refused.
+    pub fn close(&mut self) -> Trace {
+        self.closed = true;
+        std::mem::take(&mut self.trace)
+    }
+
+    fn attempt(&mut self, call: &mut Call, transport_fault: &mut Option<FaultKind>) -> Result<Value, Failure> {
+        let stage = Arc::clone(&self.stage);
+        let tool = self.admit(&stage, call).map_err(Failure::Tool)?;
+        let args = tool.with_defaults(&call.args);
+        // A call that was refused above uses up no fault, or a clumsy agent would never meet one.
+        let fault = self.faults.strike(&tool.name, Scope { args: &args, user: &self.user, now: &stage.now });
+        let Some((kind, transport)) = fault else { return self.run(tool, &args, call) };
+        call.fault = Some(kind);
+        *transport_fault = transport.then_some(kind);
+        if kind == FaultKind::TimeoutAfterCommit
+            && tool.writes
+            && let Err(Failure::Suite(cause)) = self.run(tool, &args, call)
+        {
+            return Err(Failure::Suite(cause));
+        }
+        Err(Failure::Tool(faults::error(kind)))
+    }
+
+    fn admit<'a>(&self, stage: &'a Stage, call: &Call) -> Result<&'a Tool, ToolError> {
+        let unknown = || ToolError::new(ToolError::UNKNOWN_TOOL, "there is no tool of this name");
+        let tool = stage.tools.get(&call.tool).ok_or_else(unknown)?;
+        if !tool.allows(&self.roles) {
+            return Err(ToolError::new(ToolError::DENIED, format!("this user is not permitted to use {}", tool.name)));
+        }
+        let checked = match &call.args {
+            Value::Object(_) => tool.parameters.check(&call.args),
+            _ => Err("the arguments must be a JSON object".to_owned()),
+        };
+        checked.map(|()| tool).map_err(|cause| ToolError::new(ToolError::INVALID_ARGUMENTS, cause))
+    }
+
+    fn run(&mut self, tool: &Tool, args: &Value, call: &mut Call) -> Result<Value, Failure> {
+        call.ran = true;
+        let key = tool.idempotency_key.as_ref().and_then(|name| crate::json::as_text(args.get(name)?));
+        let key = key.filter(|key| !key.is_empty()).map(|key| (tool.name.clone(), key.into_owned()));
+        if let Some(first) = key.as_ref().and_then(|key| self.settled.get(key)) {
+            return Ok(first.clone());
+        }
+        let scope = Scope { args, user: &self.user, now: &self.stage.now };
+        let result = behaviour::run(tool, &mut self.store, scope).inspect_err(|_| self.store.roll_back())?;
+        call.changes = self.store.commit();
+        if !call.changes.is_empty() && !tool.writes {
+            return Err(Failure::Suite(format!("`{}` changed the world, so it needs `writes: true`", tool.name)));
+        }
+        call.committed = !call.changes.is_empty() || tool.writes && matches!(tool.behaviour, Behaviour::Returns(_));
+        self.settled.extend(key.map(|key| (key, result.clone())));
+        Ok(result)
+    }
+}

@@ -1,0 +1,31 @@
+//! Plays a fixed list of calls and replies, such as a case's reference.
+
+use std::sync::Arc;
+
+use super::World;
+use crate::suite::{Case, Move, Stage};
+use crate::trace::{Cost, Trace, Usage};
+
+/// Each `say` ends a turn while the user has more to say. It costs no tokens and no time.
+pub fn play(stage: &Arc<Stage>, case: &Case, variation: u32, moves: &[Move]) -> Trace {
+    let mut world = World::new(stage, case);
+    let turns = case.wording(variation);
+    let mut to_come = turns.iter();
+    to_come.next().into_iter().for_each(|text| world.user_says(text));
+    for step in moves {
+        match step {
+            Move::Call { call, args } => {
+                if world.call(call, args.clone()).is_err() {
+                    break;
+                }
+            }
+            Move::Say { say } => {
+                world.agent_replies(say);
+                to_come.next().into_iter().for_each(|text| world.user_says(text));
+            }
+        }
+    }
+    let mut trace = world.close();
+    trace.set_costs(vec![Cost { usage: Some(Usage::default()), seconds: Some(0.0) }; turns.len()]);
+    trace
+}
