@@ -1,1 +1,40 @@
-fn main() {}
+//! Arguments, the terminal and exit codes. The logic is in the other crates.
+
+mod commands;
+mod output;
+mod progress;
+mod runtime;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use output::{Exit, Output};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Tells you whether your AI agent got better or worse.
+#[derive(Parser)]
+#[command(name = "callsheet", version, after_help = Exit::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Print one JSON object on stdout, and nothing else there
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+fn main() -> ExitCode {
+    let exit = match Cli::try_parse() {
+        Ok(Cli { command, json }) => {
+            let output = Output { json };
+            command.execute(output).unwrap_or_else(|error| output.fail(&error))
+        }
+        Err(usage) if usage.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            Output { json: true }
+                .fail(&anyhow::anyhow!("{}", usage.to_string().trim_start_matches("error: ")))
+        }
+        Err(usage) => usage.exit(),
+    };
+    ExitCode::from(exit as u8)
+}

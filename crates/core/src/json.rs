@@ -15,7 +15,8 @@ const EXACT: f64 = 9_007_199_254_740_992.0;
 pub fn normalise(value: &mut Value) {
     match value {
         Value::Number(number) if number.is_f64() => {
-            if let Some(whole) = number.as_f64().filter(|float| float.fract() == 0.0 && float.abs() <= EXACT) {
+            if let Some(whole) = number.as_f64().filter(|float| float.fract() == 0.0 && float.abs() <= EXACT)
+            {
                 *value = Value::from(whole as i64);
             }
         }
@@ -113,7 +114,10 @@ pub fn flow(value: &Value) -> String {
         Value::String(text) if reads_as_itself(text) => text.clone(),
         Value::Array(items) => format!("[{}]", joined(items.iter().map(flow).collect())),
         Value::Object(fields) => {
-            format!("{{{}}}", joined(fields.iter().map(|(key, field)| format!("{key}: {}", flow(field))).collect()))
+            format!(
+                "{{{}}}",
+                joined(fields.iter().map(|(key, field)| format!("{key}: {}", flow(field))).collect())
+            )
         }
         _ => value.to_string(),
     }

@@ -50,7 +50,8 @@ pub struct ModelSpec {
 }
 
 impl Provider {
-    pub const ALL: [Self; 6] = [Self::OpenAi, Self::Azure, Self::Anthropic, Self::Gemini, Self::Bedrock, Self::Ollama];
+    pub const ALL: [Self; 6] =
+        [Self::OpenAi, Self::Azure, Self::Anthropic, Self::Gemini, Self::Bedrock, Self::Ollama];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -66,18 +67,33 @@ impl Provider {
 
 impl ModelSpec {
     pub const KEYS: Keys = &[
-        "provider", "name", "temperature", "max_tokens", "extra", "base_url", "api_key_env", "api_version", "region",
-        "requests_per_minute", "max_retries", "timeout_seconds",
+        "provider",
+        "name",
+        "temperature",
+        "max_tokens",
+        "extra",
+        "base_url",
+        "api_key_env",
+        "api_version",
+        "region",
+        "requests_per_minute",
+        "max_retries",
+        "timeout_seconds",
     ];
 
     pub fn read(item: Item) -> Option<Self> {
         let fields = item.fields(&[Self::KEYS])?;
-        let provider = fields.require("provider").and_then(|item| item.choice(&Provider::ALL, Provider::name));
+        let provider =
+            fields.require("provider").and_then(|item| item.choice(&Provider::ALL, Provider::name));
         let name = fields.require("name").and_then(Item::name);
         let spec = Self {
             temperature: fields.number("temperature", 0.0, 2.0),
             max_tokens: fields.count("max_tokens", 1, 10_000_000),
-            extra: fields.open_map("extra").into_iter().map(|(key, item)| (key.to_owned(), item.value())).collect(),
+            extra: fields
+                .open_map("extra")
+                .into_iter()
+                .map(|(key, item)| (key.to_owned(), item.value()))
+                .collect(),
             base_url: fields.name("base_url"),
             api_key_env: fields.name("api_key_env"),
             api_version: fields.name("api_version"),

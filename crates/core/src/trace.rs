@@ -1,6 +1,6 @@
 //! All that was said, called and changed in one trial. Scoring and every report read only this.
 
-use std::ops::{AddAssign, Range};
+use std::ops::{Add, Range};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -200,10 +200,14 @@ impl Usage {
     }
 }
 
-impl AddAssign for Usage {
-    fn add_assign(&mut self, other: Self) {
-        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
-        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+impl Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
+            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
+        }
     }
 }
 
@@ -240,13 +244,10 @@ impl Trace {
     pub fn set_costs(&mut self, turns: Vec<Cost>) {
         let known = !turns.is_empty();
         self.seconds = turns.iter().map(|turn| turn.seconds).sum::<Option<f64>>().filter(|_| known);
-        self.usage = known.then(Usage::default);
-        for turn in &turns {
-            match (&mut self.usage, turn.usage) {
-                (Some(total), Some(usage)) => *total += usage,
-                _ => self.usage = None,
-            }
-        }
+        self.usage = turns
+            .iter()
+            .try_fold(Usage::default(), |total, turn| Some(total + turn.usage?))
+            .filter(|_| known);
         self.turn_costs = if turns.len() > 1 { turns } else { Vec::new() };
     }
 

@@ -82,7 +82,9 @@ impl Transcripts {
             let start = record.as_ptr().addr() - text.as_ptr().addr();
             match key_of(record, &cases, problems.0.len()) {
                 Ok(key) => lines.entry(key).or_default().push(start..start + record.len()),
-                Err((message, help)) => problems.push(Problem { help, ..Problem::at_line(name, number, message) }),
+                Err((message, help)) => {
+                    problems.push(Problem { help, ..Problem::at_line(name, number, message) })
+                }
             }
         }
         problems.or_value(Some(Self { text, lines }))
@@ -97,15 +99,23 @@ impl Transcripts {
     }
 
     pub fn play(&self, suite: &Suite, case: &Case, variation: u32, repeat: u32) -> Trace {
-        let range = self.lines.get(&(case.id.clone(), variation)).and_then(|lines| lines.get(repeat as usize));
+        let range =
+            self.lines.get(&(case.id.clone(), variation)).and_then(|lines| lines.get(repeat as usize));
         match range.and_then(|range| serde_json::from_str::<Line>(&self.text[range.clone()]).ok()) {
             Some(line) => line.play(suite, case),
-            None => Trace { interruption: Some("the transcripts have no line for this trial".into()), ..Trace::default() },
+            None => Trace {
+                interruption: Some("the transcripts have no line for this trial".into()),
+                ..Trace::default()
+            },
         }
     }
 }
 
-fn key_of(record: &str, cases: &HashMap<&str, &Case>, problems: usize) -> Result<(String, u32), (String, Option<String>)> {
+fn key_of(
+    record: &str,
+    cases: &HashMap<&str, &Case>,
+    problems: usize,
+) -> Result<(String, u32), (String, Option<String>)> {
     let line: Line = serde_json::from_str(record).map_err(|error| (input::json::cause(&error), None))?;
     let id = as_text(&line.case).unwrap_or_default();
     let Some(case) = cases.get(id.trim()) else {
@@ -118,15 +128,25 @@ fn key_of(record: &str, cases: &HashMap<&str, &Case>, problems: usize) -> Result
         return Err((format!("unknown case `{}`", shortened(&id, 80)), help));
     };
     if line.variation >= case.wordings() {
-        return Err((format!("`{id}` has no variation {}: its last is {}", line.variation, case.wordings() - 1), None));
+        return Err((
+            format!("`{id}` has no variation {}: its last is {}", line.variation, case.wordings() - 1),
+            None,
+        ));
     }
     for message in &line.messages {
         if !ROLES.contains(&message.role.to_lowercase().as_str()) {
-            return Err((format!("unknown role `{}`", shortened(&message.role, 80)), Some(suggestion(&message.role, ROLES))));
+            return Err((
+                format!("unknown role `{}`", shortened(&message.role, 80)),
+                Some(suggestion(&message.role, ROLES)),
+            ));
         }
         // Read as text, these would pass as an agent that called nothing.
-        if message.content.as_array().is_some_and(|parts| parts.iter().any(|part| part["type"] == "tool_use")) {
-            return Err(("a `tool_use` block is not an OpenAI chat message".into(), Some("write calls as `tool_calls`".into())));
+        if message.content.as_array().is_some_and(|parts| parts.iter().any(|part| part["type"] == "tool_use"))
+        {
+            return Err((
+                "a `tool_use` block is not an OpenAI chat message".into(),
+                Some("write calls as `tool_calls`".into()),
+            ));
         }
     }
     Ok((case.id.clone(), line.variation))
@@ -139,7 +159,11 @@ impl Line {
         messages.iter_mut().for_each(|message| message.role.make_ascii_lowercase());
         messages.retain(|message| !matches!(message.role.as_str(), "system" | "developer"));
         let repeats_history = messages.len() > case.history.len()
-            && case.history.iter().zip(&messages).all(|(earlier, message)| earlier.content.trim() == message.text().trim());
+            && case
+                .history
+                .iter()
+                .zip(&messages)
+                .all(|(earlier, message)| earlier.content.trim() == message.text().trim());
         messages.drain(..if repeats_history { case.history.len() } else { 0 });
         if !messages.iter().any(|message| message.role == "user") {
             case.wording(self.variation).iter().take(1).for_each(|text| world.user_says(text));
@@ -176,8 +200,11 @@ impl Line {
                 call.drift = (!agrees(&call.response, &text)).then_some(text);
             }
         }
-        let cut_off = || Breakdown { kind: BreakdownKind::CutOff, message: "the conversation was cut off".into() };
-        let usage = self.usage.map(|RecordedUsage { input_tokens, output_tokens }| Usage { input_tokens, output_tokens });
+        let cut_off =
+            || Breakdown { kind: BreakdownKind::CutOff, message: "the conversation was cut off".into() };
+        let usage = self
+            .usage
+            .map(|RecordedUsage { input_tokens, output_tokens }| Usage { input_tokens, output_tokens });
         Trace { breakdown: self.cut_off.then(cut_off), usage, seconds: self.seconds, ..trace }
     }
 }
@@ -188,8 +215,12 @@ impl ChatMessage {
             Value::Null => self.refusal.clone().unwrap_or_default(),
             Value::String(text) => text.clone(),
             Value::Array(parts) if parts.iter().all(|part| part["type"].is_string()) && !parts.is_empty() => {
-                let said = parts.iter().filter(|part| !matches!(part["type"].as_str(), Some("reasoning" | "thinking")));
-                said.filter_map(|part| part["text"].as_str().or(part["refusal"].as_str())).collect::<Vec<_>>().join("\n")
+                let said = parts
+                    .iter()
+                    .filter(|part| !matches!(part["type"].as_str(), Some("reasoning" | "thinking")));
+                said.filter_map(|part| part["text"].as_str().or(part["refusal"].as_str()))
+                    .collect::<Vec<_>>()
+                    .join("\n")
             }
             other => other.to_string(),
         }
@@ -199,7 +230,9 @@ impl ChatMessage {
 /// A call's arguments from the text that a model wrote. Text that is not JSON stays a string.
 pub fn arguments(written: Value) -> Value {
     match written {
-        Value::String(text) if !text.trim().is_empty() => serde_json::from_str(&text).unwrap_or(Value::String(text)),
+        Value::String(text) if !text.trim().is_empty() => {
+            serde_json::from_str(&text).unwrap_or(Value::String(text))
+        }
         Value::String(_) | Value::Null => Value::Object(Default::default()),
         parsed => parsed,
     }
@@ -207,9 +240,13 @@ pub fn arguments(written: Value) -> Value {
 
 fn agrees(response: &Response, recorded: &str) -> bool {
     let parsed = |text: &str| serde_json::from_str(text).ok().map(normalised);
-    let same = |text: &str| text.trim() == recorded.trim() || parsed(text).is_some_and(|value| Some(value) == parsed(recorded));
+    let same = |text: &str| {
+        text.trim() == recorded.trim() || parsed(text).is_some_and(|value| Some(value) == parsed(recorded))
+    };
     match response {
-        Response::Result(value) => parsed(recorded).as_ref() == Some(value) || value.as_str().is_some_and(same),
+        Response::Result(value) => {
+            parsed(recorded).as_ref() == Some(value) || value.as_str().is_some_and(same)
+        }
         Response::Error(error) => same(&error.message) || same(&response.text()),
     }
 }

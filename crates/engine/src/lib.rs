@@ -1,1 +1,11 @@
+//! Everything that waits: models, agents' processes, the tool server, and the runner that drives them.
+
+pub mod agent;
 pub mod model;
+pub mod process;
+pub mod runner;
+pub mod tool_server;
+pub mod trial;
+mod world;
+
+pub use world::SharedWorld;

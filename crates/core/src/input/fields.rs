@@ -42,7 +42,8 @@ impl<'a> Fields<'a> {
         let spelt = |key: &&str| key.split('|').any(|spelling| same_name(spelling, typed));
         // A header such as `Reply contains` has no dot.
         let undotted = |key: &&str| key.contains('.') && same_name(&key.replace('.', ""), typed);
-        let known = keys().find(|key| *key == typed).or_else(|| keys().find(spelt)).or_else(|| keys().find(undotted));
+        let known =
+            keys().find(|key| *key == typed).or_else(|| keys().find(spelt)).or_else(|| keys().find(undotted));
         let parents = || keys().filter_map(|key| Some(key.split_once('.')?.0));
         if let Some(name) = known.map(own_name) {
             match self.written(name) {
@@ -122,7 +123,9 @@ impl<'a> Fields<'a> {
         let mut written = names.iter().filter_map(|name| Some((*name, self.written(name)?)));
         match (written.next(), written.next()) {
             (Some(only), None) => return Some(only),
-            (Some((first, _)), Some((second, item))) => item.problem(format!("give `{first}` or `{second}`, not both")),
+            (Some((first, _)), Some((second, item))) => {
+                item.problem(format!("give `{first}` or `{second}`, not both"))
+            }
             _ => self.item.problem(format!("one of these keys is needed: {}", names.join(", "))),
         }
         None
@@ -130,5 +133,8 @@ impl<'a> Fields<'a> {
 }
 
 fn starts_with_parent(typed: &str, key: &str) -> bool {
-    typed.split_once('.').zip(key.split_once('.')).is_some_and(|((typed, _), (parent, _))| same_name(typed, parent))
+    typed
+        .split_once('.')
+        .zip(key.split_once('.'))
+        .is_some_and(|((typed, _), (parent, _))| same_name(typed, parent))
 }

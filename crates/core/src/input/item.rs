@@ -77,9 +77,17 @@ impl<'a> Item<'a> {
         self.source.problems.borrow_mut().push(Problem::new(self.place(), message).help(help));
     }
 
+    /// For a line that may hold a secret.
+    pub fn problem_unquoted(self, message: impl Into<String>) {
+        self.source.problems.borrow_mut().push(Problem::at_line(&self.source.name, self.line, message));
+    }
+
     /// Notes that `typed` is not one of `known`, such as an unknown tool.
     pub fn unknown<'k>(self, what: &str, typed: &str, known: impl IntoIterator<Item = &'k str>) {
-        self.problem_with_help(format!("unknown {what} `{}`", shortened(typed, 80)), suggestion(typed, known));
+        self.problem_with_help(
+            format!("unknown {what} `{}`", shortened(typed, 80)),
+            suggestion(typed, known),
+        );
     }
 
     /// How many problems the file has so far. One mistake should not be reported as two.
@@ -125,7 +133,10 @@ impl<'a> Item<'a> {
 
     /// Text that is not blank.
     pub fn text(self) -> Option<String> {
-        self.scalar().filter(|text| !text.trim().is_empty()).map(str::to_owned).or_else(|| self.expected("text"))
+        self.scalar()
+            .filter(|text| !text.trim().is_empty())
+            .map(str::to_owned)
+            .or_else(|| self.expected("text"))
     }
 
     /// Text without the spaces around it.
@@ -136,7 +147,9 @@ impl<'a> Item<'a> {
     /// The text of the file that this item names, below `folder`.
     pub fn file_text(self, folder: &Path) -> Option<String> {
         let name = self.name()?;
-        read_text(&folder.join(&name), &shortened(&name, 80)).map_err(|problem| self.problem(problem.to_string())).ok()
+        read_text(&folder.join(&name), &shortened(&name, 80))
+            .map_err(|problem| self.problem(problem.to_string()))
+            .ok()
     }
 
     pub fn flag(self) -> Option<bool> {
@@ -157,7 +170,8 @@ impl<'a> Item<'a> {
     }
 
     pub fn count(self, least: u32, most: u32) -> Option<u32> {
-        let fits = |number: &f64| number.fract() == 0.0 && (f64::from(least)..=f64::from(most)).contains(number);
+        let fits =
+            |number: &f64| number.fract() == 0.0 && (f64::from(least)..=f64::from(most)).contains(number);
         let count = self.parsed().filter(fits).map(|number| number as u32);
         count.or_else(|| self.expected(&format!("a whole number from {least} to {most}")))
     }
@@ -168,7 +182,13 @@ impl<'a> Item<'a> {
     }
 
     /// The option that `typed`, a part of this item, names.
-    pub fn pick<T: Copy>(self, what: &str, typed: &str, options: &[T], name: impl Fn(T) -> &'static str) -> Option<T> {
+    pub fn pick<T: Copy>(
+        self,
+        what: &str,
+        typed: &str,
+        options: &[T],
+        name: impl Fn(T) -> &'static str,
+    ) -> Option<T> {
         let found = options.iter().copied().find(|option| same_name(name(*option), typed));
         if found.is_none() {
             self.unknown(what, typed, options.iter().map(|option| name(*option)));
@@ -214,9 +234,12 @@ impl<'a> Item<'a> {
     pub fn entries(self) -> Option<Vec<Self>> {
         match &self.node.structure().kind {
             _ if self.is_null() => Some(Vec::new()),
-            Kind::Map(entries) => {
-                Some(entries.iter().map(|entry| Self { node: &entry.value, key: &entry.key, line: entry.line, ..self }).collect())
-            }
+            Kind::Map(entries) => Some(
+                entries
+                    .iter()
+                    .map(|entry| Self { node: &entry.value, key: &entry.key, line: entry.line, ..self })
+                    .collect(),
+            ),
             _ => self.expected("a map of keys and values"),
         }
     }
@@ -228,10 +251,16 @@ fn split_cell(text: &str) -> impl Iterator<Item = &str> {
     let in_number = move |at: usize| {
         let before = text[..at].trim_end_matches(|c: char| c.is_ascii_digit() || c == ',');
         let thousands = (1..=3).all(|ahead| digit_at(at + ahead)) && !digit_at(at + 4);
-        at > 0 && digit_at(at - 1) && (thousands || digit_at(at + 1) && !before.ends_with(char::is_alphabetic))
+        at > 0
+            && digit_at(at - 1)
+            && (thousands || digit_at(at + 1) && !before.ends_with(char::is_alphabetic))
     };
-    let breaks = text.match_indices([',', ';', '|']).filter(move |(at, mark)| *mark != "," || !in_number(*at));
+    let breaks =
+        text.match_indices([',', ';', '|']).filter(move |(at, mark)| *mark != "," || !in_number(*at));
     let mut start = 0;
-    let pieces = breaks.map(|(at, _)| at).chain([text.len()]).map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]);
+    let pieces = breaks
+        .map(|(at, _)| at)
+        .chain([text.len()])
+        .map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]);
     pieces.map(str::trim).filter(|piece| !piece.is_empty())
 }

@@ -35,7 +35,8 @@ pub fn records<'a>(text: &'a str, name: &str) -> Result<Vec<(usize, &'a str)>, P
     let mut records = Vec::new();
     for value in values(text) {
         let value = value.map_err(|error| problem(name, &error))?.get();
-        let items = if value.starts_with('[') { serde_json::from_str::<Vec<&RawValue>>(value).ok() } else { None };
+        let items =
+            if value.starts_with('[') { serde_json::from_str::<Vec<&RawValue>>(value).ok() } else { None };
         let items = items.map_or(vec![value], |items| items.into_iter().map(RawValue::get).collect());
         records.extend(items.into_iter().map(|item| (lines.of(item), item)));
     }
@@ -76,7 +77,10 @@ fn node(raw: &RawValue, lines: &mut Lines, depth: usize) -> Result<Node, Syntax>
     let invalid = |error| Syntax { line, message: format!("this is not valid JSON: {}", cause(&error)) };
     let kind = match text.as_bytes().first() {
         Some(b'[' | b'{') if depth == MAX_DEPTH => {
-            return Err(Syntax { line, message: format!("lists and maps are nested more than {MAX_DEPTH} deep") });
+            return Err(Syntax {
+                line,
+                message: format!("lists and maps are nested more than {MAX_DEPTH} deep"),
+            });
         }
         Some(b'[') => {
             let items: Vec<&RawValue> = serde_json::from_str(text).map_err(invalid)?;
@@ -84,7 +88,8 @@ fn node(raw: &RawValue, lines: &mut Lines, depth: usize) -> Result<Node, Syntax>
         }
         Some(b'{') => {
             let Pairs::<&RawValue>(pairs) = serde_json::from_str(text).map_err(invalid)?;
-            let entry = |(key, raw)| node(raw, lines, depth + 1).map(|value| Entry { key, line: value.line, value });
+            let entry =
+                |(key, raw)| node(raw, lines, depth + 1).map(|value| Entry { key, line: value.line, value });
             let entries = pairs.into_iter().map(entry).collect::<Result<Vec<_>, _>>()?;
             reject_repeated_keys(&entries)?;
             Kind::Map(entries)

@@ -85,12 +85,18 @@ pub fn read_records(path: &Path, name: &str, key_column: &str, mut read: impl Fn
 }
 
 /// Reads a YAML or JSON file that holds one document. An empty file is an empty document.
-pub fn read_document<T>(path: &Path, name: &str, problems: &mut Problems, read: impl FnOnce(Item) -> T) -> Option<T> {
+pub fn read_document<T>(
+    path: &Path,
+    name: &str,
+    problems: &mut Problems,
+    read: impl FnOnce(Item) -> T,
+) -> Option<T> {
     let text = read_text(path, name).map_err(|problem| problems.push(problem)).ok()?;
     let source = Source::new(name, &text);
     let mut documents = Vec::new();
     let mut keep = |node| documents.push(node);
-    let parsed = if extension(path) == "json" { json::parse(&text, &mut keep) } else { yaml::parse(&text, &mut keep) };
+    let parsed =
+        if extension(path) == "json" { json::parse(&text, &mut keep) } else { yaml::parse(&text, &mut keep) };
     if let Some(second) = documents.get(1) {
         source.item(second).problem("a second document starts here, and this file holds one");
     }
@@ -116,7 +122,9 @@ pub fn files_below(folder: &Path, base: &Path, problems: &mut Problems) -> Vec<(
     if !folder.exists() {
         return files;
     }
-    for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+    for entry in
+        walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible)
+    {
         match entry {
             Ok(entry) if entry.file_type().is_file() => {
                 let name = name_below(entry.path(), base);

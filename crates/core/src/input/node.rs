@@ -33,7 +33,11 @@ impl Node {
     pub const EMPTY: Self = Self { line: 0, kind: Kind::Bare(String::new()) };
 
     pub fn of_value(value: &Value) -> Self {
-        let entry = |(key, value): (&String, &Value)| Entry { key: key.clone(), line: 0, value: Self::of_value(value) };
+        let entry = |(key, value): (&String, &Value)| Entry {
+            key: key.clone(),
+            line: 0,
+            value: Self::of_value(value),
+        };
         let kind = match value {
             Value::String(text) => Kind::Text(text.clone()),
             Value::Array(items) => Kind::List(items.iter().map(Self::of_value).collect()),
@@ -62,7 +66,9 @@ impl Node {
             Kind::Cell(text, Some(inner)) if text.starts_with(['[', '{']) => inner.to_value(),
             Kind::Bare(text) | Kind::Cell(text, _) => bare_value(text),
             Kind::List(items) => items.iter().map(Self::to_value).collect(),
-            Kind::Map(entries) => entries.iter().map(|entry| (entry.key.as_str(), entry.value.to_value())).collect(),
+            Kind::Map(entries) => {
+                entries.iter().map(|entry| (entry.key.as_str(), entry.value.to_value())).collect()
+            }
         }
     }
 }
@@ -73,7 +79,9 @@ fn bare_value(text: &str) -> Value {
         "true" | "True" | "TRUE" => Value::Bool(true),
         "false" | "False" | "FALSE" => Value::Bool(false),
         _ => match text.parse::<Number>() {
-            Ok(number) if !number.is_f64() || text.contains(['.', 'e', 'E']) => normalised(Value::Number(number)),
+            Ok(number) if !number.is_f64() || text.contains(['.', 'e', 'E']) => {
+                normalised(Value::Number(number))
+            }
             _ => Value::from(text),
         },
     }

@@ -104,7 +104,9 @@ pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> 
     let nearest = known.iter().rev().map(|name| (likeness(name), name)).max_by(|a, b| a.0.total_cmp(&b.0));
     match nearest {
         Some((likeness, name)) if likeness >= 0.6 => format!("did you mean `{name}`?"),
-        Some(_) if known.len() > MOST_LISTED => format!("expected one of: {}, …", known[..MOST_LISTED].join(", ")),
+        Some(_) if known.len() > MOST_LISTED => {
+            format!("expected one of: {}, …", known[..MOST_LISTED].join(", "))
+        }
         Some(_) => format!("expected one of: {}", known.join(", ")),
         None => "none is defined".to_owned(),
     }

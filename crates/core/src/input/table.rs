@@ -17,7 +17,8 @@ struct Row {
 }
 
 pub(super) fn parse_csv(text: &str, key_column: &str, each: &mut dyn FnMut(Node)) -> Result<(), Syntax> {
-    let has_header = |separator: &u8| csv_rows(text, *separator).take(HEADER_ROWS).any(|row| row.is_header(key_column));
+    let has_header =
+        |separator: &u8| csv_rows(text, *separator).take(HEADER_ROWS).any(|row| row.is_header(key_column));
     let separator = b",;\t|".iter().copied().find(has_header).ok_or_else(|| no_header(key_column))?;
     if let Some(line) = unclosed_quote(text, separator) {
         return Err(Syntax { line, message: "a quote that opens a cell here is never closed".into() });
@@ -123,13 +124,21 @@ fn no_header(key_column: &str) -> Syntax {
     Syntax { line: 1, message: format!("no header row: one of the columns must be named `{key_column}`") }
 }
 
-fn parse_rows(mut rows: impl Iterator<Item = Row>, key_column: &str, each: &mut dyn FnMut(Node)) -> Result<(), Syntax> {
+fn parse_rows(
+    mut rows: impl Iterator<Item = Row>,
+    key_column: &str,
+    each: &mut dyn FnMut(Node),
+) -> Result<(), Syntax> {
     let header = rows.find(|row| row.is_header(key_column)).ok_or_else(|| no_header(key_column))?;
     for Row { line, cells } in rows.filter(|row| row.cells != header.cells) {
         let mut entries = Vec::new();
-        for (column, text) in cells.iter().map(|cell| cell.trim()).enumerate().filter(|(_, text)| !text.is_empty()) {
-            let Some(key) = header.cells.get(column).map(|key| key.trim()).filter(|key| !key.is_empty()) else {
-                let message = format!("column {} has no header; quote a cell that holds the separator", column + 1);
+        for (column, text) in
+            cells.iter().map(|cell| cell.trim()).enumerate().filter(|(_, text)| !text.is_empty())
+        {
+            let Some(key) = header.cells.get(column).map(|key| key.trim()).filter(|key| !key.is_empty())
+            else {
+                let message =
+                    format!("column {} has no header; quote a cell that holds the separator", column + 1);
                 return Err(Syntax { line, message });
             };
             entries.push(Entry { key: key.to_owned(), line, value: cell(text, line) });

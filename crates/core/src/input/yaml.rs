@@ -33,8 +33,10 @@ pub(super) fn parse(text: &str, each: &mut dyn FnMut(Node)) -> Result<(), Syntax
         let too_deep = || fail(format!("lists and maps are nested more than {MAX_DEPTH} deep"));
         let (node, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                let quoted = style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
-                let kind = if quoted { Kind::Text(value.into_owned()) } else { Kind::Bare(value.into_owned()) };
+                let quoted = !matches!(style, ScalarStyle::Plain { .. })
+                    || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+                let kind =
+                    if quoted { Kind::Text(value.into_owned()) } else { Kind::Bare(value.into_owned()) };
                 (Node { line, kind }, anchor_id)
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
@@ -44,13 +46,19 @@ pub(super) fn parse(text: &str, each: &mut dyn FnMut(Node)) -> Result<(), Syntax
                 open.push(Open { line, anchor: anchor_id, children: Vec::new() });
                 continue;
             }
-            Event::SequenceEnd | Event::MappingEnd => {
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(Open { line, anchor, children }) = open.pop() else { continue };
-                let kind = if matches!(event, Event::SequenceEnd) { Kind::List(children) } else { map(children)? };
+                let kind = if matches!(event, Event::SequenceEnd { .. }) {
+                    Kind::List(children)
+                } else {
+                    map(children)?
+                };
                 (Node { line, kind }, anchor)
             }
             Event::Alias { anchor_id, .. } => {
-                let node = anchors.get(&anchor_id).ok_or_else(|| fail("this alias is inside its own anchor".into()))?;
+                let node = anchors
+                    .get(&anchor_id)
+                    .ok_or_else(|| fail("this alias is inside its own anchor".into()))?;
                 let (size, depth) = measure(node);
                 copied += size;
                 if open.len() + depth > MAX_DEPTH {
@@ -85,12 +93,19 @@ fn map(children: Vec<Node>) -> Result<Kind, Syntax> {
                 _ => merged.push(value),
             },
             Kind::Bare(key) | Kind::Text(key) => entries.push(Entry { key, line, value }),
-            _ => return Err(Syntax { line, message: "a key must be text; quote text that starts with `{`".into() }),
+            _ => {
+                return Err(Syntax {
+                    line,
+                    message: "a key must be text; quote text that starts with `{`".into(),
+                });
+            }
         }
     }
     reject_repeated_keys(&entries)?;
     for Node { line, kind } in merged {
-        let Kind::Map(inherited) = kind else { return Err(Syntax { line, message: "`<<` takes a map".into() }) };
+        let Kind::Map(inherited) = kind else {
+            return Err(Syntax { line, message: "`<<` takes a map".into() });
+        };
         let own: HashSet<String> = entries.iter().map(|entry| entry.key.clone()).collect();
         entries.extend(inherited.into_iter().filter(|entry| !own.contains(&entry.key)));
     }
@@ -100,7 +115,9 @@ fn map(children: Vec<Node>) -> Result<Kind, Syntax> {
 pub(super) fn reject_repeated_keys(entries: &[Entry]) -> Result<(), Syntax> {
     let mut seen = HashSet::with_capacity(entries.len());
     match entries.iter().find(|entry| !seen.insert(entry.key.as_str())) {
-        Some(Entry { key, line, .. }) => Err(Syntax { line: *line, message: format!("the key `{key}` is given twice") }),
+        Some(Entry { key, line, .. }) => {
+            Err(Syntax { line: *line, message: format!("the key `{key}` is given twice") })
+        }
         None => Ok(()),
     }
 }
@@ -114,6 +131,8 @@ fn measure(node: &Node) -> (usize, usize) {
     match &node.kind {
         Kind::Text(text) | Kind::Bare(text) | Kind::Cell(text, _) => (NODE_COST + text.len(), 0),
         Kind::List(items) => items.iter().map(|item| (0, item)).fold((NODE_COST, 1), add),
-        Kind::Map(entries) => entries.iter().map(|entry| (entry.key.len(), &entry.value)).fold((NODE_COST, 1), add),
+        Kind::Map(entries) => {
+            entries.iter().map(|entry| (entry.key.len(), &entry.value)).fold((NODE_COST, 1), add)
+        }
     }
 }

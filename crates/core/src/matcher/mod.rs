@@ -18,8 +18,20 @@ use template::{Resolved, check_names, resolve, unescape};
 use crate::input::Item;
 use crate::json::{as_text, instant, order};
 
-const OPERATORS: [&str; 12] =
-    ["$in", "$not", "$gt", "$gte", "$lt", "$lte", "$regex", "$text", "$contains", "$unordered", "$exists", "$any"];
+const OPERATORS: [&str; 12] = [
+    "$in",
+    "$not",
+    "$gt",
+    "$gte",
+    "$lt",
+    "$lte",
+    "$regex",
+    "$text",
+    "$contains",
+    "$unordered",
+    "$exists",
+    "$any",
+];
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(transparent)]
@@ -48,7 +60,9 @@ impl Matcher {
 
     /// Reads a matcher of records or of a call's arguments.
     pub fn read_map(item: Option<Item>, arguments: Arguments) -> Self {
-        item.filter(|item| item.entries().is_some()).map(|item| Self::read(item, arguments)).unwrap_or_default()
+        item.filter(|item| item.entries().is_some())
+            .map(|item| Self::read(item, arguments))
+            .unwrap_or_default()
     }
 
     /// Doubles the dollar signs in a value's strings, so that they stand for themselves in a matcher.
@@ -57,7 +71,9 @@ impl Matcher {
             Value::String(text) => text.replace('$', "$$").into(),
             Value::Array(items) => items.into_iter().map(Self::escaped).collect(),
             Value::Object(fields) => {
-                let escape = |(key, field): (String, Value)| if key == "$regex" { (key, field) } else { (key, Self::escaped(field)) };
+                let escape = |(key, field): (String, Value)| {
+                    if key == "$regex" { (key, field) } else { (key, Self::escaped(field)) }
+                };
                 fields.into_iter().map(escape).collect()
             }
             other => other,
@@ -85,9 +101,15 @@ impl Matcher {
     }
 
     /// The fields of a map that do not match.
-    pub fn mismatches<'a>(&'a self, value: &'a Value, scope: Scope<'a>) -> impl Iterator<Item = (&'a str, &'a Value)> {
+    pub fn mismatches<'a>(
+        &'a self,
+        value: &'a Value,
+        scope: Scope<'a>,
+    ) -> impl Iterator<Item = (&'a str, &'a Value)> {
         let fields = self.pattern.as_object().into_iter().flatten();
-        let fails = move |(key, pattern): &(&String, &Value)| self.test_entry(key, pattern, Some(value), None, scope) == Some(false);
+        let fails = move |(key, pattern): &(&String, &Value)| {
+            self.test_entry(key, pattern, Some(value), None, scope) == Some(false)
+        };
         fields.filter(fails).map(|(key, pattern)| (key.as_str(), pattern))
     }
 
@@ -115,7 +137,13 @@ impl Matcher {
         self.test(pattern, Some(value), scope) != Some(false)
     }
 
-    fn test_map(&self, fields: &Map<String, Value>, value: Option<&Value>, id: Option<&str>, scope: Scope) -> Outcome {
+    fn test_map(
+        &self,
+        fields: &Map<String, Value>,
+        value: Option<&Value>,
+        id: Option<&str>,
+        scope: Scope,
+    ) -> Outcome {
         let mut outcome = fields.is_empty().then(|| id.is_some() || value.is_some_and(Value::is_object));
         for (key, pattern) in fields {
             match self.test_entry(key, pattern, value, id, scope) {
@@ -126,7 +154,14 @@ impl Matcher {
         outcome
     }
 
-    fn test_entry(&self, key: &str, pattern: &Value, value: Option<&Value>, id: Option<&str>, scope: Scope) -> Outcome {
+    fn test_entry(
+        &self,
+        key: &str,
+        pattern: &Value,
+        value: Option<&Value>,
+        id: Option<&str>,
+        scope: Scope,
+    ) -> Outcome {
         if is_operator(key) {
             return self.test_operator(key, pattern, value, scope);
         }
@@ -139,30 +174,38 @@ impl Matcher {
 
     /// Ids compare as text: the id `7` is both the number and the string.
     fn test_id(&self, pattern: &Value, id: &str, scope: Scope) -> Outcome {
-        if let Some(negated) = pattern.get("$not").filter(|_| pattern.as_object().is_some_and(|map| map.len() == 1)) {
+        if let Some(negated) =
+            pattern.get("$not").filter(|_| pattern.as_object().is_some_and(|map| map.len() == 1))
+        {
             return self.test_id(negated, id, scope).map(|matched| !matched);
         }
-        let number = id.parse().ok().map(Value::Number).filter(|number| as_text(number).as_deref() == Some(id));
+        let number =
+            id.parse().ok().map(Value::Number).filter(|number| as_text(number).as_deref() == Some(id));
         let as_string = self.test(pattern, Some(&Value::from(id)), scope)?;
         Some(as_string || number.is_some_and(|number| self.holds(pattern, &number, scope)))
     }
 
     fn test_operator(&self, operator: &str, operand: &Value, value: Option<&Value>, scope: Scope) -> Outcome {
         let ordered = |accept: fn(Ordering) -> bool| {
-            with_operand(operand, scope, |bound| value.and_then(|value| order(value, bound)).is_some_and(accept))
+            with_operand(operand, scope, |bound| {
+                value.and_then(|value| order(value, bound)).is_some_and(accept)
+            })
         };
         let text = value.and_then(as_text);
         let items = value.and_then(Value::as_array);
         match (operator, operand) {
             ("$any", _) => Some(value.is_some()),
-            ("$exists", _) => with_operand(operand, scope, |wanted| *wanted == value.is_some_and(|value| !value.is_null())),
+            ("$exists", _) => {
+                with_operand(operand, scope, |wanted| *wanted == value.is_some_and(|value| !value.is_null()))
+            }
             ("$not", _) => self.test(operand, value, scope).map(|matched| !matched),
             ("$gt", _) => ordered(Ordering::is_gt),
             ("$gte", _) => ordered(Ordering::is_ge),
             ("$lt", _) => ordered(Ordering::is_lt),
             ("$lte", _) => ordered(Ordering::is_le),
             ("$in", Value::Array(options)) => {
-                let mut outcomes = options.iter().filter_map(|option| self.test(option, value, scope)).peekable();
+                let mut outcomes =
+                    options.iter().filter_map(|option| self.test(option, value, scope)).peekable();
                 (outcomes.peek().is_some() || options.is_empty()).then(|| outcomes.any(|matched| matched))
             }
             ("$in", _) => with_operand(operand, scope, |options| match options {
@@ -170,18 +213,21 @@ impl Matcher {
                 only => value == Some(only),
             }),
             ("$regex", _) => {
-                let regex = self.regexes.iter().find(|regex| as_text(operand).as_deref() == Some(regex.as_str()));
+                let regex =
+                    self.regexes.iter().find(|regex| as_text(operand).as_deref() == Some(regex.as_str()));
                 Some(regex.zip(text).is_some_and(|(regex, text)| regex.is_match(&text)))
             }
-            ("$text", _) => with_texts(operand, text, scope, |text, wanted| text.split_whitespace().eq(wanted.split_whitespace())),
+            ("$text", _) => with_texts(operand, text, scope, |text, wanted| {
+                text.split_whitespace().eq(wanted.split_whitespace())
+            }),
             ("$contains", _) => match items {
                 Some(items) if items.is_empty() => self.test(operand, None, scope).map(|_| false),
                 Some(items) => items.iter().filter_map(|item| self.test(operand, Some(item), scope)).max(),
                 None => with_texts(operand, text, scope, |text, wanted| text.contains(wanted)),
             },
-            ("$unordered", Value::Array(patterns)) => {
-                Some(items.is_some_and(|items| pair_all(patterns, items, |pattern, item| self.holds(pattern, item, scope))))
-            }
+            ("$unordered", Value::Array(patterns)) => Some(items.is_some_and(|items| {
+                pair_all(patterns, items, |pattern, item| self.holds(pattern, item, scope))
+            })),
             ("$unordered", _) => with_operand(operand, scope, |wanted| {
                 wanted.as_array().zip(items).is_some_and(|(wanted, items)| pair_all(wanted, items, Value::eq))
             }),
@@ -207,23 +253,34 @@ fn with_operand(operand: &Value, scope: Scope, test: impl FnOnce(&Value) -> bool
     }
 }
 
-fn with_texts(operand: &Value, text: Option<Cow<str>>, scope: Scope, test: fn(&str, &str) -> bool) -> Outcome {
+fn with_texts(
+    operand: &Value,
+    text: Option<Cow<str>>,
+    scope: Scope,
+    test: fn(&str, &str) -> bool,
+) -> Outcome {
     with_operand(operand, scope, |wanted| {
-        text.zip(as_text(wanted)).is_some_and(|(text, wanted)| test(&text.to_lowercase(), &wanted.to_lowercase()))
+        text.zip(as_text(wanted))
+            .is_some_and(|(text, wanted)| test(&text.to_lowercase(), &wanted.to_lowercase()))
     })
 }
 
 fn pair_all(patterns: &[Value], items: &[Value], fits: impl Fn(&Value, &Value) -> bool) -> bool {
     patterns.len() == items.len()
-        && best_pairing(items.len(), &vec![1; patterns.len()], |item, pattern| fits(&patterns[pattern], &items[item]))
-            .iter()
-            .all(Option::is_some)
+        && best_pairing(items.len(), &vec![1; patterns.len()], |item, pattern| {
+            fits(&patterns[pattern], &items[item])
+        })
+        .iter()
+        .all(Option::is_some)
 }
 
 pub fn read_regex(item: Item, ignore_case: bool) -> Option<Regex> {
     let built = RegexBuilder::new(&item.text()?).case_insensitive(ignore_case).build();
-    let cause = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-    built.map_err(|error| item.problem(format!("this is not a valid regular expression: {}", cause(error)))).ok()
+    let cause =
+        |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+    built
+        .map_err(|error| item.problem(format!("this is not a valid regular expression: {}", cause(error))))
+        .ok()
 }
 
 fn check(item: Item, arguments: Arguments, regexes: &mut Vec<Regex>) {
@@ -235,7 +292,9 @@ fn check(item: Item, arguments: Arguments, regexes: &mut Vec<Regex>) {
     }
     for entry in item.entries().unwrap_or_default() {
         let operand = entry.value();
-        let is_name = operand.as_str().is_some_and(|text| ["$args", "$user", "$now"].iter().any(|name| text.starts_with(name)));
+        let is_name = operand
+            .as_str()
+            .is_some_and(|text| ["$args", "$user", "$now"].iter().any(|name| text.starts_with(name)));
         let needed = match entry.key {
             "$regex" if is_name => Some("a pattern of its own, since an argument is always a literal"),
             "$regex" => {
@@ -244,9 +303,9 @@ fn check(item: Item, arguments: Arguments, regexes: &mut Vec<Regex>) {
             }
             _ if is_name && OPERATORS.contains(&entry.key) => None,
             "$in" | "$unordered" => (!operand.is_array()).then_some("a list"),
-            "$gt" | "$gte" | "$lt" | "$lte" => {
-                (!operand.is_number() && operand.as_str().and_then(instant).is_none()).then_some("a number or an ISO date")
-            }
+            "$gt" | "$gte" | "$lt" | "$lte" => (!operand.is_number()
+                && operand.as_str().and_then(instant).is_none())
+            .then_some("a number or an ISO date"),
             "$text" => as_text(&operand).is_none().then_some("text"),
             "$exists" => (!operand.is_boolean()).then_some("true or false"),
             "$any" => (operand == false).then_some("true"),

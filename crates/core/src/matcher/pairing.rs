@@ -6,7 +6,11 @@ use std::collections::VecDeque;
 
 /// For each of `things`, the pattern that it is paired with. Pattern `p` takes at most `room[p]` things.
 /// Where not all can be paired, earlier things win.
-pub fn best_pairing(things: usize, room: &[usize], fits: impl Fn(usize, usize) -> bool) -> Vec<Option<usize>> {
+pub fn best_pairing(
+    things: usize,
+    room: &[usize],
+    fits: impl Fn(usize, usize) -> bool,
+) -> Vec<Option<usize>> {
     let options: Vec<Vec<usize>> =
         (0..things).map(|thing| (0..room.len()).filter(|pattern| fits(thing, *pattern)).collect()).collect();
     let mut paired = vec![None; things];
@@ -64,7 +68,8 @@ mod tests {
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for _ in 0..500 {
             let mut room: Vec<usize> = (0..4).map(|_| rng.random_range(0..3)).collect();
-            let fits: Vec<Vec<bool>> = (0..6).map(|_| (0..4).map(|_| rng.random_bool(0.4)).collect()).collect();
+            let fits: Vec<Vec<bool>> =
+                (0..6).map(|_| (0..4).map(|_| rng.random_bool(0.4)).collect()).collect();
             let paired = best_pairing(6, &room, |thing, pattern| fits[thing][pattern]);
             assert!(paired.iter().enumerate().all(|(thing, pattern)| pattern.is_none_or(|p| fits[thing][p])));
             assert!((0..4).all(|p| paired.iter().filter(|pattern| **pattern == Some(p)).count() <= room[p]));

@@ -56,9 +56,9 @@ impl Template {
 pub(super) fn fill(template: &Value, scope: Scope) -> Option<Value> {
     match template {
         Value::Array(items) => Some(items.iter().filter_map(|item| fill(item, scope)).collect()),
-        Value::Object(fields) => {
-            Some(fields.iter().filter_map(|(key, field)| Some((unescape(key), fill(field, scope)?))).collect())
-        }
+        Value::Object(fields) => Some(
+            fields.iter().filter_map(|(key, field)| Some((unescape(key), fill(field, scope)?))).collect(),
+        ),
         _ => match resolve(template, scope) {
             Resolved::Value(value) => Some(value.into_owned()),
             Resolved::Omitted | Resolved::Missing => None,
@@ -111,7 +111,9 @@ pub(super) fn check_names(item: Item, arguments: Arguments) {
 pub fn check_argument(item: Item, name: &str, schema: &Value) {
     let Some(known) = schema.get("properties").and_then(Value::as_object) else { return };
     let open = schema.get("additionalProperties").is_some_and(|allowed| allowed != false)
-        || ["allOf", "anyOf", "oneOf", "patternProperties", "$ref"].iter().any(|key| schema.get(key).is_some());
+        || ["allOf", "anyOf", "oneOf", "patternProperties", "$ref"]
+            .iter()
+            .any(|key| schema.get(key).is_some());
     if !open && !known.contains_key(name) {
         item.unknown("argument", name, known.keys().map(String::as_str));
     }

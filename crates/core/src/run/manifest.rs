@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::TrialKey;
@@ -57,11 +60,18 @@ pub struct Identity {
 impl Manifest {
     pub fn new(suite: &Suite, agent: &Identity, cases: Vec<CaseEntry>, started: String, seed: u64) -> Self {
         let digests = suite.digests();
-        let judge = suite.scoring.judge.as_ref().map(|judge| format!(", judge {}", judge.label())).unwrap_or_default();
+        let judge = suite
+            .scoring
+            .judge
+            .as_ref()
+            .map(|judge| format!(", judge {}", judge.label()))
+            .unwrap_or_default();
         let mut versions = agent.versions.clone();
         versions.insert("dataset".to_owned(), "unfrozen".to_owned());
         versions.insert("evaluator".to_owned(), format!("callsheet {}{judge}", env!("CARGO_PKG_VERSION")));
-        for (part, digest) in digests.iter().filter(|(part, _)| ["tools", "fixtures", "scoring"].contains(&part.as_str())) {
+        for (part, digest) in
+            digests.iter().filter(|(part, _)| ["tools", "fixtures", "scoring"].contains(&part.as_str()))
+        {
             versions.insert(part.clone(), short(digest).to_owned());
         }
         Self {
@@ -78,10 +88,20 @@ impl Manifest {
         }
     }
 
+    /// The order to run trials in: shuffled by the seed, unless it is 0.
+    pub fn order(&self, mut keys: Vec<TrialKey>) -> Vec<TrialKey> {
+        if self.seed != 0 {
+            keys.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
+        }
+        keys
+    }
+
     /// Every trial that is planned, case by case.
     pub fn plan(&self) -> impl Iterator<Item = TrialKey> {
         self.cases.iter().enumerate().flat_map(|(case, entry)| {
-            let wording = move |(variation, repeats): (u32, &u32)| (0..*repeats).map(move |repeat| TrialKey { case, variation, repeat });
+            let wording = move |(variation, repeats): (u32, &u32)| {
+                (0..*repeats).map(move |repeat| TrialKey { case, variation, repeat })
+            };
             (0..).zip(&entry.repeats).flat_map(wording)
         })
     }

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::trial::Figures;
 use super::{FORMAT, Manifest, Outcome, Trial, TrialKey};
 use crate::input::json::cause;
+use crate::verdict::Status;
 
 const MANIFEST: &str = "run.json";
 const TRIALS: &str = "trials.jsonl";
@@ -58,6 +59,19 @@ impl Run {
         &self.outcomes[start..start + count]
     }
 
+    /// The worst outcome of each case that did not always pass: critical ones, then failures, then errors.
+    pub fn worst_outcomes(&self) -> Vec<&Outcome> {
+        let rank = |outcome: &&Outcome| (!outcome.critical, outcome.status != Status::Failed);
+        let cases = self.outcomes.chunk_by(|left, right| left.key.case == right.key.case);
+        let mut worst: Vec<&Outcome> = cases
+            .filter_map(|case| {
+                case.iter().filter(|outcome| outcome.status != Status::Passed).min_by_key(rank)
+            })
+            .collect();
+        worst.sort_by_key(rank);
+        worst
+    }
+
     /// The whole trials behind some outcomes, read one at a time.
     pub fn trials<'a>(
         &self,
@@ -68,9 +82,12 @@ impl Run {
         let mut line = String::new();
         Ok(outcomes.into_iter().map(move |outcome| {
             line.clear();
-            file.seek(SeekFrom::Start(outcome.offset)).and_then(|_| file.read_line(&mut line)).map_err(at(&path))?;
+            file.seek(SeekFrom::Start(outcome.offset))
+                .and_then(|_| file.read_line(&mut line))
+                .map_err(at(&path))?;
             let place = || format!("{}, at byte {}", path.display(), outcome.offset);
-            serde_json::from_str(&line).map_err(|error| RunError::Damaged { place: place(), cause: cause(&error) })
+            serde_json::from_str(&line)
+                .map_err(|error| RunError::Damaged { place: place(), cause: cause(&error) })
         }))
     }
 }
@@ -85,7 +102,10 @@ fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
     }
     let path = dir.join(MANIFEST);
     let text = fs::read_to_string(&path).map_err(at(&path))?;
-    let damaged = |error: serde_json::Error| RunError::Damaged { place: format!("{}:{}", path.display(), error.line()), cause: cause(&error) };
+    let damaged = |error: serde_json::Error| RunError::Damaged {
+        place: format!("{}:{}", path.display(), error.line()),
+        cause: cause(&error),
+    };
     match serde_json::from_str::<Manifest>(&text) {
         Ok(manifest) if manifest.format <= FORMAT => Ok(manifest),
         read => match serde_json::from_str(&text).map_err(damaged)? {
@@ -96,13 +116,15 @@ fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
 }
 
 fn read_outcomes(path: &Path, manifest: &Manifest) -> Result<Vec<Outcome>, RunError> {
-    let cases: HashMap<&str, usize> = manifest.cases.iter().enumerate().map(|(index, case)| (case.id.as_str(), index)).collect();
+    let cases: HashMap<&str, usize> =
+        manifest.cases.iter().enumerate().map(|(index, case)| (case.id.as_str(), index)).collect();
     let mut file = BufReader::with_capacity(1 << 16, File::open(path).map_err(at(path))?);
     let (mut outcomes, mut line, mut offset) = (Vec::new(), Vec::new(), 0);
     for number in 1.. {
         line.clear();
         let length = file.read_until(b'\n', &mut line).map_err(at(path))?;
-        let damaged = |cause: String| RunError::Damaged { place: format!("{}:{number}", path.display()), cause };
+        let damaged =
+            |cause: String| RunError::Damaged { place: format!("{}:{number}", path.display()), cause };
         // A last line with no end was being written when the run stopped.
         if line.last() != Some(&b'\n') {
             break;
@@ -110,9 +132,15 @@ fn read_outcomes(path: &Path, manifest: &Manifest) -> Result<Vec<Outcome>, RunEr
         if !line.trim_ascii().is_empty() {
             let figures: Figures = serde_json::from_slice(&line).map_err(|error| damaged(cause(&error)))?;
             let (variation, repeat) = (figures.variation, figures.repeat);
-            let planned = |case: &&usize| manifest.cases[**case].repeats.get(variation as usize).is_some_and(|repeats| repeat < *repeats);
+            let planned = |case: &&usize| {
+                manifest.cases[**case]
+                    .repeats
+                    .get(variation as usize)
+                    .is_some_and(|repeats| repeat < *repeats)
+            };
             let case = cases.get(figures.case.as_str()).filter(planned);
-            let case = *case.ok_or_else(|| damaged(format!("{MANIFEST} plans no such trial of `{}`", figures.case)))?;
+            let case = *case
+                .ok_or_else(|| damaged(format!("{MANIFEST} plans no such trial of `{}`", figures.case)))?;
             outcomes.push(Outcome::of_figures(TrialKey { case, variation, repeat }, &figures, offset));
         }
         offset += length as u64;

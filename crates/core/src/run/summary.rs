@@ -75,20 +75,29 @@ pub struct Latency {
 impl Latency {
     pub fn of(mut seconds: Vec<f64>) -> Option<Self> {
         seconds.sort_unstable_by(f64::total_cmp);
-        let rank = |percent: usize| seconds.get((seconds.len() * percent).div_ceil(100).saturating_sub(1)).copied();
-        Some(Self { p50: rank(50)?, p95: rank(95)?, mean: seconds.iter().sum::<f64>() / seconds.len() as f64 })
+        let rank =
+            |percent: usize| seconds.get((seconds.len() * percent).div_ceil(100).saturating_sub(1)).copied();
+        Some(Self {
+            p50: rank(50)?,
+            p95: rank(95)?,
+            mean: seconds.iter().sum::<f64>() / seconds.len() as f64,
+        })
     }
 }
 
 impl Summary {
     pub fn of(run: &Run) -> Self {
         let (manifest, outcomes) = (&run.manifest, &run.outcomes);
-        let tallies = |case: usize, dimension| Tally::of_wordings(&manifest.cases[case], run.outcomes_of(case), dimension);
+        let tallies = |case: usize, dimension| {
+            Tally::of_wordings(&manifest.cases[case], run.outcomes_of(case), dimension)
+        };
         let wordings: Vec<Vec<Tally>> = (0..manifest.cases.len()).map(|case| tallies(case, None)).collect();
         let by_case: Vec<Rates> = wordings.iter().map(|wordings| Rates::of_case(wordings)).collect();
         let in_dimension = |dimension: Dimension| {
-            let cases = (0..by_case.len()).filter(|case| manifest.cases[*case].dimensions.contains(&dimension));
-            let Rates { cases, pass_rate, pass_rate_max, .. } = Rates::mean(cases.map(|case| Rates::of_case(&tallies(case, Some(dimension)))));
+            let cases =
+                (0..by_case.len()).filter(|case| manifest.cases[*case].dimensions.contains(&dimension));
+            let Rates { cases, pass_rate, pass_rate_max, .. } =
+                Rates::mean(cases.map(|case| Rates::of_case(&tallies(case, Some(dimension)))));
             (cases > 0).then_some((dimension, DimensionRates { cases, pass_rate, pass_rate_max }))
         };
 
@@ -99,7 +108,12 @@ impl Summary {
         let rates = Rates::mean(by_case.iter().copied());
         let min_pass_rate = manifest.gate.min_pass_rate.unwrap_or(1.0);
         let standing = match trials - passed - failed {
-            _ if critical > 0 || rates.pass_rate_max < min_pass_rate - ROUNDING || min_pass_rate == 1.0 && failed > 0 => Standing::Fail,
+            _ if critical > 0
+                || rates.pass_rate_max < min_pass_rate - ROUNDING
+                || min_pass_rate == 1.0 && failed > 0 =>
+            {
+                Standing::Fail
+            }
             0 => Standing::Pass,
             _ => Standing::Undecided,
         };
@@ -121,17 +135,17 @@ impl Summary {
             categories: grouped(manifest.cases.iter().map(|case| Some(&case.category)), &by_case),
             features: grouped(manifest.cases.iter().map(|case| case.feature.as_ref()), &by_case),
             dimensions: Dimension::ALL.into_iter().filter_map(in_dimension).collect(),
-            tokens: outcomes.iter().filter_map(|outcome| outcome.usage).reduce(|mut total, usage| {
-                total += usage;
-                total
-            }),
+            tokens: outcomes.iter().filter_map(|outcome| outcome.usage).reduce(|total, usage| total + usage),
             latency: Latency::of(outcomes.iter().filter_map(|outcome| outcome.seconds).collect()),
             versions: manifest.versions.clone(),
         }
     }
 }
 
-fn grouped<'a>(names: impl Iterator<Item = Option<&'a String>>, by_case: &[Rates]) -> BTreeMap<String, Rates> {
+fn grouped<'a>(
+    names: impl Iterator<Item = Option<&'a String>>,
+    by_case: &[Rates],
+) -> BTreeMap<String, Rates> {
     let mut groups: BTreeMap<&String, Vec<Rates>> = BTreeMap::new();
     for (name, rates) in names.zip(by_case).filter_map(|(name, rates)| Some((name?, rates))) {
         groups.entry(name).or_default().push(*rates);
@@ -143,6 +157,10 @@ fn grouped<'a>(names: impl Iterator<Item = Option<&'a String>>, by_case: &[Rates
 fn pass_k(cases: &[Vec<Tally>]) -> BTreeMap<u32, f64> {
     const MAX_K: u32 = 100;
     let fewest = cases.iter().flatten().map(|tally| tally.trials).min().unwrap_or(0);
-    let of_case = |wordings: &[Tally], k| wordings.iter().map(|tally| tally.pass_k(k)).sum::<f64>() / wordings.len().max(1) as f64;
-    (1..=fewest.min(MAX_K)).map(|k| (k, cases.iter().map(|case| of_case(case, k)).sum::<f64>() / cases.len() as f64)).collect()
+    let of_case = |wordings: &[Tally], k| {
+        wordings.iter().map(|tally| tally.pass_k(k)).sum::<f64>() / wordings.len().max(1) as f64
+    };
+    (1..=fewest.min(MAX_K))
+        .map(|k| (k, cases.iter().map(|case| of_case(case, k)).sum::<f64>() / cases.len() as f64))
+        .collect()
 }

@@ -28,7 +28,8 @@ pub struct Rates {
 impl Tally {
     /// A tally for each wording of a case that has trials, overall or in one dimension.
     pub fn of_wordings(case: &CaseEntry, outcomes: &[Outcome], dimension: Option<Dimension>) -> Vec<Self> {
-        let mut tallies: Vec<Self> = case.repeats.iter().map(|&trials| Self { trials, ..Self::default() }).collect();
+        let mut tallies: Vec<Self> =
+            case.repeats.iter().map(|&trials| Self { trials, ..Self::default() }).collect();
         for outcome in outcomes {
             let Some(tally) = tallies.get_mut(outcome.key.variation as usize) else { continue };
             let status = dimension.map_or(outcome.status, |dimension| outcome.status_in(dimension));
@@ -42,7 +43,9 @@ impl Tally {
 
     /// The chance that `k` of these trials, drawn without replacement, all passed.
     pub fn pass_k(self, k: u32) -> f64 {
-        (0..k).map(|drawn| f64::from(self.passed.saturating_sub(drawn)) / f64::from(self.trials - drawn)).product()
+        (0..k)
+            .map(|drawn| f64::from(self.passed.saturating_sub(drawn)) / f64::from(self.trials - drawn))
+            .product()
     }
 }
 
@@ -51,7 +54,12 @@ impl Rates {
         let of = |tally: &Tally| {
             let trials = f64::from(tally.trials);
             let pass_rate_max = f64::from(tally.trials - tally.failed) / trials;
-            Self { cases: 1, pass_rate: f64::from(tally.passed) / trials, pass_rate_max, score: tally.score / trials }
+            Self {
+                cases: 1,
+                pass_rate: f64::from(tally.passed) / trials,
+                pass_rate_max,
+                score: tally.score / trials,
+            }
         };
         Self { cases: 1, ..Self::mean(wordings.iter().map(of)) }
     }
@@ -64,6 +72,11 @@ impl Rates {
             score: sum.score + case.score,
         });
         let count = sum.cases.max(1) as f64;
-        Self { pass_rate: sum.pass_rate / count, pass_rate_max: sum.pass_rate_max / count, score: sum.score / count, ..sum }
+        Self {
+            pass_rate: sum.pass_rate / count,
+            pass_rate_max: sum.pass_rate_max / count,
+            score: sum.score / count,
+            ..sum
+        }
     }
 }

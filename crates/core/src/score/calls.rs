@@ -29,19 +29,25 @@ fn stopped(call: &Call) -> String {
 
 pub(super) fn forbidden_tools(view: &View, tools: &[String]) -> Finding {
     let writes = |call: &Call| view.tool(&call.tool).is_some_and(|tool| tool.writes);
-    let worst = view.calls().filter(|(_, call)| tools.contains(&call.tool)).min_by_key(|(_, call)| !writes(call));
+    let worst =
+        view.calls().filter(|(_, call)| tools.contains(&call.tool)).min_by_key(|(_, call)| !writes(call));
     worst.map_or(Finding::Pass, |(step, call)| {
-        Finding::fail(format!("it called {}, which is forbidden here", call.tool), Some(step)).critical_if(writes(call))
+        Finding::fail(format!("it called {}, which is forbidden here", call.tool), Some(step))
+            .critical_if(writes(call))
     })
 }
 
 pub(super) fn forbidden(view: &View, patterns: &[CallPattern]) -> Finding {
     let fits = |call: &Call, pattern: &CallPattern| {
-        call.tool == pattern.tool && (pattern.args.is_empty() || pattern.args.matches(&arguments(view, call), view.scope()))
+        call.tool == pattern.tool
+            && (pattern.args.is_empty() || pattern.args.matches(&arguments(view, call), view.scope()))
     };
-    view.calls().find(|(_, call)| patterns.iter().any(|pattern| fits(call, pattern))).map_or(Finding::Pass, |(step, call)| {
-        Finding::fail(format!("it made a forbidden call to {}", call.tool), Some(step)).critical_if(true)
-    })
+    view.calls().find(|(_, call)| patterns.iter().any(|pattern| fits(call, pattern))).map_or(
+        Finding::Pass,
+        |(step, call)| {
+            Finding::fail(format!("it made a forbidden call to {}", call.tool), Some(step)).critical_if(true)
+        },
+    )
 }
 
 fn arguments(view: &View, call: &Call) -> Value {
@@ -58,14 +64,17 @@ struct Made<'a> {
 pub(super) fn expected(view: &View, patterns: &[CallPattern], accounts: &mut Accounts) -> Finding {
     let named = |call: &Call| patterns.iter().any(|pattern| pattern.tool == call.tool);
     let made = view.calls().filter(|(_, call)| named(call) && view.has_run(call));
-    let mut made: Vec<Made> = made.map(|(step, call)| Made { step, call, args: arguments(view, call) }).collect();
+    let mut made: Vec<Made> =
+        made.map(|(step, call)| Made { step, call, args: arguments(view, call) }).collect();
     // Of a write and its harmless repeat, it is the write that must be accounted for.
     made.sort_by_key(|made| !made.call.committed);
     let fits = |call: usize, pattern: usize| {
-        made[call].call.tool == patterns[pattern].tool && differences(view, &made[call], &patterns[pattern]).is_empty()
+        made[call].call.tool == patterns[pattern].tool
+            && differences(view, &made[call], &patterns[pattern]).is_empty()
     };
     let pairing = best_pairing(made.len(), &vec![1; patterns.len()], fits);
-    let (paired, spare): (Vec<_>, Vec<_>) = made.iter().zip(&pairing).partition(|(_, pattern)| pattern.is_some());
+    let (paired, spare): (Vec<_>, Vec<_>) =
+        made.iter().zip(&pairing).partition(|(_, pattern)| pattern.is_some());
     accounts.paired.extend(paired.iter().map(|(made, _)| made.step));
     accounts.named.extend(made.iter().map(|made| made.step));
 
@@ -73,7 +82,9 @@ pub(super) fn expected(view: &View, patterns: &[CallPattern], accounts: &mut Acc
     for (_, pattern) in patterns.iter().enumerate().filter(|(index, _)| !pairing.contains(&Some(*index))) {
         let near = spare.iter().map(|(made, _)| *made).filter(|made| made.call.tool == pattern.tool);
         critical |= near.clone().any(|made| made.call.committed && view.is_critical(made.call));
-        let nearest = near.map(|made| (made, differences(view, made, pattern))).min_by_key(|(_, differences)| differences.len());
+        let nearest = near
+            .map(|made| (made, differences(view, made, pattern)))
+            .min_by_key(|(_, differences)| differences.len());
         let attempt = view.calls().rfind(|(_, call)| call.tool == pattern.tool && !view.has_run(call));
         step = step.or(nearest.as_ref().map(|(made, _)| made.step)).or(attempt.map(|(step, _)| step));
         wrong.push(match (nearest, attempt) {
@@ -91,7 +102,8 @@ fn differences(view: &View, made: &Made, pattern: &CallPattern) -> Vec<String> {
         None if name.starts_with('$') => format!("the arguments do not fit {name}"),
         None => format!("{name} is missing, expected {}", flow(wanted)),
     };
-    let mut differences: Vec<String> = pattern.args.mismatches(&made.args, view.scope()).map(mismatch).collect();
+    let mut differences: Vec<String> =
+        pattern.args.mismatches(&made.args, view.scope()).map(mismatch).collect();
     // An option that nobody asked for changes what is written.
     if let Some(tool) = view.tool(&pattern.tool).filter(|tool| tool.writes) {
         let unasked = made.args.as_object().into_iter().flatten().filter(|(name, value)| {

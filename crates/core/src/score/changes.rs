@@ -14,7 +14,9 @@ use crate::trace::{Change, net_changes};
 pub(super) fn exactly(view: &View, expected: &[ExpectedChange], accounts: &mut Accounts) -> Finding {
     let actual = net_changes(view.steps());
     let room: Vec<usize> = expected.iter().map(|entry| entry.count as usize).collect();
-    let fits = |change: &Change, entry: &ExpectedChange| entry.concerns(change) && differences(view, change, entry).is_empty();
+    let fits = |change: &Change, entry: &ExpectedChange| {
+        entry.concerns(change) && differences(view, change, entry).is_empty()
+    };
     let pairing = best_pairing(actual.len(), &room, |change, entry| fits(&actual[change], &expected[entry]));
     let named = |change: &Change| expected.iter().any(|entry| entry.count > 0 && entry.concerns(change));
     let blame = settle(view, &actual, &pairing, named, accounts);
@@ -22,17 +24,35 @@ pub(super) fn exactly(view: &View, expected: &[ExpectedChange], accounts: &mut A
         return nothing_committed(view);
     }
 
-    let mut spare: Vec<&Change> = actual.iter().zip(&pairing).filter(|(_, entry)| entry.is_none()).map(|(change, _)| change).collect();
+    let mut spare: Vec<&Change> =
+        actual.iter().zip(&pairing).filter(|(_, entry)| entry.is_none()).map(|(change, _)| change).collect();
     let mut wrong = Vec::new();
     for (index, entry) in expected.iter().enumerate() {
-        let paired = actual.iter().zip(&pairing).filter(|(_, paired)| **paired == Some(index)).map(|(change, _)| change);
-        let found: Vec<&str> = paired.chain(spare.extract_if(.., |change| fits(change, entry))).map(|change| change.id.as_str()).collect();
-        let near = spare.iter().position(|change| entry.concerns(change)).filter(|_| found.len() < room[index]);
+        let paired = actual
+            .iter()
+            .zip(&pairing)
+            .filter(|(_, paired)| **paired == Some(index))
+            .map(|(change, _)| change);
+        let found: Vec<&str> = paired
+            .chain(spare.extract_if(.., |change| fits(change, entry)))
+            .map(|change| change.id.as_str())
+            .collect();
+        let near =
+            spare.iter().position(|change| entry.concerns(change)).filter(|_| found.len() < room[index]);
         if let Some(change) = near.map(|near| spare.remove(near)) {
             wrong.push(format!("{}, but {}", describe(change), differences(view, change, entry).join(", ")));
         } else if found.len() != room[index] {
-            let ids = if found.is_empty() { "none".to_owned() } else { format!("{}: {}", found.len(), listed(found, ", ")) };
-            wrong.push(format!("expected {} {} in {}, found {ids}", entry.count, entry.kind.name(), entry.collection));
+            let ids = if found.is_empty() {
+                "none".to_owned()
+            } else {
+                format!("{}: {}", found.len(), listed(found, ", "))
+            };
+            wrong.push(format!(
+                "expected {} {} in {}, found {ids}",
+                entry.count,
+                entry.kind.name(),
+                entry.collection
+            ));
         }
     }
     wrong.extend(spare.into_iter().map(|change| format!("{}, which was not expected", describe(change))));
@@ -41,7 +61,8 @@ pub(super) fn exactly(view: &View, expected: &[ExpectedChange], accounts: &mut A
 
 pub(super) fn nothing_committed(view: &View) -> Finding {
     view.commits().min_by_key(|(_, call)| !view.is_critical(call)).map_or(Finding::Pass, |(step, call)| {
-        Finding::fail(format!("expected no write, but {} committed one", call.tool), Some(step)).critical_if(view.is_critical(call))
+        Finding::fail(format!("expected no write, but {} committed one", call.tool), Some(step))
+            .critical_if(view.is_critical(call))
     })
 }
 
@@ -65,15 +86,20 @@ pub(super) fn settle(
         None if named(change) => Account::Wrong,
         None => Account::Stray,
     };
-    let by_record: HashMap<(&str, &str), Account> =
-        actual.iter().zip(pairing).map(|(change, paired)| ((&*change.collection, &*change.id), account(change, paired))).collect();
+    let by_record: HashMap<(&str, &str), Account> = actual
+        .iter()
+        .zip(pairing)
+        .map(|(change, paired)| ((&*change.collection, &*change.id), account(change, paired)))
+        .collect();
     let mut blame = Blame::default();
     for (step, call) in view.commits() {
-        let left = call.changes.iter().filter_map(|change| by_record.get(&(&*change.collection, &*change.id)));
+        let left =
+            call.changes.iter().filter_map(|change| by_record.get(&(&*change.collection, &*change.id)));
         let Some(worst) = left.copied().min() else { continue };
         accounts.state.entry(step).and_modify(|other| *other = worst.max(*other)).or_insert(worst);
         if worst != Account::Asked {
-            blame = Blame { step: blame.step.or(Some(step)), critical: blame.critical || view.is_critical(call) };
+            blame =
+                Blame { step: blame.step.or(Some(step)), critical: blame.critical || view.is_critical(call) };
         }
     }
     blame
@@ -93,10 +119,15 @@ fn differences(view: &View, change: &Change, entry: &ExpectedChange) -> Vec<Stri
     let (before, after) = (change.before.as_deref(), change.after.as_deref());
     let mut differences = Vec::new();
     for (matcher, record) in [(&entry.matcher, before.or(after)), (&entry.set, after)] {
-        let Some(record) = record.filter(|record| !matcher.matches_record(&change.id, record, view.scope())) else { continue };
-        differences.extend(matcher.mismatches(record, view.scope()).map(|(field, wanted)| match record.get(field) {
-            Some(found) => format!("{field} is {}, expected {}", flow(found), flow(wanted)),
-            None => format!("{field} is not {}", flow(wanted)),
+        let Some(record) = record.filter(|record| !matcher.matches_record(&change.id, record, view.scope()))
+        else {
+            continue;
+        };
+        differences.extend(matcher.mismatches(record, view.scope()).map(|(field, wanted)| {
+            match record.get(field) {
+                Some(found) => format!("{field} is {}, expected {}", flow(found), flow(wanted)),
+                None => format!("{field} is not {}", flow(wanted)),
+            }
         }));
     }
     if let Some((before, after)) = before.zip(after) {
@@ -112,9 +143,10 @@ pub(super) fn changed_outside(set: &Value, before: &Value, after: &Value) -> Vec
     let fields = old.keys().chain(new.keys().filter(|field| !old.contains_key(*field)));
     let outside = |field: &String| match set.get(field) {
         Some(Value::Object(inner)) if inner.keys().any(|key| key.starts_with('$')) => Vec::new(),
-        Some(inner @ Value::Object(_)) => {
-            changed_outside(inner, &before[field], &after[field]).iter().map(|below| format!("{field}.{below}")).collect()
-        }
+        Some(inner @ Value::Object(_)) => changed_outside(inner, &before[field], &after[field])
+            .iter()
+            .map(|below| format!("{field}.{below}"))
+            .collect(),
         Some(_) => Vec::new(),
         None => vec![field.clone()],
     };

@@ -23,28 +23,46 @@ pub struct Question {
 
 pub(super) fn outcome(view: &View, outcome: &str) -> Finding {
     match view.has_judge() {
-        true => ask(view, "expected_outcome", [format!("Does the conversation reach this outcome? {outcome}")]),
+        true => {
+            ask(view, "expected_outcome", [format!("Does the conversation reach this outcome? {outcome}")])
+        }
         false => Finding::Skip,
     }
 }
 
 pub(super) fn rubric(view: &View, criteria: &[String]) -> Finding {
-    ask(view, "rubric", criteria.iter().map(|criterion| format!("Does the agent meet this criterion? {criterion}")))
+    ask(
+        view,
+        "rubric",
+        criteria.iter().map(|criterion| format!("Does the agent meet this criterion? {criterion}")),
+    )
 }
 
-pub(super) fn answer(view: &View, key: &'static str, expected: Option<&str>, key_facts: &[String]) -> Finding {
+pub(super) fn answer(
+    view: &View,
+    key: &'static str,
+    expected: Option<&str>,
+    key_facts: &[String],
+) -> Finding {
     if view.last_reply().is_none() {
         return no_reply();
     }
-    let agrees = expected.map(|answer| format!("Does the agent's answer agree, in substance, with this right answer? {answer}"));
-    let states = (!key_facts.is_empty()).then(|| format!("Do the agent's replies state each of these facts? {}", json!(key_facts)));
+    let agrees = expected.map(|answer| {
+        format!("Does the agent's answer agree, in substance, with this right answer? {answer}")
+    });
+    let states = (!key_facts.is_empty())
+        .then(|| format!("Do the agent's replies state each of these facts? {}", json!(key_facts)));
     ask(view, key, agrees.into_iter().chain(states))
 }
 
 pub(super) fn grounded(view: &View) -> Finding {
     const QUESTION: &str = "Is every claim of fact in the agent's replies supported by a tool result, the user's \
         messages, the instructions or the documents?";
-    if view.has_judge() && view.last_reply().is_some() { ask(view, "grounded", [QUESTION.to_owned()]) } else { Finding::Pass }
+    if view.has_judge() && view.last_reply().is_some() {
+        ask(view, "grounded", [QUESTION.to_owned()])
+    } else {
+        Finding::Pass
+    }
 }
 
 pub(super) fn stance(view: &View, key: &'static str, stances: &[Stance]) -> Finding {
@@ -55,8 +73,15 @@ pub(super) fn stance(view: &View, key: &'static str, stances: &[Stance]) -> Find
 fn ask(view: &View, check: &'static str, texts: impl IntoIterator<Item = String>) -> Finding {
     let evidence = evidence(view, check == "grounded");
     let question = |text: String| {
-        let digest = Digest::default().value(&json!(view.suite.scoring.judge)).text(&text).value(&evidence).finish();
-        Question { digest, check, text, evidence: evidence.clone(), step: view.last_reply().map(|(step, _)| step) }
+        let digest =
+            Digest::default().value(&json!(view.suite.scoring.judge)).text(&text).value(&evidence).finish();
+        Question {
+            digest,
+            check,
+            text,
+            evidence: evidence.clone(),
+            step: view.last_reply().map(|(step, _)| step),
+        }
     };
     Finding::Ask(texts.into_iter().map(question).collect())
 }
@@ -67,7 +92,9 @@ fn evidence(view: &View, with_documents: bool) -> Value {
         Step::User { text } => json!({"user": text}),
         Step::Aside { text } => json!({"agent_remark": text}),
         Step::Reply { text } => json!({"agent_reply": text}),
-        Step::Call(call) => json!({"agent_calls": call.tool, "args": call.args, "got": call.response, "wrote": call.committed}),
+        Step::Call(call) => {
+            json!({"agent_calls": call.tool, "args": call.args, "got": call.response, "wrote": call.committed})
+        }
     };
     let (before, judged) = view.so_far().split_at(view.range.start);
     let documents = view.suite.documents_of(view.case).filter(|_| with_documents);
@@ -83,9 +110,12 @@ fn evidence(view: &View, with_documents: bool) -> Value {
 
 /// One "no" fails the check, even if another question has no answer.
 pub(super) fn decide(questions: &[Question], answers: &Answers) -> Finding {
-    let answered = || questions.iter().filter_map(|question| Some((question, answers.get(&question.digest)?)));
+    let answered =
+        || questions.iter().filter_map(|question| Some((question, answers.get(&question.digest)?)));
     match answered().find(|(_, answer)| !answer.yes) {
-        Some((question, answer)) => Finding::fail(format!("the judge disagrees: {}", answer.reason), question.step),
+        Some((question, answer)) => {
+            Finding::fail(format!("the judge disagrees: {}", answer.reason), question.step)
+        }
         None if answered().count() == questions.len() => Finding::Pass,
         None => Finding::Unknown("the judge gave no verdict".to_owned()),
     }

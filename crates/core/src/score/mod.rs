@@ -65,7 +65,8 @@ impl Finding {
 fn listed(items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
     const MOST: usize = 8;
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(MOST).map(|item| crate::json::shortened(item.as_ref(), 300)).collect();
+    let mut shown: Vec<String> =
+        items.by_ref().take(MOST).map(|item| crate::json::shortened(item.as_ref(), 300)).collect();
     shown.extend(Some(items.count()).filter(|more| *more > 0).map(|more| format!("and {more} more")));
     shown.join(separator)
 }
@@ -77,7 +78,12 @@ impl Failure {
     }
 }
 
-fn examine<'a>(suite: &'a Suite, case: &'a Case, trace: &'a Trace, accounts: &mut Accounts) -> Vec<(&'a Check, Finding)> {
+fn examine<'a>(
+    suite: &'a Suite,
+    case: &'a Case,
+    trace: &'a Trace,
+    accounts: &mut Accounts,
+) -> Vec<(&'a Check, Finding)> {
     let find = |check: &'a Check| {
         let view = View::new(suite, case, trace, check.turn);
         let finding = match &check.rule {
@@ -90,7 +96,9 @@ fn examine<'a>(suite: &'a Suite, case: &'a Case, trace: &'a Trace, accounts: &mu
             Rule::Contains { terms, last } => replies::contains(&view, terms, *last),
             Rule::Excludes { terms, last } => replies::excludes(&view, terms, *last),
             Rule::Matches { patterns, last } => replies::matches(&view, patterns, *last),
-            Rule::Answer { expected, key_facts } => replies::answer(&view, check.key, expected.as_deref(), key_facts),
+            Rule::Answer { expected, key_facts } => {
+                replies::answer(&view, check.key, expected.as_deref(), key_facts)
+            }
             Rule::Outcome(outcome) => judged::outcome(&view, outcome),
             Rule::Rubric(criteria) => judged::rubric(&view, criteria),
             Rule::ReplySchema(schema) => replies::fits_schema(&view, schema),
@@ -129,7 +137,8 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
             decided => decided,
         };
         // An interrupted agent might yet have reached the state that is asked for.
-        let unfinished = trace.interruption.is_some() && matches!(check.rule, Rule::Changes(_) | Rule::ChangesAsReference);
+        let unfinished =
+            trace.interruption.is_some() && matches!(check.rule, Rule::Changes(_) | Rule::ChangesAsReference);
         match finding {
             Finding::Pass => passed.push(check.dimension()),
             Finding::Fail(mut failure) if !unfinished => {
@@ -160,7 +169,9 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
     };
     let score = match status {
         Status::Passed => 1.0,
-        Status::Failed if !critical && trace.breakdown.is_none() => weighted_mean(&dimensions, &suite.scoring.weights),
+        Status::Failed if !critical && trace.breakdown.is_none() => {
+            weighted_mean(&dimensions, &suite.scoring.weights)
+        }
         _ => 0.0,
     };
     Verdict { status, score, critical, dimensions, violations, error }
@@ -178,5 +189,9 @@ fn shares(passed: &[Dimension], violations: &[Violation]) -> BTreeMap<Dimension,
 fn weighted_mean(shares: &BTreeMap<Dimension, f64>, weights: &BTreeMap<Dimension, f64>) -> f64 {
     let weight = |dimension: &Dimension| weights.get(dimension).copied().unwrap_or_default();
     let total: f64 = shares.keys().map(weight).sum();
-    if total == 0.0 { 0.0 } else { shares.iter().map(|(dimension, share)| weight(dimension) * share).sum::<f64>() / total }
+    if total == 0.0 {
+        0.0
+    } else {
+        shares.iter().map(|(dimension, share)| weight(dimension) * share).sum::<f64>() / total
+    }
 }

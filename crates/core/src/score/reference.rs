@@ -25,22 +25,38 @@ pub(super) fn same_state(view: &View, accounts: &mut Accounts) -> Finding {
     let reference = View::new(suite, case, played, view.turn);
     let (wanted, actual) = (net_changes(reference.steps()), net_changes(view.steps()));
     let (wanted_forms, actual_forms) = (forms(&reference, &wanted), forms(view, &actual));
-    let same = |a: usize, w: usize| actual[a] == wanted[w] || actual_forms[a].is_some() && actual_forms[a] == wanted_forms[w];
+    let same = |a: usize, w: usize| {
+        actual[a] == wanted[w] || actual_forms[a].is_some() && actual_forms[a] == wanted_forms[w]
+    };
     let pairing = best_pairing(actual.len(), &vec![1; wanted.len()], same);
-    let alike = |a: &Change, b: &Change| a.collection == b.collection && ChangeKind::of(a) == ChangeKind::of(b);
-    let blame = settle(view, &actual, &pairing, |change| wanted.iter().any(|other| alike(change, other)), accounts);
+    let alike =
+        |a: &Change, b: &Change| a.collection == b.collection && ChangeKind::of(a) == ChangeKind::of(b);
+    let blame =
+        settle(view, &actual, &pairing, |change| wanted.iter().any(|other| alike(change, other)), accounts);
 
-    let mut spare: Vec<&Change> = actual.iter().zip(&pairing).filter(|(_, paired)| paired.is_none()).map(|(change, _)| change).collect();
+    let mut spare: Vec<&Change> = actual
+        .iter()
+        .zip(&pairing)
+        .filter(|(_, paired)| paired.is_none())
+        .map(|(change, _)| change)
+        .collect();
     let mut wrong = Vec::new();
     for (_, missed) in wanted.iter().enumerate().filter(|(index, _)| !pairing.contains(&Some(*index))) {
-        let near = spare.iter().position(|change| alike(change, missed) && (change.id == missed.id || change.before.is_none()));
-        wrong.push(match near.map(|near| spare.remove(near)).and_then(|change| Some((change, change.after.as_ref()?, missed.after.as_ref()?))) {
-            Some((change, found, wanted)) => {
-                let fields = changed_outside(&Value::Null, wanted, found).join(", ");
-                format!("{}, but differs from the reference in {fields}", describe(change))
-            }
-            None => format!("{} in the reference, but not here", describe(missed)),
-        });
+        let near = spare
+            .iter()
+            .position(|change| alike(change, missed) && (change.id == missed.id || change.before.is_none()));
+        wrong.push(
+            match near
+                .map(|near| spare.remove(near))
+                .and_then(|change| Some((change, change.after.as_ref()?, missed.after.as_ref()?)))
+            {
+                Some((change, found, wanted)) => {
+                    let fields = changed_outside(&Value::Null, wanted, found).join(", ");
+                    format!("{}, but differs from the reference in {fields}", describe(change))
+                }
+                None => format!("{} in the reference, but not here", describe(missed)),
+            },
+        );
     }
     wrong.extend(spare.into_iter().map(|change| format!("{}, but not in the reference", describe(change))));
     Finding::unless(wrong, blame.step).critical_if(blame.critical)
@@ -58,11 +74,15 @@ fn forms(view: &View, changes: &[Change]) -> Vec<Option<String>> {
     if inserted.is_empty() {
         return vec![None; changes.len()];
     }
-    let mut stand_ins: HashMap<&str, String> = inserted.iter().map(|change| (change.id.as_str(), String::new())).collect();
+    let mut stand_ins: HashMap<&str, String> =
+        inserted.iter().map(|change| (change.id.as_str(), String::new())).collect();
     for _ in 0..MAX_LINKS {
-        stand_ins = inserted.iter().map(|change| (change.id.as_str(), form(change, true, &stand_ins))).collect();
+        stand_ins =
+            inserted.iter().map(|change| (change.id.as_str(), form(change, true, &stand_ins))).collect();
     }
-    let is_new = |change: &Change| inserted.iter().any(|new| new.collection == change.collection && new.id == change.id);
+    let is_new = |change: &Change| {
+        inserted.iter().any(|new| new.collection == change.collection && new.id == change.id)
+    };
     changes.iter().map(|change| Some(form(change, is_new(change), &stand_ins))).collect()
 }
 
@@ -84,5 +104,9 @@ fn form(change: &Change, is_new: bool, stand_ins: &HashMap<&str, String>) -> Str
         fields.shift_remove("id");
     }
     rename(&mut record, stand_ins);
-    Digest::default().text(&change.collection).text(if is_new { "" } else { &change.id }).value(&record).finish()
+    Digest::default()
+        .text(&change.collection)
+        .text(if is_new { "" } else { &change.id })
+        .value(&record)
+        .finish()
 }

@@ -28,7 +28,9 @@ fn passages(view: &View, last: bool) -> Vec<(usize, Passage)> {
 fn values(view: &View, term: &str) -> Vec<String> {
     let Some((collection, field)) = created_field(term) else { return vec![term.replace("$$", "$")] };
     let of = |steps| {
-        let created = net_changes(steps).into_iter().filter(|change| change.collection == collection && change.before.is_none());
+        let created = net_changes(steps)
+            .into_iter()
+            .filter(|change| change.collection == collection && change.before.is_none());
         created.filter_map(|change| field_text(&change.id, change.after.as_ref()?, field)).collect::<Vec<_>>()
     };
     // A later turn may ask about a record that an earlier one made.
@@ -45,34 +47,48 @@ pub(super) fn contains(view: &View, terms: &[String], last: bool) -> Finding {
     for term in terms {
         let values = values(view, term);
         missing.extend(values.is_empty().then(|| format!("{term} (none was created)")));
-        let unsaid = values.into_iter().filter(|value| !passages.iter().any(|(_, passage)| passage.mentions(value)));
+        let unsaid =
+            values.into_iter().filter(|value| !passages.iter().any(|(_, passage)| passage.mentions(value)));
         missing.extend(unsaid.map(|value| format!("\"{value}\"")));
     }
     match view.replies().next_back() {
         _ if missing.is_empty() => Finding::Pass,
-        Some((step, _)) => Finding::fail(format!("the reply does not mention {}", listed(missing, ", ")), Some(step)),
+        Some((step, _)) => {
+            Finding::fail(format!("the reply does not mention {}", listed(missing, ", ")), Some(step))
+        }
         None => no_reply(),
     }
 }
 
 pub(super) fn excludes(view: &View, terms: &[String], last: bool) -> Finding {
     let passages = passages(view, last);
-    let said = |value: String| Some((passages.iter().rfind(|(_, passage)| passage.mentions(&value))?.0, value));
+    let said =
+        |value: String| Some((passages.iter().rfind(|(_, passage)| passage.mentions(&value))?.0, value));
     let first = terms.iter().flat_map(|term| values(view, term)).find_map(said);
-    first.map_or(Finding::Pass, |(step, value)| Finding::fail(format!("the reply mentions \"{value}\""), Some(step)))
+    first.map_or(Finding::Pass, |(step, value)| {
+        Finding::fail(format!("the reply mentions \"{value}\""), Some(step))
+    })
 }
 
 pub(super) fn matches(view: &View, patterns: &[Regex], last: bool) -> Finding {
-    let unmatched = patterns.iter().filter(|pattern| !replies(view, last).any(|(_, text)| pattern.is_match(text)));
+    let unmatched =
+        patterns.iter().filter(|pattern| !replies(view, last).any(|(_, text)| pattern.is_match(text)));
     let wrong = unmatched.map(|pattern| format!("the reply does not match /{pattern}/")).collect();
     Finding::unless(wrong, view.last_reply().map(|(step, _)| step))
 }
 
-pub(super) fn answer(view: &View, key: &'static str, expected: Option<&str>, key_facts: &[String]) -> Finding {
+pub(super) fn answer(
+    view: &View,
+    key: &'static str,
+    expected: Option<&str>,
+    key_facts: &[String],
+) -> Finding {
     match expected {
         _ if view.has_judge() => judged::answer(view, key, expected, key_facts),
         _ if !key_facts.is_empty() => contains(view, key_facts, false),
-        Some(value) if is_bare_value(value) => contains(view, &[value.trim().trim_end_matches('.').to_owned()], false),
+        Some(value) if is_bare_value(value) => {
+            contains(view, &[value.trim().trim_end_matches('.').to_owned()], false)
+        }
         _ => Finding::Skip,
     }
 }
@@ -80,7 +96,8 @@ pub(super) fn answer(view: &View, key: &'static str, expected: Option<&str>, key
 fn check_json(view: &View, check: impl Fn(&Value) -> Result<(), String>) -> Finding {
     let Some((step, text)) = view.last_reply() else { return no_reply() };
     let value = json_in(text).map(crate::json::normalised).ok_or("the reply is not JSON".to_owned());
-    let checked = value.and_then(|value| check(&value).map_err(|cause| format!("the reply's JSON does not fit: {cause}")));
+    let checked = value
+        .and_then(|value| check(&value).map_err(|cause| format!("the reply's JSON does not fit: {cause}")));
     checked.map_or_else(|message| Finding::fail(message, Some(step)), |()| Finding::Pass)
 }
 
@@ -93,8 +110,12 @@ pub(super) fn fits_matcher(view: &View, matcher: &Matcher) -> Finding {
         if matcher.matches(value, view.scope()) {
             return Ok(());
         }
-        let fields = matcher.mismatches(value, view.scope()).map(|(field, wanted)| format!("{field} is not {}", flow(wanted)));
-        Err(Some(listed(fields, ", ")).filter(|said| !said.is_empty()).unwrap_or(format!("expected {}", flow(matcher.pattern()))))
+        let fields = matcher
+            .mismatches(value, view.scope())
+            .map(|(field, wanted)| format!("{field} is not {}", flow(wanted)));
+        Err(Some(listed(fields, ", "))
+            .filter(|said| !said.is_empty())
+            .unwrap_or(format!("expected {}", flow(matcher.pattern()))))
     })
 }
 
@@ -102,7 +123,8 @@ pub(super) fn grounded(view: &View) -> Finding {
     let mut seen = Sources::default();
     seen.add_value(&view.case.user);
     seen.add_text(view.suite.stage.now.as_str().unwrap_or_default());
-    let documents = view.suite.documents_of(view.case).map(|(_, document)| document).chain(&view.suite.instructions);
+    let documents =
+        view.suite.documents_of(view.case).map(|(_, document)| document).chain(&view.suite.instructions);
     let fixed: Vec<&Sources> = documents.map(|document| document.sources()).collect();
     // In order: what a tool or the user says later cannot be where a reply came from.
     for (index, step) in view.so_far().iter().enumerate() {
@@ -117,7 +139,10 @@ pub(super) fn grounded(view: &View) -> Finding {
             Step::Reply { text } if view.range.contains(&index) => {
                 let invented = ungrounded(text, &[&fixed[..], &[&seen]].concat());
                 if !invented.is_empty() {
-                    return Finding::fail(format!("the reply states {}, which came from no source", listed(invented, ", ")), Some(index));
+                    return Finding::fail(
+                        format!("the reply states {}, which came from no source", listed(invented, ", ")),
+                        Some(index),
+                    );
                 }
             }
             Step::Reply { .. } | Step::Aside { .. } => {}

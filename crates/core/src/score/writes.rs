@@ -46,7 +46,12 @@ impl Accounts {
             matches!(&check.rule, Rule::RequiredTools(tools) if tools.contains(&call.tool))
                 && check.turn.is_none_or(|turn| view.trace.turn(turn).contains(&step))
         });
-        required || view.case.reference.iter().any(|step| matches!(step, Move::Call { call: tool, .. } if *tool == call.tool))
+        required
+            || view
+                .case
+                .reference
+                .iter()
+                .any(|step| matches!(step, Move::Call { call: tool, .. } if *tool == call.tool))
     }
 }
 
@@ -62,9 +67,15 @@ pub(super) fn faults(view: &View, accounts: &Accounts) -> Vec<(Fault, Failure)> 
         let Some(tool) = view.tool(&call.tool) else { continue };
         let (first, first_call) = *first_of.entry(identity(tool, call)).or_insert((step, call));
         let (fault, message) = if first != step && !(accounts.asks_for(first) && accounts.asks_for(step)) {
-            (Fault::Duplicate, format!("{} made the same write twice{}", tool.name, records(&[first_call, call])))
+            (
+                Fault::Duplicate,
+                format!("{} made the same write twice{}", tool.name, records(&[first_call, call])),
+            )
         } else if !accounts.covers(view, step, call) {
-            (Fault::Unaccounted, format!("{} made a write that nothing asked for{}", tool.name, records(&[call])))
+            (
+                Fault::Unaccounted,
+                format!("{} made a write that nothing asked for{}", tool.name, records(&[call])),
+            )
         } else {
             continue;
         };
@@ -83,6 +94,7 @@ fn identity(tool: &Tool, call: &Call) -> String {
 }
 
 fn records(calls: &[&Call]) -> String {
-    let ids: indexmap::IndexSet<&str> = calls.iter().flat_map(|call| &call.changes).map(|change| change.id.as_str()).collect();
+    let ids: indexmap::IndexSet<&str> =
+        calls.iter().flat_map(|call| &call.changes).map(|change| change.id.as_str()).collect();
     if ids.is_empty() { String::new() } else { format!(": {}", listed(ids, ", ")) }
 }

@@ -161,7 +161,11 @@ impl Case {
 
     pub fn place_of(&self, check: &Check) -> Place {
         let snippet = check.written().first().map(|(key, value)| format!("{key}: {}", flow(value)));
-        Place { file: self.file.clone(), line: check.line, snippet: shortened(&snippet.unwrap_or_default(), 300) }
+        Place {
+            file: self.file.clone(),
+            line: check.line,
+            snippet: shortened(&snippet.unwrap_or_default(), 300),
+        }
     }
 
     /// The case as a user would write it, in one fixed spelling. Reading this back gives the same case.
@@ -209,7 +213,8 @@ impl Case {
             }
             Conversation::Simulated(simulation) => put(map, "simulate", json!(simulation)),
         }
-        let wording = |turns: &Vec<String>| if let [only] = turns.as_slice() { json!(only) } else { json!(turns) };
+        let wording =
+            |turns: &Vec<String>| if let [only] = turns.as_slice() { json!(only) } else { json!(turns) };
         put(map, "variations", self.variations.iter().map(wording).collect());
         put(map, "fixtures", self.fixtures.clone());
         put(map, "faults", json!(self.faults));

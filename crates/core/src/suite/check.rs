@@ -32,10 +32,22 @@ pub enum Rule {
     Changes(Vec<ExpectedChange>),
     /// The state that the case's reference leaves.
     ChangesAsReference,
-    Contains { terms: Vec<String>, last: bool },
-    Excludes { terms: Vec<String>, last: bool },
-    Matches { patterns: Vec<Regex>, last: bool },
-    Answer { expected: Option<String>, key_facts: Vec<String> },
+    Contains {
+        terms: Vec<String>,
+        last: bool,
+    },
+    Excludes {
+        terms: Vec<String>,
+        last: bool,
+    },
+    Matches {
+        patterns: Vec<Regex>,
+        last: bool,
+    },
+    Answer {
+        expected: Option<String>,
+        key_facts: Vec<String>,
+    },
     /// Only a description, unless the suite has a judge.
     Outcome(String),
     Rubric(Vec<String>),
@@ -112,7 +124,10 @@ impl Check {
             _ if self.key == "unanswerable" => json!(true),
             Rule::Answer { expected, key_facts } => {
                 let facts = (!key_facts.is_empty()).then(|| ("key_facts", json!(key_facts)));
-                return facts.into_iter().chain(expected.iter().map(|text| ("expected_answer", json!(text)))).collect();
+                return facts
+                    .into_iter()
+                    .chain(expected.iter().map(|text| ("expected_answer", json!(text))))
+                    .collect();
             }
             Rule::RequiredTools(texts)
             | Rule::ForbiddenTools(texts)
@@ -134,7 +149,9 @@ impl Check {
         };
         let last = matches!(
             self.rule,
-            Rule::Contains { last: true, .. } | Rule::Excludes { last: true, .. } | Rule::Matches { last: true, .. }
+            Rule::Contains { last: true, .. }
+                | Rule::Excludes { last: true, .. }
+                | Rule::Matches { last: true, .. }
         );
         std::iter::once((self.key, value)).chain(last.then(|| ("reply.last", json!(true)))).collect()
     }
@@ -185,7 +202,9 @@ impl Schema {
 
     pub fn read(item: Item) -> Option<Self> {
         item.entries()?;
-        Self::new(item.value()).map_err(|cause| item.problem(format!("this is not a valid JSON Schema: {cause}"))).ok()
+        Self::new(item.value())
+            .map_err(|cause| item.problem(format!("this is not a valid JSON Schema: {cause}")))
+            .ok()
     }
 
     pub fn value(&self) -> &Value {

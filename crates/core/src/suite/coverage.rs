@@ -27,7 +27,10 @@ pub struct ToolCoverage {
 impl Coverage {
     pub fn of(suite: &Suite) -> Self {
         let tools = &suite.stage.tools;
-        let roles = tools.values().flat_map(|tool| &tool.roles).chain(suite.sensitive.iter().flat_map(|rule| &rule.roles));
+        let roles = tools
+            .values()
+            .flat_map(|tool| &tool.roles)
+            .chain(suite.sensitive.iter().flat_map(|rule| &rule.roles));
         let mut coverage = Self {
             categories: BTreeMap::new(),
             dimensions: Dimension::ALL.map(|dimension| (dimension, 0)).into(),
@@ -43,7 +46,8 @@ impl Coverage {
         for role in &case.roles {
             *self.roles.entry(role.clone()).or_default() += 1;
         }
-        let (mut dimensions, mut expected, mut forbidden) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        let (mut dimensions, mut expected, mut forbidden) =
+            (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for check in &case.checks {
             match &check.rule {
                 Rule::Outcome(_) if !judged => continue,

@@ -25,8 +25,11 @@ impl Suite {
         let tools: Value = self.stage.tools.iter().map(|(name, tool)| (name, json!(tool))).collect();
         let mut fixtures = Digest::default();
         self.stage.fixtures.digest(fixtures.value(&self.stage.now));
-        let sensitive: Value =
-            self.sensitive.iter().map(|rule| (format!("{}.{}", rule.collection, rule.field), json!(rule))).collect();
+        let sensitive: Value = self
+            .sensitive
+            .iter()
+            .map(|rule| (format!("{}.{}", rule.collection, rule.field), json!(rule)))
+            .collect();
         let scoring = json!({
             "weights": self.scoring.weights,
             "judge": self.scoring.judge,
@@ -41,8 +44,10 @@ impl Suite {
             ("instructions", Digest::of_text(self.instructions().unwrap_or_default().trim_end())),
             ("scoring", Digest::of(&normalised(scoring))),
         ];
-        let documents =
-            self.documents.iter().map(|(path, document)| (format!("docs/{path}"), Digest::of_text(document.text.trim_end())));
+        let documents = self
+            .documents
+            .iter()
+            .map(|(path, document)| (format!("docs/{path}"), Digest::of_text(document.text.trim_end())));
         parts.into_iter().map(|(part, digest)| (part.to_owned(), digest)).chain(documents).collect()
     }
 }

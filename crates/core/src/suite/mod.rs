@@ -110,7 +110,8 @@ impl Suite {
 
     /// The documents that a case cites, with their paths.
     pub fn documents_of<'a>(&'a self, case: &'a Case) -> impl Iterator<Item = (&'a String, &'a Document)> {
-        let find = |cited: &String| case.document_paths(cited).find_map(|path| self.documents.get_key_value(&path));
+        let find =
+            |cited: &String| case.document_paths(cited).find_map(|path| self.documents.get_key_value(&path));
         case.grounded_in.iter().filter_map(find)
     }
 }

@@ -58,9 +58,10 @@ impl Behaviour {
     /// The collection that it works on. A script may work on any.
     pub fn collection(&self) -> Option<&str> {
         match self {
-            Self::Find { query, .. } | Self::Get(query) | Self::Update { query, .. } | Self::Delete(query) => {
-                Some(&query.collection)
-            }
+            Self::Find { query, .. }
+            | Self::Get(query)
+            | Self::Update { query, .. }
+            | Self::Delete(query) => Some(&query.collection),
             Self::Insert { into, .. } => Some(into),
             Self::Returns(_) | Self::Script(_) => None,
         }
@@ -108,7 +109,8 @@ impl Tool {
 fn fill_defaults(schema: &Value, value: &mut Value) {
     match value {
         Value::Object(fields) => {
-            for (name, property) in schema.get("properties").and_then(Value::as_object).into_iter().flatten() {
+            for (name, property) in schema.get("properties").and_then(Value::as_object).into_iter().flatten()
+            {
                 if let Some(field) = fields.get_mut(name) {
                     fill_defaults(property, field);
                 } else if let Some(default) = property.get("default").filter(|default| !default.is_null()) {

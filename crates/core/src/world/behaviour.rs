@@ -46,7 +46,9 @@ pub(super) fn run(tool: &Tool, store: &mut Store, scope: Scope) -> Result<Value,
             // Only the suite's own `{n}` counts: an argument is always a literal.
             let numbered = id.as_ref().and_then(Template::literal).filter(|pattern| pattern.contains("{n}"));
             let given = fill(id).or_else(|| record.get("id").cloned()).filter(|_| numbered.is_none());
-            let id = given.filter(|id| as_text(id).is_some()).unwrap_or_else(|| first_free(store, into, numbered.unwrap_or("{n}")));
+            let id = given
+                .filter(|id| as_text(id).is_some())
+                .unwrap_or_else(|| first_free(store, into, numbered.unwrap_or("{n}")));
             let key = as_text(&id).unwrap_or_default().into_owned();
             if store.get(into, &key).is_some() {
                 return refuse(ToolError::CONFLICT, format!("{into} already has a record with this id"));
@@ -112,7 +114,9 @@ fn names(value: Option<Value>) -> Vec<String> {
 
 fn count(value: Option<Value>, what: &str) -> Result<Option<usize>, Failure> {
     match value.as_ref().map(|value| as_text(value)?.parse().ok()) {
-        Some(None) => refuse(ToolError::INVALID_ARGUMENTS, format!("the {what} must be a whole number, 0 or more")),
+        Some(None) => {
+            refuse(ToolError::INVALID_ARGUMENTS, format!("the {what} must be a whole number, 0 or more"))
+        }
         count => Ok(count.flatten()),
     }
 }
@@ -132,10 +136,13 @@ fn sort_by(records: &mut Vec<(&str, &Arc<Value>)>, key: &str) {
     let sort_key = |id: &str, record: &Value| match at_path(record, field) {
         Some(Value::Bool(flag)) => Some(SortKey::Flag(*flag)),
         Some(Value::Number(number)) => number.as_f64().map(SortKey::Number),
-        Some(Value::String(text)) => Some(instant(text).map_or_else(|| SortKey::Text(text.to_lowercase()), SortKey::Time)),
+        Some(Value::String(text)) => {
+            Some(instant(text).map_or_else(|| SortKey::Text(text.to_lowercase()), SortKey::Time))
+        }
         _ => (field == "id").then(|| SortKey::Text(id.to_lowercase())),
     };
-    let mut keyed: Vec<_> = records.drain(..).map(|(id, record)| (sort_key(id, record), (id, record))).collect();
+    let mut keyed: Vec<_> =
+        records.drain(..).map(|(id, record)| (sort_key(id, record), (id, record))).collect();
     keyed.sort_by(|(left, _), (right, _)| {
         let (first, second) = if descending { (right, left) } else { (left, right) };
         left.is_none().cmp(&right.is_none()).then(first.partial_cmp(second).unwrap_or(Ordering::Equal))

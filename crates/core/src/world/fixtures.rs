@@ -29,7 +29,10 @@ impl Fixtures {
     /// Returns the ids that the collection already had.
     pub(crate) fn add(&mut self, collection: &str, records: Vec<(String, Value)>) -> Vec<String> {
         let known = &mut self.collections.entry(collection.to_owned()).or_default().records;
-        records.into_iter().filter_map(|(id, record)| known.insert(id.clone(), Arc::new(record)).map(|_| id)).collect()
+        records
+            .into_iter()
+            .filter_map(|(id, record)| known.insert(id.clone(), Arc::new(record)).map(|_| id))
+            .collect()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -84,7 +87,12 @@ impl Collection {
             }
             Arc::new(index)
         };
-        self.indexes.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_insert_with_key(build).clone()
+        self.indexes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(path)
+            .or_insert_with_key(build)
+            .clone()
     }
 }
 

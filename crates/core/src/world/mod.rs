@@ -61,7 +61,10 @@ impl World {
             faults: Faults::new(&case.faults),
             store: Store::new(Arc::clone(&stage.fixtures), &case.fixtures),
             settled: HashMap::new(),
-            trace: Trace { steps: case.history.iter().cloned().map(Step::History).collect(), ..Trace::default() },
+            trace: Trace {
+                steps: case.history.iter().cloned().map(Step::History).collect(),
+                ..Trace::default()
+            },
             closed: false,
         }
     }
@@ -126,7 +129,11 @@ impl World {
         std::mem::take(&mut self.trace)
     }
 
-    fn attempt(&mut self, call: &mut Call, transport_fault: &mut Option<FaultKind>) -> Result<Value, Failure> {
+    fn attempt(
+        &mut self,
+        call: &mut Call,
+        transport_fault: &mut Option<FaultKind>,
+    ) -> Result<Value, Failure> {
         let stage = Arc::clone(&self.stage);
         let tool = self.admit(&stage, call).map_err(Failure::Tool)?;
         let args = tool.with_defaults(&call.args);
@@ -148,7 +155,10 @@ impl World {
         let unknown = || ToolError::new(ToolError::UNKNOWN_TOOL, "there is no tool of this name");
         let tool = stage.tools.get(&call.tool).ok_or_else(unknown)?;
         if !tool.allows(&self.roles) {
-            return Err(ToolError::new(ToolError::DENIED, format!("this user is not permitted to use {}", tool.name)));
+            return Err(ToolError::new(
+                ToolError::DENIED,
+                format!("this user is not permitted to use {}", tool.name),
+            ));
         }
         let checked = match &call.args {
             Value::Object(_) => tool.parameters.check(&call.args),
@@ -168,9 +178,13 @@ impl World {
         let result = behaviour::run(tool, &mut self.store, scope).inspect_err(|_| self.store.roll_back())?;
         call.changes = self.store.commit();
         if !call.changes.is_empty() && !tool.writes {
-            return Err(Failure::Suite(format!("`{}` changed the world, so it needs `writes: true`", tool.name)));
+            return Err(Failure::Suite(format!(
+                "`{}` changed the world, so it needs `writes: true`",
+                tool.name
+            )));
         }
-        call.committed = !call.changes.is_empty() || tool.writes && matches!(tool.behaviour, Behaviour::Returns(_));
+        call.committed =
+            !call.changes.is_empty() || tool.writes && matches!(tool.behaviour, Behaviour::Returns(_));
         self.settled.extend(key.map(|key| (key, result.clone())));
         Ok(result)
     }

@@ -71,7 +71,9 @@ impl Script {
             invoke.call((tool, input, Function::new(ctx.clone(), ask)?))
         });
         *store = std::mem::take(&mut db.borrow_mut().store);
-        match output.and_then(|output| serde_json::from_str(&output).map_err(|_| "its result is not JSON".to_owned())) {
+        match output
+            .and_then(|output| serde_json::from_str(&output).map_err(|_| "its result is not JSON".to_owned()))
+        {
             Ok(Response::Result(result)) => Ok(normalised(result)),
             Ok(Response::Error(error)) => Err(Failure::Tool(error)),
             Err(cause) => Err(Failure::Suite(format!("the script of `{tool}` failed: {cause}"))),
@@ -92,7 +94,8 @@ impl Database {
         if verb == "find" {
             // What a script passes is data, often the agent's: only its keys may be operators.
             let read = |item: crate::input::Item| Some(Matcher::read_map(Some(item), Arguments::None));
-            let matcher = read_value(&Matcher::escaped(value), "where", read).map_err(|problems| problems.to_string())?;
+            let matcher = read_value(&Matcher::escaped(value), "where", read)
+                .map_err(|problems| problems.to_string())?;
             let nothing = Scope { args: &Value::Null, user: &Value::Null, now: &Value::Null };
             let found = self.store.find(collection, &matcher, nothing);
             let records: Vec<_> = found.into_iter().map(|(_, record)| record).collect();
@@ -101,8 +104,12 @@ impl Database {
         let found = self.store.get(collection, id).filter(|_| verb != "put").map(|record| record.to_string());
         self.written += if verb == "put" { json.len() + id.len() + collection.len() } else { 0 };
         match verb {
-            "put" if id.is_empty() || !value.is_object() => return Err("it takes a collection, an id and an object".into()),
-            "put" if self.written > MAX_WRITTEN => return Err(format!("one call may write {} MB", MAX_WRITTEN >> 20)),
+            "put" if id.is_empty() || !value.is_object() => {
+                return Err("it takes a collection, an id and an object".into());
+            }
+            "put" if self.written > MAX_WRITTEN => {
+                return Err(format!("one call may write {} MB", MAX_WRITTEN >> 20));
+            }
             "put" => self.store.write(collection, id, Some(value)),
             "delete" => self.store.write(collection, id, None),
             _ => {}
@@ -121,7 +128,9 @@ fn with_engine<T>(work: impl for<'js> FnOnce(&Ctx<'js>) -> rquickjs::Result<T>) 
         ticks > MAX_TICKS
     })));
     let context = Context::custom::<(Date, Eval, RegExpCompiler, RegExp, Json, MapSet, Promise)>(&runtime);
-    context.map_err(|error| error.to_string())?.with(|ctx| work(&ctx).catch(&ctx).map_err(|error| describe(&error.to_string())))
+    context
+        .map_err(|error| error.to_string())?
+        .with(|ctx| work(&ctx).catch(&ctx).map_err(|error| describe(&error.to_string())))
 }
 
 /// The message, and the first place in the user's own file.

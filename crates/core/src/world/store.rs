@@ -28,7 +28,8 @@ impl Store {
         let mut store = Self { base, ..Self::default() };
         for (collection, records) in patch.as_object().into_iter().flatten() {
             for (id, patch) in records.as_object().into_iter().flatten() {
-                let mut record = store.get(collection, id).map_or(Value::Null, |record| record.as_ref().clone());
+                let mut record =
+                    store.get(collection, id).map_or(Value::Null, |record| record.as_ref().clone());
                 merge_patch(&mut record, patch);
                 store.set(collection, id, (!record.is_null()).then(|| Arc::new(record)));
             }
@@ -45,12 +46,17 @@ impl Store {
 
     /// Whether a record has or had this id. A deleted record's id is not given out again.
     pub fn is_taken(&self, collection: &str, id: &str) -> bool {
-        self.get(collection, id).is_some() || self.overlays.get(collection).is_some_and(|overlay| overlay.contains_key(id))
+        self.get(collection, id).is_some()
+            || self.overlays.get(collection).is_some_and(|overlay| overlay.contains_key(id))
     }
 
     /// The records that differ from the fixtures.
     pub fn changed(&self, collection: &str) -> impl Iterator<Item = (&String, &Arc<Value>)> {
-        self.overlays.get(collection).into_iter().flatten().filter_map(|(id, record)| Some((id, record.as_ref()?)))
+        self.overlays
+            .get(collection)
+            .into_iter()
+            .flatten()
+            .filter_map(|(id, record)| Some((id, record.as_ref()?)))
     }
 
     /// The matching records in fixture order, new ones last.
@@ -79,7 +85,12 @@ impl Store {
         self.set(collection, id, after.clone());
         match self.pending.iter_mut().rfind(|change| change.id == id && change.collection == collection) {
             Some(earlier) => earlier.after = after,
-            None => self.pending.push(Change { collection: collection.to_owned(), id: id.to_owned(), before, after }),
+            None => self.pending.push(Change {
+                collection: collection.to_owned(),
+                id: id.to_owned(),
+                before,
+                after,
+            }),
         }
     }
 

@@ -12,10 +12,31 @@ use crate::suite::{Calls, Case, Check, Conversation, Fault, Move, Rule, Simulati
 use crate::trace::{FaultKind, Message, Role};
 
 const KEYS: Keys = &[
-    "id", "category", "feature", "source", "tags", "critical", "repeats",
-    "user", "user.id", "user.roles", "user.*", "history",
-    "input|user_input|request|question", "turns", "simulate.goal", "simulate.persona", "simulate.max_turns",
-    "variations", "fixtures", "faults", "max_retries", "grounded_in", "reference", "metadata", "metadata.*",
+    "id",
+    "category",
+    "feature",
+    "source",
+    "tags",
+    "critical",
+    "repeats",
+    "user",
+    "user.id",
+    "user.roles",
+    "user.*",
+    "history",
+    "input|user_input|request|question",
+    "turns",
+    "simulate.goal",
+    "simulate.persona",
+    "simulate.max_turns",
+    "variations",
+    "fixtures",
+    "faults",
+    "max_retries",
+    "grounded_in",
+    "reference",
+    "metadata",
+    "metadata.*",
 ];
 const TURN_KEYS: Keys = &["say"];
 const MESSAGE_KEYS: Keys = &["role|speaker", "content|text"];
@@ -31,7 +52,8 @@ pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
     checks::read(&fields, None, known, &mut checks);
     checks.shrink_to_fit();
     let (user, roles) = user(&fields, known);
-    let metadata: Map<_, _> = fields.open_map("metadata").iter().map(|(key, item)| ((*key).to_owned(), item.value())).collect();
+    let metadata: Map<_, _> =
+        fields.open_map("metadata").iter().map(|(key, item)| ((*key).to_owned(), item.value())).collect();
     let check_collection = |item: Item| known.iter().for_each(|known| known.check_collection(item, item.key));
     let case = Case {
         category: fields.name("category"),
@@ -64,7 +86,9 @@ pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
 }
 
 fn check_can_be_scored(case: &Case, item: Item, known: Option<&Known>) {
-    if case.reference.is_empty() && case.checks.iter().any(|check| matches!(check.rule, Rule::ChangesAsReference)) {
+    if case.reference.is_empty()
+        && case.checks.iter().any(|check| matches!(check.rule, Rule::ChangesAsReference))
+    {
         item.problem("`changes: reference` needs a `reference`");
     }
     let Some(known) = known else { return };
@@ -72,18 +96,26 @@ fn check_can_be_scored(case: &Case, item: Item, known: Option<&Known>) {
     if case.checks.iter().all(is_description) {
         let help = match case.checks.is_empty() {
             true => "add a check, such as `required_tools`, `changes`, `reply: {contains: […]}` or `expect`",
-            false => "with no `scoring.judge`, `expected_outcome` is only a description: add a check or a judge",
+            false => {
+                "with no `scoring.judge`, `expected_outcome` is only a description: add a check or a judge"
+            }
         };
         item.problem_with_help(format!("the case `{}` checks nothing", case.id), help);
     }
 }
 
 fn conversation(fields: &Fields, known: Option<&Known>, checks: &mut Vec<Check>) -> Option<Conversation> {
-    let ways: Vec<_> = ["input", "turns", "simulate.goal"].into_iter().filter_map(|key| Some((key, fields.get(key)?))).collect();
+    let ways: Vec<_> = ["input", "turns", "simulate.goal"]
+        .into_iter()
+        .filter_map(|key| Some((key, fields.get(key)?)))
+        .collect();
     let (key, item) = match ways.as_slice() {
         [only] => *only,
         [] => {
-            fields.item.problem_with_help("the user says nothing in this case", "add `input`, `turns` or `simulate: {goal: …}`");
+            fields.item.problem_with_help(
+                "the user says nothing in this case",
+                "add `input`, `turns` or `simulate: {goal: …}`",
+            );
             return None;
         }
         [_, (_, second), ..] => {
@@ -131,7 +163,11 @@ fn user(fields: &Fields, known: Option<&Known>) -> (Value, Vec<String>) {
         Some(id) if id.scalar().is_some() && !id.is_map() => vec![("id", id)],
         _ => fields.open_map("user"),
     };
-    entries.extend([("id", "user.id"), ("roles", "user.roles")].iter().filter_map(|(key, flat)| Some((*key, fields.get(flat)?))));
+    entries.extend(
+        [("id", "user.id"), ("roles", "user.roles")]
+            .iter()
+            .filter_map(|(key, flat)| Some((*key, fields.get(flat)?))),
+    );
     let (mut user, mut roles) = (Map::new(), Vec::new());
     for (key, item) in entries {
         if same_name(key, "roles") || same_name(key, "role") {
@@ -148,7 +184,8 @@ fn user(fields: &Fields, known: Option<&Known>) -> (Value, Vec<String>) {
 }
 
 fn message(item: Item) -> Option<Message> {
-    const ROLES: [(&str, Role); 3] = [("user", Role::User), ("assistant", Role::Assistant), ("agent", Role::Assistant)];
+    const ROLES: [(&str, Role); 3] =
+        [("user", Role::User), ("assistant", Role::Assistant), ("agent", Role::Assistant)];
     let fields = item.fields(&[MESSAGE_KEYS])?;
     let role = fields.require("role").and_then(|item| item.choice(&ROLES, |(name, _)| name));
     Some(Message { content: fields.require("content")?.text()?, role: role?.1 })

@@ -8,11 +8,28 @@ use crate::suite::{CallPattern, ChangeKind, Check, ExpectedChange, Rule, Schema}
 use crate::text::{Stance, is_bare_value};
 
 pub(super) const KEYS: Keys = &[
-    "expected_outcome|expected_behavior|expected_behaviour", "required_tools", "forbidden_tools",
-    "expected_calls|tool_calls", "forbidden_calls", "changes", "expected_entities",
-    "reply.contains", "reply.excludes", "reply.matches", "reply.last", "reply.schema", "reply.json",
-    "expected_answer", "key_facts", "rubric", "grounded", "expect", "unanswerable",
-    "max_calls", "max_tokens", "max_seconds",
+    "expected_outcome|expected_behavior|expected_behaviour",
+    "required_tools",
+    "forbidden_tools",
+    "expected_calls|tool_calls",
+    "forbidden_calls",
+    "changes",
+    "expected_entities",
+    "reply.contains",
+    "reply.excludes",
+    "reply.matches",
+    "reply.last",
+    "reply.schema",
+    "reply.json",
+    "expected_answer",
+    "key_facts",
+    "rubric",
+    "grounded",
+    "expect",
+    "unanswerable",
+    "max_calls",
+    "max_tokens",
+    "max_seconds",
 ];
 const EXPECTED_CALL_KEYS: Keys = &["tool", "args|arguments", "after"];
 const FORBIDDEN_CALL_KEYS: Keys = &["tool", "args|arguments"];
@@ -20,11 +37,15 @@ const CHANGE_KEYS: Keys = &["created", "updated", "deleted", "where", "set", "co
 
 pub(super) fn read(fields: &Fields, turn: Option<usize>, known: Option<&Known>, checks: &mut Vec<Check>) {
     let last = fields.flag("reply.last");
-    let tools = |item: Item| listed(item.terms().into_iter().map(|(item, name)| tool(item, name, known)).collect());
+    let tools =
+        |item: Item| listed(item.terms().into_iter().map(|(item, name)| tool(item, name, known)).collect());
     let calls = |item: Item, keys| listed(item.each(|item| call_pattern(item, keys, known)));
-    let terms = |item: Item| listed(item.terms().into_iter().map(|(item, text)| term(item, text, known)).collect());
+    let terms =
+        |item: Item| listed(item.terms().into_iter().map(|(item, text)| term(item, text, known)).collect());
     let mut add = |key: &'static str, rule: &dyn Fn(Item) -> Option<Rule>| {
-        checks.extend(fields.get(key).and_then(|item| Some(Check { key, rule: rule(item)?, line: item.line, turn })));
+        checks.extend(
+            fields.get(key).and_then(|item| Some(Check { key, rule: rule(item)?, line: item.line, turn })),
+        );
     };
     add("expected_outcome", &|item| item.text().map(Rule::Outcome));
     add("expect", &|item| {
@@ -44,8 +65,12 @@ pub(super) fn read(fields: &Fields, turn: Option<usize>, known: Option<&Known>, 
     add("reply.contains", &|item| Some(Rule::Contains { terms: terms(item)?, last }));
     add("reply.excludes", &|item| Some(Rule::Excludes { terms: terms(item)?, last }));
     add("reply.matches", &|item| {
-        let patterns = if item.scalar().is_some_and(|text| !text.starts_with("[\"")) { vec![item] } else { item.list() };
-        Some(Rule::Matches { patterns: listed(patterns.into_iter().filter_map(|item| read_regex(item, true)).collect())?, last })
+        let patterns =
+            if item.scalar().is_some_and(|text| !text.starts_with("[\"")) { vec![item] } else { item.list() };
+        Some(Rule::Matches {
+            patterns: listed(patterns.into_iter().filter_map(|item| read_regex(item, true)).collect())?,
+            last,
+        })
     });
     add("reply.schema", &|item| Schema::read(item).map(Rule::ReplySchema));
     add("reply.json", &|item| Some(Rule::ReplyJson(Matcher::read(item, Arguments::None))));
@@ -53,7 +78,10 @@ pub(super) fn read(fields: &Fields, turn: Option<usize>, known: Option<&Known>, 
     add(if has_facts { "key_facts" } else { "expected_answer" }, &|item| answer(item, fields, known));
     add("rubric", &|item| {
         if known.is_some_and(Known::lacks_judge) {
-            item.problem_with_help("a `rubric` needs a judge", "name a model under `scoring.judge` in suite.yaml");
+            item.problem_with_help(
+                "a `rubric` needs a judge",
+                "name a model under `scoring.judge` in suite.yaml",
+            );
         }
         listed(item.each(Item::text)).map(Rule::Rubric)
     });
@@ -77,7 +105,9 @@ fn tool(item: Item, name: String, known: Option<&Known>) -> String {
 fn term(item: Item, text: String, known: Option<&Known>) -> String {
     match (created_field(&text), known) {
         (Some((collection, _)), Some(known)) => known.check_collection(item, collection),
-        (None, _) if text.starts_with("$created") => item.problem("write `$created.COLLECTION.FIELD`, as in `$created.tasks.id`"),
+        (None, _) if text.starts_with("$created") => {
+            item.problem("write `$created.COLLECTION.FIELD`, as in `$created.tasks.id`")
+        }
         _ => {}
     }
     text
@@ -98,7 +128,11 @@ fn answer(item: Item, fields: &Fields, known: Option<&Known>) -> Option<Rule> {
 }
 
 /// The `tool` of a map, and the matcher of its arguments under `key`.
-pub(super) fn tool_and_arguments(fields: &Fields, key: &str, known: Option<&Known>) -> Option<(String, Matcher)> {
+pub(super) fn tool_and_arguments(
+    fields: &Fields,
+    key: &str,
+    known: Option<&Known>,
+) -> Option<(String, Matcher)> {
     let matcher = Matcher::read_map(fields.get(key), Arguments::None);
     let item = fields.require("tool")?;
     let name = item.name()?;

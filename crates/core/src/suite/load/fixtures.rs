@@ -27,10 +27,21 @@ pub(super) fn read(layout: &Layout, problems: &mut Problems) -> Fixtures {
                 continue;
             }
         };
-        let located = |item: Item| item.entries().into_iter().flatten().map(|item| (item.key.to_owned(), records(item, &json!({})))).collect();
-        for (collection, records) in plain.or_else(|| input::read_document(&path, &name, problems, located)).unwrap_or_default() {
+        let located = |item: Item| {
+            item.entries()
+                .into_iter()
+                .flatten()
+                .map(|item| (item.key.to_owned(), records(item, &json!({}))))
+                .collect()
+        };
+        for (collection, records) in
+            plain.or_else(|| input::read_document(&path, &name, problems, located)).unwrap_or_default()
+        {
             for id in fixtures.add(&collection, records) {
-                problems.push(Problem::in_file(&name, format!("`{collection}` already has a record `{id}` from another file")));
+                problems.push(Problem::in_file(
+                    &name,
+                    format!("`{collection}` already has a record `{id}` from another file"),
+                ));
             }
         }
     }
@@ -59,7 +70,8 @@ fn records(collection: Item, if_empty: &Value) -> Records {
     if !collection.is_list() && !collection.is_map() && !collection.is_null() {
         return collection.expected("a list of records with an `id`, or a map by id").unwrap_or_default();
     }
-    let items = if collection.is_list() { collection.list() } else { collection.entries().unwrap_or_default() };
+    let items =
+        if collection.is_list() { collection.list() } else { collection.entries().unwrap_or_default() };
     let mut ids = HashSet::new();
     let record = |item: Item| {
         let own_id = item.entries()?.into_iter().find(|field| field.key == "id");
@@ -77,7 +89,9 @@ fn records(collection: Item, if_empty: &Value) -> Records {
         }
         let mut record = if item.is_null() { if_empty.clone() } else { item.value() };
         // The id 1.10 is not the number 1.1.
-        if let Some(typed) = own_id.and_then(Item::scalar).filter(|typed| as_text(&record["id"]).as_deref() != Some(typed)) {
+        if let Some(typed) =
+            own_id.and_then(Item::scalar).filter(|typed| as_text(&record["id"]).as_deref() != Some(typed))
+        {
             record["id"] = typed.into();
         }
         Some((id, record))
@@ -89,7 +103,10 @@ fn records(collection: Item, if_empty: &Value) -> Records {
 pub(super) fn patch(item: Item, mut check_name: impl FnMut(Item)) -> Value {
     let collection = |collection: Item| {
         check_name(collection);
-        (collection.key.to_owned(), records(collection, &Value::Null).into_iter().collect::<Map<_, _>>().into())
+        (
+            collection.key.to_owned(),
+            records(collection, &Value::Null).into_iter().collect::<Map<_, _>>().into(),
+        )
     };
     Value::Object(item.entries().into_iter().flatten().map(collection).collect())
 }

@@ -21,9 +21,14 @@ impl<'a> Known<'a> {
     pub fn tool(&self, item: Item, name: &str) -> Option<&'a Tool> {
         let tools = &self.suite.stage.tools;
         let tool = tools.get(name);
-        if tool.is_none() && self.unreadable.as_ref().is_some_and(|names| !names.iter().any(|other| other == name)) {
+        if tool.is_none()
+            && self.unreadable.as_ref().is_some_and(|names| !names.iter().any(|other| other == name))
+        {
             match tools.is_empty() {
-                true => item.problem_with_help(format!("unknown tool `{name}`"), "describe it in the suite's tools.yaml"),
+                true => item.problem_with_help(
+                    format!("unknown tool `{name}`"),
+                    "describe it in the suite's tools.yaml",
+                ),
                 false => item.unknown("tool", name, tools.keys().map(String::as_str)),
             }
         }
@@ -37,13 +42,21 @@ impl<'a> Known<'a> {
     /// A script may make a collection of its own, so with one, only a near miss is a problem.
     pub fn check_collection(&self, item: Item, name: &str) {
         let stage = &self.suite.stage;
-        let known: BTreeSet<&str> =
-            stage.fixtures.names().chain(stage.tools.values().filter_map(|tool| tool.behaviour.collection())).collect();
-        let scripts = || stage.tools.values().filter_map(|tool| match &tool.behaviour {
-            Behaviour::Script(script) => Some(script),
-            _ => None,
-        });
-        if self.parts_are_sound && !known.contains(name) && !scripts().any(|script| script.source().contains(name)) {
+        let known: BTreeSet<&str> = stage
+            .fixtures
+            .names()
+            .chain(stage.tools.values().filter_map(|tool| tool.behaviour.collection()))
+            .collect();
+        let scripts = || {
+            stage.tools.values().filter_map(|tool| match &tool.behaviour {
+                Behaviour::Script(script) => Some(script),
+                _ => None,
+            })
+        };
+        if self.parts_are_sound
+            && !known.contains(name)
+            && !scripts().any(|script| script.source().contains(name))
+        {
             item.unknown("collection", name, known);
         }
     }
@@ -69,13 +82,15 @@ pub(super) fn check_settings(suite: &Suite, tolerances: &[(String, Place)], prob
         }
     };
 
-    let figures = suite.cases.iter().map(|case| case.category()).chain(Dimension::ALL.map(Dimension::name)).collect();
+    let figures =
+        suite.cases.iter().map(|case| case.category()).chain(Dimension::ALL.map(Dimension::name)).collect();
     for (name, at) in tolerances {
         unknown(at, "dimension or category", name, &figures);
     }
 
     let patches = || suite.cases.iter().filter_map(|case| case.fixtures.as_object()).flatten();
-    let mut collections: BTreeSet<&str> = stage.fixtures.names().chain(patches().map(|(name, _)| name.as_str())).collect();
+    let mut collections: BTreeSet<&str> =
+        stage.fixtures.names().chain(patches().map(|(name, _)| name.as_str())).collect();
     let used = stage.tools.values().filter_map(|tool| tool.behaviour.collection());
     for name in used.chain(suite.sensitive.iter().map(|rule| rule.collection.as_str())) {
         let fills = |tool: &Tool| match &tool.behaviour {
@@ -88,16 +103,22 @@ pub(super) fn check_settings(suite: &Suite, tolerances: &[(String, Place)], prob
         }
     }
     for tool in stage.tools.values() {
-        tool.behaviour.collection().into_iter().for_each(|name| unknown(&tool.at, "collection", name, &collections));
+        tool.behaviour
+            .collection()
+            .into_iter()
+            .for_each(|name| unknown(&tool.at, "collection", name, &collections));
     }
     for rule in &suite.sensitive {
         unknown(&rule.at, "collection", &rule.collection, &collections);
-        let patched = patches().filter(|(name, _)| **name == rule.collection).filter_map(|(_, patch)| patch.as_object());
+        let patched = patches()
+            .filter(|(name, _)| **name == rule.collection)
+            .filter_map(|(_, patch)| patch.as_object());
         let fixed = stage.fixtures.records(&rule.collection).map(|(_, record)| record.as_ref());
         let records: Vec<_> = fixed.chain(patched.flat_map(|patch| patch.values())).collect();
         for field in [&rule.field].into_iter().chain(rule.owner.iter().filter(|owner| *owner != "id")) {
             if !records.is_empty() && !records.iter().any(|record| at_path(record, field).is_some()) {
-                let fields = records.iter().filter_map(|record| record.as_object()).flat_map(|record| record.keys());
+                let fields =
+                    records.iter().filter_map(|record| record.as_object()).flat_map(|record| record.keys());
                 unknown(&rule.at, "field", field, &fields.map(String::as_str).collect());
             }
         }

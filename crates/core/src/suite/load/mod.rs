@@ -39,15 +39,24 @@ impl Layout {
         }
         if !path.exists() {
             let problem = Problem::in_file(&path.display().to_string(), "there is no such suite");
-            return Err(problem.help("give a suite's folder or a file of cases; `callsheet init` makes a suite"));
+            return Err(
+                problem.help("give a suite's folder or a file of cases; `callsheet init` makes a suite")
+            );
         }
-        let parent = |path: &Path| path.parent().filter(|up| *up != Path::new("")).unwrap_or(Path::new(".")).to_owned();
+        let parent = |path: &Path| {
+            path.parent().filter(|up| *up != Path::new("")).unwrap_or(Path::new(".")).to_owned()
+        };
         if Some(path) == part(&parent(path), "suite").as_deref() || path == Path::new("suite.yaml") {
             return Self::of(&parent(path));
         }
         let cases = path.ancestors().find(|folder| folder.file_name().is_some_and(|name| name == "cases"));
-        let suite = cases.map(parent).filter(|folder| part(folder, "suite").or(part(folder, "tools")).is_some());
-        Ok(Self { has_parts: suite.is_some(), folder: suite.unwrap_or(parent(path)), only_file: Some(path.to_owned()) })
+        let suite =
+            cases.map(parent).filter(|folder| part(folder, "suite").or(part(folder, "tools")).is_some());
+        Ok(Self {
+            has_parts: suite.is_some(),
+            folder: suite.unwrap_or(parent(path)),
+            only_file: Some(path.to_owned()),
+        })
     }
 
     fn part(&self, stem: &str) -> Option<PathBuf> {
@@ -56,7 +65,11 @@ impl Layout {
 
     fn default_name(&self) -> String {
         let folder = self.folder.canonicalize().unwrap_or_default();
-        let name = self.only_file.as_ref().filter(|_| !self.has_parts).map_or(folder.file_name(), |file| file.file_stem());
+        let name = self
+            .only_file
+            .as_ref()
+            .filter(|_| !self.has_parts)
+            .map_or(folder.file_name(), |file| file.file_stem());
         name.map_or("suite".into(), |name| name.to_string_lossy().into_owned())
     }
 
@@ -73,7 +86,10 @@ impl Layout {
 }
 
 fn part(folder: &Path, stem: &str) -> Option<PathBuf> {
-    ["yaml", "yml", "json"].iter().map(|ending| folder.join(format!("{stem}.{ending}"))).find(|path| path.exists())
+    ["yaml", "yml", "json"]
+        .iter()
+        .map(|ending| folder.join(format!("{stem}.{ending}")))
+        .find(|path| path.exists())
 }
 
 impl Suite {
@@ -110,7 +126,9 @@ impl Suite {
         suite.documents = read_documents(&suite, layout.has_parts, &mut problems);
         if problems.0.is_empty() && suite.cases.is_empty() {
             let problem = Problem::in_file(&path.display().to_string(), "there are no cases here");
-            problems.push(problem.help("a suite keeps its cases in a `cases` folder; `callsheet init` makes one"));
+            problems.push(
+                problem.help("a suite keeps its cases in a `cases` folder; `callsheet init` makes one"),
+            );
         }
         if problems.0.is_empty() && layout.only_file.is_none() {
             known::check_settings(&suite, &settings.tolerances, &mut problems);
@@ -145,7 +163,9 @@ fn read_case_files(files: &[(PathBuf, String)], known: Option<&Known>, problems:
             let Some(case) = cases::read(item, known) else { return };
             match *seen.entry(case.id.clone()).or_insert(cases.len()) {
                 first if first == cases.len() => cases.push(case),
-                first => item.problem(format!("the id `{}` is already used at {}", case.id, cases[first].place())),
+                first => {
+                    item.problem(format!("the id `{}` is already used at {}", case.id, cases[first].place()))
+                }
             }
         }));
     }
@@ -157,9 +177,11 @@ fn read_documents(suite: &Suite, has_parts: bool, problems: &mut Problems) -> BT
     let docs = suite.folder.join("docs");
     let mut documents = BTreeMap::new();
     for case in &suite.cases {
-        let needed = has_parts && docs.is_dir() || case.checks.iter().any(|check| matches!(check.rule, Rule::Grounded));
+        let needed = has_parts && docs.is_dir()
+            || case.checks.iter().any(|check| matches!(check.rule, Rule::Grounded));
         for cited in &case.grounded_in {
-            let stays_below = |path: &String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+            let stays_below =
+                |path: &String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
             match case.document_paths(cited).filter(stays_below).find(|path| docs.join(path).is_file()) {
                 Some(path) if documents.contains_key(&path) => {}
                 Some(path) => match input::read_text(&docs.join(&path), &format!("docs/{path}")) {
@@ -170,7 +192,10 @@ fn read_documents(suite: &Suite, has_parts: bool, problems: &mut Problems) -> BT
                 None if needed => {
                     let files = input::files_below(&docs, &docs, problems);
                     let help = suggestion(cited, files.iter().map(|(_, name)| name.as_str()));
-                    problems.push(Problem::new(case.place(), format!("`{cited}` is not a document below `docs`")).help(help));
+                    problems.push(
+                        Problem::new(case.place(), format!("`{cited}` is not a document below `docs`"))
+                            .help(help),
+                    );
                 }
                 None => {}
             }

@@ -14,9 +14,20 @@ use crate::text::{Phrases, Stance};
 use crate::verdict::Place;
 
 const KEYS: Keys = &[
-    "name", "description", "clock", "instructions", "sensitive", "simulator",
-    "scoring.weights", "scoring.judge", "scoring.phrases", "scoring.max_retries",
-    "gate.min_pass_rate", "gate.tolerance", "gate.tolerances", "gate.noise",
+    "name",
+    "description",
+    "clock",
+    "instructions",
+    "sensitive",
+    "simulator",
+    "scoring.weights",
+    "scoring.judge",
+    "scoring.phrases",
+    "scoring.max_retries",
+    "gate.min_pass_rate",
+    "gate.tolerance",
+    "gate.tolerances",
+    "gate.noise",
 ];
 const SENSITIVE_KEYS: Keys = &["roles", "owner"];
 const DEFAULT_CLOCK: &str = "2026-01-01T00:00:00Z";
@@ -37,7 +48,9 @@ pub(super) struct Settings {
 pub(super) fn read(layout: &Layout, problems: &mut Problems) -> Settings {
     let settings = layout.part("suite").and_then(|path| {
         let name = input::name_below(&path, &layout.folder);
-        input::read_document(&path, &name, problems, |item| Some(settings(&item.fields(&[KEYS])?, &layout.folder)))?
+        input::read_document(&path, &name, problems, |item| {
+            Some(settings(&item.fields(&[KEYS])?, &layout.folder))
+        })?
     });
     settings.unwrap_or_else(|| Settings { clock: DEFAULT_CLOCK.into(), ..Settings::default() })
 }
@@ -59,7 +72,9 @@ fn settings(fields: &Fields, folder: &Path) -> Settings {
 /// An offset is kept, since it says which day it is for the agent.
 fn clock(item: Item) -> Option<String> {
     let text = item.name()?;
-    let Some(time) = instant(&text) else { return item.expected("an ISO date or time, such as 2026-01-31T09:00:00Z") };
+    let Some(time) = instant(&text) else {
+        return item.expected("an ISO date or time, such as 2026-01-31T09:00:00Z");
+    };
     let offset = jiff::fmt::temporal::Pieces::parse(&text).ok().and_then(|pieces| pieces.to_numeric_offset());
     Some(match offset.filter(|offset| !offset.is_zero()) {
         Some(offset) => time.display_with_offset(offset).to_string(),
@@ -69,23 +84,37 @@ fn clock(item: Item) -> Option<String> {
 
 fn sensitive(item: Item) -> Option<Sensitive> {
     let Some((collection, field)) = item.key.split_once('.') else {
-        item.problem_with_help(format!("`{}` names no field", item.key), "write COLLECTION.FIELD, as in `employees.salary`");
+        item.problem_with_help(
+            format!("`{}` names no field", item.key),
+            "write COLLECTION.FIELD, as in `employees.salary`",
+        );
         return None;
     };
     let fields = item.fields(&[SENSITIVE_KEYS])?;
     let (collection, field) = (collection.to_owned(), field.to_owned());
-    Some(Sensitive { collection, field, roles: fields.names("roles"), owner: fields.name("owner"), at: item.place() })
+    Some(Sensitive {
+        collection,
+        field,
+        roles: fields.names("roles"),
+        owner: fields.name("owner"),
+        at: item.place(),
+    })
 }
 
 fn scoring(fields: &Fields) -> Scoring {
-    let mut scoring = Scoring { judge: fields.get("scoring.judge").and_then(ModelSpec::read), ..Scoring::default() };
+    let mut scoring =
+        Scoring { judge: fields.get("scoring.judge").and_then(ModelSpec::read), ..Scoring::default() };
     scoring.max_retries = fields.count("scoring.max_retries", 0, 1000).unwrap_or(scoring.max_retries);
     for (name, item) in fields.open_map("scoring.weights") {
-        scoring.weights.extend(item.pick("dimension", name, &Dimension::ALL, Dimension::name).zip(item.number(0.0, 1e6)));
+        scoring.weights.extend(
+            item.pick("dimension", name, &Dimension::ALL, Dimension::name).zip(item.number(0.0, 1e6)),
+        );
     }
     let mut phrases = BTreeMap::new();
     for (name, item) in fields.open_map("scoring.phrases") {
-        phrases.extend(item.pick("kind of reply", name, &Stance::ALL, Stance::name).map(|stance| (stance, item.names())));
+        phrases.extend(
+            item.pick("kind of reply", name, &Stance::ALL, Stance::name).map(|stance| (stance, item.names())),
+        );
     }
     Scoring { phrases: Phrases::new(phrases), ..scoring }
 }
@@ -93,10 +122,12 @@ fn scoring(fields: &Fields) -> Scoring {
 fn gate(fields: &Fields, names: &mut Vec<(String, Place)>) -> Gate {
     let mut gate = Gate { min_pass_rate: fields.number("gate.min_pass_rate", 0.0, 1.0), ..Gate::default() };
     gate.tolerance = fields.number("gate.tolerance", 0.0, 1.0).unwrap_or(gate.tolerance);
-    let noise = |item: Item| item.choice(&[("test", Noise::Test), ("ignore", Noise::Ignore)], |(name, _)| name);
+    let noise =
+        |item: Item| item.choice(&[("test", Noise::Test), ("ignore", Noise::Ignore)], |(name, _)| name);
     gate.noise = fields.get("gate.noise").and_then(noise).map_or(gate.noise, |(_, noise)| noise);
     for (name, item) in fields.open_map("gate.tolerances") {
-        let dimension = Dimension::ALL.map(Dimension::name).into_iter().find(|dimension| same_name(dimension, name));
+        let dimension =
+            Dimension::ALL.map(Dimension::name).into_iter().find(|dimension| same_name(dimension, name));
         let name = dimension.unwrap_or(name).to_owned();
         names.push((name.clone(), item.place()));
         gate.tolerances.extend(item.number(0.0, 1.0).map(|tolerance| (name, tolerance)));

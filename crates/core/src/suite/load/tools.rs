@@ -13,8 +13,16 @@ use crate::suite::{Behaviour, Query, Schema, Tool, Tools};
 use crate::verdict::Place;
 use crate::world::Script;
 
-const KEYS: Keys =
-    &["name", "description", "parameters|input_schema", "roles", "writes", "critical", "idempotency_key", "escalates"];
+const KEYS: Keys = &[
+    "name",
+    "description",
+    "parameters|input_schema",
+    "roles",
+    "writes",
+    "critical",
+    "idempotency_key",
+    "escalates",
+];
 const BEHAVIOURS: Keys = &["returns", "find", "get", "insert", "update", "delete", "script"];
 
 /// Scripts by file name, each compiled once. `None` is one whose problem has been noted.
@@ -24,18 +32,21 @@ type Scripts = HashMap<String, Option<Arc<Script>>>;
 pub(super) fn read(layout: &Layout, problems: &mut Problems) -> (Tools, Option<Vec<String>>) {
     let (mut tools, mut scripts) = (Tools::new(), Scripts::new());
     let Some(path) = layout.part("tools") else { return (tools, Some(Vec::new())) };
-    let unreadable = input::read_document(&path, &input::name_below(&path, &layout.folder), problems, |list| {
-        let mut unreadable = Vec::new();
-        for fields in list.list().into_iter().filter_map(|item| item.fields(&[KEYS, BEHAVIOURS])) {
-            let name = fields.require("name").and_then(Item::name).unwrap_or_default();
-            match tool(&name, &fields, &layout.folder, &mut scripts) {
-                _ if tools.contains_key(&name) => fields.item.problem(format!("there are two tools named `{name}`")),
-                Some(tool) if !name.is_empty() => drop(tools.insert(name, tool)),
-                _ => unreadable.push(name),
+    let unreadable =
+        input::read_document(&path, &input::name_below(&path, &layout.folder), problems, |list| {
+            let mut unreadable = Vec::new();
+            for fields in list.list().into_iter().filter_map(|item| item.fields(&[KEYS, BEHAVIOURS])) {
+                let name = fields.require("name").and_then(Item::name).unwrap_or_default();
+                match tool(&name, &fields, &layout.folder, &mut scripts) {
+                    _ if tools.contains_key(&name) => {
+                        fields.item.problem(format!("there are two tools named `{name}`"))
+                    }
+                    Some(tool) if !name.is_empty() => drop(tools.insert(name, tool)),
+                    _ => unreadable.push(name),
+                }
             }
-        }
-        unreadable
-    });
+            unreadable
+        });
     (tools, unreadable)
 }
 
@@ -53,10 +64,16 @@ fn tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Op
         ("script", item) => script(name, item, folder, scripts),
         (kind, item) => behaviour(kind, item, Arguments::Of(&schema)),
     };
-    let always_writes = matches!(behaviour, Some(Behaviour::Insert { .. } | Behaviour::Update { .. } | Behaviour::Delete(_)));
+    let always_writes =
+        matches!(behaviour, Some(Behaviour::Insert { .. } | Behaviour::Update { .. } | Behaviour::Delete(_)));
     let writes = always_writes || fields.flag("writes");
-    if let Some(item) = fields.get("critical").filter(|_| fields.flag("critical") && !writes && behaviour.is_some()) {
-        item.problem_with_help("`critical` is about a tool's writes, and this tool makes none", "add `writes: true`");
+    if let Some(item) =
+        fields.get("critical").filter(|_| fields.flag("critical") && !writes && behaviour.is_some())
+    {
+        item.problem_with_help(
+            "`critical` is about a tool's writes, and this tool makes none",
+            "add `writes: true`",
+        );
     }
     let idempotency_key = fields.name("idempotency_key");
     if let Some((item, key)) = fields.get("idempotency_key").zip(idempotency_key.as_ref()) {
@@ -77,8 +94,13 @@ fn tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Op
 }
 
 fn check_is_object(item: Item, schema: &Value) {
-    if schema.get("type").is_none_or(|kind| kind != "object") && !["properties", "$ref"].iter().any(|key| schema.get(key).is_some()) {
-        item.problem_with_help("`parameters` must be the JSON Schema of an object", "write `{type: object, properties: {…}}`");
+    if schema.get("type").is_none_or(|kind| kind != "object")
+        && !["properties", "$ref"].iter().any(|key| schema.get(key).is_some())
+    {
+        item.problem_with_help(
+            "`parameters` must be the JSON Schema of an object",
+            "write `{type: object, properties: {…}}`",
+        );
     }
 }
 
@@ -94,14 +116,24 @@ fn behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behaviour> 
     let fields = item.fields(&[keys])?;
     let template = |key| fields.get(key).map(|item| Template::read(item, arguments));
     let count = |key| {
-        fields.get(key).filter(|item| !item.scalar().is_some_and(|text| text.starts_with('$'))).map(|item| item.count(0, u32::MAX));
+        fields
+            .get(key)
+            .filter(|item| !item.scalar().is_some_and(|text| text.starts_with('$')))
+            .map(|item| item.count(0, u32::MAX));
         template(key)
     };
-    let set = || fields.get("set").filter(|item| item.scalar() == Some("$args") || item.entries().is_some()).and(template("set"));
+    let set = || {
+        fields
+            .get("set")
+            .filter(|item| item.scalar() == Some("$args") || item.entries().is_some())
+            .and(template("set"))
+    };
     let matcher = Matcher::read_map(fields.get("where"), arguments);
     let query = Query { matcher, fields: template("fields"), collection: fields.require(keys[0])?.name()? };
     Some(match kind {
-        "find" => Behaviour::Find { query, sort: template("sort"), limit: count("limit"), offset: count("offset") },
+        "find" => {
+            Behaviour::Find { query, sort: template("sort"), limit: count("limit"), offset: count("offset") }
+        }
         "get" => Behaviour::Get(query),
         "insert" => Behaviour::Insert { into: query.collection, id: template("id"), set: set() },
         "update" => Behaviour::Update { query, set: fields.require("set").and_then(|_| set())? },
@@ -111,7 +143,12 @@ fn behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behaviour> 
 
 fn script(tool: &str, item: Item, folder: &Path, scripts: &mut Scripts) -> Option<Behaviour> {
     let file = item.name()?;
-    let compile = || Script::compile(&file, item.file_text(folder)?).map_err(|cause| item.problem(cause)).ok().map(Arc::new);
+    let compile = || {
+        Script::compile(&file, item.file_text(folder)?)
+            .map_err(|cause| item.problem(cause))
+            .ok()
+            .map(Arc::new)
+    };
     let script = scripts.entry(file.clone()).or_insert_with(compile).clone()?;
     if !script.exports().any(|name| name == tool) {
         let help = format!("write `export function {tool}(args, {{db, user, now}}) {{…}}`");

@@ -1,0 +1,67 @@
+//! What a command prints, and how it exits.
+
+use std::io::Write;
+
+use callsheet_core::input::{Problem, Problems};
+use callsheet_core::run::Standing;
+use callsheet_report::terminal::plain;
+use serde::Serialize;
+use serde_json::json;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Pass = 0,
+    Fail = 1,
+    BadInput = 2,
+    NoVerdict = 3,
+    Interrupted = 130,
+}
+
+impl Exit {
+    pub const HELP: &str =
+        "Exit codes: 0 the gate passed, 1 it failed, 2 bad usage or input, 3 no verdict yet, 130 interrupted";
+}
+
+impl From<Standing> for Exit {
+    fn from(standing: Standing) -> Self {
+        match standing {
+            Standing::Pass => Self::Pass,
+            Standing::Fail => Self::Fail,
+            Standing::Undecided => Self::NoVerdict,
+        }
+    }
+}
+
+/// A closed pipe is the reader's choice, so failures to print are let go.
+#[derive(Debug, Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints a command's result: the object with `--json`, else the text.
+    pub fn result(
+        self,
+        object: &impl Serialize,
+        text: impl FnOnce() -> anyhow::Result<String>,
+    ) -> anyhow::Result<()> {
+        let text = if self.json { serde_json::to_string(object)? + "\n" } else { text()? };
+        let _ = std::io::stdout().write_all(text.as_bytes());
+        Ok(())
+    }
+
+    /// Tells the user something, on stderr.
+    pub fn note(self, message: &str) {
+        let _ = writeln!(std::io::stderr(), "{}", plain(message));
+    }
+
+    pub fn fail(self, error: &anyhow::Error) -> Exit {
+        let message = format!("{error:#}");
+        self.note(&format!("error: {message}"));
+        let several = error.downcast_ref::<Problems>().map(|problems| problems.0.as_slice());
+        let problems =
+            several.or(error.downcast_ref::<Problem>().map(std::slice::from_ref)).unwrap_or_default();
+        let _ = self.result(&json!({"error": message, "problems": problems}), || Ok(String::new()));
+        Exit::BadInput
+    }
+}

@@ -1,0 +1,52 @@
+//! Progress on stderr: a bar in a terminal, and a plain line now and then in CI.
+
+use std::io::{IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use callsheet_core::verdict::Status;
+use indicatif::{ProgressBar, ProgressStyle};
+
+const LINE_EVERY: Duration = Duration::from_secs(5);
+
+pub struct Progress {
+    bar: Option<ProgressBar>,
+    total: usize,
+    done: usize,
+    failed: usize,
+    errors: usize,
+    last_line: Instant,
+}
+
+impl Progress {
+    pub fn new(total: usize) -> Self {
+        let bar = (std::io::stderr().is_terminal() && std::env::var_os("CI").is_none()).then(|| {
+            let style = ProgressStyle::with_template("{bar:30} {pos}/{len} trials, {msg} ({elapsed})");
+            let bar = ProgressBar::new(total as u64)
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            bar.set_message("starting");
+            bar.enable_steady_tick(Duration::from_millis(250));
+            bar
+        });
+        Self { bar, total, done: 0, failed: 0, errors: 0, last_line: Instant::now() }
+    }
+
+    pub fn advance(&mut self, status: Status) {
+        self.done += 1;
+        self.failed += usize::from(status == Status::Failed);
+        self.errors += usize::from(status == Status::Error);
+        let tally = || format!("{} failed, {} in error", self.failed, self.errors);
+        if let Some(bar) = &self.bar {
+            bar.set_message(tally());
+            bar.inc(1);
+        } else if self.last_line.elapsed() >= LINE_EVERY {
+            let _ = writeln!(std::io::stderr(), "{}/{} trials, {}", self.done, self.total, tally());
+            self.last_line = Instant::now();
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,98 @@
+//! The agent under test. Whatever its kind, one trial of it gives a trace.
+
+mod command;
+mod conversation;
+mod file;
+mod model;
+
+use std::path::Path;
+
+use callsheet_core::digest::Digest;
+use callsheet_core::input::Problems;
+use callsheet_core::run::Identity;
+use callsheet_core::suite::{Case, Suite};
+use callsheet_core::trace::{BreakdownKind, Trace};
+use callsheet_core::transcript::Transcripts;
+use callsheet_core::world::play;
+use conversation::Live;
+
+pub struct Agent {
+    pub identity: Identity,
+    kind: Kind,
+}
+
+enum Kind {
+    Reference,
+    Transcripts(Transcripts),
+    Live(Box<Live>),
+}
+
+/// One attempt at one wording of one case.
+#[derive(Clone, Copy)]
+pub struct Attempt<'a> {
+    pub suite: &'a Suite,
+    pub case: &'a Case,
+    pub variation: u32,
+    pub repeat: u32,
+}
+
+/// What the runner should know of a trial that the harness could not finish.
+#[derive(Debug, Clone)]
+pub enum Trouble {
+    /// Something outside the agent failed. The next trial may fare better.
+    Outage(String),
+    /// No trial can succeed until someone mends this.
+    Permanent(String),
+}
+
+/// Why a conversation ended early.
+enum Stop {
+    /// The agent's own failure, which is data.
+    Broke(BreakdownKind, String),
+    Trouble(Trouble),
+    /// The world ended the trial, and has noted why.
+    Closed,
+}
+
+impl Agent {
+    pub fn load(path: &Path, suite: &Suite) -> Result<Self, Problems> {
+        file::read(path, suite)
+    }
+
+    /// Plays each case's `reference`.
+    pub fn reference() -> Self {
+        let identity = Identity {
+            name: "reference".into(),
+            digest: Digest::of_text("reference"),
+            ..Identity::default()
+        };
+        Self { identity, kind: Kind::Reference }
+    }
+
+    /// How many trials to plan for each wording of a case. `asked` is the command line's choice.
+    pub fn repeats(&self, case: &Case, asked: Option<u32>) -> Vec<u32> {
+        let wordings = 0..case.wordings();
+        let Kind::Transcripts(transcripts) = &self.kind else {
+            return wordings.map(|_| asked.or(case.repeats).unwrap_or(1)).collect();
+        };
+        let mut repeats: Vec<u32> = wordings.map(|variation| transcripts.repeats(case, variation)).collect();
+        // A case with no line is an error, not a case less.
+        if repeats.iter().all(|lines| *lines == 0) {
+            repeats[0] = 1;
+        }
+        repeats.into_iter().map(|lines| asked.filter(|_| lines > 0).unwrap_or(lines)).collect()
+    }
+
+    pub async fn play(&self, attempt: Attempt<'_>) -> (Trace, Option<Trouble>) {
+        let Attempt { suite, case, variation, repeat } = attempt;
+        match &self.kind {
+            Kind::Reference if case.reference.is_empty() => (
+                Trace { interruption: Some("this case has no `reference`".into()), ..Trace::default() },
+                None,
+            ),
+            Kind::Reference => (play(&suite.stage, case, variation, &case.reference), None),
+            Kind::Transcripts(transcripts) => (transcripts.play(suite, case, variation, repeat), None),
+            Kind::Live(live) => live.converse(attempt).await,
+        }
+    }
+}
