@@ -107,29 +107,6 @@ pub fn order(left: &Value, right: &Value) -> Option<Ordering> {
     }
 }
 
-/// A value on one line, as people type it in YAML: `{name: Contoso, amount: 1200}`.
-pub fn flow(value: &Value) -> String {
-    let joined = |parts: Vec<String>| parts.join(", ");
-    match value {
-        Value::String(text) if reads_as_itself(text) => text.clone(),
-        Value::Array(items) => format!("[{}]", joined(items.iter().map(flow).collect())),
-        Value::Object(fields) => {
-            format!(
-                "{{{}}}",
-                joined(fields.iter().map(|(key, field)| format!("{key}: {}", flow(field))).collect())
-            )
-        }
-        _ => value.to_string(),
-    }
-}
-
-fn reads_as_itself(text: &str) -> bool {
-    !text.is_empty()
-        && text.trim() == text
-        && text.chars().all(|c| c.is_alphanumeric() || " _-.@/$".contains(c))
-        && serde_json::from_str::<Value>(text).is_err()
-}
-
 /// The first `most` characters, with an ellipsis if there were more.
 pub fn shortened(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {

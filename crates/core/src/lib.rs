@@ -6,6 +6,7 @@ pub mod input;
 pub mod json;
 pub mod matcher;
 pub mod model;
+pub mod output;
 pub mod run;
 pub mod score;
 pub mod suite;

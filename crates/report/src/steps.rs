@@ -1,6 +1,6 @@
 //! A trace's calls in a few words.
 
-use callsheet_core::json::flow;
+use callsheet_core::output::flow;
 use callsheet_core::suite::ChangeKind;
 use callsheet_core::trace::{Call, Response};
 use serde_json::Value;

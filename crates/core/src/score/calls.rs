@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{Accounts, Finding, View};
-use crate::json::flow;
 use crate::matcher::best_pairing;
+use crate::output::flow;
 use crate::suite::CallPattern;
 use crate::trace::{Call, Response};
 

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::writes::Account;
 use super::{Accounts, Finding, View, listed};
-use crate::json::flow;
 use crate::matcher::best_pairing;
+use crate::output::flow;
 use crate::suite::{ChangeKind, ExpectedChange};
 use crate::trace::{Change, net_changes};
 

@@ -4,8 +4,8 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::{Finding, View, judged, listed};
-use crate::json::flow;
 use crate::matcher::Matcher;
+use crate::output::flow;
 use crate::suite::Schema;
 use crate::text::{Passage, Sources, is_bare_value, json_in, ungrounded};
 use crate::trace::{Response, Step, net_changes};

@@ -8,8 +8,9 @@ use serde_json::{Map, Value, json};
 
 use super::{Check, Rule};
 use crate::dimension::Dimension;
-use crate::json::{flow, normalised, shortened};
+use crate::json::{normalised, shortened};
 use crate::matcher::Matcher;
+use crate::output::flow;
 use crate::trace::{FaultKind, Message, Trace};
 use crate::verdict::Place;
 

@@ -10,7 +10,7 @@ use super::{Attempt, Stop, Trouble};
 use crate::SharedWorld;
 
 pub(super) enum Live {
-    Model(ModelAgent),
+    Model(Box<ModelAgent>),
     Command(CommandAgent),
 }
 

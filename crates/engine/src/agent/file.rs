@@ -70,7 +70,7 @@ impl Reading<'_> {
         }
         self.digest.text(kind);
         let live = match kind {
-            "model" => Live::Model(self.model(item)?),
+            "model" => Live::Model(Box::new(self.model(item)?)),
             "command" => Live::Command(self.command(item)?),
             _ => {
                 let file = self.folder.join(item.name()?);
@@ -80,7 +80,7 @@ impl Reading<'_> {
                 return Some(Kind::Transcripts(transcripts));
             }
         };
-        Some(Kind::Live(Box::new(live)))
+        Some(Kind::Live(live))
     }
 
     fn model(&mut self, item: Item) -> Option<ModelAgent> {

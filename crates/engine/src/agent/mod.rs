@@ -24,7 +24,7 @@ pub struct Agent {
 enum Kind {
     Reference,
     Transcripts(Transcripts),
-    Live(Box<Live>),
+    Live(Live),
 }
 
 /// One attempt at one wording of one case.

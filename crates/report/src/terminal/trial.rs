@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use callsheet_core::json::flow;
+use callsheet_core::output::flow;
 use callsheet_core::run::Trial;
 use callsheet_core::trace::{Role, Step, net_changes};
 use callsheet_core::verdict::{Status, Violation};

@@ -1,0 +1,4 @@
+//! Tests of the binary, as a user runs it.
+
+mod examples;
+mod support;
