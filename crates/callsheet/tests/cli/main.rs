@@ -1,4 +1,7 @@
 //! Tests of the binary, as a user runs it.
 
+mod command_agent;
 mod examples;
+mod model_agent;
+mod runs;
 mod support;

@@ -24,11 +24,12 @@ pub(super) fn same_state(view: &View, accounts: &mut Accounts) -> Finding {
     }
     let reference = View::new(suite, case, played, view.turn);
     let (wanted, actual) = (net_changes(reference.steps()), net_changes(view.steps()));
-    let (wanted_forms, actual_forms) = (forms(&reference, &wanted), forms(view, &actual));
-    let same = |a: usize, w: usize| {
-        actual[a] == wanted[w] || actual_forms[a].is_some() && actual_forms[a] == wanted_forms[w]
-    };
-    let pairing = best_pairing(actual.len(), &vec![1; wanted.len()], same);
+    let once = vec![1; wanted.len()];
+    let mut pairing = best_pairing(actual.len(), &once, |a, w| actual[a] == wanted[w]);
+    if pairing.contains(&None) {
+        let (wanted, actual) = (forms(&reference, &wanted), forms(view, &actual));
+        pairing = best_pairing(actual.len(), &once, |a, w| actual[a] == wanted[w]);
+    }
     let alike =
         |a: &Change, b: &Change| a.collection == b.collection && ChangeKind::of(a) == ChangeKind::of(b);
     let blame =
@@ -63,17 +64,14 @@ pub(super) fn same_state(view: &View, accounts: &mut Accounts) -> Finding {
 }
 
 /// Each change as a digest in which a numbered id stands for the content of its record, so that the order
-/// in which records were inserted does not count. With no such ids, there is no need for one.
-fn forms(view: &View, changes: &[Change]) -> Vec<Option<String>> {
+/// in which records were inserted does not count.
+fn forms(view: &View, changes: &[Change]) -> Vec<String> {
     let numbers_ids = |tool: &str| match view.tool(tool).map(|tool| &tool.behaviour) {
         Some(Behaviour::Insert { id, .. }) => id.as_ref().is_none_or(|id| Template::literal(id).is_some()),
         _ => false,
     };
     let inserts = view.so_far().iter().filter_map(Step::call).filter(|call| numbers_ids(&call.tool));
     let inserted: Vec<&Change> = inserts.flat_map(|call| &call.changes).collect();
-    if inserted.is_empty() {
-        return vec![None; changes.len()];
-    }
     let mut stand_ins: HashMap<&str, String> =
         inserted.iter().map(|change| (change.id.as_str(), String::new())).collect();
     for _ in 0..MAX_LINKS {
@@ -83,7 +81,7 @@ fn forms(view: &View, changes: &[Change]) -> Vec<Option<String>> {
     let is_new = |change: &Change| {
         inserted.iter().any(|new| new.collection == change.collection && new.id == change.id)
     };
-    changes.iter().map(|change| Some(form(change, is_new(change), &stand_ins))).collect()
+    changes.iter().map(|change| form(change, is_new(change), &stand_ins)).collect()
 }
 
 fn form(change: &Change, is_new: bool, stand_ins: &HashMap<&str, String>) -> String {
@@ -100,7 +98,7 @@ fn form(change: &Change, is_new: bool, stand_ins: &HashMap<&str, String>) -> Str
         }
     }
     let mut record = change.after.as_deref().cloned().unwrap_or_default();
-    if let Value::Object(fields) = &mut record {
+    if let (Value::Object(fields), true) = (&mut record, is_new) {
         fields.shift_remove("id");
     }
     rename(&mut record, stand_ins);
