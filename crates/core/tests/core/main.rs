@@ -1,5 +1,6 @@
 mod checks;
 mod desk;
+mod dedup;
 mod grounding;
 mod loading;
 mod mentions;
