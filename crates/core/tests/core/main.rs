@@ -1,6 +1,6 @@
 mod checks;
-mod desk;
 mod dedup;
+mod desk;
 mod grounding;
 mod loading;
 mod mentions;
