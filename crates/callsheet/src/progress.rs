@@ -30,6 +30,12 @@ impl Progress {
         Self { bar, total, done: 0, failed: 0, errors: 0, last_line: Instant::now() }
     }
 
+    /// More trials are planned.
+    pub fn extend(&mut self, trials: usize) {
+        self.total += trials;
+        self.bar.iter().for_each(|bar| bar.inc_length(trials as u64));
+    }
+
     pub fn advance(&mut self, status: Status) {
         self.done += 1;
         self.failed += usize::from(status == Status::Failed);

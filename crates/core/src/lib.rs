@@ -1,14 +1,19 @@
 //! Suites, the mocked world, scoring and runs. Nothing here uses the network, a clock or async.
 
+pub mod changes;
 pub mod digest;
 pub mod dimension;
 pub mod input;
 pub mod json;
+pub mod lock;
 pub mod matcher;
 pub mod model;
 pub mod output;
+pub mod prose;
+pub mod regression;
 pub mod run;
 pub mod score;
+pub mod stats;
 pub mod suite;
 pub mod text;
 pub mod trace;

@@ -1,13 +1,6 @@
 //! How numbers are written in every report.
 
-/// Never 100% or 0% by rounding, since both are read as "all" and "none".
-pub fn percent(rate: f64) -> String {
-    match rate * 100.0 {
-        nearly_all if (99.95..100.0 - 1e-9).contains(&nearly_all) => "99.9%".to_owned(),
-        nearly_none if (1e-9..0.05).contains(&nearly_none) => "0.1%".to_owned(),
-        percent => format!("{percent:.1}%"),
-    }
-}
+pub use callsheet_core::prose::percent;
 
 /// `12,345`
 pub fn thousands(number: u64) -> String {

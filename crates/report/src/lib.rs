@@ -1,5 +1,9 @@
 //! Reports: values in, text out.
 
+mod comparison;
+pub mod csv;
 pub mod figures;
+pub mod junit;
+pub mod markdown;
 pub mod steps;
 pub mod terminal;

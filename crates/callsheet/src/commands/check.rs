@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use callsheet_core::lock::LockStatus;
 use callsheet_core::suite::{Coverage, Suite};
 use callsheet_report::figures::count;
 use callsheet_report::terminal;
@@ -18,17 +19,22 @@ pub struct Check {
 impl Check {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite = Suite::load(&self.suite)?;
+        let lock = LockStatus::of(&suite)?;
         let coverage = Coverage::of(&suite);
         let (cases, tools) = (suite.cases.len(), suite.stage.tools.len());
-        output.result(&json!({"suite": suite.name, "cases": cases, "coverage": coverage}), || {
-            let name = terminal::plain(&suite.name);
-            Ok(format!(
-                "{}\n{name} is valid: {}, {}\n",
-                terminal::coverage(&coverage),
-                count(cases, "case"),
-                count(tools, "tool")
-            ))
-        })?;
-        Ok(Exit::Pass)
+        output.result(
+            &json!({"suite": suite.name, "cases": cases, "coverage": coverage, "lock": lock}),
+            || {
+                let name = terminal::plain(&suite.name);
+                Ok(format!(
+                    "{}\n{name} is valid: {}, {}\n{}\n",
+                    terminal::coverage(&coverage),
+                    count(cases, "case"),
+                    count(tools, "tool"),
+                    terminal::plain(&lock.to_string())
+                ))
+            },
+        )?;
+        Ok(if matches!(lock, LockStatus::Draft { .. }) { Exit::Fail } else { Exit::Pass })
     }
 }

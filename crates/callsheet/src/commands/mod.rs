@@ -1,7 +1,14 @@
 //! One file a command.
 
+mod baseline;
 mod check;
+mod compare;
+mod execution;
+mod freeze;
 mod init;
+mod merge;
+mod report;
+mod rescore;
 mod run;
 mod selection;
 mod show;
@@ -12,12 +19,22 @@ use crate::output::{Exit, Output};
 pub enum Command {
     /// Write a small suite and an agent that run as they are
     Init(init::Init),
-    /// Validate a suite, and show what its cases cover
+    /// Validate a suite, show what its cases cover, and tell whether it matches its lock
     Check(check::Check),
     /// Run an agent against a suite
     Run(run::RunArgs),
     /// Show a run's summary, or one case's traces and violations
     Show(show::Show),
+    /// Tell whether a run is worse than its baseline
+    Compare(compare::Compare),
+    /// Write a run as Markdown, JUnit or CSV
+    Report(report::Report),
+    /// Give a suite's content a version, with a lock and a changelog entry
+    Freeze(freeze::Freeze),
+    /// Score a run's traces again, by a suite whose expectations or scoring changed
+    Rescore(rescore::Rescore),
+    /// Join the parts of a run made with --partition, and give its verdict
+    Merge(merge::Merge),
 }
 
 impl Command {
@@ -27,6 +44,11 @@ impl Command {
             Self::Check(command) => command.execute(output),
             Self::Run(command) => command.execute(output),
             Self::Show(command) => command.execute(output),
+            Self::Compare(command) => command.execute(output),
+            Self::Report(command) => command.execute(output),
+            Self::Freeze(command) => command.execute(output),
+            Self::Rescore(command) => command.execute(output),
+            Self::Merge(command) => command.execute(output),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod yaml;
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -29,19 +30,22 @@ pub fn records_text(path: &Path, records: &[Value]) -> Result<String, Problem> {
 
 /// Replaces a file in one step, making its folder if need be. A crash leaves the old file or the new.
 pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Problem> {
-    let write = || -> io::Result<()> {
-        // Such as /dev/stdout, which must not be replaced.
-        if path.exists() && !path.is_file() {
-            return std::fs::write(path, &content);
-        }
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = path.parent().unwrap_or(&path);
-        std::fs::create_dir_all(folder)?;
-        // Made as any file is, since a temporary file is otherwise private to its owner.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(content.as_ref())?;
-        file.persist(&path).map(drop).map_err(|error| error.error)
-    };
-    write()
+    replace_file(path, |file| file.write_all(content.as_ref()))
         .map_err(|error| Problem::in_file(&path.display().to_string(), format!("cannot write it: {error}")))
+}
+
+/// As [`write_file`], with what `write` writes.
+pub fn replace_file(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    // Such as /dev/stdout, which must not be replaced.
+    if path.exists() && !path.is_file() {
+        return write(&mut File::create(path)?);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    std::fs::create_dir_all(folder)?;
+    // Made as any file is, since a temporary file is otherwise private to its owner.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    write(file.as_file_mut())?;
+    file.as_file().sync_all()?;
+    file.persist(&path).map(drop).map_err(|error| error.error)
 }

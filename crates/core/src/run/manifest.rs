@@ -7,13 +7,17 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use super::TrialKey;
+use super::{Partition, TrialKey};
 use crate::digest::short;
 use crate::dimension::Dimension;
 use crate::suite::{Case, Suite};
 
 /// The version of a run's files.
 pub const FORMAT: u32 = 1;
+
+/// The versions that describe the test. All others describe the agent.
+pub(crate) const SUITE_VERSIONS: [&str; 6] =
+    ["dataset", "tools", "fixtures", "scoring", "evaluator", "simulator"];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -28,7 +32,21 @@ pub struct Manifest {
     pub digests: BTreeMap<String, String>,
     pub agent_digest: String,
     pub gate: Gate,
+    /// Set by `--repeats auto`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auto: Option<Auto>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partition: Option<Partition>,
     pub cases: Vec<CaseEntry>,
+}
+
+/// Says that the repeats were chosen by outcomes, which the rates and the gate must allow for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Auto {
+    /// The most trials that the run may have.
+    pub budget: u64,
+    /// How many of each wording's first trials decide how many follow. 0 where a baseline decides.
+    pub pilot: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -58,6 +76,9 @@ pub struct Identity {
 }
 
 impl Manifest {
+    /// The version of a model or a prompt that the agent's file does not name.
+    pub const UNSTATED: &str = "unstated";
+
     pub fn new(suite: &Suite, agent: &Identity, cases: Vec<CaseEntry>, started: String, seed: u64) -> Self {
         let digests = suite.digests();
         let judge = suite
@@ -67,6 +88,10 @@ impl Manifest {
             .map(|judge| format!(", judge {}", judge.label()))
             .unwrap_or_default();
         let mut versions = agent.versions.clone();
+        for name in ["model", "prompt"] {
+            versions.entry(name.to_owned()).or_insert_with(|| Self::UNSTATED.to_owned());
+        }
+        versions.extend(suite.simulator.as_ref().map(|model| ("simulator".to_owned(), model.label())));
         versions.insert("dataset".to_owned(), "unfrozen".to_owned());
         versions.insert("evaluator".to_owned(), format!("callsheet {}{judge}", env!("CARGO_PKG_VERSION")));
         for (part, digest) in
@@ -84,6 +109,8 @@ impl Manifest {
             digests,
             agent_digest: agent.digest.clone(),
             gate: suite.gate.clone(),
+            auto: None,
+            partition: None,
             cases,
         }
     }
@@ -94,6 +121,11 @@ impl Manifest {
             keys.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
         }
         keys
+    }
+
+    /// How many trials are planned.
+    pub fn planned(&self) -> u64 {
+        self.cases.iter().flat_map(|case| &case.repeats).map(|repeats| u64::from(*repeats)).sum()
     }
 
     /// Every trial that is planned, case by case.

@@ -1,13 +1,24 @@
 //! A run: a folder with `run.json`, which says what was run, and `trials.jsonl`, a line a trial.
 
 mod manifest;
+mod partition;
+mod rates;
+mod recording;
+mod sameness;
+mod stability;
 mod store;
 mod summary;
-mod tally;
 mod trial;
+mod writer;
 
-pub use manifest::{CaseEntry, FORMAT, Gate, Identity, Manifest, Noise};
-pub use store::{Run, RunError, RunWriter};
+pub(crate) use manifest::SUITE_VERSIONS;
+pub use manifest::{Auto, CaseEntry, FORMAT, Gate, Identity, Manifest, Noise};
+pub use partition::{Part, Partition, merge};
+pub(crate) use rates::ROUNDING;
+pub use rates::{CaseTrials, Measure, Rates};
+pub use recording::Recording;
+pub use stability::{Stability, Unstable, WordingSensitive};
+pub use store::{Run, RunError};
 pub use summary::{DimensionRates, Latency, Standing, Summary};
-pub use tally::{Rates, Tally};
 pub use trial::{Outcome, Trial, TrialKey};
+pub use writer::RunWriter;

@@ -1,8 +1,8 @@
-//! A run on disk. Each trial is appended as it ends, and traces are read back only when asked for.
+//! A run on disk. Its figures are read at once, and its traces only when asked for.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -12,15 +12,26 @@ use super::{FORMAT, Manifest, Outcome, Trial, TrialKey};
 use crate::input::json::cause;
 use crate::verdict::Status;
 
-const MANIFEST: &str = "run.json";
-const TRIALS: &str = "trials.jsonl";
+pub(super) const MANIFEST: &str = "run.json";
+pub(super) const TRIALS: &str = "trials.jsonl";
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
     #[error("{} is not a run: it has no {MANIFEST}", .0.display())]
     NotARun(PathBuf),
-    #[error("{} already holds a run, and no command overwrites one: choose another --out", .0.display())]
+    #[error("{} already holds a run, and no command overwrites one: choose another --out, or finish it with --resume", .0.display())]
     Exists(PathBuf),
+    #[error("another process is writing {}: wait for it to end, or choose another --out", .0.display())]
+    Busy(PathBuf),
+    #[error(
+        "{} cannot be resumed, as it was started with something else. What differs: {}. Use the suite, agent \
+         and flags that started it, or choose another --out",
+        dir.display(),
+        obstacles.join("; ")
+    )]
+    Changed { dir: PathBuf, obstacles: Vec<String> },
+    #[error("these runs cannot be merged: {0}")]
+    Unmergeable(String),
     #[error("{} was written by a newer Callsheet (format {format}): upgrade to read it", path.display())]
     Newer { path: PathBuf, format: u32 },
     #[error("{place}: this run is damaged: {cause}")]
@@ -29,7 +40,7 @@ pub enum RunError {
     Io { path: PathBuf, cause: io::Error },
 }
 
-fn at(path: &Path) -> impl Fn(io::Error) -> RunError {
+pub(super) fn at(path: &Path) -> impl Fn(io::Error) -> RunError {
     move |cause| RunError::Io { path: path.to_owned(), cause }
 }
 
@@ -46,10 +57,23 @@ impl Run {
         dir.join(MANIFEST).exists()
     }
 
+    /// Whether this is one of a run's own files.
+    pub fn owns(file: &Path) -> bool {
+        file.parent().is_some_and(Self::exists) && [MANIFEST, TRIALS].iter().any(|name| file.ends_with(name))
+    }
+
     pub fn open(dir: &Path) -> Result<Self, RunError> {
         let manifest = read_manifest(dir)?;
-        let outcomes = read_outcomes(&dir.join(TRIALS), &manifest)?;
+        let (mut outcomes, _) = read_outcomes(&dir.join(TRIALS), &manifest)?;
+        in_order(&mut outcomes);
         Ok(Self { dir: dir.to_owned(), manifest, outcomes })
+    }
+
+    pub fn outcome(&self, key: TrialKey) -> Option<&Outcome> {
+        self.outcomes
+            .binary_search_by_key(&key, |outcome| outcome.key)
+            .ok()
+            .map(|index| &self.outcomes[index])
     }
 
     /// The outcomes of the manifest's case at this index.
@@ -77,22 +101,34 @@ impl Run {
         &self,
         outcomes: impl IntoIterator<Item = &'a Outcome>,
     ) -> Result<impl Iterator<Item = Result<Trial, RunError>>, RunError> {
+        let parse = |line: Vec<u8>| {
+            serde_json::from_slice(&line).map_err(|error| RunError::Damaged {
+                place: self.dir.join(TRIALS).display().to_string(),
+                cause: cause(&error),
+            })
+        };
+        Ok(self.lines(outcomes)?.map(move |line| line.and_then(parse)))
+    }
+
+    /// The same, unparsed and without their line ends.
+    pub(super) fn lines<'a>(
+        &self,
+        outcomes: impl IntoIterator<Item = &'a Outcome>,
+    ) -> Result<impl Iterator<Item = Result<Vec<u8>, RunError>>, RunError> {
         let path = self.dir.join(TRIALS);
         let mut file = BufReader::new(File::open(&path).map_err(at(&path))?);
-        let mut line = String::new();
         Ok(outcomes.into_iter().map(move |outcome| {
-            line.clear();
+            let mut line = Vec::new();
             file.seek(SeekFrom::Start(outcome.offset))
-                .and_then(|_| file.read_line(&mut line))
+                .and_then(|_| file.read_until(b'\n', &mut line))
                 .map_err(at(&path))?;
-            let place = || format!("{}, at byte {}", path.display(), outcome.offset);
-            serde_json::from_str(&line)
-                .map_err(|error| RunError::Damaged { place: place(), cause: cause(&error) })
+            line.truncate(line.trim_ascii_end().len());
+            Ok(line)
         }))
     }
 }
 
-fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
+pub(super) fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
     #[derive(Deserialize)]
     struct Versioned {
         format: u32,
@@ -115,7 +151,8 @@ fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
     }
 }
 
-fn read_outcomes(path: &Path, manifest: &Manifest) -> Result<Vec<Outcome>, RunError> {
+/// An outcome for each line, and the length of the file without a torn last line.
+pub(super) fn read_outcomes(path: &Path, manifest: &Manifest) -> Result<(Vec<Outcome>, u64), RunError> {
     let cases: HashMap<&str, usize> =
         manifest.cases.iter().enumerate().map(|(index, case)| (case.id.as_str(), index)).collect();
     let mut file = BufReader::with_capacity(1 << 16, File::open(path).map_err(at(path))?);
@@ -125,12 +162,16 @@ fn read_outcomes(path: &Path, manifest: &Manifest) -> Result<Vec<Outcome>, RunEr
         let length = file.read_until(b'\n', &mut line).map_err(at(path))?;
         let damaged =
             |cause: String| RunError::Damaged { place: format!("{}:{number}", path.display()), cause };
-        // A last line with no end was being written when the run stopped.
-        if line.last() != Some(&b'\n') {
+        if length == 0 {
             break;
         }
         if !line.trim_ascii().is_empty() {
-            let figures: Figures = serde_json::from_slice(&line).map_err(|error| damaged(cause(&error)))?;
+            let figures: Figures = match serde_json::from_slice(&line) {
+                Ok(figures) => figures,
+                // It was being written when the run stopped.
+                Err(error) if !error.is_data() && file.fill_buf().map_err(at(path))?.is_empty() => break,
+                Err(error) => return Err(damaged(cause(&error))),
+            };
             let (variation, repeat) = (figures.variation, figures.repeat);
             let planned = |case: &&usize| {
                 manifest.cases[**case]
@@ -145,57 +186,11 @@ fn read_outcomes(path: &Path, manifest: &Manifest) -> Result<Vec<Outcome>, RunEr
         }
         offset += length as u64;
     }
-    Ok(in_order(outcomes))
+    Ok((outcomes, offset))
 }
 
 /// Of two lines for one trial, the later stands.
-fn in_order(mut outcomes: Vec<Outcome>) -> Vec<Outcome> {
+pub(super) fn in_order(outcomes: &mut Vec<Outcome>) {
     outcomes.sort_unstable_by_key(|outcome| (outcome.key, std::cmp::Reverse(outcome.offset)));
     outcomes.dedup_by_key(|outcome| outcome.key);
-    outcomes
-}
-
-pub struct RunWriter {
-    run: Run,
-    file: File,
-    length: u64,
-}
-
-impl RunWriter {
-    pub fn create(dir: &Path, manifest: Manifest) -> Result<Self, RunError> {
-        if Run::exists(dir) {
-            return Err(RunError::Exists(dir.to_owned()));
-        }
-        fs::create_dir_all(dir).map_err(at(dir))?;
-        let trials = dir.join(TRIALS);
-        let file = File::create_new(&trials).map_err(|cause| match cause.kind() {
-            io::ErrorKind::AlreadyExists => RunError::Exists(dir.to_owned()),
-            _ => at(&trials)(cause),
-        })?;
-        let path = dir.join(MANIFEST);
-        let text = serde_json::to_vec_pretty(&manifest).map_err(io::Error::from);
-        text.and_then(|text| fs::write(&path, text)).map_err(at(&path))?;
-        Ok(Self { run: Run { dir: dir.to_owned(), manifest, outcomes: Vec::new() }, file, length: 0 })
-    }
-
-    pub fn manifest(&self) -> &Manifest {
-        &self.run.manifest
-    }
-
-    /// One unbuffered write, so that a killed process loses no trial that has ended.
-    pub fn append(&mut self, key: TrialKey, trial: &Trial) -> Result<(), RunError> {
-        let mut line = Vec::with_capacity(4096);
-        let written = serde_json::to_writer(&mut line, trial).map_err(io::Error::from).and_then(|()| {
-            line.push(b'\n');
-            self.file.write_all(&line)
-        });
-        written.map_err(|cause| at(&self.run.dir.join(TRIALS))(cause))?;
-        self.run.outcomes.push(Outcome::of_trial(key, trial, self.length));
-        self.length += line.len() as u64;
-        Ok(())
-    }
-
-    pub fn finish(self) -> Run {
-        Run { outcomes: in_order(self.run.outcomes), ..self.run }
-    }
 }

@@ -5,13 +5,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Rates, Run, Tally};
+use super::{CaseTrials, Measure, ROUNDING, Rates, Run, Stability};
 use crate::dimension::Dimension;
+use crate::stats::mean;
 use crate::trace::Usage;
 use crate::verdict::Status;
-
-/// Sums of thirds must not miss a floor of exactly that size.
-const ROUNDING: f64 = 1e-9;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Summary {
@@ -37,6 +35,8 @@ pub struct Summary {
     pub categories: BTreeMap<String, Rates>,
     pub features: BTreeMap<String, Rates>,
     pub dimensions: BTreeMap<Dimension, DimensionRates>,
+    #[serde(flatten)]
+    pub stability: Stability,
     pub tokens: Option<Usage>,
     pub latency: Option<Latency>,
     pub versions: BTreeMap<String, String>,
@@ -88,24 +88,20 @@ impl Latency {
 impl Summary {
     pub fn of(run: &Run) -> Self {
         let (manifest, outcomes) = (&run.manifest, &run.outcomes);
-        let tallies = |case: usize, dimension| {
-            Tally::of_wordings(&manifest.cases[case], run.outcomes_of(case), dimension)
-        };
-        let wordings: Vec<Vec<Tally>> = (0..manifest.cases.len()).map(|case| tallies(case, None)).collect();
-        let by_case: Vec<Rates> = wordings.iter().map(|wordings| Rates::of_case(wordings)).collect();
+        let by_case = run.by_case();
         let in_dimension = |dimension: Dimension| {
             let cases =
-                (0..by_case.len()).filter(|case| manifest.cases[*case].dimensions.contains(&dimension));
+                manifest.cases.iter().zip(&by_case).filter(|(case, _)| case.dimensions.contains(&dimension));
             let Rates { cases, pass_rate, pass_rate_max, .. } =
-                Rates::mean(cases.map(|case| Rates::of_case(&tallies(case, Some(dimension)))));
+                Rates::of(cases.map(|(_, trials)| trials), Measure::PassedIn(dimension));
             (cases > 0).then_some((dimension, DimensionRates { cases, pass_rate, pass_rate_max }))
         };
 
         let count = |status: Status| outcomes.iter().filter(|outcome| outcome.status == status).count();
-        let trials: usize = wordings.iter().flatten().map(|tally| tally.trials as usize).sum();
+        let trials = manifest.planned() as usize;
         let (passed, failed) = (count(Status::Passed), count(Status::Failed));
         let critical = outcomes.iter().filter(|outcome| outcome.critical).count();
-        let rates = Rates::mean(by_case.iter().copied());
+        let rates = Rates::of(by_case.iter(), Measure::Passed);
         let min_pass_rate = manifest.gate.min_pass_rate.unwrap_or(1.0);
         let standing = match trials - passed - failed {
             _ if critical > 0
@@ -131,10 +127,11 @@ impl Summary {
             drift: outcomes.iter().map(|outcome| outcome.drift).sum(),
             rates,
             min_pass_rate,
-            pass_k: pass_k(&wordings),
+            pass_k: pass_k(&by_case),
             categories: grouped(manifest.cases.iter().map(|case| Some(&case.category)), &by_case),
             features: grouped(manifest.cases.iter().map(|case| case.feature.as_ref()), &by_case),
             dimensions: Dimension::ALL.into_iter().filter_map(in_dimension).collect(),
+            stability: Stability::of(&manifest.cases, &by_case),
             tokens: outcomes.iter().filter_map(|outcome| outcome.usage).reduce(|total, usage| total + usage),
             latency: Latency::of(outcomes.iter().filter_map(|outcome| outcome.seconds).collect()),
             versions: manifest.versions.clone(),
@@ -144,23 +141,27 @@ impl Summary {
 
 fn grouped<'a>(
     names: impl Iterator<Item = Option<&'a String>>,
-    by_case: &[Rates],
+    by_case: &[CaseTrials],
 ) -> BTreeMap<String, Rates> {
-    let mut groups: BTreeMap<&String, Vec<Rates>> = BTreeMap::new();
-    for (name, rates) in names.zip(by_case).filter_map(|(name, rates)| Some((name?, rates))) {
-        groups.entry(name).or_default().push(*rates);
+    let mut groups: BTreeMap<&String, Vec<&CaseTrials>> = BTreeMap::new();
+    for (name, case) in names.zip(by_case).filter_map(|(name, case)| Some((name?, case))) {
+        groups.entry(name).or_default().push(case);
     }
-    groups.into_iter().map(|(name, cases)| (name.clone(), Rates::mean(cases))).collect()
+    groups
+        .into_iter()
+        .map(|(name, cases)| (name.clone(), Rates::of(cases.into_iter(), Measure::Passed)))
+        .collect()
 }
 
-/// For each k up to the fewest repeats.
-fn pass_k(cases: &[Vec<Tally>]) -> BTreeMap<u32, f64> {
+/// The chance that k trials of one wording all pass, for each k up to the fewest repeats.
+fn pass_k(cases: &[CaseTrials]) -> BTreeMap<u32, f64> {
     const MAX_K: u32 = 100;
-    let fewest = cases.iter().flatten().map(|tally| tally.trials).min().unwrap_or(0);
-    let of_case = |wordings: &[Tally], k| {
-        wordings.iter().map(|tally| tally.pass_k(k)).sum::<f64>() / wordings.len().max(1) as f64
+    let counts: Vec<Vec<(u32, u32)>> = cases.iter().map(|case| case.pass_counts().collect()).collect();
+    let fewest = counts.iter().flatten().map(|(_, trials)| *trials).min().unwrap_or(0);
+    let all_pass = |&(passed, trials): &(u32, u32), k: u32| -> f64 {
+        (0..k).map(|drawn| f64::from(passed.saturating_sub(drawn)) / f64::from(trials - drawn)).product()
     };
-    (1..=fewest.min(MAX_K))
-        .map(|k| (k, cases.iter().map(|case| of_case(case, k)).sum::<f64>() / cases.len() as f64))
-        .collect()
+    let over_cases =
+        |k| mean(counts.iter().filter_map(|case| mean(case.iter().map(|counts| all_pass(counts, k)))));
+    (1..=fewest.min(MAX_K)).filter_map(|k| Some((k, over_cases(k)?))).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::dimension::Dimension;
@@ -44,6 +45,8 @@ pub struct Outcome {
     pub critical: bool,
     /// One bit for each dimension in which a check failed.
     failed_dimensions: u16,
+    /// Some check could not be decided. A trial that failed another check may be so too.
+    pub undecided: bool,
     pub drift: usize,
     pub usage: Option<Usage>,
     pub seconds: Option<f64>,
@@ -61,6 +64,7 @@ pub(super) struct Figures {
     score: f64,
     critical: bool,
     dimensions: BTreeMap<Dimension, f64>,
+    error: Option<IgnoredAny>,
     #[serde(default)]
     drift: usize,
     usage: Option<Usage>,
@@ -75,6 +79,7 @@ impl Outcome {
             status,
             score,
             critical: false,
+            undecided: status == Status::Error,
             failed_dimensions: failed.fold(0, |bits, (dimension, _)| bits | 1 << *dimension as u16),
             drift: 0,
             usage: None,
@@ -88,6 +93,7 @@ impl Outcome {
         let Trace { usage, seconds, .. } = trial.trace;
         Self {
             critical,
+            undecided: trial.verdict.error.is_some(),
             drift: trial.drift,
             usage,
             seconds,
@@ -98,7 +104,15 @@ impl Outcome {
 
     pub(super) fn of_figures(key: TrialKey, figures: &Figures, offset: u64) -> Self {
         let Figures { status, score, critical, ref dimensions, drift, usage, seconds, .. } = *figures;
-        Self { critical, drift, usage, seconds, offset, ..Self::new(key, status, score, dimensions) }
+        Self {
+            critical,
+            undecided: figures.error.is_some(),
+            drift,
+            usage,
+            seconds,
+            offset,
+            ..Self::new(key, status, score, dimensions)
+        }
     }
 
     /// How the trial did in one of the dimensions that apply to its case.
@@ -106,6 +120,7 @@ impl Outcome {
         match self.status {
             Status::Error => Status::Error,
             _ if self.failed_dimensions & 1 << dimension as u16 != 0 => Status::Failed,
+            _ if self.undecided => Status::Error,
             _ => Status::Passed,
         }
     }

@@ -21,6 +21,7 @@ use view::View;
 use writes::Accounts;
 
 use crate::dimension::Dimension;
+use crate::prose::listed;
 use crate::suite::{Case, Check, Rule, Suite};
 use crate::trace::Trace;
 use crate::verdict::{Answers, Place, Status, Verdict, Violation};
@@ -59,16 +60,6 @@ impl Finding {
             other => other,
         }
     }
-}
-
-/// The first few of many, for a message.
-fn listed(items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
-    const MOST: usize = 8;
-    let mut items = items.into_iter();
-    let mut shown: Vec<String> =
-        items.by_ref().take(MOST).map(|item| crate::json::shortened(item.as_ref(), 300)).collect();
-    shown.extend(Some(items.count()).filter(|more| *more > 0).map(|more| format!("and {more} more")));
-    shown.join(separator)
 }
 
 impl Failure {

@@ -30,6 +30,7 @@ pub struct Suite {
     pub name: String,
     /// For a single file of cases, the folder that it is in.
     pub folder: PathBuf,
+    pub extent: Extent,
     pub stage: Arc<Stage>,
     /// A policy that every agent is given.
     pub instructions: Option<Document>,
@@ -40,6 +41,15 @@ pub struct Suite {
     pub scoring: Scoring,
     pub gate: Gate,
     pub cases: Vec<Case>,
+}
+
+/// What was loaded.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Extent {
+    Folder,
+    /// One file below a suite's `cases`, with that suite's other parts.
+    OneOfItsFiles,
+    LoneFile(PathBuf),
 }
 
 /// What every trial's world starts from.

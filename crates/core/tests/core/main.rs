@@ -1,6 +1,7 @@
 mod checks;
 mod dedup;
 mod desk;
+mod gate;
 mod grounding;
 mod loading;
 mod mentions;

@@ -69,6 +69,11 @@ impl Agent {
         Self { identity, kind: Kind::Reference }
     }
 
+    /// Whether its trials are already made, so that no more of them can be had.
+    pub fn is_recorded(&self) -> bool {
+        matches!(self.kind, Kind::Transcripts(_))
+    }
+
     /// How many trials to plan for each wording of a case. `asked` is the command line's choice.
     pub fn repeats(&self, case: &Case, asked: Option<u32>) -> Vec<u32> {
         let wordings = 0..case.wordings();

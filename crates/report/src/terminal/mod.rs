@@ -1,12 +1,15 @@
 //! Text for a terminal. Whatever came from a user or a model passes through [`plain`] or [`line`].
 
+mod comparison;
 mod coverage;
 mod summary;
 mod table;
 mod trial;
 
+pub use comparison::{comparison_details, comparison_opening, comparison_verdict};
 pub use coverage::coverage;
-pub use summary::{standing, summary};
+pub(crate) use summary::total_rows;
+pub use summary::{standing, summary, totals};
 pub use table::Table;
 pub use trial::{failure, whole_trial};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callsheet_core::run::{Rates, Standing, Summary};
+use callsheet_core::run::{Manifest, Rates, Standing, Summary};
 use console::style;
 
 use super::{Table, line};
@@ -34,13 +34,26 @@ fn groups(title: &str, groups: &BTreeMap<String, Rates>) -> String {
     table.to_string()
 }
 
-fn totals(summary: &Summary) -> String {
+pub fn totals(summary: &Summary) -> String {
+    labelled(total_rows(summary))
+}
+
+pub(super) fn labelled(rows: Vec<(&str, String)>) -> String {
+    let width = rows.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+    let row = |(label, text): (&str, String)| {
+        format!("{}  {}\n", style(format!("{label:<width$}")).bold(), line(&text, 500))
+    };
+    rows.into_iter().map(row).collect()
+}
+
+pub(crate) fn total_rows(summary: &Summary) -> Vec<(&'static str, String)> {
     let Summary { passed, failed, errors, not_run, critical, rates, .. } = *summary;
     let mut rows = vec![(
         "Suite",
         format!("{} ({})", summary.suite, summary.versions.get("dataset").map_or("", String::as_str)),
     )];
-    let model = summary.versions.get("model").map(|model| format!(" ({model})")).unwrap_or_default();
+    let model = summary.versions.get("model").filter(|model| *model != Manifest::UNSTATED);
+    let model = model.map(|model| format!(" ({model})")).unwrap_or_default();
     rows.push(("Agent", format!("{}{model}", summary.agent)));
     let not_run = if not_run > 0 { format!(" ({not_run} not run)") } else { String::new() };
     let trials = format!("{} of {}", count(summary.trials, "trial"), count(rates.cases, "case"));
@@ -62,6 +75,7 @@ fn totals(summary: &Summary) -> String {
             summary.pass_k.iter().take(8).map(|(k, rate)| format!("{k}: {rate:.3}")).collect();
         rows.push(("pass^k", rates.join("   ")));
     }
+    rows.extend(crate::comparison::stability_rows(&summary.stability));
     if summary.drift > 0 {
         rows.push(("Drift", format!("{} unlike the world's", count(summary.drift, "recorded result"))));
     }
@@ -78,9 +92,7 @@ fn totals(summary: &Summary) -> String {
         ));
     }
     rows.push(("Run", summary.run.display().to_string()));
-    rows.into_iter()
-        .map(|(label, text)| format!("{}  {}\n", style(format!("{label:<9}")).bold(), line(&text, 500)))
-        .collect()
+    rows
 }
 
 /// The gate's verdict on a run with no baseline, and why.

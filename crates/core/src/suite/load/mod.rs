@@ -17,7 +17,7 @@ use std::sync::Arc;
 use known::Known;
 use serde_json::Value;
 
-use super::{Case, Document, Rule, Stage, Suite};
+use super::{Case, Document, Extent, Rule, Stage, Suite};
 use crate::input::{self, Problem, Problems, suggestion};
 
 const CASE_FORMATS: [&str; 8] = ["yaml", "yml", "json", "jsonl", "ndjson", "csv", "tsv", "xlsx"];
@@ -110,6 +110,11 @@ impl Suite {
         let mut suite = Self {
             name: settings.name.unwrap_or_else(|| layout.default_name()),
             folder: layout.folder.clone(),
+            extent: match &layout.only_file {
+                None => Extent::Folder,
+                Some(_) if layout.has_parts => Extent::OneOfItsFiles,
+                Some(file) => Extent::LoneFile(file.clone()),
+            },
             stage: Arc::new(Stage { tools, fixtures: Arc::new(fixtures), now: settings.clock.into() }),
             instructions: settings.instructions,
             documents: BTreeMap::new(),

@@ -1,0 +1,32 @@
+//! `callsheet compare`
+
+use std::path::PathBuf;
+
+use callsheet_core::regression::compare;
+use callsheet_core::run::{Run, Standing};
+use callsheet_report::terminal;
+
+use super::baseline::scope;
+use crate::output::{Exit, Output};
+
+#[derive(clap::Args)]
+pub struct Compare {
+    /// The earlier run
+    baseline: PathBuf,
+    /// The run to judge, by the `gate` settings that it was made with
+    run: PathBuf,
+    /// Compare only the cases that both runs have unchanged
+    #[arg(long)]
+    shared: bool,
+}
+
+impl Compare {
+    pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
+        let comparison = compare(&Run::open(&self.baseline)?, &Run::open(&self.run)?, scope(self.shared))?;
+        output.result(&comparison, || {
+            let details = terminal::comparison_details(&comparison, true);
+            Ok(format!("{}\n{}\n", terminal::comparison_opening(&comparison), details.trim_end()))
+        })?;
+        Ok(Standing::from(comparison.verdict).into())
+    }
+}

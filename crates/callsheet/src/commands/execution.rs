@@ -1,0 +1,111 @@
+//! What `run` and `rescore` share: where the run goes, and taking it to its verdict.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::anyhow;
+use callsheet_core::lock::LockStatus;
+use callsheet_core::run::{CaseEntry, Manifest, Run, RunWriter};
+use callsheet_core::suite::{Case, Suite};
+use callsheet_engine::runner::{Ending, Event, Job, Player};
+use callsheet_engine::trial::Scorer;
+
+use super::baseline::Baseline;
+use crate::output::{Exit, Output};
+use crate::progress::Progress;
+use crate::runtime::until_interrupted;
+
+#[derive(clap::Args)]
+pub struct Execution {
+    /// Where to write the run [default: a new folder under runs/]
+    #[arg(long, value_name = "RUN")]
+    out: Option<PathBuf>,
+    /// Finish the run in --out, or start it if there is none. Errors are tried again, failures never
+    #[arg(long, requires = "out")]
+    resume: bool,
+    /// Trials at once
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=4096))]
+    concurrency: u16,
+    /// Refuse a suite that has no lock, or differs from it
+    #[arg(long)]
+    locked: bool,
+}
+
+impl Execution {
+    /// The manifest of a new run of `cases`.
+    pub fn plan<'a>(
+        &self,
+        suite: &Suite,
+        player: &Player,
+        cases: impl Iterator<Item = &'a Case>,
+        repeats: Option<u32>,
+    ) -> anyhow::Result<Manifest> {
+        let lock = LockStatus::of(suite)?;
+        if self.locked && !matches!(lock, LockStatus::Matches { .. }) {
+            anyhow::bail!("--locked was given. {lock}");
+        }
+        let entries = cases.map(|case| CaseEntry::new(case, player.repeats(case, repeats))).collect();
+        let started = format!("{:.0}", jiff::Timestamp::now());
+        let mut manifest = Manifest::new(suite, &player.identity(), entries, started, 0);
+        manifest.versions.insert("dataset".to_owned(), lock.label());
+        if let Player::Replay(recording) | Player::Stored(recording) = player {
+            manifest.auto = recording.run.manifest.auto;
+        }
+        Ok(manifest)
+    }
+
+    pub fn carry_out(
+        self,
+        (suite, player, manifest): (Suite, Player, Manifest),
+        baseline: &Baseline,
+        output: Output,
+    ) -> anyhow::Result<Exit> {
+        let scorer = Scorer::new(&suite).map_err(|cause| anyhow!(cause))?;
+        let out = self.out.unwrap_or_else(new_folder);
+        let mut writer =
+            if self.resume { RunWriter::resume(&out, manifest) } else { RunWriter::create(&out, manifest) }?;
+        let Run { manifest, outcomes, .. } = writer.run();
+        if !outcomes.is_empty() {
+            output.note(&format!(
+                "Resuming: {} of {} trials have ended.",
+                outcomes.len(),
+                manifest.planned()
+            ));
+        }
+        // One part cannot tell whether the whole is inconclusive.
+        let settle_against = baseline.get().filter(|_| manifest.partition.is_none());
+        let job = Job::new(suite, player, scorer, manifest, self.concurrency.into());
+
+        let mut progress = Progress::new(0);
+        let ending = until_interrupted(job.run(&mut writer, settle_against, |event| match event {
+            Event::Planned(trials) => progress.extend(trials),
+            Event::Ended(trial) => progress.advance(trial.verdict.status),
+        }))?;
+        drop(progress);
+
+        let exit = baseline.conclude(&writer.finish()?, output)?;
+        let resume =
+            format!("The finished trials are saved. To go on, add: --resume --out {}", out.display());
+        let cause = match ending {
+            None => {
+                output.note(&format!("Interrupted. {resume}"));
+                return Ok(Exit::Interrupted);
+            }
+            Some(Ok(Ending::Finished)) => return Ok(exit),
+            Some(Ok(Ending::Stopped(cause))) => cause,
+            Some(Err(error)) => error.to_string(),
+        };
+        output.note(&format!("The run stopped early: {cause}\n{resume}"));
+        Ok(if exit == Exit::Pass { Exit::NoVerdict } else { exit })
+    }
+}
+
+fn new_folder() -> PathBuf {
+    let first = Path::new("runs").join(jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S").to_string());
+    let numbered = (2..).map(|number| PathBuf::from(format!("{}-{number}", first.display())));
+    // Making the folder claims it, so two runs that start in one second cannot share it.
+    let is_taken = |folder: &PathBuf| {
+        let made = std::fs::create_dir_all("runs").and_then(|()| std::fs::create_dir(folder));
+        made.is_err() && folder.exists()
+    };
+    std::iter::once(first.clone()).chain(numbered).find(|folder| !is_taken(folder)).unwrap_or_default()
+}

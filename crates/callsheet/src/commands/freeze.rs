@@ -1,0 +1,60 @@
+//! `callsheet freeze`
+
+use std::path::PathBuf;
+
+use callsheet_core::lock::{Frozen, Release, freeze};
+use callsheet_core::suite::Suite;
+use callsheet_report::figures::count;
+use callsheet_report::terminal::plain;
+
+use crate::output::{Exit, Output};
+
+#[derive(clap::Args)]
+pub struct Freeze {
+    /// A suite's folder, or a file of cases
+    suite: PathBuf,
+    #[command(flatten)]
+    release: ReleaseArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ReleaseArgs {
+    /// A version that this suite has not had, such as 1.2.0
+    #[arg(long, value_name = "V")]
+    version: String,
+    /// What this version is for, to go in the changelog
+    #[arg(long, short, value_name = "TEXT")]
+    message: String,
+    /// Accept that cases of the last version have changed
+    #[arg(long)]
+    allow_changes: bool,
+}
+
+impl ReleaseArgs {
+    pub fn release(&self) -> Release<'_> {
+        let date = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date();
+        Release { version: &self.version, message: &self.message, date, allow_changes: self.allow_changes }
+    }
+}
+
+impl Freeze {
+    pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
+        let suite = Suite::load(&self.suite)?;
+        let frozen = freeze(&suite, &self.release.release())?;
+        output.result(&frozen, || Ok(describe(&suite.name, &frozen)))?;
+        Ok(Exit::Pass)
+    }
+}
+
+pub fn describe(suite: &str, frozen: &Frozen) -> String {
+    if frozen.written.is_empty() {
+        return plain(&format!("{suite} is already frozen as {}\n", frozen.version));
+    }
+    let mut lines =
+        vec![format!("Froze {suite} as {}, with {}", frozen.version, count(frozen.cases, "case"))];
+    if frozen.previous.is_some() {
+        lines.extend(frozen.differences.describe().iter().map(|change| format!("  {change}")));
+    }
+    lines.extend(frozen.written.iter().map(|path| format!("Wrote {}", path.display())));
+    plain(&(lines.join("\n") + "\n"))
+}

@@ -1,0 +1,28 @@
+//! `callsheet merge`
+
+use std::path::PathBuf;
+
+use callsheet_core::run::{Run, merge};
+
+use super::baseline::BaselineArgs;
+use crate::output::{Exit, Output};
+
+#[derive(clap::Args)]
+pub struct Merge {
+    /// Every part of the run
+    #[arg(required = true, value_name = "RUN")]
+    parts: Vec<PathBuf>,
+    /// Where to write the whole run
+    #[arg(long, value_name = "RUN")]
+    out: PathBuf,
+    #[command(flatten)]
+    baseline: BaselineArgs,
+}
+
+impl Merge {
+    pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
+        let parts = self.parts.iter().map(|part| Run::open(part)).collect::<Result<Vec<_>, _>>()?;
+        let baseline = self.baseline.open()?;
+        baseline.conclude(&merge(&parts, &self.out, |manifest| baseline.admit(manifest))?, output)
+    }
+}

@@ -1,0 +1,63 @@
+//! `callsheet rescore`
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+use callsheet_core::prose::listed;
+use callsheet_core::run::{Recording, Run};
+use callsheet_core::suite::Suite;
+use callsheet_engine::runner::Player;
+
+use super::baseline::BaselineArgs;
+use super::execution::Execution;
+use crate::output::{Exit, Output};
+
+#[derive(clap::Args)]
+pub struct Rescore {
+    /// The run whose traces are scored. It is not changed
+    run: PathBuf,
+    /// The suite as it is now
+    #[arg(long)]
+    suite: PathBuf,
+    #[command(flatten)]
+    execution: Execution,
+    #[command(flatten)]
+    baseline: BaselineArgs,
+}
+
+impl Rescore {
+    pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
+        let (suite, baseline) = (Suite::load(&self.suite)?, self.baseline.open()?);
+        let (recording, name) = (Recording::new(Run::open(&self.run)?), self.run.display());
+        if recording.run.manifest.partition.is_some() {
+            bail!("{name} is only a part of a run: `merge` the parts first");
+        }
+        let (cases, added): (Vec<_>, Vec<_>) =
+            suite.cases.iter().partition(|case| recording.entry(case).is_some());
+        if cases.is_empty() {
+            bail!("{name} has none of this suite's cases");
+        }
+        let changes = recording.changes_seen_by_agent(&suite);
+        if !changes.is_empty() {
+            bail!(
+                "{name} cannot be rescored, as its agent met something else. What differs: {}. Run the agent again, \
+                 or play its calls against this suite with `run --agent {name}`",
+                changes.join("; ")
+            );
+        }
+        if !added.is_empty() {
+            output.note(&format!(
+                "Left out, as the run lacks them: {}",
+                listed(added.iter().map(|case| &case.id), ", ")
+            ));
+        }
+        let removed = recording.cases_not_in(&suite);
+        if !removed.is_empty() {
+            output.note(&format!("Left out, as the suite lacks them: {}", listed(removed, ", ")));
+        }
+        let player = Player::Stored(Box::new(recording));
+        let manifest = self.execution.plan(&suite, &player, cases.into_iter(), None)?;
+        baseline.admit(&manifest)?;
+        self.execution.carry_out((suite, player, manifest), &baseline, output)
+    }
+}

@@ -1,0 +1,34 @@
+//! A suite's changelog, newest entry first. What the user has written in it stays.
+
+use std::path::PathBuf;
+
+use super::{Frozen, Release, beside};
+use crate::input::{self, Problem};
+use crate::output::write_file;
+use crate::suite::Suite;
+
+pub(super) fn add_entry(suite: &Suite, release: &Release, frozen: &Frozen) -> Result<PathBuf, Problem> {
+    let path = beside(suite, "CHANGELOG.md", "CHANGELOG.md");
+    let text = match path.exists() {
+        true => input::read_text(&path, &path.display().to_string())?,
+        false => "# Changelog".to_owned(),
+    };
+    let (head, older) = text.split_at(format!("\n{text}").find("\n## ").unwrap_or(text.len()));
+    let entry = entry(release, frozen);
+    if !older.starts_with(&entry) {
+        write_file(&path, format!("{}\n\n{entry}\n\n{older}", head.trim_end()).trim().to_owned() + "\n")?;
+    }
+    Ok(path)
+}
+
+fn entry(release: &Release, frozen: &Frozen) -> String {
+    let mut lines =
+        vec![format!("## {} ({})\n\n{}\n", release.version, release.date, release.message.trim())];
+    let parts = frozen.previous.as_ref().map(|_| ("Parts", &frozen.differences.parts));
+    for (what, changes) in [("Cases", &frozen.differences.cases)].into_iter().chain(parts) {
+        for (how, names) in changes.groups() {
+            lines.push(format!("- {what} {how} ({}): `{}`", names.len(), names.join("`, `")));
+        }
+    }
+    lines.join("\n")
+}

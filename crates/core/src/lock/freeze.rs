@@ -1,0 +1,93 @@
+//! Gives a suite's content a version, which from then on means that content alone.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Content, Differences, FORMAT, Lock, changelog};
+use crate::digest::Digest;
+use crate::input::Problem;
+use crate::output::write_file;
+use crate::prose::listed;
+use crate::suite::{Extent, Suite};
+
+pub struct Release<'a> {
+    pub version: &'a str,
+    pub message: &'a str,
+    pub date: jiff::civil::Date,
+    /// Whether cases of the last version may have changed.
+    pub allow_changes: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Frozen {
+    pub version: String,
+    pub previous: Option<String>,
+    pub cases: usize,
+    /// From the previous version. With none, every case is added.
+    #[serde(flatten)]
+    pub differences: Differences,
+    /// The lock and the changelog, or nothing if the suite was frozen as this version already.
+    pub written: Vec<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum FreezeError {
+    #[error("`{0}` cannot be a version: use letters, digits, `.`, `-` and `_`, as in 1.2.0")]
+    BadVersion(String),
+    #[error("the message is empty: say what this version is for")]
+    NoMessage,
+    #[error("this file is a part of the suite in {}: freeze that folder", .0.display())]
+    NotWhole(PathBuf),
+    #[error("version {0} already stands for other content: choose a new version")]
+    Reused(String),
+    #[error("nothing has changed since version {0}, so there is nothing to freeze")]
+    Unchanged(String),
+    #[error(
+        "existing cases have changed since version {version}: {}. Earlier results for them will not be \
+         comparable. Give them new ids, or pass --allow-changes if this is meant",
+        listed(cases, ", ")
+    )]
+    ChangedCases { version: String, cases: Vec<String> },
+    #[error(transparent)]
+    File(#[from] Problem),
+}
+
+/// Writes the lock and a changelog entry. A refusal writes nothing.
+pub fn freeze(suite: &Suite, release: &Release) -> Result<Frozen, FreezeError> {
+    let version = release.version.to_owned();
+    if version.is_empty() || !version.chars().all(|c| c.is_ascii_alphanumeric() || ".-_".contains(c)) {
+        return Err(FreezeError::BadVersion(version));
+    }
+    if release.message.trim().is_empty() {
+        return Err(FreezeError::NoMessage);
+    }
+    if suite.extent == Extent::OneOfItsFiles {
+        return Err(FreezeError::NotWhole(suite.folder.clone()));
+    }
+    let (previous, mut versions, earlier) = match Lock::read(suite)? {
+        Some(lock) => (Some(lock.version), lock.versions, lock.content),
+        None => Default::default(),
+    };
+    let content = Content::of(suite);
+    let (differences, digest) = (earlier.differences(&content), Digest::of(&json!(content)));
+    if versions.insert(version.clone(), digest.clone()).is_some_and(|other| other != digest) {
+        return Err(FreezeError::Reused(version));
+    }
+    let mut frozen = Frozen { version, previous, cases: suite.cases.len(), differences, written: Vec::new() };
+    match frozen.previous.clone() {
+        Some(last) if frozen.differences.is_empty() && last == frozen.version => return Ok(frozen),
+        Some(last) if frozen.differences.is_empty() => return Err(FreezeError::Unchanged(last)),
+        Some(version) if !frozen.differences.cases.changed.is_empty() && !release.allow_changes => {
+            return Err(FreezeError::ChangedCases { version, cases: frozen.differences.cases.changed });
+        }
+        _ => {}
+    }
+    // The lock comes last, so that a freeze that was cut short can be run again.
+    let changelog = changelog::add_entry(suite, release, &frozen)?;
+    let lock = Lock { format: FORMAT, version: frozen.version.clone(), versions, content };
+    write_file(&Lock::path(suite), format!("{:#}\n", json!(lock)))?;
+    frozen.written = vec![Lock::path(suite), changelog];
+    Ok(frozen)
+}

@@ -1,0 +1,7 @@
+//! The regression gate and its statistics, on made-up runs.
+
+mod planner;
+mod runs;
+mod scipy;
+mod simulation;
+mod verdicts;
