@@ -3,5 +3,6 @@
 mod command_agent;
 mod examples;
 mod model_agent;
+mod releases;
 mod runs;
 mod support;

@@ -28,13 +28,18 @@ def scores(count: int, least: int) -> list[float]:
 def interval(cases: int) -> Example:
     before, after = rng.binomial(5, 0.8, cases) / 5, rng.binomial(4, 0.6, cases) / 4
     ends = stats.ttest_rel(after, before).confidence_interval()
-    return {"values": (after - before).round(2).tolist(), "ends": [float(ends.low), float(ends.high)]}
+    return {
+        "values": (after - before).round(2).tolist(),
+        "ends": [float(ends.low), float(ends.high)],
+    }
 
 
 def fisher(passed_before: int, before: int, passed_after: int, after: int) -> Example:
     table = [[passed_before, before - passed_before], [passed_after, after - passed_after]]
     p = stats.fisher_exact(np.array(table), alternative="greater").pvalue
-    return example("Fisher", [(1, 1, trials(passed_before, before), trials(passed_after, after))], p)
+    return example(
+        "Fisher", [(1, 1, trials(passed_before, before), trials(passed_after, after))], p
+    )
 
 
 def flips(down: int, up: int, baseline_repeats: int) -> Example:
@@ -50,12 +55,18 @@ def paired_scores(cases: int) -> Example:
     result = stats.permutation_test(
         (np.subtract(before, after),), np.mean, permutation_type="samples", alternative="greater"
     )
-    return example("paired scores", [(1, 1, [b], [a]) for b, a in zip(before, after, strict=True)], float(result.pvalue))
+    return example(
+        "paired scores",
+        [(1, 1, [b], [a]) for b, a in zip(before, after, strict=True)],
+        float(result.pvalue),
+    )
 
 
 def one_case_scores(repeats_before: int, repeats_after: int) -> Example:
     before, after = [1.0, *scores(repeats_before, 3)], [0.0, *scores(repeats_after, 0)]
-    result = stats.permutation_test((before, after), lambda b, a: np.mean(b) - np.mean(a), alternative="greater")
+    result = stats.permutation_test(
+        (before, after), lambda b, a: np.mean(b) - np.mean(a), alternative="greater"
+    )
     return example("one case's scores", [(1, 1, before, after)], float(result.pvalue))
 
 
@@ -64,19 +75,26 @@ def mixed(cases: int) -> Example:
     strata: Strata = []
     drops, chances, observed = np.zeros(1), np.ones(1), 0.0
     for case in range(cases):
-        before, after, weight = [(5, 1, 1.0), (5, 5, 1.0), (2, 2, 0.5), (4, 5, 1.0), (1, 5, 0.5)][case % 5]
+        before, after, weight = [(5, 1, 1.0), (5, 5, 1.0), (2, 2, 0.5), (4, 5, 1.0), (1, 5, 0.5)][
+            case % 5
+        ]
         passed_before, passed_after = int(rng.integers(1, before + 1)), int(rng.integers(0, after))
         strata.append((1, weight, trials(passed_before, before), trials(passed_after, after)))
         observed += weight * (passed_before / before - passed_after / after)
         total, dealt = passed_before + passed_after, np.arange(after + 1)
         drops = np.add.outer(drops, weight * ((total - dealt) / before - dealt / after)).ravel()
-        chances = np.outer(chances, stats.hypergeom.pmf(dealt, before + after, total, after)).ravel()
+        chances = np.outer(
+            chances, stats.hypergeom.pmf(dealt, before + after, total, after)
+        ).ravel()
     return example("mixed", strata, chances[drops >= observed - 1e-9].sum())
 
 
 def main() -> None:
     tests = [
-        *(fisher(*table) for table in [(5, 5, 0, 5), (4, 5, 1, 3), (1, 1, 2, 20), (45, 50, 30, 45), (2, 5, 5, 5)]),
+        *(
+            fisher(*table)
+            for table in [(5, 5, 0, 5), (4, 5, 1, 3), (1, 1, 2, 20), (45, 50, 30, 45), (2, 5, 5, 5)]
+        ),
         *(flips(*counts) for counts in [(6, 0, 1), (9, 4, 1), (70, 45, 1), (12, 20, 5)]),
         *(flips(*counts) for counts in [(10200, 9800, 1), (5200, 24800, 5), (700, 29300, 49)]),
         *(paired_scores(cases) for cases in [5, 9, 12]),
