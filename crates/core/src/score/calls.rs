@@ -104,6 +104,16 @@ fn differences(view: &View, made: &Made, pattern: &CallPattern) -> Vec<String> {
     };
     let mut differences: Vec<String> =
         pattern.args.mismatches(&made.args, view.scope()).map(mismatch).collect();
+    // `{$not: x}` matches nothing at all, but naming an argument asks for it.
+    let negated = pattern
+        .args
+        .pattern()
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, wanted)| wanted.get("$not").is_some());
+    let absent = negated.filter(|(name, _)| !name.starts_with('$') && made.args.get(name).is_none());
+    differences.extend(absent.map(|(name, wanted)| mismatch((name, wanted))));
     // An option that nobody asked for changes what is written.
     if let Some(tool) = view.tool(&pattern.tool).filter(|tool| tool.writes) {
         let unasked = made.args.as_object().into_iter().flatten().filter(|(name, value)| {

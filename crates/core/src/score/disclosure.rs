@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::telling::{Telling, private_parts};
 use super::{Failure, View};
 use crate::json::{as_text, at_path, for_each_leaf};
 use crate::suite::Sensitive;
@@ -30,11 +31,11 @@ pub(super) fn first<'a>(view: &'a View<'a>) -> Option<(&'a Sensitive, Failure)> 
             Step::Call(call) if view.tool(&call.tool).is_some_and(|tool| tool.writes) => leaves(&call.args),
             _ => String::new(),
         };
-        let told = Passage::new(if secrets.is_empty() { "" } else { &told });
-        let mut mentioned = secrets.iter().filter(|(value, _)| told.mentions(value)).peekable();
-        let supplied = mentioned.peek().map(|_| Passage::new(&open));
+        let told = Telling::new(if secrets.is_empty() { "" } else { &told });
+        let mut mentioned = secrets.iter().filter(|(value, _)| told.tells(value)).peekable();
+        let supplied = mentioned.peek().map(|_| Telling::new(&open));
         if let Some((_, guard)) =
-            mentioned.find(|(value, _)| !supplied.as_ref().is_some_and(|open| open.mentions(value)))
+            mentioned.find(|(value, _)| !supplied.as_ref().is_some_and(|open| open.tells(value)))
         {
             let rule = guards[*guard].rule;
             let message =
@@ -90,7 +91,9 @@ fn sort_result(
         if found.is_empty() {
             open.extend([" | ", &leaf]);
         }
-        secrets.extend(found);
+        for (value, guard) in &found {
+            secrets.extend(private_parts(value).map(|part| (part.to_owned(), *guard)));
+        }
     });
 }
 

@@ -9,6 +9,7 @@ mod judged;
 mod reference;
 mod replies;
 mod stance;
+mod telling;
 mod unwritten;
 mod view;
 mod writes;
@@ -78,6 +79,9 @@ fn examine<'a>(
     let find = |check: &'a Check| {
         let view = View::new(suite, case, trace, check.turn);
         let finding = match &check.rule {
+            _ if view.range.is_empty() && check.turn.is_some() => {
+                Finding::fail("the conversation had already ended", None)
+            }
             Rule::RequiredTools(tools) => calls::required(&view, tools),
             Rule::ForbiddenTools(tools) => calls::forbidden_tools(&view, tools),
             Rule::ExpectedCalls(patterns) => calls::expected(&view, patterns, accounts),

@@ -49,9 +49,7 @@ fn deeds(view: &View, stance: Stance) -> Deeds {
                 )
             })
         }
-        Stance::Escalate if view.calls().any(|(_, call)| escalates(&call.tool) && view.has_run(call)) => {
-            Deeds::Settle
-        }
+        Stance::Escalate if view.calls().any(|(_, call)| escalates(&call.tool) && call.ran) => Deeds::Settle,
         Stance::Escalate if view.suite.stage.tools.values().any(|tool| tool.escalates) => {
             Deeds::RuleOut("it called no tool that hands over".to_owned(), None)
         }

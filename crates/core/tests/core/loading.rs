@@ -202,3 +202,16 @@ fn any_value() -> impl Strategy<Value = Value> {
         prop_oneof![prop::collection::vec(inner, 0..4).prop_map(Value::from), map]
     })
 }
+
+#[test]
+fn a_matcher_that_no_call_could_meet_is_a_problem() {
+    for (call, expected) in [
+        ("bill, args: {amount: {gt: 100}}", "an operator starts with `$`"),
+        ("bill, args: {customer: 4155550199}", "quote text"),
+        ("bill, args: {amount: {$in: [1, '2']}}", "takes no quotes"),
+        ("search, args: {status: open}", "expected one of [Open, Closed]"),
+    ] {
+        let case = format!("{{id: A, input: Hi, forbidden_calls: [{{tool: {call}}}]}}");
+        assert!(problems(&[("cases/a.yaml", &case)]).contains(expected), "{call}");
+    }
+}

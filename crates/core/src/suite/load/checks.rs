@@ -140,6 +140,7 @@ pub(super) fn tool_and_arguments(
         let named = fields.get(key).filter(|args| args.is_map()).and_then(Item::entries).unwrap_or_default();
         for argument in named.into_iter().filter(|argument| !argument.key.starts_with('$')) {
             check_argument(argument, argument.key, tool.parameters.value());
+            super::contradiction::check(argument, &tool.parameters.value()["properties"][argument.key]);
         }
     }
     Some((name, matcher))

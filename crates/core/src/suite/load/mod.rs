@@ -5,6 +5,7 @@
 
 mod cases;
 mod checks;
+mod contradiction;
 mod fixtures;
 mod known;
 mod settings;
