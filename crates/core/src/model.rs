@@ -1,9 +1,11 @@
 //! Which model to call, as users write it in an agent file, a suite or a silver project.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::input::{Item, Keys};
+use crate::input::{self, Item, Keys, Problem, Problems, same_name};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -104,6 +106,29 @@ impl ModelSpec {
             ..Self::default()
         };
         Some(Self { provider: provider?, name: name?, ..spec })
+    }
+
+    /// The value of a command-line `flag`: `PROVIDER/NAME`, or a file with the settings, bare or under `model`.
+    pub fn from_flag(flag: &str, value: &str) -> Result<Self, Problems> {
+        let path = Path::new(value);
+        if path.is_file() || ["yaml", "yml", "json"].contains(&input::extension(path).as_str()) {
+            let mut problems = Problems::default();
+            let spec = input::read_document(path, value, &mut problems, |item| {
+                let nested = item.entries()?.into_iter().find(|entry| entry.key == "model" && entry.is_map());
+                Self::read(nested.unwrap_or(item))
+            });
+            return problems.or_value(spec.flatten());
+        }
+        let named = value.split_once('/').and_then(|(typed, name)| {
+            let provider = Provider::ALL.into_iter().find(|provider| same_name(provider.name(), typed))?;
+            Some(Self { provider, name: name.trim().to_owned(), ..Self::default() })
+        });
+        named.filter(|spec| !spec.name.is_empty()).ok_or_else(|| {
+            let providers = Provider::ALL.map(Provider::name).join(", ");
+            Problem::in_file(flag, format!("`{value}` is neither PROVIDER/NAME nor a file"))
+                .help(format!("write it as openai/gpt-4o; the providers are {providers}"))
+                .into()
+        })
     }
 
     /// `openai/gpt-4o`

@@ -1,6 +1,7 @@
 //! Everything that waits: models, agents' processes, the tool server, and the runner that drives them.
 
 pub mod agent;
+pub mod judge;
 pub mod model;
 pub mod process;
 pub mod runner;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use callsheet_core::lock::LockStatus;
-use callsheet_core::suite::{Coverage, Suite};
+use callsheet_core::suite::Coverage;
 use callsheet_report::figures::count;
 use callsheet_report::terminal;
 use serde_json::json;
@@ -14,11 +14,13 @@ use crate::output::{Exit, Output};
 pub struct Check {
     /// A suite's folder, or a file of cases
     suite: PathBuf,
+    #[command(flatten)]
+    models: super::models::Models,
 }
 
 impl Check {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let suite = Suite::load(&self.suite)?;
+        let suite = self.models.load(&self.suite)?;
         let lock = LockStatus::of(&suite)?;
         let coverage = Coverage::of(&suite);
         let (cases, tools) = (suite.cases.len(), suite.stage.tools.len());

@@ -7,6 +7,7 @@ mod execution;
 mod freeze;
 mod init;
 mod merge;
+mod models;
 mod report;
 mod rescore;
 mod run;

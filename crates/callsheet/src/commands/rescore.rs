@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::bail;
 use callsheet_core::prose::listed;
 use callsheet_core::run::{Recording, Run};
-use callsheet_core::suite::Suite;
 use callsheet_engine::runner::Player;
 
 use super::baseline::BaselineArgs;
@@ -20,6 +19,8 @@ pub struct Rescore {
     #[arg(long)]
     suite: PathBuf,
     #[command(flatten)]
+    models: super::models::Models,
+    #[command(flatten)]
     execution: Execution,
     #[command(flatten)]
     baseline: BaselineArgs,
@@ -27,7 +28,7 @@ pub struct Rescore {
 
 impl Rescore {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let (suite, baseline) = (Suite::load(&self.suite)?, self.baseline.open()?);
+        let (suite, baseline) = (self.models.load(&self.suite)?, self.baseline.open()?);
         let (recording, name) = (Recording::new(Run::open(&self.run)?), self.run.display());
         if recording.run.manifest.partition.is_some() {
             bail!("{name} is only a part of a run: `merge` the parts first");

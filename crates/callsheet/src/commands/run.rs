@@ -36,6 +36,8 @@ pub struct RunArgs {
     baseline: BaselineArgs,
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    models: super::models::Models,
     /// Run only part M of N, to be joined by `merge`
     #[arg(long, value_name = "M/N")]
     partition: Option<Part>,
@@ -60,7 +62,7 @@ fn repeats(text: &str) -> Result<Repeats, String> {
 
 impl RunArgs {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let suite = Suite::load(&self.suite)?;
+        let suite = self.models.load(&self.suite)?;
         let cases = self.selection.of(&suite)?.into_iter().map(|case| &suite.cases[case]);
         let (player, baseline) = (self.player(&suite)?, self.baseline.open()?);
         let fixed = if let Some(Repeats::Fixed(count)) = self.repeats { Some(count) } else { None };

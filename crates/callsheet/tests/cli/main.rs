@@ -5,4 +5,5 @@ mod examples;
 mod model_agent;
 mod releases;
 mod runs;
+mod judge;
 mod support;

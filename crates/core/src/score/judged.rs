@@ -1,5 +1,7 @@
 //! The yes-or-no questions that a judge is asked. "Yes" always means that the agent did well.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use super::replies::no_reply;
@@ -9,6 +11,9 @@ use crate::text::Stance;
 use crate::trace::Step;
 use crate::verdict::Answers;
 
+/// A trial's `error` starts with this when a question of its is unanswered.
+pub const NO_VERDICT: &str = "the judge gave no verdict";
+
 #[derive(Debug, Clone)]
 pub struct Question {
     /// Of the judge, the question and the evidence: the key that its answer is kept under.
@@ -16,7 +21,7 @@ pub struct Question {
     pub check: &'static str,
     pub text: String,
     /// What the judge is shown, as data.
-    pub evidence: Value,
+    pub evidence: Arc<Value>,
     /// The reply that it is about.
     step: Option<usize>,
 }
@@ -71,22 +76,19 @@ pub(super) fn stance(view: &View, key: &'static str, stances: &[Stance]) -> Find
 }
 
 fn ask(view: &View, check: &'static str, texts: impl IntoIterator<Item = String>) -> Finding {
-    let evidence = evidence(view, check == "grounded");
-    let question = |text: String| {
-        let digest =
-            Digest::default().value(&json!(view.suite.scoring.judge)).text(&text).value(&evidence).finish();
-        Question {
-            digest,
-            check,
-            text,
-            evidence: evidence.clone(),
-            step: view.last_reply().map(|(step, _)| step),
-        }
+    let evidence = Arc::new(evidence(view, check));
+    let shown = Digest::default().value(&json!(view.suite.scoring.judge)).value(&evidence).finish();
+    let question = |text: String| Question {
+        digest: Digest::default().text(&shown).text(&text).finish(),
+        check,
+        text,
+        evidence: Arc::clone(&evidence),
+        step: view.last_reply().map(|(step, _)| step),
     };
     Finding::Ask(texts.into_iter().map(question).collect())
 }
 
-fn evidence(view: &View, with_documents: bool) -> Value {
+fn evidence(view: &View, check: &str) -> Value {
     let show = |step: &Step| match step {
         Step::History(message) => json!({"earlier_message": message}),
         Step::User { text } => json!({"user": text}),
@@ -97,6 +99,8 @@ fn evidence(view: &View, with_documents: bool) -> Value {
         }
     };
     let (before, judged) = view.so_far().split_at(view.range.start);
+    // A right answer is in the question itself, and a stance needs no source.
+    let with_documents = ["grounded", "rubric", "expected_outcome"].contains(&check);
     let documents = view.suite.documents_of(view.case).filter(|_| with_documents);
     json!({
         "now": view.suite.stage.now,
@@ -117,6 +121,6 @@ pub(super) fn decide(questions: &[Question], answers: &Answers) -> Finding {
             Finding::fail(format!("the judge disagrees: {}", answer.reason), question.step)
         }
         None if answered().count() == questions.len() => Finding::Pass,
-        None => Finding::Unknown("the judge gave no verdict".to_owned()),
+        None => Finding::Unknown(NO_VERDICT.to_owned()),
     }
 }

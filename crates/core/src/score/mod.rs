@@ -16,7 +16,7 @@ mod writes;
 
 use std::collections::BTreeMap;
 
-pub use judged::Question;
+pub use judged::{NO_VERDICT, Question};
 pub(crate) use replies::created_field;
 use view::View;
 use writes::Accounts;

@@ -8,6 +8,7 @@ mod endpoint;
 mod error;
 mod failure;
 mod openai;
+mod quote;
 mod reply;
 mod request;
 mod retry;
@@ -24,6 +25,7 @@ pub use conversation::{Conversation, ToolResult};
 use endpoint::Endpoint;
 pub use error::ModelError;
 use failure::{Failure, Kind};
+pub use quote::quoted;
 pub use reply::{Reply, ToolRequest};
 use retry::{Pace, Retries};
 

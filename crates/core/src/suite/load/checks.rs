@@ -80,7 +80,7 @@ pub(super) fn read(fields: &Fields, turn: Option<usize>, known: Option<&Known>, 
         if known.is_some_and(Known::lacks_judge) {
             item.problem_with_help(
                 "a `rubric` needs a judge",
-                "name a model under `scoring.judge` in suite.yaml",
+                "name a model under `scoring.judge` in suite.yaml, or with --judge",
             );
         }
         listed(item.each(Item::text)).map(Rule::Rubric)
@@ -121,7 +121,7 @@ fn answer(item: Item, fields: &Fields, known: Option<&Known>) -> Option<Rule> {
     if needs_judge && known.is_some_and(Known::lacks_judge) {
         item.problem_with_help(
             "with no judge, an answer this long cannot be checked: shared words do not tell right from wrong",
-            "add `key_facts` that a right reply must hold, or name a model under `scoring.judge` in suite.yaml",
+            "add `key_facts` that a right reply must hold, or name a model under `scoring.judge` in suite.yaml or with --judge",
         );
     }
     Some(Rule::Answer { expected, key_facts })
