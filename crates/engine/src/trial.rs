@@ -64,13 +64,13 @@ impl Scorer {
 }
 
 /// `unanswered` is why some answer is missing, if one is.
-fn scored(attempt: Attempt, trace: Trace, answers: Answers, unanswered: Option<String>) -> Trial {
+pub(crate) fn scored(attempt: Attempt, trace: Trace, answers: Answers, unanswered: Option<String>) -> Trial {
     let Attempt { suite, case, variation, repeat } = attempt;
     let mut verdict = score(suite, case, &trace, &answers);
     if let Some((error, cause)) = verdict.error.as_mut().zip(unanswered) {
         let other = if error == NO_VERDICT { String::new() } else { format!(" Also, {error}") };
         *error = format!(
-            "{NO_VERDICT}: {cause}. The trace is saved: `callsheet rescore` asks again without running the agent.{other}"
+            "{NO_VERDICT}: {cause}. The trace is saved: `callsheet rescore` or --resume asks again without running the agent.{other}"
         );
     }
     Trial { case: case.id.clone(), variation, repeat, verdict, drift: trace.drift(), trace, answers }

@@ -43,7 +43,13 @@ impl Execution {
         if self.locked && !matches!(lock, LockStatus::Matches { .. }) {
             anyhow::bail!("--locked was given. {lock}");
         }
-        let entries = cases.map(|case| CaseEntry::new(case, player.repeats(case, repeats))).collect();
+        let entry = |case| {
+            if let Player::Agent(agent) = player {
+                agent.check_can_play(case).map_err(|cause| anyhow!(cause))?;
+            }
+            Ok(CaseEntry::new(case, player.repeats(case, repeats)))
+        };
+        let entries = cases.map(entry).collect::<anyhow::Result<_>>()?;
         let started = format!("{:.0}", jiff::Timestamp::now());
         let mut manifest = Manifest::new(suite, &player.identity(), entries, started, 0);
         manifest.versions.insert("dataset".to_owned(), lock.label());
@@ -81,6 +87,9 @@ impl Execution {
             Event::Ended(trial) => progress.advance(trial.verdict.status),
         }))?;
         drop(progress);
+        if ending.is_none() {
+            job.save_unjudged(&mut writer)?;
+        }
 
         let exit = baseline.conclude(&writer.finish()?, output)?;
         let resume =

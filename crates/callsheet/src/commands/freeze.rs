@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use callsheet_core::lock::{Frozen, Release, freeze};
-use callsheet_core::suite::Suite;
 use callsheet_report::figures::count;
 use callsheet_report::terminal::plain;
 
@@ -13,6 +12,8 @@ use crate::output::{Exit, Output};
 pub struct Freeze {
     /// A suite's folder, or a file of cases
     suite: PathBuf,
+    #[command(flatten)]
+    models: super::models::Models,
     #[command(flatten)]
     release: ReleaseArgs,
 }
@@ -39,7 +40,7 @@ impl ReleaseArgs {
 
 impl Freeze {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let suite = Suite::load(&self.suite)?;
+        let suite = self.models.load(&self.suite)?;
         let frozen = freeze(&suite, &self.release.release())?;
         output.result(&frozen, || Ok(describe(&suite.name, &frozen)))?;
         Ok(Exit::Pass)

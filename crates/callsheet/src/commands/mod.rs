@@ -1,5 +1,6 @@
 //! One file a command.
 
+mod agreement;
 mod baseline;
 mod check;
 mod compare;
@@ -26,6 +27,8 @@ pub enum Command {
     Run(run::RunArgs),
     /// Show a run's summary, or one case's traces and violations
     Show(show::Show),
+    /// Measure a run's judge against a person's labels
+    Agreement(agreement::AgreementArgs),
     /// Tell whether a run is worse than its baseline
     Compare(compare::Compare),
     /// Write a run as Markdown, JUnit or CSV
@@ -45,6 +48,7 @@ impl Command {
             Self::Check(command) => command.execute(output),
             Self::Run(command) => command.execute(output),
             Self::Show(command) => command.execute(output),
+            Self::Agreement(command) => command.execute(output),
             Self::Compare(command) => command.execute(output),
             Self::Report(command) => command.execute(output),
             Self::Freeze(command) => command.execute(output),

@@ -1,5 +1,7 @@
 //! The judge, as a scripted model.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
@@ -63,12 +65,12 @@ fn what_a_rule_has_settled_is_not_asked() {
 
 #[test]
 fn no_clear_verdict_is_an_error_with_its_cause_and_the_trace() {
-    let whole = r#"{"reason": "r", "verdict": "yes"}"#;
-    let failures: [(Box<dyn Fn() -> Response + Send + Sync>, &str); 4] = [
-        (Box::new(|| says("Yes, mostly")), "not a clear yes or no: \"Yes, mostly\""),
-        (Box::new(move || reply(json!({"role": "assistant", "content": whole}), "length")), "cut off"),
-        (Box::new(|| StatusCode::SERVICE_UNAVAILABLE.into_response()), "HTTP 503"),
-        (Box::new(|| StatusCode::UNAUTHORIZED.into_response()), "wants a key"),
+    const WHOLE: &str = r#"{"reason": "r", "verdict": "yes"}"#;
+    let failures: [(fn() -> Response, &str); 4] = [
+        (|| says("Yes, mostly"), "not a clear yes or no: \"Yes, mostly\""),
+        (|| reply(json!({"role": "assistant", "content": WHOLE}), "length"), "cut off"),
+        (|| StatusCode::SERVICE_UNAVAILABLE.into_response(), "HTTP 503"),
+        (|| StatusCode::UNAUTHORIZED.into_response(), "wants a key"),
     ];
     for (failure, cause) in failures {
         let judge = ScriptedModel::start(move |_| failure());
@@ -110,4 +112,41 @@ fn a_judge_that_cannot_be_had_stops_the_run_before_it_starts() {
         project.command(&["run", "gold.yaml", "--agent", "reference", "--judge", "openai/gpt-4o"]);
     Ran::of(command.env_remove("OPENAI_API_KEY")).exits(2).says("OPENAI_API_KEY");
     assert!(!project.path("runs").exists());
+}
+
+#[test]
+fn rescore_asks_only_what_is_unanswered() {
+    let has_failed = AtomicBool::new(false);
+    let judge = ScriptedModel::start(move |request| {
+        match prompt(request).ends_with("Is brief") && !has_failed.swap(true, Ordering::Relaxed) {
+            true => StatusCode::SERVICE_UNAVAILABLE.into_response(),
+            false => verdict(true),
+        }
+    });
+    let project = gold(&POLITE.replace("Is polite", "Is polite, Is brief"), &judge);
+    run(&project).exits(3);
+    for (from, to) in [("run", "second"), ("second", "third")] {
+        project
+            .run(&["rescore", from, "--suite", "gold.yaml", "--judge", "judge.yaml", "--out", to])
+            .exits(0);
+        assert_eq!(judge.requests().len(), 3);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interruption_keeps_a_trace_that_waits_for_the_judge() {
+    let (asked, is_asked) = std::sync::mpsc::channel();
+    let judge = ScriptedModel::start(move |_| {
+        asked.send(()).unwrap();
+        (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "60")]).into_response()
+    });
+    let project = Project::new(&[("gold.yaml", POLITE), ("judge.yaml", &judge.spec())]);
+    let args = ["run", "gold.yaml", "--agent", "reference", "--judge", "judge.yaml", "--out", "run"];
+    let mut child = project.command(&args).stdout(std::process::Stdio::null()).spawn().unwrap();
+    is_asked.recv_timeout(std::time::Duration::from_secs(60)).unwrap();
+    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    let trial = &project.trials("run")[0];
+    assert_eq!((&trial["status"], &trial["trace"][1]["text"]), (&json!("error"), &json!("Hello there")));
 }

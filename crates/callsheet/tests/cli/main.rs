@@ -1,9 +1,11 @@
 //! Tests of the binary, as a user runs it.
 
+mod agreement;
 mod command_agent;
 mod examples;
+mod judge;
 mod model_agent;
 mod releases;
 mod runs;
-mod judge;
+mod simulate;
 mod support;

@@ -1,5 +1,6 @@
 //! A run: a folder with `run.json`, which says what was run, and `trials.jsonl`, a line a trial.
 
+mod agreement;
 mod manifest;
 mod partition;
 mod rates;
@@ -11,6 +12,7 @@ mod summary;
 mod trial;
 mod writer;
 
+pub use agreement::{Agreement, Disagreement};
 pub(crate) use manifest::SUITE_VERSIONS;
 pub use manifest::{Auto, CaseEntry, FORMAT, Gate, Identity, Manifest, Noise};
 pub use partition::{Part, Partition, merge};

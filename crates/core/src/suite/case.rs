@@ -56,8 +56,12 @@ pub enum Conversation {
 #[derive(Debug, Clone, Serialize)]
 pub struct Simulation {
     pub goal: String,
+    /// Text, a persona sheet, or null.
     #[serde(skip_serializing_if = "Value::is_null")]
     pub persona: Value,
+    /// The first message, where the simulator is not to write it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opening: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_turns: Option<u32>,
 }

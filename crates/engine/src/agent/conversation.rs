@@ -1,11 +1,11 @@
 //! Takes a live agent through a case, turn by turn.
 
-use callsheet_core::suite::Conversation;
 use callsheet_core::trace::{Breakdown, Cost, Trace};
 use callsheet_core::world::World;
 
 use super::command::{CommandAgent, CommandSession};
 use super::model::{ModelAgent, ModelSession};
+use super::user::User;
 use super::{Attempt, Stop, Trouble};
 use crate::SharedWorld;
 
@@ -30,10 +30,10 @@ pub(super) struct Turn<'a> {
 }
 
 impl Live {
-    pub async fn converse(&self, attempt: Attempt<'_>) -> (Trace, Option<Trouble>) {
+    pub async fn converse(&self, attempt: Attempt<'_>, user: User<'_>) -> (Trace, Option<Trouble>) {
         let world = SharedWorld::new(World::new(&attempt.suite.stage, attempt.case));
         let (mut costs, mut log) = (Vec::new(), String::new());
-        let ended = self.take_turns(attempt, &world, &mut costs, &mut log).await;
+        let ended = self.take_turns(attempt, user, &world, &mut costs, &mut log).await;
         let mut trace = Trace { log, ..world.lock().close() };
         trace.set_costs(costs);
         match ended {
@@ -53,22 +53,16 @@ impl Live {
     async fn take_turns(
         &self,
         attempt: Attempt<'_>,
+        mut user: User<'_>,
         world: &SharedWorld,
         costs: &mut Vec<Cost>,
         log: &mut String,
     ) -> Result<(), Stop> {
-        if matches!(attempt.case.conversation, Conversation::Simulated(_)) {
-            let cause = format!(
-                "`{}` has a simulated user, which only transcripts and the reference can play",
-                attempt.case.id
-            );
-            return Err(Stop::Trouble(Trouble::Permanent(cause)));
-        }
         let mut session = match self {
             Self::Model(agent) => Session::Model(agent.start(attempt)?),
             Self::Command(agent) => Session::Command(agent.start(world)?),
         };
-        for user_says in attempt.case.wording(attempt.variation) {
+        while let Some(user_says) = &user.speak(world).await.map_err(Stop::Trouble)? {
             world.lock().user_says(user_says);
             let mut cost = Cost::default();
             let turn = Turn { attempt, world, user_says, cost: &mut cost, log };

@@ -56,6 +56,7 @@ pub(super) fn read(path: &Path, suite: &Suite) -> Result<Agent, Problems> {
         Some(Agent {
             identity: reading.identity(&path.file_stem().unwrap_or_default().to_string_lossy()),
             kind,
+            simulator: super::Simulator::of(suite),
         })
     });
     problems.extend(elsewhere);

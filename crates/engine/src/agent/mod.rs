@@ -4,21 +4,24 @@ mod command;
 mod conversation;
 mod file;
 mod model;
+mod user;
 
 use std::path::Path;
 
 use callsheet_core::digest::Digest;
 use callsheet_core::input::Problems;
 use callsheet_core::run::Identity;
-use callsheet_core::suite::{Case, Suite};
+use callsheet_core::suite::{Case, Conversation, Suite};
 use callsheet_core::trace::{BreakdownKind, Trace};
 use callsheet_core::transcript::Transcripts;
 use callsheet_core::world::play;
 use conversation::Live;
+use user::{Simulator, User};
 
 pub struct Agent {
     pub identity: Identity,
     kind: Kind,
+    simulator: Simulator,
 }
 
 enum Kind {
@@ -66,12 +69,20 @@ impl Agent {
             digest: Digest::of_text("reference"),
             ..Identity::default()
         };
-        Self { identity, kind: Kind::Reference }
+        Self { identity, kind: Kind::Reference, simulator: Simulator::default() }
     }
 
     /// Whether its trials are already made, so that no more of them can be had.
     pub fn is_recorded(&self) -> bool {
         matches!(self.kind, Kind::Transcripts(_))
+    }
+
+    /// Fails if the case needs a simulator that cannot be had.
+    pub fn check_can_play(&self, case: &Case) -> Result<(), String> {
+        match (&self.kind, &case.conversation) {
+            (Kind::Live(_), Conversation::Simulated(_)) => self.simulator.model_for(case).map(drop),
+            _ => Ok(()),
+        }
     }
 
     /// How many trials to plan for each wording of a case. `asked` is the command line's choice.
@@ -97,7 +108,7 @@ impl Agent {
             ),
             Kind::Reference => (play(&suite.stage, case, variation, &case.reference), None),
             Kind::Transcripts(transcripts) => (transcripts.play(suite, case, variation, repeat), None),
-            Kind::Live(live) => live.converse(attempt).await,
+            Kind::Live(live) => live.converse(attempt, User::new(attempt, &self.simulator)).await,
         }
     }
 }

@@ -3,19 +3,20 @@
 mod player;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use callsheet_core::regression::{Scope, auto};
 use callsheet_core::run::{Manifest, Run, RunError, RunWriter, Trial, TrialKey};
 use callsheet_core::score::questions;
 use callsheet_core::suite::{Case, Suite};
-use callsheet_core::verdict::Status;
+use callsheet_core::trace::Trace;
+use callsheet_core::verdict::{Answers, Status};
 pub use player::Player;
 use tokio::task::JoinSet;
 
 use crate::agent::{Attempt, Trouble};
-use crate::trial::Scorer;
+use crate::trial::{Scorer, scored};
 
 /// After this many outages in a row, the rest of the run would only wait and fail too.
 const MAX_OUTAGES: usize = 10;
@@ -30,6 +31,8 @@ pub struct Job {
     /// For each case of the run, its index in the suite.
     cases: Vec<usize>,
     concurrency: usize,
+    /// Traces that are paid for, and not yet written.
+    with_judge: Mutex<HashMap<TrialKey, (Trace, Answers)>>,
 }
 
 pub enum Event<'a> {
@@ -59,7 +62,7 @@ impl Job {
     ) -> Arc<Self> {
         let places: HashMap<&String, usize> = suite.cases.iter().map(|case| &case.id).zip(0..).collect();
         let cases = manifest.cases.iter().map(|case| places[&case.id]).collect();
-        Arc::new(Self { suite, player, scorer, cases, concurrency })
+        Arc::new(Self { suite, player, scorer, cases, concurrency, with_judge: Mutex::default() })
     }
 
     /// Tries what has not run or ended in an error, and then what `--repeats auto` asks for.
@@ -131,6 +134,7 @@ impl Job {
                 None => return Ok(ending),
             };
             writer.append(key, &trial)?;
+            self.with_judge().remove(&key);
             if synced.elapsed() >= SYNC_EVERY {
                 writer.sync()?;
                 synced = Instant::now();
@@ -148,6 +152,22 @@ impl Job {
         }
     }
 
+    /// After an interruption, writes the trials that were waiting for the judge.
+    pub fn save_unjudged(&self, writer: &mut RunWriter) -> Result<(), RunError> {
+        self.with_judge().drain().try_for_each(|(key, (trace, answers))| {
+            let cause = Some("the run was interrupted".to_owned());
+            writer.append(key, &scored(self.attempt(key), trace, answers, cause))
+        })
+    }
+
+    fn with_judge(&self) -> MutexGuard<'_, HashMap<TrialKey, (Trace, Answers)>> {
+        self.with_judge.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn attempt(&self, key: TrialKey) -> Attempt<'_> {
+        Attempt { suite: &self.suite, case: self.case(key), variation: key.variation, repeat: key.repeat }
+    }
+
     fn case(&self, key: TrialKey) -> &Case {
         &self.suite.cases[self.cases[key.case]]
     }
@@ -157,16 +177,14 @@ impl Job {
         key: TrialKey,
         unjudged: Option<Trial>,
     ) -> Result<(TrialKey, Trial, Option<Trouble>), RunError> {
-        let attempt = Attempt {
-            suite: &self.suite,
-            case: self.case(key),
-            variation: key.variation,
-            repeat: key.repeat,
-        };
+        let attempt = self.attempt(key);
         let (trace, answers, trouble) = match unjudged {
             Some(trial) => (trial.trace, trial.answers, None),
             None => self.player.play(attempt).await?,
         };
+        if self.suite.scoring.judge.is_some() {
+            self.with_judge().insert(key, (trace.clone(), answers.clone()));
+        }
         let (trial, judge_trouble) = self.scorer.score(attempt, trace, answers).await;
         Ok((key, trial, trouble.or(judge_trouble)))
     }

@@ -1,11 +1,13 @@
 //! Text for a terminal. Whatever came from a user or a model passes through [`plain`] or [`line`].
 
+mod agreement;
 mod comparison;
 mod coverage;
 mod summary;
 mod table;
 mod trial;
 
+pub use agreement::agreement;
 pub use comparison::{comparison_details, comparison_opening, comparison_verdict};
 pub use coverage::coverage;
 pub(crate) use summary::total_rows;

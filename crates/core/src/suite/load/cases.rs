@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use serde_json::{Map, Value, json};
 
 use super::known::Known;
-use super::{checks, fixtures};
+use super::{checks, fixtures, simulation};
 use crate::input::{Fields, Item, Keys, same_name};
 use crate::matcher::Matcher;
-use crate::suite::{Calls, Case, Check, Conversation, Fault, Move, Rule, Simulation, Source};
+use crate::suite::{Calls, Case, Check, Conversation, Fault, Move, Rule, Source};
 use crate::trace::{FaultKind, Message, Role};
 
 const KEYS: Keys = &[
@@ -28,6 +28,7 @@ const KEYS: Keys = &[
     "turns",
     "simulate.goal",
     "simulate.persona",
+    "simulate.opening",
     "simulate.max_turns",
     "variations",
     "fixtures",
@@ -138,11 +139,7 @@ fn conversation(fields: &Fields, known: Option<&Known>, checks: &mut Vec<Check>)
         "input" => Some(Conversation::Turns(vec![item.text()?])),
         "turns" if item.list().is_empty() => item.expected("at least one turn"),
         "turns" => Some(Conversation::Turns(item.each(turn))),
-        _ => Some(Conversation::Simulated(Simulation {
-            persona: fields.get("simulate.persona").map_or(Value::Null, Item::value),
-            max_turns: fields.count("simulate.max_turns", 1, 1000),
-            goal: item.text()?,
-        })),
+        _ => simulation::read(item, fields, known).map(Conversation::Simulated),
     }
 }
 

@@ -9,6 +9,7 @@ mod contradiction;
 mod fixtures;
 mod known;
 mod settings;
+mod simulation;
 mod tools;
 
 use std::collections::{BTreeMap, HashMap};

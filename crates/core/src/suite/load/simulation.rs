@@ -1,0 +1,63 @@
+//! `simulate`: who the simulated user is, and what they want.
+
+use std::path::{Component, Path};
+
+use serde_json::Value;
+
+use super::known::Known;
+use crate::input::{self, Fields, Item, Keys, Problems};
+use crate::suite::Simulation;
+
+const SHEET_KEYS: Keys =
+    &["name", "role", "seniority", "vocabulary", "cares_about", "does_not_know", "typing_style"];
+const SHEET_FORMATS: [&str; 3] = ["yaml", "yml", "json"];
+const TEXT_FORMATS: [&str; 2] = ["md", "txt"];
+
+pub(super) fn read(goal: Item, fields: &Fields, known: Option<&Known>) -> Option<Simulation> {
+    Some(Simulation {
+        persona: fields.get("simulate.persona").and_then(|item| persona(item, known)).unwrap_or_default(),
+        opening: fields.text("simulate.opening"),
+        max_turns: fields.count("simulate.max_turns", 1, 1000),
+        goal: goal.text()?,
+    })
+}
+
+/// A file's content takes the place of its name, and so counts in the case's digest.
+fn persona(item: Item, known: Option<&Known>) -> Option<Value> {
+    // A cell such as `Impatient: types fast` only looks like a map.
+    if item.is_map() && item.scalar().is_none_or(|text| text.starts_with('{')) {
+        return sheet(item);
+    }
+    let text = item.name()?;
+    let format = input::extension(Path::new(&text));
+    let is_sheet = SHEET_FORMATS.contains(&format.as_str());
+    let Some(known) = known.filter(|_| is_sheet || TEXT_FORMATS.contains(&format.as_str())) else {
+        return Some(text.into());
+    };
+    if !Path::new(&text).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        return item.expected("a file below the suite's folder");
+    }
+    let folder = &known.suite.folder;
+    if !is_sheet {
+        return item.file_text(folder).map(|text| text.trim().into());
+    }
+    let mut problems = Problems::default();
+    let sheet = input::read_document(&folder.join(&text), &text, &mut problems, sheet).flatten();
+    for problem in problems.0 {
+        let message = format!("{}: {}", problem.at, problem.message);
+        match problem.help {
+            Some(help) => item.problem_with_help(message, help),
+            None => item.problem(message),
+        }
+    }
+    sheet
+}
+
+fn sheet(item: Item) -> Option<Value> {
+    let fields = item.fields(&[SHEET_KEYS])?;
+    let trait_of = |key: &&str| {
+        let item = fields.get(key).filter(|item| item.scalar() != Some(""))?;
+        Some((key.to_string(), item.each(Item::name).join("; ")))
+    };
+    Some(SHEET_KEYS.iter().filter_map(trait_of).collect())
+}
