@@ -47,8 +47,10 @@ impl RunWriter {
         let lines = outcomes.len();
         let run = Run { dir: dir.to_owned(), manifest, outcomes };
         let mut writer = Self { run, file, length, lines, _lock: lock };
-        if writer.run.manifest.gate != wanted.gate {
-            writer.replan(Manifest { gate: wanted.gate, ..writer.run.manifest.clone() })?;
+        let Manifest { gate, auto, .. } = wanted;
+        // Neither changes what a trial means, and the gate allows for every round that a budget can buy.
+        if (&gate, auto) != (&writer.run.manifest.gate, writer.run.manifest.auto) {
+            writer.replan(Manifest { gate, auto, ..writer.run.manifest.clone() })?;
         }
         Ok(writer)
     }

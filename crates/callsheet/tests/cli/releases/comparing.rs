@@ -55,8 +55,12 @@ fn auto_repeats_what_varies_and_settles_what_is_unsure() {
 
     project.write("suite/wrong", "C3 1\nC4 *\nC5 *\n");
     project.shell("run suite --repeats auto --baseline base").exits(1);
-    let short = project.shell("run suite --repeats auto --baseline base --budget 20 --json").exits(3).json();
+    let short = project
+        .shell("run suite --repeats auto --baseline base --budget 20 --out short --json")
+        .exits(3)
+        .json();
     assert_eq!(short["trials"], 16);
+    project.shell("run suite --repeats auto --baseline base --out short --resume").exits(1);
     project.shell("run suite --repeats auto --baseline base --budget 11").exits(2).says("at least 12");
 }
 

@@ -50,3 +50,15 @@ fn a_cases_part_depends_on_its_id_alone() {
         assert_eq!(project.read("suite/calls"), "C12 0\nC13 0\nC15 0\n");
     }
 }
+
+#[test]
+fn a_merged_run_can_go_on_to_settle_its_verdict() {
+    let project = project(16);
+    project.shell("run suite --repeats 5 --out base").exits(0);
+    project.write("suite/wrong", "C1 *\nC12 *\n");
+    let auto = "run suite --repeats auto --baseline base --resume";
+    project.shell(&format!("{auto} --partition 1/2 --out one")).exits(0);
+    project.shell(&format!("{auto} --partition 2/2 --out two")).exits(0);
+    project.shell("merge one two --out merged --baseline base").exits(3);
+    project.shell(&format!("{auto} --out merged")).exits(1);
+}

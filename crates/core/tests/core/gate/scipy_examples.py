@@ -71,7 +71,7 @@ def one_case_scores(repeats_before: int, repeats_after: int) -> Example:
 
 
 def mixed(cases: int) -> Example:
-    """Unequal repeats and weights: every table with the same totals, by its hypergeometric chance."""
+    """Unequal repeats and weights: every table with these totals, by its chance."""
     strata: Strata = []
     drops, chances, observed = np.zeros(1), np.ones(1), 0.0
     for case in range(cases):
