@@ -22,7 +22,13 @@ pub struct Compare {
 
 impl Compare {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let comparison = compare(&Run::open(&self.baseline)?, &Run::open(&self.run)?, scope(self.shared))?;
+        // Reading the runs is most of the work.
+        let (baseline, run) = std::thread::scope(|threads| {
+            let baseline = threads.spawn(|| Run::open(&self.baseline));
+            let run = Run::open(&self.run);
+            (baseline.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), run)
+        });
+        let comparison = compare(&baseline?, &run?, scope(self.shared))?;
         output.result(&comparison, || {
             let details = terminal::comparison_details(&comparison, true);
             Ok(format!("{}\n{}\n", terminal::comparison_opening(&comparison), details.trim_end()))

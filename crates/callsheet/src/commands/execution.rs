@@ -67,6 +67,9 @@ impl Execution {
     ) -> anyhow::Result<Exit> {
         let scorer = Scorer::new(&suite).map_err(|cause| anyhow!(cause))?;
         let out = self.out.unwrap_or_else(new_folder);
+        if baseline.get().is_some_and(|(run, _)| run.dir.canonicalize().ok() == out.canonicalize().ok()) {
+            anyhow::bail!("--out is the baseline, and a run compared with itself would pass: choose another");
+        }
         let mut writer =
             if self.resume { RunWriter::resume(&out, manifest) } else { RunWriter::create(&out, manifest) }?;
         let Run { manifest, outcomes, .. } = writer.run();

@@ -17,7 +17,7 @@ pub(super) const TRIALS: &str = "trials.jsonl";
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
-    #[error("{} is not a run: it has no {MANIFEST}", .0.display())]
+    #[error("{} is not a run, which is a folder with a {MANIFEST}", .0.display())]
     NotARun(PathBuf),
     #[error("{} already holds a run, and no command overwrites one: choose another --out, or finish it with --resume", .0.display())]
     Exists(PathBuf),

@@ -25,6 +25,7 @@ fn the_three_verdicts_have_their_exit_codes() {
 fn another_test_is_refused_before_anything_runs() {
     let project = project(3);
     project.shell("run suite --out base").exits(0);
+    project.shell("run suite --baseline base --out ./base --resume").exits(2).says("with itself");
     project.write("suite/cases/more.yaml", "{id: NEW, input: Hi, reply: {contains: [right]}}");
     project.shell("run suite --baseline base").exits(0).says("left out, cases added: NEW");
 
