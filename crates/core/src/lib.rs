@@ -1,6 +1,7 @@
 //! Suites, the mocked world, scoring and runs. Nothing here uses the network, a clock or async.
 
 pub mod changes;
+pub mod contracts;
 pub mod digest;
 pub mod dimension;
 pub mod input;

@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod judge;
+pub mod mcp_client;
 pub mod model;
 pub mod process;
 pub mod runner;

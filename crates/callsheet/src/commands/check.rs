@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use callsheet_core::lock::LockStatus;
-use callsheet_core::suite::Coverage;
+use callsheet_core::suite::{Coverage, Tool};
 use callsheet_report::figures::count;
 use callsheet_report::terminal;
 use serde_json::json;
@@ -22,6 +22,10 @@ impl Check {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite = self.models.load(&self.suite)?;
         let lock = LockStatus::of(&suite)?;
+        let unfinished: Vec<String> = suite.stage.tools.values().filter_map(Tool::unfinished).collect();
+        if !unfinished.is_empty() {
+            output.note(&format!("note: {}", callsheet_core::prose::listed(&unfinished, "\nnote: ")));
+        }
         let coverage = Coverage::of(&suite);
         let (cases, tools) = (suite.cases.len(), suite.stage.tools.len());
         output.result(

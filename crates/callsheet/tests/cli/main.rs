@@ -3,7 +3,9 @@
 mod agreement;
 mod command_agent;
 mod examples;
+mod init_from;
 mod judge;
+mod local;
 mod model_agent;
 mod releases;
 mod runs;

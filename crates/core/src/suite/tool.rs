@@ -37,12 +37,26 @@ pub struct Tool {
 #[serde(rename_all = "snake_case")]
 pub enum Behaviour {
     Returns(Template),
-    Find { query: Query, sort: Option<Template>, limit: Option<Template>, offset: Option<Template> },
+    Find {
+        query: Query,
+        sort: Option<Template>,
+        limit: Option<Template>,
+        offset: Option<Template>,
+    },
     Get(Query),
-    Insert { into: String, id: Option<Template>, set: Option<Template> },
-    Update { query: Query, set: Template },
+    Insert {
+        into: String,
+        id: Option<Template>,
+        set: Option<Template>,
+    },
+    Update {
+        query: Query,
+        set: Template,
+    },
     Delete(Query),
     Script(Arc<Script>),
+    /// Not written yet. A call ends the trial in an error.
+    Todo(()),
 }
 
 #[derive(Debug, Serialize)]
@@ -63,7 +77,7 @@ impl Behaviour {
             | Self::Update { query, .. }
             | Self::Delete(query) => Some(&query.collection),
             Self::Insert { into, .. } => Some(into),
-            Self::Returns(_) | Self::Script(_) => None,
+            Self::Returns(_) | Self::Script(_) | Self::Todo(()) => None,
         }
     }
 }
@@ -72,6 +86,12 @@ impl Tool {
     pub fn contract(&self) -> ToolContract {
         let (name, description) = (self.name.clone(), self.description.clone());
         ToolContract { name, description, parameters: self.parameters.value().clone() }
+    }
+
+    /// Why it cannot be called, if its behaviour is still to be written.
+    pub fn unfinished(&self) -> Option<String> {
+        matches!(self.behaviour, Behaviour::Todo(()))
+            .then(|| format!("`{}` has no behaviour yet: replace its `todo` ({})", self.name, self.at))
     }
 
     pub fn allows(&self, roles: &[String]) -> bool {

@@ -71,6 +71,7 @@ pub(super) fn run(tool: &Tool, store: &mut Store, scope: Scope) -> Result<Value,
             store.write(&query.collection, &id, None);
             Ok(shown(&id, &record, &[]))
         }
+        Behaviour::Todo(()) => Err(Failure::Suite(tool.unfinished().unwrap_or_default())),
         Behaviour::Script(script) => script.call(&tool.name, store, scope),
     }
 }

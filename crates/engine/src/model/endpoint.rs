@@ -60,20 +60,25 @@ impl Endpoint {
     }
 
     pub fn http_client(&self, timeout: Duration) -> reqwest::Result<reqwest::Client> {
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("callsheet/", env!("CARGO_PKG_VERSION")))
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(timeout);
-        if is_loopback(&self.url) {
-            builder = builder.no_proxy();
-            if self.url.scheme() == "http" {
-                // Loading the system's root certificates costs more than a whole trial.
-                builder = builder.tls_certs_only([]);
-            }
-        }
-        builder.build()
+        http_client(&self.url, timeout)
     }
+}
+
+/// It follows no redirect, which could take a key to another host.
+pub(crate) fn http_client(url: &Url, timeout: Duration) -> reqwest::Result<reqwest::Client> {
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("callsheet/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .timeout(timeout);
+    if is_loopback(url) {
+        builder = builder.no_proxy();
+        if url.scheme() == "http" {
+            // Loading the system's root certificates costs more than a whole trial.
+            builder = builder.tls_certs_only([]);
+        }
+    }
+    builder.build()
 }
 
 fn usual_variable(provider: Provider) -> Option<&'static str> {

@@ -23,7 +23,7 @@ const KEYS: Keys = &[
     "idempotency_key",
     "escalates",
 ];
-const BEHAVIOURS: Keys = &["returns", "find", "get", "insert", "update", "delete", "script"];
+const BEHAVIOURS: Keys = &["returns", "find", "get", "insert", "update", "delete", "script", "todo"];
 
 /// Scripts by file name, each compiled once. `None` is one whose problem has been noted.
 type Scripts = HashMap<String, Option<Arc<Script>>>;
@@ -107,6 +107,7 @@ fn check_is_object(item: Item, schema: &Value) {
 fn behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behaviour> {
     let keys: Keys = match kind {
         "returns" => return Some(Behaviour::Returns(Template::read(item, arguments))),
+        "todo" => return Some(Behaviour::Todo(())),
         "find" => &["in", "where", "sort", "limit", "offset", "fields"],
         "get" => &["in", "where", "fields"],
         "insert" => &["into", "id", "set"],
