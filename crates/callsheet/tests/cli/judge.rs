@@ -66,7 +66,8 @@ fn what_a_rule_has_settled_is_not_asked() {
 #[test]
 fn no_clear_verdict_is_an_error_with_its_cause_and_the_trace() {
     const WHOLE: &str = r#"{"reason": "r", "verdict": "yes"}"#;
-    let failures: [(fn() -> Response, &str); 4] = [
+    type Failure = fn() -> Response;
+    let failures: [(Failure, &str); 4] = [
         (|| says("Yes, mostly"), "not a clear yes or no: \"Yes, mostly\""),
         (|| reply(json!({"role": "assistant", "content": WHOLE}), "length"), "cut off"),
         (|| StatusCode::SERVICE_UNAVAILABLE.into_response(), "HTTP 503"),
