@@ -4,6 +4,7 @@ pub mod agent;
 pub mod judge;
 pub mod mcp_client;
 pub mod model;
+mod network;
 pub mod process;
 pub mod runner;
 pub mod tool_server;

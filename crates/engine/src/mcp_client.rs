@@ -9,7 +9,7 @@ use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
 use serde_json::{Value, json};
 
-use crate::model::http_client;
+use crate::network;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -33,7 +33,8 @@ async fn ask(url: &reqwest::Url, token: Option<&str>) -> Result<Value, Box<dyn E
     if let Some(token) = token {
         config = config.auth_header(token);
     }
-    let transport = StreamableHttpClientTransport::with_client(http_client(url, TIMEOUT)?, config);
+    let transport =
+        StreamableHttpClientTransport::with_client(network::client(url).timeout(TIMEOUT).build()?, config);
     let either_era = ClientLifecycleMode::Auto {
         preferred_versions: vec![ProtocolVersion::LATEST],
         legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),

@@ -13,6 +13,7 @@ mod report;
 mod rescore;
 mod run;
 mod selection;
+mod serve;
 mod show;
 
 use crate::output::{Exit, Output};
@@ -39,6 +40,8 @@ pub enum Command {
     Rescore(rescore::Rescore),
     /// Join the parts of a run made with --partition, and give its verdict
     Merge(merge::Merge),
+    /// Serve one case's world over MCP and HTTP, for trying an agent by hand
+    Serve(serve::Serve),
 }
 
 impl Command {
@@ -54,6 +57,7 @@ impl Command {
             Self::Freeze(command) => command.execute(output),
             Self::Rescore(command) => command.execute(output),
             Self::Merge(command) => command.execute(output),
+            Self::Serve(command) => command.execute(output),
         }
     }
 }

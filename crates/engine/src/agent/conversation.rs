@@ -3,7 +3,7 @@
 use callsheet_core::trace::{Breakdown, Cost, Trace};
 use callsheet_core::world::World;
 
-use super::command::{CommandAgent, CommandSession};
+use super::external::{External, ExternalSession};
 use super::model::{ModelAgent, ModelSession};
 use super::user::User;
 use super::{Attempt, Stop, Trouble};
@@ -11,13 +11,13 @@ use crate::SharedWorld;
 
 pub(super) enum Live {
     Model(Box<ModelAgent>),
-    Command(CommandAgent),
+    External(Box<External>),
 }
 
 /// An agent's state during one trial.
 enum Session<'a> {
     Model(ModelSession<'a>),
-    Command(CommandSession<'a>),
+    External(Box<ExternalSession<'a>>),
 }
 
 /// One turn: what the agent is given, and what it has used up. The figures count even if it stops early.
@@ -60,7 +60,7 @@ impl Live {
     ) -> Result<(), Stop> {
         let mut session = match self {
             Self::Model(agent) => Session::Model(agent.start(attempt)?),
-            Self::Command(agent) => Session::Command(agent.start(world)?),
+            Self::External(agent) => Session::External(agent.start(world)?),
         };
         while let Some(user_says) = &user.speak(world).await.map_err(Stop::Trouble)? {
             world.lock().user_says(user_says);
@@ -68,7 +68,7 @@ impl Live {
             let turn = Turn { attempt, world, user_says, cost: &mut cost, log };
             let reply = match &mut session {
                 Session::Model(session) => session.respond(turn).await,
-                Session::Command(session) => session.respond(turn).await,
+                Session::External(session) => session.respond(turn).await,
             };
             costs.push(cost);
             world.lock().agent_replies(&reply?);

@@ -13,12 +13,23 @@ use serde_json::json;
 
 use super::command::CommandAgent;
 use super::conversation::Live;
+use super::external::{External, Limits, Link};
+use super::http::HttpAgent;
 use super::model::{ModelAgent, Prompt};
+use super::python::PythonAgent;
 use super::{Agent, Kind};
 use crate::model::Model;
+use crate::tool_server::Reach;
 
-const KEYS: Keys = &["name", "versions", "timeout_seconds", "max_steps", "system_prompt"];
-const KINDS: Keys = &["model", "command", "transcripts"];
+const KEYS: Keys =
+    &["name", "versions", "timeout_seconds", "max_steps", "system_prompt", "interpreter", "tool_server"];
+const KINDS: Keys = &["model", "command", "python", "http", "transcripts"];
+/// The keys that only some kinds of agent have.
+const ONLY_FOR: [(&str, Keys); 3] = [
+    ("system_prompt", &["model"]),
+    ("interpreter", &["python"]),
+    ("tool_server", &["command", "python", "http"]),
+];
 
 /// An agent file being read, and what it has shown so far of which agent this is.
 struct Reading<'a> {
@@ -59,6 +70,11 @@ pub(super) fn read(path: &Path, suite: &Suite) -> Result<Agent, Problems> {
             simulator: super::Simulator::of(suite),
         })
     });
+    // Any line of a file with an address or headers may hold a key, so none is quoted.
+    let may_hold_key = |text: String| text.contains("://") || text.to_lowercase().contains("header");
+    if !problems.0.is_empty() && input::read_text(path, &name).is_ok_and(may_hold_key) {
+        problems.0.iter_mut().for_each(|problem| problem.at.snippet = Default::default());
+    }
     problems.extend(elsewhere);
     problems.or_value(agent.flatten())
 }
@@ -66,13 +82,15 @@ pub(super) fn read(path: &Path, suite: &Suite) -> Result<Agent, Problems> {
 impl Reading<'_> {
     fn kind(&mut self, elsewhere: &mut Problems) -> Option<Kind> {
         let (kind, item) = self.fields.one_of(KINDS)?;
-        if let Some(prompt) = self.fields.get("system_prompt").filter(|_| kind != "model") {
-            prompt.problem("`system_prompt` is only for a `model` agent");
+        for (key, kinds) in ONLY_FOR {
+            if let Some(misplaced) = self.fields.get(key).filter(|_| !kinds.contains(&kind)) {
+                misplaced.problem(format!("`{key}` is only for a `{}` agent", kinds.join("` or `")));
+            }
         }
         self.digest.text(kind);
         let live = match kind {
             "model" => Live::Model(Box::new(self.model(item)?)),
-            "command" => Live::Command(self.command(item)?),
+            "command" | "python" | "http" => Live::External(Box::new(self.external(kind, item)?)),
             _ => {
                 let file = self.folder.join(item.name()?);
                 let loaded = Transcripts::load(&file, &file.display().to_string(), self.suite);
@@ -99,28 +117,16 @@ impl Reading<'_> {
         Some(ModelAgent::new(model, prompt, self.suite, self.max_steps, self.timeout_seconds))
     }
 
-    fn command(&mut self, item: Item) -> Option<CommandAgent> {
-        let words = item.each(|word| word.scalar().map(str::to_owned).or_else(|| word.expected("text")));
-        let (program, arguments) = match words.split_first() {
-            Some((program, _)) if !item.is_list() && program.contains(' ') => None,
-            split => split,
-        }
-        .or_else(|| item.expected("a list of a program and its arguments, such as [python3, agent.py]"))?;
-        // The files that the command names are the agent, as far as can be seen from here.
-        for word in &words {
-            let file =
-                Some(self.folder.join(word)).filter(|file| Path::new(word).is_relative() && file.is_file());
-            self.digest
-                .text(word)
-                .bytes(&file.and_then(|file| input::read_bytes(&file, word).ok()).unwrap_or_default());
-        }
-        Some(CommandAgent::new(
-            program.clone(),
-            arguments.to_vec(),
-            self.folder.to_owned(),
-            self.max_steps,
-            self.timeout_seconds,
-        ))
+    fn external(&mut self, kind: &str, item: Item) -> Option<External> {
+        let reach = self.fields.get("tool_server").map_or(Some(Reach::default()), Reach::read);
+        let limits = Limits::new(self.max_steps, self.timeout_seconds);
+        let (folder, digest) = (self.folder, &mut self.digest);
+        let link = match kind {
+            "command" => Link::Command(CommandAgent::read(item, folder, digest)?),
+            "http" => Link::Http(Box::new(HttpAgent::read(item, limits, digest)?)),
+            _ => Link::Python(PythonAgent::read(item, self.fields.get("interpreter"), folder, digest)?),
+        };
+        Some(External::new(link, limits, reach?))
     }
 
     fn identity(mut self, default_name: &str) -> Identity {

@@ -2,8 +2,12 @@
 
 mod command;
 mod conversation;
+mod external;
 mod file;
+mod http;
 mod model;
+mod python;
+mod sources;
 mod user;
 
 use std::path::Path;

@@ -1,14 +1,13 @@
 //! Where requests go, and which key may go with them.
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use callsheet_core::model::{ModelSpec, Provider};
 use reqwest::Url;
 
-type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
+use crate::network;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 const AZURE_DOMAINS: [&str; 6] = [
     ".openai.azure.com",
@@ -44,8 +43,7 @@ impl Endpoint {
 
     /// The only part of the address that is safe to show.
     pub fn host(&self) -> String {
-        let host = self.url.host_str().unwrap_or_default();
-        self.url.port().map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"))
+        network::host(&self.url)
     }
 
     /// Everything sent that may be a secret, should a server repeat it.
@@ -60,25 +58,8 @@ impl Endpoint {
     }
 
     pub fn http_client(&self, timeout: Duration) -> reqwest::Result<reqwest::Client> {
-        http_client(&self.url, timeout)
+        network::client(&self.url).timeout(timeout).build()
     }
-}
-
-/// It follows no redirect, which could take a key to another host.
-pub(crate) fn http_client(url: &Url, timeout: Duration) -> reqwest::Result<reqwest::Client> {
-    let mut builder = reqwest::Client::builder()
-        .user_agent(concat!("callsheet/", env!("CARGO_PKG_VERSION")))
-        .redirect(reqwest::redirect::Policy::none())
-        .connect_timeout(CONNECT_TIMEOUT)
-        .timeout(timeout);
-    if is_loopback(url) {
-        builder = builder.no_proxy();
-        if url.scheme() == "http" {
-            // Loading the system's root certificates costs more than a whole trial.
-            builder = builder.tls_certs_only([]);
-        }
-    }
-    builder.build()
 }
 
 fn usual_variable(provider: Provider) -> Option<&'static str> {
@@ -126,14 +107,6 @@ fn is_region(text: &str) -> bool {
     let [area, middle @ .., number] = words.as_slice() else { return false };
     let letters = |word: &&str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase());
     letters(area) && !middle.is_empty() && middle.iter().all(letters) && number.parse::<u8>().is_ok()
-}
-
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']', '.']);
-    match host.parse::<IpAddr>() {
-        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
-        Err(_) => host == "localhost" || host.ends_with(".localhost"),
-    }
 }
 
 fn default_base(spec: &ModelSpec, env: Env) -> Result<String, String> {

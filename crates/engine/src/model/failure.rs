@@ -8,6 +8,7 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::retry;
+use crate::network::{error_message, root_cause};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -92,9 +93,8 @@ impl Failure {
         Self { kind, status: None, detail: detail.into(), retry_after: None }
     }
 
-    /// Keeps only the innermost cause, as the outer ones hold the URL.
     pub fn caused(kind: Kind, error: &dyn std::error::Error) -> Self {
-        error.source().map_or_else(|| Self::new(kind, error.to_string()), |cause| Self::caused(kind, cause))
+        Self::new(kind, root_cause(error))
     }
 
     pub fn of_call(error: genai::Error) -> Self {
@@ -134,7 +134,7 @@ impl Failure {
     fn of_response(status: u16, headers: &HeaderMap, body: &str) -> Self {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
         let retry_after = retry::requested_wait(headers, &json);
-        let detail = message(&json).unwrap_or_default().to_owned();
+        let detail = error_message(&json).unwrap_or_default().to_owned();
         Self { kind: classify(status, &body.to_lowercase()), status: Some(status), detail, retry_after }
     }
 
@@ -167,11 +167,4 @@ fn classify(status: u16, body: &str) -> Kind {
         408 | 409 | 424 | 425 | 500.. => Kind::Server,
         _ => Kind::Refused,
     }
-}
-
-/// Only a field meant as a message is quoted: the rest of an error body may repeat the request.
-fn message(body: &Value) -> Option<&str> {
-    ["/error/message", "/0/error/message", "/error", "/message", "/Message", "/detail", "/detail/0/msg", ""]
-        .iter()
-        .find_map(|pointer| body.pointer(pointer)?.as_str())
 }

@@ -23,7 +23,6 @@ use serde_json::Value;
 
 pub use conversation::{Conversation, ToolResult};
 use endpoint::Endpoint;
-pub(crate) use endpoint::http_client;
 pub use error::ModelError;
 use failure::{Failure, Kind};
 pub use quote::quoted;

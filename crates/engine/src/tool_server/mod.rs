@@ -1,27 +1,27 @@
-//! Serves each trial's world on loopback, at a URL that cannot be guessed and that dies with the trial.
+//! Serves each trial's world over HTTP and MCP, at URLs that cannot be guessed and that die with the trial.
 
 mod http;
+mod listener;
+mod mcp;
+mod reach;
+mod served;
 
 use std::collections::HashMap;
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use callsheet_core::trace::Step;
-use callsheet_core::world::Answered;
-use serde_json::Value;
-use tokio::net::TcpSocket;
-use tokio::sync::Notify;
+use listener::Listener;
+pub use mcp::serve_stdio;
+pub use reach::Reach;
+pub use served::Served;
 use tokio::task::JoinHandle;
 
-use crate::SharedWorld;
-
-/// Room for every trial to connect at once.
-const BACKLOG: u32 = 4096;
-
 pub struct ToolServer {
-    address: SocketAddr,
+    /// `http://127.0.0.1:PORT`
+    base_url: String,
     registry: Registry,
+    failed_accepts: Arc<AtomicUsize>,
     task: JoinHandle<()>,
 }
 
@@ -29,43 +29,42 @@ pub struct ToolServer {
 #[derive(Clone, Default)]
 struct Registry(Arc<Mutex<HashMap<String, Arc<Served>>>>);
 
-struct Served {
-    world: SharedWorld,
-    max_calls: usize,
-    out_of_calls: Notify,
-}
-
 /// One world's URLs. They stop working when this is dropped.
 pub struct Endpoint {
     pub tools_url: String,
+    pub mcp_url: String,
+    pub served: Arc<Served>,
     secret: String,
-    served: Arc<Served>,
     registry: Registry,
 }
 
 impl ToolServer {
-    pub fn start() -> io::Result<Self> {
-        let socket = TcpSocket::new_v4()?;
-        socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
-        let listener = socket.listen(BACKLOG)?;
-        let (address, registry) = (listener.local_addr()?, Registry::default());
-        let router = http::router(registry.clone());
+    pub fn start(reach: &Reach) -> Result<Self, String> {
+        let failed = |error: io::Error| format!("cannot serve the tools on {}: {error}", reach.address);
+        let listener = Listener::bind(reach.address).map_err(failed)?;
+        let base_url = format!("http://{}:{}", reach.host, listener.port().map_err(failed)?);
+        let (registry, failed_accepts) = (Registry::default(), Arc::clone(&listener.failed_accepts));
+        let router = http::router(registry.clone(), reach.clone());
         // `serve` never ends by itself: it waits out a failed accept.
         let task = tokio::spawn(async { axum::serve(listener, router).await.unwrap_or_default() });
-        Ok(Self { address, registry, task })
+        Ok(Self { base_url, registry, failed_accepts, task })
     }
 
-    /// `max_calls` is for each turn.
-    pub fn open(&self, world: &SharedWorld, max_calls: usize) -> Endpoint {
-        let secret = uuid::Uuid::new_v4().simple().to_string();
-        let served = Arc::new(Served { world: world.clone(), max_calls, out_of_calls: Notify::new() });
+    pub fn open(&self, served: Served) -> Endpoint {
+        let (secret, served) = (uuid::Uuid::new_v4().simple().to_string(), Arc::new(served));
         self.registry.lock().insert(secret.clone(), Arc::clone(&served));
         Endpoint {
-            tools_url: format!("http://{}/{secret}/tools", self.address),
-            secret,
+            tools_url: format!("{}/{secret}/tools", self.base_url),
+            mcp_url: format!("{}/{secret}/mcp", self.base_url),
             served,
+            secret,
             registry: self.registry.clone(),
         }
+    }
+
+    /// How often a caller has been kept waiting because this process had no file to spare.
+    pub fn failed_accepts(&self) -> usize {
+        self.failed_accepts.load(Ordering::Relaxed)
     }
 }
 
@@ -85,29 +84,9 @@ impl Registry {
     }
 }
 
-impl Served {
-    /// `None` once the trial is over.
-    fn call(&self, tool: &str, args: Value) -> Option<Answered> {
-        let mut world = self.world.lock();
-        let this_turn =
-            world.trace().steps.iter().rev().take_while(|step| !matches!(step, Step::User { .. }));
-        if this_turn.count() >= self.max_calls {
-            self.out_of_calls.notify_one();
-            return None;
-        }
-        world.call(tool, args).ok()
-    }
-}
-
-impl Endpoint {
-    /// Ends when the agent tries a call beyond its limit.
-    pub async fn out_of_calls(&self) {
-        self.served.out_of_calls.notified().await;
-    }
-}
-
 impl Drop for Endpoint {
     fn drop(&mut self) {
         self.registry.lock().remove(&self.secret);
+        self.served.end();
     }
 }

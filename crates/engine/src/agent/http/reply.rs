@@ -1,0 +1,135 @@
+//! Finds the reply, the tokens and the conversation's id in what a service sent.
+
+use std::collections::BTreeSet;
+
+use callsheet_core::input::Fields;
+use callsheet_core::trace::BreakdownKind;
+use serde_json::Value;
+use serde_json_path::JsonPath;
+
+use super::events::{Event, Framing};
+use super::secrets::Secrets;
+use crate::agent::Stop;
+use crate::agent::external::{Answer, outage, usage};
+
+const OPENAI_REPLY: &str = "$.choices[0]['message','delta']['content','refusal']";
+
+pub(super) struct Reader {
+    /// With none, plain text, or the `reply` of a JSON object.
+    reply: Option<JsonPath>,
+    usage: Option<JsonPath>,
+    pub conversation_id: Option<JsonPath>,
+    /// The only events that hold the reply.
+    event: Option<String>,
+    /// Whether each event holds the whole reply so far, and not a piece of it.
+    last_event: bool,
+    openai_chat: bool,
+}
+
+impl Reader {
+    pub fn read(fields: &Fields, openai_chat: bool) -> Self {
+        let path = |key: &str| {
+            let (item, text) = fields.get(key).zip(fields.name(key))?;
+            let rooted = if text.starts_with('$') { text } else { format!("$.{text}") };
+            let invalid =
+                |error| item.problem(format!("`{key}` must be a JSONPath, such as $.data.answer: {error}"));
+            JsonPath::parse(&rooted).map_err(invalid).ok()
+        };
+        let stream = fields.get("stream").and_then(|item| item.choice(&["join", "last"], |name| name));
+        Self {
+            reply: path("reply").or_else(|| JsonPath::parse(OPENAI_REPLY).ok().filter(|_| openai_chat)),
+            usage: path("usage"),
+            conversation_id: path("conversation_id"),
+            event: fields.name("event"),
+            last_event: stream == Some("last"),
+            openai_chat,
+        }
+    }
+
+    pub fn answer(
+        &self,
+        events: &[Event],
+        framing: Framing,
+        done: bool,
+        secrets: &Secrets,
+    ) -> Result<Answer, Stop> {
+        let streamed = framing != Framing::Whole;
+        let wanted = |event: &&Event| !streamed || self.event.as_ref().is_none_or(|name| event.is(name));
+        let pieces: Vec<String> =
+            events.iter().filter(wanted).filter_map(|event| self.piece(event)).collect();
+        let found = !pieces.is_empty();
+        let text = if self.last_event {
+            pieces.into_iter().rfind(|piece| !piece.is_empty()).unwrap_or_default()
+        } else {
+            pieces.concat()
+        };
+        if let Some(words) = events.iter().find_map(Event::error).filter(|_| streamed || text.is_empty()) {
+            let cause = format!("the agent reported an error: {}", secrets.quote(words));
+            return Err(Stop::Broke(BreakdownKind::Crashed, cause));
+        }
+        if self.openai_chat {
+            check_finish(events, streamed && !done && found)?;
+        }
+        if !found {
+            return Err(self.no_reply(events, secrets));
+        }
+        let reported =
+            events.iter().rev().filter_map(|event| event.json.as_ref()).find_map(|json| match &self.usage {
+                Some(path) => usage(path.query(json).first()?),
+                None => usage(&json["usage"]),
+            });
+        Ok(Answer { text: secrets.clean_reply(text), usage: reported })
+    }
+
+    pub fn conversation_id<'a>(&self, events: &'a [Event]) -> Option<&'a Value> {
+        let path = self.conversation_id.as_ref()?;
+        events
+            .iter()
+            .rev()
+            .find_map(|event| path.query(event.json.as_ref()?).first().filter(|id| !id.is_null()))
+    }
+
+    fn piece(&self, event: &Event) -> Option<String> {
+        let text = |value: &Value| match value {
+            Value::String(text) => text.clone(),
+            Value::Null => String::new(),
+            other => other.to_string(),
+        };
+        match (&self.reply, &event.json) {
+            (Some(path), json) => {
+                let found = path.query(json.as_ref()?).all();
+                (!found.is_empty()).then(|| found.into_iter().map(text).collect())
+            }
+            (None, Some(Value::Object(fields))) => fields.get("reply").map(text),
+            (None, Some(Value::String(text))) => Some(text.clone()),
+            (None, _) => Some(event.text.clone()),
+        }
+    }
+
+    /// The path may be wrong as well as the agent, so this is no verdict.
+    fn no_reply(&self, events: &[Event], secrets: &Secrets) -> Stop {
+        let objects = events.iter().filter_map(|event| event.json.as_ref()?.as_object());
+        let keys: BTreeSet<&str> = objects.flat_map(|fields| fields.keys().map(String::as_str)).collect();
+        let holds = match Vec::from_iter(keys).join(", ") {
+            keys if keys.is_empty() => "it holds no JSON object".to_owned(),
+            keys => format!("its keys are {}", secrets.quote(&keys)),
+        };
+        let keys = if self.event.is_some() { "`reply` and `event`" } else { "`reply`" };
+        outage(format!("there is no reply in the agent's response ({holds}): set {keys} to where it is"))
+    }
+}
+
+fn check_finish(events: &[Event], needs_reason: bool) -> Result<(), Stop> {
+    let reason =
+        events.iter().rev().find_map(|event| event.json.as_ref()?["choices"][0]["finish_reason"].as_str());
+    let cut_off = |cause: &str| Err(Stop::Broke(BreakdownKind::CutOff, cause.to_owned()));
+    match reason {
+        Some("length") => cut_off("the agent's reply was cut off at its token limit"),
+        None if needs_reason => cut_off("the agent's stream ended before its reply did"),
+        Some("content_filter") => Err(outage("a content filter withheld the agent's reply")),
+        Some("tool_calls" | "function_call") => Err(outage(
+            "the service asks its caller to run a tool: test it as a `model` agent with `base_url`",
+        )),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,101 @@
+//! A world as an MCP server. The URL names the trial, so no state is kept in a session, and clients
+//! that open with `initialize` are served like those that do not.
+
+use std::sync::{Arc, OnceLock};
+
+use axum::extract::Request;
+use axum::response::IntoResponse;
+use callsheet_core::suite;
+use callsheet_core::trace::Response;
+use callsheet_core::world::Answered;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::{Value, json};
+
+use super::Served;
+
+#[derive(Clone)]
+struct Handler {
+    served: Arc<Served>,
+    /// The answer to a call that met a transport fault.
+    faulted: Arc<OnceLock<Answered>>,
+}
+
+/// Answers one HTTP request, or gives the transport fault that it met.
+pub(super) async fn handle(
+    served: &Arc<Served>,
+    request: Request,
+) -> Result<axum::response::Response, Answered> {
+    let handler = Handler { served: Arc::clone(served), faulted: Arc::default() };
+    let faulted = Arc::clone(&handler.faulted);
+    // The router has checked Host and Origin. A JSON response is sent only once the call is over,
+    // so a fault can still take its place.
+    let config = StreamableHttpServerConfig::default()
+        .disable_allowed_hosts()
+        .with_legacy_session_mode(false)
+        .with_json_response(true);
+    let service = StreamableHttpService::new(
+        move || Ok(handler.clone()),
+        Arc::new(NeverSessionManager::default()),
+        config,
+    );
+    let response = service.handle(request).await;
+    faulted.get().cloned().map_or_else(|| Ok(response.into_response()), Err)
+}
+
+/// Serves until the client closes stdin. There is no network here, so every fault is a tool error.
+pub async fn serve_stdio(served: Arc<Served>) -> Result<(), String> {
+    match (Handler { served, faulted: Arc::default() }).serve(rmcp::transport::stdio()).await {
+        Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(format!("the client does not speak MCP: {error}")),
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("callsheet", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(
+            self.served.world.lock().stage().tools.values().map(listed).collect(),
+        ))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let answered = self.served.call(&request.name, Value::Object(request.arguments.unwrap_or_default()));
+        let content = vec![ContentBlock::text(answered.response.text())];
+        let result = match answered.response {
+            Response::Result(_) => CallToolResult::success(content),
+            Response::Error(_) => CallToolResult::error(content),
+        };
+        if answered.transport_fault.is_some() {
+            let _ = self.faulted.set(answered);
+        }
+        Ok(result.into())
+    }
+}
+
+/// Clients refuse the whole list if one schema lacks `type: object`, and some need `properties` too.
+fn listed(tool: &suite::Tool) -> Tool {
+    let mut schema = tool.parameters.value().as_object().cloned().unwrap_or_default();
+    schema.insert("type".into(), json!("object"));
+    schema.entry("properties").or_insert_with(|| json!({}));
+    Tool::new(tool.name.clone(), tool.description.clone(), schema)
+}

@@ -1,0 +1,66 @@
+//! Who can reach the tools: this machine alone, unless the user lets a container in.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+
+use axum::http::header::{HOST, ORIGIN};
+use axum::http::{HeaderMap, HeaderValue, Uri};
+use callsheet_core::input::Item;
+use reqwest::Url;
+
+use crate::network::is_loopback;
+
+#[derive(Debug, Clone)]
+pub struct Reach {
+    pub(super) address: SocketAddr,
+    /// The name of this machine in the URLs that agents get.
+    pub(super) host: String,
+}
+
+impl Default for Reach {
+    fn default() -> Self {
+        Self { address: (Ipv4Addr::LOCALHOST, 0).into(), host: Ipv4Addr::LOCALHOST.to_string() }
+    }
+}
+
+impl Reach {
+    pub fn new(listen: Option<IpAddr>, port: Option<u16>, host: Option<&str>) -> Result<Self, String> {
+        let listen = listen.unwrap_or(Ipv4Addr::LOCALHOST.into());
+        let host = match host {
+            Some(host) => host.to_owned(),
+            None if listen.is_unspecified() => {
+                return Err(format!(
+                    "to listen on {listen}, also give `host`: the agent's name for this machine, such as host.docker.internal"
+                ));
+            }
+            None => listen.to_string(),
+        };
+        let host = if host.parse::<std::net::Ipv6Addr>().is_ok() {
+            format!("[{host}]")
+        } else {
+            host.to_lowercase()
+        };
+        if !Url::parse(&format!("http://{host}")).is_ok_and(|url| url.host_str() == Some(&host)) {
+            return Err("`host` must be a name or an IP address alone, such as host.docker.internal".into());
+        }
+        Ok(Self { address: (listen, port.unwrap_or(0)).into(), host })
+    }
+
+    pub(crate) fn read(item: Item) -> Option<Self> {
+        let fields = item.fields(&[&["listen", "port", "host"]])?;
+        let listen = fields.get("listen").and_then(|item| {
+            item.name()?.parse().ok().or_else(|| item.expected("an IP address, such as 0.0.0.0"))
+        });
+        let port = fields.count("port", 1, u16::MAX.into()).map(|port| port as u16);
+        Self::new(listen, port, fields.name("host").as_deref()).map_err(|cause| item.problem(cause)).ok()
+    }
+
+    /// Keeps out web pages, which can send requests to loopback under their own origin or host name.
+    pub(super) fn admits(&self, headers: &HeaderMap) -> bool {
+        let is_ours = |value: &HeaderValue| {
+            let uri = Uri::try_from(value.as_bytes()).ok();
+            let host = uri.as_ref().and_then(Uri::host).map(str::to_lowercase);
+            host.is_some_and(|host| host == self.host || is_loopback(&host))
+        };
+        headers.get(HOST).is_some_and(is_ours) && headers.get(ORIGIN).is_none_or(is_ours)
+    }
+}
