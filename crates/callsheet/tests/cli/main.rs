@@ -2,6 +2,7 @@
 
 mod agreement;
 mod command_agent;
+mod connect;
 mod examples;
 mod init_from;
 mod judge;

@@ -42,7 +42,9 @@ class Channel:
         self.conversation: str | None = None
 
     def send(self, message: Json) -> None:
-        self.outgoing.write(json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n")
+        self.outgoing.write(
+            json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n"
+        )
         self.outgoing.flush()
 
     def receive(self) -> Json:
@@ -55,7 +57,9 @@ class Channel:
         with self.lock:
             # A thread that an earlier trial left running must not reach this trial's world.
             if conversation != self.conversation:
-                raise RuntimeError("these tools belong to a finished trial: use each call's `tools`")
+                raise RuntimeError(
+                    "these tools belong to a finished trial: use each call's `tools`"
+                )
             self.send({"call": {"tool": tool, "args": args}})
             answer = self.receive()
         return answer.get("result", answer)

@@ -1,0 +1,1 @@
+python: with_langgraph.py:respond

@@ -1,0 +1,1 @@
+python: with_openai_agents.py:respond_with_retries

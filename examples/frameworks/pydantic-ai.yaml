@@ -1,0 +1,1 @@
+python: with_pydantic_ai.py:respond
