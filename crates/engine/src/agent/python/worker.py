@@ -12,7 +12,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 Json = Any
@@ -90,7 +90,7 @@ class Agent:
             result = self.wait(result)
         if inspect.isasyncgen(result):
             result = self.wait(joined(result))
-        return reply("".join(result) if inspect.isgenerator(result) else result)
+        return reply("".join(result) if isinstance(result, Generator) else result)
 
     def wait(self, work: Any) -> Any:
         # One loop for the worker's life, since clients kept at module level are tied to theirs.
