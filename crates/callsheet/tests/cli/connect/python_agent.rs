@@ -17,6 +17,13 @@ fn every_kind_of_function_can_reply() {
 }
 
 #[test]
+fn files_named_like_pythons_own_modules_do_no_harm() {
+    let project = python(SAYS_OK, "def respond(tools): return 'ok ' + tools.ping()");
+    ["token.py", "json.py", "inspect.py"].iter().for_each(|name| project.write(name, "x = 1"));
+    trials(&project, 0);
+}
+
+#[test]
 fn it_can_give_json_and_report_its_tokens() {
     let code =
         "def respond(): return {'reply': {'n': 1}, 'usage': {'prompt_tokens': 5, 'completion_tokens': 2}}";

@@ -12,6 +12,7 @@ import os
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
@@ -114,7 +115,8 @@ def make_toolbox(contracts: Json) -> Any:
 
 def load(target: str) -> Callable[..., Any]:
     source, _, name = target.rpartition(":")
-    sys.argv, sys.path[0] = [source], sys.path[0] or os.getcwd()
+    sys.argv = [source]
+    sys.path.insert(0, os.getcwd())
     found: Any = load_file(source) if source.endswith(".py") else importlib.import_module(source)
     for part in name.split("."):
         found = getattr(found, part)
@@ -183,8 +185,6 @@ def causes(error: BaseException, depth: int = 20) -> Iterator[BaseException]:
 
 def failure(error: BaseException) -> Json:
     """Prints the traceback, and says whose failure it is."""
-    import traceback
-
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals is globals():
         frames = frames.tb_next
@@ -200,8 +200,6 @@ def failure(error: BaseException) -> Json:
 
 
 def import_failure(error: BaseException) -> Json:
-    import traceback
-
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if is_own(frame.filename)]
     cause = f"{type(error).__name__}: {error}"
@@ -245,6 +243,7 @@ def main() -> None:
         agent = Agent(channel)
     except BaseException as error:
         channel.end_turn(import_failure(error))
+        channel.receive()  # To exit before the message is read would look like a death.
         return
     if SETUP["probe"]:
         modules = [module for module in list(sys.modules.values()) if inspect.ismodule(module)]

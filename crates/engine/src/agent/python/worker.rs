@@ -18,8 +18,9 @@ use crate::process::{Log, Pipes, Process};
 use crate::tool_server::Served;
 
 /// Takes the code from the first line of stdin, as a command line is no place for it.
-const BOOTSTRAP: &str =
-    "import json,sys; s=json.loads(sys.stdin.buffer.readline()); exec(s['worker'],{'SETUP':s})";
+/// The agent's folder is off the path until the worker has its own imports, which a `token.py` there would hide.
+const BOOTSTRAP: &str = "import sys; sys.path[:] = filter(None, sys.path); import json; \
+    s = json.loads(sys.stdin.buffer.readline()); exec(s['worker'], {'SETUP': s})";
 /// Printed on stderr after a turn's last output, so that none of it is left for the next trial.
 const END_OF_LOG: &str = "\0end of turn\0";
 const IMPORT_TIMEOUT: Duration = Duration::from_secs(120);

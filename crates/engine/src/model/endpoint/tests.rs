@@ -64,7 +64,9 @@ fn a_base_url_may_be_written_in_any_usual_way() {
 
 #[test]
 fn loopback_is_known_by_every_name() {
-    let loopback = |host: &str| is_loopback(&Url::parse(&format!("http://{host}:80")).unwrap());
+    let loopback = |host: &str| {
+        network::is_loopback(Url::parse(&format!("http://{host}:80")).unwrap().host_str().unwrap())
+    };
     assert!(
         ["localhost", "LOCALHOST", "a.localhost", "127.0.0.2", "[::1]", "0.0.0.0"].into_iter().all(loopback)
     );
