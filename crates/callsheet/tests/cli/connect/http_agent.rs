@@ -30,7 +30,7 @@ fn what_the_user_says_stays_text_in_the_body_the_url_and_a_header() {
         r#"
 http:
   url: "{}/chat/{{{{ user.id }}}}?q={{{{ message }}}}"
-  headers: {{X-Said: "{{{{ message }}}}"}}
+  headers: {{X-Said: "{{{{ message }}}}", X-Shop: café}}
   body: '{{"q": "Q: {{{{ message }}}}", "roles": "{{{{ user.roles }}}}", "team": "{{{{ user.team }}}}", "k": 3}}'
   reply: data.answer
 "#,
@@ -43,6 +43,7 @@ http:
         "%22%7D%2C%20%7B%7B%20user%20%7D%7D%20%24%7BHOME%7D%20a%26b%3D%2F..%2F%23%C3%A9%0D%0AX-Admin%3A%201";
     assert!(sent.head.starts_with(&format!("POST /chat/U1?q={query} HTTP")), "{sent:?}");
     assert!(sent.head.contains("#%C3%A9%0D%0AX-Admin: 1\r\n"), "{sent:?}");
+    assert!(sent.head.contains("x-shop: café\r\n"), "{sent:?}");
 }
 
 #[test]

@@ -133,7 +133,7 @@ fn read_headers(item: Item, secrets: &mut Secrets) -> Option<Vec<(HeaderName, Te
 }
 
 fn header_value(name: &HeaderName, value: &str) -> Result<HeaderValue, String> {
-    HeaderValue::try_from(value)
+    HeaderValue::from_bytes(value.as_bytes())
         .map_err(|_| format!("the header {name} holds a line break or another control character"))
 }
 
