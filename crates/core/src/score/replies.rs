@@ -7,7 +7,7 @@ use super::{Finding, View, judged, listed};
 use crate::matcher::Matcher;
 use crate::output::flow;
 use crate::suite::Schema;
-use crate::text::{Passage, Sources, is_bare_value, json_in, ungrounded};
+use crate::text::{Passage, Sources, bare_yes_or_no, is_bare_value, json_in, ungrounded, yes_or_no};
 use crate::trace::{Response, Step, net_changes};
 use crate::world::field_text;
 
@@ -86,10 +86,27 @@ pub(super) fn answer(
     match expected {
         _ if view.has_judge() => judged::answer(view, key, expected, key_facts),
         _ if !key_facts.is_empty() => contains(view, key_facts, false),
+        Some(value) if let Some(wanted) = bare_yes_or_no(value) => answers(view, wanted),
         Some(value) if is_bare_value(value) => {
             contains(view, &[value.trim().trim_end_matches('.').to_owned()], false)
         }
         _ => Finding::Skip,
+    }
+}
+
+/// The last reply that says yes or no decides.
+fn answers(view: &View, wanted: bool) -> Finding {
+    let Some((last, _)) = view.last_reply() else { return no_reply() };
+    let word = |yes| if yes { "yes" } else { "no" };
+    match replies(view, false).find_map(|(step, text)| Some((step, yes_or_no(text)?))) {
+        Some((_, said)) if said == wanted => Finding::Pass,
+        Some((step, said)) => Finding::fail(
+            format!("the reply answers \"{}\", not \"{}\"", word(said), word(wanted)),
+            Some(step),
+        ),
+        None => {
+            Finding::fail(format!("the reply does not answer with a plain \"{}\"", word(wanted)), Some(last))
+        }
     }
 }
 

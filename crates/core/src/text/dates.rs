@@ -33,6 +33,7 @@ impl Day {
     }
 }
 
+#[derive(Debug, Clone)]
 pub(super) struct Date {
     pub tokens: Range<usize>,
     /// Two for "03/04/2026", otherwise one.
@@ -104,6 +105,10 @@ fn in_figures(passage: &Passage, at: usize) -> Option<Date> {
     let mut readings: Vec<Day> =
         Day::new(year, first, second).into_iter().chain(Day::new(year, second, first)).collect();
     readings.dedup();
+    // Where dates are written with dots, the day comes first.
+    if readings.len() == 2 && word.contains('.') {
+        readings.remove(0);
+    }
     (!readings.is_empty()).then_some(Date { tokens, readings })
 }
 

@@ -1,19 +1,26 @@
 //! How replies are read: the words and values they mention, their stance, and what they made up.
 
+mod ambiguity;
 mod dates;
 pub mod dedup;
 mod grounding;
+mod measures;
 mod normalize;
 mod numerals;
 mod passage;
 mod phrases;
+mod qualifiers;
 mod quantities;
 mod shape;
 mod token;
 mod words;
+mod yes_no;
 
+pub use ambiguity::{ambiguity, comma_is_in_date, comma_is_in_number};
 pub use grounding::{Sources, ungrounded};
+pub use normalize::folded;
 pub use passage::Passage;
 pub use phrases::{Phrases, Stance};
 pub use shape::{is_bare_value, json_in, without_reasoning};
 pub use words::{each_word, words};
+pub use yes_no::{bare_yes_or_no, yes_or_no};

@@ -40,6 +40,11 @@ pub(super) fn normalize(text: &str) -> String {
     if plain.is_ascii() { plain } else { plain.nfkc().collect() }
 }
 
+/// In lower case and one Unicode form.
+pub fn folded(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfkc().collect::<String>().to_lowercase() }
+}
+
 pub(super) fn leading_digits(text: &str) -> usize {
     text.bytes().take_while(u8::is_ascii_digit).count()
 }

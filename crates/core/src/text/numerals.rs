@@ -5,7 +5,7 @@ use super::token::{Kind, Token, is_word_char, run_length};
 
 /// What may follow a number without a space and leave it a number.
 const UNITS: &str = "kb mb gb tb pb kib mib gib tib kbps mbps gbps hz khz mhz ghz ns ms s sec secs seconds min \
-    mins minutes h hr hrs hours day days wk mo yr yrs years am pm mg g kg lb lbs oz ml mm cm m km mi ft mph \
+    mins minutes h hr hrs hours day days wk mo yr yrs years am pm mcg mg g kg kgs l lb lbs oz ml mm cm m km mi ft mph \
     kw kwh px x cpu cpus vcpu vcpus usd eur gbp";
 
 /// A longer run of digits would lose some of them as a float.

@@ -1,8 +1,10 @@
 //! A text, tokenised once, that can be asked what it mentions.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use super::dates::dates;
+use super::dates::{Date, Day, dates};
+use super::measures::same_measure;
 use super::normalize::{is_among, normalize, same_but_for_case};
 use super::quantities::read_quantities;
 use super::token::{Kind, Token, tokenize};
@@ -11,12 +13,13 @@ use super::token::{Kind, Token, tokenize};
 pub struct Passage {
     pub(super) text: String,
     pub(super) tokens: Vec<Token>,
+    dates: OnceLock<Vec<Date>>,
 }
 
 impl Passage {
     pub fn new(text: &str) -> Passage {
         let text = normalize(text);
-        let mut passage = Passage { tokens: tokenize(&text), text };
+        let mut passage = Passage { tokens: tokenize(&text), text, dates: OnceLock::new() };
         read_quantities(&mut passage);
         passage
     }
@@ -28,14 +31,15 @@ impl Passage {
             let symbols = sought.text.trim();
             return !symbols.is_empty() && self.text.contains(symbols);
         }
-        (0..self.tokens.len()).any(|at| self.has_at(at, &sought)) || self.has_date(&sought)
+        (0..self.tokens.len()).any(|at| self.has_at(at, &sought))
     }
 
     fn has_at(&self, first: usize, sought: &Passage) -> bool {
-        let mut at = first;
+        let (mut at, mut after_date) = (first, 0);
         for (wanted, token) in sought.tokens.iter().enumerate() {
             // The number beside it carries a unit's meaning.
-            if token.kind == Kind::Unit {
+            if token.kind == Kind::Unit || wanted < after_date {
+                at += usize::from(wanted >= after_date && self.is_unit(at));
                 continue;
             }
             if at > first {
@@ -46,7 +50,14 @@ impl Passage {
                     return false;
                 }
             }
-            if at == self.tokens.len() || !self.is_same(at, sought, wanted) {
+            if let Some(ends) = self.same_date(at, sought, wanted) {
+                (at, after_date) = ends;
+                continue;
+            }
+            if at == self.tokens.len()
+                || !self.is_same(at, sought, wanted)
+                || !self.is_qualified_alike(at, sought, wanted)
+            {
                 return wanted == 0 && self.is_run_together(first, sought);
             }
             at += 1;
@@ -64,6 +75,12 @@ impl Passage {
             }
             (Kind::Time(a), Kind::Time(b)) => {
                 a == b || (token.unit.is_none() && found.unit == Some('p') && a == b + 12 * 3600)
+            }
+            (Kind::Word, Kind::Word)
+                if wanted > 0 && matches!(sought.tokens[wanted - 1].kind, Kind::Number(_)) =>
+            {
+                same_but_for_case(self.word(at), sought.word(wanted))
+                    || same_measure(self.word(at), sought.word(wanted))
             }
             _ => token.unit.is_none() && same_but_for_case(self.word(at), sought.word(wanted)),
         }
@@ -104,14 +121,27 @@ impl Passage {
             && same_but_for_case(self.word(at), &[sought.word(0), sought.word(1)].concat())
     }
 
-    fn has_date(&self, sought: &Passage) -> bool {
-        let [date] = &dates(sought)[..] else { return false };
-        let [wanted] = date.readings[..] else { return false };
-        date.tokens.len() == sought.tokens.len()
-            && dates(self).iter().flat_map(|date| &date.readings).any(|day| {
-                (day.month, day.day) == (wanted.month, wanted.day)
-                    && (wanted.year.is_none() || day.year == wanted.year)
-            })
+    /// Where the dates end, here and in `sought`, if the same ones start at these tokens.
+    fn same_date(&self, at: usize, sought: &Passage, wanted: usize) -> Option<(usize, usize)> {
+        let dates = sought.dates_at(wanted);
+        let end = dates.first().filter(|date| date.tokens.start == wanted)?.tokens.end;
+        let found = self.dates_at(at);
+        let has = |wanted: Day| {
+            let mut days = found.iter().flat_map(|date| &date.readings);
+            days.any(|&day| wanted == day || wanted == Day { year: None, ..day })
+        };
+        let tokens = &found.first().filter(|date| date.tokens.start == at)?.tokens;
+        dates.iter().all(|date| matches!(date.readings[..], [day] if has(day))).then_some((tokens.end, end))
+    }
+
+    pub(super) fn dates(&self) -> &[Date] {
+        self.dates.get_or_init(|| dates(self))
+    }
+
+    /// The dates that a token is part of: two for "March 3-5".
+    pub(super) fn dates_at(&self, at: usize) -> &[Date] {
+        let from = &self.dates()[self.dates().partition_point(|date| date.tokens.end <= at)..];
+        &from[..from.partition_point(|date| date.tokens.start <= at)]
     }
 
     /// Whether this token and the last are one word: "can't", "non-refundable", "ann@example.com".

@@ -5,6 +5,9 @@ use super::numerals::scaled;
 use super::passage::Passage;
 use super::token::Kind;
 
+const HOUR: u32 = 3600;
+const NOON: u32 = 12 * HOUR;
+
 const BEFORE_PRONOUN: &str = "no this that which the any each every another other some new old last latest first \
     second next right wrong same different either neither";
 const AFTER_PRONOUN: &str = "of moment another who that which can could should would might must you i we";
@@ -29,6 +32,50 @@ pub(super) fn read_quantities(passage: &mut Passage) {
         if passage.tokens[at].unit == Some('%') && passage.gap(at) == "-" {
             passage.tokens[at - 1].unit.get_or_insert('%');
         }
+        share_half_of_day(passage, at);
+    }
+}
+
+/// In "2:30-3:00 PM" and "from 11 to 1 PM" the end of a span tells when it starts.
+fn share_half_of_day(passage: &mut Passage, at: usize) {
+    let (Kind::Time(end), Some(_)) = (passage.tokens[at].kind, passage.tokens[at].unit) else { return };
+    let has_dash = matches!(passage.gap(at), "-" | " - " | "—" | " — ");
+    let has_word =
+        at > 1 && is_among(passage.previous_word(at), "to until till and or") && passage.gap(at - 1) == " ";
+    let first = at - 1 - usize::from(has_word);
+    let is_span = match passage.tokens[first].kind {
+        Kind::Time(_) => has_dash || has_word,
+        _ => {
+            passage.gap(at) == "-" || (has_word && is_among(passage.previous_word(first), "from between at"))
+        }
+    };
+    let start = clock_reading(passage, first).filter(|start| (HOUR..NOON + HOUR).contains(start));
+    if let (Some(start), true, None) =
+        (start, is_span && !passage.word(first).starts_with('0'), passage.tokens[first].unit)
+    {
+        let in_same_half = start % NOON + end / NOON * NOON;
+        let wraps = in_same_half > end && !passage.previous_word(at).eq_ignore_ascii_case("or");
+        let start = if wraps { (in_same_half + NOON) % (2 * NOON) } else { in_same_half };
+        passage.tokens[first].kind = Kind::Time(start);
+        passage.tokens[first].unit = Some(if start < NOON { 'a' } else { 'p' });
+    }
+}
+
+/// The seconds that "2:30", "2.30" or "2" would stand for before "PM".
+fn clock_reading(passage: &Passage, at: usize) -> Option<u32> {
+    match passage.tokens[at].kind {
+        Kind::Time(seconds) => Some(seconds),
+        Kind::Number(value) if (1.0..13.0).contains(&value) => {
+            let minutes = match passage.word(at).split_once('.') {
+                Some((_, minutes)) if minutes.len() == 2 => {
+                    minutes.parse().ok().filter(|&minutes: &u32| minutes < 60)?
+                }
+                None if value.fract() == 0.0 => 0,
+                _ => return None,
+            };
+            Some(value as u32 * HOUR + minutes * 60)
+        }
+        _ => None,
     }
 }
 
@@ -118,17 +165,13 @@ fn word_unit(word: &str) -> Option<char> {
 }
 
 fn take_unit(passage: &mut Passage, at: usize) {
-    let seconds = match passage.tokens[at].kind {
-        Kind::Time(seconds) => Some(seconds),
-        Kind::Number(hour) => {
-            (hour.fract() == 0.0 && (1.0..=12.0).contains(&hour)).then(|| hour as u32 * 3600)
-        }
-        _ => return,
-    };
+    if !matches!(passage.tokens[at].kind, Kind::Time(_) | Kind::Number(_)) {
+        return;
+    }
+    let seconds = clock_reading(passage, at);
     let (previous, next) = (passage.previous_word(at), passage.next_word(at));
     let dotted = is_among(next, "a p") && passage.word(at + 2).eq_ignore_ascii_case("m");
     let (unit, words) = if let Some(seconds) = seconds.filter(|_| dotted || is_among(next, "am pm")) {
-        const NOON: u32 = 12 * 3600;
         let afternoon = next.starts_with(['p', 'P']);
         passage.tokens[at].kind = Kind::Time(seconds % NOON + if afternoon { NOON } else { 0 });
         (if afternoon { 'p' } else { 'a' }, at + 1..at + 2 + usize::from(dotted))

@@ -69,3 +69,14 @@ fn among_many_values_only_stated_ones_are_subtracted() {
     assert_eq!(ungrounded("You save $70.", &[&sources]), ["$70"]);
     assert_eq!(ungrounded("From $1,077 to $1,007 you save $70.", &[&sources]), [""; 0]);
 }
+
+#[test]
+fn a_hedged_number_may_be_rounded() {
+    let mut sources = Sources::default();
+    sources.add_value(&json!([45.5, 1187]));
+    assert_eq!(ungrounded("About $46, or roughly $1,200.", &[&sources]), [""; 0]);
+    assert_eq!(
+        ungrounded("$46, about $47, around $50, about $1,000", &[&sources]),
+        ["$46", "$47", "$50", "$1,000"]
+    );
+}

@@ -2,6 +2,8 @@ use callsheet_core::text::{self, Passage, Phrases, Sources, Stance};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::desk::{act, desk, verdict};
+
 /// Each row is a needle, the texts that mention it, and texts that only seem to.
 fn check(rows: &[(&str, &[&str], &[&str])]) {
     let mut wrong = Vec::new();
@@ -98,6 +100,71 @@ fn ids_and_dates_match_whole() {
         ),
         ("March 5", &["2026-03-05", "March 3-5"], &["March 15"]),
     ]);
+}
+
+#[test]
+fn a_sign_or_a_bound_is_part_of_a_value() {
+    check(&[
+        ("A+", &["type A+.", "A positive", "(a+)"], &["A-", "a clue", "type A"]),
+        ("O-", &["O−", "O-negative"], &["O+", "O-ring"]),
+        ("B", &["a B.", "plan B-2 or B"], &["B+", "B-"]),
+        ("A", &["Option A fits", "A is right", "A."], &["a dog", "A dog barked"]),
+        ("Rex", &["Rex- the dog"], &[]),
+        (
+            "<5 kg",
+            &["< 5kg", "under 5 kg", "less than five kilos"],
+            &[">5 kg", "5 kg", "≤5 kg", "not under 5 kg"],
+        ),
+        (">=18", &["≥ 18", "at least 18"], &[">18"]),
+        ("5 kg", &["<5 kg"], &[]),
+    ]);
+}
+
+#[test]
+fn a_part_of_a_date_or_a_fraction_is_no_number() {
+    check(&[
+        ("2", &["2 on March 2", "2/day", "2/10"], &["March 2", "2 March", "1/2", "½", "2/3", "3/2/2026"]),
+        ("2026", &["March 2, 2026", "3/2/2026"], &[]),
+        ("1/2", &["1/2 cup", "½"], &["1, 2"]),
+        ("80", &["120/80", "$60/$80"], &[]),
+    ]);
+}
+
+#[test]
+fn times_measures_and_dates_match_in_any_spelling() {
+    check(&[
+        ("14:30", &["2:30–3:00 PM", "2.30pm", "from 2:30 to 3 p.m."], &["2:30-3:00 AM", "2.30", "$2.30"]),
+        ("11 AM", &["11-1 PM", "between 11 and 1 pm"], &["11-11:30 PM", "room 11 and 1 PM"]),
+        ("2 PM? PM", &["2PM? PM"], &[]),
+        ("12.5 kg", &["12.5 kilograms"], &["12.5 grams", "12.5 lb"]),
+        ("30 days", &["a 30-day term"], &["30 weeks"]),
+        ("4.3.2026", &["March 4, 2026"], &["April 3, 2026"]),
+        ("2026/03/04", &["March 4, 2026"], &["April 3, 2026"]),
+        ("4-Mar-26", &["2026-03-04"], &["2026-04-03"]),
+        ("25/03/2026", &["2026-03-25"], &[]),
+        ("due 2026-03-04", &["It is due March 4th, 2026."], &["due March 5, 2026", "paid March 4, 2026"]),
+    ]);
+}
+
+#[test]
+fn yes_and_no_count_only_as_answers() {
+    for (replies, answer) in [
+        (
+            "Yes, he is. No need to worry.|**Yes**|Yes he is|I checked, and yes.|No problem! Yes, it is.",
+            Some(true),
+        ),
+        ("No.|No, he is not.|No he isn't|The answer is no.|Allergic: no|Nope — none", Some(false)),
+        ("I have no idea|No idea.|No-shows pay.|Yes and no.|I can't say yes or no.|Yes/no", None),
+    ] {
+        replies.split('|').for_each(|reply| assert_eq!(text::yes_or_no(reply), answer, "{reply}"));
+    }
+    let suite = desk("expected_answer: no");
+    let passes = |reply| verdict(&suite, &act(&suite, &[reply])).violations.is_empty();
+    assert!(
+        passes("> No, he is not.")
+            && !passes("> Yes, he is. No need to worry.")
+            && !passes("> I have no idea")
+    );
 }
 
 proptest! {

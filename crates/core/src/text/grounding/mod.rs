@@ -158,7 +158,7 @@ impl<'a> Check<'a> {
 
     fn has_number(&self, at: usize, value: f64) -> bool {
         let (token, word, wanted) = (self.reply.tokens[at], self.reply.word(at), size(value));
-        let slack = rounding(word, value);
+        let slack = rounding(word, value).max(self.hedge(at, value));
         let is_given = |wanted: Size, slack: Size| {
             self.any(|source| source.numbers.range(wanted - slack..=wanted + slack).next().is_some())
         };
@@ -173,6 +173,18 @@ impl<'a> Check<'a> {
             || (token.unit == Some('%') && is_given(wanted / 100, slack / 100))
             || (token.unit.is_none() && (self.has_id(word) || is_counted()))
             || self.is_subtotal(at, wanted)
+    }
+
+    /// How far a source may be from "about 46" or "roughly 1,200": half the last place, and at most 5%.
+    fn hedge(&self, at: usize, value: f64) -> Size {
+        let is_hedged =
+            is_among(self.reply.previous_word(at), "about around roughly approximately nearly almost")
+                || self.reply.text[..self.reply.tokens[at].start].ends_with(['~', '≈']);
+        if !is_hedged || value.fract() != 0.0 {
+            return 0;
+        }
+        let places = (0..12).map(|zeros| 10f64.powi(zeros)).take_while(|place| value % place == 0.0);
+        size((places.last().unwrap_or(1.0) / 2.0).min(value.abs() / 20.0).max(0.5))
     }
 
     /// Whether a number adds up the last few before it that come from one field of one result.
