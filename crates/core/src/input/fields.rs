@@ -13,6 +13,12 @@ pub fn same_name(left: &str, right: &str) -> bool {
     letters(left).eq(letters(right))
 }
 
+/// Whether `typed` names `key`. A header such as `Reply contains` has no dot.
+pub fn is_spelling(key: &str, typed: &str) -> bool {
+    key.split('|').any(|spelling| same_name(spelling, typed))
+        || (key.contains('.') && same_name(&key.replace('.', ""), typed))
+}
+
 fn own_name(key: &'static str) -> &'static str {
     key.split_once('|').map_or(key, |(name, _)| name)
 }
@@ -39,11 +45,8 @@ impl<'a> Item<'a> {
 impl<'a> Fields<'a> {
     fn add(&mut self, entry: Item<'a>, typed: &str, groups: &[Keys]) {
         let keys = || groups.iter().flat_map(|keys| keys.iter().copied());
-        let spelt = |key: &&str| key.split('|').any(|spelling| same_name(spelling, typed));
-        // A header such as `Reply contains` has no dot.
-        let undotted = |key: &&str| key.contains('.') && same_name(&key.replace('.', ""), typed);
         let known =
-            keys().find(|key| *key == typed).or_else(|| keys().find(spelt)).or_else(|| keys().find(undotted));
+            keys().find(|key| own_name(key) == typed).or_else(|| keys().find(|key| is_spelling(key, typed)));
         let parents = || keys().filter_map(|key| Some(key.split_once('.')?.0));
         if let Some(name) = known.map(own_name) {
             match self.written(name) {
@@ -60,7 +63,7 @@ impl<'a> Fields<'a> {
             let names = keys().map(own_name).filter(|key| !key.ends_with('*'));
             let mut names: Vec<&str> = names.chain(parents().filter(|_| !typed.contains('.'))).collect();
             names.dedup();
-            entry.unknown("key", typed, names);
+            entry.unknown_key(typed, names, keys().any(|key| key == "metadata.*"));
         }
     }
 

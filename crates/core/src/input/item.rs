@@ -1,55 +1,15 @@
 //! A node of a user's file, read as the type that is wanted. A mismatch is noted, and gives `None`.
 
-use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::node::{Kind, Node};
-use super::{Problem, Problems, Syntax, read_text, same_name, suggestion};
+use super::{Problem, Source, read_text, same_name, suggestion};
 use crate::json::shortened;
+use crate::text::comma_is_in_date;
 use crate::verdict::Place;
-
-const SNIPPET_CHARS: usize = 160;
-
-/// One file, and the problems found in it so far.
-pub(super) struct Source<'a> {
-    name: Arc<str>,
-    text: &'a str,
-    /// Split at the first problem.
-    line_starts: OnceCell<Vec<usize>>,
-    problems: RefCell<Problems>,
-}
-
-impl<'a> Source<'a> {
-    pub fn new(name: &str, text: &'a str) -> Self {
-        Self { name: name.into(), text, line_starts: OnceCell::new(), problems: RefCell::default() }
-    }
-
-    pub fn item(&'a self, node: &'a Node) -> Item<'a> {
-        Item { source: self, node, key: "", line: node.line }
-    }
-
-    pub fn finish(&self, parsed: Result<(), Syntax>) -> Problems {
-        let mut problems = self.problems.take();
-        if let Err(Syntax { line, message }) = parsed {
-            problems.push(Problem::new(self.place(line), message));
-        }
-        problems.0.sort_by_key(|problem| problem.at.line);
-        problems
-    }
-
-    fn place(&self, line: usize) -> Place {
-        let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(self.text.match_indices('\n').map(|(end, _)| end + 1)).collect()
-        });
-        let start = line.checked_sub(1).and_then(|index| starts.get(index));
-        let end = starts.get(line).copied().unwrap_or(self.text.len());
-        let snippet = start.map_or("", |start| self.text[*start..end].trim());
-        Place { file: self.name.clone(), line, snippet: shortened(snippet, SNIPPET_CHARS) }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
@@ -61,6 +21,10 @@ pub struct Item<'a> {
 }
 
 impl<'a> Item<'a> {
+    pub(super) fn new(source: &'a Source<'a>, node: &'a Node) -> Self {
+        Self { source, node, key: "", line: node.line }
+    }
+
     pub fn file(self) -> Arc<str> {
         self.source.name.clone()
     }
@@ -90,22 +54,51 @@ impl<'a> Item<'a> {
         );
     }
 
+    /// Notes an unknown key, or once for all its rows, an unknown column.
+    pub(super) fn unknown_key(self, typed: &str, known: Vec<&str>, has_metadata: bool) {
+        if !matches!(self.node.kind, Kind::Cell(..)) {
+            return self.unknown("key", typed, known);
+        }
+        if *self
+            .source
+            .unknown_columns
+            .borrow_mut()
+            .entry(typed.to_owned())
+            .and_modify(|rows| *rows += 1)
+            .or_insert(1)
+            == 1
+        {
+            let (name, guess) = (shortened(typed, 80), suggestion(typed, known));
+            let keep = format!("to keep a column of your own, name it `metadata.{name}`");
+            let help = match has_metadata {
+                true if guess.ends_with('?') => format!("{guess} Or, {keep}"),
+                true => keep,
+                false => guess,
+            };
+            self.problem_with_help(format!("unknown column `{name}`"), help);
+        }
+    }
+
     /// How many problems the file has so far. One mistake should not be reported as two.
     pub fn problem_count(self) -> usize {
-        self.source.problems.borrow().0.len()
+        self.source.problems.borrow().0.len() + self.source.unknown_columns.borrow().values().sum::<usize>()
     }
 
     pub fn expected<T>(self, what: &str) -> Option<T> {
         let subject = if self.key.is_empty() { "this".to_owned() } else { format!("`{}`", self.key) };
         let found = match &self.node.kind {
             _ if self.is_null() => "empty".to_owned(),
-            Kind::Text(text) | Kind::Bare(text) | Kind::Cell(text, _) => format!("`{}`", shortened(text, 40)),
+            Kind::Text(text) => format!("the text \"{}\"", shortened(text, 40)),
+            Kind::Bare(text) | Kind::Cell(text, _) => format!("`{}`", shortened(text, 40)),
             Kind::List(_) => "a list".to_owned(),
             Kind::Map(_) => "a map".to_owned(),
         };
         let message = format!("{subject} must be {what}, but it is {found}");
         match self.node.kind {
             Kind::Map(_) if what == "text" => self.problem_with_help(message, "quote text that holds `: `"),
+            Kind::Text(_) if what.starts_with("a number or") && self.parsed().is_some() => {
+                self.problem_with_help(message, "write the number without quotes")
+            }
             _ => self.problem(message),
         }
         None
@@ -161,7 +154,12 @@ impl<'a> Item<'a> {
     }
 
     fn parsed(self) -> Option<f64> {
-        self.scalar()?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+        Self { node: self.node.number_shown().unwrap_or(self.node), ..self }
+            .scalar()?
+            .trim()
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
     }
 
     pub fn number(self, least: f64, most: f64) -> Option<f64> {
@@ -245,18 +243,19 @@ impl<'a> Item<'a> {
     }
 }
 
-/// A comma between digits belongs to a number.
+/// A comma between digits belongs to a number, and one before a year to a date.
 fn split_cell(text: &str) -> impl Iterator<Item = &str> {
     let digit_at = |index: usize| text.as_bytes().get(index).is_some_and(u8::is_ascii_digit);
     let in_number = move |at: usize| {
-        let before = text[..at].trim_end_matches(|c: char| c.is_ascii_digit() || c == ',');
+        let before = text[..at].chars().rev().take(40).find(|c| !c.is_ascii_digit() && *c != ',');
         let thousands = (1..=3).all(|ahead| digit_at(at + ahead)) && !digit_at(at + 4);
         at > 0
             && digit_at(at - 1)
-            && (thousands || digit_at(at + 1) && !before.ends_with(char::is_alphabetic))
+            && (thousands || digit_at(at + 1) && !before.is_some_and(char::is_alphabetic))
     };
-    let breaks =
-        text.match_indices([',', ';', '|']).filter(move |(at, mark)| *mark != "," || !in_number(*at));
+    let breaks = text.match_indices([',', ';', '|']).filter(move |(at, mark)| {
+        *mark != "," || !(in_number(*at) || comma_is_in_date(&text[..*at], &text[*at + 1..]))
+    });
     let mut start = 0;
     let pieces = breaks
         .map(|(at, _)| at)

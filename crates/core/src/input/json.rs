@@ -65,31 +65,44 @@ fn values(text: &str) -> impl Iterator<Item = serde_json::Result<&RawValue>> {
 
 pub(super) fn parse(text: &str, each: &mut dyn FnMut(Node)) -> Result<(), Syntax> {
     let mut lines = Lines::new(text);
+    if let Some(at) = too_deep_at(text) {
+        let message = format!("lists and maps are nested more than {MAX_DEPTH} deep");
+        return Err(Syntax { line: lines.of(&text[at..]), message });
+    }
     for value in values(text) {
-        each(node(value.map_err(|error| syntax(&error))?, &mut lines, 0)?);
+        each(node(value.map_err(|error| syntax(&error))?, &mut lines)?);
     }
     Ok(())
 }
 
-fn node(raw: &RawValue, lines: &mut Lines, depth: usize) -> Result<Node, Syntax> {
+/// Found first, since each level of nesting reads its text again.
+fn too_deep_at(text: &str) -> Option<usize> {
+    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+    text.bytes().position(|byte| {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > MAX_DEPTH
+    })
+}
+
+fn node(raw: &RawValue, lines: &mut Lines) -> Result<Node, Syntax> {
     let text = raw.get();
     let line = lines.of(text);
     let invalid = |error| Syntax { line, message: format!("this is not valid JSON: {}", cause(&error)) };
     let kind = match text.as_bytes().first() {
-        Some(b'[' | b'{') if depth == MAX_DEPTH => {
-            return Err(Syntax {
-                line,
-                message: format!("lists and maps are nested more than {MAX_DEPTH} deep"),
-            });
-        }
         Some(b'[') => {
             let items: Vec<&RawValue> = serde_json::from_str(text).map_err(invalid)?;
-            Kind::List(items.into_iter().map(|item| node(item, lines, depth + 1)).collect::<Result<_, _>>()?)
+            Kind::List(items.into_iter().map(|item| node(item, lines)).collect::<Result<_, _>>()?)
         }
         Some(b'{') => {
             let Pairs::<&RawValue>(pairs) = serde_json::from_str(text).map_err(invalid)?;
-            let entry =
-                |(key, raw)| node(raw, lines, depth + 1).map(|value| Entry { key, line: value.line, value });
+            let entry = |(key, raw)| node(raw, lines).map(|value| Entry { key, line: value.line, value });
             let entries = pairs.into_iter().map(entry).collect::<Result<Vec<_>, _>>()?;
             reject_repeated_keys(&entries)?;
             Kind::Map(entries)

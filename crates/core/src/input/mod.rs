@@ -9,18 +9,22 @@ mod item;
 pub mod json;
 mod node;
 mod problem;
+mod slips;
+mod source;
 mod table;
+mod workbook;
 mod yaml;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use fields::{Fields, Keys, same_name};
+pub use fields::{Fields, Keys, is_spelling, same_name};
 pub use item::Item;
-use item::Source;
 use node::Node;
 pub use problem::{Problem, Problems, suggestion};
 use serde_json::Value;
+use source::Source;
+pub use table::Header;
 
 /// The largest file that is read whole.
 pub const MAX_FILE_BYTES: u64 = 512 << 20;
@@ -65,19 +69,24 @@ pub fn extension(path: &Path) -> String {
 }
 
 /// Calls `read` on each record of a file that holds one record or a list of them.
-/// A table's header is its first row that has the column `key_column`.
-pub fn read_records(path: &Path, name: &str, key_column: &str, mut read: impl FnMut(Item)) -> Problems {
+pub fn read_records(
+    path: &Path,
+    name: &str,
+    header: impl Into<Header>,
+    mut read: impl FnMut(Item),
+) -> Problems {
+    let header = header.into();
     let mut read_all = || {
         if extension(path) == "xlsx" {
-            return table::read_workbook(read_bytes(path, name)?, name, key_column, &mut read);
+            return workbook::read(&read_bytes(path, name)?, name, header, &mut read);
         }
         let text = read_text(path, name)?;
         let source = Source::new(name, &text);
         let mut each = |node: Node| source.item(&node).list().into_iter().for_each(&mut read);
         let parsed = match extension(path).as_str() {
             "json" | "jsonl" | "ndjson" => json::parse(&text, &mut each),
-            "csv" | "tsv" => table::parse_csv(&text, key_column, &mut each),
-            _ => yaml::parse(&text, &mut each),
+            "csv" | "tsv" => table::parse_csv(&text, header, &mut each),
+            _ => source.parse_yaml(&mut each),
         };
         Ok(source.finish(parsed))
     };
@@ -96,7 +105,7 @@ pub fn read_document<T>(
     let mut documents = Vec::new();
     let mut keep = |node| documents.push(node);
     let parsed =
-        if extension(path) == "json" { json::parse(&text, &mut keep) } else { yaml::parse(&text, &mut keep) };
+        if extension(path) == "json" { json::parse(&text, &mut keep) } else { source.parse_yaml(&mut keep) };
     if let Some(second) = documents.get(1) {
         source.item(second).problem("a second document starts here, and this file holds one");
     }

@@ -16,7 +16,7 @@ pub(super) enum Kind {
     Text(String),
     /// Unquoted: text, a number, a flag or null, as the reader asks.
     Bare(String),
-    /// A table's cell, with the list or map that its text spells, if any.
+    /// A table's cell, with the list or map that its text spells, or the number that it shows.
     Cell(String, Option<Box<Node>>),
     List(Vec<Node>),
     Map(Vec<Entry>),
@@ -59,11 +59,23 @@ impl Node {
         }
     }
 
+    /// The 0.15 behind a cell that shows "15%".
+    pub fn number_shown(&self) -> Option<&Self> {
+        match &self.kind {
+            Kind::Cell(_, Some(inner)) if matches!(inner.kind, Kind::Bare(_)) => Some(inner),
+            _ => None,
+        }
+    }
+
     pub fn to_value(&self) -> Value {
         match &self.kind {
             _ if self.is_null() => Value::Null,
             Kind::Text(text) => Value::from(text.as_str()),
-            Kind::Cell(text, Some(inner)) if text.starts_with(['[', '{']) => inner.to_value(),
+            Kind::Cell(text, Some(inner))
+                if text.starts_with(['[', '{']) || self.number_shown().is_some() =>
+            {
+                inner.to_value()
+            }
             Kind::Bare(text) | Kind::Cell(text, _) => bare_value(text),
             Kind::List(items) => items.iter().map(Self::to_value).collect(),
             Kind::Map(entries) => {

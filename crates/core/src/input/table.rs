@@ -1,29 +1,70 @@
 //! CSV and Excel rows to nodes: a map for each row below the header.
 
-use std::io::Cursor;
+use std::collections::BTreeMap;
 
-use calamine::{DataRef, Reader, Xlsx, XlsxError};
-
-use super::item::Source;
 use super::node::{Entry, Kind, Node};
-use super::{Item, Problem, Problems, Syntax, same_name, yaml};
+use super::{Syntax, is_spelling, json, yaml};
 
 /// How far down a header is looked for.
-const HEADER_ROWS: usize = 50;
+pub(super) const HEADER_ROWS: usize = 50;
+/// What a spreadsheet shows, and exports, in place of a value.
+const ERROR_VALUES: [&str; 9] =
+    ["#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
 
-struct Row {
-    line: usize,
-    cells: Vec<String>,
+/// How a table's header is told from the rows above it, and a sheet of records from one of notes.
+#[derive(Clone, Copy)]
+pub struct Header {
+    /// The column that it must have. Other spellings follow its own name: `"id|case_id"`.
+    pub key: &'static str,
+    /// Whether a row that lacks the key was meant as a header all the same.
+    pub is_meant: fn(&[&str]) -> bool,
 }
 
-pub(super) fn parse_csv(text: &str, key_column: &str, each: &mut dyn FnMut(Node)) -> Result<(), Syntax> {
-    let has_header =
-        |separator: &u8| csv_rows(text, *separator).take(HEADER_ROWS).any(|row| row.is_header(key_column));
-    let separator = b",;\t|".iter().copied().find(has_header).ok_or_else(|| no_header(key_column))?;
+impl From<&'static str> for Header {
+    fn from(key: &'static str) -> Self {
+        Self { key, is_meant: |_| false }
+    }
+}
+
+impl Header {
+    pub(super) fn is(self, row: &Row) -> bool {
+        row.cells.len() > 1 && row.cells.values().any(|cell| is_spelling(self.key, &cell.text))
+    }
+
+    pub(super) fn missing(self, line: usize) -> Syntax {
+        let key = self.key.split('|').next().unwrap_or_default();
+        Syntax { line, message: format!("no header row: one of the columns must be named `{key}`") }
+    }
+}
+
+pub(super) struct Row {
+    pub line: usize,
+    /// Those that are not blank, by column.
+    pub cells: BTreeMap<usize, Cell>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Cell {
+    pub text: String,
+    /// The quantity that a workbook shows as `text`, if that is spelt another way.
+    pub number: Option<String>,
+    /// A formula whose result the workbook does not hold.
+    pub is_uncalculated: bool,
+}
+
+impl Cell {
+    pub fn of(text: &str) -> Self {
+        Self { text: text.trim().to_owned(), ..Self::default() }
+    }
+}
+
+pub(super) fn parse_csv(text: &str, header: Header, each: &mut dyn FnMut(Node)) -> Result<(), Syntax> {
+    let has_header = |separator: &u8| csv_rows(text, *separator).take(HEADER_ROWS).any(|row| header.is(&row));
+    let separator = b",;\t|".iter().copied().find(has_header).ok_or_else(|| header.missing(1))?;
     if let Some(line) = unclosed_quote(text, separator) {
         return Err(Syntax { line, message: "a quote that opens a cell here is never closed".into() });
     }
-    parse_rows(csv_rows(text, separator), key_column, each)
+    parse_rows(csv_rows(text, separator), header, each)
 }
 
 fn csv_reader<R: std::io::Read>(text: R, separator: u8) -> csv::Reader<R> {
@@ -34,7 +75,7 @@ fn csv_rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     // Flexible rows of valid UTF-8 in memory cannot fail.
     csv_reader(text.as_bytes(), separator).into_records().flatten().map(|record| Row {
         line: record.position().map_or(0, |position| first_line(text, position)),
-        cells: record.iter().map(str::to_owned).collect(),
+        cells: record.iter().map(Cell::of).enumerate().filter(|(_, cell)| !cell.text.is_empty()).collect(),
     })
 }
 
@@ -51,118 +92,73 @@ fn unclosed_quote(text: &str, separator: u8) -> Option<usize> {
     last.position().filter(|_| last.as_slice() != b"end").map(|position| first_line(text, position))
 }
 
-/// Reads each sheet that has a header; the others are notes.
-pub(super) fn read_workbook(
-    bytes: Vec<u8>,
-    name: &str,
-    key_column: &str,
-    read: &mut dyn FnMut(Item),
-) -> Result<Problems, Problem> {
-    let unreadable = |error| Problem::in_file(name, format!("cannot read it as an Excel workbook: {error}"));
-    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
-    let (mut problems, mut found) = (Problems::default(), false);
-    for sheet in workbook.sheet_names() {
-        let rows = match sheet_rows(&mut workbook, &sheet) {
-            Err(XlsxError::NotAWorksheet(_)) => continue,
-            rows => rows.map_err(unreadable)?,
-        };
-        if rows.iter().take(HEADER_ROWS).any(|row| row.is_header(key_column)) {
-            found = true;
-            let source = Source::new(&format!("{name}[{sheet}]"), "");
-            let parsed = parse_rows(rows.into_iter(), key_column, &mut |node| read(source.item(&node)));
-            problems.extend(source.finish(parsed));
-        }
-    }
-    if found { Ok(problems) } else { Err(Problem::in_file(name, no_header(key_column).message)) }
-}
-
-/// Cell by cell, since one stray cell far down would make a dense range enormous.
-fn sheet_rows(workbook: &mut Xlsx<Cursor<Vec<u8>>>, sheet: &str) -> Result<Vec<Row>, XlsxError> {
-    const EXCEL_COLUMNS: u32 = 16_384;
-    let mut rows: Vec<Row> = Vec::new();
-    let mut cells = workbook.worksheet_cells_reader(sheet)?;
-    while let Some(cell) = cells.next_cell()? {
-        let ((row, column), text) = (cell.get_position(), cell_text(cell.get_value()));
-        if text.is_empty() || column >= EXCEL_COLUMNS {
-            continue;
-        }
-        let line = row as usize + 1;
-        if rows.last().is_none_or(|last| last.line != line) {
-            rows.push(Row { line, cells: Vec::new() });
-        }
-        if let Some(Row { cells, .. }) = rows.last_mut() {
-            cells.resize(cells.len().max(column as usize), String::new());
-            cells.push(text);
-        }
-    }
-    Ok(rows)
-}
-
-fn cell_text(cell: &DataRef) -> String {
-    match cell {
-        DataRef::DateTime(time) => match time.to_ymd_hms_milli() {
-            (year, month, day, 0, 0, 0, _) => format!("{year:04}-{month:02}-{day:02}"),
-            (_, _, _, hour, minute, _, _) if time.as_f64() < 1.0 => format!("{hour:02}:{minute:02}"),
-            (year, month, day, hour, minute, second, _) => {
-                format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
-            }
-        },
-        // Excel shows 15 digits: the rest is a formula's rounding error.
-        DataRef::Float(number) => format!("{number:.14e}").parse().unwrap_or(*number).to_string(),
-        _ => calamine::Data::from(cell.clone()).to_string().replace("\r\n", "\n"),
-    }
-}
-
-impl Row {
-    fn is_header(&self, key_column: &str) -> bool {
-        let named = self.cells.iter().filter(|cell| !cell.trim().is_empty());
-        named.clone().count() > 1 && named.into_iter().any(|cell| same_name(cell, key_column))
-    }
-}
-
-fn no_header(key_column: &str) -> Syntax {
-    Syntax { line: 1, message: format!("no header row: one of the columns must be named `{key_column}`") }
-}
-
-fn parse_rows(
+pub(super) fn parse_rows(
     mut rows: impl Iterator<Item = Row>,
-    key_column: &str,
+    header: Header,
     each: &mut dyn FnMut(Node),
 ) -> Result<(), Syntax> {
-    let header = rows.find(|row| row.is_header(key_column)).ok_or_else(|| no_header(key_column))?;
-    for Row { line, cells } in rows.filter(|row| row.cells != header.cells) {
-        let mut entries = Vec::new();
-        for (column, text) in
-            cells.iter().map(|cell| cell.trim()).enumerate().filter(|(_, text)| !text.is_empty())
-        {
-            let Some(key) = header.cells.get(column).map(|key| key.trim()).filter(|key| !key.is_empty())
-            else {
-                let message =
-                    format!("column {} has no header; quote a cell that holds the separator", column + 1);
-                return Err(Syntax { line, message });
+    let names = rows.find(|row| header.is(row)).ok_or_else(|| header.missing(1))?.cells;
+    for Row { line, cells } in rows.filter(|row| row.cells != names && !row.cells.is_empty()) {
+        let entry = |(column, cell): (usize, Cell)| {
+            let fail = |message| Syntax { line, message };
+            let no_name = || {
+                fail(format!("column {} has no header; quote a cell that holds the separator", column + 1))
             };
-            entries.push(Entry { key: key.to_owned(), line, value: cell(text, line) });
-        }
-        if !entries.is_empty() {
-            each(Node { line, kind: Kind::Map(entries) });
-        }
+            let key = names.get(&column).ok_or_else(no_name)?.text.clone();
+            let value =
+                cell_node(cell, line).map_err(|cause| fail(format!("in the column `{key}`, {cause}")))?;
+            Ok(Entry { key, line, value })
+        };
+        each(Node { line, kind: Kind::Map(cells.into_iter().map(entry).collect::<Result<_, _>>()?) });
     }
     Ok(())
 }
 
-/// A cell spells a structure in YAML or JSON, or a list with an item a line.
-fn cell(text: &str, line: usize) -> Node {
-    let mut structure = None;
-    if text.starts_with(['[', '{']) || text.starts_with("- ") {
-        if yaml::parse(text, &mut |node| structure = Some(node)).is_err() {
-            structure = None;
-        }
-        structure.iter_mut().for_each(|node| move_to(node, line));
-    } else if text.contains('\n') {
-        let items = text.lines().map(str::trim).filter(|item| !item.is_empty()).map(|item| cell(item, line));
-        structure = Some(Node { line, kind: Kind::List(items.collect()) });
+fn cell_node(Cell { text, number, is_uncalculated }: Cell, line: usize) -> Result<Node, String> {
+    if is_uncalculated {
+        return Err(
+            "a formula has no saved result: open the workbook in a spreadsheet program and save it".into()
+        );
     }
-    Node { line, kind: Kind::Cell(text.to_owned(), structure.map(Box::new)) }
+    if ERROR_VALUES.contains(&text.as_str()) {
+        return Err(format!("`{text}` is a spreadsheet's error in place of a value: mend or clear the cell"));
+    }
+    let inner = match number {
+        Some(number) => Some(Node { line, kind: Kind::Bare(number) }),
+        None => structure(&text, line)?,
+    };
+    Ok(Node { line, kind: Kind::Cell(text, inner.map(Box::new)) })
+}
+
+/// A cell spells a structure in YAML or JSON, or a list with an item a line.
+fn structure(text: &str, line: usize) -> Result<Option<Node>, String> {
+    if !text.starts_with(['[', '{']) && !text.starts_with("- ") {
+        return text.contains('\n').then(|| list_of(text.lines(), line)).transpose();
+    }
+    let (mut found, mut slips) = (None, Vec::new());
+    if yaml::parse(text, &mut |node| found = Some(node), &mut slips).is_err() {
+        return Ok(None);
+    }
+    match slips.into_iter().next() {
+        None => {}
+        // Programs write JSON with no spaces, and people write bullets with no thought of comments.
+        Some(_) if text.contains('"') && json::parse(text, &mut |_| {}).is_ok() => {}
+        Some(_)
+            if text
+                .lines()
+                .all(|item| item.starts_with("- ") && !item[2..].trim_start().starts_with("- ")) =>
+        {
+            return list_of(text.lines().map(|item| &item[2..]), line).map(Some);
+        }
+        Some(slip) => return Err(slip.message),
+    }
+    found.iter_mut().for_each(|node| move_to(node, line));
+    Ok(found.filter(|node| matches!(node.kind, Kind::List(_) | Kind::Map(_))))
+}
+
+fn list_of<'a>(items: impl Iterator<Item = &'a str>, line: usize) -> Result<Node, String> {
+    let items = items.map(Cell::of).filter(|cell| !cell.text.is_empty()).map(|cell| cell_node(cell, line));
+    Ok(Node { line, kind: Kind::List(items.collect::<Result<_, _>>()?) })
 }
 
 fn move_to(node: &mut Node, line: usize) {

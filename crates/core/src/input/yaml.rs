@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use granit_parser::{Event, Parser, ScalarStyle};
 
 use super::node::{Entry, Kind, Node};
+use super::slips::slip;
 use super::{MAX_DEPTH, Syntax};
 
 /// How much aliases may copy in one file, counting a node or a byte as one.
@@ -18,11 +19,12 @@ struct Open {
     children: Vec<Node>,
 }
 
-/// Calls `each` with every document that is not empty.
-pub(super) fn parse(text: &str, each: &mut dyn FnMut(Node)) -> Result<(), Syntax> {
+/// Calls `each` with every document that is not empty. Values that were likely cut short go to `slips`.
+pub(super) fn parse(text: &str, each: &mut dyn FnMut(Node), slips: &mut Vec<Syntax>) -> Result<(), Syntax> {
     let mut open: Vec<Open> = Vec::new();
     let mut anchors: HashMap<usize, Node> = HashMap::new();
     let mut copied = 0;
+    let mut after_scalar = "";
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| Syntax {
             line: error.marker().line(),
@@ -33,8 +35,18 @@ pub(super) fn parse(text: &str, each: &mut dyn FnMut(Node)) -> Result<(), Syntax
         let too_deep = || fail(format!("lists and maps are nested more than {MAX_DEPTH} deep"));
         let (node, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                let quoted = !matches!(style, ScalarStyle::Plain { .. })
-                    || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+                let is_plain = matches!(style, ScalarStyle::Plain { .. });
+                let quoted = !is_plain || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+                // A value that is all comment, as in `answer: #4`, has no place but after its key.
+                let rest = if is_plain && (value.is_empty() || span.is_empty()) {
+                    std::mem::take(&mut after_scalar).strip_prefix(':').unwrap_or_default()
+                } else {
+                    after_scalar = span.end.byte_offset().and_then(|end| text.get(end..)).unwrap_or_default();
+                    after_scalar
+                };
+                if is_plain {
+                    slips.extend(slip(&value, rest).map(fail));
+                }
                 let kind =
                     if quoted { Kind::Text(value.into_owned()) } else { Kind::Bare(value.into_owned()) };
                 (Node { line, kind }, anchor_id)
@@ -102,12 +114,15 @@ fn map(children: Vec<Node>) -> Result<Kind, Syntax> {
         }
     }
     reject_repeated_keys(&entries)?;
+    if merged.is_empty() {
+        return Ok(Kind::Map(entries));
+    }
+    let mut keys: HashSet<String> = entries.iter().map(|entry| entry.key.clone()).collect();
     for Node { line, kind } in merged {
         let Kind::Map(inherited) = kind else {
             return Err(Syntax { line, message: "`<<` takes a map".into() });
         };
-        let own: HashSet<String> = entries.iter().map(|entry| entry.key.clone()).collect();
-        entries.extend(inherited.into_iter().filter(|entry| !own.contains(&entry.key)));
+        entries.extend(inherited.into_iter().filter(|entry| keys.insert(entry.key.clone())));
     }
     Ok(Kind::Map(entries))
 }

@@ -17,6 +17,7 @@ use template::{Resolved, check_names, resolve, unescape};
 
 use crate::input::Item;
 use crate::json::{as_text, instant, order};
+use crate::text::folded;
 
 const OPERATORS: [&str; 12] = [
     "$in",
@@ -111,6 +112,14 @@ impl Matcher {
             self.test_entry(key, pattern, Some(value), None, scope) == Some(false)
         };
         fields.filter(fails).map(|(key, pattern)| (key.as_str(), pattern))
+    }
+
+    /// The fields that are compared by order.
+    pub fn ordered_fields(&self) -> impl Iterator<Item = &str> {
+        let orders =
+            |pattern: &Value| ["$gt", "$gte", "$lt", "$lte"].iter().any(|name| pattern.get(name).is_some());
+        let fields = self.pattern.as_object().into_iter().flatten();
+        fields.filter(move |(_, pattern)| orders(pattern)).map(|(key, _)| key.as_str())
     }
 
     /// The fields that must equal one string or number, with that value as text. An index can narrow these.
@@ -260,8 +269,7 @@ fn with_texts(
     test: fn(&str, &str) -> bool,
 ) -> Outcome {
     with_operand(operand, scope, |wanted| {
-        text.zip(as_text(wanted))
-            .is_some_and(|(text, wanted)| test(&text.to_lowercase(), &wanted.to_lowercase()))
+        text.zip(as_text(wanted)).is_some_and(|(text, wanted)| test(&folded(&text), &folded(&wanted)))
     })
 }
 

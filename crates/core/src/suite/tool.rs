@@ -69,15 +69,21 @@ pub struct Query {
 }
 
 impl Behaviour {
-    /// The collection that it works on. A script may work on any.
-    pub fn collection(&self) -> Option<&str> {
+    pub fn query(&self) -> Option<&Query> {
         match self {
             Self::Find { query, .. }
             | Self::Get(query)
             | Self::Update { query, .. }
-            | Self::Delete(query) => Some(&query.collection),
+            | Self::Delete(query) => Some(query),
+            Self::Insert { .. } | Self::Returns(_) | Self::Script(_) | Self::Todo(()) => None,
+        }
+    }
+
+    /// The collection that it works on. A script may work on any.
+    pub fn collection(&self) -> Option<&str> {
+        match self {
             Self::Insert { into, .. } => Some(into),
-            Self::Returns(_) | Self::Script(_) | Self::Todo(()) => None,
+            _ => self.query().map(|query| query.collection.as_str()),
         }
     }
 }

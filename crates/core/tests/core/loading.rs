@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 
 use crate::desk::{desk, desk_with, load, yaml};
 
-fn cases(name: &str, content: impl AsRef<[u8]>) -> Vec<Value> {
+pub fn cases(name: &str, content: impl AsRef<[u8]>) -> Vec<Value> {
     let suite = load(&[(&format!("cases/{name}"), content.as_ref())])
         .unwrap_or_else(|problems| panic!("{name}: {problems}"));
     suite.cases.iter().map(Case::to_value).collect()
 }
 
-fn problems(files: &[(&str, &str)]) -> String {
+pub fn problems(files: &[(&str, &str)]) -> String {
     let files: Vec<_> = files.iter().map(|(name, text)| (*name, text.as_bytes())).collect();
     load(&files).err().expect("the suite was accepted").to_string()
 }

@@ -7,4 +7,5 @@ mod loading;
 mod mentions;
 mod phrases;
 mod reply_shape;
+mod slips;
 mod world;

@@ -6,13 +6,14 @@ use serde_json::{Map, Value, json};
 
 use super::known::Known;
 use super::{checks, fixtures, simulation};
-use crate::input::{Fields, Item, Keys, same_name};
+use crate::input::{Fields, Header, Item, Keys, is_spelling, same_name};
 use crate::matcher::Matcher;
 use crate::suite::{Calls, Case, Check, Conversation, Fault, Move, Rule, Source};
 use crate::trace::{FaultKind, Message, Role};
 
+const ID: &str = "id|case_id|test_id|test_case_id";
 const KEYS: Keys = &[
-    "id",
+    ID,
     "category",
     "feature",
     "source",
@@ -44,6 +45,15 @@ const MESSAGE_KEYS: Keys = &["role|speaker", "content|text"];
 const FAULT_KEYS: Keys = &["tool", "kind", "when", "calls", "transport"];
 const MOVE_KEYS: Keys = &["call", "args|arguments", "say"];
 const MAX_REPEATS: u32 = 10_000;
+
+pub(super) const HEADER: Header = Header { key: ID, is_meant: names_case_columns };
+
+/// Two keys of a case, and more than the labels that a summary sheet has too.
+fn names_case_columns(cells: &[&str]) -> bool {
+    const LABELS: Keys = &["category", "feature", "source", "tags", "critical"];
+    let named = KEYS.iter().chain(checks::KEYS).filter(|key| cells.iter().any(|cell| is_spelling(key, cell)));
+    named.clone().count() > 1 && named.into_iter().any(|key| !LABELS.contains(key))
+}
 
 pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
     let problems_before = item.problem_count();

@@ -5,7 +5,7 @@ use crate::input::{Fields, Item, Keys, same_name};
 use crate::matcher::{Arguments, Matcher, check_argument, read_regex};
 use crate::score::created_field;
 use crate::suite::{CallPattern, ChangeKind, Check, ExpectedChange, Rule, Schema};
-use crate::text::{Stance, is_bare_value};
+use crate::text::{Stance, ambiguity, is_bare_value};
 
 pub(super) const KEYS: Keys = &[
     "expected_outcome|expected_behavior|expected_behaviour",
@@ -108,13 +108,21 @@ fn term(item: Item, text: String, known: Option<&Known>) -> String {
         (None, _) if text.starts_with("$created") => {
             item.problem("write `$created.COLLECTION.FIELD`, as in `$created.tasks.id`")
         }
-        _ => {}
+        _ => check_unambiguous(item, &text),
     }
     text
 }
 
+fn check_unambiguous(item: Item, sought: &str) {
+    if let Some((message, help)) = ambiguity(sought) {
+        item.problem_with_help(message, help);
+    }
+}
+
 fn answer(item: Item, fields: &Fields, known: Option<&Known>) -> Option<Rule> {
     let (expected, key_facts) = (fields.text("expected_answer"), fields.names("key_facts"));
+    let sought = if key_facts.is_empty() { expected.as_slice() } else { &key_facts };
+    sought.iter().for_each(|text| check_unambiguous(item, text));
     // Beside `expect`, a long answer only describes the refusal or the question.
     let describes = fields.get("expect").is_some() || fields.flag("unanswerable");
     let needs_judge = key_facts.is_empty() && !is_bare_value(expected.as_ref()?) && !describes;

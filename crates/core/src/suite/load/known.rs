@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::dimension::Dimension;
 use crate::input::{Item, Problem, Problems, same_name, suggestion};
-use crate::json::at_path;
+use crate::json::{at_path, order, shortened};
 use crate::suite::{Behaviour, Suite, Tool};
 use crate::verdict::Place;
 
@@ -68,6 +68,30 @@ impl<'a> Known<'a> {
         let alike: Vec<&str> = roles.map(String::as_str).filter(|known| same_name(known, role)).collect();
         if !alike.is_empty() && !alike.contains(&role) {
             item.unknown("role", role, alike);
+        }
+    }
+}
+
+/// A range passes over a value that has no order, so the tool would never find its record.
+pub(super) fn check_ranges(suite: &Suite, problems: &mut Problems) {
+    for tool in suite.stage.tools.values() {
+        let Some(query) = tool.behaviour.query() else { continue };
+        for field in query.matcher.ordered_fields().filter(|field| *field != "id") {
+            let unordered = suite.stage.fixtures.records(&query.collection).find_map(|(id, record)| {
+                let value = record.get(field)?;
+                let has_figures = value.as_str()?.contains(|c: char| c.is_ascii_digit());
+                (has_figures && order(value, value).is_none()).then_some((id, value))
+            });
+            if let Some((id, value)) = unordered {
+                let message = format!(
+                    "`{}` compares `{field}` by order, but in the record `{id}` of `{}` it is the text {}",
+                    tool.name,
+                    query.collection,
+                    shortened(&value.to_string(), 40)
+                );
+                let help = "in the fixture, write a number without quotes, or a date as 2026-03-04";
+                problems.push(Problem::new(tool.at.clone(), message).help(help));
+            }
         }
     }
 }

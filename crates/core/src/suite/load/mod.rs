@@ -8,6 +8,7 @@ mod checks;
 mod contradiction;
 mod fixtures;
 mod known;
+mod labels;
 mod settings;
 mod simulation;
 mod tools;
@@ -127,6 +128,7 @@ impl Suite {
             cases: Vec::new(),
         };
         adjust(&mut suite);
+        known::check_ranges(&suite, &mut problems);
 
         let known = Known { suite: &suite, unreadable, parts_are_sound };
         suite.cases = read_case_files(&layout.case_files(&mut problems), Some(&known), &mut problems);
@@ -160,14 +162,16 @@ pub fn read_cases(path: &Path) -> Result<Vec<Case>, Problems> {
 fn read_case_files(files: &[(PathBuf, String)], known: Option<&Known>, problems: &mut Problems) -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     let mut seen: HashMap<String, usize> = HashMap::new();
+    let mut labels = labels::Labels::default();
     for (path, name) in files {
         if !CASE_FORMATS.contains(&input::extension(path).as_str()) {
             let problem = Problem::in_file(name, "cases cannot be read from this kind of file");
             problems.push(problem.help("save it as .yaml, .json, .jsonl, .csv or .xlsx"));
             continue;
         }
-        problems.extend(input::read_records(path, name, "id", |item| {
+        problems.extend(input::read_records(path, name, cases::HEADER, |item| {
             let Some(case) = cases::read(item, known) else { return };
+            labels.check(&case, item);
             match *seen.entry(case.id.clone()).or_insert(cases.len()) {
                 first if first == cases.len() => cases.push(case),
                 first => {
