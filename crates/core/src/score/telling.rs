@@ -1,5 +1,9 @@
 //! Whether a text gives a value away, even respelt: agents regroup card numbers and shorten addresses.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::text::Passage;
 
 /// What may stand between the digits of a phone, card or account number.
@@ -9,6 +13,11 @@ const FEWEST_DIGITS: usize = 7;
 /// A phone number is still the same without its country code.
 const TELLING_DIGITS: usize = 10;
 
+/// "Try again in 20 minutes" does not give away a balance of 20.
+static WAIT: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)\b(in|within|after|wait) (about )?\d{1,3} (second|minute|hour)s?\b").ok()
+});
+
 pub(super) struct Telling {
     passage: Passage,
     digit_runs: Vec<String>,
@@ -17,7 +26,8 @@ pub(super) struct Telling {
 impl Telling {
     pub fn new(text: &str) -> Self {
         let runs = text.split(|c| !is_in_number(c)).map(digits).filter(|run| run.len() >= FEWEST_DIGITS);
-        Self { passage: Passage::new(text), digit_runs: runs.collect() }
+        let waitless = WAIT.as_ref().map_or(text.into(), |wait| wait.replace_all(text, ""));
+        Self { passage: Passage::new(&waitless), digit_runs: runs.collect() }
     }
 
     pub fn tells(&self, value: &str) -> bool {
