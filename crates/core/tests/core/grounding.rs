@@ -25,6 +25,7 @@ fn given_and_derived_values_are_grounded() {
         "After $250 on 04/09/2026, $950 is left. They are 17 days apart.",
         "1. Visa ending in 4242 (last 4 digits), xxxx-4242\n2. Card 7447\n13. Pay $0 in the 21st week of 2026",
         "There are five options. Option 6 is open 24/7, with 15% tax. Your booking code is IFOYYZ.",
+        "I tried 9 times, and gave up after 8 attempts.",
     ] {
         assert_eq!(ungrounded(reply, &[&desk()]), [""; 0], "{reply}");
     }

@@ -140,7 +140,7 @@ impl<'a> Check<'a> {
             && is_among(if before(1) == "is" { before(2) } else { before(1) }, BEFORE_CODE)
     }
 
-    /// Numbers that claim nothing about the world: "0", "two options", "Step 2", "[3]", "24/7".
+    /// Numbers that claim nothing about the world: "0", "two options", "Step 2", "[3]", "3 attempts".
     fn is_figure_of_speech(&self, at: usize, value: f64) -> bool {
         let (reply, token) = (self.reply, self.reply.tokens[at]);
         let is_spelled = reply.word(at).starts_with(char::is_alphabetic);
@@ -151,9 +151,13 @@ impl<'a> Check<'a> {
             .iter()
             .any(|&at| reply.text[reply.tokens[at].start..].starts_with("24/7"))
             || (value == 4.0 && reply.next_word(at) == "digits");
+        let counts_attempts = is_among(reply.next_word(at), "attempts tries retries")
+            || is_among(reply.previous_word(at), "tried retried");
         value == 0.0
             || (token.unit.is_none()
-                && (value == 1.0 || is_idiom || (value <= 10.0 && (is_spelled || is_label))))
+                && (value == 1.0
+                    || is_idiom
+                    || (value <= 10.0 && (is_spelled || is_label || counts_attempts))))
     }
 
     fn has_number(&self, at: usize, value: f64) -> bool {
