@@ -1,7 +1,9 @@
 //! Suites, the mocked world, scoring and runs. Nothing here uses the network, a clock or async.
 
+pub mod audit;
 pub mod changes;
 pub mod contracts;
+pub mod derive;
 pub mod digest;
 pub mod dimension;
 pub mod input;

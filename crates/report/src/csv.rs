@@ -12,8 +12,9 @@ use callsheet_core::verdict::Status;
 
 use crate::terminal::plain;
 
-const COLUMNS: [&str; 15] = [
+const COLUMNS: [&str; 16] = [
     "case",
+    "parent",
     "category",
     "feature",
     "tags",
@@ -56,8 +57,13 @@ pub fn csv(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
 }
 
 fn row(case: &CaseEntry, key: TrialKey, trial: Option<&Trial>) -> Vec<String> {
-    let names =
-        [&case.id, &case.category, case.feature.as_deref().unwrap_or_default(), &case.tags.join(", ")];
+    let names = [
+        &case.id,
+        case.parent.as_deref().unwrap_or_default(),
+        &case.category,
+        case.feature.as_deref().unwrap_or_default(),
+        &case.tags.join(", "),
+    ];
     let mut row = Vec::from(names.map(text));
     row.extend([key.variation, key.repeat].map(|number| number.to_string()));
     let Some(Trial { verdict, trace, .. }) = trial else {

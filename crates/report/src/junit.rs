@@ -1,6 +1,6 @@
 //! A run as JUnit XML: a test suite a category, and a test a case, which fails if any of its trials did.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use callsheet_core::regression::{Comparison, GateVerdict};
@@ -15,6 +15,8 @@ use crate::terminal::{self, line, plain};
 
 struct Test {
     name: String,
+    /// The parent that it is grouped under, if it is one or has one.
+    family: Option<String>,
     seconds: f64,
     problem: Option<Problem>,
 }
@@ -31,7 +33,11 @@ struct Problem {
 pub fn junit(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
     let mut problems = problems(run).map_err(io::Error::other)?;
     let mut suites: BTreeMap<&str, Vec<Test>> = BTreeMap::new();
-    for (index, case) in run.manifest.cases.iter().enumerate() {
+    let (cases, places) = (&run.manifest.cases, run.manifest.places());
+    let parents: BTreeSet<&str> = cases.iter().filter_map(|case| case.parent.as_deref()).collect();
+    let mut in_order: Vec<_> = cases.iter().enumerate().collect();
+    in_order.sort_by_key(|(index, _)| places[*index]);
+    for (index, case) in in_order {
         let outcomes = run.outcomes_of(index);
         let unfinished = outcomes.len() < case.repeats.iter().sum::<u32>() as usize;
         let not_run = || Problem {
@@ -42,6 +48,7 @@ pub fn junit(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
         };
         suites.entry(&case.category).or_default().push(Test {
             name: case.id.clone(),
+            family: parents.contains(case.family()).then(|| case.family().to_owned()),
             seconds: outcomes.iter().filter_map(|outcome| outcome.seconds).fold(0.0, |sum, next| sum + next),
             problem: problems.remove(&index).or_else(|| unfinished.then(not_run)),
         });
@@ -84,7 +91,7 @@ fn gate(comparison: &Comparison) -> Test {
         message: headline(comparison),
         text: terminal::comparison_opening(comparison),
     });
-    Test { name: "no regression from the baseline".to_owned(), seconds: 0.0, problem }
+    Test { name: "no regression from the baseline".to_owned(), family: None, seconds: 0.0, problem }
 }
 
 fn write(name: &str, suites: &BTreeMap<&str, Vec<Test>>) -> io::Result<String> {
@@ -104,8 +111,9 @@ fn write(name: &str, suites: &BTreeMap<&str, Vec<Test>>) -> io::Result<String> {
 }
 
 fn write_test(xml: &mut Writer<Vec<u8>>, class: &str, test: &Test) -> io::Result<()> {
+    let class = test.family.as_ref().map_or(class.to_owned(), |family| format!("{class}.{family}"));
     let attributes =
-        [("name", legal(&test.name)), ("classname", legal(class)), ("time", format!("{:.3}", test.seconds))];
+        [("name", legal(&test.name)), ("classname", legal(&class)), ("time", format!("{:.3}", test.seconds))];
     let element = xml.create_element("testcase").with_attributes(pairs(&attributes));
     let Some(problem) = &test.problem else { return element.write_empty().map(drop) };
     let write_problem = |xml: &mut Writer<Vec<u8>>| {

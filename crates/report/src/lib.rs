@@ -2,6 +2,7 @@
 
 mod comparison;
 pub mod csv;
+mod families;
 pub mod figures;
 pub mod junit;
 pub mod markdown;

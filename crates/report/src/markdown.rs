@@ -5,6 +5,7 @@ use callsheet_core::run::{Run, RunError, Summary};
 use console::strip_ansi_codes;
 
 use crate::comparison::{Rows, TABLES, cells, change_rows, difference_rows, header, headline};
+use crate::families;
 use crate::figures::{count, percent, thousands};
 use crate::terminal::{self, line};
 
@@ -28,7 +29,8 @@ pub fn markdown(run: &Run, comparison: Option<&Comparison>) -> Result<String, Ru
         }
         None => [vec![standing(&summary), list(totals)], tables(&summary)].concat(),
     };
-    let text = blocks.join("\n");
+    let parents = (!summary.parents.is_empty()).then(|| table(families::HEADER, families::rows(&summary)));
+    let text = blocks.into_iter().chain(parents).collect::<Vec<_>>().join("\n");
     let failures = failures(run, MOST_BYTES.saturating_sub(text.len()))?;
     Ok(text + &failures)
 }

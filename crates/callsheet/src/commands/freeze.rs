@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use callsheet_core::lock::{Frozen, Release, freeze};
+use callsheet_core::prose::listed;
 use callsheet_report::figures::count;
 use callsheet_report::terminal::plain;
 
@@ -29,12 +30,25 @@ pub struct ReleaseArgs {
     /// Accept that cases of the last version have changed
     #[arg(long)]
     allow_changes: bool,
+    /// Freeze these cases although `audit` finds them weak. May be repeated
+    #[arg(long, value_name = "ID,ID", value_delimiter = ',', requires = "reason")]
+    accept: Vec<String>,
+    /// Why they may stay weak, to go in the lock and the changelog
+    #[arg(long, value_name = "TEXT", requires = "accept")]
+    reason: Option<String>,
 }
 
 impl ReleaseArgs {
     pub fn release(&self) -> Release<'_> {
         let date = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date();
-        Release { version: &self.version, message: &self.message, date, allow_changes: self.allow_changes }
+        Release {
+            version: &self.version,
+            message: &self.message,
+            date,
+            allow_changes: self.allow_changes,
+            accept: &self.accept,
+            reason: self.reason.as_deref().unwrap_or_default(),
+        }
     }
 }
 
@@ -55,6 +69,9 @@ pub fn describe(suite: &str, frozen: &Frozen) -> String {
         vec![format!("Froze {suite} as {}, with {}", frozen.version, count(frozen.cases, "case"))];
     if frozen.previous.is_some() {
         lines.extend(frozen.differences.describe().iter().map(|change| format!("  {change}")));
+    }
+    if !frozen.accepted.is_empty() {
+        lines.push(format!("  weak, and accepted: {}", listed(frozen.accepted.keys(), ", ")));
     }
     lines.extend(frozen.written.iter().map(|path| format!("Wrote {}", path.display())));
     plain(&(lines.join("\n") + "\n"))

@@ -1,9 +1,11 @@
 //! One file a command.
 
 mod agreement;
+mod audit;
 mod baseline;
 mod check;
 mod compare;
+mod derive;
 mod execution;
 mod freeze;
 mod init;
@@ -24,6 +26,11 @@ pub enum Command {
     Init(init::Init),
     /// Validate a suite, show what its cases cover, and tell whether it matches its lock
     Check(check::Check),
+    /// Show that each case can be passed, and that wrong agents fail it
+    Audit(audit::Audit),
+    /// Write harder cases from those that pass: faults, roles, facts or wordings
+    #[command(subcommand)]
+    Derive(derive::Derive),
     /// Run an agent against a suite
     Run(run::RunArgs),
     /// Show a run's summary, or one case's traces and violations
@@ -49,6 +56,8 @@ impl Command {
         match self {
             Self::Init(command) => command.execute(output),
             Self::Check(command) => command.execute(output),
+            Self::Audit(command) => command.execute(output),
+            Self::Derive(command) => command.execute(output),
             Self::Run(command) => command.execute(output),
             Self::Show(command) => command.execute(output),
             Self::Agreement(command) => command.execute(output),

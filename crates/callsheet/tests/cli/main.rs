@@ -1,8 +1,10 @@
 //! Tests of the binary, as a user runs it.
 
 mod agreement;
+mod audit;
 mod command_agent;
 mod connect;
+mod derive;
 mod examples;
 mod init_from;
 mod judge;
@@ -12,3 +14,4 @@ mod releases;
 mod runs;
 mod simulate;
 mod support;
+mod wordings;

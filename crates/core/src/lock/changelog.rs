@@ -30,5 +30,13 @@ fn entry(release: &Release, frozen: &Frozen) -> String {
             lines.push(format!("- {what} {how} ({}): `{}`", names.len(), names.join("`, `")));
         }
     }
+    if !release.accept.is_empty() {
+        let ids = release.accept.join("`, `");
+        lines.push(format!(
+            "- Weak cases accepted ({}): `{ids}`. {}",
+            release.accept.len(),
+            release.reason.trim()
+        ));
+    }
     lines.join("\n")
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Content, Differences, FORMAT, Lock, changelog};
+use super::{Content, Differences, FORMAT, Lock, Reasons, accepted, changelog};
+use crate::audit::WeakCase;
 use crate::digest::Digest;
 use crate::input::Problem;
 use crate::output::write_file;
@@ -18,6 +19,9 @@ pub struct Release<'a> {
     pub date: jiff::civil::Date,
     /// Whether cases of the last version may have changed.
     pub allow_changes: bool,
+    /// The ids of weak cases to freeze all the same, and why.
+    pub accept: &'a [String],
+    pub reason: &'a str,
 }
 
 #[derive(Debug, Serialize)]
@@ -28,6 +32,8 @@ pub struct Frozen {
     /// From the previous version. With none, every case is added.
     #[serde(flatten)]
     pub differences: Differences,
+    /// The weak cases in it, with the reason that each was accepted for.
+    pub accepted: Reasons,
     /// The lock and the changelog, or nothing if the suite was frozen as this version already.
     pub written: Vec<PathBuf>,
 }
@@ -50,6 +56,16 @@ pub enum FreezeError {
         listed(cases, ", ")
     )]
     ChangedCases { version: String, cases: Vec<String> },
+    #[error(
+        "these cases cannot be passed or cannot be failed: {}. `callsheet audit` names the check that each \
+         lacks. To freeze them as they are, pass --accept ID,ID --reason TEXT",
+        listed(.0.iter().map(|weak| format!("{} ({})", weak.case, weak.flaws[0].message)), ", ")
+    )]
+    Weak(Vec<WeakCase>),
+    #[error("--accept names `{0}`, which is not a case that `callsheet audit` finds weak")]
+    NotWeak(String),
+    #[error("the reason is empty: say why the accepted cases may stay weak")]
+    NoReason,
     #[error(transparent)]
     File(#[from] Problem),
 }
@@ -66,8 +82,8 @@ pub fn freeze(suite: &Suite, release: &Release) -> Result<Frozen, FreezeError> {
     if suite.extent == Extent::OneOfItsFiles {
         return Err(FreezeError::NotWhole(suite.folder.clone()));
     }
-    let (previous, mut versions, earlier) = match Lock::read(suite)? {
-        Some(lock) => (Some(lock.version), lock.versions, lock.content),
+    let (previous, mut versions, earlier, accepted) = match Lock::read(suite)? {
+        Some(lock) => (Some(lock.version), lock.versions, lock.content, lock.accepted),
         None => Default::default(),
     };
     let content = Content::of(suite);
@@ -75,7 +91,10 @@ pub fn freeze(suite: &Suite, release: &Release) -> Result<Frozen, FreezeError> {
     if versions.insert(version.clone(), digest.clone()).is_some_and(|other| other != digest) {
         return Err(FreezeError::Reused(version));
     }
-    let mut frozen = Frozen { version, previous, cases: suite.cases.len(), differences, written: Vec::new() };
+    let accepted = accepted::settle(suite, release, accepted)?;
+    let reasons = accepted.iter().map(|(id, acceptance)| (id.clone(), acceptance.reason.clone())).collect();
+    let cases = suite.cases.len();
+    let mut frozen = Frozen { version, previous, cases, differences, accepted: reasons, written: Vec::new() };
     match frozen.previous.clone() {
         Some(last) if frozen.differences.is_empty() && last == frozen.version => return Ok(frozen),
         Some(last) if frozen.differences.is_empty() => return Err(FreezeError::Unchanged(last)),
@@ -86,7 +105,7 @@ pub fn freeze(suite: &Suite, release: &Release) -> Result<Frozen, FreezeError> {
     }
     // The lock comes last, so that a freeze that was cut short can be run again.
     let changelog = changelog::add_entry(suite, release, &frozen)?;
-    let lock = Lock { format: FORMAT, version: frozen.version.clone(), versions, content };
+    let lock = Lock { format: FORMAT, version: frozen.version.clone(), versions, accepted, content };
     write_file(&Lock::path(suite), format!("{:#}\n", json!(lock)))?;
     frozen.written = vec![Lock::path(suite), changelog];
     Ok(frozen)

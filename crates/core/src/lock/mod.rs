@@ -1,5 +1,6 @@
 //! A suite's lock: the version that it was frozen as, with a digest for each part and each case.
 
+mod accepted;
 mod changelog;
 mod freeze;
 
@@ -7,6 +8,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
+use accepted::Acceptance;
+pub use accepted::{Reasons, still_accepted};
 pub use freeze::{FreezeError, Frozen, Release, freeze};
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +25,9 @@ struct Lock {
     version: String,
     /// A digest of all the content, for every version so far.
     versions: BTreeMap<String, String>,
+    /// The weak cases that were frozen all the same, by id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    accepted: BTreeMap<String, Acceptance>,
     #[serde(flatten)]
     content: Content,
 }

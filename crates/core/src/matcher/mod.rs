@@ -66,6 +66,11 @@ impl Matcher {
             .unwrap_or_default()
     }
 
+    /// Reads a pattern that a program made.
+    pub(crate) fn of(pattern: &Value) -> Option<Self> {
+        crate::input::read_value(pattern, "", |item| Some(Self::read(item, Arguments::None))).ok()
+    }
+
     /// Doubles the dollar signs in a value's strings, so that they stand for themselves in a matcher.
     pub fn escaped(value: Value) -> Value {
         match value {

@@ -52,6 +52,9 @@ pub struct Auto {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CaseEntry {
     pub id: String,
+    /// The id of the case that it was derived from, which the run may lack.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
     pub category: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub feature: Option<String>,
@@ -140,9 +143,15 @@ impl Manifest {
 }
 
 impl CaseEntry {
+    /// The id that reports group it under: its parent's, or its own.
+    pub fn family(&self) -> &str {
+        self.parent.as_deref().unwrap_or(&self.id)
+    }
+
     pub fn new(case: &Case, repeats: Vec<u32>) -> Self {
         Self {
             id: case.id.clone(),
+            parent: case.parent.clone(),
             category: case.category().to_owned(),
             feature: case.feature.clone(),
             tags: case.tags.clone(),

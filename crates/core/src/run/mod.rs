@@ -1,6 +1,7 @@
 //! A run: a folder with `run.json`, which says what was run, and `trials.jsonl`, a line a trial.
 
 mod agreement;
+mod family;
 mod manifest;
 mod partition;
 mod rates;
@@ -13,6 +14,7 @@ mod trial;
 mod writer;
 
 pub use agreement::{Agreement, Disagreement};
+pub use family::Family;
 pub(crate) use manifest::SUITE_VERSIONS;
 pub use manifest::{Auto, CaseEntry, FORMAT, Gate, Identity, Manifest, Noise};
 pub use partition::{Part, Partition, merge};

@@ -84,6 +84,7 @@ impl Run {
     }
 
     /// The worst outcome of each case that did not always pass: critical ones, then failures, then errors.
+    /// Within each of those, derived cases follow their parent.
     pub fn worst_outcomes(&self) -> Vec<&Outcome> {
         let rank = |outcome: &&Outcome| (!outcome.critical, outcome.status != Status::Failed);
         let cases = self.outcomes.chunk_by(|left, right| left.key.case == right.key.case);
@@ -92,7 +93,8 @@ impl Run {
                 case.iter().filter(|outcome| outcome.status != Status::Passed).min_by_key(rank)
             })
             .collect();
-        worst.sort_by_key(rank);
+        let places = self.manifest.places();
+        worst.sort_by_key(|outcome| (rank(outcome), places[outcome.key.case]));
         worst
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{CaseTrials, Measure, ROUNDING, Rates, Run, Stability};
+use super::{CaseTrials, Family, Measure, ROUNDING, Rates, Run, Stability};
 use crate::dimension::Dimension;
 use crate::stats::mean;
 use crate::trace::Usage;
@@ -34,6 +34,8 @@ pub struct Summary {
     pub pass_k: BTreeMap<u32, f64>,
     pub categories: BTreeMap<String, Rates>,
     pub features: BTreeMap<String, Rates>,
+    /// Derived cases, by their parent's id.
+    pub parents: BTreeMap<String, Family>,
     pub dimensions: BTreeMap<Dimension, DimensionRates>,
     #[serde(flatten)]
     pub stability: Stability,
@@ -130,6 +132,7 @@ impl Summary {
             pass_k: pass_k(&by_case),
             categories: grouped(manifest.cases.iter().map(|case| Some(&case.category)), &by_case),
             features: grouped(manifest.cases.iter().map(|case| case.feature.as_ref()), &by_case),
+            parents: Family::all(&manifest.cases, &by_case),
             dimensions: Dimension::ALL.into_iter().filter_map(in_dimension).collect(),
             stability: Stability::of(&manifest.cases, &by_case),
             tokens: outcomes.iter().filter_map(|outcome| outcome.usage).reduce(|total, usage| total + usage),

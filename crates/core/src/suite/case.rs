@@ -17,6 +17,8 @@ use crate::verdict::Place;
 #[derive(Debug, Clone)]
 pub struct Case {
     pub id: String,
+    /// The id of the case that it was derived from.
+    pub parent: Option<String>,
     pub category: Option<String>,
     pub feature: Option<String>,
     pub source: Option<Source>,
@@ -155,6 +157,12 @@ impl Case {
         self.checks.iter().any(|check| matches!(check.rule, Rule::Expect(_)))
     }
 
+    /// Gives it a check on the whole trial, in place of any under that key.
+    pub(crate) fn set_check(&mut self, key: &'static str, rule: Rule) {
+        self.checks.retain(|check| check.key != key || check.turn.is_some());
+        self.checks.push(Check { key, rule, line: self.line, turn: None });
+    }
+
     /// Where below `docs` a cited document may be: there, or in the feature's folder.
     pub fn document_paths(&self, cited: &str) -> impl Iterator<Item = String> {
         self.feature.iter().map(move |feature| format!("{feature}/{cited}")).chain([cited.to_owned()])
@@ -177,6 +185,7 @@ impl Case {
     pub fn to_value(&self) -> Value {
         let mut map = Map::new();
         put(&mut map, "id", json!(self.id));
+        put(&mut map, "parent", json!(self.parent));
         put(&mut map, "category", json!(self.category));
         put(&mut map, "feature", json!(self.feature));
         put(&mut map, "source", json!(self.source.map(Source::name)));

@@ -157,6 +157,17 @@ impl Check {
     }
 }
 
+impl Rule {
+    /// The tools that must run for it to pass, once for each call.
+    pub(crate) fn demanded_tools(&self) -> Vec<&str> {
+        match self {
+            Self::RequiredTools(tools) => tools.iter().map(String::as_str).collect(),
+            Self::ExpectedCalls(patterns) => patterns.iter().map(|pattern| pattern.tool.as_str()).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl ChangeKind {
     pub const ALL: [Self; 3] = [Self::Created, Self::Updated, Self::Deleted];
 

@@ -3,6 +3,7 @@
 mod ambiguity;
 mod dates;
 pub mod dedup;
+mod figures;
 mod grounding;
 mod measures;
 mod normalize;

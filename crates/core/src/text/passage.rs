@@ -34,7 +34,7 @@ impl Passage {
         (0..self.tokens.len()).any(|at| self.has_at(at, &sought))
     }
 
-    fn has_at(&self, first: usize, sought: &Passage) -> bool {
+    pub(super) fn has_at(&self, first: usize, sought: &Passage) -> bool {
         let (mut at, mut after_date) = (first, 0);
         for (wanted, token) in sought.tokens.iter().enumerate() {
             // The number beside it carries a unit's meaning.

@@ -1,5 +1,7 @@
+mod audit;
 mod checks;
 mod dedup;
+mod derive;
 mod desk;
 mod gate;
 mod grounding;

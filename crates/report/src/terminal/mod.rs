@@ -1,6 +1,7 @@
 //! Text for a terminal. Whatever came from a user or a model passes through [`plain`] or [`line`].
 
 mod agreement;
+mod audit;
 mod comparison;
 mod coverage;
 mod summary;
@@ -8,6 +9,7 @@ mod table;
 mod trial;
 
 pub use agreement::agreement;
+pub use audit::weak_case;
 pub use comparison::{comparison_details, comparison_opening, comparison_verdict};
 pub use coverage::coverage;
 pub(crate) use summary::total_rows;

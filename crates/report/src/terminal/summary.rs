@@ -6,6 +6,7 @@ use callsheet_core::run::{Manifest, Rates, Standing, Summary};
 use console::style;
 
 use super::{Table, line};
+use crate::families;
 use crate::figures::{count, percent, seconds, thousands};
 
 pub fn summary(summary: &Summary) -> String {
@@ -17,8 +18,20 @@ pub fn summary(summary: &Summary) -> String {
     if !summary.features.is_empty() && summary.features != summary.categories {
         parts.push(groups("Feature", &summary.features));
     }
+    parts.extend((!summary.parents.is_empty()).then(|| parents(summary)));
     parts.extend([dimensions.to_string(), totals(summary)]);
     parts.join("\n")
+}
+
+fn parents(summary: &Summary) -> String {
+    const MOST_ROWS: usize = 30;
+    let mut table = Table::new(&families::HEADER);
+    families::rows(summary).into_iter().take(MOST_ROWS).for_each(|row| table.row(row));
+    let more = summary.parents.len().checked_sub(MOST_ROWS).filter(|more| *more > 0);
+    format!(
+        "{table}{}",
+        more.map(|more| format!("and {more} more, none of them worse\n")).unwrap_or_default()
+    )
 }
 
 fn groups(title: &str, groups: &BTreeMap<String, Rates>) -> String {

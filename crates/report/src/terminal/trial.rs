@@ -63,7 +63,7 @@ fn heading(trial: &Trial, note: &str) -> String {
     let heading = format!(
         "{}  {}{note}  {critical}{}",
         label.bold(),
-        line(&trial.case, 80),
+        line(&trial.case, LINE_CHARS),
         line(cause.unwrap_or_default(), 500)
     );
     format!(

@@ -14,6 +14,7 @@ use crate::trace::{FaultKind, Message, Role};
 const ID: &str = "id|case_id|test_id|test_case_id";
 const KEYS: Keys = &[
     ID,
+    "parent",
     "category",
     "feature",
     "source",
@@ -67,6 +68,7 @@ pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
         fields.open_map("metadata").iter().map(|(key, item)| ((*key).to_owned(), item.value())).collect();
     let check_collection = |item: Item| known.iter().for_each(|known| known.check_collection(item, item.key));
     let case = Case {
+        parent: fields.name("parent"),
         category: fields.name("category"),
         feature: fields.name("feature"),
         source: fields.get("source").and_then(|item| item.choice(&Source::ALL, Source::name)),

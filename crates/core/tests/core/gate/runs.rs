@@ -10,6 +10,7 @@ use callsheet_core::verdict::Status;
 /// A run with nothing tried yet. Case `n` is `Cn`, in category `n % categories`.
 pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
     let case = |(index, repeats)| CaseEntry {
+        parent: None,
         id: format!("C{index}"),
         category: format!("c{}", index % categories),
         feature: None,
