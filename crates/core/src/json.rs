@@ -114,3 +114,14 @@ pub fn shortened(text: &str, most: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+/// The map or list that a text holds as JSON.
+pub fn embedded(text: &str) -> Option<Value> {
+    let parsed = text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok());
+    parsed.flatten().map(normalised)
+}
+
+/// The map or list that a string holds as JSON, or else the value as it is.
+pub fn unpacked(value: Value) -> Value {
+    value.as_str().and_then(embedded).unwrap_or(value)
+}

@@ -12,6 +12,7 @@ pub mod lock;
 pub mod matcher;
 pub mod model;
 pub mod output;
+pub mod production;
 pub mod prose;
 pub mod regression;
 pub mod run;

@@ -9,6 +9,7 @@ pub mod process;
 pub mod runner;
 pub mod tool_server;
 pub mod trial;
+pub mod watch;
 pub mod wordings;
 mod world;
 

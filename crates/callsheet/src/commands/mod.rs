@@ -8,15 +8,18 @@ mod compare;
 mod derive;
 mod execution;
 mod freeze;
+mod import;
 mod init;
 mod merge;
 mod models;
 mod report;
 mod rescore;
 mod run;
+mod sanitising;
 mod selection;
 mod serve;
 mod show;
+mod watch;
 
 use crate::output::{Exit, Output};
 
@@ -49,6 +52,10 @@ pub enum Command {
     Merge(merge::Merge),
     /// Serve one case's world over MCP and HTTP, for trying an agent by hand
     Serve(serve::Serve),
+    /// Turn production logs and traces into sanitised draft cases, transcripts or a suite
+    Import(import::ImportArgs),
+    /// Judge production traffic, and alert when it falls below the gold and silver runs
+    Watch(watch::WatchArgs),
 }
 
 impl Command {
@@ -67,6 +74,8 @@ impl Command {
             Self::Rescore(command) => command.execute(output),
             Self::Merge(command) => command.execute(output),
             Self::Serve(command) => command.execute(output),
+            Self::Watch(command) => command.execute(output),
+            Self::Import(command) => command.execute(output),
         }
     }
 }

@@ -46,6 +46,11 @@ pub enum FreezeError {
     NoMessage,
     #[error("this file is a part of the suite in {}: freeze that folder", .0.display())]
     NotWhole(PathBuf),
+    #[error(
+        "these cases are still drafts: {}. Read each, and delete its `draft: true` to accept it",
+        listed(.0, ", ")
+    )]
+    Drafts(Vec<String>),
     #[error("version {0} already stands for other content: choose a new version")]
     Reused(String),
     #[error("nothing has changed since version {0}, so there is nothing to freeze")]
@@ -81,6 +86,11 @@ pub fn freeze(suite: &Suite, release: &Release) -> Result<Frozen, FreezeError> {
     }
     if suite.extent == Extent::OneOfItsFiles {
         return Err(FreezeError::NotWhole(suite.folder.clone()));
+    }
+    let drafts: Vec<String> =
+        suite.cases.iter().filter(|case| case.draft).map(|case| case.id.clone()).collect();
+    if !drafts.is_empty() {
+        return Err(FreezeError::Drafts(drafts));
     }
     let (previous, mut versions, earlier, accepted) = match Lock::read(suite)? {
         Some(lock) => (Some(lock.version), lock.versions, lock.content, lock.accepted),

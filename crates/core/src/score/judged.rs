@@ -26,6 +26,17 @@ pub struct Question {
     step: Option<usize>,
 }
 
+impl Question {
+    /// About a conversation that is no trial, so its answer is not kept.
+    pub fn of_criterion(criterion: &str, evidence: Arc<Value>) -> Self {
+        Self { digest: String::new(), check: "rubric", text: meets(criterion), evidence, step: None }
+    }
+}
+
+fn meets(criterion: &str) -> String {
+    format!("Does the agent meet this criterion? {criterion}")
+}
+
 pub(super) fn outcome(view: &View, outcome: &str) -> Finding {
     match view.has_judge() {
         true => {
@@ -36,11 +47,7 @@ pub(super) fn outcome(view: &View, outcome: &str) -> Finding {
 }
 
 pub(super) fn rubric(view: &View, criteria: &[String]) -> Finding {
-    ask(
-        view,
-        "rubric",
-        criteria.iter().map(|criterion| format!("Does the agent meet this criterion? {criterion}")),
-    )
+    ask(view, "rubric", criteria.iter().map(|criterion| meets(criterion)))
 }
 
 pub(super) fn answer(

@@ -22,6 +22,8 @@ pub struct Case {
     pub category: Option<String>,
     pub feature: Option<String>,
     pub source: Option<Source>,
+    /// No person has accepted it yet, so it cannot be frozen.
+    pub draft: bool,
     pub tags: Vec<String>,
     /// Any failure of this case is critical.
     pub critical: bool,
@@ -186,6 +188,7 @@ impl Case {
         let mut map = Map::new();
         put(&mut map, "id", json!(self.id));
         put(&mut map, "parent", json!(self.parent));
+        put(&mut map, "draft", json!(self.draft));
         put(&mut map, "category", json!(self.category));
         put(&mut map, "feature", json!(self.feature));
         put(&mut map, "source", json!(self.source.map(Source::name)));

@@ -57,6 +57,8 @@ pub enum Behaviour {
     Script(Arc<Script>),
     /// Not written yet. A call ends the trial in an error.
     Todo(()),
+    /// Answers from a collection of recorded calls.
+    Recorded(String),
 }
 
 #[derive(Debug, Serialize)]
@@ -75,14 +77,16 @@ impl Behaviour {
             | Self::Get(query)
             | Self::Update { query, .. }
             | Self::Delete(query) => Some(query),
-            Self::Insert { .. } | Self::Returns(_) | Self::Script(_) | Self::Todo(()) => None,
+            Self::Insert { .. } | Self::Returns(_) | Self::Script(_) | Self::Recorded(_) | Self::Todo(()) => {
+                None
+            }
         }
     }
 
     /// The collection that it works on. A script may work on any.
     pub fn collection(&self) -> Option<&str> {
         match self {
-            Self::Insert { into, .. } => Some(into),
+            Self::Insert { into: collection, .. } | Self::Recorded(collection) => Some(collection),
             _ => self.query().map(|query| query.collection.as_str()),
         }
     }

@@ -50,7 +50,7 @@ pub(super) fn leading_digits(text: &str) -> usize {
 }
 
 /// Whether `word` is in a list of words parted by spaces, whatever its case.
-pub(super) fn is_among(word: &str, list: &str) -> bool {
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry.eq_ignore_ascii_case(word.as_bytes()))
 }
 

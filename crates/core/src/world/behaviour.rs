@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::store::Store;
-use crate::json::{as_text, at_path, instant};
-use crate::matcher::{Scope, Template};
+use crate::json::{as_text, at_path, instant, unpacked};
+use crate::matcher::{Matcher, Scope, Template};
 use crate::suite::{Behaviour, Query, Tool};
-use crate::trace::ToolError;
+use crate::trace::{ToolError, Trace};
 
 pub(super) enum Failure {
     /// An answer that the agent gets.
@@ -22,7 +22,7 @@ fn refuse<T>(kind: &str, message: String) -> Result<T, Failure> {
     Err(Failure::Tool(ToolError::new(kind, message)))
 }
 
-pub(super) fn run(tool: &Tool, store: &mut Store, scope: Scope) -> Result<Value, Failure> {
+pub(super) fn run(tool: &Tool, store: &mut Store, scope: Scope, so_far: &Trace) -> Result<Value, Failure> {
     let fill = |template: &Option<Template>| template.as_ref()?.fill(scope).filter(|value| !value.is_null());
     match &tool.behaviour {
         Behaviour::Returns(template) => Ok(template.fill(scope).unwrap_or_default()),
@@ -73,6 +73,26 @@ pub(super) fn run(tool: &Tool, store: &mut Store, scope: Scope) -> Result<Value,
         }
         Behaviour::Todo(()) => Err(Failure::Suite(tool.unfinished().unwrap_or_default())),
         Behaviour::Script(script) => script.call(&tool.name, store, scope),
+        Behaviour::Recorded(collection) => recorded(tool, store, collection, scope, so_far),
+    }
+}
+
+/// The nth call with these arguments gets the nth recording of it, or the last. One with no `args` fits any.
+fn recorded(
+    tool: &Tool,
+    store: &Store,
+    collection: &str,
+    scope: Scope,
+    so_far: &Trace,
+) -> Result<Value, Failure> {
+    let fits = |args: &Value| tool.with_defaults(&unpacked(args.clone())) == *scope.args;
+    let mut recordings = store.find(collection, &Matcher::default(), scope);
+    recordings.retain(|(_, record)| record["tool"] == *tool.name && record.get("args").is_none_or(fits));
+    let repeats =
+        so_far.calls().filter(|call| call.ran && call.tool == tool.name && fits(&call.args)).count();
+    match recordings.get(repeats).or(recordings.last()) {
+        Some((_, record)) => Ok(unpacked(record["result"].clone())),
+        None => refuse(ToolError::NOT_FOUND, "no result was recorded for these arguments".to_owned()),
     }
 }
 

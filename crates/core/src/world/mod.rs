@@ -175,7 +175,8 @@ impl World {
             return Ok(first.clone());
         }
         let scope = Scope { args, user: &self.user, now: &self.stage.now };
-        let result = behaviour::run(tool, &mut self.store, scope).inspect_err(|_| self.store.roll_back())?;
+        let result = behaviour::run(tool, &mut self.store, scope, &self.trace)
+            .inspect_err(|_| self.store.roll_back())?;
         call.changes = self.store.commit();
         if !call.changes.is_empty() && !tool.writes {
             return Err(Failure::Suite(format!(
@@ -183,8 +184,8 @@ impl World {
                 tool.name
             )));
         }
-        call.committed =
-            !call.changes.is_empty() || tool.writes && matches!(tool.behaviour, Behaviour::Returns(_));
+        call.committed = !call.changes.is_empty()
+            || tool.writes && matches!(tool.behaviour, Behaviour::Returns(_) | Behaviour::Recorded(_));
         self.settled.extend(key.map(|key| (key, result.clone())));
         Ok(result)
     }

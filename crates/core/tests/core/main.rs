@@ -1,3 +1,4 @@
+mod alarm;
 mod audit;
 mod checks;
 mod dedup;

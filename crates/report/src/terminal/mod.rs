@@ -4,6 +4,7 @@ mod agreement;
 mod audit;
 mod comparison;
 mod coverage;
+pub mod production;
 mod summary;
 mod table;
 mod trial;

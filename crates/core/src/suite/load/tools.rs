@@ -23,7 +23,8 @@ const KEYS: Keys = &[
     "idempotency_key",
     "escalates",
 ];
-const BEHAVIOURS: Keys = &["returns", "find", "get", "insert", "update", "delete", "script", "todo"];
+const BEHAVIOURS: Keys =
+    &["returns", "find", "get", "insert", "update", "delete", "script", "recorded", "todo"];
 
 /// Scripts by file name, each compiled once. `None` is one whose problem has been noted.
 type Scripts = HashMap<String, Option<Arc<Script>>>;
@@ -108,6 +109,7 @@ fn behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behaviour> 
     let keys: Keys = match kind {
         "returns" => return Some(Behaviour::Returns(Template::read(item, arguments))),
         "todo" => return Some(Behaviour::Todo(())),
+        "recorded" => return item.name().map(Behaviour::Recorded),
         "find" => &["in", "where", "sort", "limit", "offset", "fields"],
         "get" => &["in", "where", "fields"],
         "insert" => &["into", "id", "set"],

@@ -1,0 +1,272 @@
+//! No planted value may survive, however it is spelled and wherever it stands.
+
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde_json::{Value, json};
+
+use crate::support::traffic::{call, chat, jaeger, lines, otlp, span};
+use crate::support::{Project, json_lines};
+use crate::watch::{judge, watched_project};
+
+const RULES: &str = "patterns: ['MBR-\\d{6}']\nfields: [diagnosis]\nnames: [Zoë Quixwell]\n";
+
+struct Planted {
+    /// How it is written in the conversation.
+    spelled: String,
+    /// The part that must not be left, in lower-case letters and digits.
+    core: String,
+    /// The field that gives it away, if its shape does not.
+    field: Option<(&'static str, String)>,
+}
+
+/// `#` is a random digit, `?` a letter and `*` either.
+fn fill(shape: &str, random: &mut ChaCha8Rng) -> String {
+    let mut pick = |from: &str| char::from(*from.as_bytes().choose(random).unwrap());
+    let one = |c| match c {
+        '#' => pick("23456789"),
+        '?' => pick("cqwxy"),
+        '*' => pick("abcdeVWXYZ2345"),
+        c => c,
+    };
+    shape.chars().map(one).collect()
+}
+
+fn folded(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn plant(random: &mut ChaCha8Rng) -> Planted {
+    const BY_SHAPE: &[&str] = &[
+        "??????.?????@?????.com",
+        "???????+##@mail.?????.co.uk",
+        "??????? [at] ????? [dot] org",
+        "(###) ###-####",
+        "###.###.####",
+        "+1 ### ### ####",
+        "+44 ## #### ####",
+        "+49##########",
+        "0## #### ####",
+        "0#.##.##.##.##",
+        "##########",
+        "4### #### #### ####",
+        "5###-####-####-####",
+        "4###############",
+        "37## ###### #####",
+        "###-##-####",
+        "### ## ####",
+        "QX ## ## ## C",
+        "###.###.###-##",
+        "DE89 3704 0044 0532 0130 00",
+        "GB29NWBK60161331926819",
+        "sk-proj-2***********************",
+        "ghp_2***********************************",
+        "AKIAQX##QX##QX##QX##",
+        "eyJ************.eyJ************.**********",
+        "MBR-######",
+    ];
+    const BY_FIELD: &[(&str, &str)] = &[
+        ("customerName", "Q?????? X???????"),
+        ("last_name", "Q????????"),
+        ("account_number", "########"),
+        ("Passport No", "X#######"),
+        ("password", "???????####"),
+        ("diagnosis", "??????? ??????"),
+        ("user.phone", "####-####"),
+    ];
+    let (value, field) = match random.random_range(0..10) {
+        0 => (
+            (*["Zoë Quixwell", "Quixwell, Zoe", "Zoe\u{308} Quixwell"].choose(random).unwrap()).to_owned(),
+            None,
+        ),
+        1..=3 => {
+            let (field, shape) = BY_FIELD.choose(random).unwrap();
+            let value = fill(shape, random);
+            (value.clone(), Some((*field, value)))
+        }
+        _ => (fill(BY_SHAPE.choose(random).unwrap(), random), None),
+    };
+    let is_token = value.starts_with("eyJ")
+        || value.starts_with("AKIA")
+        || value.starts_with("sk-")
+        || value.starts_with("ghp");
+    let each = |spell: &dyn Fn(char) -> String| value.chars().map(spell).collect::<String>();
+    let marks = |spell: &dyn Fn(u32) -> String| {
+        each(&|c| if c.is_ascii_punctuation() || c == ' ' { spell(c.into()) } else { c.into() })
+    };
+    let spelled = match random.random_range(0..10) {
+        0 if !is_token => value.to_uppercase(),
+        1 if !is_token => value.to_lowercase(),
+        2 => marks(&|code| format!("%{code:02X}")),
+        3 => marks(&|code| format!("\\u{code:04x}")),
+        4 => marks(&|code| format!("&#{code};")),
+        5 => value.replace(' ', "\u{a0}").replace('-', "\u{2011}"),
+        6 => each(&|c| format!("{c}\u{200b}")),
+        7 => each(&|c| {
+            if c.is_ascii_graphic() {
+                char::from_u32(u32::from(c) + 0xfee0).unwrap().into()
+            } else {
+                c.into()
+            }
+        }),
+        _ => value.clone(),
+    };
+    // Eight characters from the middle, so that half a value is a leak too.
+    let letters = folded(if value.contains("Quixwell") { "Quixwell" } else { &value });
+    let start = (letters.len() - 8) * random.random_range(0..=2) / 2;
+    Planted { spelled, core: letters[start..start + 8].to_owned(), field }
+}
+
+/// The letters and digits of a text, with every spelling of `plant` undone.
+fn undisguised(text: &str) -> String {
+    let marks = regex::Regex::new(r"%[0-9A-F]{2}|\\+u[0-9a-f]{4}|&#\d+;").unwrap();
+    let narrow = |c: char| {
+        if ('！'..='～').contains(&c) { char::from_u32(u32::from(c) - 0xfee0).unwrap() } else { c }
+    };
+    folded(&marks.replace_all(text, "").chars().map(narrow).collect::<String>())
+}
+
+fn conversation(number: usize, Planted { spelled, field, .. }: &Planted, random: &mut ChaCha8Rng) -> Value {
+    let frames = [
+        "It is {}.",
+        "{}",
+        "**{}**, thanks",
+        "see:\\n{}\\n",
+        "号码是{}谢谢",
+        "https://x.test/?q={}&a=1",
+        "{'v': '{}'}",
+        "({})",
+    ];
+    let text = frames.choose(random).unwrap().replace("{}", spelled);
+    let place = random.random_range(0..9);
+    let at = |own: usize| if place == own { text.clone() } else { format!("plain{number}") };
+    let mut result = json!({"a": at(0), at(1): 1, "inner": json!({"deep": [at(2)]}).to_string()});
+    if let Some((key, value)) = field {
+        match random.random_range(0..3) {
+            0 => result[key] = json!(value),
+            1 => result["nested"] = json!([{*key: value}]).to_string().into(),
+            _ => result["printed"] = format!("{{'{key}': '{value}'}}").into(),
+        }
+    }
+    let messages = json!([
+        {"role": "system", "content": at(3)},
+        {"role": "user", "content": format!("topic{number}, case{number}: {}", at(4))},
+        call(&text, "lookup", json!({"q": at(5)})),
+        {"role": "tool", "tool_call_id": text, "content": result.to_string()},
+        {"role": "assistant", "content": format!("WRONG, {}", at(6))},
+    ]);
+    let tools = json!([{"name": format!("tool{number}"), "description": at(7), "parameters": {"type": "object", "properties": {"p": {"enum": [at(8)]}}}}]);
+    let attributes = json!({"gen_ai.input.messages": messages.to_string(), "gen_ai.tool.definitions": tools.to_string(), "gen_ai.conversation.id": format!("{number} {text}")});
+    let spans = [span(&format!("{number} {text}"), "1", "", 1, attributes)];
+    [json!({"messages": messages, "tools": tools, "id": text}), otlp(&spans), jaeger(&spans)]
+        .choose(random)
+        .unwrap()
+        .clone()
+}
+
+fn everything_below(folder: &std::path::Path) -> String {
+    let read = |path: std::path::PathBuf| {
+        if path.is_dir() { everything_below(&path) } else { std::fs::read_to_string(path).unwrap() }
+    };
+    folder.read_dir().unwrap().map(|entry| read(entry.unwrap().path())).collect()
+}
+
+#[test]
+fn no_planted_value_is_written_printed_or_sent() {
+    let seed = std::env::var("CALLSHEET_SEED").map_or(1, |seed| seed.parse().unwrap());
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let planted: Vec<Planted> = (0..400).map(|_| plant(&mut random)).collect();
+    let log =
+        lines(planted.iter().enumerate().map(|(number, value)| conversation(number, value, &mut random)));
+    let model = judge();
+    let project = watched_project(&model);
+    project.write("sanitise.yaml", RULES);
+    project.write("logs/415-555-0132.jsonl", &log);
+    let imported = project
+        .run(&["import", "logs", "--as", "suite", "--keep-duplicates", "--out", "out/s"])
+        .exits(0)
+        .says("400 draft cases");
+    let watched = project.run(&["watch", "suite", "logs", "--once", "--state", "out/w", "--json"]).exits(0);
+    assert_eq!(model.requests().len(), 400);
+
+    let left = undisguised(&format!(
+        "{}{}{imported:?}{watched:?}",
+        everything_below(&project.path("out")),
+        json!(model.requests())
+    ));
+    let log = undisguised(&log);
+    assert!(planted.iter().all(|value| log.contains(&value.core)), "the check itself cannot see a value");
+    let leaks: Vec<&str> =
+        planted.iter().filter(|value| left.contains(&value.core)).map(|value| &*value.spelled).collect();
+    assert_eq!(leaks, [""; 0]);
+    assert!(!left.contains("4155550132"));
+}
+
+/// Each text as the user's turn of a conversation of its own, after sanitising.
+fn sanitised(texts: &[&str]) -> Vec<String> {
+    let project = Project::new(&[("log.jsonl", &lines(texts.iter().map(|text| chat(text, "Yes"))))]);
+    project.run(&["import", "log.jsonl", "--keep-duplicates", "--out", "d.jsonl"]).exits(0);
+    json_lines(&project.path("d.jsonl"))
+        .iter()
+        .map(|draft| draft["input"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn a_value_has_one_stand_in_of_its_own_shape() {
+    let real = [
+        "(415) 555-0132",
+        "+1 415 555 0132",
+        "Kim.Lee@example.org",
+        "kim.lee@EXAMPLE.org",
+        "4111 1111 1111 1111",
+        "4111111111111111",
+    ];
+    let new = sanitised(&real);
+    let shape = |text: &str| {
+        text.replace(char::is_numeric, "9").replace(char::is_uppercase, "A").replace(char::is_lowercase, "a")
+    };
+    for (real, new) in real.iter().zip(&new) {
+        assert!(real != new && shape(real) == shape(new), "{real} became {new}");
+    }
+    assert_eq!(format!("1{}", folded(&new[0])), folded(&new[1]));
+    assert_eq!((folded(&new[2]), folded(&new[4])), (folded(&new[3]), folded(&new[5])));
+}
+
+#[test]
+fn what_one_conversation_gives_away_is_replaced_in_the_others() {
+    let new = sanitised(&["Ask ada okafor about 55123478", "My name is Ada Okafor, account number 55123478"]);
+    assert!(!new[0].contains("okafor") && !new[0].contains("55123478"), "{new:?}");
+    assert!(new[1].to_lowercase().contains(&new[0]["Ask ".len()..][.."ada okafor".len()]), "{new:?}");
+}
+
+#[test]
+fn values_in_awkward_company_are_found() {
+    let texts = [
+        ("1. 415-555-0132\n2.415-555-0144", "0144"),
+        ("Authorization: Bearer abcdefghijklmnopqrstuvwxyz", "klmnop"),
+        ("use sk_live_zyxwvutsrqponmlkjihgfedc", "wvutsr"),
+        ("my password is correcthorse", "horse"),
+        ("password: some long phrase", "phrase"),
+        ("张伟@例子.公司", "张伟"),
+        ("?next=kimberly%2540example.org", "kimberly"),
+        ("Hi, I'm Bob Jones", "Jones"),
+        ("DOB: March 5, 1990", "1990"),
+        ("call 555-0177", "0177"),
+    ];
+    for ((_, value), new) in texts.iter().zip(sanitised(&texts.map(|(text, _)| text))) {
+        assert!(!new.contains(value), "{new}");
+    }
+}
+
+#[test]
+fn ordinary_text_is_left_alone() {
+    let texts = [
+        "Order A-1001 of 2026-03-05 10:30:00, or 05-20-2024 10 am, cost $1,200.50",
+        "Flight HAT069 at 06:00:00; pi is 3.14159265358979; version 1.22.1; 2021 2022 2023 2024",
+        "The password is wrong. Release name: kagent. max_tokens: 4096, at 1771237534577",
+        "See https://example.com/docs/getting-started/install-the-command-line-tool?page=2",
+        "Run getCustomerAccountBalanceByCustomerId on 550e8400-e29b-41d4-a716-44665544000a, 50% off",
+    ];
+    assert_eq!(sanitised(&texts), texts);
+}
