@@ -5,9 +5,11 @@
 //! grows long is split by the second shared word, and then the third, so lists stay short however many
 //! sets there are. Each entry carries enough to rule out nearly every pair without reading the set.
 
+use std::hint::black_box;
+
 /// A list is split at this length.
-const LONG_LIST: usize = 128;
-const BRANCHES: usize = 32;
+const LONG_LIST: usize = 256;
+const BRANCHES: usize = 128;
 const DEEPEST: usize = 3;
 /// A set that may lack more words than this would be copied into too many branches, so it stays on top.
 const MOST_SLACK_TO_SPLIT: usize = 5;
@@ -25,6 +27,7 @@ pub(super) struct Index {
 }
 
 #[derive(Default)]
+#[repr(align(64))] // One cache line
 struct Node {
     /// Entries with room left, and without. Two that have none cannot be similar.
     roomy: Vec<Entry>,
@@ -56,9 +59,40 @@ impl Index {
         Self { threshold, differing, words: Vec::new(), starts: vec![0], by_word: Vec::new() }
     }
 
+    /// Most of a search is waiting for memory. Reading ahead for many sets at once lets those waits overlap.
+    pub fn prepare_for<'a>(&self, sets: impl Iterator<Item = &'a [u32]>) {
+        const ENTRIES_A_CACHE_LINE: usize = 4;
+        let mut wanted: Vec<&Entry> = Vec::with_capacity(1024);
+        for (node, cursor) in self.lists_for(sets) {
+            for entries in node.candidates(self.room(cursor)) {
+                wanted.extend(
+                    entries.iter().step_by(ENTRIES_A_CACHE_LINE).take(LONG_LIST / ENTRIES_A_CACHE_LINE),
+                );
+            }
+            wanted.extend(node.roomy.last().into_iter().chain(node.tight.last()));
+        }
+        black_box(wanted.iter().fold(0, |bits, entry| bits ^ entry.number));
+    }
+
     pub fn find(&self, set: &[u32]) -> Option<usize> {
-        (0..=self.slack(set.len()))
-            .find_map(|at| self.find_below(self.by_word.get(set[at] as usize)?, Cursor { set, at, depth: 1 }))
+        self.lists_for([set]).into_iter().find_map(|(node, cursor)| {
+            let own = self.entry(cursor, 0);
+            let is_match = |other: &&Entry| {
+                (own.later ^ other.later).count_ones() as f32 <= own.room + other.room
+                    && self.are_similar(set, self.set(other.number))
+            };
+            let found =
+                node.candidates(own.room).into_iter().find_map(|entries| entries.iter().find(is_match));
+            found.map(|entry| entry.number as usize)
+        })
+    }
+
+    pub fn add_if_new(&mut self, set: &[u32]) -> Option<usize> {
+        let original = self.find(set);
+        if original.is_none() {
+            self.add(set);
+        }
+        original
     }
 
     pub fn add(&mut self, set: &[u32]) {
@@ -73,22 +107,29 @@ impl Index {
         self.by_word = by_word;
     }
 
-    fn find_below(&self, node: &Node, cursor: Cursor) -> Option<usize> {
-        if !node.roomy.is_empty() || !node.tight.is_empty() {
-            let own = self.entry(cursor, 0);
-            let is_match = |other: &&Entry| {
-                (own.later ^ other.later).count_ones() as f32 <= own.room + other.room
-                    && self.are_similar(cursor.set, self.set(other.number))
-            };
-            let tight = if own.room < 0.0 { &[][..] } else { &node.tight };
-            if let Some(found) = node.roomy.iter().find(is_match).or_else(|| tight.iter().find(is_match)) {
-                return Some(found.number as usize);
-            }
+    /// Every list that a similar set could be in.
+    fn lists_for<'a>(&self, sets: impl IntoIterator<Item = &'a [u32]>) -> Vec<(&Node, Cursor<'a>)> {
+        let mut lists = Vec::with_capacity(32);
+        for set in sets {
+            let top = |at| Some((self.by_word.get(set[at] as usize)?, Cursor { set, at, depth: 1 }));
+            lists.extend((0..=self.slack(set.len())).filter_map(top));
         }
-        let smallest_partner = cursor.set.len() - self.slack(cursor.set.len());
-        let branches =
-            node.branches.as_ref().filter(|_| self.slack(smallest_partner) <= MOST_SLACK_TO_SPLIT)?;
-        self.next_shared(cursor).find_map(|next| self.find_below(&branches[next.branch()], next))
+        let mut level = 0..lists.len();
+        while !level.is_empty() {
+            // As in `prepare_for`: this fetches the whole level at once.
+            black_box(lists[level.clone()].iter().filter(|(node, _)| node.branches.is_some()).count());
+            for at in level.clone() {
+                let (node, cursor) = lists[at];
+                let smallest_partner = || cursor.set.len() - self.slack(cursor.set.len());
+                if let Some(branches) = &node.branches
+                    && self.slack(smallest_partner()) <= MOST_SLACK_TO_SPLIT
+                {
+                    lists.extend(self.next_shared(cursor).map(|next| (&branches[next.branch()], next)));
+                }
+            }
+            level = level.end..lists.len();
+        }
+        lists
     }
 
     fn add_below(&self, node: &mut Node, cursor: Cursor, number: u32) {
@@ -108,7 +149,10 @@ impl Index {
     }
 
     fn split(&self, node: &mut Node, depth: usize) {
-        let whole = std::mem::replace(node, Node { branches: Some(Box::default()), ..Node::default() });
+        let whole = std::mem::replace(
+            node,
+            Node { branches: Some(Box::new(std::array::from_fn(|_| Node::default()))), ..Node::default() },
+        );
         for entry in whole.roomy.into_iter().chain(whole.tight) {
             let set = self.set(entry.number);
             let passed_over = (self.differing * set.len() as f64 - f64::from(entry.room)).round() as usize;
@@ -123,10 +167,13 @@ impl Index {
         (at + 1..end).map(move |at| Cursor { set, at, depth: depth + 1 })
     }
 
-    fn entry(&self, Cursor { set, at, depth }: Cursor, number: u32) -> Entry {
-        let later = set[at + 1..].iter().fold(0, |bits, word| bits | 1 << (word % 64));
-        let room = self.differing * set.len() as f64 - (at + 1 - depth) as f64 + MARGIN;
-        Entry { later, room: room as f32, number }
+    fn entry(&self, cursor: Cursor, number: u32) -> Entry {
+        let later = cursor.set[cursor.at + 1..].iter().fold(0, |bits, word| bits | 1 << (word % 64));
+        Entry { later, room: self.room(cursor), number }
+    }
+
+    fn room(&self, Cursor { set, at, depth }: Cursor) -> f32 {
+        (self.differing * set.len() as f64 - (at + 1 - depth) as f64 + MARGIN) as f32
     }
 
     /// How many of a set's words a similar set may lack.
@@ -149,6 +196,12 @@ impl Index {
             j += usize::from(a <= b);
         }
         shared as f64 / (sizes - shared) as f64 >= self.threshold
+    }
+}
+
+impl Node {
+    fn candidates(&self, room: f32) -> [&[Entry]; 2] {
+        [&self.roomy, if room < 0.0 { &[] } else { &self.tight }]
     }
 }
 

@@ -12,18 +12,35 @@ pub const DEFAULT_THRESHOLD: f64 = 0.8;
 
 /// How many texts are read to learn which words are rare. That affects only the speed.
 const SAMPLE: usize = 50_000;
+const READ_AT_ONCE: usize = 16_384;
+const SOUGHT_AT_ONCE: usize = 16;
 
 /// For each text, the position of an earlier kept text that it repeats. `None` means that it is kept.
 pub fn duplicates(texts: &[impl AsRef<str>], threshold: f64) -> Vec<Option<usize>> {
     let mut kept = Kept::new(threshold);
     kept.learn_word_order(texts.iter().step_by(texts.len() / SAMPLE + 1).map(AsRef::as_ref));
-    let mut positions = Vec::new();
-    let mut judge = |position, text: &str| {
-        let original = kept.add_if_new(text).map(|number| positions[number]);
-        positions.extend(original.is_none().then_some(position));
-        original
-    };
-    texts.iter().enumerate().map(|(position, text)| judge(position, text.as_ref())).collect()
+    let (mut originals, mut positions) = (Vec::with_capacity(texts.len()), Vec::new());
+    let (mut words, mut spans) = (Vec::new(), Vec::new());
+    // Reading many texts and then searching for them keeps the vocabulary in the processor's cache.
+    for texts in texts.chunks(READ_AT_ONCE) {
+        words.clear();
+        spans.clear();
+        for text in texts {
+            kept.read(text.as_ref());
+            spans.push(words.len()..words.len() + kept.set.len());
+            words.extend(&kept.set);
+        }
+        for spans in spans.chunks(SOUGHT_AT_ONCE) {
+            let sets = spans.iter().map(|span| &words[span.clone()]);
+            kept.index.prepare_for(sets.clone());
+            for set in sets {
+                let original = kept.index.add_if_new(set).map(|number| positions[number]);
+                positions.extend(original.is_none().then_some(originals.len()));
+                originals.push(original);
+            }
+        }
+    }
+    originals
 }
 
 /// The texts kept so far, numbered from 0 in the order in which they were added.
@@ -55,11 +72,8 @@ impl Kept {
 
     /// As [`Kept::find`], and keeps the text if it repeats none.
     pub fn add_if_new(&mut self, text: &str) -> Option<usize> {
-        let original = self.find(text);
-        if original.is_none() {
-            self.index.add(&self.set);
-        }
-        original
+        self.read(text);
+        self.index.add_if_new(&self.set)
     }
 
     fn read(&mut self, text: &str) {
