@@ -10,6 +10,8 @@ const LINE_EVERY: Duration = Duration::from_secs(5);
 
 pub struct Progress {
     bar: Option<ProgressBar>,
+    /// What is counted.
+    unit: &'static str,
     total: usize,
     done: usize,
     failed: usize,
@@ -18,16 +20,17 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(total: usize) -> Self {
+    pub fn of(unit: &'static str) -> Self {
         let bar = (std::io::stderr().is_terminal() && std::env::var_os("CI").is_none()).then(|| {
-            let style = ProgressStyle::with_template("{bar:30} {pos}/{len} trials, {msg} ({elapsed})");
-            let bar = ProgressBar::new(total as u64)
-                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            let style = ProgressStyle::with_template(&format!(
+                "{{bar:30}} {{pos}}/{{len}} {unit}, {{msg}} ({{elapsed}})"
+            ));
+            let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
             bar.set_message("starting");
             bar.enable_steady_tick(Duration::from_millis(250));
             bar
         });
-        Self { bar, total, done: 0, failed: 0, errors: 0, last_line: Instant::now() }
+        Self { bar, unit, total: 0, done: 0, failed: 0, errors: 0, last_line: Instant::now() }
     }
 
     /// More trials are planned.
@@ -45,7 +48,7 @@ impl Progress {
             bar.set_message(tally());
             bar.inc(1);
         } else if self.last_line.elapsed() >= LINE_EVERY {
-            let _ = writeln!(std::io::stderr(), "{}/{} trials, {}", self.done, self.total, tally());
+            let _ = writeln!(std::io::stderr(), "{}/{} {}, {}", self.done, self.total, self.unit, tally());
             self.last_line = Instant::now();
         }
     }

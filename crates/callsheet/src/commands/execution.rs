@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use callsheet_core::lock::LockStatus;
-use callsheet_core::run::{CaseEntry, Manifest, Run, RunWriter};
+use callsheet_core::regression::Scope;
+use callsheet_core::run::{CaseEntry, Manifest, Run, RunError, RunWriter};
 use callsheet_core::suite::{Case, Suite};
 use callsheet_engine::runner::{Ending, Event, Job, Player};
 use callsheet_engine::trial::Scorer;
@@ -30,7 +31,15 @@ pub struct Execution {
     locked: bool,
 }
 
+/// How a run's trials ended. `None` if the user stopped them.
+type Played = Option<Result<Ending, RunError>>;
+
 impl Execution {
+    /// Starts the run in `out`, or finishes it.
+    pub fn resuming(out: PathBuf, concurrency: u16) -> Self {
+        Self { out: Some(out), resume: true, concurrency, locked: false }
+    }
+
     /// The manifest of a new run of `cases`.
     pub fn plan<'a>(
         &self,
@@ -59,15 +68,15 @@ impl Execution {
         Ok(manifest)
     }
 
-    pub fn carry_out(
+    pub fn play(
         self,
         (suite, player, manifest): (Suite, Player, Manifest),
-        baseline: &Baseline,
+        baseline: Option<(&Run, Scope)>,
         output: Output,
-    ) -> anyhow::Result<Exit> {
+    ) -> anyhow::Result<(Run, Played)> {
         let scorer = Scorer::new(&suite).map_err(|cause| anyhow!(cause))?;
         let out = self.out.unwrap_or_else(new_folder);
-        if baseline.get().is_some_and(|(run, _)| run.dir.canonicalize().ok() == out.canonicalize().ok()) {
+        if baseline.is_some_and(|(run, _)| run.dir.canonicalize().ok() == out.canonicalize().ok()) {
             anyhow::bail!("--out is the baseline, and a run compared with itself would pass: choose another");
         }
         let mut writer =
@@ -81,10 +90,10 @@ impl Execution {
             ));
         }
         // One part cannot tell whether the whole is inconclusive.
-        let settle_against = baseline.get().filter(|_| manifest.partition.is_none());
+        let settle_against = baseline.filter(|_| manifest.partition.is_none());
         let job = Job::new(suite, player, scorer, manifest, self.concurrency.into());
 
-        let mut progress = Progress::new(0);
+        let mut progress = Progress::of("trials");
         let ending = until_interrupted(job.run(&mut writer, settle_against, |event| match event {
             Event::Planned(trials) => progress.extend(trials),
             Event::Ended(trial) => progress.advance(trial.verdict.status),
@@ -93,10 +102,19 @@ impl Execution {
         if ending.is_none() {
             job.save_unjudged(&mut writer)?;
         }
+        Ok((writer.finish()?, ending))
+    }
 
-        let exit = baseline.conclude(&writer.finish()?, output)?;
+    pub fn carry_out(
+        self,
+        work: (Suite, Player, Manifest),
+        baseline: &Baseline,
+        output: Output,
+    ) -> anyhow::Result<Exit> {
+        let (run, ending) = self.play(work, baseline.get(), output)?;
+        let exit = baseline.conclude(&run, output)?;
         let resume =
-            format!("The finished trials are saved. To go on, add: --resume --out {}", out.display());
+            format!("The finished trials are saved. To go on, add: --resume --out {}", run.dir.display());
         let cause = match ending {
             None => {
                 output.note(&format!("Interrupted. {resume}"));

@@ -19,6 +19,7 @@ mod sanitising;
 mod selection;
 mod serve;
 mod show;
+mod silver;
 mod watch;
 
 use crate::output::{Exit, Output};
@@ -56,6 +57,9 @@ pub enum Command {
     Import(import::ImportArgs),
     /// Judge production traffic, and alert when it falls below the gold and silver runs
     Watch(watch::WatchArgs),
+    /// Grow a gold set into frozen silver suites, one for each feature
+    #[command(subcommand)]
+    Silver(silver::Silver),
 }
 
 impl Command {
@@ -76,6 +80,7 @@ impl Command {
             Self::Serve(command) => command.execute(output),
             Self::Watch(command) => command.execute(output),
             Self::Import(command) => command.execute(output),
+            Self::Silver(command) => command.execute(output),
         }
     }
 }

@@ -5,11 +5,9 @@ use std::path::{Component, Path};
 use serde_json::Value;
 
 use super::known::Known;
-use crate::input::{self, Fields, Item, Keys, Problems};
+use crate::input::{self, Fields, Item, Problems};
 use crate::suite::Simulation;
 
-const SHEET_KEYS: Keys =
-    &["name", "role", "seniority", "vocabulary", "cares_about", "does_not_know", "typing_style"];
 const SHEET_FORMATS: [&str; 3] = ["yaml", "yml", "json"];
 const TEXT_FORMATS: [&str; 2] = ["md", "txt"];
 
@@ -54,10 +52,10 @@ fn persona(item: Item, known: Option<&Known>) -> Option<Value> {
 }
 
 fn sheet(item: Item) -> Option<Value> {
-    let fields = item.fields(&[SHEET_KEYS])?;
+    let fields = item.fields(&[Simulation::PERSONA_KEYS])?;
     let trait_of = |key: &&str| {
         let item = fields.get(key).filter(|item| item.scalar() != Some(""))?;
         Some((key.to_string(), item.each(Item::name).join("; ")))
     };
-    Some(SHEET_KEYS.iter().filter_map(trait_of).collect())
+    Some(Simulation::PERSONA_KEYS.iter().filter_map(trait_of).collect())
 }

@@ -1,0 +1,115 @@
+//! `callsheet silver calibrate`
+
+use std::path::{Path, PathBuf};
+
+use callsheet_core::run::Run;
+use callsheet_core::suite::Suite;
+use callsheet_engine::agent::Agent;
+use callsheet_engine::runner::Ending;
+use callsheet_report::figures::percent;
+use callsheet_report::terminal::Table;
+use callsheet_silver::calibrate::{Attempt, Calibration, Sets};
+use callsheet_silver::shown;
+use serde_json::json;
+
+use super::{FeatureArgs, conclude, lines};
+use crate::commands::execution::Execution;
+use crate::output::{Exit, Output};
+
+#[derive(clap::Args)]
+pub struct Calibrate {
+    #[command(flatten)]
+    target: FeatureArgs,
+    /// An agent file [default: the project's `agent`, or its agent.yaml]
+    #[arg(long, value_name = "FILE")]
+    agent: Option<PathBuf>,
+    /// The file of an earlier or better agent, to see whether both sets move alike from it
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Trials of each case
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    repeats: Option<u32>,
+    /// Finish the last calibration's runs. Errors are tried again
+    #[arg(long)]
+    resume: bool,
+    /// Trials at once
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=4096))]
+    concurrency: u16,
+}
+
+impl Calibrate {
+    pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
+        let project = self.target.project.load()?;
+        let batch = self.target.batch(&project)?;
+        let attempt = Attempt::begin(batch, self.resume)?;
+        let agents = [
+            ("agent", Some(self.agent.as_ref().unwrap_or(&project.agent))),
+            ("baseline", self.baseline.as_ref()),
+        ];
+        let agents: Vec<_> = agents.into_iter().filter_map(|(role, file)| Some((role, file?))).collect();
+        // A slip in the second file should not wait for the first agent's runs.
+        let gold = attempt.suites()?.gold;
+        agents.iter().try_for_each(|(_, file)| Agent::load(file, &gold).map(drop))?;
+
+        let mut runs = Vec::new();
+        for (role, file) in agents {
+            let suites = attempt.suites()?;
+            let run =
+                |suite, set| self.run(suite, file, attempt.folder.join(format!("{role}-{set}")), output);
+            let Some(gold) = run(suites.gold, "gold")? else { return Ok(Exit::Interrupted) };
+            let Some(silver) = run(suites.silver, "silver")? else { return Ok(Exit::Interrupted) };
+            runs.push(Sets { gold, silver });
+        }
+        let folder = shown(&attempt.folder);
+        let Some(calibration) = attempt.conclude(&runs[0], runs.get(1))? else {
+            let text = format!(
+                "Some trials ended in errors: see the runs in {folder}, and add --resume to try them again."
+            );
+            conclude(
+                output,
+                &project,
+                batch.feature,
+                &json!({"verdict": null, "runs": folder}),
+                &lines([text]),
+            )?;
+            return Ok(Exit::NoVerdict);
+        };
+        calibration.warnings.iter().for_each(|warning| output.note(&format!("warning: {warning}")));
+        let text =
+            table(&calibration) + &lines([calibration.describe(), format!("The runs are in {folder}")]);
+        conclude(output, &project, batch.feature, &calibration, &text)?;
+        Ok(if calibration.diverges() { Exit::Fail } else { Exit::Pass })
+    }
+
+    /// `None` if the user stopped it.
+    fn run(&self, suite: Suite, agent: &Path, out: PathBuf, output: Output) -> anyhow::Result<Option<Run>> {
+        let (player, execution) =
+            (Agent::load(agent, &suite)?.into(), Execution::resuming(out, self.concurrency));
+        let manifest = execution.plan(&suite, &player, suite.cases.iter(), self.repeats)?;
+        let (run, ending) = execution.play((suite, player, manifest), None, output)?;
+        match ending.transpose()? {
+            Some(Ending::Finished) => {}
+            Some(Ending::Stopped(cause)) => output.note(&format!("The run stopped early: {cause}")),
+            None => {
+                output.note("Interrupted. The finished trials are saved. To go on, add: --resume");
+                return Ok(None);
+            }
+        }
+        Ok(Some(run))
+    }
+}
+
+fn table(Calibration { cases, pass_rate, .. }: &Calibration) -> String {
+    let mut table = Table::new(&["", "cases", "pass rate", "95% interval"]);
+    for (name, cases, rate) in
+        [("gold", cases.gold, pass_rate.gold), ("silver", cases.silver, pass_rate.silver)]
+    {
+        table.row([
+            name.to_owned(),
+            cases.to_string(),
+            percent(rate.value),
+            rate.interval.map(percent).join(" to "),
+        ]);
+    }
+    table.to_string()
+}

@@ -1,0 +1,34 @@
+//! `callsheet silver dedup`
+
+use std::path::PathBuf;
+
+use callsheet_core::text::dedup::DEFAULT_THRESHOLD;
+use callsheet_report::figures::thousands;
+use callsheet_silver::queries::Queries;
+
+use crate::output::{Exit, Output};
+
+#[derive(clap::Args)]
+pub struct Dedup {
+    /// A file of cases, or a .txt with a query a line
+    file: PathBuf,
+    /// The overlap of two queries' sets of words at which the later is dropped
+    #[arg(long, value_name = "T", default_value_t = DEFAULT_THRESHOLD, value_parser = threshold)]
+    threshold: f64,
+    /// Where to write those that are kept
+    #[arg(long, value_name = "FILE2")]
+    out: PathBuf,
+}
+
+fn threshold(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.1..=1.0).contains(share)).ok_or("expected a number from 0.1 to 1")
+}
+
+impl Dedup {
+    pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
+        let counts = Queries::read(&self.file)?.deduplicate(self.threshold, &self.out)?;
+        let [kept, dropped] = [counts.kept, counts.dropped].map(|count| thousands(count as u64));
+        output.result(&counts, || Ok(format!("Kept {kept}, dropped {dropped}\n")))?;
+        Ok(Exit::Pass)
+    }
+}

@@ -1,0 +1,30 @@
+//! `callsheet silver freeze`
+
+use super::{FeatureArgs, conclude};
+use crate::commands::freeze::{ReleaseArgs, describe};
+use crate::output::{Exit, Output};
+
+#[derive(clap::Args)]
+pub struct Freeze {
+    #[command(flatten)]
+    target: FeatureArgs,
+    #[command(flatten)]
+    release: ReleaseArgs,
+    /// Freeze with no calibration, as for a feature that has no gold. The changelog records the reason
+    #[arg(long, value_name = "REASON")]
+    waive_calibration: Option<String>,
+}
+
+impl Freeze {
+    pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
+        let project = self.target.project.load()?;
+        let batch = self.target.batch(&project)?;
+        let frozen = callsheet_silver::freeze::freeze(
+            batch,
+            &self.release.release(),
+            self.waive_calibration.as_deref(),
+        )?;
+        conclude(output, &project, batch.feature, &frozen, &describe(&batch.feature.name, &frozen))?;
+        Ok(Exit::Pass)
+    }
+}

@@ -1,0 +1,109 @@
+//! How a persona types, in a form that can be measured. A model that is only asked to type badly soon forgets.
+
+use callsheet_core::input::{Fields, Item, Keys};
+use callsheet_core::text::{Passage, words};
+use serde::{Deserialize, Serialize};
+use whatlang::{Detector, Lang};
+
+const UNPUNCTUATED: [&str; 7] = [
+    "no punctuation",
+    "no end punctuation",
+    "little punctuation",
+    "without punctuation",
+    "skips punctuation",
+    "rarely punctuat",
+    "no full stop",
+];
+const BRIEF: [&str; 4] = ["short", "terse", "fragments", "brief"];
+const BRIEF_WORDS: u32 = 25;
+const NEVER: [&str; 6] =
+    ["never says", "never uses", "never say", "never use", "does not say", "doesn't say"];
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Register {
+    pub never_says: Vec<String>,
+    /// Whether its messages may end in a full stop or a question mark.
+    pub end_punctuation: bool,
+    pub max_words: Option<u32>,
+    pub language: Option<String>,
+}
+
+impl Register {
+    pub(super) const KEYS: Keys = &["never_says", "end_punctuation", "max_words", "language"];
+
+    /// What a sheet does not set is read from its free text.
+    pub(super) fn read(fields: &Fields, vocabulary: &str, typing_style: &str) -> Self {
+        let style = typing_style.to_lowercase();
+        let is_brief = words(&style).iter().any(|word| BRIEF.contains(&word.as_str()));
+        let end_punctuation = fields.get("end_punctuation").and_then(Item::flag);
+        Self {
+            never_says: fields.written("never_says").map_or_else(|| never_said(vocabulary), Item::names),
+            end_punctuation: end_punctuation.unwrap_or(!UNPUNCTUATED.iter().any(|cue| style.contains(cue))),
+            max_words: fields.count("max_words", 1, 10_000).or(is_brief.then_some(BRIEF_WORDS)),
+            language: fields.name("language"),
+        }
+    }
+
+    /// Each way in which these messages do not sound like the persona. Capitals are not one: phones add them.
+    pub fn faults(&self, turns: &[String]) -> Vec<String> {
+        let all = turns.join("\n");
+        let said = Passage::new(&all);
+        let foreign =
+            self.never_says.iter().filter(|word| said.mentions(word) || said.mentions(&format!("{word}s")));
+        let mut faults: Vec<String> =
+            foreign.map(|word| format!("this persona never says \"{word}\"")).collect();
+        if !self.end_punctuation && (turns.iter().all(|turn| ends_neatly(turn)) || all.contains(['—', ';']))
+        {
+            faults.push("it is punctuated, and this persona does not punctuate".to_owned());
+        }
+        let longest = turns.iter().map(|turn| turn.split_whitespace().count()).max().unwrap_or(0);
+        if let Some(most) = self.max_words.filter(|most| longest > *most as usize) {
+            faults.push(format!("a message has {longest} words, and this persona stops at {most}"));
+        }
+        if let Some((own, found)) =
+            self.language.as_ref().and_then(|own| Some((own, other_language(own, &all)?)))
+        {
+            faults.push(format!("it is in {}, and this persona writes in {own}", found.eng_name()));
+        }
+        faults
+    }
+}
+
+/// "??" and "..." are no polish.
+fn ends_neatly(message: &str) -> bool {
+    let is_mark = |c: &char| matches!(c, '.' | '?' | '!' | '。' | '？' | '！' | '؟' | '।');
+    message.chars().rev().take_while(is_mark).count() == 1
+}
+
+/// The language of a text, if it is clearly not one that `own` names. Short messages seldom are.
+fn other_language(own: &str, text: &str) -> Option<Lang> {
+    let names = words(own);
+    let is_named = |language: &Lang| names.contains(&language.eng_name().to_lowercase());
+    let mut named: Vec<Lang> = Lang::all().iter().copied().filter(is_named).collect();
+    let is_all_known = named.len() == names.len();
+    // Models slip into English, which is easier to tell from one language than from all of them.
+    let detector = if named.is_empty() || named.contains(&Lang::Eng) {
+        Detector::new()
+    } else {
+        named.push(Lang::Eng);
+        Detector::with_allowlist(named)
+    };
+    let found = detector.detect(text).filter(whatlang::Info::is_reliable)?.lang();
+    // A language that the detector lacks would be taken for a neighbour.
+    (!is_named(&found) && (is_all_known || found == Lang::Eng)).then_some(found)
+}
+
+/// The words in `never says "principal", "arrears" or "tenor"`.
+fn never_said(vocabulary: &str) -> Vec<String> {
+    let vocabulary = vocabulary.to_lowercase().replace(" but ", ";").replace(", says ", ";");
+    let lists = vocabulary.split(['.', ';', '\n', '(', ')']).filter_map(|clause| {
+        let (_, list) =
+            NEVER.iter().chain(&["never"]).find_map(|cue| clause.split_once(&format!("{cue} ")))?;
+        Some(list.replace(" or ", ",").replace(" and ", ","))
+    });
+    let terms = |list: String| {
+        let bare = list.split(',').map(|term| term.trim_matches(|c: char| !c.is_alphanumeric()).to_owned());
+        bare.filter(|term| (1..=3).contains(&term.split_whitespace().count())).collect::<Vec<_>>()
+    };
+    lists.flat_map(terms).collect()
+}

@@ -1,0 +1,130 @@
+//! Persona sheets and scenario cards, as users edit them.
+
+use std::path::Path;
+
+use callsheet_core::input::{
+    Fields, Item, Keys, Problems, extension, files_below, read_document, same_name, suggestion,
+};
+use callsheet_core::suite::Simulation;
+use serde::{Deserialize, Serialize};
+
+use super::Register;
+use crate::Result;
+use crate::project::{Feature, Project};
+
+pub(super) const PERSONA_KEYS: Keys = Simulation::PERSONA_KEYS;
+pub(super) const SCENARIO_KEYS: Keys =
+    &["name", "situation", "pressure", "context_missing", "just_happened", "expected_shape"];
+const ORIGIN_KEYS: Keys = &["origin", "gold", "anchored_to", "written_by"];
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Persona {
+    /// Its file's name, without the extension.
+    pub id: String,
+    pub name: String,
+    pub role: String,
+    pub seniority: String,
+    pub vocabulary: String,
+    pub cares_about: String,
+    pub does_not_know: String,
+    pub typing_style: String,
+    pub register: Register,
+    /// The ids of the gold cases that it could have sent.
+    pub gold: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scenario {
+    /// Its file's name, without the extension.
+    pub id: String,
+    pub situation: String,
+    pub pressure: String,
+    pub context_missing: String,
+    pub just_happened: String,
+    pub expected_shape: String,
+}
+
+/// The personas and scenarios of a feature. Either may be empty.
+pub fn sheets(project: &Project, feature: &Feature) -> Result<(Vec<Persona>, Vec<Scenario>)> {
+    let mut problems = Problems::default();
+    let personas = read_folder(project, "personas", &feature.personas, &mut problems, persona);
+    let scenarios = read_folder(project, "scenarios", &feature.scenarios, &mut problems, scenario);
+    problems.or_value(Some((personas, scenarios)))
+}
+
+fn read_folder<T>(
+    project: &Project,
+    folder: &str,
+    wanted: &[String],
+    problems: &mut Problems,
+    read: fn(Item, String) -> Option<T>,
+) -> Vec<T> {
+    let id = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let mut files = files_below(&project.folder.join(folder), &project.folder, problems);
+    files.retain(|(path, _)| ["yaml", "yml", "json"].contains(&extension(path).as_str()));
+    let ids: Vec<String> = files.iter().map(|(path, _)| id(path)).collect();
+    // Before the cast there is nothing to choose from.
+    for name in wanted.iter().filter(|name| !ids.is_empty() && !ids.iter().any(|id| same_name(id, name))) {
+        let problem = project.problem(format!("`{name}` is not a file in `{folder}`"));
+        problems.push(problem.help(suggestion(name, ids.iter().map(String::as_str))));
+    }
+    let mut sheets = Vec::new();
+    for (at, ((path, file), id)) in files.iter().zip(&ids).enumerate() {
+        if ids[..at].contains(id) {
+            problems.push(crate::store::problem(
+                path,
+                format!("another file in `{folder}` is also named `{id}`"),
+            ));
+        } else if wanted.is_empty() || wanted.iter().any(|name| same_name(id, name)) {
+            sheets.extend(read_document(path, file, problems, |item| read(item, id.clone())).flatten());
+        }
+    }
+    sheets
+}
+
+/// Free text, which people also write as a list.
+fn prose(fields: &Fields, key: &str) -> String {
+    let blank = |item: &Item| item.scalar().is_some_and(|text| text.trim().is_empty());
+    fields.each(key, |item| if blank(&item) { None } else { item.name() }).join("; ")
+}
+
+fn persona(item: Item, id: String) -> Option<Persona> {
+    let fields = item.fields(&[PERSONA_KEYS, Register::KEYS, ORIGIN_KEYS])?;
+    let text = |key| prose(&fields, key);
+    fields.require("role")?;
+    let (vocabulary, typing_style) = (text("vocabulary"), text("typing_style"));
+    Some(Persona {
+        name: fields.name("name").unwrap_or_else(|| id.clone()),
+        id,
+        role: text("role"),
+        seniority: text("seniority"),
+        cares_about: text("cares_about"),
+        does_not_know: text("does_not_know"),
+        register: Register::read(&fields, &vocabulary, &typing_style),
+        vocabulary,
+        typing_style,
+        gold: fields.names("gold"),
+    })
+}
+
+fn scenario(item: Item, id: String) -> Option<Scenario> {
+    let fields = item.fields(&[SCENARIO_KEYS, ORIGIN_KEYS])?;
+    let text = |key| prose(&fields, key);
+    fields.require("situation")?;
+    Some(Scenario {
+        id,
+        situation: text("situation"),
+        pressure: text("pressure"),
+        context_missing: text("context_missing"),
+        just_happened: text("just_happened"),
+        expected_shape: text("expected_shape"),
+    })
+}
+
+impl Persona {
+    /// What a simulated user is told of itself.
+    pub(crate) fn sheet(&self) -> serde_json::Value {
+        let all = serde_json::json!(self);
+        PERSONA_KEYS.iter().filter(|key| all[**key] != "").map(|key| (*key, all[*key].clone())).collect()
+    }
+}

@@ -1,0 +1,55 @@
+//! Starts a silver project from what is already in a folder.
+
+use std::path::Path;
+
+use callsheet_core::input::{Problems, files_below};
+use callsheet_core::output::{flow, write_file};
+use serde_json::json;
+
+use crate::project::FILE;
+use crate::store::problem;
+use crate::{Result, prompts};
+
+const MODELS: &str = "\
+# Every seed goes through every model. Take two families or more, and not only that of the agent under test.
+models:
+  - {provider: anthropic, name: claude-sonnet-4-5}
+  - {provider: openai, name: gpt-4o}
+exchanges_per_seed: 3
+";
+
+/// Writes `silver.yaml`, with a feature for each folder in `docs`, and names the files that it wrote.
+/// `with_prompts` adds the templates, to be edited. No file is replaced.
+pub fn init(folder: &Path, with_prompts: bool) -> Result<Vec<String>> {
+    if folder.join(FILE).exists() && !with_prompts {
+        return Err(problem(&folder.join(FILE), "it is already there, so nothing was written").into());
+    }
+    let prompts =
+        prompts::BUILT_IN.iter().filter(|_| with_prompts).map(|(name, text)| (*name, (*text).to_owned()));
+    let mut written = Vec::new();
+    for (name, text) in [(FILE, settings(folder))].into_iter().chain(prompts) {
+        if !folder.join(name).exists() {
+            write_file(&folder.join(name), text)?;
+            written.push(name.to_owned());
+        }
+    }
+    Ok(written)
+}
+
+fn settings(folder: &Path) -> String {
+    let golds = ["jsonl", "yaml", "yml", "json", "csv", "xlsx"].map(|ending| format!("gold.{ending}"));
+    let gold = match golds.iter().find(|name| folder.join(name).exists()) {
+        Some(name) => format!("gold: {name}"),
+        None => "# gold: gold.jsonl   # real questions, as cases that each name their `feature`".to_owned(),
+    };
+    let docs = folder.join("docs");
+    let files = files_below(&docs, &docs, &mut Problems::default());
+    let mut names: Vec<&str> = files.iter().filter_map(|(_, name)| Some(name.split_once('/')?.0)).collect();
+    names.dedup();
+    let line = |name: &&str| {
+        format!("  {}: {}\n", flow(&json!(name)), flow(&json!({"docs": format!("docs/{name}")})))
+    };
+    let features =
+        if names.is_empty() { "  main: {docs: docs}\n".to_owned() } else { names.iter().map(line).collect() };
+    format!("# product: A line on what the agent is for.\n{gold}\n{MODELS}features:\n{features}")
+}

@@ -1,0 +1,67 @@
+//! What users say in cases and in files of queries.
+
+use std::path::Path;
+
+use callsheet_core::input::{extension, read_text};
+use callsheet_core::output::{records_text, write_file};
+use callsheet_core::suite::{Case, Conversation, read_cases};
+use callsheet_core::text::dedup::duplicates;
+use serde::Serialize;
+
+use crate::Result;
+use crate::store::shown;
+
+/// The user's turns, a line each. Of a simulated user, the opening message, or else the goal.
+pub fn said(case: &Case) -> String {
+    match &case.conversation {
+        Conversation::Turns(turns) => turns.join("\n"),
+        Conversation::Simulated(user) => user.opening.as_ref().unwrap_or(&user.goal).clone(),
+    }
+}
+
+/// A `.txt` file with a query a line, or a file of cases.
+pub enum Queries {
+    Lines(String),
+    Cases(Vec<Case>, Vec<String>),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Deduplicated {
+    pub kept: usize,
+    pub dropped: usize,
+}
+
+impl Queries {
+    pub fn read(path: &Path) -> Result<Self> {
+        if extension(path) == "txt" {
+            return Ok(Self::Lines(read_text(path, &shown(path))?));
+        }
+        let cases = read_cases(path)?;
+        let texts = cases.iter().map(said).collect();
+        Ok(Self::Cases(cases, texts))
+    }
+
+    pub fn texts(&self) -> Vec<&str> {
+        match self {
+            Self::Lines(text) => text.lines().filter(|line| !line.trim().is_empty()).collect(),
+            Self::Cases(_, texts) => texts.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// Writes those that repeat no earlier one. Cases are written whole, unless `out` is a `.txt` file.
+    pub fn deduplicate(&self, threshold: f64, out: &Path) -> Result<Deduplicated> {
+        let texts = self.texts();
+        let originals = duplicates(&texts, threshold);
+        let kept: Vec<usize> = (0..texts.len()).filter(|&at| originals[at].is_none()).collect();
+        drop(originals);
+        let content = match self {
+            Self::Cases(cases, _) if extension(out) != "txt" => {
+                records_text(out, &kept.iter().map(|&at| cases[at].to_value()).collect::<Vec<_>>())?
+            }
+            Self::Cases(..) => kept.iter().map(|&at| texts[at].replace('\n', " ") + "\n").collect(),
+            Self::Lines(_) => kept.iter().flat_map(|&at| [texts[at], "\n"]).collect(),
+        };
+        write_file(out, content)?;
+        Ok(Deduplicated { kept: kept.len(), dropped: texts.len() - kept.len() })
+    }
+}

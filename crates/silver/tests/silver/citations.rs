@@ -1,0 +1,95 @@
+use callsheet_core::suite::{Rule, read_cases};
+use callsheet_core::text::Passage;
+use callsheet_silver::candidate::Reason;
+use callsheet_silver::corpus::{Corpus, Document};
+use callsheet_silver::gate::citations::{check, cited};
+use rand::seq::IndexedRandom;
+
+use crate::{random, shared};
+
+#[derive(Debug, Default)]
+struct Accepted {
+    true_ones: Vec<bool>,
+    random_ones: Vec<bool>,
+    changed_numbers: Vec<bool>,
+}
+
+fn share(accepted: &[bool]) -> f64 {
+    let count = accepted.iter().filter(|it| **it).count();
+    println!("{count} of {}", accepted.len());
+    count as f64 / accepted.len() as f64
+}
+
+impl Accepted {
+    fn add(&mut self, corpus: &Corpus, names: &[String], question: &str, answer: &str) {
+        let documents = cited(corpus, names).unwrap();
+        let verdict = check(corpus, &documents, question, answer);
+        if let Err((_, detail)) = &verdict {
+            println!("  refused: {detail}");
+        }
+        self.true_ones.push(verdict.is_ok());
+
+        let others: Vec<&Document> =
+            corpus.documents.iter().filter(|other| !names.contains(&other.path)).collect();
+        let mut random = random(self.true_ones.len() as u64);
+        for other in others.choose_multiple(&mut random, 10) {
+            self.random_ones.push(check(corpus, &[other], question, answer).is_ok());
+        }
+
+        // Absent by a plain search for its digits, so that the check is not its own referee.
+        let lacks = |number: &String| documents.iter().all(|document| !document.text.contains(number));
+        for figure in Passage::new(answer).figures() {
+            let Some(digits) = figure.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())
+            else {
+                continue;
+            };
+            for other in (13..10_000).map(|number| number.to_string()).filter(lacks).take(3) {
+                let changed = answer.replace(figure, &figure.replacen(digits, &other, 1));
+                let verdict = check(corpus, &documents, question, &changed);
+                self.changed_numbers.push(!matches!(verdict, Err((Reason::UnsupportedNumber, _))));
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs CALLSHEET_SHARED"]
+fn true_citations_pass_and_others_do_not() {
+    let (gold, mut accepted) =
+        (read_cases(&shared("data/aws-docs/gold.jsonl")).unwrap(), Accepted::default());
+    for feature in ["elb", "forecast", "lambda", "sagemaker"] {
+        let corpus = Corpus::load(&shared("data/aws-docs/docs").join(feature)).unwrap();
+        for case in gold.iter().filter(|case| case.category() == feature) {
+            let Rule::Answer { expected: Some(answer), .. } = &case.checks[0].rule else {
+                panic!("{}", case.id)
+            };
+            accepted.add(&corpus, &case.grounded_in, case.wording(0)[0], answer);
+        }
+    }
+    let shares =
+        [&accepted.true_ones, &accepted.random_ones, &accepted.changed_numbers].map(|all| share(all));
+    assert!(shares[0] >= 0.9 && shares[1] <= 0.1 && shares[2] == 0.0, "{shares:?}");
+}
+
+/// Long answers in other words than their sources', each of which is only a passage.
+#[test]
+#[ignore = "needs CALLSHEET_SHARED"]
+fn paraphrased_answers_mostly_pass() {
+    let records = |name: &str| -> Vec<serde_json::Value> {
+        let text = std::fs::read_to_string(shared("data/mtrag-cloud").join(name)).unwrap();
+        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    };
+    let (folder, file) =
+        (tempfile::tempdir().unwrap(), |id: &serde_json::Value| format!("{}.md", id.as_str().unwrap()));
+    for passage in records("passages.jsonl") {
+        std::fs::write(folder.path().join(file(&passage["id"])), passage["text"].as_str().unwrap()).unwrap();
+    }
+    let (corpus, mut accepted) = (Corpus::load(folder.path()).unwrap(), Accepted::default());
+    for case in records("gold.jsonl").iter().filter(|case| case["answerability"] == "ANSWERABLE") {
+        let names: Vec<String> = case["grounded_in"].as_array().unwrap().iter().map(file).collect();
+        accepted.add(&corpus, &names, &case["turns"].to_string(), case["expected_answer"].as_str().unwrap());
+    }
+    let shares =
+        [&accepted.true_ones, &accepted.random_ones, &accepted.changed_numbers].map(|all| share(all));
+    assert!(shares[0] >= 0.7 && shares[1] <= 0.1 && shares[2] == 0.0, "{shares:?}");
+}
