@@ -14,6 +14,7 @@ mod model_agent;
 mod releases;
 mod runs;
 mod sanitising;
+mod silver;
 mod simulate;
 mod support;
 mod watch;

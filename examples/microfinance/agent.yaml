@@ -1,0 +1,2 @@
+name: keyword-search
+command: [python3, agent.py]
