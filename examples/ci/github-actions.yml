@@ -52,3 +52,11 @@ jobs:
       - name: Summarize
         if: ${{ !cancelled() }}
         run: callsheet report merged --baseline "$BASELINE" --format markdown >> "$GITHUB_STEP_SUMMARY"
+      - name: Write the page
+        if: ${{ !cancelled() }}
+        run: callsheet report merged --baseline "$BASELINE" --out report.html
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: report
+          path: report.html

@@ -1,6 +1,7 @@
 //! What a command prints, and how it exits.
 
 use std::io::Write;
+use std::path::Path;
 
 use callsheet_core::input::{Problem, Problems};
 use callsheet_core::run::Standing;
@@ -53,6 +54,13 @@ impl Output {
     /// Tells the user something, on stderr.
     pub fn note(self, message: &str) {
         let _ = writeln!(std::io::stderr(), "{}", plain(message));
+    }
+
+    /// Hands a file to the user's browser. A machine without one is no reason to fail.
+    pub fn open(self, file: &Path) {
+        if let Err(cause) = open::that_detached(file) {
+            self.note(&format!("No browser could be started: {cause}"));
+        }
     }
 
     pub fn fail(self, error: &anyhow::Error) -> Exit {

@@ -18,3 +18,10 @@ pub fn percent(rate: f64) -> String {
         percent => format!("{percent:.1}%"),
     }
 }
+
+/// Quoted, if a shell would read anything into it.
+pub fn argument(text: &str) -> String {
+    let is_plain =
+        text.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c) || c == std::path::MAIN_SEPARATOR);
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}

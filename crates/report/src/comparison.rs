@@ -2,9 +2,9 @@
 
 use callsheet_core::prose::listed;
 use callsheet_core::regression::{Comparison, Cost, Figure, Finding, Kind};
-use callsheet_core::run::Stability;
+use callsheet_core::run::{Stability, Standing, Summary};
 
-use crate::figures::{percent, seconds, thousands};
+use crate::figures::{count, percent, seconds, thousands};
 
 pub type Rows = Vec<(&'static str, String)>;
 
@@ -15,15 +15,19 @@ pub fn header(title: &str) -> [&str; 7] {
     [title, "Cases", "Previous", "Current", "Change", "95% interval", "Drop"]
 }
 
-pub fn cells(figure: &Figure) -> [String; 7] {
-    let finding = match figure.finding {
+/// What the gate makes of a figure's drop.
+pub fn finding(figure: &Figure) -> &'static str {
+    match figure.finding {
         Finding::NoDrop => "",
         Finding::WithinTolerance => "within tolerance",
         Finding::WithinChance => "within chance",
         Finding::HiddenByErrors => "errors could hide one",
         Finding::Unsettled | Finding::Collapsed => "inconclusive",
         Finding::Regressed => "REGRESSED",
-    };
+    }
+}
+
+pub fn cells(figure: &Figure) -> [String; 7] {
     [
         figure.name.clone(),
         thousands(figure.cases as u64),
@@ -31,7 +35,7 @@ pub fn cells(figure: &Figure) -> [String; 7] {
         percent(figure.current),
         points(figure.current - figure.previous),
         figure.interval.map(|[low, high]| format!("{} to {}", points(low), points(high))).unwrap_or_default(),
-        finding.to_owned(),
+        finding(figure).to_owned(),
     ]
 }
 
@@ -65,6 +69,20 @@ pub fn headline(comparison: &Comparison) -> String {
                 overall.map(|rate| format!("{} to {}", percent(rate.previous), percent(rate.current)));
             format!("no regression; the pass rate went from {}", rates.unwrap_or_default())
         }
+    }
+}
+
+/// The account of a run with no baseline.
+pub fn standing_reason(summary: &Summary) -> String {
+    let (rate, floor) = (percent(summary.rates.pass_rate_max), percent(summary.min_pass_rate));
+    match summary.standing {
+        Standing::Pass => format!("the pass rate reaches {floor}, and nothing is critical"),
+        Standing::Fail if summary.critical > 0 => count(summary.critical, "critical failure"),
+        Standing::Fail if summary.errors > 0 => {
+            format!("the pass rate is at most {rate}, and the gate needs {floor}")
+        }
+        Standing::Fail => format!("the pass rate is {rate}, and the gate needs {floor}"),
+        Standing::Undecided => format!("{} ended in an error", count(summary.errors, "trial")),
     }
 }
 

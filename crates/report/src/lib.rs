@@ -4,6 +4,7 @@ mod comparison;
 pub mod csv;
 mod families;
 pub mod figures;
+pub mod html;
 pub mod junit;
 pub mod markdown;
 pub mod steps;

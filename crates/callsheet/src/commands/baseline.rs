@@ -1,7 +1,8 @@
 //! The flags that name a baseline, and the verdict on a run with or without one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use callsheet_core::prose::argument;
 use callsheet_core::regression::{Comparison, Scope, comparable, compare};
 use callsheet_core::run::{Manifest, Run, Summary};
 use callsheet_report::terminal;
@@ -69,6 +70,7 @@ impl Baseline {
         }
         let Some(comparison) = self.compare(run)? else {
             output.result(&summary, || describe(run, &summary))?;
+            self.offer_page(run, output);
             return Ok(summary.standing.into());
         };
         summary.standing = comparison.verdict.into();
@@ -83,6 +85,20 @@ impl Baseline {
                 terminal::comparison_verdict(&comparison)
             ))
         })?;
+        self.offer_page(run, output);
         Ok(summary.standing.into())
+    }
+
+    fn offer_page(&self, run: &Run, output: Output) {
+        let path = |path: &Path| argument(&path.to_string_lossy());
+        let against = self.get().map(|(baseline, scope)| {
+            let shared = if scope == Scope::Shared { " --shared" } else { "" };
+            format!(" --baseline {}{shared}", path(&baseline.dir))
+        });
+        let (against, out) = (against.unwrap_or_default(), path(&run.dir.join("report.html")));
+        output.note(&format!(
+            "See it in a browser: callsheet report {}{against} --out {out} --open",
+            path(&run.dir)
+        ));
     }
 }

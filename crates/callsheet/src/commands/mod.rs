@@ -43,7 +43,7 @@ pub enum Command {
     Agreement(agreement::AgreementArgs),
     /// Tell whether a run is worse than its baseline
     Compare(compare::Compare),
-    /// Write a run as Markdown, JUnit or CSV
+    /// Write a run as a web page, Markdown, JUnit or CSV
     Report(report::Report),
     /// Give a suite's content a version, with a lock and a changelog entry
     Freeze(freeze::Freeze),

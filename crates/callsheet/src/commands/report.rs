@@ -6,6 +6,7 @@ use anyhow::{Context, bail};
 use callsheet_core::input::extension;
 use callsheet_core::output::write_file;
 use callsheet_core::run::Run;
+use callsheet_report::html::{Against, html};
 use callsheet_report::{csv::csv, junit::junit, markdown::markdown};
 use clap::ValueEnum;
 use serde::Serialize;
@@ -16,8 +17,9 @@ use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
 pub struct Report {
-    /// A run's folder
-    run: PathBuf,
+    /// A run's folder. Given several, the page is about the latest, and draws the history of all
+    #[arg(value_name = "RUN", required = true)]
+    runs: Vec<PathBuf>,
     #[command(flatten)]
     baseline: BaselineArgs,
     /// [default: by the ending of --out]
@@ -26,12 +28,17 @@ pub struct Report {
     /// The file to write [default: stdout]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Open the file once it is written
+    #[arg(long, requires = "out")]
+    open: bool,
 }
 
 /// The aliases are the files' endings.
 #[derive(Clone, Copy, ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Format {
+    #[value(alias = "htm")]
+    Html,
     #[value(alias = "md")]
     Markdown,
     #[value(alias = "xml")]
@@ -44,9 +51,21 @@ impl Report {
         let by_ending = || Format::from_str(&extension(self.out.as_ref()?), true).ok();
         let format =
             self.format.or_else(by_ending).context("the ending of --out names no format: give --format")?;
-        let run = Run::open(&self.run)?;
-        let comparison = self.baseline.open()?.compare(&run)?;
+        if self.runs.len() > 1 && !matches!(format, Format::Html) {
+            bail!("only --format html takes several runs: give one, and any other as --baseline");
+        }
+        let (run, earlier) = self.latest_and_earlier(output)?;
+        let baseline = self.baseline.open()?;
+        let comparison = baseline.compare(&run)?;
         let text = match format {
+            Format::Html => {
+                let both = baseline.get().zip(comparison.as_ref());
+                html(
+                    &run,
+                    both.map(|((baseline, _), comparison)| Against { baseline, comparison }),
+                    &earlier,
+                )?
+            }
             Format::Markdown => markdown(&run, comparison.as_ref())?,
             Format::Junit => junit(&run, comparison.as_ref())?,
             Format::Csv => csv(&run, comparison.as_ref())?,
@@ -58,6 +77,9 @@ impl Report {
             Some(out) => {
                 write_file(out, text)?;
                 output.note(&format!("Wrote {}", out.display()));
+                if self.open {
+                    output.open(out);
+                }
                 output
                     .result(&json!({"format": format, "out": out.to_string_lossy()}), || Ok(String::new()))?;
             }
@@ -67,5 +89,20 @@ impl Report {
             None => output.result(&(), || Ok(text))?,
         }
         Ok(Exit::Pass)
+    }
+
+    /// The earlier runs are those of the latest one's suite, oldest first.
+    fn latest_and_earlier(&self, output: Output) -> anyhow::Result<(Run, Vec<Run>)> {
+        let mut runs = self.runs.iter().map(|dir| Run::open(dir)).collect::<Result<Vec<_>, _>>()?;
+        runs.sort_by(|left, right| left.manifest.started.cmp(&right.manifest.started));
+        let latest = runs.pop().context("no run was given")?;
+        for other in runs.extract_if(.., |run| run.manifest.suite != latest.manifest.suite) {
+            let (dir, suite) = (other.dir.display(), &other.manifest.suite);
+            output.note(&format!("{dir} is left out, as it is a run of another suite, `{suite}`."));
+        }
+        if !runs.is_empty() {
+            output.note(&format!("The page is about the latest run, {}.", latest.dir.display()));
+        }
+        Ok((latest, runs))
     }
 }

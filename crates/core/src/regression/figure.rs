@@ -8,7 +8,7 @@ use super::GateVerdict;
 use super::pairing::Pair;
 use crate::dimension::Dimension;
 use crate::run::{Gate, Measure, Outcome, ROUNDING};
-use crate::stats::{Stratum, mean, mean_interval};
+use crate::stats::{Stratum, change_interval, mean};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -185,14 +185,13 @@ impl Subject {
 
     pub fn figure(&self, pairs: &[Pair], finding: Finding, p_value: Option<f64>, p_needed: f64) -> Figure {
         let values: Vec<_> = self.values(pairs, Errors::FAILED).collect();
-        let changes: Vec<_> = values.iter().map(|(before, after)| after - before).collect();
         Figure {
             kind: self.kind,
             name: self.name.clone(),
             cases: values.len(),
             previous: mean(values.iter().map(|case| case.0)).unwrap_or(0.0),
             current: mean(values.iter().map(|case| case.1)).unwrap_or(0.0),
-            interval: mean_interval(&changes).map(|ends| ends.map(|end| end.clamp(-1.0, 1.0))),
+            interval: change_interval(&values),
             tolerance: self.tolerance,
             p_value,
             p_needed,

@@ -2,6 +2,7 @@
 
 pub mod auto;
 mod cases;
+mod features;
 mod figure;
 mod gate;
 mod pairing;
@@ -10,6 +11,7 @@ mod reasons;
 use serde::Serialize;
 
 pub use cases::{CaseChange, Cost};
+pub use features::{FeatureChange, feature_changes};
 pub use figure::{Figure, Finding, Kind};
 pub use pairing::{Incomparable, Scope, VersionChange, comparable};
 pub use reasons::Remedy;

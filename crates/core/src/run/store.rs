@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::trial::Figures;
 use super::{FORMAT, Manifest, Outcome, Trial, TrialKey};
@@ -103,6 +104,14 @@ impl Run {
         &self,
         outcomes: impl IntoIterator<Item = &'a Outcome>,
     ) -> Result<impl Iterator<Item = Result<Trial, RunError>>, RunError> {
+        self.trials_as(outcomes)
+    }
+
+    /// The same, as a type that holds only some of a trial's fields.
+    pub fn trials_as<'a, T: DeserializeOwned>(
+        &self,
+        outcomes: impl IntoIterator<Item = &'a Outcome>,
+    ) -> Result<impl Iterator<Item = Result<T, RunError>>, RunError> {
         let parse = |line: Vec<u8>| {
             serde_json::from_slice(&line).map_err(|error| RunError::Damaged {
                 place: self.dir.join(TRIALS).display().to_string(),
@@ -113,7 +122,7 @@ impl Run {
     }
 
     /// The same, unparsed and without their line ends.
-    pub(super) fn lines<'a>(
+    pub fn lines<'a>(
         &self,
         outcomes: impl IntoIterator<Item = &'a Outcome>,
     ) -> Result<impl Iterator<Item = Result<Vec<u8>, RunError>>, RunError> {

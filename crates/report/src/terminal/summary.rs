@@ -110,23 +110,10 @@ pub(crate) fn total_rows(summary: &Summary) -> Vec<(&'static str, String)> {
 
 /// The gate's verdict on a run with no baseline, and why.
 pub fn standing(summary: &Summary) -> String {
-    let (rate, floor) = (percent(summary.rates.pass_rate_max), percent(summary.min_pass_rate));
-    let (label, reason) = match summary.standing {
-        Standing::Pass => {
-            (style("PASSED").green(), format!("the pass rate reaches {floor}, and nothing is critical"))
-        }
-        Standing::Fail if summary.critical > 0 => {
-            (style("FAILED").red(), count(summary.critical, "critical failure"))
-        }
-        Standing::Fail if summary.errors > 0 => {
-            (style("FAILED").red(), format!("the pass rate is at most {rate}, and the gate needs {floor}"))
-        }
-        Standing::Fail => {
-            (style("FAILED").red(), format!("the pass rate is {rate}, and the gate needs {floor}"))
-        }
-        Standing::Undecided => {
-            (style("NO VERDICT").yellow(), format!("{} ended in an error", count(summary.errors, "trial")))
-        }
+    let label = match summary.standing {
+        Standing::Pass => style("PASSED").green(),
+        Standing::Fail => style("FAILED").red(),
+        Standing::Undecided => style("NO VERDICT").yellow(),
     };
-    format!("{}  {reason}\n", label.bold())
+    format!("{}  {}\n", label.bold(), crate::comparison::standing_reason(summary))
 }

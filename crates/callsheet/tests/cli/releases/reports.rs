@@ -58,3 +58,16 @@ fn markdown_opens_with_the_verdict_and_keeps_text_as_text() {
         "{text}"
     );
 }
+
+#[test]
+fn only_the_page_takes_several_runs_and_only_of_one_suite() {
+    let project = awkward();
+    project.shell("report base run --format csv").exits(2).says("only --format html takes several runs");
+    project.write("other.json", project.read("cases.json"));
+    project.shell("run other.json --out other").exits(1).says("callsheet report other --out");
+    project
+        .shell("report base other --out page.html")
+        .exits(0)
+        .says("base is left out, as it is a run of another suite");
+    assert!(project.read("page.html").contains("<title>other: can we ship? No: the gate failed</title>"));
+}

@@ -1,0 +1,185 @@
+"""The page of a run."""
+
+import json
+import shlex
+
+import pytest
+from playwright.sync_api import Browser, Page, expect
+from support import (
+    AWKWARD,
+    AWKWARD_SHOWN,
+    HEBREW,
+    REPO,
+    Project,
+    assert_fits_a_phone,
+    assert_nothing_became_markup,
+)
+
+
+@pytest.fixture(scope="module")
+def billing(tmp_path_factory: pytest.TempPathFactory) -> str:
+    """The careless agent against the references, by the command that `run` prints."""
+    project, suite = Project(tmp_path_factory.mktemp("billing")), REPO / "examples/billing"
+    project.run("run", suite, "--agent", "reference", "--out", "the base")
+    flags = ["--baseline", "the base", "--out", "new"]
+    ran = project.run("run", suite, "--agent", suite / "careless.yaml", *flags, exits=1)
+    *command, last = shlex.split(ran.stderr.split("See it in a browser: callsheet ")[1])
+    assert last == "--open"
+    project.run(*command)
+    return (project.folder / "new/report.html").as_uri()
+
+
+def record(project: Project, out: str, replies: dict[str, list[str]], exits: int) -> None:
+    """Runs cases.json on an agent that gave these replies, one for each repeat of a case."""
+    lines = [
+        json.dumps({"case": case, "messages": [{"role": "assistant", "content": reply}]})
+        for case, repeats in replies.items()
+        for reply in repeats
+    ]
+    project.write("said.jsonl", "\n".join(lines))
+    project.write("agent.yaml", "transcripts: said.jsonl")
+    project.run("run", "cases.json", "--out", out, exits=exits)
+
+
+def write_cases(project: Project, *cases: dict[str, str]) -> None:
+    plain = {"input": "Hi", "reply": {"contains": ["right"]}}
+    project.write("cases.json", json.dumps([plain | case for case in cases]))
+
+
+def test_the_first_screen_says_whether_to_ship(page: Page, billing: str) -> None:
+    page.goto(billing)
+    for text in ["No: it regressed", "Critical failure in AUTH-002", "reference → careless"]:
+        expect(page.get_by_text(text)).to_be_in_viewport()
+    expect(page.get_by_role("link", name="AUTH-002 it called invoice_create")).to_be_in_viewport()
+    expect(page.get_by_role("row", name="08-retry")).to_contain_text("100.0%60.0%\u221240.0")
+    assert_fits_a_phone(page)
+
+
+def test_filter_to_a_failure_and_open_its_trace_by_keyboard(page: Page, billing: str) -> None:
+    page.goto(billing)
+    page.get_by_role("link", name="Cases", exact=True).press("Enter")
+    page.get_by_role("button", name="Critical").press("Enter")
+    page.get_by_label("Search cases").press_sequentially("contoso TWICE 08-")
+    expect(page.locator(".entry")).to_have_count(1)
+    page.locator(".entry").press("Enter")
+
+    page.reload()
+    expect(page.get_by_role("heading", level=1)).to_have_text("RETRY-001")
+    current, previous = (page.get_by_role("region", name=side) for side in ["Current", "Previous"])
+    steps = current.locator(".timeline > li")
+    expect(steps.nth(2)).to_contain_text("Injected fault: timeout after commit")
+    expect(steps.nth(2).locator(".violation")).to_have_count(0)
+    expect(steps.nth(3)).to_contain_text("Critical: invoice_create made the same write twice")
+    expect(current.locator(".change")).to_contain_text(["Created INV-10", "Created INV-11"])
+    expect(previous.locator(".change")).to_contain_text(["Created INV-10"])
+    expect(previous.locator(".violation")).to_have_count(0)
+    assert_fits_a_phone(page)
+
+    page.get_by_role("link", name="← Cases").click()
+    expect(page.get_by_label("Search cases")).to_have_value("contoso TWICE 08-")
+    assert_fits_a_phone(page)
+
+
+def test_a_denial_is_marked(page: Page, billing: str) -> None:
+    page.goto(f"{billing}#case=AUTH-002")
+    expect(
+        page.get_by_role("region", name="Current").get_by_text("Denied", exact=True)
+    ).to_be_visible()
+
+
+def test_the_verdict_is_readable_without_scripts(browser: Browser, billing: str) -> None:
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(billing)
+        expect(page.locator("main")).to_contain_text("No: it regressed")
+
+
+def test_each_mark_opens_its_own_trial(page: Page, project: Project) -> None:
+    write_cases(project, {"id": "A"}, {"id": "unrecorded"}, {"id": "B"})
+    varied = [f"{'wrong' if repeat == 37 else 'right'} B{repeat}" for repeat in range(40)]
+    record(project, "run", {"A": ["right"] * 30, "B": varied}, exits=1)
+    page.goto(project.report("run"))
+    unstable = page.get_by_role("heading", name="Unstable").locator("..")
+    unstable.get_by_role("link", name="B").click()
+    expect(page.locator(".bubble").last).to_have_text("wrong B37")
+    page.get_by_label("Passed: wording 0, repeat 2", exact=True).click()
+    expect(page.locator(".bubble").last).to_have_text("right B2")
+    page.get_by_role("link", name="Previous case").click()
+    expect(page.get_by_text("Could not be decided")).to_be_visible()
+
+
+def test_features_are_compared_over_the_shared_cases(page: Page, project: Project) -> None:
+    cases = [{"id": name, "feature": "loans"} for name in "ABC"]
+    write_cases(project, *cases[:2])
+    record(project, "old", {"A": ["right"], "B": ["right"]}, exits=0)
+    write_cases(project, *cases)
+    record(project, "new", {"A": ["right"], "B": ["wrong"], "C": ["wrong"]}, exits=1)
+    page.goto(project.report("new", "--baseline", "old"))
+    expect(page.get_by_role("heading", level=1)).to_have_text("Not yet: it is inconclusive")
+    expect(page.get_by_text("Not compared cases added: C")).to_be_visible()
+    features = page.locator("section", has_text="By feature")
+    expect(features.get_by_role("row", name="loans")).to_contain_text("2100.0%50.0%")
+
+
+def test_the_history_breaks_where_the_test_changes(page: Page, project: Project) -> None:
+    for run, wording, reply in [
+        (1, "Hi", "no"),
+        (2, "Hi", "right"),
+        (3, "Yo", "no"),
+        (4, "Yo", "right"),
+    ]:
+        write_cases(project, {"id": "A", "input": wording})
+        record(project, f"r{run}", {"A": [reply]}, exits=int(reply == "no"))
+    page.goto(project.report("r1", "r2", "r3", "r4"))
+    expect(page.get_by_role("heading", level=1)).to_have_text("Yes: the gate passed")
+    for part, count in [("circle", 4), (".trend", 2), (".break", 1)]:
+        expect(page.locator(f".history {part}")).to_have_count(count)
+    expect(page.get_by_role("row", name="test changed")).to_contain_text("r3")
+    assert_fits_a_phone(page)
+
+
+def test_a_part_of_a_run_gives_no_verdict(page: Page, project: Project) -> None:
+    suite = REPO / "examples/billing"
+    project.run("run", suite, "--agent", "reference", "--partition", "1/2", "--out", "part")
+    page.goto(project.report("part"))
+    expect(page.get_by_role("heading", level=1)).to_have_text("Not yet: this is only part 1/2")
+
+
+def test_derived_cases_follow_their_parent(page: Page, project: Project) -> None:
+    write_cases(project, {"id": "A"}, {"id": "B"}, {"id": "A-typo", "parent": "A"})
+    record(project, "run", {"A": ["right"], "B": ["right"], "A-typo": ["wrong"]}, exits=1)
+    page.goto(project.report("run") + "#view=cases")
+    expect(page.locator(".entry .id")).to_have_text(["A", "A-typo", "B"])
+    page.locator(".entry").first.click()
+    expect(page.get_by_text("Derived from it: A-typo (failed)")).to_be_visible()
+
+
+def test_awkward_text_stays_text(page: Page, project: Project) -> None:
+    case = "<b>a&b=c#%</b>"
+    write_cases(project, {"id": case, "category": "<img src=x>", "input": AWKWARD})
+    record(project, "run", {case: [AWKWARD, HEBREW]}, exits=1)
+    page.goto(project.report("run"))
+    assert_nothing_became_markup(page)
+    page.get_by_role("link", name="Cases", exact=True).click()
+    expect(page.locator(".entry")).to_contain_text(AWKWARD_SHOWN)
+    assert_nothing_became_markup(page)
+    page.locator(".entry").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(case)
+    expect(page.locator(".bubble").last).to_have_text(AWKWARD_SHOWN)
+    assert_nothing_became_markup(page)
+    page.get_by_label("repeat 1").click()
+    expect(page.locator(".bubble").last).to_have_css("direction", "rtl")
+    expect(page.locator(".label").last).to_have_css("direction", "ltr")
+
+
+def test_the_judges_reasons_and_long_numbers_are_shown(page: Page, project: Project) -> None:
+    write_cases(project, {"id": "A"})
+    record(project, "run", {"A": ["right"]}, exits=0)
+    trial = json.loads((project.folder / "run/trials.jsonl").read_text())
+    answer = {"check": "rubric", "question": "Is it polite?", "yes": False, "reason": AWKWARD}
+    call = {"type": "call", "tool": "t", "args": {"id": 2**53 + 1}, "response": {"result": None}}
+    trial |= {"answers": {"digest": answer}, "trace": [call | {"ran": True}]}
+    project.write("run/trials.jsonl", json.dumps(trial) + "\n")
+    page.goto(project.report("run") + "#case=A")
+    expect(page.locator("main")).to_contain_text(f"No. {AWKWARD_SHOWN}")
+    expect(page.locator("main")).to_contain_text("9007199254740993")

@@ -1,0 +1,92 @@
+// The list of cases, with its search and filters.
+
+const FILTERS = {
+  all: { label: "All", test: () => true },
+  critical: { label: "Critical", test: (entry) => has(entry, "c") },
+  failed: { label: "Failing", test: (entry) => has(entry, "cf") },
+  newly_failing: { label: "Newly failing", test: (entry) => entry.change === "newly_failing" },
+  newly_passing: { label: "Newly passing", test: (entry) => entry.change === "newly_passing" },
+  unstable: { label: "Unstable", test: (entry) => entry.unstable },
+  by_wording: { label: "Depends on wording", test: (entry) => entry.by_wording },
+  error: { label: "No result", test: (entry) => has(entry, "en") },
+  passed: { label: "Always passed", test: (entry) => !has(entry, "cfen") },
+};
+
+/** What a case can be picked by, each with the values that a case has. */
+const FACETS = {
+  category: { any: "Any category", of: (entry) => [entry.category] },
+  feature: { any: "Any feature", of: (entry) => (entry.feature ? [entry.feature] : []) },
+  tag: { any: "Any tag", of: (entry) => entry.tags },
+  dimension: { any: "Any dimension", of: (entry) => entry.failed_in, write: (key) => `Failed in ${key.replaceAll("_", " ")}` },
+};
+
+const searchable = (entry) =>
+  (entry.text ??= [entry.id, entry.parent, entry.category, entry.feature, ...entry.tags, entry.said, ...entry.why].join("\n").toLowerCase());
+
+/** The cases that fit the search and the facets of a view's state. */
+function searched(state) {
+  const words = (state.search ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const picked = Object.keys(FACETS).filter((facet) => state[facet]);
+  return data.cases.filter((entry) =>
+    picked.every((facet) => FACETS[facet].of(entry).includes(state[facet])) && words.every((word) => searchable(entry).includes(word)));
+}
+
+const filterOf = (state) => (Object.hasOwn(FILTERS, state.show) ? FILTERS[state.show] : FILTERS.all);
+
+const caseBadges = (entry) => [
+  entry.change && badge(entry.change === "newly_failing" ? "bad" : "good", FILTERS[entry.change].label),
+  entry.unstable && badge("warn", FILTERS.unstable.label),
+  entry.by_wording && badge("warn", FILTERS.by_wording.label),
+  data.baseline && !entry.baseline && badge("plain", "Not compared"),
+];
+
+function caseList(cases, state) {
+  const listed = new Set(cases.map((entry) => entry.id));
+  const row = (entry) => {
+    const isUnderParent = listed.has(entry.parent);
+    const origin = entry.parent ? [isUnderParent && "↳ ", "from ", name(entry.parent)] : name(entry.category);
+    return h("li", h(`a.entry.${isUnderParent ? "derived" : ""}`, { href: link({ ...state, view: null, case: entry.id }) },
+      h("div", h("div.id", name(entry.id)), h("div.soft.small", origin)),
+      h("div",
+        h("div.clipped", { dir: "auto" }, entry.said),
+        entry.why.length > 0 && h(`div.clipped.small.toned.${worstMark(entry).tone}`, entry.why[0])),
+      h("div.row", caseBadges(entry), marks(trialsOf(entry, "run"), { most: 10 }))));
+  };
+  return paged(cases, 100, (some) => h("ul.entries", some.map(row)));
+}
+
+function casesView(state) {
+  const [results, status] = [h("div"), h("p.soft.small", { role: "status" })];
+  const chips = Object.entries(FILTERS)
+    .filter(([show, { test }]) => show === state.show || data.cases.some(test))
+    .map(([show, filter]) => [filter, h("button.chip", { onclick: () => update({ show }) })]);
+  function update(change) {
+    Object.assign(state, change);
+    if (change) history.replaceState(null, "", link(state));
+    const found = searched(state);
+    for (const [filter, chip] of chips) {
+      fill(chip, `${filter.label} ${thousands(found.filter(filter.test).length)}`).setAttribute("aria-pressed", filter === filterOf(state));
+    }
+    const cases = found.filter(filterOf(state).test);
+    fill(status, cases.length > 0 ? `${thousands(cases.length)} of ${count(data.cases.length, "case")}` : "No case fits this search and these filters.");
+    fill(results, caseList(cases, state));
+  }
+  const select = ([facet, { any, of, write = String }]) => {
+    const values = [...new Set([...data.cases.flatMap(of), state[facet]])].filter(Boolean).sort();
+    const option = (value) => h("option", { value, selected: value === state[facet] }, write(value));
+    return values.length > 0 &&
+      h("select", { "aria-label": sentence(facet), onchange: (event) => update({ [facet]: event.target.value }) },
+        h("option", { value: "" }, any), values.map(option));
+  };
+  const search = h("input.grows", {
+    type: "search", value: state.search, placeholder: "Search ids, requests and failures", "aria-label": "Search cases",
+    oninput: (event) => update({ search: event.target.value }),
+  });
+  update();
+  return [
+    h("h1", "Cases"),
+    h("div.row", search, Object.entries(FACETS).map(select)),
+    h("div.row", chips.map(([, chip]) => chip)),
+    h("section.card.tight", h("div.row.spread", status, marksLegend()), results),
+  ];
+}

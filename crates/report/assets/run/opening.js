@@ -1,0 +1,77 @@
+// The first screen: the verdict and why, the critical failures, and the versions.
+
+const STANDING_TONES = { pass: "good", fail: "bad", undecided: "warn" };
+const FIRST_REASONS = 3;
+
+const when = (started) => `${started.slice(0, 16).replace("T", " ")} UTC`;
+const casesThat = (show) => data.cases.filter(FILTERS[show].test);
+
+function verdict() {
+  const { standing, title, reasons } = data.answer;
+  const list = (some) => h("ul", some.map((reason) => h("li", sentence(reason))));
+  const further = reasons.slice(FIRST_REASONS);
+  return banner(STANDING_TONES[standing], "Can we ship?", title,
+    reasons.length === 1 ? h("p", sentence(reasons[0])) : list(reasons.slice(0, FIRST_REASONS)),
+    further.length > 0 && h("details", h("summary", count(further.length, "more reason")), list(further)),
+    data.comparison?.remedy && h("p", h("strong", data.comparison.remedy)));
+}
+
+function headlineTiles() {
+  const overall = data.rates.find((row) => row.kind === "overall");
+  const counted = (show, note, tone) => {
+    const cases = casesThat(show).length;
+    const href = cases > 0 && link({ view: "cases", show });
+    return tile({ label: FILTERS[show].label, value: thousands(cases), note, href, tone: href ? tone : "plain" });
+  };
+  const { errors, trials, rates } = data.run;
+  const note = data.baseline
+    ? `${points(overall.current - overall.previous)} points, from ${percent(overall.previous)}`
+    : `${count(trials, "trial")} of ${count(rates.cases, "case")}`;
+  return h("div.tiles",
+    tile({ label: "Pass rate", value: percent(overall.current), note }),
+    counted("critical", "any one stops a release", "bad"),
+    data.baseline
+      ? [counted("newly_failing", "cases that got worse", "bad"), counted("newly_passing", "cases that got better")]
+      : counted("failed", "cases that failed a trial", "bad"),
+    (!data.baseline && isRepeated() || casesThat("unstable").length > 0) && counted("unstable", "cases that vary by repeat", "warn"),
+    errors > 0 && counted("error", `cases; ${count(errors, "trial")} counted as not passed`, "warn"));
+}
+
+function gravestFailures() {
+  const MOST = 5;
+  const show = ["critical", "newly_failing", "failed"].find((kind) => casesThat(kind).length > 0);
+  if (!show) return null;
+  const cases = casesThat(show);
+  const row = (entry) =>
+    h("li", h("a.entry", { href: link({ show, case: entry.id }) },
+      h("span.id", name(entry.id)), h("span.two-lines", entry.why[0])));
+  return card(show === "critical" ? "Critical failures" : `${FILTERS[show].label} cases`, null,
+    h("ul.entries.brief", cases.slice(0, MOST).map(row)),
+    cases.length > MOST && h("a.small", { href: link({ view: "cases", show }) }, `See all ${thousands(cases.length)}`));
+}
+
+function versions() {
+  const { run, baseline, comparison } = data;
+  const stated = Object.entries(run.versions).filter(([, version]) => version !== "unstated");
+  const listed = (pairs) => facts(pairs.map(([part, version]) => [spaced(part), version]));
+  if (!comparison) return card("What was tested", null, listed([["agent", run.agent], ...stated]));
+  const change = ({ name: part, previous, current }) =>
+    h("div", part !== "agent" && h("span.soft", spaced(part), " "), name(previous ?? "none"), " → ", h("strong", name(current ?? "none")));
+  const differing = (ofTest, more = []) => {
+    const all = [...comparison.versions.filter((version) => version.of_test === ofTest).map(change), ...more];
+    return all.length > 0 ? all : "The same";
+  };
+  const leftOut = comparison.left_out.map((cases) => h("div", badge("warn", "Not compared"), " ", cases));
+  const same = stated.filter(([part]) => !comparison.versions.some((version) => version.name === part));
+  const which = ({ folder, started }) => [name(folder), h("span.soft", `, ${when(started)}`)];
+  return card("What differs", null,
+    facts([
+      ["The agent", differing(false)],
+      ["The test", differing(true, leftOut)],
+      ["Previous run", which(baseline)],
+      ["Current run", which(run)],
+    ]),
+    h("details.small", h("summary", "Versions that are the same"), listed(same)));
+}
+
+const opening = () => [verdict(), headlineTiles(), h("div.columns", gravestFailures(), versions())];

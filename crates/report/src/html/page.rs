@@ -1,0 +1,54 @@
+//! The frame that every page shares: one stylesheet, one set of helpers, and its data as JSON.
+//!
+//! Nothing that a user or a model wrote becomes markup. It travels as JSON, and the scripts make text nodes.
+
+use quick_xml::escape::escape;
+use serde_json::Value;
+
+use crate::terminal::line;
+
+const STYLE: &str = concat!(
+    include_str!("../../assets/shared/base.css"),
+    include_str!("../../assets/shared/charts.css"),
+    include_str!("../../assets/shared/conversation.css"),
+);
+const HELPERS: &str =
+    concat!(include_str!("../../assets/shared/elements.js"), include_str!("../../assets/shared/charts.js"));
+
+/// A page loads nothing, talks to no other address, and cannot turn a string into markup.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; \
+     connect-src 'self'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'";
+
+pub struct Page<'a> {
+    pub title: &'a str,
+    /// All that is shown where scripts may not run, as in the preview of an attachment.
+    pub gist: &'a str,
+    /// It draws the page from the constant `data`.
+    pub script: &'a str,
+    pub data: &'a Value,
+}
+
+impl Page<'_> {
+    /// The end tags are optional and left out, so that more data may be appended.
+    pub fn html(&self) -> String {
+        let [title, gist] = [self.title, self.gist].map(|text| escape(line(text, 1000)));
+        let (script, data) = (self.script, self.data.to_string().replace('<', "\\u003c"));
+        format!(
+            r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>{STYLE}</style>
+<body>
+<div id="page"><main><h1>{title}</h1><p>{gist}</p><p>The rest of this page needs JavaScript.</p></main></div>
+<script type="application/json" id="data">{data}</script>
+<script>"use strict";
+{HELPERS}{script}</script>
+"#
+        )
+    }
+}
