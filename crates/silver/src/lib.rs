@@ -16,6 +16,7 @@ pub mod gate;
 pub mod generate;
 pub mod init;
 mod lenient;
+pub mod pages;
 pub mod project;
 mod prompts;
 pub mod queries;

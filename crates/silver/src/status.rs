@@ -1,5 +1,6 @@
 //! How far each feature has come, and what to do next.
 
+use callsheet_core::prose::argument;
 use serde::Serialize;
 
 use crate::Result;
@@ -135,11 +136,4 @@ pub fn status(project: &Project, feature: &Feature) -> Result<Status> {
         version: release.map(|release| release.version),
         next,
     })
-}
-
-/// Quoted, if a shell would read anything into it.
-fn argument(text: &str) -> String {
-    let is_plain =
-        text.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c) || c == std::path::MAIN_SEPARATOR);
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

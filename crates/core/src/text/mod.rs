@@ -5,6 +5,7 @@ mod dates;
 pub mod dedup;
 mod figures;
 mod grounding;
+mod marking;
 mod measures;
 mod normalize;
 mod numerals;
@@ -20,6 +21,7 @@ mod yes_no;
 
 pub use ambiguity::{ambiguity, comma_is_in_date, comma_is_in_number};
 pub use grounding::{Sources, ungrounded};
+pub use marking::marked;
 pub use normalize::folded;
 pub(crate) use normalize::is_among;
 pub use passage::Passage;

@@ -184,3 +184,18 @@ proptest! {
         Phrases::default().shows(Stance::ReportFailure, &reply);
     }
 }
+
+#[test]
+fn marks_stand_where_a_check_would_find_the_phrase() {
+    let marked = |text, phrases: &[&str]| {
+        let phrases: Vec<String> = phrases.iter().map(ToString::to_string).collect();
+        callsheet_core::text::marked(text, &phrases).join("|")
+    };
+    assert_eq!(
+        marked("Not 13 days, but three days. 3 Days!", &["3 days"]),
+        "Not 13 days, but |three days|. |3 Days|!"
+    );
+    assert_eq!(marked("a late fee of 2% applies", &["fee of 2%", "late fee"]), "a |late fee of 2%| applies");
+    assert_eq!(marked("手数料は無料です", &["無料"]), "手数料は|無料|です");
+    assert_eq!(marked("nothing here", &["fee", ""]), "nothing here");
+}

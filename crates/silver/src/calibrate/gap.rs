@@ -1,11 +1,10 @@
 //! What two sets' pass rates say about each other. Every figure has one value a case, from 0 to 1.
 
-use callsheet_core::stats::{mean, mean_interval};
+use callsheet_core::stats::{mean, mean_interval, wilson_interval};
 use serde::{Deserialize, Serialize};
 
 /// A gap or a fall smaller than this is taken to be none.
 pub const MARGIN: f64 = 0.2;
-const Z: f64 = 1.959_964;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
@@ -34,12 +33,8 @@ pub enum Movement {
     TooSmall,
 }
 
-/// Wilson's interval, which has a width even when every case passes.
 pub fn pass_rate(cases: &[f64]) -> Estimate {
-    let (value, count) = (mean(cases.iter().copied()).unwrap_or(0.0), cases.len() as f64);
-    let centre = (value * count + Z * Z / 2.0) / (count + Z * Z);
-    let half = Z * (value * (1.0 - value) * count + Z * Z / 4.0).sqrt() / (count + Z * Z);
-    Estimate { value, interval: [centre - half, centre + half] }
+    Estimate { value: mean(cases.iter().copied()).unwrap_or(0.0), interval: wilson_interval(cases) }
 }
 
 /// Silver's pass rate less gold's, with Newcombe's interval.

@@ -9,6 +9,7 @@ mod freeze;
 mod gate;
 mod generate;
 mod init;
+mod report;
 mod review;
 mod status;
 
@@ -31,12 +32,14 @@ pub enum Silver {
     Generate(generate::Generate),
     /// Throw out duplicates and unsupported answers, and check the batch's variety
     Gate(gate::Gate),
-    /// Read a random slice of the batch; one wrong case kills it
+    /// Read a random slice of the batch in your browser; one wrong case kills it
     Review(review::ReviewArgs),
     /// Run an agent on gold and on the batch, and measure the gap
     Calibrate(calibrate::Calibrate),
     /// Add the batch to the feature's suite, as a new version
     Freeze(freeze::Freeze),
+    /// Write a batch's funnel, coverage, diversity and calibration as a web page
+    Report(report::Report),
     /// Show each feature's stage, and the next command
     Status(status::Status),
     /// Remove near-duplicates from a file of cases, or a .txt with a query a line
@@ -55,6 +58,7 @@ impl Silver {
             Self::Review(command) => command.execute(output),
             Self::Calibrate(command) => command.execute(output),
             Self::Freeze(command) => command.execute(output),
+            Self::Report(command) => command.execute(output),
             Self::Status(command) => command.execute(output),
             Self::Dedup(command) => command.execute(output),
             Self::Diversity(command) => command.execute(output),

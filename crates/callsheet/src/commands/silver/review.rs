@@ -2,13 +2,16 @@
 
 use std::io::{BufRead, IsTerminal};
 
+use anyhow::Context;
 use callsheet_report::figures::count;
 use callsheet_silver::batch::Batch;
 use callsheet_silver::candidate::Kind;
+use callsheet_silver::pages::ReviewServer;
 use callsheet_silver::review::{Card, Decision, Review, Verdict};
 
 use super::{FeatureArgs, conclude, lines};
 use crate::output::{Exit, Output};
+use crate::runtime::until_interrupted;
 
 const KEYS: &str = "Type a (accept), r (reject), b (back) or q (quit), and Enter. A note may follow a or r.";
 
@@ -16,9 +19,18 @@ const KEYS: &str = "Type a (accept), r (reject), b (back) or q (quit), and Enter
 pub struct ReviewArgs {
     #[command(flatten)]
     target: FeatureArgs,
-    /// Go through the cases that are decided too
-    #[arg(long)]
+    /// Read decisions from stdin, with no page
+    #[arg(long, conflicts_with_all = ["port", "no_open"])]
+    terminal: bool,
+    /// With --terminal, go through the cases that are decided too
+    #[arg(long, requires = "terminal")]
     again: bool,
+    /// The page's port on 127.0.0.1 [default: any free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Print the page's link, and start no browser
+    #[arg(long)]
+    no_open: bool,
 }
 
 impl ReviewArgs {
@@ -32,14 +44,36 @@ impl ReviewArgs {
                 count(review.void, "earlier decision")
             ));
         }
-        self.ask(batch, &mut review, output)?;
+        let ended = match self.terminal {
+            true => Some(self.ask(batch, &mut review, output)),
+            false => until_interrupted(self.serve(batch, &mut review, output))?,
+        };
+        let is_interrupted = ended.transpose()?.is_none();
         let outcome = review.outcome();
         conclude(output, &project, batch.feature, &outcome, &lines([outcome.describe()]))?;
         Ok(match outcome.verdict {
+            _ if is_interrupted => Exit::Interrupted,
             Verdict::Accepted => Exit::Pass,
             Verdict::Killed => Exit::Fail,
             Verdict::Unfinished => Exit::NoVerdict,
         })
+    }
+
+    /// Serves the page until the reviewer finishes there.
+    async fn serve(&self, batch: Batch<'_>, review: &mut Review, output: Output) -> anyhow::Result<()> {
+        let server = ReviewServer::bind(self.port.unwrap_or(0)).await;
+        let server = server.context("the page cannot be served: choose another --port, or use --terminal")?;
+        output.note(&format!(
+            "Review {} at {}\nFinish on the page, or stop with Ctrl-C: each decision is saved as it is made. \
+             To review here instead, add --terminal.",
+            count(review.cards.len(), "case"),
+            server.link
+        ));
+        let opens = !self.no_open && std::io::stderr().is_terminal();
+        let launcher = opens.then(|| server.launcher(&batch.folder())).transpose()?;
+        launcher.iter().for_each(|file| output.open(file.path()));
+        server.serve(batch, review).await;
+        Ok(())
     }
 
     /// Shows cards on stderr and reads a line for each, until the slice or the input ends.

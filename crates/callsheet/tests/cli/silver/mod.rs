@@ -47,7 +47,7 @@ fn with_input(project: &Project, args: &[&str], input: &str) -> Ran {
 }
 
 fn review(project: &Project, decisions: &str) -> Ran {
-    with_input(project, &["silver", "review"], decisions)
+    with_input(project, &["silver", "review", "--terminal"], decisions)
 }
 
 fn prompt(request: &Value) -> &str {

@@ -20,7 +20,8 @@ fn the_manuals_commands_lead_from_gold_to_a_run_for_each_feature() {
     let project = example();
     for feature in ["repayment", "eligibility", "savings"] {
         for command in &commands {
-            let command = command.replace("repayment", feature);
+            // The page has tests of its own, in a browser.
+            let command = command.replace("review", "review --terminal").replace("repayment", feature);
             // Every other piece is in quotes.
             let pieces = command.split('"').enumerate();
             let args: Vec<&str> = pieces

@@ -1,0 +1,121 @@
+// A batch's page: where its cases went, who is left in it, how varied it is, and how it compares with gold.
+
+const STAGE_TONES = { frozen: "good", failed_gate: "bad", killed: "bad", diverged: "bad" };
+const KINDS = { answer: "Has an answer", unanswerable: "Has no answer", clarify: "Needs a question back" };
+
+function standing() {
+  const isStale = data.stage === "generated";
+  const waived = data.release?.calibration_waived;
+  // To have been measured is no good news in itself.
+  const agrees = data.stage === "calibrated" && data.calibration.verdict === "agrees";
+  return banner(agrees ? "good" : (STAGE_TONES[data.stage] ?? "plain"), "Where does this batch stand?",
+    isStale ? "Changed since the gate" : sentence(data.stage_words),
+    isStale && h("p", "Its cases, its documents or gold have changed. This page shows the gate's last result."),
+    data.failure && h("p", sentence(data.failure)),
+    data.stage === "killed" && h("p", data.review.account),
+    ["calibrated", "diverged"].includes(data.stage) && written(data.calibration_account),
+    data.release && h("p", "It is in version ", name(data.release.version), " of the suite.", waived && [" Calibration was waived: ", name(waived)]),
+    data.next && h("p", "Next: ", h("code", data.next)));
+}
+
+function tiles() {
+  const outcome = data.review?.outcome;
+  const gap = data.calibration?.gap;
+  return h("div.tiles",
+    tile({ label: "Generated", value: thousands(data.generated), note: ["by ", name(data.models.join(", "))] }),
+    tile({ label: "Kept", value: thousands(data.kept), note: `${percent(data.kept / (data.generated || 1))} of those` }),
+    outcome && tile({
+      label: "Reviewed", value: `${outcome.accepted + outcome.rejected} of ${outcome.slice}`,
+      note: `${outcome.rejected} rejected`, tone: outcome.rejected > 0 ? "bad" : "plain",
+    }),
+    tile({ label: "Silver less gold", value: gap ? points(gap.value) : "–", note: gap ? `points; may be ${range(gap.interval, points)}` : "not calibrated" }));
+}
+
+function funnel() {
+  const example = ({ said, detail }) => h("li.stack.tight", written(said || "(nothing could be read)", "bubble.user"), hint(detail));
+  const reason = ({ reason, cases }) =>
+    h("details", h("summary", sentence(reason)), paged(cases, 50, (some) => h("ul.stack.examples", some.map(example)), 5));
+  let left = data.generated;
+  const rows = [
+    { label: h("strong", "Generated"), left },
+    ...data.rejected.map((group) => ({ label: reason(group), lost: group.cases.length, left: (left -= group.cases.length) })),
+    { label: h("strong", "Kept"), left: data.kept, tone: "good" },
+  ];
+  return card("From generated to kept", data.rejected.length > 0 && "Open a reason to read its cases.",
+    table("funnel", [
+      ["", "", (row) => row.label],
+      ["Lost", "number", (row) => row.lost && `−${thousands(row.lost)}`],
+      ["Left", "number", (row) => thousands(row.left)],
+      ["", "drawn.long", (row) => bar(row.left / (data.generated || 1), row)],
+    ], rows));
+}
+
+function grid() {
+  const { grid: counts, scenarios, kinds, families } = data.coverage;
+  const most = Object.values(counts).flatMap(Object.values).reduce((top, { kept }) => Math.max(top, kept), 1);
+  const title = (id) => name(sentence(id.replace(/[-_]/g, " ")));
+  const cell = (count) =>
+    count
+      ? h(`td.${count.kept === 0 ? "bad" : ""}`, { style: `--heat:${count.kept / most}` }, h("strong", count.kept), ` of ${count.generated}`)
+      : h("td.soft", "–");
+  const columns = Object.keys(scenarios);
+  const row = ([persona, cells]) => h("tr", h("th", { scope: "row" }, title(persona)), columns.map((scenario) => cell(Object.hasOwn(cells, scenario) && cells[scenario])));
+  const kept = (group, write) => joined(Object.entries(group).map(([key, count]) => [name(write(key)), `: ${count.kept} of ${count.generated}`]), " · ");
+  return card("Personas × scenarios", "Cases kept, of those generated. A dash means that none was generated.",
+    h("div.scrolls", h("table.heat",
+      h("thead", h("tr", h("th"), columns.map((scenario) => h("th", { scope: "col" }, title(scenario))))),
+      h("tbody", Object.entries(counts).map(row)))),
+    facts([["By kind", kept(kinds, (kind) => KINDS[kind])], ["By model family", kept(families, String)]]));
+}
+
+function diversity() {
+  const { previous, previous_batch, gold, ...ratios } = data.diversity;
+  const MEASURES = [["distinct_1", "Words"], ["distinct_2", "Pairs of words"]];
+  const measures = (own, other, title) =>
+    table("", [
+      ["", "", ([, label]) => label],
+      other && [title, "number.soft", ([key]) => percent(other[key])],
+      ["This batch", "number", ([key]) => percent(own[key])],
+      ["", "drawn.long", ([key]) => bar(own[key], { previous: other?.[key] })],
+    ], MEASURES);
+  const beside = (title, comparison, absent) =>
+    h("div.stack.tight",
+      h("div.row", h("h3", `Beside ${title.toLowerCase()}`),
+        comparison && [
+          comparison.verdict === "ok" ? badge("good", "✓ as varied") : badge("warn", "✕ less varied"),
+          hint(`on ${count(comparison.words, "word")} of each`),
+        ]),
+      comparison ? measures(comparison.own, comparison.other, title) : hint(absent));
+  return card("Diversity", "The share of words that are distinct. Higher is more varied. The tick is the other set.",
+    !gold && !previous && measures(ratios),
+    beside("Gold", gold, "This feature has no gold to compare with."),
+    beside(previous ? `Batch ${previous_batch}` : "The previous batch", previous, "No earlier batch passed the gate."));
+}
+
+function calibration() {
+  const note = "One agent, run on gold and on this batch.";
+  if (!data.calibration) return card("Calibration", note, hint("It has not been calibrated."));
+  const { cases, pass_rate, gap, baseline, warnings } = data.calibration;
+  const SETS = [["gold", "Gold"], ["silver", "Silver"]];
+  const rates = SETS.map(([set, label]) => ({ label: `${label}, ${count(cases[set], "case")}`, current: pass_rate[set].value, interval: pass_rate[set].interval }));
+  const changes = [["Silver less gold", gap], ...(baseline ? SETS.map(([set, label]) => [`${label}, from the baseline`, baseline.change[set]]) : [])];
+  return card("Calibration", `${note} Lines are 95% intervals.`,
+    table("", [["", "", (row) => row.label], ...RATE_COLUMNS.slice(0, 2)], rates),
+    table("", [
+      ["", "", ([label]) => label],
+      ["Points", "number", ([, change]) => points(change.value)],
+      ["", "drawn.long", ([, change]) => changeBar(change.value, change.interval, 1)],
+    ], changes),
+    written(data.calibration_account),
+    warnings.map((warning) => h("div.callout.warn", h("strong.toned", "Take care: "), warning)));
+}
+
+function review() {
+  if (!data.review) return null;
+  const remark = ([said, { accepted, note }]) =>
+    h("li.stack.tight", written(said, "bubble.user"), h("div", accepted ? badge("good", "✓ Accepted") : badge("bad", "✕ Rejected"), " ", name(note)));
+  return card("Review", null, h("p", data.review.account), data.review.remarks.length > 0 && h("ul.stack.examples", data.review.remarks.map(remark)));
+}
+
+showPage(h("span.soft", name(data.feature), ` · silver batch ${data.batch}`),
+  [standing(), tiles(), funnel(), grid(), h("div.columns", diversity(), calibration()), review()]);
