@@ -95,10 +95,7 @@ impl Baseline {
             let shared = if scope == Scope::Shared { " --shared" } else { "" };
             format!(" --baseline {}{shared}", path(&baseline.dir))
         });
-        let (against, out) = (against.unwrap_or_default(), path(&run.dir.join("report.html")));
-        output.note(&format!(
-            "See it in a browser: callsheet report {}{against} --out {out} --open",
-            path(&run.dir)
-        ));
+        let against = against.unwrap_or_default();
+        output.note(&format!("See it in a browser: callsheet report {}{against} --open", path(&run.dir)));
     }
 }

@@ -23,13 +23,13 @@ pub struct Report {
     #[command(flatten)]
     baseline: BaselineArgs,
     /// [default: by the ending of --out]
-    #[arg(long, ignore_case = true, required_unless_present = "out")]
+    #[arg(long, ignore_case = true, required_unless_present_any = ["out", "open"])]
     format: Option<Format>,
     /// The file to write [default: stdout]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Open the file once it is written
-    #[arg(long, requires = "out")]
+    /// Write the page and open it. --out then defaults to report.html in the run's folder
+    #[arg(long)]
     open: bool,
 }
 
@@ -48,13 +48,17 @@ enum Format {
 
 impl Report {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let by_ending = || Format::from_str(&extension(self.out.as_ref()?), true).ok();
+        let (run, earlier) = self.latest_and_earlier(output)?;
+        let out = self.out.clone().or_else(|| self.open.then(|| run.dir.join("report.html")));
+        let by_ending = || Format::from_str(&extension(out.as_ref()?), true).ok();
         let format =
             self.format.or_else(by_ending).context("the ending of --out names no format: give --format")?;
         if self.runs.len() > 1 && !matches!(format, Format::Html) {
             bail!("only --format html takes several runs: give one, and any other as --baseline");
         }
-        let (run, earlier) = self.latest_and_earlier(output)?;
+        if self.open && !matches!(format, Format::Html) {
+            bail!("--open is only for --format html");
+        }
         let baseline = self.baseline.open()?;
         let comparison = baseline.compare(&run)?;
         let text = match format {
@@ -70,7 +74,7 @@ impl Report {
             Format::Junit => junit(&run, comparison.as_ref())?,
             Format::Csv => csv(&run, comparison.as_ref())?,
         };
-        match &self.out {
+        match &out {
             Some(out) if Run::owns(out) => {
                 bail!("{} is a part of a run: choose another --out", out.display())
             }

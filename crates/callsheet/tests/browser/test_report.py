@@ -23,9 +23,10 @@ def billing(tmp_path_factory: pytest.TempPathFactory) -> str:
     project.run("run", suite, "--agent", "reference", "--out", "the base")
     flags = ["--baseline", "the base", "--out", "new"]
     ran = project.run("run", suite, "--agent", suite / "careless.yaml", *flags, exits=1)
-    *command, last = shlex.split(ran.stderr.split("See it in a browser: callsheet ")[1])
-    assert last == "--open"
-    project.run(*command)
+    with pytest.MonkeyPatch.context() as patch:
+        # With no programs to be found, --open starts no browser of its own.
+        patch.setenv("PATH", str(project.folder))
+        project.run(*shlex.split(ran.stderr.split("See it in a browser: callsheet ")[1]))
     return (project.folder / "new/report.html").as_uri()
 
 

@@ -64,7 +64,7 @@ fn only_the_page_takes_several_runs_and_only_of_one_suite() {
     let project = awkward();
     project.shell("report base run --format csv").exits(2).says("only --format html takes several runs");
     project.write("other.json", project.read("cases.json"));
-    project.shell("run other.json --out other").exits(1).says("callsheet report other --out");
+    project.shell("run other.json --out other").exits(1).says("callsheet report other --open");
     project
         .shell("report base other --out page.html")
         .exits(0)
