@@ -152,7 +152,7 @@ def test_derived_cases_follow_their_parent(page: Page, project: Project) -> None
     page.goto(project.report("run") + "#view=cases")
     expect(page.locator(".entry .id")).to_have_text(["A", "A-typo", "B"])
     page.locator(".entry").first.click()
-    expect(page.get_by_text("Derived from it: A-typo (failed)")).to_be_visible()
+    expect(page.get_by_text("1 case derived from it, of which 1 failed")).to_be_visible()
 
 
 def test_awkward_text_stays_text(page: Page, project: Project) -> None:

@@ -52,6 +52,8 @@ function caseView(state) {
       h("div.row", h("h1", name(id)), caseBadges(entry)),
       hint(joined([entry.category, entry.feature, ...entry.tags].map((label) => label && name(label)), " · ")),
       entry.parent && hint("Derived from ", parent ? linked(parent) : name(entry.parent)),
-      derived.length > 0 && hint("Derived from it: ", joined(derived.map((other) => [linked(other), ` (${worstMark(other).word.toLowerCase()})`]), ", "))),
+      derived.length > 0 && h("details.small",
+        h("summary", `${count(derived.length, "case")} derived from it, of which ${derived.filter(FILTERS.failed.test).length} failed`),
+        derived.map((other) => h("div.row", marks(trialsOf(other, "run"), { most: 10 }), linked(other))))),
     sides(entry, state));
 }

@@ -44,15 +44,15 @@ function caseList(cases, state) {
   const listed = new Set(cases.map((entry) => entry.id));
   const row = (entry) => {
     const isUnderParent = listed.has(entry.parent);
-    const origin = entry.parent ? [isUnderParent && "↳ ", "from ", name(entry.parent)] : name(entry.category);
+    const origin = entry.parent ? ["from ", name(entry.parent)] : name(entry.category);
     return h("li", h(`a.entry.${isUnderParent ? "derived" : ""}`, { href: link({ ...state, view: null, case: entry.id }) },
-      h("div", h("div.id", name(entry.id)), h("div.soft.small", origin)),
+      h("div", h("div.id", name(entry.id)), !isUnderParent && h("div.soft.small", origin)),
       h("div",
         h("div.clipped", { dir: "auto" }, entry.said),
         entry.why.length > 0 && h(`div.clipped.small.toned.${worstMark(entry).tone}`, entry.why[0])),
       h("div.row", caseBadges(entry), marks(trialsOf(entry, "run"), { most: 10 }))));
   };
-  return paged(cases, 100, (some) => h("ul.entries", some.map(row)));
+  return paged(cases, 100, (some) => h("ul.entries", { style: `--name:${longest((entry) => entry.id, 56)}ch` }, some.map(row)));
 }
 
 function casesView(state) {

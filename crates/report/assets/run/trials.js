@@ -12,6 +12,9 @@ const MARKS = {
 /** The address of a view. All of the page's state is in it, so that any view can be sent to someone. */
 const link = (state) => `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
 
+/** The length of the longest text that any case gives, up to a limit. */
+const longest = (text, limit) => Math.min(limit, data.cases.reduce((most, entry) => Math.max(most, text(entry).length), 0));
+
 const has = (entry, letters) => entry.run.marks.some((marks) => [...letters].some((letter) => marks.includes(letter)));
 const worstMark = (entry) => MARKS[Object.keys(MARKS).find((letter) => has(entry, letter)) ?? "n"];
 
