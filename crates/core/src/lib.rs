@@ -16,6 +16,7 @@ pub mod production;
 pub mod prose;
 pub mod regression;
 pub mod run;
+pub mod schemas;
 pub mod score;
 pub mod stats;
 pub mod suite;

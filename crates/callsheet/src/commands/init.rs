@@ -72,7 +72,11 @@ impl Init {
                 taken.display()
             );
         }
-        files.iter().try_for_each(|(name, text)| write_file(&self.dir.join(name), text))?;
+        // Windows has no `python3`.
+        let command = if cfg!(windows) { "[python," } else { "[python3," };
+        files.iter().try_for_each(|(name, text)| {
+            write_file(&self.dir.join(name), text.replace("[python3,", command))
+        })?;
         let (dir, names): (_, Vec<_>) =
             (self.dir.display().to_string(), files.iter().map(|(name, _)| *name).collect());
         output.result(&json!({"suite": dir, "files": names}), || {

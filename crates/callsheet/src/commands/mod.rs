@@ -5,6 +5,7 @@ mod audit;
 mod baseline;
 mod check;
 mod compare;
+mod completions;
 mod derive;
 mod execution;
 mod freeze;
@@ -16,6 +17,7 @@ mod report;
 mod rescore;
 mod run;
 mod sanitising;
+mod schemas;
 mod selection;
 mod serve;
 mod show;
@@ -60,6 +62,10 @@ pub enum Command {
     /// Grow a gold set into frozen silver suites, one for each feature
     #[command(subcommand)]
     Silver(silver::Silver),
+    /// Write JSON Schemas of Callsheet's files, for editors to complete and check them
+    Schemas(schemas::Schemas),
+    /// Print a shell's completion script
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -77,6 +83,8 @@ impl Command {
             Self::Freeze(command) => command.execute(output),
             Self::Rescore(command) => command.execute(output),
             Self::Merge(command) => command.execute(output),
+            Self::Schemas(command) => command.execute(output),
+            Self::Completions(command) => command.execute(output),
             Self::Serve(command) => command.execute(output),
             Self::Watch(command) => command.execute(output),
             Self::Import(command) => command.execute(output),

@@ -5,6 +5,8 @@ mod audit;
 mod command_agent;
 mod connect;
 mod derive;
+mod docs;
+mod editors;
 mod examples;
 mod import;
 mod init_from;

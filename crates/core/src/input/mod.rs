@@ -114,6 +114,12 @@ pub fn read_document<T>(
     value
 }
 
+/// The value of a YAML text that is built in, and so has no problems to report.
+pub(crate) fn read_yaml(text: &str) -> Option<Value> {
+    let mut value = None;
+    Source::new("", text).parse_yaml(&mut |node| value = Some(node.to_value())).ok().and(value)
+}
+
 /// Reads a value made by a program as if it stood in the file `name`.
 pub fn read_value<T>(value: &Value, name: &str, read: impl FnOnce(Item) -> Option<T>) -> Result<T, Problems> {
     let source = Source::new(name, "");

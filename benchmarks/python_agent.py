@@ -1,6 +1,6 @@
 """CPU for a trial of a Python function that makes two tool calls, with all processes counted.
 
-Usage, on Linux: python3 benches/python_agent.py target/release/callsheet
+Usage, on Linux: python3 benchmarks/python_agent.py target/release/callsheet
 """
 
 import contextlib
