@@ -21,7 +21,7 @@ pub struct Index {
 }
 
 /// Words as they were written, by their stems.
-pub(crate) type Terms = BTreeMap<String, String>;
+pub type Terms = BTreeMap<String, String>;
 
 /// The words of a text that carry its subject.
 pub fn terms(text: &str) -> Terms {

@@ -1,7 +1,6 @@
 //! A feature's documents: read as Markdown, cut into passages, and searched.
 
 mod convert;
-mod search;
 mod split;
 mod spread;
 
@@ -12,8 +11,7 @@ use std::path::{Path, PathBuf};
 use callsheet_core::digest::Digest;
 use callsheet_core::input::{Problems, files_below, read_bytes};
 use callsheet_core::text::Passage;
-use search::Index;
-pub(crate) use search::{Terms, terms};
+use callsheet_core::text::search::Index;
 use serde::{Deserialize, Serialize};
 pub(crate) use spread::Spread;
 pub use spread::Unused;

@@ -1,10 +1,11 @@
 //! Whether the documents that a case cites hold its answer.
 
 use callsheet_core::prose::listed;
+use callsheet_core::text::search::{Terms, terms};
 use callsheet_core::text::{Passage, words};
 
 use crate::candidate::{Fault, Reason};
-use crate::corpus::{Corpus, Document, Terms, terms};
+use crate::corpus::{Corpus, Document};
 
 /// The share of an answer's terms, weighted by rarity, that its documents must hold.
 const LEAST_SUPPORT: f64 = 0.6;
