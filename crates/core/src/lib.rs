@@ -19,6 +19,7 @@ pub mod run;
 pub mod schemas;
 pub mod score;
 pub mod stats;
+pub mod stored;
 pub mod suite;
 pub mod text;
 pub mod trace;

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use callsheet_core::input::{Problem, read_text};
 use callsheet_core::output::write_file;
+use callsheet_core::stored::{self, Unreadable};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
 const FORMAT: u32 = 1;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub(crate) struct Versioned<T> {
     format: u32,
     #[serde(flatten)]
@@ -33,19 +34,14 @@ pub fn shown(path: &Path) -> String {
 
 /// `line` is where `text` starts in the file.
 pub(crate) fn parse<T: DeserializeOwned>(text: &str, path: &Path, line: usize) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Version {
-        format: u32,
-    }
     let at = |line, message: String| Problem::at_line(&shown(path), line, message);
-    let damaged =
-        |error: serde_json::Error| at(line + error.line().max(1) - 1, format!("it is damaged: {error}"));
-    match serde_json::from_str(text).map_err(damaged)? {
-        Version { format } if format > FORMAT => {
-            Err(at(line, format!("a later Callsheet wrote it, in format {format}: upgrade")).into())
+    let problem = |unreadable| match unreadable {
+        Unreadable::Newer(format) => {
+            at(line, format!("a later Callsheet wrote it, in format {format}: upgrade"))
         }
-        _ => Ok(serde_json::from_str(text).map_err(damaged)?),
-    }
+        Unreadable::Damaged(error) => at(line + error.line().max(1) - 1, format!("it is damaged: {error}")),
+    };
+    Ok(stored::parse(text, FORMAT).map_err(problem)?)
 }
 
 /// `None` if there is no such file.

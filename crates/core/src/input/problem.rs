@@ -33,6 +33,10 @@ impl Problem {
         Self::at_line(file, 0, message)
     }
 
+    pub fn unwritable(path: &std::path::Path, error: &std::io::Error) -> Self {
+        Self::in_file(&path.display().to_string(), format!("cannot write it: {error}"))
+    }
+
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::changes::Changes;
 use crate::input::{self, Problem};
+use crate::stored::{self, Unreadable};
 use crate::suite::{Extent, Suite};
 
 const FORMAT: u32 = 1;
@@ -130,18 +131,17 @@ impl Lock {
             return Ok(None);
         }
         let name = path.display().to_string();
-        let lock: Self = serde_json::from_str(&input::read_text(&path, &name)?).map_err(|error| {
-            Problem::at_line(
-                &name,
-                error.line(),
-                format!("this lock is damaged: {}", input::json::cause(&error)),
-            )
-            .help("restore it from version control; after a merge, take one side's and freeze again")
-        })?;
-        if lock.format > FORMAT {
-            return Err(Problem::in_file(&name, "it was written by a newer Callsheet: upgrade to read it"));
-        }
-        Ok(Some(lock))
+        let problem = |unreadable| match unreadable {
+            Unreadable::Newer(_) => {
+                Problem::in_file(&name, "it was written by a newer Callsheet: upgrade to read it")
+            }
+            Unreadable::Damaged(error) => {
+                let message = format!("this lock is damaged: {}", input::json::cause(&error));
+                Problem::at_line(&name, error.line(), message)
+                    .help("restore it from version control; after a merge, take one side's and freeze again")
+            }
+        };
+        stored::parse(&input::read_text(&path, &name)?, FORMAT).map(Some).map_err(problem)
     }
 }
 

@@ -31,7 +31,7 @@ pub fn records_text(path: &Path, records: &[Value]) -> Result<String, Problem> {
 /// Replaces a file in one step, making its folder if need be. A crash leaves the old file or the new.
 pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Problem> {
     replace_file(path, |file| file.write_all(content.as_ref()))
-        .map_err(|error| Problem::in_file(&path.display().to_string(), format!("cannot write it: {error}")))
+        .map_err(|error| Problem::unwritable(path, &error))
 }
 
 /// As [`write_file`], with what `write` writes.

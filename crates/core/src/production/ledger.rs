@@ -1,7 +1,7 @@
 //! What `watch` keeps in its folder: counts and positions in `state.json`, and sanitised drafts.
 
 use std::collections::VecDeque;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,7 @@ use super::sanitise::Sanitised;
 use crate::input::{self, Problem, Problems};
 use crate::output::{records_text, write_file};
 use crate::stats::{Alarm, Benchmark, rate_interval};
+use crate::stored::{self, Claim, Unreadable};
 use crate::suite::{Suite, read_cases};
 use crate::text::dedup::DEFAULT_THRESHOLD;
 
@@ -74,7 +75,7 @@ pub struct Ledger<'a> {
     benchmark: Option<Benchmark>,
     cases: Cases,
     drafts: usize,
-    _lock: File,
+    _claim: Claim,
 }
 
 impl<'a> Ledger<'a> {
@@ -85,9 +86,8 @@ impl<'a> Ledger<'a> {
         benchmark: Option<Benchmark>,
     ) -> Result<Self, Problems> {
         let refuse = |cause: String| Problem::in_file(&folder.display().to_string(), cause);
-        let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(".lock")));
-        let lock = lock.map_err(|error| refuse(format!("cannot write here: {error}")))?;
-        lock.try_lock().map_err(|_| refuse("another `watch` is using this folder".into()))?;
+        let claim = Claim::of(folder).map_err(|error| Problem::unwritable(folder, &error))?;
+        let claim = claim.ok_or_else(|| refuse("another `watch` is using this folder".into()))?;
         let path = folder.join("state.json");
         let state = match path.exists() {
             true => read_state(&path)?,
@@ -102,7 +102,7 @@ impl<'a> Ledger<'a> {
         }
         let (state, cases) = (State { standard, ..state }, Cases::new(None, None));
         let mut ledger =
-            Self { state, folder: folder.to_owned(), suite, benchmark, cases, drafts: 0, _lock: lock };
+            Self { state, folder: folder.to_owned(), suite, benchmark, cases, drafts: 0, _claim: claim };
         ledger.read_drafts()?;
         Ok(ledger)
     }
@@ -157,9 +157,7 @@ impl<'a> Ledger<'a> {
             .append(true)
             .open(&path)
             .and_then(|mut file| file.write_all(format!("\n{text}").as_bytes()));
-        written.map_err(|error| {
-            Problem::in_file(&path.display().to_string(), format!("cannot write it: {error}"))
-        })?;
+        written.map_err(|error| Problem::unwritable(&path, &error))?;
         self.drafts += 1;
         Ok(true)
     }
@@ -189,11 +187,10 @@ impl<'a> Ledger<'a> {
 
 fn read_state(path: &Path) -> Result<State, Problem> {
     let name = path.display().to_string();
-    let damaged =
-        |error| input::json::problem(&name, &error).help("give `--state` a new folder to start again");
-    let state: Value = serde_json::from_str(&input::read_text(path, &name)?).map_err(damaged)?;
-    if state["format"].as_u64().is_some_and(|format| format > FORMAT.into()) {
-        return Err(Problem::in_file(&name, "a later release of Callsheet wrote this"));
-    }
-    serde_json::from_value(state).map_err(damaged)
+    stored::parse(&input::read_text(path, &name)?, FORMAT).map_err(|unreadable| match unreadable {
+        Unreadable::Newer(_) => Problem::in_file(&name, "a later release of Callsheet wrote this"),
+        Unreadable::Damaged(error) => {
+            input::json::problem(&name, &error).help("give `--state` a new folder to start again")
+        }
+    })
 }

@@ -5,12 +5,12 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::trial::Figures;
 use super::{FORMAT, Manifest, Outcome, Trial, TrialKey};
 use crate::input::json::cause;
+use crate::stored::{self, Unreadable};
 use crate::verdict::Status;
 
 pub(super) const MANIFEST: &str = "run.json";
@@ -140,26 +140,17 @@ impl Run {
 }
 
 pub(super) fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format: u32,
-    }
     if !Run::exists(dir) {
         return Err(RunError::NotARun(dir.to_owned()));
     }
     let path = dir.join(MANIFEST);
     let text = fs::read_to_string(&path).map_err(at(&path))?;
-    let damaged = |error: serde_json::Error| RunError::Damaged {
-        place: format!("{}:{}", path.display(), error.line()),
-        cause: cause(&error),
-    };
-    match serde_json::from_str::<Manifest>(&text) {
-        Ok(manifest) if manifest.format <= FORMAT => Ok(manifest),
-        read => match serde_json::from_str(&text).map_err(damaged)? {
-            Versioned { format } if format > FORMAT => Err(RunError::Newer { path: path.clone(), format }),
-            _ => read.map_err(damaged),
-        },
-    }
+    stored::parse(&text, FORMAT).map_err(|unreadable| match unreadable {
+        Unreadable::Newer(format) => RunError::Newer { path, format },
+        Unreadable::Damaged(error) => {
+            RunError::Damaged { place: format!("{}:{}", path.display(), error.line()), cause: cause(&error) }
+        }
+    })
 }
 
 /// An outcome for each line, and the length of the file without a torn last line.

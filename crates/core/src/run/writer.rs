@@ -1,15 +1,13 @@
 //! Writing a run so that stopping at any moment loses no trial that has ended.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::store::{MANIFEST, TRIALS, at, in_order, read_manifest, read_outcomes};
 use super::{Manifest, Outcome, Run, RunError, Trial, TrialKey};
 use crate::output::replace_file;
-
-/// Apart from the trials, since a locked file cannot be read on Windows.
-const LOCK: &str = ".lock";
+use crate::stored::{Claim, open_after};
 
 pub struct RunWriter {
     run: Run,
@@ -18,8 +16,7 @@ pub struct RunWriter {
     length: u64,
     /// How many of them there are. A trial that was tried again has two.
     lines: usize,
-    /// The system lets go of it however the process ends.
-    _lock: File,
+    _claim: Claim,
 }
 
 impl RunWriter {
@@ -27,14 +24,14 @@ impl RunWriter {
         if Run::exists(dir) {
             return Err(RunError::Exists(dir.to_owned()));
         }
-        Self::start(dir, manifest, lock(dir)?)
+        Self::start(dir, manifest, claim(dir)?)
     }
 
     /// Opens the run in `dir` if it is the one that `wanted` describes, or starts it if there is none.
     pub fn resume(dir: &Path, wanted: Manifest) -> Result<Self, RunError> {
-        let lock = lock(dir)?;
+        let claim = claim(dir)?;
         if !Run::exists(dir) {
-            return Self::start(dir, wanted, lock);
+            return Self::start(dir, wanted, claim);
         }
         let manifest = read_manifest(dir)?;
         let obstacles = manifest.obstacles_to_resuming(&wanted);
@@ -46,7 +43,7 @@ impl RunWriter {
         let (file, length) = open_after(&path, length).map_err(at(&path))?;
         let lines = outcomes.len();
         let run = Run { dir: dir.to_owned(), manifest, outcomes };
-        let mut writer = Self { run, file, length, lines, _lock: lock };
+        let mut writer = Self { run, file, length, lines, _claim: claim };
         let Manifest { gate, auto, .. } = wanted;
         // Neither changes what a trial means, and the gate allows for every round that a budget can buy.
         if (&gate, auto) != (&writer.run.manifest.gate, writer.run.manifest.auto) {
@@ -56,7 +53,7 @@ impl RunWriter {
     }
 
     /// The manifest comes last: a folder is a run only once it has both files.
-    fn start(dir: &Path, manifest: Manifest, lock: File) -> Result<Self, RunError> {
+    fn start(dir: &Path, manifest: Manifest, claim: Claim) -> Result<Self, RunError> {
         let path = dir.join(TRIALS);
         if Run::exists(dir) || path.metadata().is_ok_and(|trials| trials.len() > 0) {
             return Err(RunError::Exists(dir.to_owned()));
@@ -64,7 +61,7 @@ impl RunWriter {
         let file = File::create(&path).map_err(at(&path))?;
         write_manifest(dir, &manifest)?;
         let run = Run { dir: dir.to_owned(), manifest, outcomes: Vec::new() };
-        Ok(Self { run, file, length: 0, lines: 0, _lock: lock })
+        Ok(Self { run, file, length: 0, lines: 0, _claim: claim })
     }
 
     /// The run so far.
@@ -117,36 +114,13 @@ impl RunWriter {
     }
 }
 
-fn lock(dir: &Path) -> Result<File, RunError> {
-    fs::create_dir_all(dir).map_err(at(dir))?;
-    let path = dir.join(LOCK);
-    let file = File::options().create(true).append(true).read(true).open(&path).map_err(at(&path))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(RunError::Busy(dir.to_owned())),
-        Err(TryLockError::Error(cause)) => Err(at(&path)(cause)),
-    }
+fn claim(dir: &Path) -> Result<Claim, RunError> {
+    Claim::of(dir).map_err(at(dir))?.ok_or_else(|| RunError::Busy(dir.to_owned()))
 }
 
 fn write_manifest(dir: &Path, manifest: &Manifest) -> Result<(), RunError> {
     let path = dir.join(MANIFEST);
     replace_file(&path, |file| file.write_all(&serde_json::to_vec_pretty(manifest)?)).map_err(at(&path))
-}
-
-/// Cuts off a torn line, and ends the last whole one if it has no end. Gives the new length too.
-fn open_after(path: &Path, length: u64) -> io::Result<(File, u64)> {
-    let mut file = File::options().read(true).write(true).open(path)?;
-    file.set_len(length)?;
-    if length > 0 {
-        let mut last = [0];
-        file.seek(SeekFrom::End(-1))?;
-        file.read_exact(&mut last)?;
-        if last != *b"\n" {
-            file.write_all(b"\n")?;
-        }
-    }
-    let length = file.stream_position()?;
-    Ok((file, length))
 }
 
 /// Leaves a line a trial, for those who read the file with other tools.

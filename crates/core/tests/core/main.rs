@@ -4,6 +4,7 @@ mod checks;
 mod dedup;
 mod derive;
 mod desk;
+mod files;
 mod gate;
 mod grounding;
 mod loading;

@@ -1,23 +1,25 @@
 //! Every reply that was paid for, appended as it arrives.
 
 use std::collections::HashMap;
-use std::fs::{File, TryLockError};
-use std::io::{self, Read, Seek, Write};
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use callsheet_core::input::read_bytes;
+use callsheet_core::input::Problem;
+use callsheet_core::stored::{Claim, open_after};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Request};
 use crate::Result;
-use crate::store::{self, problem, shown};
+use crate::store::{self, problem};
 
 pub(super) struct Journal {
     path: PathBuf,
     /// By the digest of the request.
     answers: HashMap<String, Answer>,
-    /// Open and locked, unless this is a dry run.
-    file: Option<File>,
+    /// `None` in a dry run.
+    file: Option<(File, Claim)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -30,25 +32,20 @@ struct Line {
 
 impl Journal {
     pub fn open(path: &Path, writable: bool) -> Result<Self> {
-        let mut file = writable.then(|| lock(path)).transpose().map_err(|error| problem(path, error))?;
-        let mut bytes = Vec::new();
-        match &mut file {
-            // Windows lets only the handle that holds the lock read.
-            Some(file) => _ = file.read_to_end(&mut bytes).map_err(|error| problem(path, error))?,
-            None if path.exists() => bytes = read_bytes(path, &shown(path))?,
-            None => {}
-        }
-        // A last line with no end was being written when the process was killed.
-        let whole = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-        if let Some(file) = &mut file {
-            let cut = file.set_len(whole as u64).and_then(|()| file.seek(io::SeekFrom::End(0)));
-            cut.map_err(|error| problem(path, error))?;
-        }
+        let claim = writable.then(|| claim(path)).transpose()?;
+        let bytes = if path.exists() { std::fs::read(path) } else { Ok(Vec::new()) };
+        let bytes = bytes.map_err(|error| problem(path, format!("cannot read it: {error}")))?;
+        // A last line that is not whole was being written when the process was killed.
+        let last = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+        let whole =
+            if serde_json::from_slice::<IgnoredAny>(&bytes[last..]).is_ok() { bytes.len() } else { last };
         let mut answers = HashMap::new();
         for (text, number) in String::from_utf8_lossy(&bytes[..whole]).lines().zip(1..) {
             let line: Line = store::parse(text, path, number)?;
             answers.insert(line.request, line.answer);
         }
+        let open = |claim| open_after(path, whole as u64).map(|(file, _)| (file, claim));
+        let file = claim.map(open).transpose().map_err(|error| Problem::unwritable(path, &error))?;
         Ok(Self { path: path.to_owned(), answers, file })
     }
 
@@ -58,10 +55,10 @@ impl Journal {
 
     pub fn add(&mut self, request: &Request, answer: Answer) -> Result<()> {
         let line = Line { id: request.id.clone(), request: request.digest.clone(), answer };
-        if let Some(file) = &mut self.file {
+        if let Some((file, _)) = &mut self.file {
             let text = serde_json::to_string(&store::versioned(&line)).map_err(io::Error::from);
             let written = text.and_then(|text| file.write_all((text + "\n").as_bytes()));
-            written.map_err(|error| problem(&self.path, format!("cannot write it: {error}")))?;
+            written.map_err(|error| Problem::unwritable(&self.path, &error))?;
         }
         self.answers.insert(line.request, line.answer);
         Ok(())
@@ -69,12 +66,8 @@ impl Journal {
 }
 
 /// Two commands at once would buy every reply twice.
-fn lock(path: &Path) -> io::Result<File> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(io::Error::other("another command is using it")),
-        // Some network file systems have no locks.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
-    }
+fn claim(path: &Path) -> Result<Claim> {
+    let claim =
+        Claim::of(path.parent().unwrap_or(path)).map_err(|error| Problem::unwritable(path, &error))?;
+    Ok(claim.ok_or_else(|| problem(path, "another command is using it"))?)
 }

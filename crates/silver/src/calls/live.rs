@@ -37,8 +37,7 @@ impl Caller {
             reserved -= request.most_tokens();
             match outcome {
                 Ok(reply) => {
-                    let reported =
-                        reply.usage.map(|usage| (usage.input_tokens + usage.output_tokens) as usize);
+                    let reported = reply.usage.map(|usage| usage.total() as usize);
                     self.spending.tokens +=
                         reported.unwrap_or_else(|| request.input_tokens() + tokens(&reply.text));
                     self.spending.calls += 1;

@@ -1,7 +1,7 @@
 //! Output that is written as it is made, and appears in one step at the end.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -9,10 +9,6 @@ use tempfile::TempDir;
 
 use crate::input::{Problem, extension};
 use crate::output::records_text;
-
-fn unwritable(path: &Path, error: &io::Error) -> Problem {
-    Problem::in_file(&path.display().to_string(), format!("cannot write it: {error}"))
-}
 
 /// A hidden place beside a file or folder that does not exist yet.
 pub(super) struct Staged {
@@ -35,7 +31,7 @@ impl Staged {
             fs::create_dir_all(parent)?;
             Ok(Self { folder: TempDir::new_in(parent)?, out })
         };
-        make().map_err(|error| unwritable(out, &error))
+        make().map_err(|error| Problem::unwritable(out, &error))
     }
 
     pub fn path(&self) -> PathBuf {
@@ -43,7 +39,7 @@ impl Staged {
     }
 
     pub fn publish(self) -> Result<(), Problem> {
-        fs::rename(self.path(), &self.out).map_err(|error| unwritable(&self.out, &error))
+        fs::rename(self.path(), &self.out).map_err(|error| Problem::unwritable(&self.out, &error))
     }
 }
 
@@ -59,7 +55,7 @@ impl RecordFile {
         records_text(name, &[])?;
         let file = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| File::create(path));
         Ok(Self {
-            file: BufWriter::new(file.map_err(|error| unwritable(name, &error))?),
+            file: BufWriter::new(file.map_err(|error| Problem::unwritable(name, &error))?),
             name: name.to_owned(),
             is_empty: true,
         })
@@ -72,7 +68,7 @@ impl RecordFile {
             "yaml" | "yml" if !is_first => format!("\n{}", records_text(&self.name, &[record])?),
             _ => records_text(&self.name, &[record])?,
         };
-        self.file.write_all(text.as_bytes()).map_err(|error| unwritable(&self.name, &error))
+        self.file.write_all(text.as_bytes()).map_err(|error| Problem::unwritable(&self.name, &error))
     }
 
     pub fn finish(mut self) -> Result<(), Problem> {
@@ -80,6 +76,6 @@ impl RecordFile {
         self.file
             .write_all(end.as_bytes())
             .and_then(|()| self.file.flush())
-            .map_err(|error| unwritable(&self.name, &error))
+            .map_err(|error| Problem::unwritable(&self.name, &error))
     }
 }
