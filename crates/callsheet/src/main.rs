@@ -24,7 +24,15 @@ struct Cli {
     json: bool,
 }
 
-fn main() -> ExitCode {
+/// What Linux and macOS give a main thread. Windows gives 1 MB, of which a tool's script may take half.
+const STACK_BYTES: usize = 8 << 20;
+
+fn main() -> std::io::Result<ExitCode> {
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run)?;
+    Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+}
+
+fn run() -> ExitCode {
     let exit = match Cli::try_parse() {
         Ok(Cli { command, json }) => {
             let output = Output { json };

@@ -26,6 +26,12 @@ impl Digest {
         self
     }
 
+    /// A file's content, whatever line endings Git gave it.
+    pub fn checked_out(&mut self, mut bytes: Vec<u8>) -> &mut Self {
+        bytes.retain(|byte| *byte != b'\r');
+        self.bytes(&bytes)
+    }
+
     pub fn value(&mut self, value: &Value) -> &mut Self {
         match value {
             Value::Null => self.head(b'0', 0),

@@ -37,6 +37,8 @@ pub struct Pipes {
 impl Process {
     /// A `program` that is a relative path is taken from `folder`.
     pub fn spawn(program: &str, arguments: &[String], folder: &Path) -> io::Result<(Self, Pipes)> {
+        // On Windows a virtual environment has no `python3`, and the system's only opens the Store.
+        let program = if cfg!(windows) && program == "python3" { "python" } else { program };
         let is_path = Path::new(program).components().count() > 1;
         let mut command =
             Command::new(if is_path { std::path::absolute(folder.join(program))? } else { program.into() });

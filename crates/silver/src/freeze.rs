@@ -1,8 +1,10 @@
 //! Adds a batch that has been through every step to its feature's suite, as a new version.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use callsheet_core::lock::{self, Frozen};
+use callsheet_core::output::replace_file;
 use callsheet_core::prose::listed;
 use callsheet_core::suite::{Rule, Suite};
 use serde::{Deserialize, Serialize};
@@ -44,8 +46,10 @@ pub fn freeze(batch: Batch, release: &lock::Release, waiver: Option<&str>) -> Re
     if frozen.is_err() {
         // The first error is the one to report.
         for (path, content) in before {
-            let _ =
-                content.map_or_else(|| std::fs::remove_file(path), |content| std::fs::write(path, content));
+            let _ = content.map_or_else(
+                || std::fs::remove_file(path),
+                |content| replace_file(path, |file| file.write_all(&content)),
+            );
         }
     }
     let frozen = frozen?;

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use callsheet_core::input::{Item, Keys, Problem, Problems, read_document, same_name, suggestion};
 use callsheet_core::model::ModelSpec;
+use callsheet_core::output::portable_name;
 use callsheet_core::suite::{Case, read_cases};
 use callsheet_core::text::dedup::DEFAULT_THRESHOLD;
+use callsheet_core::text::folded;
 use serde_json::Value;
 
 use crate::Result;
@@ -123,7 +125,7 @@ fn read(item: Item, folder: &Path) -> Option<Project> {
     let (models, features) = (fields.require("models"), fields.require("features"));
     let features = features.and_then(|item| match item.entries()? {
         entries if entries.is_empty() => item.expected("at least one feature"),
-        entries => Some(entries.into_iter().filter_map(|entry| feature(entry, folder)).collect()),
+        entries => Some(distinct_features(entries, folder)),
     });
     let first = models?.list().first().copied().or_else(|| models?.expected("at least one model"))?;
     let mut specs: Vec<ModelSpec> = Vec::new();
@@ -151,11 +153,23 @@ fn read(item: Item, folder: &Path) -> Option<Project> {
     })
 }
 
+/// Names alike but for case would share their gold everywhere, and their folders on macOS and Windows.
+fn distinct_features(entries: Vec<Item>, folder: &Path) -> Vec<Feature> {
+    let mut features: Vec<Feature> = Vec::new();
+    for entry in entries {
+        match features.iter().find(|other| same_name(&folded(&other.name), &folded(entry.key))) {
+            Some(other) => {
+                entry.problem(format!("`{}` and `{}` are the same feature", entry.key, other.name))
+            }
+            None => features.extend(feature(entry, folder)),
+        }
+    }
+    features
+}
+
 fn feature(item: Item, folder: &Path) -> Option<Feature> {
     let name = item.key.trim();
-    if !name.starts_with(char::is_alphanumeric)
-        || name.contains(['/', '\\', ':', '*', '?', '"', '<', '>', '|'])
-    {
+    if !name.starts_with(char::is_alphanumeric) || portable_name(name) != name {
         item.problem(format!("`{name}` cannot name a folder, so it cannot name a feature"));
     }
     let fields = item.fields(&[FEATURE_KEYS])?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use callsheet_core::input::{Problems, read_document, read_text};
+use callsheet_core::input::{Problems, files_below, read_document, read_text};
 use callsheet_core::output::{records_text, write_file, yaml};
 use callsheet_core::suite::{Case, Suite};
 use serde_json::{Value, json};
@@ -22,7 +22,7 @@ fn case_file(batch: Batch) -> String {
 /// The cases of the feature's suite, apart from this batch's own if a freeze was cut short.
 pub(crate) fn frozen_cases(batch: Batch) -> Result<Vec<Case>> {
     let folder = batch.project.suite_folder(batch.feature);
-    if !folder.join("cases").read_dir().is_ok_and(|mut files| files.next().is_some()) {
+    if files_below(&folder.join("cases"), &folder, &mut Problems::default()).is_empty() {
         return Ok(Vec::new());
     }
     let mut cases = Suite::load(&folder)?.cases;

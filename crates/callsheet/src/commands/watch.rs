@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::anyhow;
+use callsheet_core::output::portable_name;
 use callsheet_core::run::{Run, Summary};
 use callsheet_core::suite::Suite;
 use callsheet_engine::watch::{Event, Settings, Standard, Stopped, Watch};
@@ -88,7 +89,9 @@ impl WatchArgs {
             idle: Duration::from_secs(self.idle.into()),
             concurrency: self.concurrency.into(),
         };
-        let folder = self.state.unwrap_or_else(|| Path::new("watch").join(feature.unwrap_or(&suite.name)));
+        let folder = self
+            .state
+            .unwrap_or_else(|| Path::new("watch").join(portable_name(feature.unwrap_or(&suite.name))));
         let sanitiser = self.sanitising.sanitiser(Some(&suite), output)?;
         let mut watch = Watch::open(&folder, &standard, sanitiser, settings, &emit)?;
         let before = watch.ledger.status();

@@ -128,10 +128,12 @@ pub fn read_value<T>(value: &Value, name: &str, read: impl FnOnce(Item) -> Optio
 }
 
 /// The files below `folder`, in a fixed order, each with its path below `base` written with `/`.
-/// Hidden files and editors' lock files are left out.
+/// Hidden files, editors' lock files, and what Explorer and Finder leave behind are left out.
 pub fn files_below(folder: &Path, base: &Path, problems: &mut Problems) -> Vec<(PathBuf, String)> {
+    const SYSTEM_FILES: &str = "Thumbs.db desktop.ini __MACOSX Icon\r";
     let visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with(['.', '~'])
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !name.starts_with(['.', '~']) && !crate::text::is_among(&name, SYSTEM_FILES)
     };
     let mut files = Vec::new();
     if !folder.exists() {

@@ -10,6 +10,7 @@ use serde_json::Value;
 pub use yaml::{flow, yaml};
 
 use crate::input::{Problem, extension};
+use crate::text::is_among;
 
 /// Records as the text of a file with this name: YAML, JSON or JSON Lines.
 pub fn records_text(path: &Path, records: &[Value]) -> Result<String, Problem> {
@@ -45,7 +46,24 @@ pub fn replace_file(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>
     std::fs::create_dir_all(folder)?;
     // Made as any file is, since a temporary file is otherwise private to its owner.
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    if let Ok(old) = path.metadata() {
+        // What the user made private stays so. Some file systems have no permissions to set.
+        let _ = file.as_file().set_permissions(old.permissions());
+    }
     write(file.as_file_mut())?;
     file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|error| error.error)
+    // On Windows, `persist` would fail while someone reads the old file.
+    std::fs::rename(file.into_temp_path(), &path)
+}
+
+/// `name` as a single name of a file or folder that every platform allows. Most names stay as they are.
+pub fn portable_name(name: &str) -> String {
+    const DEVICES: &str = "con prn aux nul com1 com2 com3 com4 com5 com6 com7 com8 com9 \
+                           lpt1 lpt2 lpt3 lpt4 lpt5 lpt6 lpt7 lpt8 lpt9";
+    let name = name.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
+    match name.split('.').next() {
+        Some(stem) if is_among(stem, DEVICES) => format!("_{name}"),
+        _ if name.is_empty() || name.ends_with(['.', ' ']) => name + "_",
+        _ => name,
+    }
 }

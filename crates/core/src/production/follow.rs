@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
+use file_id::FileId;
 use serde::{Deserialize, Serialize};
 
 use super::Mark;
@@ -117,7 +119,7 @@ impl Follower {
         self.paths.clear();
         for path in found {
             let Some(metadata) = path.metadata().ok().filter(Metadata::is_file) else { continue };
-            let file = identity(&path, &metadata);
+            let Some(file) = identity(&path, &metadata) else { continue };
             let is_in_folder =
                 path.starts_with(&self.path) && is_log(&path) && !path.starts_with(&self.ignored);
             if path == self.path || is_in_folder || self.files.contains_key(&file) {
@@ -152,14 +154,20 @@ impl Follower {
     }
 }
 
-/// Not from the name where it can be helped: rotation changes it, and it may itself be private.
-fn identity(path: &Path, metadata: &Metadata) -> u64 {
-    #[cfg(unix)]
-    let place = (std::os::unix::fs::MetadataExt::ino(metadata), path).0.to_string();
-    #[cfg(not(unix))]
-    let place = path.display().to_string();
-    let created = metadata.created().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-    let digest =
-        Digest::default().text(&place).bytes(&created.unwrap_or_default().as_nanos().to_le_bytes()).finish();
-    u64::from_str_radix(crate::digest::short(&digest), 16).unwrap_or_default()
+/// Not from the name: rotation changes it, and it may itself be private.
+fn identity(path: &Path, metadata: &Metadata) -> Option<u64> {
+    let mut digest = Digest::default();
+    match file_id::get_file_id(path).ok()? {
+        // An inode's number is soon given out again, and a device's may change at a restart.
+        FileId::Inode { inode_number, .. } => {
+            let created = metadata.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+            digest
+                .text(&inode_number.to_string())
+                .bytes(&created.unwrap_or_default().as_nanos().to_le_bytes())
+        }
+        // Windows hands the time of creation on to the next file of the same name.
+        FileId::LowRes { file_index, .. } => digest.text(&file_index.to_string()),
+        FileId::HighRes { file_id, .. } => digest.text(&file_id.to_string()),
+    };
+    u64::from_str_radix(crate::digest::short(&digest.finish()), 16).ok()
 }

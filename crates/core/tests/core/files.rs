@@ -1,7 +1,7 @@
 //! The files that Callsheet keeps and replaces.
 
 use callsheet_core::lock::LockStatus;
-use callsheet_core::output::write_file;
+use callsheet_core::output::{portable_name, write_file};
 use callsheet_core::stored::Claim;
 use callsheet_core::suite::Suite;
 
@@ -27,4 +27,29 @@ fn a_folder_has_one_writer() {
     assert!(first.is_some() && Claim::of(folder.path()).unwrap().is_none());
     drop(first);
     assert!(Claim::of(folder.path()).unwrap().is_some());
+}
+
+#[test]
+fn what_a_desktop_leaves_in_a_folder_is_no_case() {
+    let folder =
+        suite_with(&[("cases/Thumbs.db", "x"), ("cases/desktop.ini", "x"), ("fixtures/Desktop.ini", "x")]);
+    assert_eq!(Suite::load(folder.path()).unwrap().cases.len(), 1);
+}
+
+#[test]
+fn a_name_becomes_one_that_every_platform_allows() {
+    let names = ["loans", "Q3: billing/eu", "..", "aux.v2", "สินเชื่อ"].map(portable_name);
+    assert_eq!(names, ["loans", "Q3_ billing_eu", ".._", "_aux.v2", "สินเชื่อ"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_private_file_is_still_private_once_replaced() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = suite_with(&[("private.csv", "old")]);
+    let path = folder.path().join("private.csv");
+    std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
+    write_file(&path, "new").unwrap();
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }

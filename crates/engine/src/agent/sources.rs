@@ -23,7 +23,7 @@ pub(super) fn add(digest: &mut Digest, files: impl IntoIterator<Item = PathBuf>)
         .iter()
         .map(|file| {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
-            Digest::default().text(&name).bytes(&read_bytes(file, &name).unwrap_or_default()).finish()
+            Digest::default().text(&name).checked_out(read_bytes(file, &name).unwrap_or_default()).finish()
         })
         .collect();
     for file in each {

@@ -89,10 +89,7 @@ impl Corpus {
     pub fn digest(docs: &Path) -> Result<String> {
         let mut digest = Digest::default();
         for (file, name) in files(docs)? {
-            let mut bytes = read_bytes(&file, &shown(&file))?;
-            // Git may change line endings on checkout.
-            bytes.retain(|byte| *byte != b'\r');
-            digest.text(&name).bytes(&bytes);
+            digest.text(&name).checked_out(read_bytes(&file, &shown(&file))?);
         }
         Ok(digest.finish())
     }

@@ -39,6 +39,8 @@ impl Staged {
     }
 
     pub fn publish(self) -> Result<(), Problem> {
+        // Only an empty folder goes, which Windows may not rename over.
+        let _ = fs::remove_dir(&self.out);
         fs::rename(self.path(), &self.out).map_err(|error| Problem::unwritable(&self.out, &error))
     }
 }

@@ -17,7 +17,7 @@ use super::external::{Answer, outage};
 use super::{Stop, sources};
 use crate::tool_server::Served;
 
-const DEFAULT_INTERPRETER: &str = if cfg!(windows) { "python" } else { "python3" };
+const DEFAULT_INTERPRETER: &str = "python3";
 
 pub(super) struct PythonAgent {
     function: Function,
