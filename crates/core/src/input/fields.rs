@@ -93,6 +93,12 @@ impl<'a> Fields<'a> {
         self.text(name).map(|text| text.trim().to_owned())
     }
 
+    /// Free text, which people also write as a list.
+    pub fn prose(&self, name: &str) -> String {
+        let is_blank = |item: Item| item.scalar().is_some_and(|text| text.trim().is_empty());
+        self.each(name, |item| if is_blank(item) { None } else { item.name() }).join("; ")
+    }
+
     pub fn names(&self, name: &str) -> Vec<String> {
         self.get(name).map(Item::names).unwrap_or_default()
     }

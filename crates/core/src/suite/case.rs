@@ -8,7 +8,6 @@ use serde_json::{Map, Value, json};
 
 use super::{Check, Rule};
 use crate::dimension::Dimension;
-use crate::input::Keys;
 use crate::json::{normalised, shortened};
 use crate::matcher::Matcher;
 use crate::output::flow;
@@ -103,12 +102,6 @@ pub enum Calls {
 pub enum Move {
     Call { call: String, args: Value },
     Say { say: String },
-}
-
-impl Simulation {
-    /// The keys of a persona sheet.
-    pub const PERSONA_KEYS: Keys =
-        &["name", "role", "seniority", "vocabulary", "cares_about", "does_not_know", "typing_style"];
 }
 
 impl Source {

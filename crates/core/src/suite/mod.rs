@@ -5,6 +5,7 @@ mod check;
 mod coverage;
 mod digests;
 mod load;
+pub mod persona;
 mod tool;
 
 use std::collections::BTreeMap;

@@ -53,3 +53,15 @@ fn a_private_file_is_still_private_once_replaced() {
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }
+
+#[test]
+fn a_simulated_user_takes_a_sheet_that_silver_cast() {
+    let sheet =
+        "{role: vendor, never_says: [tenor, arrears], end_punctuation: false, origin: derived, gold: [G1]}";
+    let case = "{id: B, simulate: {goal: Pay, persona: personas/vendor.yaml}, max_calls: 0}";
+    let folder = suite_with(&[("personas/vendor.yaml", sheet), ("cases/b.yaml", case)]);
+    assert_eq!(
+        Suite::load(folder.path()).unwrap().cases[1].to_value()["simulate"]["persona"],
+        serde_json::json!({"role": "vendor", "never_says": "tenor; arrears", "end_punctuation": "false"})
+    );
+}

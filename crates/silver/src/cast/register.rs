@@ -1,6 +1,6 @@
 //! How a persona types, in a form that can be measured. A model that is only asked to type badly soon forgets.
 
-use callsheet_core::input::{Fields, Item, Keys};
+use callsheet_core::input::{Fields, Item};
 use callsheet_core::text::{Passage, words};
 use serde::{Deserialize, Serialize};
 use whatlang::{Detector, Lang};
@@ -29,8 +29,6 @@ pub struct Register {
 }
 
 impl Register {
-    pub(super) const KEYS: Keys = &["never_says", "end_punctuation", "max_words", "language"];
-
     /// What a sheet does not set is read from its free text.
     pub(super) fn read(fields: &Fields, vocabulary: &str, typing_style: &str) -> Self {
         let style = typing_style.to_lowercase();

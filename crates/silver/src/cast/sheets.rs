@@ -3,19 +3,18 @@
 use std::path::Path;
 
 use callsheet_core::input::{
-    Fields, Item, Keys, Problems, extension, files_below, read_document, same_name, suggestion,
+    Item, Keys, Problems, extension, files_below, read_document, same_name, suggestion,
 };
-use callsheet_core::suite::Simulation;
+use callsheet_core::suite::persona::{self, ORIGIN_KEYS, REGISTER_KEYS};
 use serde::{Deserialize, Serialize};
 
 use super::Register;
 use crate::Result;
 use crate::project::{Feature, Project};
 
-pub(super) const PERSONA_KEYS: Keys = Simulation::PERSONA_KEYS;
+pub(super) const PERSONA_KEYS: Keys = persona::KEYS;
 pub(super) const SCENARIO_KEYS: Keys =
     &["name", "situation", "pressure", "context_missing", "just_happened", "expected_shape"];
-const ORIGIN_KEYS: Keys = &["origin", "gold", "anchored_to", "written_by"];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Persona {
@@ -82,15 +81,9 @@ fn read_folder<T>(
     sheets
 }
 
-/// Free text, which people also write as a list.
-fn prose(fields: &Fields, key: &str) -> String {
-    let blank = |item: &Item| item.scalar().is_some_and(|text| text.trim().is_empty());
-    fields.each(key, |item| if blank(&item) { None } else { item.name() }).join("; ")
-}
-
 fn persona(item: Item, id: String) -> Option<Persona> {
-    let fields = item.fields(&[PERSONA_KEYS, Register::KEYS, ORIGIN_KEYS])?;
-    let text = |key| prose(&fields, key);
+    let fields = item.fields(&[PERSONA_KEYS, REGISTER_KEYS, ORIGIN_KEYS])?;
+    let text = |key| fields.prose(key);
     fields.require("role")?;
     let (vocabulary, typing_style) = (text("vocabulary"), text("typing_style"));
     Some(Persona {
@@ -109,7 +102,7 @@ fn persona(item: Item, id: String) -> Option<Persona> {
 
 fn scenario(item: Item, id: String) -> Option<Scenario> {
     let fields = item.fields(&[SCENARIO_KEYS, ORIGIN_KEYS])?;
-    let text = |key| prose(&fields, key);
+    let text = |key| fields.prose(key);
     fields.require("situation")?;
     Some(Scenario {
         id,

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::known::Known;
 use crate::input::{self, Fields, Item, Problems};
 use crate::suite::Simulation;
+use crate::suite::persona::{KEYS, ORIGIN_KEYS, REGISTER_KEYS};
 
 const SHEET_FORMATS: [&str; 3] = ["yaml", "yml", "json"];
 const TEXT_FORMATS: [&str; 2] = ["md", "txt"];
@@ -52,10 +53,7 @@ fn persona(item: Item, known: Option<&Known>) -> Option<Value> {
 }
 
 fn sheet(item: Item) -> Option<Value> {
-    let fields = item.fields(&[Simulation::PERSONA_KEYS])?;
-    let trait_of = |key: &&str| {
-        let item = fields.get(key).filter(|item| item.scalar() != Some(""))?;
-        Some((key.to_string(), item.each(Item::name).join("; ")))
-    };
-    Some(Simulation::PERSONA_KEYS.iter().filter_map(trait_of).collect())
+    let fields = item.fields(&[KEYS, REGISTER_KEYS, ORIGIN_KEYS])?;
+    let traits = KEYS.iter().chain(REGISTER_KEYS).map(|key| (*key, fields.prose(key)));
+    Some(traits.filter(|(_, text)| !text.is_empty()).collect())
 }
