@@ -6,8 +6,7 @@ use callsheet_core::audit::audit;
 use callsheet_core::lock::still_accepted;
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::{Extent, Suite};
-use callsheet_report::figures::count;
-use callsheet_report::terminal::{line, weak_case};
+use callsheet_report::terminal::audited;
 use serde_json::json;
 
 use super::models::Models;
@@ -37,7 +36,7 @@ impl Audit {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite =
             self.models.load(&self.suite).or_else(|problems| self.with_some_judge(output).ok_or(problems))?;
-        let cases: Vec<_> = self.selection.of(&suite)?.into_iter().map(|case| &suite.cases[case]).collect();
+        let cases = self.selection.of(&suite)?;
         let mut weak = audit(&suite, cases.iter().copied());
         let accepted = still_accepted(&suite, &weak)?;
         weak.retain(|weak| !accepted.contains_key(&weak.case));
@@ -49,26 +48,7 @@ impl Audit {
             "weak": weak,
             "accepted": accepted,
         });
-        output.result(&object, || {
-            let mut text: String = weak.iter().map(|weak| weak_case(weak) + "\n").collect();
-            text.extend(
-                accepted.iter().map(|(id, reason)| line(&format!("Accepted {id}: {reason}"), 500) + "\n"),
-            );
-            if unproven > 0 {
-                text += &format!(
-                    "With no `reference`, {} met only the silent and the refusing agent.\n",
-                    count(unproven, "case")
-                );
-            }
-            let found = if weak.is_empty() { "no".to_owned() } else { weak.len().to_string() };
-            let others = if weak.is_empty() && !accepted.is_empty() { " other" } else { "" };
-            let ending = if weak.len() == 1 { "" } else { "s" };
-            let name = line(&suite.name, 200);
-            Ok(format!(
-                "{text}Audited {} of {name}: {found}{others} weak one{ending}\n",
-                count(cases.len(), "case")
-            ))
-        })?;
+        output.result(&object, || Ok(audited(&suite.name, cases.len(), unproven, &weak, &accepted)))?;
         Ok(if weak.is_empty() { Exit::Pass } else { Exit::Fail })
     }
 }

@@ -8,7 +8,6 @@ use callsheet_core::run::{Manifest, Run, Summary};
 use callsheet_report::terminal;
 use serde::Serialize;
 
-use super::show::{describe, failures};
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
@@ -63,13 +62,13 @@ impl Baseline {
             output.result(&summary, || {
                 let verdict =
                     format!("This is part {}. `callsheet merge` gives the verdict.", partition.part);
-                Ok(format!("{}{}\n{verdict}\n", failures(run)?, terminal::totals(&summary)))
+                Ok(format!("{}{}\n{verdict}\n", terminal::failures(run)?, terminal::totals(&summary)))
             })?;
             // A scheduler retries what fails, and would do so until the agent got lucky.
             return Ok(if summary.errors > 0 { Exit::NoVerdict } else { Exit::Pass });
         }
         let Some(comparison) = self.compare(run)? else {
-            output.result(&summary, || describe(run, &summary))?;
+            output.result(&summary, || Ok(terminal::whole_run(run, &summary)?))?;
             self.offer_page(run, output);
             return Ok(summary.standing.into());
         };
@@ -79,7 +78,7 @@ impl Baseline {
             Ok(format!(
                 "{}\n{}{}\n{}\n{}",
                 terminal::comparison_opening(&comparison),
-                failures(run)?,
+                terminal::failures(run)?,
                 terminal::comparison_details(&comparison, false),
                 terminal::totals(&summary),
                 terminal::comparison_verdict(&comparison)

@@ -1,19 +1,18 @@
 //! `callsheet derive`
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use callsheet_core::derive::wordings::{Persona, Request};
 use callsheet_core::derive::{Derivation, Kind, Target, passing_moves};
 use callsheet_core::model::ModelSpec;
-use callsheet_core::prose::listed;
 use callsheet_core::run::Run;
 use callsheet_core::suite::{Case, Extent, Move, Suite};
 use callsheet_engine::model::{Model, ModelError};
 use callsheet_engine::wordings::ask_all;
 use callsheet_report::figures::count;
-use callsheet_report::terminal::plain;
+use callsheet_report::terminal::derived;
 use serde_json::json;
 
 use super::models::Models;
@@ -103,7 +102,7 @@ impl Derive {
         }
         let out = (!cases.is_empty()).then(|| target.path.to_string_lossy());
         let object = json!({"out": out, "parents": parents.len(), "cases": cases.len(), "skipped": skipped});
-        output.result(&object, || Ok(describe(&derivation, parents.len(), out.as_deref())))?;
+        output.result(&object, || Ok(derived(&derivation, parents.len(), out.as_deref())))?;
         if out.is_some() && !target.is_in(&suite) && suite.folder.join("cases").is_dir() {
             output.note("The file is outside the suite's `cases` folder. Move it there to run it with the suite's tools.");
         }
@@ -128,7 +127,7 @@ impl Source {
     }
 
     fn parents<'a>(&self, suite: &'a Suite) -> anyhow::Result<Vec<&'a Case>> {
-        let selected = self.selection.of(suite)?.into_iter().map(|case| &suite.cases[case]);
+        let selected = self.selection.of(suite)?.into_iter();
         let parents: Vec<&Case> = selected.filter(|case| case.parent.is_none()).collect();
         if parents.is_empty() {
             bail!("each selected case is derived itself: select their parents");
@@ -188,23 +187,4 @@ impl Writer {
         requests.iter().for_each(|request| derivation.add_wordings(request));
         Ok(exit)
     }
-}
-
-fn describe(derivation: &Derivation, parents: usize, out: Option<&str>) -> String {
-    let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for skipped in &derivation.skipped {
-        by_reason.entry(&skipped.reason).or_default().push(&skipped.parent);
-    }
-    let left_out =
-        |(reason, parents): (&&str, &Vec<&str>)| format!("  {}: {reason}\n", listed(parents, ", "));
-    let left_out: String = by_reason.iter().map(left_out).collect();
-    let left_out =
-        if left_out.is_empty() { left_out } else { format!("Left out, wholly or in part:\n{left_out}\n") };
-    let parents = count(parents, "parent");
-    plain(&match out {
-        Some(out) => {
-            format!("{left_out}Wrote {} from {parents} to {out}\n", count(derivation.cases.len(), "case"))
-        }
-        None => format!("{left_out}No case came of {parents}, so nothing was written\n"),
-    })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 use callsheet_core::lock::LockStatus;
 use callsheet_core::regression::Scope;
-use callsheet_core::run::{CaseEntry, Manifest, Run, RunError, RunWriter};
+use callsheet_core::run::{Manifest, Run, RunError, RunWriter};
 use callsheet_core::suite::{Case, Suite};
 use callsheet_engine::runner::{Ending, Event, Job, Player};
 use callsheet_engine::trial::Scorer;
@@ -52,20 +52,7 @@ impl Execution {
         if self.locked && !matches!(lock, LockStatus::Matches { .. }) {
             anyhow::bail!("--locked was given. {lock}");
         }
-        let entry = |case| {
-            if let Player::Agent(agent) = player {
-                agent.check_can_play(case).map_err(|cause| anyhow!(cause))?;
-            }
-            Ok(CaseEntry::new(case, player.repeats(case, repeats)))
-        };
-        let entries = cases.map(entry).collect::<anyhow::Result<_>>()?;
-        let started = format!("{:.0}", jiff::Timestamp::now());
-        let mut manifest = Manifest::new(suite, &player.identity(), entries, started, 0);
-        manifest.versions.insert("dataset".to_owned(), lock.label());
-        if let Player::Replay(recording) | Player::Stored(recording) = player {
-            manifest.auto = recording.run.manifest.auto;
-        }
-        Ok(manifest)
+        player.plan(suite, &lock, cases, repeats).map_err(anyhow::Error::msg)
     }
 
     pub fn play(

@@ -2,10 +2,8 @@
 
 use std::path::PathBuf;
 
-use callsheet_core::lock::{Frozen, Release, freeze};
-use callsheet_core::prose::listed;
-use callsheet_report::figures::count;
-use callsheet_report::terminal::plain;
+use callsheet_core::lock::{Release, freeze};
+use callsheet_report::terminal;
 
 use crate::output::{Exit, Output};
 
@@ -56,23 +54,7 @@ impl Freeze {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite = self.models.load(&self.suite)?;
         let frozen = freeze(&suite, &self.release.release())?;
-        output.result(&frozen, || Ok(describe(&suite.name, &frozen)))?;
+        output.result(&frozen, || Ok(terminal::frozen(&suite.name, &frozen)))?;
         Ok(Exit::Pass)
     }
-}
-
-pub fn describe(suite: &str, frozen: &Frozen) -> String {
-    if frozen.written.is_empty() {
-        return plain(&format!("{suite} is already frozen as {}\n", frozen.version));
-    }
-    let mut lines =
-        vec![format!("Froze {suite} as {}, with {}", frozen.version, count(frozen.cases, "case"))];
-    if frozen.previous.is_some() {
-        lines.extend(frozen.differences.describe().iter().map(|change| format!("  {change}")));
-    }
-    if !frozen.accepted.is_empty() {
-        lines.push(format!("  weak, and accepted: {}", listed(frozen.accepted.keys(), ", ")));
-    }
-    lines.extend(frozen.written.iter().map(|path| format!("Wrote {}", path.display())));
-    plain(&(lines.join("\n") + "\n"))
 }

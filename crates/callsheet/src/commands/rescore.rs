@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::bail;
 use callsheet_core::prose::listed;
 use callsheet_core::run::{Recording, Run};
 use callsheet_engine::runner::Player;
@@ -29,23 +28,10 @@ pub struct Rescore {
 impl Rescore {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let (suite, baseline) = (self.models.load(&self.suite)?, self.baseline.open()?);
-        let (recording, name) = (Recording::new(Run::open(&self.run)?), self.run.display());
-        if recording.run.manifest.partition.is_some() {
-            bail!("{name} is only a part of a run: `merge` the parts first");
-        }
+        let recording = Recording::new(Run::open(&self.run)?);
+        recording.check_can_be_rescored(&suite).map_err(anyhow::Error::msg)?;
         let (cases, added): (Vec<_>, Vec<_>) =
             suite.cases.iter().partition(|case| recording.entry(case).is_some());
-        if cases.is_empty() {
-            bail!("{name} has none of this suite's cases");
-        }
-        let changes = recording.changes_seen_by_agent(&suite);
-        if !changes.is_empty() {
-            bail!(
-                "{name} cannot be rescored, as its agent met something else. What differs: {}. Run the agent again, \
-                 or play its calls against this suite with `run --agent {name}`",
-                changes.join("; ")
-            );
-        }
         if !added.is_empty() {
             output.note(&format!(
                 "Left out, as the run lacks them: {}",

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use callsheet_core::regression::auto;
 use callsheet_core::run::{Part, Recording, Run};
-use callsheet_core::suite::Suite;
+use callsheet_core::suite::{MAX_REPEATS, Suite};
 use callsheet_engine::agent::Agent;
 use callsheet_engine::runner::Player;
 
@@ -13,8 +13,6 @@ use super::baseline::BaselineArgs;
 use super::execution::Execution;
 use super::selection::Selection;
 use crate::output::{Exit, Output};
-
-const MAX_REPEATS: u32 = 10_000;
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -63,7 +61,7 @@ fn repeats(text: &str) -> Result<Repeats, String> {
 impl RunArgs {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite = self.models.load(&self.suite)?;
-        let cases = self.selection.of(&suite)?.into_iter().map(|case| &suite.cases[case]);
+        let cases = self.selection.of(&suite)?.into_iter();
         let (player, baseline) = (self.player(&suite)?, self.baseline.open()?);
         let fixed = if let Some(Repeats::Fixed(count)) = self.repeats { Some(count) } else { None };
         let mut manifest = self.execution.plan(&suite, &player, cases, fixed)?;

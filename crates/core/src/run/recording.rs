@@ -53,8 +53,28 @@ impl Recording {
         Changes::between(recorded, suite.cases.iter().map(|case| (case.id.as_str(), ""))).removed
     }
 
+    /// Fails unless `suite` differs from the recorded one only in how traces are scored.
+    pub fn check_can_be_rescored(&self, suite: &Suite) -> Result<(), String> {
+        let name = self.run.dir.display();
+        if self.run.manifest.partition.is_some() {
+            return Err(format!("{name} is only a part of a run: `merge` the parts first"));
+        }
+        if suite.cases.iter().all(|case| self.entry(case).is_none()) {
+            return Err(format!("{name} has none of this suite's cases"));
+        }
+        let changes = self.changes_seen_by_agent(suite);
+        if !changes.is_empty() {
+            return Err(format!(
+                "{name} cannot be rescored, as its agent met something else. What differs: {}. Run the agent again, \
+                 or play its calls against this suite with `run --agent {name}`",
+                changes.join("; ")
+            ));
+        }
+        Ok(())
+    }
+
     /// What `suite` would show the agent that differs from what it saw.
-    pub fn changes_seen_by_agent(&self, suite: &Suite) -> Vec<String> {
+    fn changes_seen_by_agent(&self, suite: &Suite) -> Vec<String> {
         let manifest = &self.run.manifest;
         let mut parts = Changes::between(&manifest.digests, &suite.digests()).changed;
         parts.retain(|part| part != "scoring" && !part.starts_with("docs/"));

@@ -14,6 +14,9 @@ use crate::output::flow;
 use crate::trace::{FaultKind, Message, Trace};
 use crate::verdict::Place;
 
+/// Of one wording.
+pub const MAX_REPEATS: u32 = 10_000;
+
 #[derive(Debug, Clone)]
 pub struct Case {
     pub id: String,

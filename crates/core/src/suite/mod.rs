@@ -6,13 +6,14 @@ mod coverage;
 mod digests;
 mod load;
 pub mod persona;
+mod selection;
 mod tool;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-pub use case::{Calls, Case, Conversation, Fault, Move, Simulation, Source};
+pub use case::{Calls, Case, Conversation, Fault, MAX_REPEATS, Move, Simulation, Source};
 pub use check::{CallPattern, ChangeKind, Check, ExpectedChange, Rule, Schema};
 pub use coverage::{Coverage, ToolCoverage};
 pub use load::read_cases;

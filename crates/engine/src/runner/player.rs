@@ -1,7 +1,8 @@
 //! Where a job's traces come from.
 
-use callsheet_core::run::{Identity, Recording, RunError};
-use callsheet_core::suite::Case;
+use callsheet_core::lock::LockStatus;
+use callsheet_core::run::{CaseEntry, Identity, Manifest, Recording, RunError};
+use callsheet_core::suite::{Case, Suite};
 use callsheet_core::trace::Trace;
 use callsheet_core::verdict::Answers;
 
@@ -22,7 +23,31 @@ impl From<Agent> for Player {
 }
 
 impl Player {
-    pub fn identity(&self) -> Identity {
+    /// The manifest of a new run of `cases`. Fails if one of them cannot be played.
+    pub fn plan<'a>(
+        &self,
+        suite: &Suite,
+        lock: &LockStatus,
+        cases: impl Iterator<Item = &'a Case>,
+        repeats: Option<u32>,
+    ) -> Result<Manifest, String> {
+        let entry = |case| {
+            if let Self::Agent(agent) = self {
+                agent.check_can_play(case)?;
+            }
+            Ok(CaseEntry::new(case, self.repeats(case, repeats)))
+        };
+        let entries = cases.map(entry).collect::<Result<_, String>>()?;
+        let started = format!("{:.0}", jiff::Timestamp::now());
+        let mut manifest = Manifest::new(suite, &self.identity(), entries, started, 0);
+        manifest.versions.insert("dataset".to_owned(), lock.label());
+        if let Self::Replay(recording) | Self::Stored(recording) = self {
+            manifest.auto = recording.run.manifest.auto;
+        }
+        Ok(manifest)
+    }
+
+    fn identity(&self) -> Identity {
         match self {
             Self::Agent(agent) => agent.identity.clone(),
             Self::Replay(recording) | Self::Stored(recording) => recording.identity(),
@@ -30,7 +55,7 @@ impl Player {
     }
 
     /// How many trials to plan for each wording of a case. `asked` is the command line's choice.
-    pub fn repeats(&self, case: &Case, asked: Option<u32>) -> Vec<u32> {
+    fn repeats(&self, case: &Case, asked: Option<u32>) -> Vec<u32> {
         match self {
             Self::Agent(agent) => agent.repeats(case, asked),
             Self::Replay(recording) | Self::Stored(recording) => recording.repeats(case, asked),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use callsheet_core::run::Run;
-use callsheet_core::suite::Suite;
+use callsheet_core::suite::{MAX_REPEATS, Suite};
 use callsheet_engine::agent::Agent;
 use callsheet_engine::runner::Ending;
 use callsheet_report::figures::percent;
@@ -27,7 +27,7 @@ pub struct Calibrate {
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Trials of each case
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_REPEATS)))]
     repeats: Option<u32>,
     /// Finish the last calibration's runs. Errors are tried again
     #[arg(long)]

@@ -1,7 +1,7 @@
 //! `callsheet silver freeze`
 
 use super::{FeatureArgs, conclude};
-use crate::commands::freeze::{ReleaseArgs, describe};
+use crate::commands::freeze::ReleaseArgs;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
@@ -24,7 +24,13 @@ impl Freeze {
             &self.release.release(),
             self.waive_calibration.as_deref(),
         )?;
-        conclude(output, &project, batch.feature, &frozen, &describe(&batch.feature.name, &frozen))?;
+        conclude(
+            output,
+            &project,
+            batch.feature,
+            &frozen,
+            &callsheet_report::terminal::frozen(&batch.feature.name, &frozen),
+        )?;
         Ok(Exit::Pass)
     }
 }

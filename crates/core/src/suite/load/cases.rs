@@ -8,7 +8,7 @@ use super::known::Known;
 use super::{checks, fixtures, simulation};
 use crate::input::{Fields, Header, Item, Keys, is_spelling, same_name};
 use crate::matcher::Matcher;
-use crate::suite::{Calls, Case, Check, Conversation, Fault, Move, Rule, Source};
+use crate::suite::{Calls, Case, Check, Conversation, Fault, MAX_REPEATS, Move, Rule, Source};
 use crate::trace::{FaultKind, Message, Role};
 
 const ID: &str = "id|case_id|test_id|test_case_id";
@@ -46,7 +46,6 @@ const TURN_KEYS: Keys = &["say"];
 const MESSAGE_KEYS: Keys = &["role|speaker", "content|text"];
 const FAULT_KEYS: Keys = &["tool", "kind", "when", "calls", "transport"];
 const MOVE_KEYS: Keys = &["call", "args|arguments", "say"];
-const MAX_REPEATS: u32 = 10_000;
 
 pub(super) const HEADER: Header = Header { key: ID, is_meant: names_case_columns };
 
