@@ -3,36 +3,23 @@
 //! A matcher is the user's value, checked once when it is read and then interpreted as it stands.
 
 mod pairing;
+mod read;
 mod template;
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
 pub use pairing::best_pairing;
-use regex::{Regex, RegexBuilder};
+pub use read::read_regex;
+use regex::Regex;
 use serde::Serialize;
 use serde_json::{Map, Value};
 pub use template::{Arguments, Scope, Template, check_argument};
-use template::{Resolved, check_names, resolve, unescape};
+use template::{Resolved, resolve, unescape};
 
 use crate::input::Item;
-use crate::json::{as_text, instant, order};
+use crate::json::{as_text, order};
 use crate::text::folded;
-
-const OPERATORS: [&str; 12] = [
-    "$in",
-    "$not",
-    "$gt",
-    "$gte",
-    "$lt",
-    "$lte",
-    "$regex",
-    "$text",
-    "$contains",
-    "$unordered",
-    "$exists",
-    "$any",
-];
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(transparent)]
@@ -55,7 +42,7 @@ impl Default for Matcher {
 impl Matcher {
     pub fn read(item: Item, arguments: Arguments) -> Self {
         let mut regexes = Vec::new();
-        check(item, arguments, &mut regexes);
+        read::check(item, arguments, &mut regexes);
         Self { pattern: item.value(), regexes }
     }
 
@@ -285,53 +272,4 @@ fn pair_all(patterns: &[Value], items: &[Value], fits: impl Fn(&Value, &Value) -
         })
         .iter()
         .all(Option::is_some)
-}
-
-pub fn read_regex(item: Item, ignore_case: bool) -> Option<Regex> {
-    let built = RegexBuilder::new(&item.text()?).case_insensitive(ignore_case).build();
-    let cause =
-        |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-    built
-        .map_err(|error| item.problem(format!("this is not a valid regular expression: {}", cause(error))))
-        .ok()
-}
-
-fn check(item: Item, arguments: Arguments, regexes: &mut Vec<Regex>) {
-    if item.is_list() {
-        return item.list().into_iter().for_each(|inner| check(inner, arguments, regexes));
-    }
-    if !item.is_map() {
-        return check_names(item, arguments);
-    }
-    for entry in item.entries().unwrap_or_default() {
-        let operand = entry.value();
-        let is_name = operand
-            .as_str()
-            .is_some_and(|text| ["$args", "$user", "$now"].iter().any(|name| text.starts_with(name)));
-        let needed = match entry.key {
-            "$regex" if is_name => Some("a pattern of its own, since an argument is always a literal"),
-            "$regex" => {
-                regexes.extend(read_regex(entry, false));
-                continue;
-            }
-            _ if is_name && OPERATORS.contains(&entry.key) => None,
-            "$in" | "$unordered" => (!operand.is_array()).then_some("a list"),
-            "$gt" | "$gte" | "$lt" | "$lte" => (!operand.is_number()
-                && operand.as_str().and_then(instant).is_none())
-            .then_some("a number or an ISO date"),
-            "$text" => as_text(&operand).is_none().then_some("text"),
-            "$exists" => (!operand.is_boolean()).then_some("true or false"),
-            "$any" => (operand == false).then_some("true"),
-            "$not" | "$contains" => None,
-            key if is_operator(key) => {
-                entry.unknown("operator", key, OPERATORS);
-                continue;
-            }
-            _ => None,
-        };
-        match needed {
-            Some(needed) => drop(entry.expected::<()>(needed)),
-            None => check(entry, arguments, regexes),
-        }
-    }
 }
