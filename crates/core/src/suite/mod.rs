@@ -6,6 +6,7 @@ mod coverage;
 mod digests;
 mod load;
 pub mod persona;
+mod schema;
 mod selection;
 mod tool;
 
@@ -14,9 +15,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 pub use case::{Calls, Case, Conversation, Fault, MAX_REPEATS, Move, Simulation, Source};
-pub use check::{CallPattern, ChangeKind, Check, ExpectedChange, Rule, Schema};
+pub use check::{CallPattern, ChangeKind, Check, ExpectedChange, Rule};
 pub use coverage::{Coverage, ToolCoverage};
 pub use load::read_cases;
+pub use schema::Schema;
 use serde::Serialize;
 use serde_json::Value;
 pub use tool::{Behaviour, Query, Tool, Tools};
