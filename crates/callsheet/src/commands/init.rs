@@ -72,11 +72,7 @@ impl Init {
                 taken.display()
             );
         }
-        // Windows has no `python3`.
-        let command = if cfg!(windows) { "[python," } else { "[python3," };
-        files.iter().try_for_each(|(name, text)| {
-            write_file(&self.dir.join(name), text.replace("[python3,", command))
-        })?;
+        files.iter().try_for_each(|(name, text)| write_file(&self.dir.join(name), text))?;
         let (dir, names): (_, Vec<_>) =
             (self.dir.display().to_string(), files.iter().map(|(name, _)| *name).collect());
         output.result(&json!({"suite": dir, "files": names}), || {
