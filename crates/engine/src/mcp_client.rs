@@ -51,15 +51,12 @@ fn cause(error: ClientInitializeError) -> String {
     match error {
         ClientInitializeError::LegacyFallbackFailed { fallback, .. } => cause(*fallback),
         ClientInitializeError::TransportError { error, .. } => {
-            let mut root: &(dyn Error + 'static) =
+            let inner: &(dyn Error + 'static) =
                 match error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
                     Some(StreamableHttpError::Client(error)) => error,
                     _ => &*error.error,
                 };
-            while let Some(source) = root.source() {
-                root = source;
-            }
-            root.to_string()
+            network::root_cause(inner)
         }
         other => other.to_string(),
     }

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use callsheet_core::transcript::arguments;
 use genai::chat::{ContentPart, ToolCall};
 use serde_json::Value;
 
@@ -27,17 +28,9 @@ pub(super) fn parts(message: &Value) -> Vec<ContentPart> {
         parts.push(ContentPart::ToolCall(ToolCall {
             call_id: id.map_or_else(|| format!("call_{}", uuid::Uuid::new_v4().simple()), str::to_owned),
             fn_name: call["function"]["name"].as_str().unwrap_or_default().to_owned(),
-            fn_arguments: arguments(&call["function"]["arguments"]),
+            fn_arguments: arguments(call["function"]["arguments"].clone()),
             thought_signatures: None,
         }));
     }
     parts
-}
-
-fn arguments(given: &Value) -> Value {
-    match given.as_str() {
-        Some(text) if text.trim().is_empty() => Value::Null,
-        Some(text) => serde_json::from_str(text).unwrap_or_else(|_| given.clone()),
-        None => given.clone(),
-    }
 }
