@@ -175,7 +175,7 @@ fn a_draft_suite_replays_what_was_recorded_and_is_frozen_only_once_accepted() {
         project.read("s/cases/production.yaml").replace("  draft: true\n", ""),
     );
     // The greeting called no tool, so its draft checks nothing that a silent agent would fail.
-    project.run(&freeze).exits(2).says("does nothing");
+    project.run(&freeze).exits(2).says("does and says nothing");
     let cases = project.read("s/cases/production.yaml");
     project.write("s/cases/production.yaml", cases.replace("max_calls: 0", "reply: {contains: [Hi]}"));
     project.run(&freeze).exits(0);
