@@ -93,9 +93,14 @@ impl Behaviour {
 }
 
 impl Tool {
+    /// Providers and MCP clients refuse every tool if one schema lacks `type: object`, and some need
+    /// `properties` too.
     pub fn contract(&self) -> ToolContract {
+        let mut schema = self.parameters.value().as_object().cloned().unwrap_or_default();
+        schema.insert("type".into(), "object".into());
+        schema.entry("properties").or_insert_with(|| serde_json::json!({}));
         let (name, description) = (self.name.clone(), self.description.clone());
-        ToolContract { name, description, parameters: self.parameters.value().clone() }
+        ToolContract { name, description, parameters: schema.into() }
     }
 
     /// Why it cannot be called, if its behaviour is still to be written.

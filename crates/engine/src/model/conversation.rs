@@ -1,5 +1,7 @@
 //! What has been said so far, in a form that any provider can be sent.
 
+use std::collections::HashMap;
+
 use callsheet_core::model::ToolContract;
 use genai::chat::{ContentPart, ToolCall};
 use serde_json::json;
@@ -14,7 +16,10 @@ const LONGEST_TOOL_NAME: usize = 64;
 #[derive(Debug, Clone)]
 pub struct Conversation {
     pub(super) system: Option<String>,
+    /// Under names that every provider takes.
     pub(super) tools: Vec<ToolContract>,
+    /// The suite's name for each tool that is sent under another.
+    pub(super) renamed: HashMap<String, String>,
     pub(super) messages: Vec<Message>,
 }
 
@@ -37,7 +42,14 @@ pub struct ToolResult {
 impl Conversation {
     pub fn new(system: Option<&str>, tools: &[ToolContract]) -> Self {
         let system = system.filter(|text| !text.trim().is_empty()).map(str::to_owned);
-        Self { system, tools: tools.to_vec(), messages: Vec::new() }
+        let (mut tools, mut renamed) = (tools.to_vec(), HashMap::new());
+        for index in 0..tools.len() {
+            if tools[index].name.len() > LONGEST_TOOL_NAME || !tools[index].name.chars().all(is_legal) {
+                let name = free_name(&tools[index].name, &tools);
+                renamed.insert(name.clone(), std::mem::replace(&mut tools[index].name, name));
+            }
+        }
+        Self { system, tools, renamed, messages: Vec::new() }
     }
 
     pub fn push_user(&mut self, text: &str) {
@@ -81,9 +93,25 @@ impl Conversation {
             call.fn_arguments = json!({"invalid_arguments": call.fn_arguments});
         }
         if !self.tools.iter().any(|tool| tool.name == call.fn_name) {
-            let legal = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-            let name = if call.fn_name.is_empty() { "unnamed" } else { &call.fn_name };
-            call.fn_name = name.chars().map(legal).take(LONGEST_TOOL_NAME).collect();
+            call.fn_name = legal_name(if call.fn_name.is_empty() { "unnamed" } else { &call.fn_name });
         }
     }
+}
+
+fn is_legal(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
+}
+
+fn legal_name(name: &str) -> String {
+    name.chars().map(|c| if is_legal(c) { c } else { '_' }).take(LONGEST_TOOL_NAME).collect()
+}
+
+/// A legal name that none of `tools` has. MCP allows dots and longer names, which most providers refuse.
+fn free_name(name: &str, tools: &[ToolContract]) -> String {
+    let (mut free, mut number) = (legal_name(name), 1);
+    while tools.iter().any(|tool| tool.name == free) {
+        number += 1;
+        free = legal_name(&format!("t{number}_{name}"));
+    }
+    free
 }

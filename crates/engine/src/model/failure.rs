@@ -74,6 +74,7 @@ const UNSUPPORTED: &[&str] = &[
     "enable-auto-tool-choice",
     "on-demand throughput",
     "location is not supported",
+    "missing a thought_signature",
 ];
 const CONTEXT_FULL: &[&str] = &[
     "context_length_exceeded",

@@ -62,7 +62,13 @@ impl Model {
 
     /// The model's next message.
     pub async fn chat(&self, conversation: &Conversation) -> Result<Reply, ModelError> {
-        self.send(conversation, None).await.map_err(|failure| self.explain(failure))
+        let mut reply = self.send(conversation, None).await.map_err(|failure| self.explain(failure))?;
+        for call in &mut reply.calls {
+            if let Some(name) = conversation.renamed.get(&call.name) {
+                call.name.clone_from(name);
+            }
+        }
+        Ok(reply)
     }
 
     /// One question. A `schema` asks for JSON of that shape, which the caller must still validate.

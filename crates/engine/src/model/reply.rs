@@ -78,9 +78,14 @@ fn layout(protocol: AdapterKind) -> Layout {
 }
 
 const CUT_OFF: &[&str] = &["length", "model_length", "max_tokens", "model_context_window_exceeded"];
-const MALFORMED: &[&str] =
-    &["malformed_function_call", "unexpected_tool_call", "malformed_tool_use", "malformed_model_output"];
-const BROKE_OFF: &[&str] = &["error", "abort", "insufficient_system_resource"];
+const MALFORMED: &[&str] = &[
+    "malformed_function_call",
+    "unexpected_tool_call",
+    "too_many_tool_calls",
+    "malformed_tool_use",
+    "malformed_model_output",
+];
+const BROKE_OFF: &[&str] = &["error", "abort", "insufficient_system_resource", "malformed_response"];
 const WITHHELD: &[&str] = &[
     "content_filter",
     "content_filtered",
@@ -91,6 +96,10 @@ const WITHHELD: &[&str] = &[
     "blocklist",
     "prohibited_content",
     "spii",
+    "language",
+    "image_safety",
+    "image_prohibited_content",
+    "image_recitation",
     "other",
 ];
 
@@ -109,6 +118,9 @@ pub(super) fn read(
     let stop = body.pointer(layout.stop_reason).and_then(Value::as_str).unwrap_or_default().to_lowercase();
     if MALFORMED.contains(&stop.as_str()) {
         return Err(Failure::new(Kind::Malformed, stop));
+    }
+    if stop == "missing_thought_signature" {
+        return Err(Failure::new(Kind::Refused, stop));
     }
     let message =
         body.pointer(layout.message).filter(|m| !m.is_null() && !BROKE_OFF.contains(&stop.as_str()));

@@ -108,6 +108,10 @@ pub(super) fn options(
         options.temperature = spec.temperature;
         options.response_format = schema.map(|schema| JsonSpec::new("reply", schema.clone()).into());
         if spec.provider == Provider::Anthropic {
+            // The user's own `output_config` replaces the one in which `genai` puts the schema.
+            if let (Some(Value::Object(config)), Some(schema)) = (body.get_mut("output_config"), schema) {
+                config.entry("format").or_insert(json!({"type": "json_schema", "schema": schema}));
+            }
             options.max_tokens = Some(spec.max_tokens.unwrap_or(ANTHROPIC_MAX_TOKENS));
         } else if let Some(limit) = spec.max_tokens {
             body.entry(token_limit_field(spec, endpoint)).or_insert(limit.into());

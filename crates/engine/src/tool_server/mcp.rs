@@ -16,7 +16,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Served;
 
@@ -92,10 +92,7 @@ impl ServerHandler for Handler {
     }
 }
 
-/// Clients refuse the whole list if one schema lacks `type: object`, and some need `properties` too.
 fn listed(tool: &suite::Tool) -> Tool {
-    let mut schema = tool.parameters.value().as_object().cloned().unwrap_or_default();
-    schema.insert("type".into(), json!("object"));
-    schema.entry("properties").or_insert_with(|| json!({}));
-    Tool::new(tool.name.clone(), tool.description.clone(), schema)
+    let contract = tool.contract();
+    Tool::new(contract.name, contract.description, rmcp::model::object(contract.parameters))
 }

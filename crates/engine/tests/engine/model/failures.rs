@@ -63,6 +63,10 @@ async fn failures_that_a_retry_cannot_mend_are_sent_once() {
         (Azure, 400, error("The prompt was filtered", "content_filter"), Outage, "content filter"),
         (Gemini, 200, json!({"promptFeedback": {"blockReason": "SAFETY"}}), Outage, "content filter"),
         (Gemini, 200, finish("SAFETY"), Outage, "content filter"),
+        (Gemini, 200, finish("LANGUAGE"), Outage, "content filter"),
+        (Gemini, 200, finish("MISSING_THOUGHT_SIGNATURE"), Outage, "thought_signature"),
+        (Gemini, 200, finish("TOO_MANY_TOOL_CALLS"), Malformed, "too_many_tool_calls"),
+        (OpenAi, 400, error("Function call is missing a thought_signature", ""), Permanent, "signature"),
         (OpenAi, 429, error("Request too large for big-max", "rate_limit_exceeded"), Outage, "too large"),
         (OpenAi, 400, error("Invalid schema for function", ""), Outage, "Invalid schema"),
     ];
@@ -86,6 +90,7 @@ async fn passing_failures_are_retried() {
         status(424, json!({"message": "The system encountered an unexpected error during processing."})),
         ok(json!({"choices": []})),
         completion(json!({"content": "Half a"}), "error"),
+        completion(json!({"content": "Half a"}), "MALFORMED_RESPONSE"),
         Html("<p>Gateway</p>").into_response(),
     ];
     futures::future::join_all(cases.map(|failure| async {

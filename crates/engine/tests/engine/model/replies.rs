@@ -1,6 +1,7 @@
 //! Untidy replies, and questions that ask for JSON.
 
-use callsheet_core::model::Provider;
+use callsheet_core::model::{Provider, ToolContract};
+use callsheet_engine::model::Conversation;
 use serde_json::{Value, json};
 
 use super::fake::*;
@@ -107,4 +108,36 @@ async fn a_refused_schema_moves_into_the_prompt() {
     assert!(body.get("response_format").is_none());
     let system = body["messages"][0]["content"].as_str().unwrap();
     assert!(system.starts_with("Judge.") && system.ends_with(&schema().to_string()));
+}
+
+#[tokio::test]
+async fn a_schema_joins_the_users_output_config() {
+    let fake = Fake::start([ok(json!({"content": [{"type": "text", "text": "{}"}]}))]).await;
+    let mut spec = fake.spec(Provider::Anthropic);
+    spec.extra.insert("output_config".into(), json!({"effort": "low"}));
+    model(&spec).ask("Judge.", "Well?", Some(&schema())).await.unwrap();
+    assert_eq!(
+        fake.received()[0].body["output_config"],
+        json!({"effort": "low", "format": {"type": "json_schema", "schema": schema()}})
+    );
+}
+
+#[tokio::test]
+async fn a_tool_name_that_providers_refuse_is_changed_on_the_wire_alone() {
+    let (long, cut) = ("x".repeat(70), "x".repeat(64));
+    let (own, sent) = (["a.get", "b.get", "b_get", &long], ["a_get", "t2_b_get", "b_get", &cut]);
+    let calls = sent.map(|name| json!({"id": name, "function": {"name": name, "arguments": "{}"}}));
+    let fake = Fake::start([completion(json!({"tool_calls": calls}), "tool_calls"), says("Done")]).await;
+    let tools =
+        own.map(|name| ToolContract { name: name.into(), description: String::new(), parameters: schema() });
+    let (model, mut conversation) = (model(&fake.spec(Provider::OpenAi)), Conversation::new(None, &tools));
+    conversation.push_user("Go");
+    let reply = model.chat(&conversation).await.unwrap();
+    assert_eq!(reply.calls.iter().map(|call| &call.name).collect::<Vec<_>>(), own);
+    conversation.push_reply(&reply);
+    model.chat(&conversation).await.unwrap();
+    let body = &fake.received()[1].body;
+    for list in [&body["tools"], &body["messages"][1]["tool_calls"]] {
+        assert_eq!([0, 1, 2, 3].map(|n| list[n]["function"]["name"].as_str().unwrap()), sent);
+    }
 }
