@@ -73,10 +73,16 @@ fn outcome(line: &Value) -> Outcome {
         let cause = line["error"]["message"].as_str().or(body["error"]["message"].as_str());
         return Err(cause.unwrap_or("the result holds no reply").to_owned());
     }
+    let text =
+        choice["message"]["content"].as_str().or(choice["message"]["refusal"].as_str()).unwrap_or_default();
+    // As with a live call, this is no answer, so the request still waits for one.
+    if text.is_empty() && choice["finish_reason"] == "content_filter" {
+        return Err("a content filter withheld the reply".to_owned());
+    }
     let usage = body["usage"]["prompt_tokens"].as_u64().zip(body["usage"]["completion_tokens"].as_u64());
     Ok(Answer {
         model: body["model"].as_str().unwrap_or_default().to_owned(),
-        text: choice["message"]["content"].as_str().unwrap_or_default().to_owned(),
+        text: text.to_owned(),
         cut_off: choice["finish_reason"] == "length",
         usage: usage.map(|(input_tokens, output_tokens)| Usage { input_tokens, output_tokens }),
     })

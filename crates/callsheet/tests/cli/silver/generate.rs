@@ -91,6 +91,19 @@ fn an_empty_batch_fails_and_an_outage_waits() {
 }
 
 #[test]
+fn a_batch_result_that_a_filter_withheld_is_asked_for_again() {
+    let model = ScriptedModel::start(varied);
+    let project = project(&model, 1);
+    silver(&project, "generate --batch-out r.jsonl").exits(0);
+    let choice = json!({"message": {"content": null}, "finish_reason": "content_filter"});
+    let id = &json_lines(&project.path("r.jsonl"))[0]["custom_id"];
+    project
+        .write("in.jsonl", json!({"custom_id": id, "response": {"body": {"choices": [choice]}}}).to_string());
+    silver(&project, "generate --batch-in in.jsonl").exits(3).says("content filter");
+    silver(&project, "generate").exits(0).says("3  kept");
+}
+
+#[test]
 fn polish_is_asked_for_again_a_bounded_number_of_times() {
     let model = ScriptedModel::start(|request| match prompt(request).contains("did not sound like you") {
         false => writes(["How much is it?", "what about arrears", "wat now??"].map(exchange)),
