@@ -121,6 +121,13 @@ pub fn embedded(text: &str) -> Option<Value> {
     parsed.flatten().map(normalised)
 }
 
+/// A count, also as dataframes and exporters write one: `3.0` or `"3"`.
+pub fn whole(value: &Value) -> Option<u64> {
+    let text = as_text(value)?;
+    let real = || text.parse::<f64>().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0);
+    text.parse().ok().or_else(|| real().map(|number| number as u64))
+}
+
 /// The map or list that a string holds as JSON, or else the value as it is.
 pub fn unpacked(value: Value) -> Value {
     value.as_str().and_then(embedded).unwrap_or(value)

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::digest::Digest;
 use crate::input::{self, Problem, Problems, suggestion};
-use crate::json::{as_text, normalised, shortened};
+use crate::json::{as_text, normalised, shortened, whole};
 use crate::suite::{Case, Suite};
 use crate::trace::{Breakdown, BreakdownKind, Response, Step, Trace, Usage};
 use crate::world::World;
@@ -25,7 +25,7 @@ pub struct Transcripts {
 #[serde(deny_unknown_fields)]
 struct Line {
     case: Value,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "variation")]
     variation: u32,
     messages: Vec<ChatMessage>,
     #[serde(default, alias = "cutOff")]
@@ -71,6 +71,13 @@ struct ChatFunction {
     arguments: Value,
 }
 
+fn variation<'de, D: serde::Deserializer<'de>>(given: D) -> Result<u32, D::Error> {
+    let number = whole(&Value::deserialize(given)?).and_then(|number| number.try_into().ok());
+    number.ok_or_else(|| serde::de::Error::custom("`variation` must be a whole number"))
+}
+
+/// The types of the parts in which other formats put a call.
+const CALL_PARTS: [&str; 4] = ["tool_use", "tool_call", "tool-call", "function_call"];
 const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
 
 impl Transcripts {
@@ -141,10 +148,11 @@ fn key_of(
             ));
         }
         // Read as text, these would pass as an agent that called nothing.
-        if message.content.as_array().is_some_and(|parts| parts.iter().any(|part| part["type"] == "tool_use"))
-        {
+        let mut kinds =
+            message.content.as_array().into_iter().flatten().filter_map(|part| part["type"].as_str());
+        if let Some(kind) = kinds.find(|kind| CALL_PARTS.contains(kind)) {
             return Err((
-                "a `tool_use` block is not an OpenAI chat message".into(),
+                format!("a `{kind}` block is not an OpenAI chat message"),
                 Some("write calls as `tool_calls`".into()),
             ));
         }

@@ -18,6 +18,7 @@ mod runs;
 mod sanitising;
 mod silver;
 mod simulate;
+mod spans;
 mod support;
 mod watch;
 mod wordings;

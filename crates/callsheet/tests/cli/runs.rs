@@ -105,3 +105,22 @@ fn an_agents_text_cannot_drive_the_terminal() {
         assert!(!text.contains(['\u{1b}', '\u{202e}']), "{text}");
     }
 }
+
+#[test]
+fn files_from_macos_and_from_a_dataframe_are_read() {
+    let cases = "- {id: A, category: caf\u{e9}, input: Hi, variations: [Yo], max_calls: 0}
+- {id: B, category: cafe\u{301}, input: Hi, max_calls: 0}";
+    let line = |case: &str, variation: &str, content: &str| {
+        format!(
+            r#"{{"case": "{case}", "variation": {variation}, "messages": [{{"role": "assistant", "content": {content}}}]}}"#
+        ) + "\n"
+    };
+    let said = line("A", "0.0", r#""ok""#) + &line("A", "1.0", r#""ok""#);
+    let project = Project::new(&[("cases.yaml", cases), ("agent.yaml", "transcripts: said.jsonl")]);
+    project.write("said.jsonl", said.clone() + &line("B", r#""0""#, r#""ok""#));
+    project.run(&["run", "cases.yaml"]).exits(0);
+    project.write("said.jsonl", said.clone() + &line("B", "0.5", r#""ok""#));
+    project.run(&["run", "cases.yaml"]).exits(2).says("whole number");
+    project.write("said.jsonl", said + &line("B", "0", r#"[{"type": "tool-call", "toolName": "pay"}]"#));
+    project.run(&["run", "cases.yaml"]).exits(2).says("`tool-call` block");
+}

@@ -96,7 +96,7 @@ fn a_workbook_that_unpacks_past_the_limit_or_its_stated_size_is_refused() {
 #[test]
 fn labels_that_nearly_agree_are_refused_once() {
     for (column, first, second) in
-        [("category", "limits", "LIMITS"), ("tags", "café", "cafe\u{301}"), ("feature", "Pay", "Pay.")]
+        [("category", "limits", "LIMITS"), ("tags", "vip", "ｖｉｐ"), ("feature", "Pay", "Pay.")]
     {
         let csv = format!("id,input,max_calls,{column}\nA,q,1,{first}\nB,q,1,{second}\nC,q,1,{second}");
         let said = problems(&[("cases/a.csv", &csv)]);

@@ -58,7 +58,7 @@ impl Activity {
         match &*operation {
             _ if kind == Kind::Tool => read_tool(name, &mut attributes, &mut seen),
             "embedding" | "embeddings" | "retriever" | "retrieval" | "reranker" | "guardrail"
-            | "evaluator" => {}
+            | "evaluator" | "prompt" => {}
             _ => read_messages(&mut attributes, events, &mut seen, kind == Kind::Other),
         }
         if let Value::Object(rest) = &mut attributes {
@@ -76,6 +76,7 @@ fn read_tool(span_name: &str, attributes: &mut Value, seen: &mut Conversation) {
     if tool.starts_with("(merged") {
         return;
     }
+    read_decorated_call(attributes);
     let args = unpacked(take(
         attributes,
         &["gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "input.value"],
@@ -106,6 +107,20 @@ fn read_tool(span_name: &str, attributes: &mut Value, seen: &mut Conversation) {
         tool,
         args,
     }));
+}
+
+/// OpenLLMetry's decorators record a Python call, in which positional arguments have no names.
+fn read_decorated_call(attributes: &mut Value) {
+    let mut input = unpacked(attributes["traceloop.entity.input"].clone());
+    let Some(positional) = input["args"].as_array() else { return };
+    if positional.is_empty() && attributes["input.value"].is_null() {
+        attributes["input.value"] = take(&mut input, &["kwargs"]);
+    }
+    if attributes["output.value"].is_null() {
+        let output = take_text(attributes, &["traceloop.entity.output"]);
+        attributes["output.value"] =
+            output.map(|text| serde_json::from_str(&text).unwrap_or(Value::String(text))).into();
+    }
 }
 
 fn read_messages(

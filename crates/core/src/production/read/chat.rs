@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Piece, list, messages, take, take_text, unpacked};
+use crate::json::whole;
 use crate::production::Conversation;
 
 const MESSAGES: &[&str] = &[
@@ -41,7 +42,7 @@ pub(super) fn read(mut record: Value) -> Option<Result<Piece, &'static str>> {
     let mut conversation = Conversation {
         session: session(&mut record),
         case: take_text(&mut record, &["case", "/metadata/case"]),
-        variation: record["variation"].as_u64().unwrap_or(0),
+        variation: whole(&record["variation"]).unwrap_or(0),
         cut_off: record["cut_off"] == true,
         instructions: take_text(&mut record, &["system", "/request/system", "/request/instructions"]),
         tools: messages::definitions(take(

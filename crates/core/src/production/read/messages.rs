@@ -54,6 +54,9 @@ impl Conversation {
                 .into_iter()
                 .filter_map(call),
         );
+        // OpenInference's spelling of `function_call`.
+        let legacy = [("name", "function_call_name"), ("arguments", "function_call_arguments_json")];
+        calls.extend(call(Value::from_iter(legacy.map(|(key, name)| (key, take(&mut message, &[name]))))));
         let text = texts.join("\n");
         let said = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
         match &*role {
@@ -145,13 +148,21 @@ pub(super) fn tool_result(result: Value) -> Option<Value> {
 
 pub(super) fn definitions(tools: Value) -> Vec<ToolContract> {
     let definition = |mut tool: Value| {
+        // OpenInference's own attributes come before what the provider's definition says.
+        let name = take_text(&mut tool, &["/tool/name"]);
+        let description = take_text(&mut tool, &["/tool/description"]);
         if let schema @ (Value::Object(_) | Value::String(_)) = take(&mut tool, &["/tool/json_schema"]) {
             tool = schema;
         }
         tool = unpacked(tool);
+        if tool["type"] == "object" {
+            tool = Value::from_iter([("parameters", tool)]);
+        }
         Some(ToolContract {
-            name: take_text(&mut tool, &["/function/name", "name"])?,
-            description: take_text(&mut tool, &["/function/description", "description"]).unwrap_or_default(),
+            name: name.or_else(|| take_text(&mut tool, &["/function/name", "name"]))?,
+            description: description
+                .or_else(|| take_text(&mut tool, &["/function/description", "description"]))
+                .unwrap_or_default(),
             parameters: unpacked(take(&mut tool, &["/function/parameters", "parameters", "input_schema"])),
         })
     };

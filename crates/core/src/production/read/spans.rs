@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use super::attributes::{Activity, Span};
 use super::{take, take_list, take_text};
+use crate::json::whole;
 
 /// Tempo calls them batches.
 const RESOURCES: &[&str] =
@@ -22,7 +23,7 @@ pub(super) fn is_export(record: &Value) -> bool {
 pub(super) fn by_trace(mut record: Value) -> IndexMap<String, Vec<Span>> {
     let mut traces: IndexMap<String, Vec<Span>> = IndexMap::new();
     let mut add = |mut span: Value, read: &dyn Fn(Value) -> Span| {
-        let trace = take_text(&mut span, &["traceId", "trace_id", "traceID"]).unwrap_or_default();
+        let trace = take_id(&mut span, &["traceId", "trace_id", "traceID"]).unwrap_or_default();
         traces.entry(trace).or_default().push(read(span));
     };
     for mut scope in
@@ -48,7 +49,7 @@ fn otlp(mut span: Value, scope: Option<String>) -> Span {
         )
     };
     let events = take_list(&mut span, &["events"]).into_iter().map(event).collect();
-    let mut time = |names| take_text(&mut span, names).and_then(|time| time.parse().ok()).unwrap_or(0);
+    let mut time = |names| whole(&take(&mut span, names)).unwrap_or(0);
     let time = (
         time(&["startTimeUnixNano", "start_time_unix_nano"]),
         time(&["endTimeUnixNano", "end_time_unix_nano"]),
@@ -58,8 +59,8 @@ fn otlp(mut span: Value, scope: Option<String>) -> Span {
             .map(|cause| ("otel.status_description".into(), cause.into())),
     );
     Span {
-        id: take_text(&mut span, &["spanId", "span_id"]),
-        parent: take_text(&mut span, &["parentSpanId", "parent_span_id"]),
+        id: take_id(&mut span, &["spanId", "span_id"]),
+        parent: take_id(&mut span, &["parentSpanId", "parent_span_id"]),
         activity: Activity::read(span["name"].as_str().unwrap_or_default(), attributes, events),
         scope,
         time,
@@ -73,14 +74,24 @@ fn jaeger(mut span: Value) -> Span {
         (fields.get("event").and_then(Value::as_str).unwrap_or_default().to_owned(), fields)
     };
     let events = take_list(&mut span, &["logs"]).into_iter().map(event).collect();
-    let nanoseconds = |key: &str| span[key].as_u64().unwrap_or(0).saturating_mul(1000);
+    // A link to another span is a reference too, and may come first.
+    let mut references = take_list(&mut span, &["references"]);
+    references.sort_by_key(|reference| reference["refType"] != "CHILD_OF");
+    let parent = references.first_mut().and_then(|reference| take_id(reference, &["spanID"]));
+    let nanoseconds = |key: &str| whole(&span[key]).unwrap_or(0).saturating_mul(1000);
     Span {
         time: (nanoseconds("startTime"), nanoseconds("startTime").saturating_add(nanoseconds("duration"))),
-        id: take_text(&mut span, &["spanID"]),
-        parent: take_text(&mut span, &["/references/0/spanID", "parentSpanID"]),
+        id: take_id(&mut span, &["spanID"]),
+        parent: parent.or_else(|| take_id(&mut span, &["parentSpanID"])),
         scope: attributes.get("otel.scope.name").and_then(Value::as_str).map(str::to_owned),
         activity: Activity::read(span["operationName"].as_str().unwrap_or_default(), attributes, events),
     }
+}
+
+/// Hex means the same in either case. Tempo's base64 does not.
+fn take_id(value: &mut Value, names: &[&str]) -> Option<String> {
+    let id = take_text(value, names)?;
+    Some(if id.bytes().all(|byte| byte.is_ascii_hexdigit()) { id.to_ascii_lowercase() } else { id })
 }
 
 fn key_values(pairs: Vec<Value>) -> Map<String, Value> {

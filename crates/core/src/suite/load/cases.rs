@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use serde_json::{Map, Value, json};
 
 use super::known::Known;
+use super::labels::composed;
 use super::{checks, fixtures, simulation};
 use crate::input::{Fields, Header, Item, Keys, is_spelling, same_name};
 use crate::matcher::Matcher;
@@ -69,11 +70,11 @@ pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
     let check_collection = |item: Item| known.iter().for_each(|known| known.check_collection(item, item.key));
     let case = Case {
         parent: fields.name("parent"),
-        category: fields.name("category"),
-        feature: fields.name("feature"),
+        category: fields.name("category").map(composed),
+        feature: fields.name("feature").map(composed),
         source: fields.get("source").and_then(|item| item.choice(&Source::ALL, Source::name)),
         draft: fields.flag("draft"),
-        tags: fields.names("tags"),
+        tags: fields.names("tags").into_iter().map(composed).collect(),
         critical: fields.flag("critical"),
         repeats: fields.count("repeats", 1, MAX_REPEATS),
         user,

@@ -9,6 +9,11 @@ use crate::suite::Case;
 use crate::text::folded;
 use crate::verdict::Place;
 
+/// macOS stores an accent apart from its letter, which nobody can see or retype.
+pub(super) fn composed(label: String) -> String {
+    if label.is_ascii() { label } else { label.nfc().collect() }
+}
+
 #[derive(Default)]
 pub(super) struct Labels {
     /// By kind, every spelling so far, so that each is checked and reported once.
