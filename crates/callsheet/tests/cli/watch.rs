@@ -243,7 +243,7 @@ fn it_receives_json_and_refuses_what_is_not_an_export() {
         write!(stream, "POST /v1/traces HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
         let mut response = Vec::new();
         stream.read_to_end(&mut response).unwrap();
-        String::from_utf8_lossy(&response[9..12]).into_owned()
+        String::from_utf8_lossy(&response[9..]).into_owned()
     };
     let export = otlp(&[span(
         "t",
@@ -253,6 +253,9 @@ fn it_receives_json_and_refuses_what_is_not_an_export() {
         json!({"openinference.span.kind": "AGENT", "input.value": "new", "output.value": "WRONG"}),
     )])
     .to_string();
+    let refusal = post("Content-Type: application/json", &" ".repeat((64 << 20) + 1));
+    assert!(refusal.starts_with("413") && refusal.ends_with(r#"{"message":"a request may have 64 MB"}"#));
+    let post = |headers, body| post(headers, body)[..3].to_owned();
     assert_eq!(post("Content-Type: text/plain", &export), "415");
     assert_eq!(post("Content-Type: application/x-protobuf", &export), "400");
     assert_eq!(post("Content-Type: application/json\r\nOrigin: http://page.test", &export), "403");

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -20,6 +21,7 @@ use super::protobuf;
 
 /// Of one request, after any gzip is undone.
 const MAX_BODY_BYTES: usize = 64 << 20;
+const TOO_LARGE: (StatusCode, &str) = (StatusCode::PAYLOAD_TOO_LARGE, "a request may have 64 MB");
 const PROTOBUF: &str = "application/x-protobuf";
 const JSON: &str = "application/json";
 
@@ -65,10 +67,18 @@ impl Drop for Receiver {
     }
 }
 
-async fn export(State(inbox): State<Inbox>, headers: HeaderMap, body: Bytes) -> Response {
+async fn export(
+    State(inbox): State<Inbox>,
+    headers: HeaderMap,
+    body: Result<Bytes, BytesRejection>,
+) -> Response {
     let is_json = says(&headers, header::CONTENT_TYPE, JSON);
     let content_type = [(header::CONTENT_TYPE, if is_json { JSON } else { PROTOBUF })];
-    match (accept(&inbox, &headers, &body, is_json), is_json) {
+    let body = body.map_err(|rejection| match rejection.status() {
+        StatusCode::PAYLOAD_TOO_LARGE => TOO_LARGE,
+        status => (status, "the body could not be read"),
+    });
+    match (body.and_then(|body| accept(&inbox, &headers, &body, is_json)), is_json) {
         (Ok(()), true) => (content_type, "{}").into_response(),
         (Ok(()), false) => (content_type, "").into_response(),
         (Err((status, cause)), true) => {
@@ -111,7 +121,7 @@ fn accept(
         body
     };
     if body.len() > MAX_BODY_BYTES {
-        return Err((StatusCode::PAYLOAD_TOO_LARGE, "a request may have 64 MB"));
+        return Err(TOO_LARGE);
     }
     // Exporters try again after a 503.
     let busy = (StatusCode::SERVICE_UNAVAILABLE, "the judge is behind");

@@ -78,6 +78,7 @@ fn a_conversation_keeps_one_id_whoever_gives_it() {
 fn streams_are_put_together() {
     for (settings, sent) in [
         ("", stream(": hello\r\n\r\ndata: ok\r\n\r\ndata:  4\r\n\r\ndata: 2")),
+        ("", stream("data: ok\r\rdata:  42\r\r")),
         ("reply: $.t, stream: last", stream("data: {\"t\": \"ok\"}\n\ndata: {\"t\":\ndata: \"ok 42\"}\n\n")),
         (
             "event: text",

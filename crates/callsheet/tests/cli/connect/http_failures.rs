@@ -18,6 +18,8 @@ fn a_crash_is_a_failure_an_outage_is_an_error_and_nothing_is_sent_twice() {
         (response(200, "application/json", r#"{"choices": ["#), "failed", "not valid JSON"),
         (stream(&format!("{chunk}event: error\ndata: boom\n\n")), "failed", "reported an error: boom"),
         (stream(chunk), "failed", "stream ended before"),
+        (response(200, "text/plain", &"x".repeat((4 << 20) + 1)), "failed", "more than 4 MB"),
+        (stream(&"\n".repeat((32 << 20) + 1)), "failed", "more than 32 MB"),
         (choice("length"), "failed", "token limit"),
         (choice("tool_calls"), "error", "as a `model` agent"),
         (response(503, "text/html", "<html>"), "error", "HTTP 503;"),

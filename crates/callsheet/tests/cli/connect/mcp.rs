@@ -124,6 +124,17 @@ fn transport_faults_are_real_on_every_route() {
 }
 
 #[test]
+fn a_request_past_the_limit_is_refused_on_every_route() {
+    let project = project(SAYS_OK, "");
+    let serving = Serving::start(&project, &[]);
+    let arguments = json!({"text": "x".repeat(4 << 20)});
+    let plain = post(&format!("{}/note_add", serving.tools_url), "", &arguments, PATIENCE);
+    let mcp = call(&serving.mcp_url, true, "note_add", arguments, PATIENCE);
+    assert_eq!([plain, mcp].map(|answer| answer.unwrap().status()), [413, 413]);
+    assert_eq!(text(&serving.mcp_url, true, "note_list", json!({})), "[]");
+}
+
+#[test]
 fn other_hosts_and_origins_are_kept_out_unless_named() {
     let project = project(SAYS_OK, "");
     let statuses = |flags: &[&str], header: &str| {

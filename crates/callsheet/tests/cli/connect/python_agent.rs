@@ -120,3 +120,27 @@ fn a_low_limit_on_open_files_slows_the_run_and_fails_no_trial() {
             .exits(0);
     }
 }
+
+#[test]
+fn it_is_told_of_schemas_that_providers_accept() {
+    let project = python(
+        SAYS_OK,
+        "import json\ndef respond(tools_url):\n import urllib.request as r\n return 'ok' + r.build_opener(r.ProxyHandler({})).open(tools_url).read().decode()",
+    );
+    project.write("tools.yaml", "- {name: a, parameters: {properties: {}}, returns: 1}\n- {name: b, parameters: {type: object}, returns: 1}");
+    let tools: Value = serde_json::from_str(&replies(&trials(&project, 0)[0])[0][2..]).unwrap();
+    let complete = json!({"type": "object", "properties": {}});
+    assert_eq!([&tools[0]["parameters"], &tools[1]["parameters"]], [&complete; 2]);
+}
+
+#[test]
+fn a_reply_past_the_limit_is_cut_off_and_the_next_trial_goes_on() {
+    let code = "
+import itertools
+def respond(message):
+    return {'long': 'x' * (5 << 20), 'endless': (piece for piece in itertools.repeat('x' * 9999))}.get(message, 'ok')
+";
+    let trials = trials(&python(&cases(&["long", "endless", "next"]), code), 1);
+    let kinds: Value = trials.iter().map(|trial| trial["breakdown"]["kind"].clone()).collect();
+    assert_eq!(kinds, json!(["cut_off", "cut_off", null]));
+}

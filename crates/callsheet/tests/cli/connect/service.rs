@@ -44,7 +44,8 @@ pub fn post(url: &str, headers: &str, body: &Value, wait: Duration) -> Option<Me
         "POST /{path} HTTP/1.1\r\n{host}{headers}{types}\r\nContent-Length: {}\r\n\r\n{body}",
         body.len()
     );
-    stream.write_all(request.as_bytes()).unwrap();
+    // A server may refuse before it has read it all.
+    let _ = stream.write_all(request.as_bytes());
     Message::read(&stream)
 }
 

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 const DONE: &str = "[DONE]";
+const TAIL_BYTES: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Framing {
@@ -29,7 +30,9 @@ impl Framing {
 
     /// Whether a stream has said that it is over, which some do without closing.
     pub fn is_done(self, body: &[u8]) -> bool {
-        let rest = body.trim_ascii_end().strip_suffix(DONE.as_bytes());
+        // Asked after every chunk, so it must not walk back over a long run of blank lines.
+        let tail = &body[body.len().saturating_sub(TAIL_BYTES)..];
+        let rest = tail.trim_ascii_end().strip_suffix(DONE.as_bytes());
         self == Self::ServerSentEvents && rest.is_some_and(|rest| rest.trim_ascii_end().ends_with(b"data:"))
     }
 
@@ -49,6 +52,7 @@ impl Framing {
 
 /// Unlike a browser, this keeps a last event that has no empty line after it.
 fn server_sent(body: &str) -> Vec<Event> {
+    let body = body.replace("\r\n", "\n").replace('\r', "\n");
     let (mut events, mut name, mut data) = (Vec::new(), "", Vec::new());
     for line in body.lines().chain([""]) {
         let (field, value) = line.split_once(':').unwrap_or((line, ""));

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import importlib
 import inspect
+import io
 import json
 import os
 import sys
@@ -90,8 +91,8 @@ class Agent:
         if inspect.isawaitable(result):
             result = self.wait(result)
         if inspect.isasyncgen(result):
-            result = self.wait(joined(result))
-        return reply("".join(result) if isinstance(result, Generator) else result)
+            result = self.wait(joined_async(result))
+        return reply(joined(result) if isinstance(result, Generator) else result)
 
     def wait(self, work: Any) -> Any:
         # One loop for the worker's life, since clients kept at module level are tied to theirs.
@@ -103,8 +104,23 @@ class Agent:
         return self.loop.run_until_complete(work)
 
 
-async def joined(pieces: Any) -> str:
-    return "".join([piece async for piece in pieces])
+def joined(pieces: Iterator[str]) -> str:
+    """Stops once the reply is too long to be taken, as a generator may never end."""
+    text = io.StringIO()
+    for piece in pieces:
+        text.write(piece)
+        if text.tell() > SETUP["max_reply"]:
+            break
+    return text.getvalue()
+
+
+async def joined_async(pieces: Any) -> str:
+    text = io.StringIO()
+    async for piece in pieces:
+        text.write(piece)
+        if text.tell() > SETUP["max_reply"]:
+            break
+    return text.getvalue()
 
 
 def make_toolbox(contracts: Json) -> Any:

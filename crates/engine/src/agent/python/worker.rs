@@ -93,6 +93,7 @@ impl Function {
             "callables": include_str!("callables.py"),
             "target": target,
             "keys": REQUEST_KEYS,
+            "max_reply": MAX_REPLY_BYTES,
             "end_of_log": END_OF_LOG,
             "probe": probe,
         });
