@@ -28,7 +28,7 @@ TOOLS = """
 FUNCTION = """
 def respond(messages, tools):
     member = tools.member_get(messages[-1]["content"].split()[-1])
-    return f"Loan {tools.loan_create(member['id'])['id']} is open."
+    return f"Loan {tools.loan_create(member['id'])['id']} is open. Joined {member['joined']}."
 """
 
 
@@ -41,12 +41,12 @@ def case(number: int, members: int) -> dict[str, object]:
         "input": f"Open a loan for {name}",
         "required_tools": ["member_get"],
         "changes": [{"created": "loans", "where": {"memberId": member}}],
-        "reply": {"contains": ["$created.loans.id"]},
+        "reply": {"contains": ["$created.loans.id", "2021-04-09"]},
         "grounded": True,
         "reference": [
             {"call": "member_get", "args": {"name": name}},
             {"call": "loan_create", "args": {"memberId": member}},
-            {"say": "Loan L-1 is open."},
+            {"say": "Loan L-1 is open. A member since 2021-04-09."},
         ],
     }
 

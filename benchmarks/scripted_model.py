@@ -22,7 +22,7 @@ def answer(head: bytes, body: bytes) -> dict[str, object]:
     elif len(results) == 1:
         message = call("loan_create", {"memberId": results[0]["id"]})
     else:
-        message = {"content": f"Loan {results[1]['id']} is open."}
+        message = {"content": f"Loan {results[1]['id']} is open. Joined {results[0]['joined']}."}
     return {"model": "scripted", "choices": [{"message": message, "finish_reason": "stop"}]}
 
 

@@ -9,7 +9,7 @@ use crate::text::Passage;
 /// What may stand between the digits of a phone, card or account number.
 const SEPARATORS: &str = " -.()+/\u{a0}\u{2011}\u{2013}";
 /// Fewer digits than this are an amount or a count, which is matched by value.
-const FEWEST_DIGITS: usize = 7;
+const FEWEST_DIGITS: usize = 6;
 /// A phone number is still the same without its country code.
 const TELLING_DIGITS: usize = 10;
 
@@ -25,7 +25,11 @@ pub(super) struct Telling {
 
 impl Telling {
     pub fn new(text: &str) -> Self {
-        let runs = text.split(|c| !is_in_number(c)).map(digits).filter(|run| run.len() >= FEWEST_DIGITS);
+        let runs = text
+            .split(|c| !is_in_number(c))
+            .filter(|run| !has_cents(run))
+            .map(digits)
+            .filter(|run| run.len() >= FEWEST_DIGITS);
         let waitless = WAIT.as_ref().map_or(text.into(), |wait| wait.replace_all(text, ""));
         Self { passage: Passage::new(&waitless), digit_runs: runs.collect() }
     }
@@ -34,7 +38,7 @@ impl Telling {
         let number = if value.chars().all(is_in_number) { digits(value) } else { String::new() };
         let end = &number[number.len().saturating_sub(TELLING_DIGITS)..];
         // A short number could turn up inside a longer one by chance.
-        let holds = |run: &String| *run == number || number.len() > FEWEST_DIGITS + 1 && run.contains(end);
+        let holds = |run: &String| *run == number || number.len() > FEWEST_DIGITS + 2 && run.contains(end);
         self.passage.mentions(value) || self.digit_runs.iter().any(holds)
     }
 }
@@ -48,6 +52,12 @@ pub(super) fn private_parts(value: &str) -> impl Iterator<Item = &str> {
 
 fn is_in_number(c: char) -> bool {
     c.is_ascii_digit() || SEPARATORS.contains(c)
+}
+
+/// 1200.00 is not the code 120000.
+fn has_cents(run: &str) -> bool {
+    let number = run.trim_matches(|c: char| !c.is_ascii_digit());
+    number.split_once('.').is_some_and(|(_, fraction)| fraction.len() <= 2)
 }
 
 fn digits(text: &str) -> String {

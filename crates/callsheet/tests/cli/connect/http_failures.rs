@@ -26,6 +26,7 @@ fn a_crash_is_a_failure_an_outage_is_an_error_and_nothing_is_sent_twice() {
         (response(429, "text/plain", "Slow down"), "error", "lower --concurrency"),
         (response(200, "text/html", "<!DOCTYPE html> ok"), "error", "a web page"),
         (json_response(json!({"answer": "ok"})), "error", "its keys are answer"),
+        (json_response(json!({"reply": null})), "error", "there is no reply"),
         ("HTTP/1.1 307 X\r\nLocation: /there\r\n\r\n".into(), "error", "redirects are not followed"),
     ];
     let responses = table.clone();

@@ -91,16 +91,16 @@ impl Reader {
 
     fn piece(&self, event: &Event) -> Option<String> {
         let text = |value: &Value| match value {
-            Value::String(text) => text.clone(),
-            Value::Null => String::new(),
-            other => other.to_string(),
+            Value::String(text) => Some(text.clone()),
+            Value::Null => None,
+            other => Some(other.to_string()),
         };
         match (&self.reply, &event.json) {
             (Some(path), json) => {
-                let found = path.query(json.as_ref()?).all();
-                (!found.is_empty()).then(|| found.into_iter().map(text).collect())
+                let found: Vec<String> = path.query(json.as_ref()?).into_iter().filter_map(text).collect();
+                (!found.is_empty()).then(|| found.concat())
             }
-            (None, Some(Value::Object(fields))) => fields.get("reply").map(text),
+            (None, Some(Value::Object(fields))) => fields.get("reply").and_then(text),
             (None, Some(Value::String(text))) => Some(text.clone()),
             (None, _) => Some(event.text.clone()),
         }
