@@ -57,7 +57,11 @@ impl Excerpt {
 impl Document {
     /// As whole words, with numbers compared by value.
     pub fn mentions(&self, text: &str) -> bool {
-        self.tokenised.get_or_init(|| Passage::new(&self.text)).mentions(text)
+        self.passage().mentions(text)
+    }
+
+    pub(crate) fn passage(&self) -> &Passage {
+        self.tokenised.get_or_init(|| Passage::new(&self.text))
     }
 }
 

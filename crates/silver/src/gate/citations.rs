@@ -4,6 +4,7 @@ use callsheet_core::prose::listed;
 use callsheet_core::text::search::{Terms, terms};
 use callsheet_core::text::{Passage, words};
 
+use super::negation::is_negated;
 use crate::candidate::{Fault, Reason};
 use crate::corpus::{Corpus, Document};
 
@@ -38,6 +39,9 @@ pub fn check(corpus: &Corpus, documents: &[&Document], question: &str, answer: &
         stated.figures().into_iter().filter(|figure| !holds(documents, figure)).collect();
     if !invented.is_empty() {
         return Err((Reason::UnsupportedNumber, format!("{} is not in {names}", listed(invented, ", "))));
+    }
+    if let Some((said, given)) = other_unit(documents, &stated) {
+        return Err((Reason::UnsupportedNumber, format!("{said} is not in {names}, only {given}")));
     }
     let require = |terms: &Terms| {
         let weight = |terms: &Terms| terms.keys().map(|term| corpus.weight(term)).sum::<f64>();
@@ -74,6 +78,7 @@ pub fn key_facts(
             let can_tell = length <= LONGEST_FACT && !terms(fact).is_empty() && !asked.mentions(fact);
             if can_tell
                 && answered.mentions(fact)
+                && !is_negated(fact, answer)
                 && holds(documents, fact)
                 && !sound.iter().any(|other| other == fact)
             {
@@ -86,10 +91,21 @@ pub fn key_facts(
         .or_else(|| sound(&mut answered.figures().into_iter()))
         .ok_or_else(|| {
             let detail = format!(
-                "none of {offered:?} is short, in the document and the answer, and not in the question"
+                "none of {offered:?} is short, in the document and the answer, not negated there, and not in the question"
             );
             (Reason::NoKeyFact, detail)
         })
+}
+
+/// A quantity of the answer whose number the documents give only with other units, and one of those.
+fn other_unit<'a>(documents: &[&'a Document], answer: &'a Passage) -> Option<(&'a str, &'a str)> {
+    answer.quantities().find_map(|(number, said)| {
+        let said = said.filter(|said| !holds(documents, said))?;
+        let all = documents.iter().flat_map(|document| document.passage().quantities());
+        let given: Option<Vec<&str>> =
+            all.filter(|(other, _)| *other == number).map(|(_, given)| given).collect();
+        Some((said, *given?.first()?))
+    })
 }
 
 fn holds(documents: &[&Document], text: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod checks;
 pub mod citations;
+mod negation;
 mod tally;
 mod unanswerable;
 
