@@ -76,6 +76,18 @@ impl Record for Decisions {
     const FILE: &'static str = "review.json";
 }
 
+impl Decisions {
+    /// Those that count for the batch with this digest, and how many do not. A change to the batch voids what
+    /// was accepted, but makes no rejected case right.
+    fn standing(batch: Batch, digest: &str) -> Result<(Self, usize)> {
+        let Self { batch: made_for, mut decisions } = batch.stored()?.unwrap_or_default();
+        let made = decisions.len();
+        decisions.retain(|_, decision| made_for == digest || !decision.accepted);
+        let void = made - decisions.len();
+        Ok((Self { batch: digest.to_owned(), decisions }, void))
+    }
+}
+
 impl Review {
     pub fn open(batch: Batch) -> Result<Self> {
         Self::of(batch, &batch.passed_gate()?)
@@ -84,11 +96,13 @@ impl Review {
     /// The slice is seeded by the batch's content, so it cannot be drawn again until it looks better.
     pub fn of(batch: Batch, gated: &Gated) -> Result<Self> {
         let (digest, plan) = (gated.digest(), batch.plan()?);
-        let mut stored: Decisions = batch.stored()?.unwrap_or_default();
-        let void = if stored.batch == digest { 0 } else { std::mem::take(&mut stored.decisions).len() };
+        let (mut stored, void) = Decisions::standing(batch, &digest)?;
         let mut kept: Vec<_> = gated.kept.iter().collect();
         kept.shuffle(&mut crate::seeded(&digest));
-        let cards = kept.into_iter().take(SLICE).map(|kept| Card {
+        // A case that was rejected in an earlier slice stays on show.
+        let mut rest = kept.split_off(SLICE.min(kept.len()));
+        rest.retain(|kept| stored.decisions.contains_key(&kept.case.id));
+        let cards = kept.into_iter().chain(rest).map(|kept| Card {
             case: kept.case.clone(),
             persona: plan.persona(&kept.case.origin.persona).cloned(),
             scenario: plan.scenario(&kept.case.origin.scenario).cloned(),
@@ -107,10 +121,10 @@ impl Review {
         }
         let card = now.cards.iter_mut().find(|card| card.case.id == case);
         card.ok_or_else(|| batch.refusal(&format!("`{case}` is not in its slice"), "review"))?.decision =
-            Some(decision);
-        let decided =
-            now.cards.iter().filter_map(|card| Some((card.case.id.clone(), card.decision.clone()?)));
-        batch.store(&Decisions { batch: now.batch.clone(), decisions: decided.collect() })?;
+            Some(decision.clone());
+        let (mut stored, _) = Decisions::standing(batch, &now.batch)?;
+        stored.decisions.insert(case.to_owned(), decision);
+        batch.store(&stored)?;
         *self = now;
         Ok(())
     }
@@ -126,7 +140,8 @@ impl Review {
             _ => Verdict::Killed,
         };
         // The share of bad cases at which a slice this large comes up clean once in 20.
-        let bound = (1.0 - 0.05f64.powf(1.0 / slice as f64)).min(1.0 - slice as f64 / self.batch_size as f64);
+        let bound = (1.0 - 0.05f64.powf(1.0 / slice.min(SLICE) as f64))
+            .min(1.0 - slice as f64 / self.batch_size as f64);
         Outcome {
             verdict,
             slice,

@@ -42,6 +42,21 @@ fn one_wrong_case_kills_the_batch_and_its_note_feeds_the_next() {
 }
 
 #[test]
+fn a_rejection_outlasts_edits_to_the_documents() {
+    let model = ScriptedModel::start(varied);
+    let project = project(&model, 30);
+    generate_and_gate(&project);
+    review(&project, "a\nr wrong\nq\n").exits(1);
+    // Each edit draws another 20 of the 90 cases.
+    for day in ["Sundays", "Mondays", "Fridays"] {
+        project.write("docs/fees.md", format!("{FEES}We close on {day}."));
+        silver(&project, "gate").exits(0).says("Next: callsheet silver generate");
+        review(&project, &"a\n".repeat(20)).exits(1).says("killed");
+    }
+    silver(&project, "freeze --version 1 -m x --waive-calibration x").exits(2).says("killed");
+}
+
+#[test]
 fn a_later_batch_makes_a_new_version() {
     let model = ScriptedModel::start(varied);
     let project = project(&model, 1);
