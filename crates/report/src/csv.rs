@@ -56,6 +56,10 @@ pub fn csv(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
     String::from_utf8(table.into_inner().map_err(io::Error::other)?).map_err(io::Error::other)
 }
 
+pub(crate) fn is_report(text: &str) -> bool {
+    text.starts_with(&COLUMNS.join(","))
+}
+
 fn row(case: &CaseEntry, key: TrialKey, trial: Option<&Trial>) -> Vec<String> {
     let names = [
         &case.id,

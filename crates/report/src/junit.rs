@@ -13,6 +13,9 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use crate::comparison::headline;
 use crate::terminal::{self, line, plain};
 
+/// A comment that tells these reports from other programs' JUnit files.
+const MARK: &str = " Written by callsheet report ";
+
 struct Test {
     name: String,
     /// The parent that it is grouped under, if it is one or has one.
@@ -59,6 +62,10 @@ pub fn junit(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
     write(&run.manifest.suite, &suites)
 }
 
+pub(crate) fn is_report(text: &str) -> bool {
+    text.lines().nth(1).is_some_and(|line| line == format!("<!--{MARK}-->"))
+}
+
 /// By case, from its worst trial.
 fn problems(run: &Run) -> Result<BTreeMap<usize, Problem>, RunError> {
     let worst = run.worst_outcomes();
@@ -97,6 +104,7 @@ fn gate(comparison: &Comparison) -> Test {
 fn write(name: &str, suites: &BTreeMap<&str, Vec<Test>>) -> io::Result<String> {
     let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    xml.write_event(Event::Comment(BytesText::new(MARK)))?;
     let all = totals(name, suites.values().flatten());
     xml.create_element("testsuites").with_attributes(pairs(&all)).write_inner_content(|xml| {
         for (category, tests) in suites {

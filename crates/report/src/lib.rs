@@ -7,5 +7,6 @@ pub mod figures;
 pub mod html;
 pub mod junit;
 pub mod markdown;
+pub mod replacing;
 pub mod steps;
 pub mod terminal;

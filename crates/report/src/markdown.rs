@@ -35,6 +35,12 @@ pub fn markdown(run: &Run, comparison: Option<&Comparison>) -> Result<String, Ru
     Ok(text + &failures)
 }
 
+pub(crate) fn is_report(text: &str) -> bool {
+    text.starts_with("## ")
+        && !text.split("<details>").next().unwrap_or(text).contains("\n## ")
+        && ["Suite", "Trials", "Pass rate"].iter().all(|label| text.contains(&format!("\n- **{label}:** ")))
+}
+
 fn versus(label: &str) -> &'static str {
     if label == "Test" { "Test, against the baseline" } else { "Agent, against the baseline" }
 }

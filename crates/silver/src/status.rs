@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::batch::{Batch, Record};
+use crate::calls::awaited;
 use crate::cast::sheets;
 use crate::freeze::Release;
 use crate::generate::Generated;
@@ -119,6 +120,14 @@ pub fn status(project: &Project, feature: &Feature) -> Result<Status> {
         Stage::Reviewed if gold_cases == 0 => format!("{freeze} --waive-calibration REASON"),
         Stage::Reviewed if !project.agent.exists() => format!("calibrate {name} --agent FILE"),
         _ => format!("{} {name}", stage.next_step()),
+    };
+    let casts = project.folder.join("cast");
+    let step = match (stage, batches.last()) {
+        (Stage::Uncast, _) => {
+            step + &awaited::flags(&casts.join(crate::store::last_number(&casts).to_string()))?
+        }
+        (Stage::Generating | Stage::Generated, Some(batch)) => step + &awaited::flags(&batch.folder())?,
+        _ => step,
     };
     let next = match stage {
         Stage::Frozen => {

@@ -7,6 +7,7 @@ use callsheet_core::input::extension;
 use callsheet_core::output::write_file;
 use callsheet_core::run::Run;
 use callsheet_report::html::{Against, html};
+use callsheet_report::replacing::{ensure_replaceable, is_run_report};
 use callsheet_report::{csv::csv, junit::junit, markdown::markdown};
 use clap::ValueEnum;
 use serde::Serialize;
@@ -59,6 +60,13 @@ impl Report {
         if self.open && !matches!(format, Format::Html) {
             bail!("--open is only for --format html");
         }
+        if let Some(out) = &out {
+            // A run's trials may still be empty.
+            if Run::owns(out) {
+                bail!("{} is a part of a run: choose another --out", out.display());
+            }
+            ensure_replaceable(out, "an earlier report of a run", is_run_report)?;
+        }
         let baseline = self.baseline.open()?;
         let comparison = baseline.compare(&run)?;
         let text = match format {
@@ -75,9 +83,6 @@ impl Report {
             Format::Csv => csv(&run, comparison.as_ref())?,
         };
         match &out {
-            Some(out) if Run::owns(out) => {
-                bail!("{} is a part of a run: choose another --out", out.display())
-            }
             Some(out) => {
                 write_file(out, text)?;
                 output.note(&format!("Wrote {}", out.display()));

@@ -85,6 +85,10 @@ pub fn html(run: &Run, against: Option<Against>, earlier: &[Run]) -> Result<Stri
     Ok(html)
 }
 
+pub(crate) fn is_report(text: &str) -> bool {
+    Page::is_titled(text, ": can we ship? ")
+}
+
 fn answer(run: &Run, summary: &Summary, comparison: Option<&Comparison>) -> Answer {
     if let Some(partition) = run.manifest.partition.as_ref().filter(|partition| partition.part.count > 1) {
         return Answer {

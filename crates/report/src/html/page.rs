@@ -19,6 +19,8 @@ const HELPERS: &str =
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; \
      connect-src 'self'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'";
 
+const GENERATOR: &str = r#"<meta name="generator" content="Callsheet">"#;
+
 pub struct Page<'a> {
     pub title: &'a str,
     /// All that is shown where scripts may not run, as in the preview of an attachment.
@@ -29,6 +31,12 @@ pub struct Page<'a> {
 }
 
 impl Page<'_> {
+    /// Whether `html` is one of these pages, with `words` in its title.
+    pub fn is_titled(html: &str, words: &str) -> bool {
+        let head = html.split_once("</title>").and_then(|(head, _)| head.split_once("<title>"));
+        head.is_some_and(|(before, title)| before.contains(GENERATOR) && title.contains(words))
+    }
+
     /// The end tags are optional and left out, so that more data may be appended.
     pub fn html(&self) -> String {
         let [title, gist] = [self.title, self.gist].map(|text| escape(line(text, 1000)));
@@ -40,6 +48,7 @@ impl Page<'_> {
 <meta http-equiv="Content-Security-Policy" content="{POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="referrer" content="no-referrer">
+{GENERATOR}
 <link rel="icon" href="data:,">
 <title>{title}</title>
 <style>{STYLE}</style>

@@ -7,6 +7,7 @@ use callsheet_core::input::{Problems, read_records};
 use callsheet_core::model::ModelSpec;
 use callsheet_core::output::write_file;
 use callsheet_core::trace::Usage;
+use callsheet_report::replacing::ensure_replaceable;
 use serde_json::{Value, json};
 
 use super::{Answer, Request};
@@ -14,23 +15,66 @@ use crate::Result;
 use crate::lenient::slug;
 use crate::store::shown;
 
+const URL: &str = "/v1/chat/completions";
+const SCHEMA_NAME: &str = "reply";
+
 /// A line of a result file: the reply, or why there is none.
 pub(super) type Outcome = std::result::Result<Answer, String>;
 
-/// A Batch file may name only one model, so several get a file each, beside `path`.
-pub(super) fn write(path: &Path, requests: &[Request]) -> Result<Vec<PathBuf>> {
-    let mut by_model: BTreeMap<String, String> = BTreeMap::new();
-    for request in requests {
-        let line = json!({"custom_id": request.id, "method": "POST", "url": "/v1/chat/completions", "body": body(request)});
-        by_model.entry(slug(&request.model.label())).or_default().push_str(&format!("{line}\n"));
+/// Where a command's requests go. A Batch file may name only one model, so several get a file each.
+pub(super) struct Destination {
+    path: PathBuf,
+    /// Every file beside `path` that some round may write.
+    beside: Vec<PathBuf>,
+}
+
+impl Destination {
+    /// Refuses if one of its files holds anything but requests.
+    pub fn new(path: &Path, models: &[ModelSpec]) -> Result<Self> {
+        let beside = models.iter().filter(|_| models.len() > 1).map(|model| file_for(path, model));
+        let destination = Self { path: path.to_owned(), beside: beside.collect() };
+        destination.check()?;
+        Ok(destination)
     }
-    let write = |(model, lines): (&String, &String)| {
-        let path =
-            if by_model.len() == 1 { path.to_owned() } else { path.with_extension(format!("{model}.jsonl")) };
-        write_file(&path, lines)?;
-        Ok(path)
-    };
-    by_model.iter().map(write).collect()
+
+    fn check(&self) -> Result<()> {
+        let is_request = |line: &str| {
+            serde_json::from_str::<Value>(line).is_ok_and(|line| {
+                line["url"] == URL && line["body"]["response_format"]["json_schema"]["name"] == SCHEMA_NAME
+            })
+        };
+        for file in self.beside.iter().chain([&self.path]) {
+            ensure_replaceable(file, "an earlier file of requests", |text| {
+                text.trim().lines().all(is_request)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Leaves no request of an earlier round behind, as it would be submitted and paid for again.
+    pub fn write(&self, requests: &[Request]) -> Result<Vec<PathBuf>> {
+        // The command itself may have filled a file since, such as its journal.
+        self.check()?;
+        let mut files: BTreeMap<PathBuf, String> = BTreeMap::new();
+        for request in requests {
+            let line = json!({"custom_id": request.id, "method": "POST", "url": URL, "body": body(request)});
+            files.entry(file_for(&self.path, &request.model)).or_default().push_str(&format!("{line}\n"));
+        }
+        if files.len() == 1 {
+            files = files.into_values().map(|lines| (self.path.clone(), lines)).collect();
+        }
+        for file in self.beside.iter().chain([&self.path]) {
+            if file.is_file() && !files.contains_key(file) {
+                write_file(file, "")?;
+            }
+        }
+        files.iter().try_for_each(|(file, lines)| write_file(file, lines))?;
+        Ok(files.into_keys().collect())
+    }
+}
+
+fn file_for(path: &Path, model: &ModelSpec) -> PathBuf {
+    path.with_extension(format!("{}.jsonl", slug(&model.label())))
 }
 
 fn body(request: &Request) -> Value {
@@ -38,7 +82,7 @@ fn body(request: &Request) -> Value {
     let mut body = json!({
         "model": name,
         "messages": [{"role": "user", "content": request.prompt}],
-        "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "strict": true, "schema": request.schema}},
+        "response_format": {"type": "json_schema", "json_schema": {"name": SCHEMA_NAME, "strict": true, "schema": request.schema}},
     });
     let settings = [("temperature", json!(temperature)), ("max_completion_tokens", json!(max_tokens))];
     let extra = extra.iter().map(|(key, value)| (key.as_str(), value.clone()));

@@ -3,6 +3,7 @@
 //! A step asks for all that it needs and works with what it gets. Run again, it finds those replies in the
 //! journal, so resuming and reading a Batch file back are the same as starting.
 
+pub(crate) mod awaited;
 mod batch_file;
 mod journal;
 mod live;
@@ -93,6 +94,9 @@ pub struct Spending {
 pub(crate) struct Caller {
     calling: Calling,
     journal: Journal,
+    /// The journal's.
+    folder: PathBuf,
+    destination: Option<batch_file::Destination>,
     results: HashMap<String, batch_file::Outcome>,
     waiting: Vec<Request>,
     spending: Spending,
@@ -117,17 +121,24 @@ impl Request {
 }
 
 impl Calling {
+    fn uses_batch_files(&self) -> bool {
+        self.batch_out.is_some() || !self.batch_in.is_empty()
+    }
+
     fn allows(&self, calls: usize, tokens: usize) -> bool {
         self.max_calls.is_none_or(|most| calls <= most) && self.max_tokens.is_none_or(|most| tokens <= most)
     }
 }
 
 impl Caller {
-    pub fn new(calling: Calling, journal: &Path) -> Result<Self> {
+    pub fn new(calling: Calling, journal: &Path, models: &[ModelSpec]) -> Result<Self> {
+        let destination = calling.batch_out.as_ref().map(|path| batch_file::Destination::new(path, models));
         Ok(Self {
+            destination: destination.transpose()?,
+            folder: journal.with_file_name(""),
             results: batch_file::read(&calling.batch_in)?,
             journal: Journal::open(journal, !calling.dry_run)?,
-            halted: calling.dry_run || calling.batch_out.is_some() || !calling.batch_in.is_empty(),
+            halted: calling.dry_run || calling.uses_batch_files(),
             calling,
             waiting: Vec::new(),
             spending: Spending::default(),
@@ -164,12 +175,15 @@ impl Caller {
 
     /// Writes the Batch file, if one was asked for.
     pub fn finish(self) -> Result<Spending> {
-        let Self { calling, waiting, mut spending, results, .. } = self;
+        let Self { calling, waiting, mut spending, results, folder, destination, .. } = self;
         spending.unmatched = results.len();
         spending.waiting = waiting.len();
         spending.waiting_input_tokens = waiting.iter().map(Request::input_tokens).sum();
         spending.waiting_output_tokens = waiting.iter().map(|request| request.reply_tokens).sum();
-        if let Some(path) = calling.batch_out.as_ref().filter(|_| !calling.dry_run) {
+        if calling.dry_run {
+            return Ok(spending);
+        }
+        if let Some(destination) = destination {
             let (mut calls, mut tokens) = (0, 0);
             let affordable = waiting.iter().take_while(|request| {
                 (calls, tokens) = (calls + 1, tokens + request.most_tokens());
@@ -179,7 +193,12 @@ impl Caller {
             if affordable < waiting.len() {
                 spending.stopped = Some(format!("the budget covers only {affordable} of them"));
             }
-            spending.batch_files = batch_file::write(path, &waiting[..affordable])?;
+            spending.batch_files = destination.write(&waiting[..affordable])?;
+        }
+        if calling.uses_batch_files() && !waiting.is_empty() {
+            awaited::note(&folder, calling.batch_out.as_ref())?;
+        } else {
+            awaited::clear(&folder)?;
         }
         Ok(spending)
     }

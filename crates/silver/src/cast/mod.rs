@@ -56,7 +56,8 @@ pub async fn cast(project: &Project, calling: Calling, again: bool) -> Result<Ca
     }
     let (folder, dry_run) = (project.folder.join("cast"), calling.dry_run);
     let attempt = (store::last_number(&folder) + u32::from(again)).max(1);
-    let mut caller = Caller::new(calling, &folder.join(attempt.to_string()).join("journal.jsonl"))?;
+    let mut caller =
+        Caller::new(calling, &folder.join(attempt.to_string()).join("journal.jsonl"), &project.models)?;
     let mut cast = Cast::default();
     let mut casting = Casting { project, caller: &mut caller, attempt };
     cast.sheets = casting.drafts(&mut cast.dropped).await?.unwrap_or_default();

@@ -102,7 +102,7 @@ pub async fn gate(batch: Batch<'_>, calling: Calling, finish: bool) -> Result<(O
     }
 
     let dry_run = calling.dry_run;
-    let mut caller = Caller::new(calling, &batch.journal())?;
+    let mut caller = Caller::new(calling, &batch.journal(), &project.models)?;
     let mut answers = caller.answers(requests).await?.into_iter();
     let spending = caller.finish()?;
     if dry_run || (spending.waiting > 0 && !finish) {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::batch::{Batch, Record};
-use crate::calls::{Answer, Caller, Calling, Request, Spending};
+use crate::calls::{Answer, Caller, Calling, Request, Spending, awaited};
 use crate::candidate::{Candidate, Origin, Reason, Rejection};
 use crate::corpus::Unused;
 use crate::project::{Feature, Project};
@@ -70,7 +70,7 @@ pub async fn generate(
     };
     // A template or a result file that cannot be read leaves no batch behind.
     requests(&open, 0)?;
-    let mut caller = Caller::new(calling, &batch.journal())?;
+    let mut caller = Caller::new(calling, &batch.journal(), &project.models)?;
     if !dry_run {
         batch.store(&plan)?;
     }
@@ -86,6 +86,7 @@ pub async fn generate(
     let finished = !dry_run && (spending.waiting == 0 || options.finish);
     if finished {
         batch.store(&generated)?;
+        awaited::clear(&batch.folder())?;
     }
     let skipped = (!plan.skipped_files.is_empty()).then(|| {
         format!(

@@ -51,3 +51,7 @@ pub fn batch_page(batch: Batch) -> Result<String> {
     Ok(Page { title: &title, gist: &gist, script: include_str!("../../assets/pages/batch.js"), data: &data }
         .html())
 }
+
+pub fn is_batch_page(html: &str) -> bool {
+    Page::is_titled(html, ", batch ")
+}

@@ -18,6 +18,9 @@ pub struct Dedup {
     /// Where to write those that are kept
     #[arg(long, value_name = "FILE2")]
     out: PathBuf,
+    /// Replace FILE2 even if it holds something else
+    #[arg(long)]
+    force: bool,
 }
 
 fn threshold(text: &str) -> Result<f64, &'static str> {
@@ -26,7 +29,7 @@ fn threshold(text: &str) -> Result<f64, &'static str> {
 
 impl Dedup {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let counts = Queries::read(&self.file)?.deduplicate(self.threshold, &self.out)?;
+        let counts = Queries::read(&self.file)?.deduplicate(self.threshold, &self.out, self.force)?;
         let [kept, dropped] = [counts.kept, counts.dropped].map(|count| thousands(count as u64));
         output.result(&counts, || Ok(format!("Kept {kept}, dropped {dropped}\n")))?;
         Ok(Exit::Pass)

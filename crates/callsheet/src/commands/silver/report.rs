@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use callsheet_core::output::write_file;
+use callsheet_report::replacing::ensure_replaceable;
 use callsheet_silver::batch::Batch;
-use callsheet_silver::pages::batch_page;
+use callsheet_silver::pages::{batch_page, is_batch_page};
 use callsheet_silver::shown;
 use serde_json::json;
 
@@ -41,6 +42,7 @@ impl Report {
             ["html", "htm"].contains(&callsheet_core::input::extension(&out).as_str()),
             "the name of --out must end in .html"
         );
+        ensure_replaceable(&out, "an earlier report of a batch", is_batch_page)?;
         write_file(&out, batch_page(batch)?)?;
         output.note(&format!("Wrote {}", shown(&out)));
         if self.open {

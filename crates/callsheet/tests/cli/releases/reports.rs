@@ -71,3 +71,22 @@ fn only_the_page_takes_several_runs_and_only_of_one_suite() {
         .says("base is left out, as it is a run of another suite");
     assert!(project.read("page.html").contains("<title>other: can we ship? No: the gate failed</title>"));
 }
+
+#[test]
+fn a_report_replaces_only_an_empty_file_or_a_report() {
+    let project = awkward();
+    for (file, mine) in [
+        ("cases.csv", "case,input\nA,Hi\n"),
+        ("CHANGELOG.md", "## 1\n\nFirst\n"),
+        ("other.xml", "<?xml version=\"1.0\"?>\n<testsuites/>\n"),
+        ("index.html", "<!doctype html><title>Mine</title>"),
+    ] {
+        project.write(file, mine);
+        project.shell(&format!("report run --out {file}")).exits(2).says("left as it is");
+        assert_eq!(project.read(file), mine);
+        project.write(file, "");
+        for flags in ["", " --baseline base", ""] {
+            project.shell(&format!("report run --out {file}{flags}")).exits(0);
+        }
+    }
+}

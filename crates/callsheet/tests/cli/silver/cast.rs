@@ -41,7 +41,9 @@ fn sheets_are_anchored_and_edits_survive() {
 fn a_cast_can_be_made_through_batch_files() {
     let model = ScriptedModel::start(|_| says(""));
     let project = project(&model, 0);
-    silver(&project, "cast --batch-out requests.jsonl").exits(0);
+    silver(&project, "cast --batch-out requests.jsonl")
+        .exits(0)
+        .says("Next: callsheet silver cast --batch-in");
     silver(&project, "cast --batch-in requests.jsonl").exits(2).says("this is a request, not its result");
     for _ in 0..3 {
         let [request]: [Value; 1] = json_lines(&project.path("requests.jsonl")).try_into().unwrap();
@@ -53,6 +55,7 @@ fn a_cast_can_be_made_through_batch_files() {
         silver(&project, "cast --batch-in results.jsonl --batch-out requests.jsonl").exits(0);
     }
     assert!(project.path("scenarios/due-day.yaml").exists() && model.requests().is_empty());
+    assert_eq!(project.read("requests.jsonl"), "");
 }
 
 #[test]

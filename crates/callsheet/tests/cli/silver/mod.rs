@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod cast;
+mod files;
 mod gate;
 mod generate;
 mod queries;

@@ -16,7 +16,10 @@ fn dedup_keeps_the_first_of_lines_or_cases() {
         json!({"kept": 2, "dropped": 1})
     );
     assert_eq!(project.read("a.txt"), "When is it due?\nwhen is it paid\n");
-    silver(&project, "dedup q.txt --out a.txt --threshold 0.6").exits(0).says("Kept 1, dropped 2");
+    silver(&project, "dedup q.txt --out a.txt").exits(0);
+    silver(&project, "dedup q.txt --out a.txt --threshold 0.6").exits(2).says("--force");
+    assert_eq!(project.read("a.txt"), "When is it due?\nwhen is it paid\n");
+    silver(&project, "dedup q.txt --out a.txt --threshold 0.6 --force").exits(0).says("Kept 1, dropped 2");
     silver(&project, "dedup q.txt --out a.txt --threshold 80").exits(2);
     silver(&project, "dedup cases.csv --out a.jsonl").exits(0);
     assert_eq!(project.read("a.jsonl"), "{\"id\":\"007\",\"input\":\"When is it due?\"}\n");
