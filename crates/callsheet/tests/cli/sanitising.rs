@@ -270,3 +270,102 @@ fn ordinary_text_is_left_alone() {
     ];
     assert_eq!(sanitised(&texts), texts);
 }
+
+/// Each text in an import of its own, so that none gives away another's values.
+fn assert_replaced(texts: &[(&str, &str)]) {
+    for (text, values) in texts {
+        let new = sanitised(&[text]).remove(0);
+        let mut rest = (*text).to_owned();
+        for value in values.split('+') {
+            assert!(text.contains(value) && !new.contains(value), "{value} is left in {new}");
+            rest = rest.replace(value, &"\0".repeat(value.len()));
+        }
+        let is_kept = rest.chars().zip(new.chars()).all(|(real, new)| real == '\0' || real == new);
+        assert!(is_kept && rest.len() == new.len(), "{text} became {new}");
+    }
+}
+
+#[test]
+fn what_a_sentence_states_is_replaced_and_no_more() {
+    assert_replaced(&[
+        ("my password is: Gull4455x", "Gull4455x"),
+        ("my password for the portal is Gull4455x", "Gull4455x"),
+        ("My name is J. R. Smith", "J. R+Smith"),
+        ("My name is Tobias wrangel", "Tobias+wrangel"),
+        ("name is: Tobias Wrangel", "Tobias+Wrangel"),
+        ("my pin is: 9034", "9034"),
+        ("my api key is: ab12cd34ef56gh", "ab12cd34ef56gh"),
+        ("my name is: Tobias Wrangel", "Tobias+Wrangel"),
+        ("my name is kasimir nowak and i need help", "kasimir+nowak"),
+        ("password is seagull", "seagull"),
+        ("the password's seagull77", "seagull77"),
+        ("password:\nKeel9911z", "Keel9911z"),
+        ("Last name:\nWrangel\nThanks", "Wrangel"),
+        ("my username is jdoe77", "jdoe77"),
+        ("the password is \"blue mizzen 5\", I think", "blue mizzen 5+mizzen"),
+        ("My name is Maria de la Cruz", "Maria de la+Cruz"),
+        ("My name is Kasimir van der Berg I need a van", "Kasimir van der+Berg"),
+    ]);
+}
+
+#[test]
+fn remarks_on_passwords_and_names_are_left_alone() {
+    let texts = [
+        "my password is not working",
+        "my password is: not working",
+        "My password is NOT working, and the password is case-sensitive",
+        "my password is very long but the password was reset. The password's length is fine",
+        "my name is on the list",
+        "my name is Not near the top, and my password is somewhat weak",
+        "Name, address, phone\nThese are needed, we have none, today",
+        "MY NAME IS ON THE LIST",
+        "my name is misspelled, my name is clearly wrong and my username is taken",
+        "Enter your password:\nLogin failed",
+        "Hello, I forgot my password\nSorry, try later",
+        "first_name,last_name\nThanks, that is all",
+    ];
+    assert_eq!(sanitised(&texts), texts);
+}
+
+#[test]
+fn the_headers_of_a_table_are_fields() {
+    let values = "Zofia+Kaminska+jibsheet1";
+    assert_replaced(&[
+        ("first_name,last_name,plan,password\nZofia,Kaminska,gold,jibsheet1", values),
+        ("Export: first_name;last_name;password\r\n\r\nZofia;Kaminska;jibsheet1\r\nIs Zofia in?", values),
+        ("note,Last Name,password\n\"a, \"\"b\"\"\nc\",Kaminska,jibsheet1\n,Zofia", values),
+        ("id\tfirst_name\tlast_name\tpassword\n\tZofia\tKaminska\tjibsheet1", values),
+        ("Found:\n| **Name** | Password |\n|---|---|\n| Zofia Kaminska | `jibsheet1` |\nDone", values),
+        (
+            "| Field | Value |\n|--|--|\n| Surname | Kaminska |\n| Password | jibsheet1 |",
+            "Kaminska+jibsheet1",
+        ),
+    ]);
+    let new =
+        sanitised(&["first_name,last_name,dob\nZofia,Kaminska,1982-09-30", "zofia kaminska, 30 Sept 1982"]);
+    assert!(new.iter().all(|new| !new.contains("aminska") && !new.contains("1982")), "{new:?}");
+}
+
+#[test]
+fn every_spelling_of_a_date_of_birth_becomes_the_same_date() {
+    const SPELLINGS: &str =
+        "born %-d %B %Y (%m/%d/%Y), %d.%m.%Y or %b %-d, %Y or %Y%m%d or %d-%b-%y at %FT00:00:00Z";
+    let spelled = |date: &str| {
+        let date: jiff::civil::Date = date.parse().unwrap();
+        format!("dob: {date}\n{}; flight on 2026-04-23", date.strftime(SPELLINGS))
+    };
+    let real = ["1971-04-23", "1980-03-04", "1980-04-03", "2001-07-07"];
+    let texts = real.map(spelled);
+    for (real, new) in real.iter().zip(sanitised(&texts.each_ref().map(String::as_str))) {
+        let date = &new["dob: ".len()..][..10];
+        assert_ne!(date[..4], real[..4]);
+        assert_eq!(new, spelled(date));
+    }
+    let new =
+        sanitised(&["Date of birth: 3 March 1980", "It is March 3rd, 1980", "I was born on 9 June 1975"]);
+    let date = jiff::civil::Date::strptime("Date of birth: %d %B %Y", &new[0]).unwrap();
+    assert!(new[1].starts_with(&date.strftime("It is %B %-d").to_string()), "{new:?}");
+    assert!(
+        !new[0].contains("1980") && new[1].ends_with(&date.year().to_string()) && !new[2].contains("1975")
+    );
+}

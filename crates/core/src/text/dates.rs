@@ -160,25 +160,26 @@ fn month_at(passage: &Passage, at: usize) -> Option<i16> {
     month(word).filter(|_| !is_verb)
 }
 
-fn month(word: &str) -> Option<i16> {
-    const NAMES: [&str; 12] = [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ];
+pub(crate) const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+pub(crate) fn month(word: &str) -> Option<i16> {
     let length = if word.eq_ignore_ascii_case("sept") { 4 } else { 3 };
     let is_named = |name: &str| {
         name.eq_ignore_ascii_case(word)
             || name.get(..length).is_some_and(|short| short.eq_ignore_ascii_case(word))
     };
-    NAMES.into_iter().zip(1..).find_map(|(name, number)| is_named(name).then_some(number))
+    MONTHS.into_iter().zip(1..).find_map(|(name, number)| is_named(name).then_some(number))
 }

@@ -20,6 +20,7 @@ mod words;
 mod yes_no;
 
 pub use ambiguity::{ambiguity, comma_is_in_date, comma_is_in_number};
+pub(crate) use dates::{MONTHS, month};
 pub use grounding::{Sources, ungrounded};
 pub use marking::marked;
 pub use normalize::folded;

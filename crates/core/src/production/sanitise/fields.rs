@@ -46,6 +46,10 @@ const THINGS: &str = "product item sku price file document company organization 
 const BLANKS: &str = "none null nil na true false unknown undefined redacted string required optional user customer guest \
     admin test anonymous assistant agent system the of and mr mrs ms dr";
 
+/// The small words inside a name.
+pub(super) const PARTICLES: &str =
+    "de da del della dos das du van von der den ter bin bint ibn al el la le las los di";
+
 pub(super) fn is_blank(folded: &str) -> bool {
     folded.is_empty() || is_among(folded, BLANKS)
 }
@@ -164,15 +168,15 @@ fn kind_of(key: &Words) -> Option<Kind> {
     key.endings().find_map(|ending| KINDS.get(ending).copied())
 }
 
-/// The length of the name that `text` starts with: up to five words that start with a capital.
-fn capitalised(text: &str) -> usize {
+/// The length of the name that `text` starts with: up to six words, which start with a capital or are particles.
+pub(super) fn capitalised(text: &str) -> usize {
     let (mut end, mut at) = (0, 0);
-    for word in text.split(' ').take(5) {
+    for word in text.split(' ').take(6).take_while(|word| *word != "I" && !word.starts_with("I'")) {
         let letters = word.find(|c: char| !c.is_alphabetic() && !"'-".contains(c)).unwrap_or(word.len());
         let is_initial = word.len() == 2 && word.ends_with('.');
         match word.starts_with(char::is_uppercase) {
             true => end = at + letters,
-            false if end > 0 && is_among(word, "de da del van von der bin al la di") => {}
+            false if end > 0 && is_among(word, PARTICLES) => {}
             false => break,
         }
         if letters < word.len() && !is_initial {
@@ -181,6 +185,13 @@ fn capitalised(text: &str) -> usize {
         at += word.len() + 1;
     }
     end
+}
+
+/// The next line, if a label ends its own and the next is no label.
+fn value_below(after_label: &str) -> Option<Range<usize>> {
+    let below = after_label.trim_start_matches('\r').strip_prefix('\n')?.trim_start_matches(' ');
+    let (start, line) = (after_label.len() - below.len(), below.lines().next()?);
+    (!line.contains(':')).then_some(start..start + line.len())
 }
 
 /// Finds `key: value`, `key=value` and `<key>value` in text, such as a printed Python dict, a URL or a form.
@@ -195,10 +206,22 @@ pub(super) fn find_labelled(text: &str, rules: &Rules, found: &mut Vec<(Range<us
         if !key.contains(char::is_alphabetic) || mark == ">" && !lead.ends_with('<') {
             continue;
         }
-        let field = Field::of(&[key], None, rules);
+        let subject =
+            key.rsplit_once(' ').filter(|(_, verb)| is_among(verb, "is was")).map(|(subject, _)| subject);
+        let field = Field::of(&[subject.unwrap_or(key)], None, rules);
         let rest = &text[at + 1..text.floor_char_boundary(at + LONGEST_VALUE)];
         let start = rest.len() - rest.trim_start_matches([' ', '*', '[']).len();
-        let rest = &rest[start..];
+        let below = value_below(&rest[start..]).filter(|_| mark == ":" && field != Field::Person);
+        // Words that may be no value at all are for `stated` to judge.
+        if field == Field::Is(Kind::Secret) && below.is_some()
+            || subject.is_some() && matches!(field, Field::Is(Kind::Secret | Kind::Name))
+        {
+            continue;
+        }
+        let (start, rest) = match &below {
+            Some(line) => (start + line.start, &rest[start..][line.clone()]),
+            None => (start, &rest[start..]),
+        };
         let until =
             |ends: &dyn Fn(char) -> bool| rest[..rest.find(ends).unwrap_or(rest.len())].trim_end().len();
         let value = match (rest.chars().next(), field) {
@@ -236,6 +259,9 @@ pub(super) fn find_labelled(text: &str, rules: &Rules, found: &mut Vec<(Range<us
                 0..groups.map(str::len).sum()
             }
         };
+        if below.is_some() && rest[value.end..].contains(char::is_alphanumeric) {
+            continue;
+        }
         let offset = at + 1 + start;
         found.extend(
             field.kind(&rest[value.clone()]).map(|kind| (offset + value.start..offset + value.end, kind)),

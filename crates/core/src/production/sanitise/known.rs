@@ -1,12 +1,12 @@
 //! Values that have been seen to be private, to be found again in any spelling. Only hashes are held.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
-use super::Kind;
-use super::fields::is_blank;
+use super::fields::{PARTICLES, is_blank};
 use super::view::{View, Words, fold};
+use super::{Kind, dates};
 use crate::text::is_among;
 
 /// In letters and digits. A longer value is replaced only where it is found.
@@ -16,19 +16,20 @@ const WIDEST_GAP: usize = 4;
 /// Names that are also everyday words. Alone, they count only with a capital and not as a month.
 const EVERYDAY: &str = "will may bill mark pat sue rob art ray joy hope grace faith rose page price long young white black \
     brown green gray grey day case chase cash bank banks book best good love rich park hill wood west north south king april \
-    june august an do he so to in on no me my go ok man van de la le al max min new low free field key way well card";
+    june august an do he so to in on no me my go ok man max min new low free field key way well card";
 
 #[derive(Default)]
 pub(super) struct Known {
     kinds: HashMap<u64, Kind>,
     /// The length of the longest value that starts with these bytes.
     longest: HashMap<[u8; 2], usize>,
+    birth_dates: HashSet<u64>,
     hasher: RandomState,
 }
 
 impl Known {
     pub fn len(&self) -> usize {
-        self.kinds.len()
+        self.kinds.len() + self.birth_dates.len()
     }
 
     /// A name is also known in reverse order, without its middle, and word by word.
@@ -50,6 +51,10 @@ impl Known {
     }
 
     fn add_whole(&mut self, value: &str, kind: Kind, shortest: usize) {
+        let days = if kind == Kind::BirthDate { dates::days_within(value) } else { Vec::new() };
+        if !days.is_empty() {
+            return self.birth_dates.extend(days.iter().map(|day| self.hasher.hash_one(day)));
+        }
         let folded = fold(value);
         self.insert(&folded, kind, shortest);
         let words: Vec<&str> = value.split([' ', ',']).filter(|word| !word.is_empty()).collect();
@@ -77,7 +82,13 @@ impl Known {
         }
     }
 
-    pub fn find(&self, text: &str, Words { folded, spans }: &Words, found: &mut Vec<(Range<usize>, Kind)>) {
+    pub fn find(&self, text: &str, words: &Words, found: &mut Vec<(Range<usize>, Kind)>) {
+        if !self.birth_dates.is_empty() {
+            let is_known = |day| self.birth_dates.contains(&self.hasher.hash_one(day));
+            let known = dates::find(text, words).into_iter().filter(|date| date.readings().any(is_known));
+            found.extend(known.map(|date| (date.range, Kind::BirthDate)));
+        }
+        let Words { folded, spans } = words;
         for (first, (start, written)) in spans.iter().enumerate() {
             let Some(longest) =
                 folded.as_bytes()[start.start..].first_chunk().and_then(|start| self.longest.get(start))
@@ -96,7 +107,7 @@ impl Known {
                     let is_date = text[reached..]
                         .strip_prefix(' ')
                         .is_some_and(|rest| rest.starts_with(char::is_numeric));
-                    is_among(value, EVERYDAY)
+                    (is_among(value, EVERYDAY) || is_among(value, PARTICLES))
                         && (is_date || !text[written.start..].starts_with(char::is_uppercase))
                 };
                 if kind != Kind::Name || !is_plain_word() {

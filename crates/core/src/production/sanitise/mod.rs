@@ -4,6 +4,7 @@
 //! fields; the second replaces them wherever they stand, in any spelling.
 
 mod checksums;
+mod dates;
 mod fields;
 mod known;
 mod patterns;
@@ -11,6 +12,8 @@ mod replace;
 mod rules;
 mod spared;
 mod stand_in;
+mod stated;
+mod tables;
 mod view;
 mod walk;
 
@@ -169,7 +172,9 @@ impl Sanitiser {
 fn evident(text: &str, rules: &Rules) -> Vec<(Range<usize>, Kind)> {
     let mut found = Vec::new();
     patterns::find(text, &mut found);
+    stated::find(text, &mut found);
     fields::find_labelled(text, rules, &mut found);
+    tables::find(text, rules, &mut found);
     for groups in rules.patterns.iter().flat_map(|pattern| pattern.captures_iter(text)) {
         found.push((groups.name("value").unwrap_or(groups.get_match()).range(), Kind::Pattern));
     }

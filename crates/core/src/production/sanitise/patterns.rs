@@ -5,16 +5,16 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
-use super::Kind;
 use super::checksums::{is_iban, is_luhn};
-use crate::text::is_among;
+use super::fields::PARTICLES;
+use super::{Kind, dates};
 
 /// How much of a match is a value, given the text before it. `None` is no value.
 type Accept = fn(before: &str, found: &str) -> Option<usize>;
 
 const LETTER: &str = r"\p{Latin}\p{Cyrillic}\p{Greek}0-9";
 
-/// Where a pattern has a group, that is the value. `\L` is a letter or digit of an address.
+/// Where a pattern has a group, that is the value. `\L` is a letter or digit of an address, `\P` a name's particle.
 const PATTERNS: &[(Kind, &str, Accept)] = &[
     (Kind::Email, r"[\L][\L._%+'-]*@[\L][\L.-]*\.[\L--0-9]{2,}", all),
     (
@@ -44,12 +44,6 @@ const PATTERNS: &[(Kind, &str, Accept)] = &[
     (Kind::Secret, r"://[^\s/:@]*:([^\s/]+)@", all),
     (Kind::Secret, r"[0-9a-fA-F]{32,}", all),
     (Kind::Secret, r"[\w+/-]{32,}", |_, found| is_generated(found).then_some(found.len())),
-    (
-        Kind::Secret,
-        r#"(?i)\b(?:pass(?:word|code|phrase)|pin(?: code| number)?|api[ _-]?key|token|secret|cv[vc]) (?:is |was |to )?["'`]?([^\s"'`]*[^\s"'`.,;:!?)])"#,
-        random,
-    ),
-    (Kind::Secret, r"(?i)\bmy pass(?:word|phrase) is ([a-z]{4,})\b", password),
     (Kind::Account, r"(?i)\b[a-z]{2}\d\d(?:[ -]?[a-z0-9]){11,30}", iban),
     (Kind::Card, r"\d{4}(?:[\s._-]{1,3}\d{4}){2,7}|3\d{3}[ .-]\d{6}[ .-]\d{4,5}", card),
     (Kind::Card, r"[2-6](?:[ -]?\d){12,18}", |before, found| {
@@ -86,11 +80,11 @@ const PATTERNS: &[(Kind, &str, Accept)] = &[
     ),
     (Kind::Number, r"\d{9,}", long_number),
     (
-        Kind::Name,
-        r"(?i:\bmy (?:full |first |last )?name is) (\p{Lu}[\p{L}'-]+(?: \p{Lu}[\p{L}'-]+){0,3})",
-        all,
+        Kind::BirthDate,
+        r"(?i)\b(?:date of birth|birth ?date|birthday|dob|I was born)(?: is| on)? (?:the )?([\w ,./'-]{6,30})",
+        date,
     ),
-    (Kind::Name, r"\b(?:I am|I'm|[Tt]his is) (\p{Lu}\p{Ll}+ \p{Lu}\p{Ll}[\p{L}'-]*)", all),
+    (Kind::Name, r"\b(?:I am|I'm|[Tt]his is) (\p{Lu}\p{Ll}+ (?:(?:\P) ){0,2}\p{Lu}\p{Ll}[\p{L}'-]*)", all),
 ];
 
 /// What `\N` stands for: the rest of a label, and the number after it.
@@ -99,7 +93,10 @@ const NUMBER: &str = r"(?: ?(?:number|num|no|nr|id|is|was|at|on|[#:.*]))* ?([a-z
 static COMPILED: LazyLock<(RegexSet, Vec<Regex>)> = LazyLock::new(|| {
     // ASCII classes keep the search in the fast engine, and let a number touch Chinese text.
     let source = |(_, pattern, _): &(Kind, &str, Accept)| {
-        let pattern = pattern.replace(r"\N", NUMBER).replace(r"\L", LETTER);
+        let pattern = pattern
+            .replace(r"\N", NUMBER)
+            .replace(r"\L", LETTER)
+            .replace(r"\P", &PARTICLES.replace(' ', "|"));
         pattern.replace(r"\b", r"(?-u:\b)").replace(r"\d", "[0-9]").replace(r"\w", "0-9A-Za-z_")
     };
     let sources: Vec<String> = PATTERNS.iter().map(source).collect();
@@ -160,17 +157,13 @@ pub(super) fn looks_random(text: &str) -> bool {
     text.chars().skip(1).any(|c| c.is_ascii_digit() || c.is_uppercase() || "!@#$%^&*".contains(c))
 }
 
-fn random(before: &str, found: &str) -> Option<usize> {
+fn random(_: &str, found: &str) -> Option<usize> {
     let is_long = found.split(['-', '_']).any(|word| word.len() >= 16);
-    (looks_random(found) || is_long || before.ends_with(['"', '\'', '`'])).then_some(found.len())
+    (looks_random(found) || is_long).then_some(found.len())
 }
 
-/// What follows "my password is", unless it says how the password is.
-fn password(_: &str, found: &str) -> Option<usize> {
-    const STATES: &str = "wrong incorrect invalid correct right still already always never being about just also only \
-        weak strong secure safe valid case fine lost stolen forgotten different somehow apparently";
-    let is_state = is_among(found, STATES) || found.ends_with("ed") || found.ends_with("ing");
-    (!is_state).then_some(found.len())
+fn date(_: &str, found: &str) -> Option<usize> {
+    dates::within(found).first().filter(|date| date.range.start == 0).map(|date| date.range.end)
 }
 
 /// Random text changes between capitals, small letters and digits far more often than a path or a name does.

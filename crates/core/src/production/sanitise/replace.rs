@@ -1,14 +1,15 @@
-//! Puts stand-ins into one text, a character for a character.
+//! Puts stand-ins into one text, character by character.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::fields::Field;
 use super::known::Known;
 use super::spared::Spared;
 use super::view::{View, has_escapes};
 use super::walk::Visitor;
-use super::{Key, Kind, Rules, evident};
+use super::{Key, Kind, Rules, dates, evident};
 
 pub(super) struct Replacer<'a> {
     pub key: &'a Key,
@@ -42,6 +43,15 @@ impl Visitor for Replacer<'_> {
     }
 }
 
+/// Of a date of birth, only the date is replaced, and not a time or a remark beside it.
+fn narrowed(text: &str, (range, kind): (Range<usize>, Kind)) -> Vec<(Range<usize>, Kind)> {
+    let dates = if kind == Kind::BirthDate { dates::within(&text[range.clone()]) } else { Vec::new() };
+    if dates.is_empty() {
+        return vec![(range, kind)];
+    }
+    dates.iter().map(|date| (range.start + date.range.start..range.start + date.range.end, kind)).collect()
+}
+
 impl Replacer<'_> {
     /// The longest value goes first. One that overlaps it has its other characters replaced, unless this is a
     /// `second_look` at the same text.
@@ -50,6 +60,7 @@ impl Replacer<'_> {
         let words = view.words();
         self.known.iter().for_each(|known| known.find(&view.text, &words, &mut found));
         found.extend(field.kind(&view.text).map(|kind| (0..view.text.len(), kind)));
+        let mut found: Vec<_> = found.into_iter().flat_map(|value| narrowed(&view.text, value)).collect();
         found.sort_by_cached_key(|(range, _)| {
             Reverse(view.text[range.clone()].chars().filter(|c| c.is_alphanumeric()).count())
         });
@@ -75,7 +86,10 @@ impl Replacer<'_> {
                 let (_, text) =
                     edits.entry(place.start).or_insert((place.end, (!is_spared).then(String::new)));
                 text.iter_mut().for_each(|text| {
-                    text.push(if real.is_uppercase() { new.to_ascii_uppercase() } else { new })
+                    text.extend(
+                        new.chars()
+                            .map(|new| if real.is_uppercase() { new.to_ascii_uppercase() } else { new }),
+                    )
                 });
             }
         }

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::Kind;
+use super::dates::{Day, days_within};
 use super::view::{Words, fold};
 use crate::json::for_each_leaf;
 use crate::suite::Suite;
@@ -17,6 +18,8 @@ pub(super) struct Spared {
     named: HashSet<String>,
     /// The words of a suite, each between spaces, and a record a line.
     held: String,
+    /// The dates among both, which stay in any spelling.
+    days: HashSet<Day>,
     /// Whether `held` has each value that was looked for.
     answers: HashMap<String, bool>,
     /// A first name in a suite is most likely someone else's, so it spares nothing unless this is set.
@@ -25,11 +28,16 @@ pub(super) struct Spared {
 
 impl Spared {
     pub fn new(values: &[String]) -> Self {
-        Self { named: values.iter().map(|value| Words::of(value).folded).collect(), ..Self::default() }
+        Self {
+            named: values.iter().map(|value| Words::of(value).folded).collect(),
+            days: values.iter().flat_map(|value| days_within(value)).collect(),
+            ..Self::default()
+        }
     }
 
     pub fn add_text(&mut self, text: &str) {
         self.held.extend([&spaced(text), "\n"]);
+        self.days.extend(days_within(text));
     }
 
     pub fn add_suite(&mut self, suite: &Suite) {
@@ -40,6 +48,7 @@ impl Spared {
                 texts.extend([&text, " "]);
                 keys.extend(path.iter().copied());
             });
+            self.days.extend(days_within(&texts));
             self.held.extend([texts.as_str()].into_iter().chain(keys).map(|text| spaced(text) + "\n"));
         };
         let fixtures = &suite.stage.fixtures;
@@ -52,7 +61,9 @@ impl Spared {
     }
 
     pub fn has(&mut self, value: &str, kind: Kind) -> bool {
-        if self.named.contains(&fold(value)) {
+        let is_held_day =
+            kind == Kind::BirthDate && days_within(value).iter().any(|day| self.days.contains(day));
+        if is_held_day || self.named.contains(&fold(value)) {
             return true;
         }
         if self.held.is_empty() || kind == Kind::Name && !self.with_single_names && !value.contains(' ') {

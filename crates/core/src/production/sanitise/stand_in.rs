@@ -5,6 +5,7 @@
 
 use super::Kind;
 use super::checksums::{is_iban, is_luhn};
+use super::dates::{self, Day};
 use super::view::fold;
 use crate::digest::Digest;
 
@@ -36,8 +37,14 @@ impl Key {
         }
     }
 
-    /// One character for each letter and digit of `value`, in lower case.
-    pub(super) fn stand_in(&self, value: &str, kind: Kind) -> Vec<char> {
+    /// What takes the place of each letter and digit of `value`, in lower case: one character, except in a date.
+    pub(super) fn stand_in(&self, value: &str, kind: Kind) -> Vec<String> {
+        let may_be_date = kind == Kind::BirthDate
+            || matches!(kind, Kind::Field | Kind::Pattern) && value.contains(['-', '/', ' ']);
+        let dates = if may_be_date { dates::within(value) } else { Vec::new() };
+        if let Some(date) = dates.iter().find(|date| date.range.len() == value.trim().len()) {
+            return date.respelled(value, |day| self.day(day));
+        }
         let folded = fold(value);
         let text = match kind {
             Kind::Name => {
@@ -50,9 +57,6 @@ impl Key {
                 let end = folded.chars().count() - kept;
                 scrambled.chars().take(end).chain(folded.chars().skip(end)).collect()
             }
-            _ if value.trim().len() == 10 && value.trim().parse::<jiff::civil::Date>().is_ok() => {
-                self.date(&folded)
-            }
             _ if folded.bytes().all(|byte| byte.is_ascii_digit()) => self.number(&folded),
             _ if folded.is_ascii() && is_iban(&folded) => {
                 let account = &self.scramble(&folded)[4..];
@@ -61,7 +65,7 @@ impl Key {
             }
             _ => self.scramble(&folded),
         };
-        text.chars().collect()
+        text.chars().map(String::from).collect()
     }
 
     fn draws(&self, value: &str) -> impl Iterator<Item = u32> + use<> {
@@ -114,11 +118,23 @@ impl Key {
         leading.chain([self.scramble(&digits[split..])]).collect()
     }
 
-    fn date(&self, digits: &str) -> String {
-        let mut draws = self.draws(digits);
+    /// `03/04/1980` may be either of two days, so swapping a day and a month swaps them in the stand-in too.
+    /// It then agrees with the date's other spellings whichever way it is read.
+    fn day(&self, real: Day) -> Day {
+        let (low, high) = (real.month.min(real.day), real.month.max(real.day));
+        let mut draws = self.draws(&format!("{} {low} {high}", real.year));
         let mut next = |least: u32, count: u32| least + draws.next().unwrap_or(0) % count;
-        let dates =
-            std::iter::repeat_with(|| format!("{}{:02}{:02}", next(1950, 50), next(1, 12), next(1, 28)));
-        dates.take(100).find(|date| date != digits).unwrap_or_default()
+        loop {
+            let (year, first) = (next(50, 50), next(1, 12));
+            let second = match high {
+                13.. => next(13, 16),
+                _ if low == high => first,
+                _ => (first + next(0, 11)) % 12 + 1,
+            };
+            if year != real.year && first != low {
+                let (month, day) = if real.month == low { (first, second) } else { (second, first) };
+                return Day { year, month, day };
+            }
+        }
     }
 }
