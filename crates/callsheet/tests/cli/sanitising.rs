@@ -334,6 +334,8 @@ fn the_headers_of_a_table_are_fields() {
         ("first_name,last_name,plan,password\nZofia,Kaminska,gold,jibsheet1", values),
         ("Export: first_name;last_name;password\r\n\r\nZofia;Kaminska;jibsheet1\r\nIs Zofia in?", values),
         ("note,Last Name,password\n\"a, \"\"b\"\"\nc\",Kaminska,jibsheet1\n,Zofia", values),
+        ("first_name,last_name,password\rZofia,Kaminska,jibsheet1", values),
+        ("note,first_name,last_name,password\n\"a\nb\",Zofia,Kaminska,jibsheet1", values),
         ("id\tfirst_name\tlast_name\tpassword\n\tZofia\tKaminska\tjibsheet1", values),
         ("Found:\n| **Name** | Password |\n|---|---|\n| Zofia Kaminska | `jibsheet1` |\nDone", values),
         (

@@ -18,7 +18,7 @@ const MOST_WORDS: usize = 5;
 
 /// Words that hold a sentence together.
 pub(super) const GRAMMAR: &str = "a an the my your our his her their its it this that these those i i'm i've i'd im you we \
-    he she they me is was are am be been has have had does did can can't cannot could would should not no never and but \
+    he she they them me is was are am be been has have had does did can can't cannot could would should not no never and but \
     or so if as because when what which where who why how on in at to of for from with without by about under over \
     please pls thanks thank hi hello here there";
 /// Words that say how a password or a name is, or what to do about it.

@@ -27,14 +27,14 @@ struct Row {
 }
 
 pub(super) fn find(text: &str, rules: &Rules, found: &mut Vec<(Range<usize>, Kind)>) {
-    if !text.contains('\n') {
+    if !text.contains(['\n', '\r']) {
         return;
     }
     let (mut table, mut at, mut after_gap) = (None::<Table>, 0, false);
-    while let Some(line) = text[at..].split_inclusive('\n').next() {
+    while let Some(line) = text[at..].split_inclusive(['\n', '\r']).next() {
         // An empty row, or the rule below a header.
         if !line.contains(char::is_alphanumeric) {
-            after_gap |= line.trim().is_empty();
+            after_gap |= line.trim().is_empty() && !(line == "\n" && text[..at].ends_with('\r'));
             at += line.len();
             continue;
         }
@@ -75,7 +75,10 @@ impl Table {
     }
 
     fn row(&self, text: &str, start: usize, line: &str, after_gap: bool) -> Option<Row> {
-        let row = line.contains(self.separator).then(|| Row::at(text, start, self.separator))?;
+        let row = Row::at(text, start, self.separator);
+        if !text[start..row.next].contains(self.separator) {
+            return None;
+        }
         let cells: Vec<&str> = row.cells.iter().map(|cell| &text[cell.clone()]).collect();
         let is_whole = cells.len() == self.columns.len();
         // One cell of a wide row may well be a remark.
@@ -124,7 +127,7 @@ impl Row {
         loop {
             let rest = &text[at..];
             let quoted = if separator == '|' { 0 } else { quoted_length(rest) };
-            let length = rest[quoted..].find([separator, '\n']).map_or(rest.len(), |end| quoted + end);
+            let length = rest[quoted..].find([separator, '\n', '\r']).map_or(rest.len(), |end| quoted + end);
             let is_padding = |c: char| c.is_whitespace() || "\"`*".contains(c);
             let cell = rest[..length].trim_start_matches(is_padding);
             let first = at + length - cell.len();
