@@ -3,6 +3,8 @@
 
 mod index;
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use index::Index;
 
@@ -16,68 +18,82 @@ const READ_AT_ONCE: usize = 16_384;
 const SOUGHT_AT_ONCE: usize = 16;
 
 /// For each text, the position of an earlier kept text that it repeats. `None` means that it is kept.
-pub fn duplicates(texts: &[impl AsRef<str>], threshold: f64) -> Vec<Option<usize>> {
-    let mut kept = Kept::new(threshold);
-    kept.learn_word_order(texts.iter().step_by(texts.len() / SAMPLE + 1).map(AsRef::as_ref));
+pub fn duplicates(texts: &[impl AsRef<str> + Sync], threshold: f64) -> Vec<Option<usize>> {
+    let mut index = Index::new(threshold);
     let (mut originals, mut positions) = (Vec::with_capacity(texts.len()), Vec::new());
-    let (mut words, mut spans) = (Vec::new(), Vec::new());
-    // Reading many texts and then searching for them keeps the vocabulary in the processor's cache.
-    for texts in texts.chunks(READ_AT_ONCE) {
-        words.clear();
-        spans.clear();
-        for text in texts {
-            kept.read(text.as_ref());
-            spans.push(words.len()..words.len() + kept.set.len());
-            words.extend(&kept.set);
-        }
-        for spans in spans.chunks(SOUGHT_AT_ONCE) {
-            let sets = spans.iter().map(|span| &words[span.clone()]);
-            kept.index.prepare_for(sets.clone());
-            for set in sets {
-                let original = kept.index.add_if_new(set).map(|number| positions[number]);
-                positions.extend(original.is_none().then_some(originals.len()));
-                originals.push(original);
+    let (sender, receiver) = std::sync::mpsc::sync_channel(2);
+    std::thread::scope(|scope| {
+        // One thread reads words while this one searches, and each keeps its own data in its cache.
+        scope.spawn(move || {
+            let mut vocabulary = Vocabulary::default();
+            vocabulary.learn_word_order(texts.iter().step_by(texts.len() / SAMPLE + 1).map(AsRef::as_ref));
+            texts.chunks(READ_AT_ONCE).try_for_each(|texts| sender.send(vocabulary.read_all(texts)))
+        });
+        for (words, spans) in receiver {
+            for spans in spans.chunks(SOUGHT_AT_ONCE) {
+                let sets = spans.iter().map(|span| &words[span.clone()]);
+                index.prepare_for(sets.clone());
+                for set in sets {
+                    let original = index.add_if_new(set).map(|number| positions[number]);
+                    positions.extend(original.is_none().then_some(originals.len()));
+                    originals.push(original);
+                }
             }
         }
-    }
+    });
     originals
 }
 
 /// The texts kept so far, numbered from 0 in the order in which they were added.
 pub struct Kept {
-    /// A word that is met later has a higher number, and is taken to be rarer.
-    numbers: HashMap<Box<str>, u32>,
+    vocabulary: Vocabulary,
     index: Index,
-    /// The words of the text at hand, rarest first.
-    set: Vec<u32>,
 }
 
 impl Kept {
     /// `threshold` is above 0 and at most 1.
     pub fn new(threshold: f64) -> Self {
-        Self { numbers: HashMap::default(), index: Index::new(threshold), set: Vec::new() }
+        Self { vocabulary: Vocabulary::default(), index: Index::new(threshold) }
     }
 
     /// Keeps a text, whatever it repeats.
     pub fn add(&mut self, text: &str) {
-        self.read(text);
-        self.index.add(&self.set);
+        self.index.add(self.vocabulary.read(text));
     }
 
     /// The number of a kept text that this one repeats.
     pub fn find(&mut self, text: &str) -> Option<usize> {
-        self.read(text);
-        self.index.find(&self.set)
+        self.index.find(self.vocabulary.read(text))
     }
 
     /// As [`Kept::find`], and keeps the text if it repeats none.
     pub fn add_if_new(&mut self, text: &str) -> Option<usize> {
-        self.read(text);
-        self.index.add_if_new(&self.set)
+        self.index.add_if_new(self.vocabulary.read(text))
+    }
+}
+
+#[derive(Default)]
+struct Vocabulary {
+    /// A word that is met later has a higher number, and is taken to be rarer.
+    numbers: HashMap<Box<str>, u32>,
+    /// The words of the text at hand, rarest first.
+    set: Vec<u32>,
+}
+
+impl Vocabulary {
+    /// The texts' sets end to end, and where each is.
+    fn read_all(&mut self, texts: &[impl AsRef<str>]) -> (Vec<u32>, Vec<Range<usize>>) {
+        let (mut words, mut spans) = (Vec::new(), Vec::new());
+        for text in texts {
+            let start = words.len();
+            words.extend(self.read(text.as_ref()));
+            spans.push(start..words.len());
+        }
+        (words, spans)
     }
 
-    fn read(&mut self, text: &str) {
-        let Self { numbers, set, .. } = self;
+    fn read(&mut self, text: &str) -> &[u32] {
+        let Self { numbers, set } = self;
         let mut number = |word: &str| {
             let next = numbers.len() as u32;
             numbers.get(word).copied().unwrap_or_else(|| *numbers.entry(word.into()).or_insert(next))
@@ -90,6 +106,7 @@ impl Kept {
         }
         set.sort_unstable_by(|left, right| right.cmp(left));
         set.dedup();
+        set
     }
 
     fn learn_word_order<'a>(&mut self, sample: impl Iterator<Item = &'a str>) {
