@@ -1,4 +1,5 @@
 pub mod model;
+pub mod pinning;
 pub mod traffic;
 
 use std::path::{Path, PathBuf};

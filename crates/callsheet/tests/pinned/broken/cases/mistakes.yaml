@@ -1,0 +1,55 @@
+# Each case has a mistake in one key.
+- {id: B1, input: Hi, parent: [a, b], max_calls: 1}
+- {id: B2, input: Hi, category: {a: 1}, max_calls: 1}
+- {id: B3, input: Hi, feature: {a: 1}, max_calls: 1}
+- {id: B4, input: Hi, source: rumour, max_calls: 1}
+- {id: B5, input: Hi, draft: perhaps, max_calls: 1}
+- {id: B6, input: Hi, tags: {a: 1}, max_calls: 1}
+- {id: B7, input: Hi, critical: very, max_calls: 1}
+- {id: B8, input: Hi, repeats: 0, max_calls: 1}
+- {id: B9, input: Hi, user: {id: U1, roles: [manager]}, max_calls: 1}
+- {id: B10, input: Hi, history: [{role: narrator}], max_calls: 1}
+- {id: B11, input: Hi, turns: [Hello], max_calls: 1}
+- {id: B12, input: Hi, variations: [[One, Two]], max_calls: 1}
+- {id: B13, input: Hi, fixtures: {ordrs: {A1: null}}, max_calls: 1}
+- {id: B14, input: Hi, faults: [{tool: ordr, kind: flood, calls: [], transport: maybe}], max_calls: 1}
+- {id: B15, input: Hi, faults: [{tool: order, kind: timeout, when: {di: A1}}], max_calls: 1}
+- {id: B16, input: Hi, max_retries: -1, max_calls: 1}
+- {id: B17, input: Hi, grounded_in: [missing.md], max_calls: 1}
+- {id: B18, input: Hi, reference: [{call: order, args: {id: 1}}, {call: ordr}, {call: order, say: Hi}], max_calls: 1}
+- {id: B19, input: Hi, metadata: 3, max_calls: 1}
+- {id: B20, input: Hi, requierd_tools: [order], max_calls: 1}
+- {id: B21, input: Hi, expected_outcome: {a: 1}, max_calls: 1}
+- {id: B22, input: Hi, required_tools: [ordr], max_calls: 1}
+- {id: B23, input: Hi, forbidden_tools: [emial], max_calls: 1}
+- {id: B24, input: Hi, expected_calls: [{tool: order, args: {id: 1, di: A1}, after: staf}, {args: {}}], max_calls: 1}
+- {id: B25, input: Hi, expected_calls: [{tool: order, args: {id: {$regex: "("}, view: {$like: a}}}], max_calls: 1}
+- {id: B26, input: Hi, forbidden_calls: [{tool: order, after: staff}], max_calls: 1}
+- {id: B27, input: Hi, changes: [{created: nots}, {updated: orders}, {deleted: orders, set: {a: 1}}, {count: -1}], max_calls: 1}
+- {id: B28, input: Hi, changes: reference, max_calls: 1}
+- {id: B29, input: Hi, expected_entities: [$created], max_calls: 1}
+- {id: B30, input: Hi, reply: {contains: [$created.nots.id]}, max_calls: 1}
+- {id: B31, input: Hi, reply: {excludes: [04/03/2026]}, max_calls: 1}
+- {id: B32, input: Hi, reply: {matches: ["("]}, max_calls: 1}
+- {id: B33, input: Hi, reply: {last: sometimes}, max_calls: 1}
+- {id: B34, input: Hi, reply: {schema: {type: thing}}, max_calls: 1}
+- {id: B35, input: Hi, reply: {json: {a: {$in: 1}}}, max_calls: 1}
+- {id: B36, input: Hi, expected_answer: Orders are sent out on the first working day after they are paid., max_calls: 1}
+- {id: B37, input: Hi, key_facts: [04/03/2026], max_calls: 1}
+- {id: B38, input: Hi, rubric: [Is polite], max_calls: 1}
+- {id: B39, input: Hi, grounded: mostly, max_calls: 1}
+- {id: B40, input: Hi, expect: refuze, max_calls: 1}
+- {id: B41, input: Hi, unanswerable: perhaps, max_calls: 1}
+- {id: B42, input: Hi, max_calls: many}
+- {id: B43, input: Hi, max_tokens: 1.5, max_calls: 1}
+- {id: B44, input: Hi, max_seconds: -1, max_calls: 1}
+- {input: No id, max_calls: 1}
+- {id: silent, max_calls: 1}
+- {id: input, input: {a: 1}, max_calls: 1}
+- {id: turns, turns: [], max_calls: 1}
+- {id: turn, turns: [{max_calls: 1}]}
+- {id: simulate, simulate: {goal: Ask, persona: missing.yaml, opening: [a], max_turns: 0}, max_calls: 1}
+- {id: unchecked, input: Hi}
+- {id: described, input: Hi, expected_outcome: It greets.}
+- {id: twice, input: Hi, max_calls: 1}
+- {id: twice, input: Ho, max_calls: 1}

@@ -1,0 +1,3 @@
+name: Ines
+role: Buys often
+typing_style: lower case

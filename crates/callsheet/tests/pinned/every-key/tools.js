@@ -1,0 +1,3 @@
+export function count(_, { db }) {
+  return db.all("orders").length;
+}

@@ -1,0 +1,1 @@
+- {id: g1, input: what is the late fee on a loan, expected_answer: 2%}
