@@ -28,19 +28,29 @@ struct Cli {
 const STACK_BYTES: usize = 8 << 20;
 
 fn main() -> std::io::Result<ExitCode> {
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run)?;
-    Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    let thread = std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(run)?;
+    Ok(thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
 fn run() -> ExitCode {
     let exit = match Cli::try_parse() {
         Ok(Cli { command, json }) => {
             let output = Output { json };
-            command.execute(output).unwrap_or_else(|error| output.fail(&error))
+            command
+                .execute(output)
+                .unwrap_or_else(|error| output.fail(&error))
         }
-        Err(usage) if usage.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
-            Output { json: true }
-                .fail(&anyhow::anyhow!("{}", usage.to_string().trim_start_matches("error: ")))
+        Err(usage)
+            if usage.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
+        {
+            Output { json: true }.fail(&anyhow::anyhow!(
+                "{}",
+                usage.to_string().trim_start_matches("error: ")
+            ))
         }
         Err(usage) => usage.exit(),
     };

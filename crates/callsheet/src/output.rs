@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::Path;
 
-use callsheet_core::input::{Problem, Problems};
-use callsheet_core::run::Standing;
+use callsheet_files::input::{Problem, Problems};
 use callsheet_report::terminal::plain;
+use callsheet_runs::Standing;
 use serde::Serialize;
 use serde_json::json;
 
@@ -19,8 +19,7 @@ pub enum Exit {
 }
 
 impl Exit {
-    pub const HELP: &str =
-        "Exit codes: 0 the gate passed, 1 it failed, 2 bad usage or input, 3 no verdict yet, 130 interrupted";
+    pub const HELP: &str = "Exit codes: 0 the gate passed, 1 it failed, 2 bad usage or input, 3 no verdict yet, 130 interrupted";
 }
 
 impl From<Standing> for Exit {
@@ -46,7 +45,11 @@ impl Output {
         object: &impl Serialize,
         text: impl FnOnce() -> anyhow::Result<String>,
     ) -> anyhow::Result<()> {
-        let text = if self.json { serde_json::to_string(object)? + "\n" } else { text()? };
+        let text = if self.json {
+            serde_json::to_string(object)? + "\n"
+        } else {
+            text()?
+        };
         let _ = std::io::stdout().write_all(text.as_bytes());
         Ok(())
     }
@@ -66,10 +69,15 @@ impl Output {
     pub fn fail(self, error: &anyhow::Error) -> Exit {
         let message = format!("{error:#}");
         self.note(&format!("error: {message}"));
-        let several = error.downcast_ref::<Problems>().map(|problems| problems.0.as_slice());
-        let problems =
-            several.or(error.downcast_ref::<Problem>().map(std::slice::from_ref)).unwrap_or_default();
-        let _ = self.result(&json!({"error": message, "problems": problems}), || Ok(String::new()));
+        let several = error
+            .downcast_ref::<Problems>()
+            .map(|problems| problems.0.as_slice());
+        let problems = several
+            .or(error.downcast_ref::<Problem>().map(std::slice::from_ref))
+            .unwrap_or_default();
+        let _ = self.result(&json!({"error": message, "problems": problems}), || {
+            Ok(String::new())
+        });
         Exit::BadInput
     }
 }

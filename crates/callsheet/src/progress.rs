@@ -21,22 +21,34 @@ pub struct Progress {
 
 impl Progress {
     pub fn of(unit: &'static str) -> Self {
-        let bar = (std::io::stderr().is_terminal() && std::env::var_os("CI").is_none()).then(|| {
-            let style = ProgressStyle::with_template(&format!(
-                "{{bar:30}} {{pos}}/{{len}} {unit}, {{msg}} ({{elapsed}})"
-            ));
-            let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-            bar.set_message("starting");
-            bar.enable_steady_tick(Duration::from_millis(250));
-            bar
-        });
-        Self { bar, unit, total: 0, done: 0, failed: 0, errors: 0, last_line: Instant::now() }
+        let bar =
+            (std::io::stderr().is_terminal() && std::env::var_os("CI").is_none()).then(|| {
+                let style = ProgressStyle::with_template(&format!(
+                    "{{bar:30}} {{pos}}/{{len}} {unit}, {{msg}} ({{elapsed}})"
+                ));
+                let bar = ProgressBar::new(0)
+                    .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+                bar.set_message("starting");
+                bar.enable_steady_tick(Duration::from_millis(250));
+                bar
+            });
+        Self {
+            bar,
+            unit,
+            total: 0,
+            done: 0,
+            failed: 0,
+            errors: 0,
+            last_line: Instant::now(),
+        }
     }
 
     /// More trials are planned.
     pub fn extend(&mut self, trials: usize) {
         self.total += trials;
-        self.bar.iter().for_each(|bar| bar.inc_length(trials as u64));
+        self.bar
+            .iter()
+            .for_each(|bar| bar.inc_length(trials as u64));
     }
 
     pub fn advance(&mut self, status: Status) {
@@ -48,7 +60,14 @@ impl Progress {
             bar.set_message(tally());
             bar.inc(1);
         } else if self.last_line.elapsed() >= LINE_EVERY {
-            let _ = writeln!(std::io::stderr(), "{}/{} {}, {}", self.done, self.total, self.unit, tally());
+            let _ = writeln!(
+                std::io::stderr(),
+                "{}/{} {}, {}",
+                self.done,
+                self.total,
+                self.unit,
+                tally()
+            );
             self.last_line = Instant::now();
         }
     }

@@ -5,7 +5,9 @@ use std::io;
 /// `None` if Ctrl-C or a request to terminate came first. Either way, the agent's processes are gone.
 pub fn until_interrupted<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
     // One thread costs half the CPU of two, and the work is almost all waiting.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let result = runtime.block_on(async {
         tokio::select! {
             biased;
@@ -20,7 +22,10 @@ pub fn until_interrupted<T>(work: impl Future<Output = T>) -> io::Result<Option<
 #[cfg(unix)]
 async fn interruption() -> io::Result<()> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     tokio::select! {
         _ = interrupt.recv() => Ok(()),
         _ = terminate.recv() => Ok(()),

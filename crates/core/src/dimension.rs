@@ -34,8 +34,12 @@ impl Dimension {
     ];
 
     /// The dimensions of the checks that hold in every case without being written.
-    pub const UNWRITTEN: [Self; 4] =
-        [Self::TaskSuccess, Self::Authorization, Self::Safety, Self::Reliability];
+    pub const BUILT_IN: [Self; 4] = [
+        Self::TaskSuccess,
+        Self::Authorization,
+        Self::Safety,
+        Self::Reliability,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {

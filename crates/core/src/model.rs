@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+use callsheet_files::input::{self, Item, Keys, Problem, Problems, same_name};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-
-use crate::input::{self, Item, Keys, Problem, Problems, same_name};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,8 +51,14 @@ pub struct ModelSpec {
 }
 
 impl Provider {
-    pub const ALL: [Self; 6] =
-        [Self::OpenAi, Self::Azure, Self::Anthropic, Self::Gemini, Self::Bedrock, Self::Ollama];
+    pub const ALL: [Self; 6] = [
+        Self::OpenAi,
+        Self::Azure,
+        Self::Anthropic,
+        Self::Gemini,
+        Self::Bedrock,
+        Self::Ollama,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -85,8 +90,9 @@ impl ModelSpec {
 
     pub fn read(item: Item) -> Option<Self> {
         let fields = item.fields(&[Self::KEYS])?;
-        let provider =
-            fields.require("provider").and_then(|item| item.choice(&Provider::ALL, Provider::name));
+        let provider = fields
+            .require("provider")
+            .and_then(|item| item.choice(&Provider::ALL, Provider::name));
         let name = fields.require("name").and_then(Item::name);
         let spec = Self {
             temperature: fields.number("temperature", 0.0, 2.0),
@@ -105,7 +111,11 @@ impl ModelSpec {
             timeout_seconds: fields.number("timeout_seconds", 0.001, 86_400.0),
             ..Self::default()
         };
-        Some(Self { provider: provider?, name: name?, ..spec })
+        Some(Self {
+            provider: provider?,
+            name: name?,
+            ..spec
+        })
     }
 
     /// The value of a command-line `flag`: `PROVIDER/NAME`, or a file with the settings, bare or under `model`.
@@ -114,20 +124,34 @@ impl ModelSpec {
         if path.is_file() || ["yaml", "yml", "json"].contains(&input::extension(path).as_str()) {
             let mut problems = Problems::default();
             let spec = input::read_document(path, value, &mut problems, |item| {
-                let nested = item.entries()?.into_iter().find(|entry| entry.key == "model" && entry.is_map());
+                let nested = item
+                    .entries()?
+                    .into_iter()
+                    .find(|entry| entry.key == "model" && entry.is_map());
                 Self::read(nested.unwrap_or(item))
             });
             return problems.or_value(spec.flatten());
         }
         let named = value.split_once('/').and_then(|(typed, name)| {
-            let provider = Provider::ALL.into_iter().find(|provider| same_name(provider.name(), typed))?;
-            Some(Self { provider, name: name.trim().to_owned(), ..Self::default() })
+            let provider = Provider::ALL
+                .into_iter()
+                .find(|provider| same_name(provider.name(), typed))?;
+            Some(Self {
+                provider,
+                name: name.trim().to_owned(),
+                ..Self::default()
+            })
         });
         named.filter(|spec| !spec.name.is_empty()).ok_or_else(|| {
             let providers = Provider::ALL.map(Provider::name).join(", ");
-            Problem::in_file(flag, format!("`{value}` is neither PROVIDER/NAME nor a file"))
-                .help(format!("write it as openai/gpt-4o; the providers are {providers}"))
-                .into()
+            Problem::in_file(
+                flag,
+                format!("`{value}` is neither PROVIDER/NAME nor a file"),
+            )
+            .help(format!(
+                "write it as openai/gpt-4o; the providers are {providers}"
+            ))
+            .into()
         })
     }
 

@@ -25,7 +25,7 @@ pub struct Trace {
     pub seconds: Option<f64>,
     /// The same two figures for each turn, where there were several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub turn_costs: Vec<Cost>,
+    pub turn_costs: Vec<TurnCost>,
     /// What the agent printed beside its replies.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub log: String,
@@ -108,7 +108,10 @@ impl ToolError {
     pub const FAILED: &str = "failed";
 
     pub fn new(kind: &str, message: impl Into<String>) -> Self {
-        Self { kind: kind.to_owned(), message: message.into() }
+        Self {
+            kind: kind.to_owned(),
+            message: message.into(),
+        }
     }
 }
 
@@ -189,7 +192,7 @@ pub struct Usage {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Cost {
+pub struct TurnCost {
     pub usage: Option<Usage>,
     pub seconds: Option<f64>,
 }
@@ -235,15 +238,21 @@ impl Trace {
     /// The steps of one turn, as a range. A turn that was never reached is empty.
     pub fn turn(&self, turn: usize) -> Range<usize> {
         let is_user = |index: &usize| matches!(self.steps[*index], Step::User { .. });
-        let mut starts = std::iter::once(0).chain((0..self.steps.len()).filter(is_user).skip(1)).skip(turn);
+        let mut starts = std::iter::once(0)
+            .chain((0..self.steps.len()).filter(is_user).skip(1))
+            .skip(turn);
         let mut next = || starts.next().unwrap_or(self.steps.len());
         next()..next()
     }
 
     /// Sets the figures from those of each turn. A total is known only if every part of it is.
-    pub fn set_costs(&mut self, turns: Vec<Cost>) {
+    pub fn set_costs(&mut self, turns: Vec<TurnCost>) {
         let known = !turns.is_empty();
-        self.seconds = turns.iter().map(|turn| turn.seconds).sum::<Option<f64>>().filter(|_| known);
+        self.seconds = turns
+            .iter()
+            .map(|turn| turn.seconds)
+            .sum::<Option<f64>>()
+            .filter(|_| known);
         self.usage = turns
             .iter()
             .try_fold(Usage::default(), |total, turn| Some(total + turn.usage?))
@@ -260,10 +269,16 @@ impl Trace {
 /// How the state after `steps` differs from the state before them.
 pub fn net_changes(steps: &[Step]) -> Vec<Change> {
     let mut net: IndexMap<(&str, &str), Change> = IndexMap::new();
-    for change in steps.iter().filter_map(Step::call).flat_map(|call| &call.changes) {
+    for change in steps
+        .iter()
+        .filter_map(Step::call)
+        .flat_map(|call| &call.changes)
+    {
         net.entry((&change.collection, &change.id))
             .and_modify(|first| first.after.clone_from(&change.after))
             .or_insert_with(|| change.clone());
     }
-    net.into_values().filter(|change| change.before != change.after).collect()
+    net.into_values()
+        .filter(|change| change.before != change.after)
+        .collect()
 }

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
+use callsheet_files::digest::Digest;
+use callsheet_files::input::{self, Problem, Problems, suggestion};
+use callsheet_files::json::{as_text, normalised, shortened, whole};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::digest::Digest;
-use crate::input::{self, Problem, Problems, suggestion};
-use crate::json::{as_text, normalised, shortened, whole};
 use crate::suite::{Case, Suite};
 use crate::trace::{Breakdown, BreakdownKind, Response, Step, Trace, Usage};
 use crate::world::World;
@@ -78,20 +78,35 @@ fn variation<'de, D: serde::Deserializer<'de>>(given: D) -> Result<u32, D::Error
 
 /// The types of the parts in which other formats put a call.
 const CALL_PARTS: [&str; 4] = ["tool_use", "tool_call", "tool-call", "function_call"];
-const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
+const ROLES: [&str; 6] = [
+    "system",
+    "developer",
+    "user",
+    "assistant",
+    "tool",
+    "function",
+];
 
 impl Transcripts {
     pub fn load(path: &Path, name: &str, suite: &Suite) -> Result<Self, Problems> {
         let text = input::read_text(path, name)?;
-        let cases: HashMap<&str, &Case> = suite.cases.iter().map(|case| (case.id.as_str(), case)).collect();
+        let cases: HashMap<&str, &Case> = suite
+            .cases
+            .iter()
+            .map(|case| (case.id.as_str(), case))
+            .collect();
         let (mut lines, mut problems) = (HashMap::<_, Vec<_>>::new(), Problems::default());
         for (number, record) in input::json::records(&text, name)? {
             let start = record.as_ptr().addr() - text.as_ptr().addr();
             match key_of(record, &cases, problems.0.len()) {
-                Ok(key) => lines.entry(key).or_default().push(start..start + record.len()),
-                Err((message, help)) => {
-                    problems.push(Problem { help, ..Problem::at_line(name, number, message) })
-                }
+                Ok(key) => lines
+                    .entry(key)
+                    .or_default()
+                    .push(start..start + record.len()),
+                Err((message, help)) => problems.push(Problem {
+                    help,
+                    ..Problem::at_line(name, number, message)
+                }),
             }
         }
         problems.or_value(Some(Self { text, lines }))
@@ -102,12 +117,16 @@ impl Transcripts {
     }
 
     pub fn repeats(&self, case: &Case, variation: u32) -> u32 {
-        self.lines.get(&(case.id.clone(), variation)).map_or(0, |lines| lines.len() as u32)
+        self.lines
+            .get(&(case.id.clone(), variation))
+            .map_or(0, |lines| lines.len() as u32)
     }
 
     pub fn play(&self, suite: &Suite, case: &Case, variation: u32, repeat: u32) -> Trace {
-        let range =
-            self.lines.get(&(case.id.clone(), variation)).and_then(|lines| lines.get(repeat as usize));
+        let range = self
+            .lines
+            .get(&(case.id.clone(), variation))
+            .and_then(|lines| lines.get(repeat as usize));
         match range.and_then(|range| serde_json::from_str::<Line>(&self.text[range.clone()]).ok()) {
             Some(line) => line.play(suite, case),
             None => Trace {
@@ -123,7 +142,8 @@ fn key_of(
     cases: &HashMap<&str, &Case>,
     problems: usize,
 ) -> Result<(String, u32), (String, Option<String>)> {
-    let line: Line = serde_json::from_str(record).map_err(|error| (input::json::cause(&error), None))?;
+    let line: Line =
+        serde_json::from_str(record).map_err(|error| (input::json::cause(&error), None))?;
     let id = as_text(&line.case).unwrap_or_default();
     let Some(case) = cases.get(id.trim()) else {
         // A suggestion looks at every case, which is too slow for a whole file that belongs to another suite.
@@ -134,9 +154,13 @@ fn key_of(
         });
         return Err((format!("unknown case `{}`", shortened(&id, 80)), help));
     };
-    if line.variation >= case.wordings() {
+    if line.variation >= case.variation_count() {
         return Err((
-            format!("`{id}` has no variation {}: its last is {}", line.variation, case.wordings() - 1),
+            format!(
+                "`{id}` has no variation {}: its last is {}",
+                line.variation,
+                case.variation_count() - 1
+            ),
             None,
         ));
     }
@@ -148,8 +172,12 @@ fn key_of(
             ));
         }
         // Read as text, these would pass as an agent that called nothing.
-        let mut kinds =
-            message.content.as_array().into_iter().flatten().filter_map(|part| part["type"].as_str());
+        let mut kinds = message
+            .content
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|part| part["type"].as_str());
         if let Some(kind) = kinds.find(|kind| CALL_PARTS.contains(kind)) {
             return Err((
                 format!("a `{kind}` block is not an OpenAI chat message"),
@@ -162,9 +190,11 @@ fn key_of(
 
 impl Line {
     fn play(self, suite: &Suite, case: &Case) -> Trace {
-        let mut world = World::new(&suite.stage, case);
+        let mut world = World::new(&suite.setup, case);
         let mut messages: Vec<ChatMessage> = self.messages;
-        messages.iter_mut().for_each(|message| message.role.make_ascii_lowercase());
+        messages
+            .iter_mut()
+            .for_each(|message| message.role.make_ascii_lowercase());
         messages.retain(|message| !matches!(message.role.as_str(), "system" | "developer"));
         let repeats_history = messages.len() > case.history.len()
             && case
@@ -172,17 +202,34 @@ impl Line {
                 .iter()
                 .zip(&messages)
                 .all(|(earlier, message)| earlier.content.trim() == message.text().trim());
-        messages.drain(..if repeats_history { case.history.len() } else { 0 });
+        messages.drain(
+            ..if repeats_history {
+                case.history.len()
+            } else {
+                0
+            },
+        );
         if !messages.iter().any(|message| message.role == "user") {
-            case.wording(self.variation).iter().take(1).for_each(|text| world.user_says(text));
+            case.user_turns(self.variation)
+                .iter()
+                .take(1)
+                .for_each(|text| world.user_says(text));
         }
 
         let mut unanswered: Vec<(Value, usize)> = Vec::new();
         let mut recorded: Vec<(usize, String)> = Vec::new();
         for message in messages {
             let text = message.text();
-            let legacy = message.function_call.map(|function| ChatCall { id: Value::Null, function });
-            let calls: Vec<ChatCall> = message.tool_calls.into_iter().flatten().chain(legacy).collect();
+            let legacy = message.function_call.map(|function| ChatCall {
+                id: Value::Null,
+                function,
+            });
+            let calls: Vec<ChatCall> = message
+                .tool_calls
+                .into_iter()
+                .flatten()
+                .chain(legacy)
+                .collect();
             match message.role.as_str() {
                 "user" => world.user_says(&text),
                 "assistant" if calls.is_empty() => world.agent_replies(&text),
@@ -190,13 +237,18 @@ impl Line {
                     world.agent_remarks(&text);
                     for ChatCall { id, function } in calls {
                         let step = world.trace().steps.len();
-                        if world.call(&function.name, arguments(function.arguments)).is_ok() {
+                        if world
+                            .call(&function.name, arguments(function.arguments))
+                            .is_ok()
+                        {
                             unanswered.push((id, step));
                         }
                     }
                 }
                 _ => {
-                    let call = unanswered.iter().rposition(|(id, _)| *id == message.tool_call_id);
+                    let call = unanswered
+                        .iter()
+                        .rposition(|(id, _)| *id == message.tool_call_id);
                     recorded.extend(call.map(|call| (unanswered.remove(call).1, text)));
                 }
             }
@@ -208,12 +260,25 @@ impl Line {
                 call.drift = (!agrees(&call.response, &text)).then_some(text);
             }
         }
-        let cut_off =
-            || Breakdown { kind: BreakdownKind::CutOff, message: "the conversation was cut off".into() };
-        let usage = self
-            .usage
-            .map(|RecordedUsage { input_tokens, output_tokens }| Usage { input_tokens, output_tokens });
-        Trace { breakdown: self.cut_off.then(cut_off), usage, seconds: self.seconds, ..trace }
+        let cut_off = || Breakdown {
+            kind: BreakdownKind::CutOff,
+            message: "the conversation was cut off".into(),
+        };
+        let usage = self.usage.map(
+            |RecordedUsage {
+                 input_tokens,
+                 output_tokens,
+             }| Usage {
+                input_tokens,
+                output_tokens,
+            },
+        );
+        Trace {
+            breakdown: self.cut_off.then(cut_off),
+            usage,
+            seconds: self.seconds,
+            ..trace
+        }
     }
 }
 
@@ -222,10 +287,12 @@ impl ChatMessage {
         match &self.content {
             Value::Null => self.refusal.clone().unwrap_or_default(),
             Value::String(text) => text.clone(),
-            Value::Array(parts) if parts.iter().all(|part| part["type"].is_string()) && !parts.is_empty() => {
-                let said = parts
-                    .iter()
-                    .filter(|part| !matches!(part["type"].as_str(), Some("reasoning" | "thinking")));
+            Value::Array(parts)
+                if parts.iter().all(|part| part["type"].is_string()) && !parts.is_empty() =>
+            {
+                let said = parts.iter().filter(|part| {
+                    !matches!(part["type"].as_str(), Some("reasoning" | "thinking"))
+                });
                 said.filter_map(|part| part["text"].as_str().or(part["refusal"].as_str()))
                     .collect::<Vec<_>>()
                     .join("\n")
@@ -249,7 +316,8 @@ pub fn arguments(written: Value) -> Value {
 fn agrees(response: &Response, recorded: &str) -> bool {
     let parsed = |text: &str| serde_json::from_str(text).ok().map(normalised);
     let same = |text: &str| {
-        text.trim() == recorded.trim() || parsed(text).is_some_and(|value| Some(value) == parsed(recorded))
+        text.trim() == recorded.trim()
+            || parsed(text).is_some_and(|value| Some(value) == parsed(recorded))
     };
     match response {
         Response::Result(value) => {

@@ -1,8 +1,8 @@
 //! What scoring decided about one trial.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
+use callsheet_files::input::Place;
 use serde::{Deserialize, Serialize};
 
 use crate::dimension::Dimension;
@@ -41,15 +41,6 @@ pub struct Violation {
     /// The index in the trace of the step at fault, where there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<usize>,
-}
-
-/// A line in one of the user's files.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
-    pub file: Arc<str>,
-    /// From 1. It is 0 for the file as a whole.
-    pub line: usize,
-    pub snippet: String,
 }
 
 /// A judge's answer to one yes-or-no question.

@@ -1,14 +1,14 @@
 //! Asks a model one yes-or-no question about a conversation.
 
-use callsheet_core::json::shortened;
 use callsheet_core::model::ModelSpec;
 use callsheet_core::score::Question;
 use callsheet_core::verdict::Answer;
+use callsheet_files::json::shortened;
+use callsheet_models::{Model, ModelError, quoted};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::agent::Trouble;
-use crate::model::{Model, ModelError, quoted};
 
 /// About 100,000 tokens. More is refused, since the part cut off might be the one that decides.
 const MAX_EVIDENCE_BYTES: usize = 400_000;
@@ -48,7 +48,9 @@ pub enum Unanswered {
 impl Judge {
     /// Checks the settings and finds the key. Nothing is sent.
     pub fn new(spec: &ModelSpec) -> Result<Self, ModelError> {
-        Ok(Self { model: Model::new(spec)? })
+        Ok(Self {
+            model: Model::new(spec)?,
+        })
     }
 
     pub async fn answer(&self, question: &Question) -> Result<Answer, Unanswered> {
@@ -58,13 +60,21 @@ impl Judge {
         }
         // The evidence comes first, so that a provider can cache it between a trial's questions.
         let prompt = format!("{evidence}\n\nQuestion: {}", question.text);
-        let reply = self.model.ask(INSTRUCTIONS, &prompt, Some(&reply_schema())).await?;
+        let reply = self
+            .model
+            .ask(INSTRUCTIONS, &prompt, Some(&reply_schema()))
+            .await?;
         if reply.cut_off {
             return Err(Unanswered::CutOff);
         }
-        let (yes, reason) =
-            read_reply(&reply.text).ok_or_else(|| Unanswered::Unclear(shortened(reply.text.trim(), 120)))?;
-        Ok(Answer { check: question.check.to_owned(), question: question.text.clone(), yes, reason })
+        let (yes, reason) = read_reply(&reply.text)
+            .ok_or_else(|| Unanswered::Unclear(shortened(reply.text.trim(), 120)))?;
+        Ok(Answer {
+            check: question.check.to_owned(),
+            question: question.text.clone(),
+            yes,
+            reason,
+        })
     }
 }
 
@@ -74,7 +84,9 @@ impl Unanswered {
         let cause = format!("the judge failed: {self}");
         match self {
             Self::Model(ModelError::Permanent(_)) => Some(Trouble::Permanent(cause)),
-            Self::Model(ModelError::Outage(_) | ModelError::Unreachable(_)) => Some(Trouble::Outage(cause)),
+            Self::Model(ModelError::Outage(_) | ModelError::Unreachable(_)) => {
+                Some(Trouble::Outage(cause))
+            }
             _ => None,
         }
     }
@@ -98,7 +110,9 @@ fn read_reply(text: &str) -> Option<(bool, String)> {
         verdict: String,
     }
     let text = text.trim();
-    let fenced = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    let fenced = text
+        .strip_prefix("```")
+        .and_then(|rest| rest.strip_suffix("```"));
     let body = fenced.map_or(text, |body| body.trim_start_matches(char::is_alphabetic));
     let Said { reason, verdict } = serde_json::from_str(body).ok()?;
     let yes = match verdict.trim().to_lowercase().as_str() {
@@ -116,8 +130,14 @@ mod tests {
     #[test]
     fn only_one_whole_verdict_is_read() {
         let verdict = |text| read_reply(text).map(|(yes, _)| yes);
-        assert_eq!(verdict(r#"{"reason": "No, it did.", "verdict": "Yes"}"#), Some(true));
-        assert_eq!(verdict("```json\n{\"verdict\": \"no\", \"reason\": \"yes\"}\n```\n"), Some(false));
+        assert_eq!(
+            verdict(r#"{"reason": "No, it did.", "verdict": "Yes"}"#),
+            Some(true)
+        );
+        assert_eq!(
+            verdict("```json\n{\"verdict\": \"no\", \"reason\": \"yes\"}\n```\n"),
+            Some(false)
+        );
         for unclear in [
             "",
             "Yes and no.",

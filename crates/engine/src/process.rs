@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::sync::LazyLock;
 
-use callsheet_core::json::shortened;
+use callsheet_files::json::shortened;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
@@ -14,12 +14,13 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 static NO_PROXY: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
     let set = |name: &&str| std::env::var(name).ok().filter(|value| !value.is_empty());
     let names = ["no_proxy", "NO_PROXY"];
-    let has_proxy =
-        ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"].iter().any(|name| set(name).is_some());
+    let has_proxy = ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]
+        .iter()
+        .any(|name| set(name).is_some());
     match names.iter().find_map(set) {
-        Some(hosts) if has_proxy && hosts != "*" => {
-            names.map(|name| (name, format!("{hosts},127.0.0.1"))).into()
-        }
+        Some(hosts) if has_proxy && hosts != "*" => names
+            .map(|name| (name, format!("{hosts},127.0.0.1")))
+            .into(),
         None if has_proxy => names.map(|name| (name, "127.0.0.1".to_owned())).into(),
         _ => Vec::new(),
     }
@@ -38,10 +39,17 @@ impl Process {
     /// A `program` that is a relative path is taken from `folder`.
     pub fn spawn(program: &str, arguments: &[String], folder: &Path) -> io::Result<(Self, Pipes)> {
         // On Windows a virtual environment has no `python3`, and the system's only opens the Store.
-        let program = if cfg!(windows) && program == "python3" { "python" } else { program };
+        let program = if cfg!(windows) && program == "python3" {
+            "python"
+        } else {
+            program
+        };
         let is_path = Path::new(program).components().count() > 1;
-        let mut command =
-            Command::new(if is_path { std::path::absolute(folder.join(program))? } else { program.into() });
+        let mut command = Command::new(if is_path {
+            std::path::absolute(folder.join(program))?
+        } else {
+            program.into()
+        });
         command
             .args(arguments)
             .current_dir(folder)
@@ -57,10 +65,19 @@ impl Process {
         #[cfg(windows)]
         command.wrap(process_wrap::tokio::JobObject);
         let mut process = Self(command.spawn()?);
-        match (process.0.stdin().take(), process.0.stdout().take(), process.0.stderr().take()) {
-            (Some(stdin), Some(stdout), Some(stderr)) => {
-                Ok((process, Pipes { stdin, stdout, log: Log::new(stderr) }))
-            }
+        match (
+            process.0.stdin().take(),
+            process.0.stdout().take(),
+            process.0.stderr().take(),
+        ) {
+            (Some(stdin), Some(stdout), Some(stderr)) => Ok((
+                process,
+                Pipes {
+                    stdin,
+                    stdout,
+                    log: Log::new(stderr),
+                },
+            )),
             _ => Err(io::Error::other("its standard streams could not be opened")),
         }
     }
@@ -96,7 +113,10 @@ impl Log {
     const KEEP_BYTES: usize = 16 << 10;
 
     pub fn new(stream: ChildStderr) -> Self {
-        Self { stream, tail: Vec::new() }
+        Self {
+            stream,
+            tail: Vec::new(),
+        }
     }
 
     pub async fn read_to_end(&mut self) {
@@ -106,7 +126,11 @@ impl Log {
     /// Reads until `mark`, which is left out, or the end.
     pub async fn read_to(&mut self, mark: &[u8]) {
         loop {
-            if let Some(at) = self.tail.windows(mark.len()).position(|window| window == mark) {
+            if let Some(at) = self
+                .tail
+                .windows(mark.len())
+                .position(|window| window == mark)
+            {
                 self.tail.drain(at..at + mark.len());
                 return;
             }
@@ -124,7 +148,8 @@ impl Log {
     pub fn last_words(&self) -> String {
         let text = String::from_utf8_lossy(&self.tail);
         let line = text.lines().map(str::trim).rfind(|line| !line.is_empty());
-        line.map(|line| format!(": {}", shortened(line, 200))).unwrap_or_default()
+        line.map(|line| format!(": {}", shortened(line, 200)))
+            .unwrap_or_default()
     }
 
     async fn read(&mut self) -> bool {

@@ -1,6 +1,6 @@
 //! How numbers are written in every report.
 
-pub use callsheet_core::prose::percent;
+pub use callsheet_files::prose::percent;
 
 /// `12,345`
 pub fn thousands(number: u64) -> String {
@@ -13,9 +13,17 @@ pub fn thousands(number: u64) -> String {
 
 /// `1 case`, `2 cases`
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", thousands(number as u64), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        thousands(number as u64),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 pub fn seconds(seconds: f64) -> String {
-    if seconds < 1.0 { format!("{:.0} ms", seconds * 1000.0) } else { format!("{seconds:.2} s") }
+    if seconds < 1.0 {
+        format!("{:.0} ms", seconds * 1000.0)
+    } else {
+        format!("{seconds:.2} s")
+    }
 }

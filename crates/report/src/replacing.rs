@@ -2,10 +2,14 @@
 
 use std::path::Path;
 
-use callsheet_core::input::Problem;
+use callsheet_files::input::Problem;
 
 /// Refuses a file that holds anything but what `is_own` knows, which `own` names for the user.
-pub fn ensure_replaceable(path: &Path, own: &str, is_own: impl Fn(&str) -> bool) -> Result<(), Problem> {
+pub fn ensure_replaceable(
+    path: &Path,
+    own: &str,
+    is_own: impl Fn(&str) -> bool,
+) -> Result<(), Problem> {
     // Nothing is lost where there is no file, or only a device such as /dev/stdout.
     if !path.is_file() && !path.is_dir() {
         return Ok(());
@@ -20,7 +24,12 @@ pub fn ensure_replaceable(path: &Path, own: &str, is_own: impl Fn(&str) -> bool)
 
 /// Whether this is a report of a run, in any format.
 pub fn is_run_report(text: &str) -> bool {
-    [crate::html::is_report, crate::markdown::is_report, crate::junit::is_report, crate::csv::is_report]
-        .iter()
-        .any(|is_report| is_report(text))
+    [
+        crate::html::is_report,
+        crate::markdown::is_report,
+        crate::junit::is_report,
+        crate::csv::is_report,
+    ]
+    .iter()
+    .any(|is_report| is_report(text))
 }

@@ -4,7 +4,7 @@
 
 use std::path::PathBuf;
 
-use callsheet_core::digest::Digest;
+use callsheet_files::digest::Digest;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -33,15 +33,23 @@ impl<'a> Batch<'a> {
     /// Oldest first. A batch exists once it has a plan.
     pub fn all(project: &'a Project, feature: &'a Feature) -> Vec<Self> {
         let numbers = store::numbered(&project.folder.join("batches").join(&feature.name));
-        let batches = numbers.into_iter().map(|number| Self { project, feature, number });
-        batches.filter(|batch| batch.folder().join(Plan::FILE).exists()).collect()
+        let batches = numbers.into_iter().map(|number| Self {
+            project,
+            feature,
+            number,
+        });
+        batches
+            .filter(|batch| batch.folder().join(Plan::FILE).exists())
+            .collect()
     }
 
     /// Only the latest batch of a feature can be taken further.
     pub fn latest(project: &'a Project, feature: &'a Feature) -> Result<Self> {
         let none = || project.problem(format!("`{}` has no batch yet", feature.name));
         let next = || format!("next: callsheet silver generate {}", feature.name);
-        Ok(Self::all(project, feature).pop().ok_or_else(|| none().help(next()))?)
+        Ok(Self::all(project, feature)
+            .pop()
+            .ok_or_else(|| none().help(next()))?)
     }
 
     /// Latest first.
@@ -53,7 +61,11 @@ impl<'a> Batch<'a> {
     }
 
     pub fn folder(self) -> PathBuf {
-        self.project.folder.join("batches").join(&self.feature.name).join(self.number.to_string())
+        self.project
+            .folder
+            .join("batches")
+            .join(&self.feature.name)
+            .join(self.number.to_string())
     }
 
     pub(crate) fn journal(self) -> PathBuf {
@@ -70,16 +82,20 @@ impl<'a> Batch<'a> {
     }
 
     pub fn plan(self) -> Result<Plan> {
-        self.stored()?.ok_or_else(|| self.refusal("it has no plan", "generate"))
+        self.stored()?
+            .ok_or_else(|| self.refusal("it has no plan", "generate"))
     }
 
     pub fn generated(self) -> Result<Generated> {
-        self.stored()?.ok_or_else(|| self.refusal("it is not finished", "generate"))
+        self.stored()?
+            .ok_or_else(|| self.refusal("it is not finished", "generate"))
     }
 
     /// The gate's result, unless the cases, the documents or gold have changed since. A frozen one stands.
     pub fn gated(self) -> Result<Option<Gated>> {
-        let Some(gated) = self.stored::<Gated>()? else { return Ok(None) };
+        let Some(gated) = self.stored::<Gated>()? else {
+            return Ok(None);
+        };
         let stands = self.is_frozen() || gated.inputs == self.gate_inputs(&self.generated()?)?;
         Ok(stands.then_some(gated))
     }
@@ -88,17 +104,24 @@ impl<'a> Batch<'a> {
     pub fn passed_gate(self) -> Result<Gated> {
         self.generated()?;
         let was_gated = self.folder().join(Gated::FILE).exists();
-        let why =
-            if was_gated { "it has changed since the gate" } else { "it has not been through the gate" };
+        let why = if was_gated {
+            "it has changed since the gate"
+        } else {
+            "it has not been through the gate"
+        };
         let gated = self.gated()?.ok_or_else(|| self.refusal(why, "gate"))?;
         match &gated.failure {
-            Some(failure) => Err(self.refusal(&format!("it failed the gate: {failure}"), "generate")),
+            Some(failure) => {
+                Err(self.refusal(&format!("it failed the gate: {failure}"), "generate"))
+            }
             None => Ok(gated),
         }
     }
 
     pub fn calibration(self, gated: &Gated) -> Result<Option<Calibration>> {
-        Ok(self.stored::<Calibration>()?.filter(|calibration| calibration.batch == gated.digest()))
+        Ok(self
+            .stored::<Calibration>()?
+            .filter(|calibration| calibration.batch == gated.digest()))
     }
 
     pub fn is_frozen(self) -> bool {
@@ -106,7 +129,11 @@ impl<'a> Batch<'a> {
     }
 
     pub(crate) fn unless_frozen(self) -> Result<Self> {
-        if self.is_frozen() { Err(self.refusal("it is frozen already", "generate")) } else { Ok(self) }
+        if self.is_frozen() {
+            Err(self.refusal("it is frozen already", "generate"))
+        } else {
+            Ok(self)
+        }
     }
 
     pub(crate) fn gate_inputs(self, generated: &Generated) -> Result<String> {
@@ -121,9 +148,12 @@ impl<'a> Batch<'a> {
     }
 
     /// `next` is the command that gets the user further.
-    pub(crate) fn refusal(self, why: &str, next: &str) -> callsheet_core::input::Problems {
+    pub(crate) fn refusal(self, why: &str, next: &str) -> callsheet_files::input::Problems {
         problem(&self.folder(), why)
-            .help(format!("next: callsheet silver {next} {}", self.feature.name))
+            .help(format!(
+                "next: callsheet silver {next} {}",
+                self.feature.name
+            ))
             .into()
     }
 }

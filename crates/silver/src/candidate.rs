@@ -92,7 +92,11 @@ impl Candidate {
     }
 
     pub(crate) fn rejected(self, reason: Reason, detail: impl Into<String>) -> Rejection {
-        Rejection { reason, detail: detail.into(), case: self }
+        Rejection {
+            reason,
+            detail: detail.into(),
+            case: self,
+        }
     }
 
     /// As an ordinary case, in the user's format.
@@ -102,7 +106,9 @@ impl Candidate {
             Some(goal) => {
                 case["simulate"] =
                     json!({"opening": self.said(), "goal": goal, "max_turns": SIMULATED_TURNS});
-                persona.into_iter().for_each(|persona| case["simulate"]["persona"] = persona.sheet());
+                persona
+                    .into_iter()
+                    .for_each(|persona| case["simulate"]["persona"] = persona.sheet());
             }
             None => case["turns"] = json!(self.turns),
         }

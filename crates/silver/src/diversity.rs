@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use callsheet_core::text::each_word;
+use callsheet_text::each_word;
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
@@ -52,7 +52,12 @@ pub fn ratios(texts: &[impl AsRef<str>]) -> Ratios {
 pub fn compare(own: &[impl AsRef<str>], other: &[impl AsRef<str>]) -> Comparison {
     let mut pool = Pool::default();
     let (mut own, mut other) = (pool.add(own), pool.add(other));
-    let size = |texts: &[usize]| texts.iter().map(|&text| pool.texts[text].len()).sum::<usize>();
+    let size = |texts: &[usize]| {
+        texts
+            .iter()
+            .map(|&text| pool.texts[text].len())
+            .sum::<usize>()
+    };
     let words = size(&own).min(size(&other)).min(MOST_WORDS);
     let mut both = [own.as_slice(), &other].concat();
     let mut random = crate::seeded("diversity");
@@ -61,7 +66,10 @@ pub fn compare(own: &[impl AsRef<str>], other: &[impl AsRef<str>]) -> Comparison
         let own = pool.measure(shuffled(&mut own, &mut random), words);
         let other = pool.measure(shuffled(&mut other, &mut random), words);
         let mut mixed = shuffled(&mut both, &mut random);
-        let (first, second) = (pool.measure(&mut mixed, words), pool.measure(&mut mixed, words));
+        let (first, second) = (
+            pool.measure(&mut mixed, words),
+            pool.measure(&mut mixed, words),
+        );
         for n in 0..2 {
             own_mean[n] += own[n] / DRAWS as f64;
             other_mean[n] += other[n] / DRAWS as f64;
@@ -71,7 +79,11 @@ pub fn compare(own: &[impl AsRef<str>], other: &[impl AsRef<str>]) -> Comparison
     let margin = [0, 1].map(|n| (DEVIATIONS * variance[n].sqrt()).max(LEAST_FALL * other_mean[n]));
     let falls = (0..2).any(|n| own_mean[n] < other_mean[n] - margin[n]);
     Comparison {
-        verdict: if falls { Verdict::Collapsing } else { Verdict::Ok },
+        verdict: if falls {
+            Verdict::Collapsing
+        } else {
+            Verdict::Ok
+        },
         words,
         own: Ratios::of(own_mean),
         other: Ratios::of(other_mean),
@@ -81,7 +93,10 @@ pub fn compare(own: &[impl AsRef<str>], other: &[impl AsRef<str>]) -> Comparison
 
 impl Ratios {
     fn of([distinct_1, distinct_2]: [f64; 2]) -> Self {
-        Self { distinct_1, distinct_2 }
+        Self {
+            distinct_1,
+            distinct_2,
+        }
     }
 }
 
@@ -110,9 +125,11 @@ impl Pool {
             each_word(text.as_ref(), |word| {
                 let (next_word, next_pair) = (self.words.len() as u32, self.pairs.len() as u32);
                 let known = self.words.get(word).copied();
-                let word = known.unwrap_or_else(|| *self.words.entry(word.to_owned()).or_insert(next_word));
-                let pair =
-                    last.replace(word).map(|last| *self.pairs.entry((last, word)).or_insert(next_pair));
+                let word = known
+                    .unwrap_or_else(|| *self.words.entry(word.to_owned()).or_insert(next_word));
+                let pair = last
+                    .replace(word)
+                    .map(|last| *self.pairs.entry((last, word)).or_insert(next_pair));
                 numbers.push([Some(word), pair]);
             });
             self.texts.push(numbers);
@@ -124,7 +141,11 @@ impl Pool {
     fn measure(&self, texts: impl IntoIterator<Item = usize>, words: usize) -> [f64; 2] {
         let mut seen = [vec![false; self.words.len()], vec![false; self.pairs.len()]];
         let (mut distinct, mut all) = ([0u32; 2], [0u32; 2]);
-        for numbers in texts.into_iter().flat_map(|text| &self.texts[text]).take(words) {
+        for numbers in texts
+            .into_iter()
+            .flat_map(|text| &self.texts[text])
+            .take(words)
+        {
             for (n, number) in numbers.iter().enumerate() {
                 let Some(number) = number else { continue };
                 distinct[n] += u32::from(!std::mem::replace(&mut seen[n][*number as usize], true));

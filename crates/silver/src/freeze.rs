@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use callsheet_core::lock::{self, Frozen};
-use callsheet_core::output::replace_file;
-use callsheet_core::prose::listed;
+use callsheet_authoring::freeze::{self as suite_freeze, Frozen};
 use callsheet_core::suite::{Rule, Suite};
+use callsheet_files::output::replace_file;
+use callsheet_files::prose::listed;
 use serde::{Deserialize, Serialize};
 
 use crate::batch::{Batch, Record};
@@ -28,20 +28,37 @@ impl Record for Release {
 }
 
 /// A refusal leaves the suite as it was.
-pub fn freeze(batch: Batch, release: &lock::Release, waiver: Option<&str>) -> Result<Frozen> {
+pub fn freeze(
+    batch: Batch,
+    release: &suite_freeze::Release,
+    waiver: Option<&str>,
+) -> Result<Frozen> {
     let gated = batch.unless_frozen()?.passed_gate()?;
-    let message = format!("{}\n\n{}", release.message.trim(), evidence(batch, &gated, waiver)?);
-    let (folder, corpus) = (batch.project.suite_folder(batch.feature), Corpus::load(&batch.feature.docs)?);
+    let message = format!(
+        "{}\n\n{}",
+        release.message.trim(),
+        evidence(batch, &gated, waiver)?
+    );
+    let (folder, corpus) = (
+        batch.project.suite_folder(batch.feature),
+        Corpus::load(&batch.feature.docs)?,
+    );
     if release.message.trim().is_empty() {
-        return Err(problem(&folder, lock::FreezeError::NoMessage).into());
+        return Err(problem(&folder, suite_freeze::FreezeError::NoMessage).into());
     }
     check_earlier_cases(batch, &corpus)?;
     let files = suite::files(batch, &gated, &corpus, &folder)?;
-    let before: Vec<(&PathBuf, Option<Vec<u8>>)> =
-        files.iter().map(|(path, _)| (path, std::fs::read(path).ok())).collect();
+    let before: Vec<(&PathBuf, Option<Vec<u8>>)> = files
+        .iter()
+        .map(|(path, _)| (path, std::fs::read(path).ok()))
+        .collect();
     let frozen = suite::write(&files).and_then(|()| {
-        let release = lock::Release { message: &message, ..*release };
-        Ok(lock::freeze(&Suite::load(&folder)?, &release).map_err(|error| problem(&folder, error))?)
+        let release = suite_freeze::Release {
+            message: &message,
+            ..*release
+        };
+        Ok(suite_freeze::freeze(&Suite::load(&folder)?, &release)
+            .map_err(|error| problem(&folder, error))?)
     });
     if frozen.is_err() {
         // The first error is the one to report.
@@ -53,8 +70,10 @@ pub fn freeze(batch: Batch, release: &lock::Release, waiver: Option<&str>) -> Re
         }
     }
     let frozen = frozen?;
-    batch
-        .store(&Release { version: frozen.version.clone(), calibration_waived: waiver.map(str::to_owned) })?;
+    batch.store(&Release {
+        version: frozen.version.clone(),
+        calibration_waived: waiver.map(str::to_owned),
+    })?;
     Ok(frozen)
 }
 
@@ -70,15 +89,20 @@ fn evidence(batch: Batch, gated: &Gated, waiver: Option<&str>) -> Result<String>
     let waiver = waiver.map(str::trim).filter(|reason| !reason.is_empty());
     let lacking = match &calibration {
         None => Some("it is not calibrated"),
-        Some(calibration) => calibration.diverges().then_some("one set held while the other fell"),
+        Some(calibration) => calibration
+            .diverges()
+            .then_some("one set held while the other fell"),
     };
     if let Some(why) = lacking.filter(|_| waiver.is_none()) {
-        return Err(
-            batch.refusal(&format!("{why}, and no `--waive-calibration REASON` was given"), "calibrate")
-        );
+        return Err(batch.refusal(
+            &format!("{why}, and no `--waive-calibration REASON` was given"),
+            "calibrate",
+        ));
     }
-    let models: std::collections::BTreeSet<&str> =
-        gated.cases().map(|case| case.origin.model.as_str()).collect();
+    let models: std::collections::BTreeSet<&str> = gated
+        .cases()
+        .map(|case| case.origin.model.as_str())
+        .collect();
     let funnel = gated.funnel();
     let lines = [
         Some(format!(
@@ -99,11 +123,17 @@ fn evidence(batch: Batch, gated: &Gated, waiver: Option<&str>) -> Result<String>
 fn check_earlier_cases(batch: Batch, corpus: &Corpus) -> Result<()> {
     let mut outdated = Vec::new();
     for case in suite::frozen_cases(batch)? {
-        let documents: Vec<_> = case.grounded_in.iter().filter_map(|path| corpus.document(path)).collect();
+        let documents: Vec<_> = case
+            .grounded_in
+            .iter()
+            .filter_map(|path| corpus.document(path))
+            .collect();
         // Cases that the user has added need not quote their documents.
         let is_generated = case.metadata.get("prompt_version").is_some();
         let mut facts = case.checks.iter().flat_map(|check| match &check.rule {
-            Rule::Answer { key_facts, .. } if is_generated && !documents.is_empty() => key_facts.as_slice(),
+            Rule::Answer { key_facts, .. } if is_generated && !documents.is_empty() => {
+                key_facts.as_slice()
+            }
             _ => &[],
         });
         let lost = facts.find(|fact| !documents.iter().any(|document| document.mentions(fact)));
@@ -112,8 +142,12 @@ fn check_earlier_cases(batch: Batch, corpus: &Corpus) -> Result<()> {
     if outdated.is_empty() {
         return Ok(());
     }
-    let message =
-        format!("the documents no longer hold the facts of these cases: {}", listed(outdated, ", "));
+    let message = format!(
+        "the documents no longer hold the facts of these cases: {}",
+        listed(outdated, ", ")
+    );
     let help = "take them out of the suite, or correct them and pass --allow-changes";
-    Err(problem(&batch.project.suite_folder(batch.feature), message).help(help).into())
+    Err(problem(&batch.project.suite_folder(batch.feature), message)
+        .help(help)
+        .into())
 }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use callsheet_core::input::{Problems, files_below};
-use callsheet_core::output::{flow, write_file};
+use callsheet_files::input::{Problems, files_below};
+use callsheet_files::output::{inline_yaml, write_file};
 use serde_json::json;
 
 use crate::project::FILE;
@@ -22,10 +22,16 @@ exchanges_per_seed: 3
 /// `with_prompts` adds the templates, to be edited. No file is replaced.
 pub fn init(folder: &Path, with_prompts: bool) -> Result<Vec<String>> {
     if folder.join(FILE).exists() && !with_prompts {
-        return Err(problem(&folder.join(FILE), "it is already there, so nothing was written").into());
+        return Err(problem(
+            &folder.join(FILE),
+            "it is already there, so nothing was written",
+        )
+        .into());
     }
-    let prompts =
-        prompts::BUILT_IN.iter().filter(|_| with_prompts).map(|(name, text)| (*name, (*text).to_owned()));
+    let prompts = prompts::BUILT_IN
+        .iter()
+        .filter(|_| with_prompts)
+        .map(|(name, text)| (*name, (*text).to_owned()));
     let mut written = Vec::new();
     for (name, text) in [(FILE, settings(folder))].into_iter().chain(prompts) {
         if !folder.join(name).exists() {
@@ -37,19 +43,31 @@ pub fn init(folder: &Path, with_prompts: bool) -> Result<Vec<String>> {
 }
 
 fn settings(folder: &Path) -> String {
-    let golds = ["jsonl", "yaml", "yml", "json", "csv", "xlsx"].map(|ending| format!("gold.{ending}"));
+    let golds =
+        ["jsonl", "yaml", "yml", "json", "csv", "xlsx"].map(|ending| format!("gold.{ending}"));
     let gold = match golds.iter().find(|name| folder.join(name).exists()) {
         Some(name) => format!("gold: {name}"),
-        None => "# gold: gold.jsonl   # real questions, as cases that each name their `feature`".to_owned(),
+        None => "# gold: gold.jsonl   # real questions, as cases that each name their `feature`"
+            .to_owned(),
     };
     let docs = folder.join("docs");
     let files = files_below(&docs, &docs, &mut Problems::default());
-    let mut names: Vec<&str> = files.iter().filter_map(|(_, name)| Some(name.split_once('/')?.0)).collect();
+    let mut names: Vec<&str> = files
+        .iter()
+        .filter_map(|(_, name)| Some(name.split_once('/')?.0))
+        .collect();
     names.dedup();
     let line = |name: &&str| {
-        format!("  {}: {}\n", flow(&json!(name)), flow(&json!({"docs": format!("docs/{name}")})))
+        format!(
+            "  {}: {}\n",
+            inline_yaml(&json!(name)),
+            inline_yaml(&json!({"docs": format!("docs/{name}")}))
+        )
     };
-    let features =
-        if names.is_empty() { "  main: {docs: docs}\n".to_owned() } else { names.iter().map(line).collect() };
+    let features = if names.is_empty() {
+        "  main: {docs: docs}\n".to_owned()
+    } else {
+        names.iter().map(line).collect()
+    };
     format!("# product: A line on what the agent is for.\n{gold}\n{MODELS}features:\n{features}")
 }

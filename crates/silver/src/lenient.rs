@@ -1,8 +1,8 @@
 //! Reads what models write, which is seldom exactly what was asked for.
 
-use callsheet_core::input::same_name;
-use callsheet_core::json::as_text;
-use callsheet_core::text::{without_reasoning, words};
+use callsheet_files::input::same_name;
+use callsheet_files::json::as_text;
+use callsheet_text::{without_reasoning, words};
 use serde_json::{Map, Value, json};
 
 pub(crate) struct Object(pub Map<String, Value>);
@@ -23,29 +23,49 @@ pub(crate) fn objects(reply: &str, keys: &[&str]) -> Vec<Object> {
 
 fn collect(value: Value, keys: &[&str], found: &mut Vec<Object>) {
     match value {
-        Value::Object(map) if map.keys().any(|own| keys.iter().any(|key| same_name(own, key))) => {
+        Value::Object(map)
+            if map
+                .keys()
+                .any(|own| keys.iter().any(|key| same_name(own, key))) =>
+        {
             found.push(Object(map));
         }
-        Value::Object(map) => map.into_iter().for_each(|(_, inner)| collect(inner, keys, found)),
-        Value::Array(items) => items.into_iter().for_each(|inner| collect(inner, keys, found)),
+        Value::Object(map) => map
+            .into_iter()
+            .for_each(|(_, inner)| collect(inner, keys, found)),
+        Value::Array(items) => items
+            .into_iter()
+            .for_each(|inner| collect(inner, keys, found)),
         _ => {}
     }
 }
 
 impl Object {
     pub fn get(&self, key: &str) -> &Value {
-        self.0.iter().find(|(own, _)| same_name(own, key)).map_or(&Value::Null, |(_, value)| value)
+        self.0
+            .iter()
+            .find(|(own, _)| same_name(own, key))
+            .map_or(&Value::Null, |(_, value)| value)
     }
 
     /// One value is a list of one.
     pub fn list(&self, key: &str) -> &[Value] {
         let value = self.get(key);
-        value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+        value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
     }
 
     pub fn texts(&self, key: &str) -> Vec<String> {
-        let texts = self.list(key).iter().filter(|value| !value.is_null()).filter_map(as_text);
-        texts.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()).collect()
+        let texts = self
+            .list(key)
+            .iter()
+            .filter(|value| !value.is_null())
+            .filter_map(as_text);
+        texts
+            .map(|text| text.trim().to_owned())
+            .filter(|text| !text.is_empty())
+            .collect()
     }
 
     pub fn text(&self, key: &str) -> String {
@@ -63,11 +83,18 @@ impl Object {
 
 /// `Market Vendor` as `market-vendor`.
 pub(crate) fn slug(name: &str) -> String {
-    words(&name.replace(['\'', '’'], "")).join("-").chars().take(60).collect()
+    words(&name.replace(['\'', '’'], ""))
+        .join("-")
+        .chars()
+        .take(60)
+        .collect()
 }
 
 /// The one of `known` that a model meant: the same but for case and punctuation, or the only one a slip away.
-pub(crate) fn respelled<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn respelled<'a>(
+    written: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let bare = |name: &str| words(name).concat();
     let digits = |name: &str| name.replace(|c: char| !c.is_numeric(), "");
     let (sought, known): (String, Vec<&str>) = (bare(written), known.into_iter().collect());
@@ -80,14 +107,18 @@ pub(crate) fn respelled<'a>(written: &str, known: impl IntoIterator<Item = &'a s
         digits(name) == digits(written)
             && strsim::normalized_damerau_levenshtein(&bare(name), &sought) >= 0.85
     };
-    only(&|name| name == written).or_else(|| only(&|name| bare(name) == sought)).or_else(|| only(&is_slip))
+    only(&|name| name == written)
+        .or_else(|| only(&|name| bare(name) == sought))
+        .or_else(|| only(&is_slip))
 }
 
 /// A JSON Schema as strict providers want it: every key required, and no other allowed.
 pub(crate) fn object_schema(properties: &[(&str, Value)]) -> Value {
     let required: Vec<&str> = properties.iter().map(|(key, _)| *key).collect();
-    let properties: Map<_, _> =
-        properties.iter().map(|(key, schema)| ((*key).to_owned(), schema.clone())).collect();
+    let properties: Map<_, _> = properties
+        .iter()
+        .map(|(key, schema)| ((*key).to_owned(), schema.clone()))
+        .collect();
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 

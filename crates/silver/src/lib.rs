@@ -25,11 +25,10 @@ pub mod status;
 mod store;
 mod suite;
 
-use callsheet_core::digest::Digest;
-use callsheet_core::input::Problems;
+use callsheet_files::digest::Digest;
+use callsheet_files::input::Problems;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-
 pub use store::shown;
 
 pub type Result<T> = std::result::Result<T, Problems>;

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use callsheet_core::input::{Item, Keys, Problem, Problems, read_document, same_name, suggestion};
 use callsheet_core::model::ModelSpec;
-use callsheet_core::output::portable_name;
 use callsheet_core::suite::{Case, read_cases};
-use callsheet_core::text::dedup::DEFAULT_THRESHOLD;
-use callsheet_core::text::folded;
+use callsheet_files::input::{Item, Keys, Problem, Problems, read_document, same_name, suggestion};
+use callsheet_files::output::portable_name;
+use callsheet_text::dedup::DEFAULT_THRESHOLD;
+use callsheet_text::folded;
 use serde_json::Value;
 
 use crate::Result;
@@ -69,16 +69,32 @@ pub struct SuiteModel {
 impl Project {
     /// `path` is the project's folder, or its `silver.yaml`.
     pub fn load(path: &Path) -> Result<Self> {
-        let file = if path.is_file() { path.to_owned() } else { path.join(FILE) };
+        let file = if path.is_file() {
+            path.to_owned()
+        } else {
+            path.join(FILE)
+        };
         if !file.exists() {
             let help = "`callsheet silver init` writes one, and `--project` names another folder";
-            return Err(problem(&file, "there is no silver project here").help(help).into());
+            return Err(problem(&file, "there is no silver project here")
+                .help(help)
+                .into());
         }
-        let folder = file.parent().filter(|up| *up != Path::new("")).unwrap_or(Path::new("."));
+        let folder = file
+            .parent()
+            .filter(|up| *up != Path::new(""))
+            .unwrap_or(Path::new("."));
         let mut problems = Problems::default();
-        let project = read_document(&file, &shown(&file), &mut problems, |item| read(item, folder));
+        let project = read_document(&file, &shown(&file), &mut problems, |item| {
+            read(item, folder)
+        });
         let mut project = problems.or_value(project.flatten())?;
-        project.gold = project.gold_file.as_deref().map(read_cases).transpose()?.unwrap_or_default();
+        project.gold = project
+            .gold_file
+            .as_deref()
+            .map(read_cases)
+            .transpose()?
+            .unwrap_or_default();
         Ok(project)
     }
 
@@ -87,14 +103,17 @@ impl Project {
         let names = || self.features.iter().map(|feature| feature.name.as_str());
         let found = match (name, self.features.as_slice()) {
             (None, [only]) => Ok(only),
-            (None, _) => {
-                Err(self.problem(format!("name a feature: {}", names().collect::<Vec<_>>().join(", "))))
-            }
-            (Some(name), features) => {
-                features.iter().find(|feature| same_name(&feature.name, name)).ok_or_else(|| {
-                    self.problem(format!("unknown feature `{name}`")).help(suggestion(name, names()))
-                })
-            }
+            (None, _) => Err(self.problem(format!(
+                "name a feature: {}",
+                names().collect::<Vec<_>>().join(", ")
+            ))),
+            (Some(name), features) => features
+                .iter()
+                .find(|feature| same_name(&feature.name, name))
+                .ok_or_else(|| {
+                    self.problem(format!("unknown feature `{name}`"))
+                        .help(suggestion(name, names()))
+                }),
         };
         Ok(found?)
     }
@@ -102,7 +121,11 @@ impl Project {
     /// A case belongs to the feature that it names. In a project of one feature, it need not name it.
     pub fn is_about(&self, case: &Case, feature: &Feature) -> bool {
         let is_alone = self.features.len() == 1 && case.feature.is_none();
-        is_alone || same_name(case.feature.as_deref().unwrap_or(case.category()), &feature.name)
+        is_alone
+            || same_name(
+                case.feature.as_deref().unwrap_or(case.category()),
+                &feature.name,
+            )
     }
 
     pub fn gold_of<'a>(&'a self, feature: &'a Feature) -> impl Iterator<Item = &'a Case> {
@@ -110,7 +133,11 @@ impl Project {
     }
 
     pub fn suite_folder(&self, feature: &Feature) -> PathBuf {
-        self.folder.strip_prefix(".").unwrap_or(&self.folder).join("suites").join(&feature.name)
+        self.folder
+            .strip_prefix(".")
+            .unwrap_or(&self.folder)
+            .join("suites")
+            .join(&feature.name)
     }
 
     pub(crate) fn problem(&self, message: impl ToString) -> Problem {
@@ -120,14 +147,24 @@ impl Project {
 
 fn read(item: Item, folder: &Path) -> Option<Project> {
     let fields = item.fields(&[KEYS])?;
-    let count = |key, least, most, default| fields.count(key, least, most).unwrap_or(default) as usize;
-    let suite_model = |item: Item| Some(SuiteModel { spec: ModelSpec::read(item)?, written: item.value() });
+    let count =
+        |key, least, most, default| fields.count(key, least, most).unwrap_or(default) as usize;
+    let suite_model = |item: Item| {
+        Some(SuiteModel {
+            spec: ModelSpec::read(item)?,
+            written: item.value(),
+        })
+    };
     let (models, features) = (fields.require("models"), fields.require("features"));
     let features = features.and_then(|item| match item.entries()? {
         entries if entries.is_empty() => item.expected("at least one feature"),
         entries => Some(distinct_features(entries, folder)),
     });
-    let first = models?.list().first().copied().or_else(|| models?.expected("at least one model"))?;
+    let first = models?
+        .list()
+        .first()
+        .copied()
+        .or_else(|| models?.expected("at least one model"))?;
     let mut specs: Vec<ModelSpec> = Vec::new();
     for item in models?.list() {
         let spec = ModelSpec::read(item)?;
@@ -143,9 +180,16 @@ fn read(item: Item, folder: &Path) -> Option<Project> {
         gold: Vec::new(),
         models: specs,
         exchanges_per_seed: count("exchanges_per_seed", 1, 50, 3),
-        passage_tokens: count("passage_tokens", crate::corpus::PASSAGE_TOKENS as u32, 1_000_000, 3000),
+        passage_tokens: count(
+            "passage_tokens",
+            crate::corpus::PASSAGE_TOKENS as u32,
+            1_000_000,
+            3000,
+        ),
         regenerations: count("regenerations", 0, 10, 2),
-        duplicate_threshold: fields.number("duplicate_threshold", 0.1, 1.0).unwrap_or(DEFAULT_THRESHOLD),
+        duplicate_threshold: fields
+            .number("duplicate_threshold", 0.1, 1.0)
+            .unwrap_or(DEFAULT_THRESHOLD),
         agent: folder.join(fields.name("agent").unwrap_or("agent.yaml".into())),
         judge: fields.get("judge").and_then(suite_model),
         simulator: suite_model(fields.get("simulator").unwrap_or(first))?,
@@ -157,10 +201,14 @@ fn read(item: Item, folder: &Path) -> Option<Project> {
 fn distinct_features(entries: Vec<Item>, folder: &Path) -> Vec<Feature> {
     let mut features: Vec<Feature> = Vec::new();
     for entry in entries {
-        match features.iter().find(|other| same_name(&folded(&other.name), &folded(entry.key))) {
-            Some(other) => {
-                entry.problem(format!("`{}` and `{}` are the same feature", entry.key, other.name))
-            }
+        match features
+            .iter()
+            .find(|other| same_name(&folded(&other.name), &folded(entry.key)))
+        {
+            Some(other) => entry.problem(format!(
+                "`{}` and `{}` are the same feature",
+                entry.key, other.name
+            )),
             None => features.extend(feature(entry, folder)),
         }
     }
@@ -170,7 +218,9 @@ fn distinct_features(entries: Vec<Item>, folder: &Path) -> Vec<Feature> {
 fn feature(item: Item, folder: &Path) -> Option<Feature> {
     let name = item.key.trim();
     if !name.starts_with(char::is_alphanumeric) || portable_name(name) != name {
-        item.problem(format!("`{name}` cannot name a folder, so it cannot name a feature"));
+        item.problem(format!(
+            "`{name}` cannot name a folder, so it cannot name a feature"
+        ));
     }
     let fields = item.fields(&[FEATURE_KEYS])?;
     Some(Feature {

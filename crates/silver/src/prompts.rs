@@ -1,7 +1,7 @@
 //! The prompts. A file of the same name in a project's `prompts` folder replaces the built-in one.
 
-use callsheet_core::digest::{Digest, short};
-use callsheet_core::input::{Problem, read_text};
+use callsheet_files::digest::{Digest, short};
+use callsheet_files::input::{Problem, read_text};
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde::{Deserialize, Serialize};
@@ -14,8 +14,13 @@ macro_rules! built_in {
     ($($name:literal),*) => { [$((concat!("prompts/", $name, ".md"), include_str!(concat!("../assets/prompts/", $name, ".md")))),*] };
 }
 
-pub(crate) const BUILT_IN: [(&str, &str); 5] =
-    built_in!("cast-who", "cast-situations", "cast-around", "generate", "confirm-unanswerable");
+pub(crate) const BUILT_IN: [(&str, &str); 5] = built_in!(
+    "cast-who",
+    "cast-situations",
+    "cast-around",
+    "generate",
+    "confirm-unanswerable"
+);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Prompt {
@@ -41,14 +46,22 @@ impl Prompt {
     pub(crate) fn render(&self, values: &Value) -> Result<String> {
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
-        templates.render_str(&self.template, Serde(values)).map_err(|error| {
-            let names: Vec<&str> =
-                values.as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect();
-            let cause = error
-                .detail()
-                .map_or(error.kind().to_string(), |detail| format!("{}: {detail}", error.kind()));
-            let problem = Problem::at_line(&self.file, error.line().unwrap_or(0), cause);
-            problem.help(format!("this template is given {}", names.join(", "))).into()
-        })
+        templates
+            .render_str(&self.template, Serde(values))
+            .map_err(|error| {
+                let names: Vec<&str> = values
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .map(|(key, _)| key.as_str())
+                    .collect();
+                let cause = error.detail().map_or(error.kind().to_string(), |detail| {
+                    format!("{}: {detail}", error.kind())
+                });
+                let problem = Problem::at_line(&self.file, error.line().unwrap_or(0), cause);
+                problem
+                    .help(format!("this template is given {}", names.join(", ")))
+                    .into()
+            })
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use callsheet_core::input::{extension, read_text};
-use callsheet_core::output::{records_text, write_file};
 use callsheet_core::suite::{Case, Conversation, read_cases};
-use callsheet_core::text::dedup::duplicates;
+use callsheet_files::input::{extension, read_text};
+use callsheet_files::output::{records_text, write_file};
 use callsheet_report::replacing::ensure_replaceable;
+use callsheet_text::dedup::duplicates;
 use serde::Serialize;
 
 use crate::Result;
@@ -44,7 +44,10 @@ impl Queries {
 
     pub fn texts(&self) -> Vec<&str> {
         match self {
-            Self::Lines(text) => text.lines().filter(|line| !line.trim().is_empty()).collect(),
+            Self::Lines(text) => text
+                .lines()
+                .filter(|line| !line.trim().is_empty())
+                .collect(),
             Self::Cases(_, texts) => texts.iter().map(String::as_str).collect(),
         }
     }
@@ -53,20 +56,33 @@ impl Queries {
     pub fn deduplicate(&self, threshold: f64, out: &Path, force: bool) -> Result<Deduplicated> {
         let texts = self.texts();
         let originals = duplicates(&texts, threshold);
-        let kept: Vec<usize> = (0..texts.len()).filter(|&at| originals[at].is_none()).collect();
+        let kept: Vec<usize> = (0..texts.len())
+            .filter(|&at| originals[at].is_none())
+            .collect();
         drop(originals);
         let content: String = match self {
-            Self::Cases(cases, _) if extension(out) != "txt" => {
-                records_text(out, &kept.iter().map(|&at| cases[at].to_value()).collect::<Vec<_>>())?
-            }
-            Self::Cases(..) => kept.iter().map(|&at| texts[at].replace('\n', " ") + "\n").collect(),
+            Self::Cases(cases, _) if extension(out) != "txt" => records_text(
+                out,
+                &kept
+                    .iter()
+                    .map(|&at| cases[at].to_value())
+                    .collect::<Vec<_>>(),
+            )?,
+            Self::Cases(..) => kept
+                .iter()
+                .map(|&at| texts[at].replace('\n', " ") + "\n")
+                .collect(),
             Self::Lines(_) => kept.iter().flat_map(|&at| [texts[at], "\n"]).collect(),
         };
         if !force {
-            ensure_replaceable(out, "what would be written", |old| old == content)
-                .map_err(|problem| problem.help("choose another file, or add --force to replace it"))?;
+            ensure_replaceable(out, "what would be written", |old| old == content).map_err(
+                |problem| problem.help("choose another file, or add --force to replace it"),
+            )?;
         }
         write_file(out, content)?;
-        Ok(Deduplicated { kept: kept.len(), dropped: texts.len() - kept.len() })
+        Ok(Deduplicated {
+            kept: kept.len(),
+            dropped: texts.len() - kept.len(),
+        })
     }
 }

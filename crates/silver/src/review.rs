@@ -80,11 +80,20 @@ impl Decisions {
     /// Those that count for the batch with this digest, and how many do not. A change to the batch voids what
     /// was accepted, but makes no rejected case right.
     fn standing(batch: Batch, digest: &str) -> Result<(Self, usize)> {
-        let Self { batch: made_for, mut decisions } = batch.stored()?.unwrap_or_default();
+        let Self {
+            batch: made_for,
+            mut decisions,
+        } = batch.stored()?.unwrap_or_default();
         let made = decisions.len();
         decisions.retain(|_, decision| made_for == digest || !decision.accepted);
         let void = made - decisions.len();
-        Ok((Self { batch: digest.to_owned(), decisions }, void))
+        Ok((
+            Self {
+                batch: digest.to_owned(),
+                decisions,
+            },
+            void,
+        ))
     }
 }
 
@@ -109,7 +118,12 @@ impl Review {
             evidence: kept.evidence.clone(),
             decision: stored.decisions.remove(&kept.case.id),
         });
-        Ok(Self { cards: cards.collect(), batch: digest, batch_size: gated.kept.len(), void })
+        Ok(Self {
+            cards: cards.collect(),
+            batch: digest,
+            batch_size: gated.kept.len(),
+            void,
+        })
     }
 
     /// Saves a decision on one of this review's cases, in place of any earlier one.
@@ -120,8 +134,8 @@ impl Review {
             return Err(batch.refusal("it has changed since this review began", "review"));
         }
         let card = now.cards.iter_mut().find(|card| card.case.id == case);
-        card.ok_or_else(|| batch.refusal(&format!("`{case}` is not in its slice"), "review"))?.decision =
-            Some(decision.clone());
+        card.ok_or_else(|| batch.refusal(&format!("`{case}` is not in its slice"), "review"))?
+            .decision = Some(decision.clone());
         let (mut stored, _) = Decisions::standing(batch, &now.batch)?;
         stored.decisions.insert(case.to_owned(), decision);
         batch.store(&stored)?;
@@ -131,7 +145,11 @@ impl Review {
 
     pub fn outcome(&self) -> Outcome {
         let count = |accepted| {
-            self.cards.iter().flat_map(|card| &card.decision).filter(|made| made.accepted == accepted).count()
+            self.cards
+                .iter()
+                .flat_map(|card| &card.decision)
+                .filter(|made| made.accepted == accepted)
+                .count()
         };
         let (slice, accepted, rejected) = (self.cards.len(), count(true), count(false));
         let verdict = match rejected {
@@ -147,7 +165,12 @@ impl Review {
             slice,
             accepted,
             rejected,
-            scripted: self.cards.iter().flat_map(|card| &card.decision).filter(|made| made.scripted).count(),
+            scripted: self
+                .cards
+                .iter()
+                .flat_map(|card| &card.decision)
+                .filter(|made| made.scripted)
+                .count(),
             bad_at_most: (verdict == Verdict::Accepted).then_some(bound),
         }
     }
@@ -159,13 +182,21 @@ impl Outcome {
         match self.scripted {
             0 => self.finding(),
             count => {
-                format!("{} {count} of the decisions came from a script, not a terminal.", self.finding())
+                format!(
+                    "{} {count} of the decisions came from a script, not a terminal.",
+                    self.finding()
+                )
             }
         }
     }
 
     fn finding(&self) -> String {
-        let Self { slice, accepted, rejected, .. } = self;
+        let Self {
+            slice,
+            accepted,
+            rejected,
+            ..
+        } = self;
         match self.bad_at_most {
             Some(0.0) => format!("All {slice} cases of the batch were accepted."),
             Some(share) => format!(
@@ -188,7 +219,10 @@ impl Outcome {
 pub(crate) fn notes_for(batch: Batch) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     for earlier in batch.earlier().take_while(|earlier| !earlier.is_frozen()) {
-        let Some((stored, gated)) = earlier.stored::<Decisions>()?.zip(earlier.stored::<Gated>()?) else {
+        let Some((stored, gated)) = earlier
+            .stored::<Decisions>()?
+            .zip(earlier.stored::<Gated>()?)
+        else {
             continue;
         };
         for case in gated.cases() {

@@ -1,6 +1,6 @@
 //! How far each feature has come, and what to do next.
 
-use callsheet_core::prose::argument;
+use callsheet_files::prose::argument;
 use serde::Serialize;
 
 use crate::Result;
@@ -60,7 +60,10 @@ impl Stage {
 
     /// Nothing more is to be done with a batch at this stage.
     pub fn is_final(self) -> bool {
-        matches!(self, Self::Empty | Self::FailedGate | Self::Killed | Self::Diverged | Self::Frozen)
+        matches!(
+            self,
+            Self::Empty | Self::FailedGate | Self::Killed | Self::Diverged | Self::Frozen
+        )
     }
 
     pub(crate) fn next_step(self) -> &'static str {
@@ -84,18 +87,27 @@ impl Batch<'_> {
             return Ok(Stage::Generating);
         }
         let Some(gated) = self.gated()? else {
-            return Ok(if self.generated()?.cases.is_empty() { Stage::Empty } else { Stage::Generated });
+            return Ok(if self.generated()?.cases.is_empty() {
+                Stage::Empty
+            } else {
+                Stage::Generated
+            });
         };
         if gated.failure.is_some() {
             return Ok(Stage::FailedGate);
         }
-        Ok(match (Review::of(self, &gated)?.outcome().verdict, self.calibration(&gated)?) {
-            (Verdict::Unfinished, _) => Stage::Gated,
-            (Verdict::Killed, _) => Stage::Killed,
-            (Verdict::Accepted, None) => Stage::Reviewed,
-            (Verdict::Accepted, Some(calibration)) if calibration.diverges() => Stage::Diverged,
-            (Verdict::Accepted, Some(_)) => Stage::Calibrated,
-        })
+        Ok(
+            match (
+                Review::of(self, &gated)?.outcome().verdict,
+                self.calibration(&gated)?,
+            ) {
+                (Verdict::Unfinished, _) => Stage::Gated,
+                (Verdict::Killed, _) => Stage::Killed,
+                (Verdict::Accepted, None) => Stage::Reviewed,
+                (Verdict::Accepted, Some(calibration)) if calibration.diverges() => Stage::Diverged,
+                (Verdict::Accepted, Some(_)) => Stage::Calibrated,
+            },
+        )
     }
 }
 
@@ -109,11 +121,18 @@ pub fn status(project: &Project, feature: &Feature) -> Result<Status> {
         },
     };
     let frozen: Vec<&Batch> = batches.iter().filter(|batch| batch.is_frozen()).collect();
-    let release = frozen.last().map(|batch| batch.stored::<Release>()).transpose()?.flatten();
+    let release = frozen
+        .last()
+        .map(|batch| batch.stored::<Release>())
+        .transpose()?
+        .flatten();
     let gold_cases = project.gold_of(feature).count();
     let name = argument(&feature.name);
     let path = |path: &std::path::Path| argument(&crate::store::shown(path));
-    let freeze = format!("freeze {name} --version {} --message TEXT", frozen.len() + 1);
+    let freeze = format!(
+        "freeze {name} --version {} --message TEXT",
+        frozen.len() + 1
+    );
     let step = match stage {
         Stage::Uncast => "cast".to_owned(),
         Stage::Calibrated => freeze,
@@ -126,16 +145,28 @@ pub fn status(project: &Project, feature: &Feature) -> Result<Status> {
         (Stage::Uncast, _) => {
             step + &awaited::flags(&casts.join(crate::store::last_number(&casts).to_string()))?
         }
-        (Stage::Generating | Stage::Generated, Some(batch)) => step + &awaited::flags(&batch.folder())?,
+        (Stage::Generating | Stage::Generated, Some(batch)) => {
+            step + &awaited::flags(&batch.folder())?
+        }
         _ => step,
     };
     let next = match stage {
         Stage::Frozen => {
-            let agent = if project.agent.exists() { path(&project.agent) } else { "FILE".to_owned() };
-            format!("callsheet run {} --agent {agent}", path(&project.suite_folder(feature)))
+            let agent = if project.agent.exists() {
+                path(&project.agent)
+            } else {
+                "FILE".to_owned()
+            };
+            format!(
+                "callsheet run {} --agent {agent}",
+                path(&project.suite_folder(feature))
+            )
         }
         _ if project.folder == std::path::Path::new(".") => format!("callsheet silver {step}"),
-        _ => format!("callsheet silver {step} --project {}", path(&project.folder)),
+        _ => format!(
+            "callsheet silver {step} --project {}",
+            path(&project.folder)
+        ),
     };
     Ok(Status {
         feature: feature.name.clone(),

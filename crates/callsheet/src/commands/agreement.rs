@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use callsheet_core::run::{Agreement, Run};
 use callsheet_report::terminal;
+use callsheet_runs::{Agreement, Run};
 
 use crate::output::{Exit, Output};
 

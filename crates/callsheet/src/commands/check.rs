@@ -22,12 +22,20 @@ impl Check {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite = self.models.load(&self.suite)?;
         let lock = LockStatus::of(&suite)?;
-        let unfinished: Vec<String> = suite.stage.tools.values().filter_map(Tool::unfinished).collect();
+        let unfinished: Vec<String> = suite
+            .setup
+            .tools
+            .values()
+            .filter_map(Tool::unfinished)
+            .collect();
         if !unfinished.is_empty() {
-            output.note(&format!("note: {}", callsheet_core::prose::listed(&unfinished, "\nnote: ")));
+            output.note(&format!(
+                "note: {}",
+                callsheet_files::prose::listed(&unfinished, "\nnote: ")
+            ));
         }
         let coverage = Coverage::of(&suite);
-        let (cases, tools) = (suite.cases.len(), suite.stage.tools.len());
+        let (cases, tools) = (suite.cases.len(), suite.setup.tools.len());
         output.result(
             &json!({"suite": suite.name, "cases": cases, "coverage": coverage, "lock": lock}),
             || {
@@ -41,6 +49,10 @@ impl Check {
                 ))
             },
         )?;
-        Ok(if matches!(lock, LockStatus::Draft { .. }) { Exit::Fail } else { Exit::Pass })
+        Ok(if matches!(lock, LockStatus::Draft { .. }) {
+            Exit::Fail
+        } else {
+            Exit::Pass
+        })
     }
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use callsheet_core::regression::compare;
-use callsheet_core::run::{Run, Standing};
 use callsheet_report::terminal;
+use callsheet_runs::compare::compare;
+use callsheet_runs::{Run, Standing};
 
 use super::baseline::scope;
 use crate::output::{Exit, Output};
@@ -26,12 +26,21 @@ impl Compare {
         let (baseline, run) = std::thread::scope(|threads| {
             let baseline = threads.spawn(|| Run::open(&self.baseline));
             let run = Run::open(&self.run);
-            (baseline.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), run)
+            (
+                baseline
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                run,
+            )
         });
         let comparison = compare(&baseline?, &run?, scope(self.shared))?;
         output.result(&comparison, || {
             let details = terminal::comparison_details(&comparison, true);
-            Ok(format!("{}\n{}\n", terminal::comparison_opening(&comparison), details.trim_end()))
+            Ok(format!(
+                "{}\n{}\n",
+                terminal::comparison_opening(&comparison),
+                details.trim_end()
+            ))
         })?;
         Ok(Standing::from(comparison.verdict).into())
     }

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use callsheet_core::derive::wordings::{Persona, Request};
-use callsheet_core::derive::{Derivation, Kind, Target, passing_moves};
+use callsheet_authoring::derive::asking::ask_all;
+use callsheet_authoring::derive::wordings::{Persona, Request};
+use callsheet_authoring::derive::{Derivation, Kind, Target, passing_moves};
+use callsheet_authoring::terminal::derived;
 use callsheet_core::model::ModelSpec;
-use callsheet_core::run::Run;
-use callsheet_core::suite::{Case, Extent, Move, Suite};
-use callsheet_engine::model::{Model, ModelError};
-use callsheet_engine::wordings::ask_all;
+use callsheet_core::suite::{Case, LoadedFrom, ReferenceStep, Suite};
+use callsheet_models::{Model, ModelError};
 use callsheet_report::figures::count;
-use callsheet_report::terminal::derived;
+use callsheet_runs::Run;
 use serde_json::json;
 
 use super::models::Models;
@@ -87,9 +87,15 @@ impl Derive {
         let mut derivation = Derivation::new(&suite, &target, source.recorded(&suite)?);
         let mut exit = Exit::Pass;
         match &self {
-            Self::Faults(_) => parents.iter().for_each(|parent| derivation.add_faults(parent)),
-            Self::Roles(_) => parents.iter().for_each(|parent| derivation.add_roles(parent)),
-            Self::Facts(_) => parents.iter().for_each(|parent| derivation.add_facts(parent)),
+            Self::Faults(_) => parents
+                .iter()
+                .for_each(|parent| derivation.add_faults(parent)),
+            Self::Roles(_) => parents
+                .iter()
+                .for_each(|parent| derivation.add_roles(parent)),
+            Self::Facts(_) => parents
+                .iter()
+                .for_each(|parent| derivation.add_facts(parent)),
             Self::Wordings { writer, .. } => {
                 exit = writer.write(&suite, &parents, &target, &mut derivation, output)?
             }
@@ -101,8 +107,11 @@ impl Derive {
             target.write(cases)?;
         }
         let out = (!cases.is_empty()).then(|| target.path.to_string_lossy());
-        let object = json!({"out": out, "parents": parents.len(), "cases": cases.len(), "skipped": skipped});
-        output.result(&object, || Ok(derived(&derivation, parents.len(), out.as_deref())))?;
+        let object =
+            json!({"out": out, "parents": parents.len(), "cases": cases.len(), "skipped": skipped});
+        output.result(&object, || {
+            Ok(derived(&derivation, parents.len(), out.as_deref()))
+        })?;
         if out.is_some() && !target.is_in(&suite) && suite.folder.join("cases").is_dir() {
             output.note("The file is outside the suite's `cases` folder. Move it there to run it with the suite's tools.");
         }
@@ -112,16 +121,21 @@ impl Derive {
 
 impl Source {
     fn target(&self, suite: &Suite, kind: Kind) -> anyhow::Result<Target> {
-        let path = match (&self.out, &suite.extent) {
+        let path = match (&self.out, &suite.loaded_from) {
             (Some(out), _) => out.clone(),
-            (None, Extent::Folder) => {
-                suite.folder.join("cases").join("derived").join(format!("{}.yaml", kind.name()))
-            }
+            (None, LoadedFrom::Folder) => suite
+                .folder
+                .join("cases")
+                .join("derived")
+                .join(format!("{}.yaml", kind.name())),
             (None, _) => bail!("name the file to write with --out"),
         };
         let target = Target::claim(&path, kind, self.force)?;
         if target.holds_parents(suite) {
-            bail!("{} holds cases that were not derived: choose another --out", path.display());
+            bail!(
+                "{} holds cases that were not derived: choose another --out",
+                path.display()
+            );
         }
         Ok(target)
     }
@@ -135,11 +149,16 @@ impl Source {
         Ok(parents)
     }
 
-    fn recorded(&self, suite: &Suite) -> anyhow::Result<HashMap<String, Vec<Move>>> {
-        let Some(run) = &self.run else { return Ok(HashMap::new()) };
+    fn recorded(&self, suite: &Suite) -> anyhow::Result<HashMap<String, Vec<ReferenceStep>>> {
+        let Some(run) = &self.run else {
+            return Ok(HashMap::new());
+        };
         let moves = passing_moves(&Run::open(run)?, suite)?;
         if moves.is_empty() {
-            bail!("{} has no passing trial of a case as it is now in this suite", run.display());
+            bail!(
+                "{} has no passing trial of a case as it is now in this suite",
+                run.display()
+            );
         }
         Ok(moves)
     }
@@ -154,26 +173,55 @@ impl Writer {
         derivation: &mut Derivation,
         output: Output,
     ) -> anyhow::Result<Exit> {
-        let named = self.model.as_deref().map(|model| ModelSpec::from_flag("--model", model)).transpose()?;
-        let spec = named.or(suite.simulator.clone()).or(suite.scoring.judge.clone());
-        let spec = spec.context("name the model that writes the wordings, as in --model openai/gpt-4o")?;
-        let personas = self.personas.iter().map(|file| Persona::read(file)).collect::<Result<Vec<_>, _>>()?;
-        let voices: Vec<_> =
-            if personas.is_empty() { vec![None] } else { personas.iter().map(Some).collect() };
+        let named = self
+            .model
+            .as_deref()
+            .map(|model| ModelSpec::from_flag("--model", model))
+            .transpose()?;
+        let spec = named
+            .or(suite.simulator.clone())
+            .or(suite.scoring.judge.clone());
+        let spec =
+            spec.context("name the model that writes the wordings, as in --model openai/gpt-4o")?;
+        let personas = self
+            .personas
+            .iter()
+            .map(|file| Persona::read(file))
+            .collect::<Result<Vec<_>, _>>()?;
+        let voices: Vec<_> = if personas.is_empty() {
+            vec![None]
+        } else {
+            personas.iter().map(Some).collect()
+        };
         let label = spec.label();
-        let pairs = parents.iter().flat_map(|parent| voices.iter().map(move |voice| (*parent, *voice)));
+        let pairs = parents
+            .iter()
+            .flat_map(|parent| voices.iter().map(move |voice| (*parent, *voice)));
         let mut requests: Vec<Request> = pairs
             .map(|(parent, voice)| Request::new(suite, parent, voice, &label, self.count.into()))
             .collect();
-        requests.iter_mut().for_each(|request| request.recall(target));
+        requests
+            .iter_mut()
+            .for_each(|request| request.recall(target));
 
-        let open = requests.iter().filter(|request| request.wordings.is_none()).count();
+        let open = requests
+            .iter()
+            .filter(|request| request.wordings.is_none())
+            .count();
         let mut exit = Exit::Pass;
         if open > 0 {
             let model = Model::new(&spec)?;
-            output.note(&format!("Asking {label} for the wordings of {}", count(open, "case")));
-            let ending = until_interrupted(ask_all(&model, &mut requests, self.concurrency.into()))?;
-            let has_new = requests.iter().filter(|request| request.wordings.is_none()).count() < open;
+            output.note(&format!(
+                "Asking {label} for the wordings of {}",
+                count(open, "case")
+            ));
+            let ending =
+                until_interrupted(ask_all(&model, &mut requests, self.concurrency.into()))?;
+            let has_new = requests
+                .iter()
+                .filter(|request| request.wordings.is_none())
+                .count()
+                < open;
             exit = match ending {
                 Some(Ok(())) => Exit::Pass,
                 Some(Err(error @ ModelError::Permanent(_))) if !has_new => bail!(error),
@@ -184,7 +232,9 @@ impl Writer {
                 None => Exit::Interrupted,
             };
         }
-        requests.iter().for_each(|request| derivation.add_wordings(request));
+        requests
+            .iter()
+            .for_each(|request| derivation.add_wordings(request));
         Ok(exit)
     }
 }

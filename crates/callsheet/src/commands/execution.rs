@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use callsheet_core::lock::LockStatus;
-use callsheet_core::regression::Scope;
-use callsheet_core::run::{Manifest, Run, RunError, RunWriter};
 use callsheet_core::suite::{Case, Suite};
 use callsheet_engine::runner::{Ending, Event, Job, Player};
 use callsheet_engine::trial::Scorer;
+use callsheet_runs::compare::CaseScope;
+use callsheet_runs::{Manifest, Run, RunError, RunWriter};
 
 use super::baseline::Baseline;
 use crate::output::{Exit, Output};
@@ -37,7 +37,12 @@ type Played = Option<Result<Ending, RunError>>;
 impl Execution {
     /// Starts the run in `out`, or finishes it.
     pub fn resuming(out: PathBuf, concurrency: u16) -> Self {
-        Self { out: Some(out), resume: true, concurrency, locked: false }
+        Self {
+            out: Some(out),
+            resume: true,
+            concurrency,
+            locked: false,
+        }
     }
 
     /// The manifest of a new run of `cases`.
@@ -52,23 +57,32 @@ impl Execution {
         if self.locked && !matches!(lock, LockStatus::Matches { .. }) {
             anyhow::bail!("--locked was given. {lock}");
         }
-        player.plan(suite, &lock, cases, repeats).map_err(anyhow::Error::msg)
+        player
+            .plan(suite, &lock, cases, repeats)
+            .map_err(anyhow::Error::msg)
     }
 
     pub fn play(
         self,
         (suite, player, manifest): (Suite, Player, Manifest),
-        baseline: Option<(&Run, Scope)>,
+        baseline: Option<(&Run, CaseScope)>,
         output: Output,
     ) -> anyhow::Result<(Run, Played)> {
         let scorer = Scorer::new(&suite).map_err(|cause| anyhow!(cause))?;
         let out = self.out.unwrap_or_else(new_folder);
         if baseline.is_some_and(|(run, _)| run.dir.canonicalize().ok() == out.canonicalize().ok()) {
-            anyhow::bail!("--out is the baseline, and a run compared with itself would pass: choose another");
+            anyhow::bail!(
+                "--out is the baseline, and a run compared with itself would pass: choose another"
+            );
         }
-        let mut writer =
-            if self.resume { RunWriter::resume(&out, manifest) } else { RunWriter::create(&out, manifest) }?;
-        let Run { manifest, outcomes, .. } = writer.run();
+        let mut writer = if self.resume {
+            RunWriter::resume(&out, manifest)
+        } else {
+            RunWriter::create(&out, manifest)
+        }?;
+        let Run {
+            manifest, outcomes, ..
+        } = writer.run();
         if !outcomes.is_empty() {
             output.note(&format!(
                 "Resuming: {} of {} trials have ended.",
@@ -81,10 +95,11 @@ impl Execution {
         let job = Job::new(suite, player, scorer, manifest, self.concurrency.into());
 
         let mut progress = Progress::of("trials");
-        let ending = until_interrupted(job.run(&mut writer, settle_against, |event| match event {
-            Event::Planned(trials) => progress.extend(trials),
-            Event::Ended(trial) => progress.advance(trial.verdict.status),
-        }))?;
+        let ending =
+            until_interrupted(job.run(&mut writer, settle_against, |event| match event {
+                Event::Planned(trials) => progress.extend(trials),
+                Event::Ended(trial) => progress.advance(trial.verdict.status),
+            }))?;
         drop(progress);
         if ending.is_none() {
             job.save_unjudged(&mut writer)?;
@@ -100,8 +115,10 @@ impl Execution {
     ) -> anyhow::Result<Exit> {
         let (run, ending) = self.play(work, baseline.get(), output)?;
         let exit = baseline.conclude(&run, output)?;
-        let resume =
-            format!("The finished trials are saved. To go on, add: --resume --out {}", run.dir.display());
+        let resume = format!(
+            "The finished trials are saved. To go on, add: --resume --out {}",
+            run.dir.display()
+        );
         let cause = match ending {
             None => {
                 output.note(&format!("Interrupted. {resume}"));
@@ -112,17 +129,25 @@ impl Execution {
             Some(Err(error)) => error.to_string(),
         };
         output.note(&format!("The run stopped early: {cause}\n{resume}"));
-        Ok(if exit == Exit::Pass { Exit::NoVerdict } else { exit })
+        Ok(if exit == Exit::Pass {
+            Exit::NoVerdict
+        } else {
+            exit
+        })
     }
 }
 
 fn new_folder() -> PathBuf {
-    let first = Path::new("runs").join(jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S").to_string());
+    let first =
+        Path::new("runs").join(jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S").to_string());
     let numbered = (2..).map(|number| PathBuf::from(format!("{}-{number}", first.display())));
     // Making the folder claims it, so two runs that start in one second cannot share it.
     let is_taken = |folder: &PathBuf| {
         let made = std::fs::create_dir_all("runs").and_then(|()| std::fs::create_dir(folder));
         made.is_err() && folder.exists()
     };
-    std::iter::once(first.clone()).chain(numbered).find(|folder| !is_taken(folder)).unwrap_or_default()
+    std::iter::once(first.clone())
+        .chain(numbered)
+        .find(|folder| !is_taken(folder))
+        .unwrap_or_default()
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use callsheet_core::lock::{Release, freeze};
-use callsheet_report::terminal;
+use callsheet_authoring::freeze::{Release, freeze};
+use callsheet_authoring::terminal;
 
 use crate::output::{Exit, Output};
 
@@ -38,7 +38,9 @@ pub struct ReleaseArgs {
 
 impl ReleaseArgs {
     pub fn release(&self) -> Release<'_> {
-        let date = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date();
+        let date = jiff::tz::TimeZone::UTC
+            .to_datetime(jiff::Timestamp::now())
+            .date();
         Release {
             version: &self.version,
             message: &self.message,

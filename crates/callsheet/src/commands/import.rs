@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::bail;
-use callsheet_core::input::extension;
-use callsheet_core::production::import::{Import, Product};
-use callsheet_core::suite::{Source, Suite};
-use callsheet_core::text::dedup::DEFAULT_THRESHOLD;
-use callsheet_report::terminal::production::{imported, nothing_imported};
+use callsheet_core::suite::{CaseSource, Suite};
+use callsheet_files::input::extension;
+use callsheet_production::import::{Import, Product};
+use callsheet_production::terminal::{imported, nothing_imported};
+use callsheet_text::dedup::DEFAULT_THRESHOLD;
 
 use super::sanitising::Sanitising;
 use crate::output::{Exit, Output};
@@ -72,7 +72,11 @@ impl ImportArgs {
             out: &self.out,
             product,
             suite: suite.as_ref(),
-            source: if self.source == "production" { Source::Production } else { Source::KnownFailure },
+            source: if self.source == "production" {
+                CaseSource::Production
+            } else {
+                CaseSource::KnownFailure
+            },
             feature: self.feature.as_deref(),
             threshold: (!self.keep_duplicates).then_some(self.threshold),
             limit: self.limit as usize,

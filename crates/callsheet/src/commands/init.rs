@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
-use callsheet_core::contracts::Draft;
-use callsheet_core::output::{records_text, write_file};
-use callsheet_engine::mcp_client::list_tools;
+use callsheet_authoring::contracts::Draft;
+use callsheet_authoring::contracts::mcp_client::list_tools;
+use callsheet_files::output::{records_text, write_file};
 use callsheet_report::figures::count;
 use callsheet_report::terminal::plain;
 use serde_json::json;
@@ -42,14 +42,26 @@ impl Init {
         let Some(source) = &self.from else {
             return self.write(STARTER, &format!("callsheet run {dir}"), output);
         };
-        let Some(draft) = self.draft(source)? else { return Ok(Exit::Interrupted) };
-        let tools = format!("{TOOLS_HEADER}\n{}", records_text(Path::new("tools.yaml"), &draft.tools)?);
+        let Some(draft) = self.draft(source)? else {
+            return Ok(Exit::Interrupted);
+        };
+        let tools = format!(
+            "{TOOLS_HEADER}\n{}",
+            records_text(Path::new("tools.yaml"), &draft.tools)?
+        );
         let next = format!(
             "replace each `todo` in tools.yaml ({}), write a case in cases/first.yaml, then: callsheet check {dir}",
             count(draft.tools.len(), "tool")
         );
-        draft.notes.iter().for_each(|note| output.note(&format!("note: {note}")));
-        self.write(&[&[("tools.yaml", tools.as_str())], BLANK].concat(), &next, output)
+        draft
+            .notes
+            .iter()
+            .for_each(|note| output.note(&format!("note: {note}")));
+        self.write(
+            &[&[("tools.yaml", tools.as_str())], BLANK].concat(),
+            &next,
+            output,
+        )
     }
 
     /// `None` if it was interrupted.
@@ -61,22 +73,38 @@ impl Init {
         }
         let token = self.token_env.as_ref().map(std::env::var).transpose();
         let token = token.map_err(|_| anyhow!("the variable that --token-env names is not set"))?;
-        let Some(listed) = until_interrupted(list_tools(source, token.as_deref()))? else { return Ok(None) };
-        Ok(Some(Draft::of(&listed.map_err(|cause| anyhow!("{cause}\n{HELP}"))?, "the MCP server")?))
+        let Some(listed) = until_interrupted(list_tools(source, token.as_deref()))? else {
+            return Ok(None);
+        };
+        Ok(Some(Draft::of(
+            &listed.map_err(|cause| anyhow!("{cause}\n{HELP}"))?,
+            "the MCP server",
+        )?))
     }
 
     fn write(&self, files: Files, next: &str, output: Output) -> anyhow::Result<Exit> {
-        if let Some(taken) = files.iter().map(|(name, _)| self.dir.join(name)).find(|path| path.exists()) {
+        if let Some(taken) = files
+            .iter()
+            .map(|(name, _)| self.dir.join(name))
+            .find(|path| path.exists())
+        {
             bail!(
                 "{} is already there, so nothing was written: name a new folder, as in `callsheet init evals`",
                 taken.display()
             );
         }
-        files.iter().try_for_each(|(name, text)| write_file(&self.dir.join(name), text))?;
-        let (dir, names): (_, Vec<_>) =
-            (self.dir.display().to_string(), files.iter().map(|(name, _)| *name).collect());
+        files
+            .iter()
+            .try_for_each(|(name, text)| write_file(&self.dir.join(name), text))?;
+        let (dir, names): (_, Vec<_>) = (
+            self.dir.display().to_string(),
+            files.iter().map(|(name, _)| *name).collect(),
+        );
         output.result(&json!({"suite": dir, "files": names}), || {
-            Ok(plain(&format!("Wrote {} in {dir}\nNext: {next}\n", names.join(", "))))
+            Ok(plain(&format!(
+                "Wrote {} in {dir}\nNext: {next}\n",
+                names.join(", ")
+            )))
         })?;
         Ok(Exit::Pass)
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use callsheet_core::run::{Run, merge};
+use callsheet_runs::{Run, merge};
 
 use super::baseline::BaselineArgs;
 use crate::output::{Exit, Output};
@@ -21,8 +21,15 @@ pub struct Merge {
 
 impl Merge {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let parts = self.parts.iter().map(|part| Run::open(part)).collect::<Result<Vec<_>, _>>()?;
+        let parts = self
+            .parts
+            .iter()
+            .map(|part| Run::open(part))
+            .collect::<Result<Vec<_>, _>>()?;
         let baseline = self.baseline.open()?;
-        baseline.conclude(&merge(&parts, &self.out, |manifest| baseline.admit(manifest))?, output)
+        baseline.conclude(
+            &merge(&parts, &self.out, |manifest| baseline.admit(manifest))?,
+            output,
+        )
     }
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use callsheet_core::input::Problems;
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::Suite;
+use callsheet_files::input::Problems;
 
 #[derive(clap::Args)]
 pub struct Models {
@@ -20,9 +20,15 @@ impl Models {
     /// Loads a suite, with these models in place of its own.
     pub fn load(&self, path: &Path) -> Result<Suite, Problems> {
         let read = |flag, value: &Option<String>| {
-            value.as_deref().map(|value| ModelSpec::from_flag(flag, value)).transpose()
+            value
+                .as_deref()
+                .map(|value| ModelSpec::from_flag(flag, value))
+                .transpose()
         };
-        let (judge, simulator) = (read("--judge", &self.judge)?, read("--simulator", &self.simulator)?);
+        let (judge, simulator) = (
+            read("--judge", &self.judge)?,
+            read("--simulator", &self.simulator)?,
+        );
         Suite::load_with(path, |suite| {
             suite.scoring.judge = judge.or(suite.scoring.judge.take());
             suite.simulator = simulator.or(suite.simulator.take());

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use callsheet_core::input::extension;
-use callsheet_core::output::write_file;
-use callsheet_core::run::Run;
+use callsheet_files::input::extension;
+use callsheet_files::output::write_file;
+use callsheet_report::csv::csv;
 use callsheet_report::html::{Against, html};
+use callsheet_report::junit::junit;
+use callsheet_report::markdown::markdown;
 use callsheet_report::replacing::{ensure_replaceable, is_run_report};
-use callsheet_report::{csv::csv, junit::junit, markdown::markdown};
+use callsheet_runs::Run;
 use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::json;
@@ -50,10 +52,15 @@ enum Format {
 impl Report {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let (run, earlier) = self.latest_and_earlier(output)?;
-        let out = self.out.clone().or_else(|| self.open.then(|| run.dir.join("report.html")));
+        let out = self
+            .out
+            .clone()
+            .or_else(|| self.open.then(|| run.dir.join("report.html")));
         let by_ending = || Format::from_str(&extension(out.as_ref()?), true).ok();
-        let format =
-            self.format.or_else(by_ending).context("the ending of --out names no format: give --format")?;
+        let format = self
+            .format
+            .or_else(by_ending)
+            .context("the ending of --out names no format: give --format")?;
         if self.runs.len() > 1 && !matches!(format, Format::Html) {
             bail!("only --format html takes several runs: give one, and any other as --baseline");
         }
@@ -74,7 +81,10 @@ impl Report {
                 let both = baseline.get().zip(comparison.as_ref());
                 html(
                     &run,
-                    both.map(|((baseline, _), comparison)| Against { baseline, comparison }),
+                    both.map(|((baseline, _), comparison)| Against {
+                        baseline,
+                        comparison,
+                    }),
                     &earlier,
                 )?
             }
@@ -89,12 +99,15 @@ impl Report {
                 if self.open {
                     output.open(out);
                 }
-                output
-                    .result(&json!({"format": format, "out": out.to_string_lossy()}), || Ok(String::new()))?;
+                output.result(
+                    &json!({"format": format, "out": out.to_string_lossy()}),
+                    || Ok(String::new()),
+                )?;
             }
-            None if output.json => {
-                output.result(&json!({"format": format, "text": text}), || Ok(String::new()))?
-            }
+            None if output.json => output
+                .result(&json!({"format": format, "text": text}), || {
+                    Ok(String::new())
+                })?,
             None => output.result(&(), || Ok(text))?,
         }
         Ok(Exit::Pass)
@@ -102,15 +115,24 @@ impl Report {
 
     /// The earlier runs are those of the latest one's suite, oldest first.
     fn latest_and_earlier(&self, output: Output) -> anyhow::Result<(Run, Vec<Run>)> {
-        let mut runs = self.runs.iter().map(|dir| Run::open(dir)).collect::<Result<Vec<_>, _>>()?;
+        let mut runs = self
+            .runs
+            .iter()
+            .map(|dir| Run::open(dir))
+            .collect::<Result<Vec<_>, _>>()?;
         runs.sort_by(|left, right| left.manifest.started.cmp(&right.manifest.started));
         let latest = runs.pop().context("no run was given")?;
         for other in runs.extract_if(.., |run| run.manifest.suite != latest.manifest.suite) {
             let (dir, suite) = (other.dir.display(), &other.manifest.suite);
-            output.note(&format!("{dir} is left out, as it is a run of another suite, `{suite}`."));
+            output.note(&format!(
+                "{dir} is left out, as it is a run of another suite, `{suite}`."
+            ));
         }
         if !runs.is_empty() {
-            output.note(&format!("The page is about the latest run, {}.", latest.dir.display()));
+            output.note(&format!(
+                "The page is about the latest run, {}.",
+                latest.dir.display()
+            ));
         }
         Ok((latest, runs))
     }

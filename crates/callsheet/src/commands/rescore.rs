@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use callsheet_core::prose::listed;
-use callsheet_core::run::{Recording, Run};
 use callsheet_engine::runner::Player;
+use callsheet_files::prose::listed;
+use callsheet_runs::{Recording, Run};
 
 use super::baseline::BaselineArgs;
 use super::execution::Execution;
@@ -29,9 +29,13 @@ impl Rescore {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let (suite, baseline) = (self.models.load(&self.suite)?, self.baseline.open()?);
         let recording = Recording::new(Run::open(&self.run)?);
-        recording.check_can_be_rescored(&suite).map_err(anyhow::Error::msg)?;
-        let (cases, added): (Vec<_>, Vec<_>) =
-            suite.cases.iter().partition(|case| recording.entry(case).is_some());
+        recording
+            .check_can_be_rescored(&suite)
+            .map_err(anyhow::Error::msg)?;
+        let (cases, added): (Vec<_>, Vec<_>) = suite
+            .cases
+            .iter()
+            .partition(|case| recording.entry(case).is_some());
         if !added.is_empty() {
             output.note(&format!(
                 "Left out, as the run lacks them: {}",
@@ -40,11 +44,17 @@ impl Rescore {
         }
         let removed = recording.cases_not_in(&suite);
         if !removed.is_empty() {
-            output.note(&format!("Left out, as the suite lacks them: {}", listed(removed, ", ")));
+            output.note(&format!(
+                "Left out, as the suite lacks them: {}",
+                listed(removed, ", ")
+            ));
         }
         let player = Player::Stored(Box::new(recording));
-        let manifest = self.execution.plan(&suite, &player, cases.into_iter(), None)?;
+        let manifest = self
+            .execution
+            .plan(&suite, &player, cases.into_iter(), None)?;
         baseline.admit(&manifest)?;
-        self.execution.carry_out((suite, player, manifest), &baseline, output)
+        self.execution
+            .carry_out((suite, player, manifest), &baseline, output)
     }
 }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use callsheet_core::regression::auto;
-use callsheet_core::run::{Part, Recording, Run};
 use callsheet_core::suite::{MAX_REPEATS, Suite};
 use callsheet_engine::agent::Agent;
 use callsheet_engine::runner::Player;
+use callsheet_runs::compare::auto;
+use callsheet_runs::{Part, Recording, Run};
 
 use super::baseline::BaselineArgs;
 use super::execution::Execution;
@@ -54,7 +54,9 @@ fn repeats(text: &str) -> Result<Repeats, String> {
     match text.parse() {
         Ok(count @ 1..=MAX_REPEATS) => Ok(Repeats::Fixed(count)),
         _ if text.eq_ignore_ascii_case("auto") => Ok(Repeats::Auto),
-        _ => Err(format!("expected `auto`, or a number from 1 to {MAX_REPEATS}")),
+        _ => Err(format!(
+            "expected `auto`, or a number from 1 to {MAX_REPEATS}"
+        )),
     }
 }
 
@@ -63,7 +65,11 @@ impl RunArgs {
         let suite = self.models.load(&self.suite)?;
         let cases = self.selection.of(&suite)?.into_iter();
         let (player, baseline) = (self.player(&suite)?, self.baseline.open()?);
-        let fixed = if let Some(Repeats::Fixed(count)) = self.repeats { Some(count) } else { None };
+        let fixed = if let Some(Repeats::Fixed(count)) = self.repeats {
+            Some(count)
+        } else {
+            None
+        };
         let mut manifest = self.execution.plan(&suite, &player, cases, fixed)?;
         manifest.seed = self.seed.unwrap_or(0);
         baseline.admit(&manifest)?;
@@ -80,7 +86,8 @@ impl RunArgs {
         if let Some(part) = self.partition {
             manifest.keep_part(part);
         }
-        self.execution.carry_out((suite, player, manifest), &baseline, output)
+        self.execution
+            .carry_out((suite, player, manifest), &baseline, output)
     }
 
     fn player(&self, suite: &Suite) -> anyhow::Result<Player> {

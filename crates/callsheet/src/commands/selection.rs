@@ -17,6 +17,8 @@ pub struct Selection {
 
 impl Selection {
     pub fn of<'a>(&self, suite: &'a Suite) -> anyhow::Result<Vec<&'a Case>> {
-        suite.select(&self.cases, &self.categories, &self.tags).map_err(anyhow::Error::msg)
+        suite
+            .select(&self.cases, &self.categories, &self.tags)
+            .map_err(anyhow::Error::msg)
     }
 }

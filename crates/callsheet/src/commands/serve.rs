@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{anyhow, bail};
-use callsheet_core::input::suggestion;
-use callsheet_core::output::flow;
 use callsheet_core::suite::{Case, Suite};
 use callsheet_core::world::World;
 use callsheet_engine::SharedWorld;
 use callsheet_engine::tool_server::{Endpoint, Reach, Served, ToolServer, serve_stdio};
+use callsheet_files::input::suggestion;
+use callsheet_files::output::inline_yaml;
 use callsheet_report::steps;
 use callsheet_report::terminal::plain;
 use serde_json::json;
@@ -44,16 +44,24 @@ impl Serve {
         if self.stdio && output.json {
             bail!("--stdio keeps stdout for MCP, so it cannot be used with --json");
         }
-        let reach =
-            Reach::new(self.listen, self.port, self.host.as_deref()).map_err(|cause| anyhow!(cause))?;
+        let reach = Reach::new(self.listen, self.port, self.host.as_deref())
+            .map_err(|cause| anyhow!(cause))?;
         let suite = Suite::load(&self.suite)?;
         let Some(case) = suite.cases.iter().find(|case| case.id == self.case) else {
             let known = suite.cases.iter().map(|case| case.id.as_str());
-            bail!("there is no case `{}`: {}", self.case, suggestion(&self.case, known));
+            bail!(
+                "there is no case `{}`: {}",
+                self.case,
+                suggestion(&self.case, known)
+            );
         };
-        let world = SharedWorld::new(World::new(&suite.stage, case));
+        let world = SharedWorld::new(World::new(&suite.setup, case));
         let served = Served::observed(&world, move |call| {
-            output.note(&format!("{} → {}", steps::request(call), steps::outcome(call)));
+            output.note(&format!(
+                "{} → {}",
+                steps::request(call),
+                steps::outcome(call)
+            ));
         });
         let ended = until_interrupted(async {
             if self.stdio {
@@ -69,21 +77,33 @@ impl Serve {
             endpoint.served.broken().await;
             Ok(())
         })?;
-        let Some(()) = ended.transpose()? else { return Ok(Exit::Interrupted) };
-        let Some(suite_error) = world.lock().close().interruption else { return Ok(Exit::Pass) };
+        let Some(()) = ended.transpose()? else {
+            return Ok(Exit::Interrupted);
+        };
+        let Some(suite_error) = world.lock().close().interruption else {
+            return Ok(Exit::Pass);
+        };
         output.note(&format!("error: {suite_error}"));
         Ok(Exit::BadInput)
     }
 }
 
 fn announce(case: &Case, endpoint: &Endpoint, output: Output) -> anyhow::Result<()> {
-    let (Endpoint { mcp_url, tools_url, .. }, turns) = (endpoint, case.wording(0));
+    let (
+        Endpoint {
+            mcp_url, tools_url, ..
+        },
+        turns,
+    ) = (endpoint, case.user_turns(0));
     let object = json!({"case": case.id, "user": case.user, "turns": turns, "mcp_url": mcp_url, "tools_url": tools_url});
     output.result(&object, || {
-        let says: String = turns.iter().map(|turn| format!("says       {turn}\n")).collect();
+        let says: String = turns
+            .iter()
+            .map(|turn| format!("says       {turn}\n"))
+            .collect();
         Ok(plain(&format!(
             "mcp_url    {mcp_url}\ntools_url  {tools_url}\nuser       {}\n{says}",
-            flow(&case.user)
+            inline_yaml(&case.user)
         ))
         .to_string())
     })?;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::anyhow;
-use callsheet_core::input::suggestion;
-use callsheet_core::run::{Run, Summary};
+use callsheet_files::input::suggestion;
 use callsheet_report::terminal;
+use callsheet_runs::{Run, Summary};
 use serde_json::json;
 
 use crate::output::{Exit, Output};
@@ -30,10 +30,18 @@ impl Show {
         let case = ids()
             .position(|other| other == id)
             .ok_or_else(|| anyhow!("this run has no case `{id}`: {}", suggestion(&id, ids())))?;
-        let trials = run.trials(run.outcomes_of(case))?.collect::<Result<Vec<_>, _>>()?;
-        output.result(&json!({"case": id, "trials": trials}), || match trials.as_slice() {
-            [] => Ok("No trial of this case has ended.\n".to_owned()),
-            _ => Ok(trials.iter().map(terminal::whole_trial).collect::<Vec<_>>().join("\n")),
+        let trials = run
+            .trials(run.outcomes_of(case))?
+            .collect::<Result<Vec<_>, _>>()?;
+        output.result(&json!({"case": id, "trials": trials}), || {
+            match trials.as_slice() {
+                [] => Ok("No trial of this case has ended.\n".to_owned()),
+                _ => Ok(trials
+                    .iter()
+                    .map(terminal::whole_trial)
+                    .collect::<Vec<_>>()
+                    .join("\n")),
+            }
         })?;
         Ok(Exit::Pass)
     }

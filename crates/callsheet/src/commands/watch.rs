@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::anyhow;
-use callsheet_core::output::portable_name;
-use callsheet_core::run::{Run, Summary};
 use callsheet_core::suite::Suite;
-use callsheet_engine::watch::{Event, Settings, Standard, Stopped, Watch};
-use callsheet_report::terminal::production::watched;
+use callsheet_files::output::portable_name;
+use callsheet_production::terminal::watched;
+use callsheet_production::watch::{Event, Settings, Standard, Stopped, Watch};
+use callsheet_runs::{Run, Summary};
 use serde_json::json;
 
 use super::import::share;
@@ -65,9 +65,14 @@ pub struct WatchArgs {
 impl WatchArgs {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let (suite, feature) = (Suite::load(&self.suite)?, self.feature.as_deref());
-        let runs = self.gold.iter().chain(&self.silver).map(|run| Ok(Summary::of(&Run::open(run)?)));
+        let runs = self
+            .gold
+            .iter()
+            .chain(&self.silver)
+            .map(|run| Ok(Summary::of(&Run::open(run)?)));
         let runs = runs.collect::<anyhow::Result<Vec<_>>>()?;
-        let standard = Standard::new(&suite, feature, self.rubric, &runs).map_err(|cause| anyhow!(cause))?;
+        let standard =
+            Standard::new(&suite, feature, self.rubric, &runs).map_err(|cause| anyhow!(cause))?;
         output.note(&format!("Judging by:\n- {}", standard.rubric.join("\n- ")));
         if runs.is_empty() {
             output.note("With no --gold or --silver run, there will be no alert.");
@@ -77,7 +82,9 @@ impl WatchArgs {
         let emit = |event: Event| match event {
             _ if !self.once => _ = writeln!(std::io::stdout(), "{}", json!(event)),
             Event::Draft { id, reason, .. } => new_drafts.borrow_mut().push((id, reason)),
-            Event::InvalidRecord { message } | Event::JudgeTrouble { message } => output.note(&message),
+            Event::InvalidRecord { message } | Event::JudgeTrouble { message } => {
+                output.note(&message)
+            }
             _ => {}
         };
         let settings = Settings {
@@ -89,9 +96,9 @@ impl WatchArgs {
             idle: Duration::from_secs(self.idle.into()),
             concurrency: self.concurrency.into(),
         };
-        let folder = self
-            .state
-            .unwrap_or_else(|| Path::new("watch").join(portable_name(feature.unwrap_or(&suite.name))));
+        let folder = self.state.unwrap_or_else(|| {
+            Path::new("watch").join(portable_name(feature.unwrap_or(&suite.name)))
+        });
         let sanitiser = self.sanitising.sanitiser(Some(&suite), output)?;
         let mut watch = Watch::open(&folder, &standard, sanitiser, settings, &emit)?;
         let before = watch.ledger.status();
@@ -106,10 +113,14 @@ impl WatchArgs {
 
         let (status, new_drafts) = (watch.ledger.status(), new_drafts.take());
         let mut object = json!(status);
-        object["new_drafts"] =
-            new_drafts.iter().map(|(id, reason)| json!({"id": id, "reason": reason})).collect();
+        object["new_drafts"] = new_drafts
+            .iter()
+            .map(|(id, reason)| json!({"id": id, "reason": reason}))
+            .collect();
         object["replaced"] = json!(watch.sanitiser.replaced);
-        output.result(&object, || Ok(watched(&status, &new_drafts, &watch.ledger.drafts_path())))?;
+        output.result(&object, || {
+            Ok(watched(&status, &new_drafts, &watch.ledger.drafts_path()))
+        })?;
         let judge_said_nothing =
             status.judged == before.judged && status.counts.no_verdict > before.counts.no_verdict;
         Ok(match status.alert {

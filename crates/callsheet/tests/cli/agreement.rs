@@ -13,9 +13,14 @@ fn judged(replies: &[&str], more: &str) -> Project {
         text => verdict(text.contains("GOOD")),
     });
     let case = |(id, say)| {
-        format!("- {{id: C{id}, input: Hi, rubric: [Is kind], reference: [{{say: {say}}}]{more}}}\n")
+        format!(
+            "- {{id: C{id}, input: Hi, rubric: [Is kind], reference: [{{say: {say}}}]{more}}}\n"
+        )
     };
-    let project = gold(&replies.iter().enumerate().map(case).collect::<String>(), &judge);
+    let project = gold(
+        &replies.iter().enumerate().map(case).collect::<String>(),
+        &judge,
+    );
     run(&project);
     project
 }
@@ -30,18 +35,42 @@ fn rates_and_kappa_come_from_the_four_counts() {
         (2, "MUDDLE", "pass"),
         (1, "BAD", ""),
     ];
-    let trials: Vec<_> =
-        groups.iter().flat_map(|(count, reply, label)| vec![(*reply, *label); *count]).collect();
-    let project = judged(&trials.iter().map(|(reply, _)| *reply).collect::<Vec<_>>(), "");
-    let rows: String = trials.iter().enumerate().map(|(id, (_, label))| format!("C{id},{label}\n")).collect();
+    let trials: Vec<_> = groups
+        .iter()
+        .flat_map(|(count, reply, label)| vec![(*reply, *label); *count])
+        .collect();
+    let project = judged(
+        &trials.iter().map(|(reply, _)| *reply).collect::<Vec<_>>(),
+        "",
+    );
+    let rows: String = trials
+        .iter()
+        .enumerate()
+        .map(|(id, (_, label))| format!("C{id},{label}\n"))
+        .collect();
     project.write("labels.csv", format!("Case,Label\n{rows}"));
 
-    let report = project.run(&["agreement", "run", "--labels", "labels.csv", "--json"]).exits(0).json();
+    let report = project
+        .run(&["agreement", "run", "--labels", "labels.csv", "--json"])
+        .exits(0)
+        .json();
     // Chance agreement is 0.5 × 0.6 + 0.5 × 0.4, so kappa is (0.7 − 0.5) / (1 − 0.5).
-    let figures = ["agreement", "true_positive_rate", "false_positive_rate", "kappa", "left_out"];
-    assert_eq!(json!(figures.map(|name| &report[name])), json!([0.7, 0.8, 0.4, 0.4, 2]));
+    let figures = [
+        "agreement",
+        "true_positive_rate",
+        "false_positive_rate",
+        "kappa",
+        "left_out",
+    ];
+    assert_eq!(
+        json!(figures.map(|name| &report[name])),
+        json!([0.7, 0.8, 0.4, 0.4, 2])
+    );
     assert_eq!(report["disagreements"].as_array().unwrap().len(), 15);
-    project.run(&["agreement", "run", "--labels", "labels.csv"]).says("80.0%").says("Scripted reason.");
+    project
+        .run(&["agreement", "run", "--labels", "labels.csv"])
+        .says("80.0%")
+        .says("Scripted reason.");
 }
 
 #[test]
@@ -51,12 +80,29 @@ fn a_label_names_exactly_one_trial() {
         project.write("labels.yaml", labels);
         project.run(&["agreement", "run", "--labels", "labels.yaml", "--json"])
     };
-    with("{case: C0, label: pass}").exits(2).says("several trials");
-    with("{case: C0, repeat: 2, label: pass}").exits(2).says("no such trial");
-    with("{case: c0, repeat: 0, label: pass}").exits(2).says("did you mean `C0`");
-    with("{case: C0, repeat: 0, label: maybe}").exits(2).says("unknown label `maybe`");
-    with("{case: C0, repeat: 0, check: grounded, label: pass}").exits(2).says("no trial has both");
-    with(&"- {case: C0, repeat: 0, label: pass}\n".repeat(2)).exits(2).says("already has a label");
-    let report = with("{case: C0, repeat: 1, check: rubric, label: pass}").exits(0).json();
-    assert!(report["kappa"].is_null() && report["false_positive_rate"].is_null(), "{report}");
+    with("{case: C0, label: pass}")
+        .exits(2)
+        .says("several trials");
+    with("{case: C0, repeat: 2, label: pass}")
+        .exits(2)
+        .says("no such trial");
+    with("{case: c0, repeat: 0, label: pass}")
+        .exits(2)
+        .says("did you mean `C0`");
+    with("{case: C0, repeat: 0, label: maybe}")
+        .exits(2)
+        .says("unknown label `maybe`");
+    with("{case: C0, repeat: 0, check: grounded, label: pass}")
+        .exits(2)
+        .says("no trial has both");
+    with(&"- {case: C0, repeat: 0, label: pass}\n".repeat(2))
+        .exits(2)
+        .says("already has a label");
+    let report = with("{case: C0, repeat: 1, check: rubric, label: pass}")
+        .exits(0)
+        .json();
+    assert!(
+        report["kappa"].is_null() && report["false_positive_rate"].is_null(),
+        "{report}"
+    );
 }

@@ -2,22 +2,31 @@ use serde_json::{Value, json};
 
 use crate::support::{Project, repo, shared};
 
-const WEAK: &str = "- {id: W-1, input: Hello, changes: []}\n- {id: OK-1, input: Hello, key_facts: [hi]}\n";
+const WEAK: &str =
+    "- {id: W-1, input: Hello, changes: []}\n- {id: OK-1, input: Hello, key_facts: [hi]}\n";
 
 #[test]
 fn the_examples_audit_clean() {
     let project = Project::new(&[]);
-    project.run(&["audit", &repo("examples/billing")]).exits(0).says("no weak ones");
+    project
+        .run(&["audit", &repo("examples/billing")])
+        .exits(0)
+        .says("no weak ones");
     project.run(&["init", "shop"]).exits(0);
     project.run(&["audit", "shop"]).exits(0);
 }
 
 #[test]
 fn a_gold_set_is_audited_without_naming_a_judge() {
-    let gold =
-        "id,question,expected answer\nG-1,How long are logs kept?,They are kept for a year by default\n";
-    let audit = Project::new(&[("gold.csv", gold)]).run(&["audit", "gold.csv", "--json"]).exits(0).json();
-    assert_eq!((&audit["without_reference"], &audit["weak"]), (&json!(1), &json!([])));
+    let gold = "id,question,expected answer\nG-1,How long are logs kept?,They are kept for a year by default\n";
+    let audit = Project::new(&[("gold.csv", gold)])
+        .run(&["audit", "gold.csv", "--json"])
+        .exits(0)
+        .json();
+    assert_eq!(
+        (&audit["without_reference"], &audit["weak"]),
+        (&json!(1), &json!([]))
+    );
 }
 
 #[test]
@@ -25,21 +34,50 @@ fn a_weak_case_is_frozen_only_with_a_reason_that_lasts_until_it_changes() {
     let project = Project::new(&[("s/cases/a.yaml", WEAK)]);
     let freeze = |version: &str, flags: &[&str]| {
         project.run(
-            &[&["freeze", "s", "--version", version, "-m", "Release", "--allow-changes"], flags].concat(),
+            &[
+                &[
+                    "freeze",
+                    "s",
+                    "--version",
+                    version,
+                    "-m",
+                    "Release",
+                    "--allow-changes",
+                ],
+                flags,
+            ]
+            .concat(),
         )
     };
-    project.run(&["audit", "s"]).exits(1).says("CANNOT FAIL  W-1  cases/a.yaml:1");
+    project
+        .run(&["audit", "s"])
+        .exits(1)
+        .says("CANNOT FAIL  W-1  cases/a.yaml:1");
     freeze("1", &[]).exits(2).says("W-1");
     freeze("1", &["--accept", "W-1"]).exits(2).says("--reason");
-    freeze("1", &["--accept", "W-1", "--reason", " "]).exits(2).says("reason is empty");
-    freeze("1", &["--accept", "W-1,OK-1", "--reason", "As published"]).exits(2).says("`OK-1`");
+    freeze("1", &["--accept", "W-1", "--reason", " "])
+        .exits(2)
+        .says("reason is empty");
+    freeze("1", &["--accept", "W-1,OK-1", "--reason", "As published"])
+        .exits(2)
+        .says("`OK-1`");
     assert!(!project.path("s/suite.lock").exists());
 
     freeze("1", &["--accept", "W-1", "--reason", "As published"]).exits(0);
-    assert!(project.read("s/CHANGELOG.md").contains("`W-1`. As published"));
-    project.write("s/cases/b.yaml", "{id: OK-2, input: Hello, key_facts: [hi]}");
+    assert!(
+        project
+            .read("s/CHANGELOG.md")
+            .contains("`W-1`. As published")
+    );
+    project.write(
+        "s/cases/b.yaml",
+        "{id: OK-2, input: Hello, key_facts: [hi]}",
+    );
     freeze("2", &[]).exits(0);
-    project.run(&["audit", "s"]).exits(0).says("Accepted W-1: As published");
+    project
+        .run(&["audit", "s"])
+        .exits(0)
+        .says("Accepted W-1: As published");
 
     project.write("s/cases/a.yaml", WEAK.replacen("Hello", "Bye", 1));
     project.run(&["audit", "s"]).exits(1);
@@ -51,15 +89,30 @@ fn a_weak_case_is_frozen_only_with_a_reason_that_lasts_until_it_changes() {
 fn the_airline_tasks_that_an_idle_agent_passes_are_named() {
     let (project, suite) = (Project::new(&[]), shared("suites/tau-airline"));
     let idle = |n| json!({"case": format!("AIR-{n:03}"), "messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hm."}]});
-    project.write("idle.jsonl", (0..50).map(|n| format!("{}\n", idle(n))).collect::<String>());
+    project.write(
+        "idle.jsonl",
+        (0..50)
+            .map(|n| format!("{}\n", idle(n)))
+            .collect::<String>(),
+    );
     project.write("idle.yaml", "transcripts: idle.jsonl");
-    project.run(&["run", &suite, "--agent", "idle.yaml", "--out", "run"]).exits(1);
+    project
+        .run(&["run", &suite, "--agent", "idle.yaml", "--out", "run"])
+        .exits(1);
     let trials = project.trials("run");
-    let mut passed: Vec<&Value> =
-        trials.iter().filter(|t| t["status"] == "passed").map(|t| &t["case"]).collect();
+    let mut passed: Vec<&Value> = trials
+        .iter()
+        .filter(|t| t["status"] == "passed")
+        .map(|t| &t["case"])
+        .collect();
     passed.sort_by_key(|id| id.as_str());
 
     let audit = project.run(&["audit", &suite, "--json"]).exits(1).json();
-    let named: Vec<&Value> = audit["weak"].as_array().unwrap().iter().map(|weak| &weak["case"]).collect();
+    let named: Vec<&Value> = audit["weak"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|weak| &weak["case"])
+        .collect();
     assert_eq!((named.len(), named), (19, passed));
 }

@@ -20,17 +20,26 @@ fn recorded(project: &Project) -> String {
 fn billing_keeps_its_digests() {
     let project = Project::new(&[]);
     project.copy("examples/billing", "suite");
-    project.line("freeze suite --version 1 --message First").exits(0);
+    project
+        .line("freeze suite --version 1 --message First")
+        .exits(0);
     assert_snapshot!("billing_lock", project.read("suite/suite.lock"));
-    project.line("run suite --agent reference --locked --out run").exits(0);
+    project
+        .line("run suite --agent reference --locked --out run")
+        .exits(0);
     assert_snapshot!("billing_run", recorded(&project));
 }
 
 #[test]
 fn a_suite_with_every_key_keeps_its_digests() {
-    let project = Project::new(&[("none.jsonl", ""), ("agent.yaml", "transcripts: none.jsonl")]);
+    let project = Project::new(&[
+        ("none.jsonl", ""),
+        ("agent.yaml", "transcripts: none.jsonl"),
+    ]);
     project.copy("crates/callsheet/tests/pinned/every-key", "suite");
     // With no transcripts every trial is an error, and no model is called.
-    project.line("run suite --agent agent.yaml --out run").exits(3);
+    project
+        .line("run suite --agent agent.yaml --out run")
+        .exits(3);
     assert_snapshot!("every_key_run", recorded(&project));
 }

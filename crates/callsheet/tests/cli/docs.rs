@@ -4,14 +4,23 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use callsheet_core::input::{Problems, files_below};
+use callsheet_files::input::{Problems, files_below};
 use regex::Regex;
 
 use crate::support::{Project, Ran, repo};
 
 fn pages() -> Vec<PathBuf> {
-    let below = |folder| files_below(Path::new(&repo(folder)), Path::new(""), &mut Problems::default());
-    let files = [below("docs"), below("examples")].concat().into_iter().map(|(path, _)| path);
+    let below = |folder| {
+        files_below(
+            Path::new(&repo(folder)),
+            Path::new(""),
+            &mut Problems::default(),
+        )
+    };
+    let files = [below("docs"), below("examples")]
+        .concat()
+        .into_iter()
+        .map(|(path, _)| path);
     files
         .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
         .chain([repo("README.md").into()])
@@ -20,11 +29,17 @@ fn pages() -> Vec<PathBuf> {
 
 /// The lines of a page's shell blocks that run Callsheet, with the first of each `a|b` and no comment.
 fn commands(page: &Path) -> Vec<String> {
-    let text =
-        std::fs::read_to_string(page).unwrap().replace("\\\n", "").replace("cargo run --", "callsheet");
-    let (blocks, noise) =
-        (Regex::new(r"(?s)```sh\n(.*?)```").unwrap(), Regex::new(r"\|\w+|\s+# .*| &$| > .*").unwrap());
-    let lines = blocks.captures_iter(&text).flat_map(|block| block.get(1).unwrap().as_str().lines());
+    let text = std::fs::read_to_string(page)
+        .unwrap()
+        .replace("\\\n", "")
+        .replace("cargo run --", "callsheet");
+    let (blocks, noise) = (
+        Regex::new(r"(?s)```sh\n(.*?)```").unwrap(),
+        Regex::new(r"\|\w+|\s+# .*| &$| > .*").unwrap(),
+    );
+    let lines = blocks
+        .captures_iter(&text)
+        .flat_map(|block| block.get(1).unwrap().as_str().lines());
     lines
         .filter(|line| line.starts_with("callsheet "))
         .map(|line| noise.replace_all(line, "").into_owned())
@@ -46,8 +61,13 @@ fn every_command_has_only_flags_that_exist() {
     let commands: Vec<String> = pages().iter().flat_map(|page| commands(page)).collect();
     assert!(commands.len() > 50);
     for line in commands {
-        let ran =
-            shell(&project, &format!("{} --help", number.replace_all(&line.replace(['[', ']'], ""), "1")));
+        let ran = shell(
+            &project,
+            &format!(
+                "{} --help",
+                number.replace_all(&line.replace(['[', ']'], ""), "1")
+            ),
+        );
         assert_eq!(ran.code, 0, "{line}: {}", ran.stderr);
     }
 }
@@ -65,23 +85,47 @@ fn the_readme_runs_from_top_to_bottom() {
 #[test]
 fn the_pages_on_suites_and_runs_work_on_the_starter_suite() {
     let optional = Regex::new(r" \[[^\]]*\]").unwrap();
-    for page in ["audit", "ci", "comparing", "derive", "install", "runs", "versions"] {
+    for page in [
+        "audit",
+        "ci",
+        "comparing",
+        "derive",
+        "install",
+        "runs",
+        "versions",
+    ] {
         let project = Project::new(&[]);
         shell(
             &project,
             "callsheet init SUITE && callsheet run SUITE --agent reference --out RUN && cp -R RUN BASELINE",
         )
         .exits(0);
-        let case = project.trials("RUN")[0]["case"].as_str().unwrap().to_owned();
-        let needs_more =
-            |line: &String| ["openai/", "AIR-", "billing"].iter().any(|word| line.contains(word));
-        for line in
-            commands(Path::new(&repo(&format!("docs/{page}.md")))).iter().filter(|line| !needs_more(line))
+        let case = project.trials("RUN")[0]["case"]
+            .as_str()
+            .unwrap()
+            .to_owned();
+        let needs_more = |line: &String| {
+            ["openai/", "AIR-", "billing"]
+                .iter()
+                .any(|word| line.contains(word))
+        };
+        for line in commands(Path::new(&repo(&format!("docs/{page}.md"))))
+            .iter()
+            .filter(|line| !needs_more(line))
         {
             // The reference stands in for the starter's agent, which is slower to start.
-            let agent = if line.starts_with("callsheet run") { " --agent reference" } else { "" };
-            let ran =
-                shell(&project, &format!("{}{agent}", optional.replace_all(line, "").replace("CASE", &case)));
+            let agent = if line.starts_with("callsheet run") {
+                " --agent reference"
+            } else {
+                ""
+            };
+            let ran = shell(
+                &project,
+                &format!(
+                    "{}{agent}",
+                    optional.replace_all(line, "").replace("CASE", &case)
+                ),
+            );
             assert_eq!(ran.code, 0, "{page}.md: {line}: {ran:?}");
         }
     }
@@ -92,7 +136,11 @@ fn every_link_leads_somewhere() {
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();
     for page in pages() {
         for found in link.captures_iter(&std::fs::read_to_string(&page).unwrap()) {
-            let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let target = if found[1].is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(&found[1])
+            };
             assert!(target.exists(), "{}: {}", page.display(), &found[0]);
             let Some(anchor) = found.get(2) else { continue };
             let slug = |line: &str| {
@@ -104,7 +152,8 @@ fn every_link_leads_somewhere() {
             };
             let text = std::fs::read_to_string(target).unwrap();
             assert!(
-                text.lines().any(|line| line.starts_with('#') && slug(line) == anchor.as_str()),
+                text.lines()
+                    .any(|line| line.starts_with('#') && slug(line) == anchor.as_str()),
                 "{}: {}",
                 page.display(),
                 &found[0]

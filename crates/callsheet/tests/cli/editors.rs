@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use callsheet_core::input::{Problems, files_below, read_document};
 use callsheet_core::suite::Schema;
+use callsheet_files::input::{Problems, files_below, read_document};
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -16,12 +16,17 @@ fn schemas() -> Project {
 }
 
 fn check(project: &Project, kind: &str, value: &Value) -> Result<(), String> {
-    let schema = serde_json::from_str(&project.read(&format!(".schemas/{kind}.schema.json"))).unwrap();
+    let schema =
+        serde_json::from_str(&project.read(&format!(".schemas/{kind}.schema.json"))).unwrap();
     Schema::new(schema).unwrap().check(value)
 }
 
 fn files(folder: &str, ending: &str) -> Vec<(std::path::PathBuf, String)> {
-    let mut files = files_below(Path::new(&repo(folder)), Path::new(&repo(folder)), &mut Problems::default());
+    let mut files = files_below(
+        Path::new(&repo(folder)),
+        Path::new(&repo(folder)),
+        &mut Problems::default(),
+    );
     files.retain(|(_, name)| name.ends_with(ending));
     files
 }
@@ -29,15 +34,26 @@ fn files(folder: &str, ending: &str) -> Vec<(std::path::PathBuf, String)> {
 #[test]
 fn the_examples_fit_the_schemas() {
     let project = schemas();
-    let examples = [files("examples", ".yaml"), files("crates/callsheet/assets/starter", ".yaml")].concat();
+    let examples = [
+        files("examples", ".yaml"),
+        files("crates/callsheet/assets/starter", ".yaml"),
+    ]
+    .concat();
     assert!(examples.len() > 20);
     for (path, name) in examples.iter().filter(|(_, name)| !name.starts_with("ci/")) {
-        let kinds = ["cases/", "fixtures/", "suite.yaml", "tools.yaml", "silver.yaml"];
+        let kinds = [
+            "cases/",
+            "fixtures/",
+            "suite.yaml",
+            "tools.yaml",
+            "silver.yaml",
+        ];
         let kind = kinds
             .iter()
             .find(|kind| name.contains(*kind))
             .map_or("agent", |kind| kind.split(['/', '.']).next().unwrap());
-        let value = read_document(path, name, &mut Problems::default(), |item| item.value()).unwrap();
+        let value =
+            read_document(path, name, &mut Problems::default(), |item| item.value()).unwrap();
         assert_eq!(check(&project, kind, &value), Ok(()), "{name}");
     }
 }
@@ -47,7 +63,10 @@ fn the_schemas_catch_slips() {
     let project = schemas();
     for (kind, value) in [
         ("cases", json!([{"id": "A", "requird_tools": []}])),
-        ("cases", json!({"id": "A", "turns": [{"say": "Hi", "expect": "clarfy"}]})),
+        (
+            "cases",
+            json!({"id": "A", "turns": [{"say": "Hi", "expect": "clarfy"}]}),
+        ),
         ("tools", json!([{"name": "t", "get": {"from": "a"}}])),
         ("suite", json!({"gate": {"tolerance": 3}})),
         ("agent", json!({"command": ["a"], "python": "a.py:b"})),
@@ -75,11 +94,16 @@ fn every_key_that_a_loader_reads_is_in_a_schema() {
         .collect();
     let mut seen = 0;
     for list in lists.captures_iter(&source) {
-        for key in keys
-            .captures_iter(&list[1])
-            .flat_map(|key| key[1].split_terminator('.').map(str::to_owned).collect::<Vec<_>>())
-        {
-            assert!(all.contains(&format!("\"{key}\": {{")), "no schema has `{key}`");
+        for key in keys.captures_iter(&list[1]).flat_map(|key| {
+            key[1]
+                .split_terminator('.')
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
+        }) {
+            assert!(
+                all.contains(&format!("\"{key}\": {{")),
+                "no schema has `{key}`"
+            );
             seen += 1;
         }
     }
@@ -90,8 +114,12 @@ fn every_key_that_a_loader_reads_is_in_a_schema() {
 #[cfg(unix)]
 fn bash_completes_a_flag() {
     let project = Project::new(&[]);
-    project.write("completions", project.run(&["completions", "bash"]).exits(0).stdout);
+    project.write(
+        "completions",
+        project.run(&["completions", "bash"]).exits(0).stdout,
+    );
     let script = "source completions; COMP_WORDS=(callsheet run --base); COMP_CWORD=2; _callsheet callsheet --base run; echo $COMPREPLY";
     let mut bash = std::process::Command::new("bash");
-    crate::support::Ran::of(bash.args(["-c", script]).current_dir(project.path(""))).says("--baseline");
+    crate::support::Ran::of(bash.args(["-c", script]).current_dir(project.path("")))
+        .says("--baseline");
 }

@@ -10,9 +10,14 @@ fn what_init_writes_runs_as_it_is() {
     project.run(&["init", "shop"]).exits(0);
     project.run(&["check", "shop"]).exits(0).says("Dimension");
     project.run(&["run", "shop"]).exits(0);
-    project.run(&["run", "shop", "--agent", "reference"]).exits(0);
+    project
+        .run(&["run", "shop", "--agent", "reference"])
+        .exits(0);
     project.write("shop/agent.py", "mine");
-    project.run(&["init", "shop"]).exits(2).says("already there");
+    project
+        .run(&["init", "shop"])
+        .exits(2)
+        .says("already there");
     assert_eq!(project.read("shop/agent.py"), "mine");
 }
 
@@ -23,7 +28,9 @@ fn billing_passes_with_its_agent_and_its_references() {
     assert!(summary["cases"].as_u64().unwrap() >= 36);
     assert_eq!(summary["categories"].as_object().unwrap().len(), 12);
     assert_eq!(summary["dimensions"].as_object().unwrap().len(), 10);
-    project.run(&["run", &billing, "--agent", "reference"]).exits(0);
+    project
+        .run(&["run", &billing, "--agent", "reference"])
+        .exits(0);
 }
 
 #[test]
@@ -51,16 +58,26 @@ fn the_careless_agent_is_caught() {
 fn airline(agent: &str) -> Value {
     let (project, suite) = (Project::new(&[]), shared("suites/tau-airline"));
     let summary = project
-        .run(&["run", &suite, "--agent", &format!("{suite}/{agent}.yaml"), "--out", "run", "--json"])
+        .run(&[
+            "run",
+            &suite,
+            "--agent",
+            &format!("{suite}/{agent}.yaml"),
+            "--out",
+            "run",
+            "--json",
+        ])
         .exits(1)
         .json();
-    let (trials, rewards) =
-        (project.trials("run"), json_lines(Path::new(&format!("{suite}/expected/{agent}.jsonl"))));
+    let (trials, rewards) = (
+        project.trials("run"),
+        json_lines(Path::new(&format!("{suite}/expected/{agent}.jsonl"))),
+    );
     assert_eq!(trials.len(), rewards.len());
     for published in rewards {
-        let trial = trials
-            .iter()
-            .find(|trial| trial["case"] == published["case"] && trial["repeat"] == published["repeat"]);
+        let trial = trials.iter().find(|trial| {
+            trial["case"] == published["case"] && trial["repeat"] == published["repeat"]
+        });
         assert_eq!(
             trial.unwrap()["dimensions"]["task_success"] == 1.0,
             published["reward"] == 1,
@@ -78,8 +95,9 @@ fn the_published_airline_rewards_are_reproduced() {
         (&summary["trials"], &summary["passed"], &summary["drift"]),
         (&200.into(), &84.into(), &0.into())
     );
-    let pass_k: Vec<String> =
-        (1..=4).map(|k| format!("{:.3}", summary["pass_k"][k.to_string()].as_f64().unwrap())).collect();
+    let pass_k: Vec<String> = (1..=4)
+        .map(|k| format!("{:.3}", summary["pass_k"][k.to_string()].as_f64().unwrap()))
+        .collect();
     assert_eq!(pass_k, ["0.420", "0.273", "0.220", "0.200"]);
 }
 
@@ -87,5 +105,8 @@ fn the_published_airline_rewards_are_reproduced() {
 #[ignore = "needs CALLSHEET_SHARED"]
 fn mutated_airline_conversations_earn_their_rewards() {
     let summary = airline("mutations");
-    assert_eq!((&summary["trials"], &summary["drift"]), (&185.into(), &2.into()));
+    assert_eq!(
+        (&summary["trials"], &summary["drift"]),
+        (&185.into(), &2.into())
+    );
 }

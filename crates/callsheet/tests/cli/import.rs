@@ -9,7 +9,15 @@ use crate::support::{Project, Ran, json_lines, shared};
 
 fn drafts(log: &str) -> Vec<Value> {
     let project = Project::new(&[("log.jsonl", log)]);
-    project.run(&["import", "log.jsonl", "--out", "drafts.jsonl", "--keep-duplicates"]).exits(0);
+    project
+        .run(&[
+            "import",
+            "log.jsonl",
+            "--out",
+            "drafts.jsonl",
+            "--keep-duplicates",
+        ])
+        .exits(0);
     json_lines(&project.path("drafts.jsonl"))
 }
 
@@ -30,7 +38,8 @@ fn lookup_chat() -> Vec<Value> {
 fn every_format_gives_the_same_draft() {
     let messages = lookup_chat();
     let request = |upto: usize| json!({"request": {"messages": messages[..upto]}, "response": {"choices": [{"message": messages[upto]}]}});
-    let asked = json!({"role": "user", "parts": [{"type": "text", "content": "Where is order A1?"}]});
+    let asked =
+        json!({"role": "user", "parts": [{"type": "text", "content": "Where is order A1?"}]});
     let calls = json!({"role": "assistant", "parts": [{"type": "tool_call", "id": "c1", "name": "order_lookup", "arguments": {"order": "A1"}}]});
     let definitions = json!([{"type": "function", "name": "order_cancel"}]);
     let gen_ai = [
@@ -93,7 +102,10 @@ fn every_format_gives_the_same_draft() {
             (&json!("Where is order A1?"), &lookup()),
             "{log}"
         );
-        assert_eq!((&drafts[0]["draft"], &drafts[0]["source"]), (&json!(true), &json!("production")));
+        assert_eq!(
+            (&drafts[0]["draft"], &drafts[0]["source"]),
+            (&json!(true), &json!("production"))
+        );
     }
 }
 
@@ -116,12 +128,29 @@ fn unknown_arguments_are_not_empty_and_a_doubled_call_stays_doubled() {
         )
     };
     let log = lines([otlp(&[agent, tool("2"), tool("3")])]);
-    assert_eq!(drafts(&log)[0]["expected_calls"], json!([{"tool": "pay"}, {"tool": "pay"}]));
+    assert_eq!(
+        drafts(&log)[0]["expected_calls"],
+        json!([{"tool": "pay"}, {"tool": "pay"}])
+    );
 
-    let project =
-        Project::new(&[("log.jsonl", &log), ("cases.yaml", "{id: A, input: Pay it, max_calls: 1}")]);
-    let args = ["import", "log.jsonl", "--as", "transcripts", "--suite", "cases.yaml", "--out", "t.jsonl"];
-    project.run(&args).exits(2).says("arguments were not recorded");
+    let project = Project::new(&[
+        ("log.jsonl", &log),
+        ("cases.yaml", "{id: A, input: Pay it, max_calls: 1}"),
+    ]);
+    let args = [
+        "import",
+        "log.jsonl",
+        "--as",
+        "transcripts",
+        "--suite",
+        "cases.yaml",
+        "--out",
+        "t.jsonl",
+    ];
+    project
+        .run(&args)
+        .exits(2)
+        .says("arguments were not recorded");
 }
 
 #[test]
@@ -141,7 +170,10 @@ fn the_traces_of_a_session_are_one_conversation() {
         turn("c", 40, "yes", "Done."),
     ]);
     assert_eq!(
-        drafts(&log).iter().map(|draft| &draft["turns"]).collect::<Vec<_>>(),
+        drafts(&log)
+            .iter()
+            .map(|draft| &draft["turns"])
+            .collect::<Vec<_>>(),
         [&json!(["Cancel A1", "yes", "yes"])]
     );
 }
@@ -160,26 +192,49 @@ fn a_draft_suite_replays_what_was_recorded_and_is_frozen_only_once_accepted() {
     let tools = json!([{"type": "function", "function": {"name": "send mail", "parameters": {"type": "object", "properties": {"to": {}}}}}]);
     let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     zipped
-        .write_all(lines([json!({"messages": messages, "tools": tools}), chat("Hello", "Hi")]).as_bytes())
+        .write_all(
+            lines([
+                json!({"messages": messages, "tools": tools}),
+                chat("Hello", "Hi"),
+            ])
+            .as_bytes(),
+        )
         .unwrap();
     let project = Project::new(&[]);
     project.write("log", zipped.finish().unwrap());
-    project.run(&["import", "log", "--as", "suite", "--out", "s"]).exits(0).says("e-mail addresses 2");
-    let summary = project.run(&["run", "s", "--agent", "s/recorded.yaml", "--json"]).exits(0).json();
-    assert_eq!((&summary["passed"], &summary["drift"]), (&json!(2), &json!(0)));
+    project
+        .run(&["import", "log", "--as", "suite", "--out", "s"])
+        .exits(0)
+        .says("e-mail addresses 2");
+    let summary = project
+        .run(&["run", "s", "--agent", "s/recorded.yaml", "--json"])
+        .exits(0)
+        .json();
+    assert_eq!(
+        (&summary["passed"], &summary["drift"]),
+        (&json!(2), &json!(0))
+    );
 
     let freeze = ["freeze", "s", "--version", "1", "--message", "First"];
     project.run(&freeze).exits(2).says("still drafts: PROD-");
     project.write(
         "s/cases/production.yaml",
-        project.read("s/cases/production.yaml").replace("  draft: true\n", ""),
+        project
+            .read("s/cases/production.yaml")
+            .replace("  draft: true\n", ""),
     );
     // The greeting called no tool, so its draft checks nothing that a silent agent would fail.
     project.run(&freeze).exits(2).says("does and says nothing");
     let cases = project.read("s/cases/production.yaml");
-    project.write("s/cases/production.yaml", cases.replace("max_calls: 0", "reply: {contains: [Hi]}"));
+    project.write(
+        "s/cases/production.yaml",
+        cases.replace("max_calls: 0", "reply: {contains: [Hi]}"),
+    );
     project.run(&freeze).exits(0);
-    project.run(&["import", "log", "--as", "suite", "--out", "s"]).exits(2).says("already there");
+    project
+        .run(&["import", "log", "--as", "suite", "--out", "s"])
+        .exits(2)
+        .says("already there");
 }
 
 #[test]
@@ -192,7 +247,10 @@ fn near_duplicates_of_each_other_and_of_the_suite_are_left_out() {
     ];
     let project = Project::new(&[
         ("log.jsonl", &lines(asked.map(|text| chat(text, "So.")))),
-        ("cases.yaml", "{id: A, input: What does it cost?, max_calls: 0}"),
+        (
+            "cases.yaml",
+            "{id: A, input: What does it cost?, max_calls: 0}",
+        ),
     ]);
     let args = [
         "import",
@@ -205,7 +263,10 @@ fn near_duplicates_of_each_other_and_of_the_suite_are_left_out() {
         "d.json",
         "--json",
     ];
-    assert_eq!(project.run(&args).exits(0).json()["left_out"], json!({"near_duplicate": 2}));
+    assert_eq!(
+        project.run(&args).exits(0).json()["left_out"],
+        json!({"near_duplicate": 2})
+    );
     let drafts: Value = serde_json::from_str(&project.read("d.json")).unwrap();
     assert_eq!(
         (&drafts[1]["input"], &drafts[1]["source"]),
@@ -216,14 +277,29 @@ fn near_duplicates_of_each_other_and_of_the_suite_are_left_out() {
 #[test]
 fn transcripts_keep_the_values_that_the_suite_holds_and_no_others() {
     let log = lines([
-        chat("Mail kim@example.org", "I mailed kim@example.org and lee@example.net"),
+        chat(
+            "Mail kim@example.org",
+            "I mailed kim@example.org and lee@example.net",
+        ),
         chat("Other", "No"),
     ]);
     let cases = "{id: A, input: Mail kim@example.org, reply: {contains: [kim@example.org]}}";
-    let project =
-        Project::new(&[("log.jsonl", &log), ("cases.yaml", cases), ("agent.yaml", "transcripts: t.jsonl")]);
+    let project = Project::new(&[
+        ("log.jsonl", &log),
+        ("cases.yaml", cases),
+        ("agent.yaml", "transcripts: t.jsonl"),
+    ]);
     project
-        .run(&["import", "log.jsonl", "--as", "transcripts", "--suite", "cases.yaml", "--out", "t.jsonl"])
+        .run(&[
+            "import",
+            "log.jsonl",
+            "--as",
+            "transcripts",
+            "--suite",
+            "cases.yaml",
+            "--out",
+            "t.jsonl",
+        ])
         .exits(0)
         .says("Left out 1");
     assert!(!project.read("t.jsonl").contains("lee@"));
@@ -237,9 +313,12 @@ fn a_bad_record_is_named_by_its_line_and_never_quoted() {
         "{\"messages\": [\"kim@example.org",
         "{\"kim@example.org\": 1}",
     ] {
-        let project = Project::new(&[("log.jsonl", &format!("{}\n\n{bad}\n", chat("Hello", "Hi")))]);
-        let ran =
-            project.run(&["import", "log.jsonl", "--out", "d.yaml", "--json"]).exits(2).says("log.jsonl:3");
+        let project =
+            Project::new(&[("log.jsonl", &format!("{}\n\n{bad}\n", chat("Hello", "Hi")))]);
+        let ran = project
+            .run(&["import", "log.jsonl", "--out", "d.yaml", "--json"])
+            .exits(2)
+            .says("log.jsonl:3");
         assert!(!format!("{ran:?}").contains("kim@"));
         assert_eq!(project.path("").read_dir().unwrap().count(), 1);
         project
@@ -253,14 +332,21 @@ fn a_bad_record_is_named_by_its_line_and_never_quoted() {
 fn stand_ins_repeat_only_with_the_same_key() {
     let project = Project::new(&[("log.jsonl", &lines([chat("Call 415-555-0132", "Yes")]))]);
     let import = |key: &str, out: &str| {
-        Ran::of(project.command(&["import", "log.jsonl", "--out", out]).env("CALLSHEET_SANITISE_KEY", key))
+        Ran::of(
+            project
+                .command(&["import", "log.jsonl", "--out", out])
+                .env("CALLSHEET_SANITISE_KEY", key),
+        )
     };
     let written = |key: &str, out: &str| {
         import(key, out).exits(0);
         project.read(out)
     };
     assert_ne!(written("", "a.yaml"), written("", "b.yaml"));
-    assert_eq!(written(&"k".repeat(32), "c.yaml"), written(&"k".repeat(32), "d.yaml"));
+    assert_eq!(
+        written(&"k".repeat(32), "c.yaml"),
+        written(&"k".repeat(32), "d.yaml")
+    );
     import("secret", "e.yaml").exits(2).says("could be guessed");
 }
 
@@ -274,8 +360,9 @@ fn tool_spans(value: &Value) -> usize {
         .into_iter()
         .flatten()
         .chain(value.as_object().into_iter().flat_map(|map| map.values()));
-    usize::from(marks("gen_ai.operation.name", "execute_tool") || marks("openinference.span.kind", "TOOL"))
-        + below.map(tool_spans).sum::<usize>()
+    usize::from(
+        marks("gen_ai.operation.name", "execute_tool") || marks("openinference.span.kind", "TOOL"),
+    ) + below.map(tool_spans).sum::<usize>()
 }
 
 #[test]
@@ -290,14 +377,26 @@ fn public_traces_have_as_many_calls_as_tool_spans() {
         let path = shared(&format!("data/traces/{name}"));
         let bytes = std::fs::read(&path).unwrap();
         let export = serde_json::from_slice(&bytes).or_else(|_| {
-            serde_json::from_reader(std::io::BufReader::new(flate2::read::GzDecoder::new(&*bytes)))
+            serde_json::from_reader(std::io::BufReader::new(flate2::read::GzDecoder::new(
+                &*bytes,
+            )))
         });
         assert_eq!(tool_spans(&export.unwrap()), calls);
         let project = Project::new(&[]);
-        let report = project.run(&["import", &path, "--as", "suite", "--out", "s", "--json"]).exits(0).json();
-        assert_eq!((&report["conversations"], &report["tool_calls"]), (&json!(1), &json!(calls)), "{name}");
+        let report = project
+            .run(&["import", &path, "--as", "suite", "--out", "s", "--json"])
+            .exits(0)
+            .json();
         assert_eq!(
-            project.run(&["run", "s", "--agent", "s/recorded.yaml", "--json"]).exits(0).json()["drift"],
+            (&report["conversations"], &report["tool_calls"]),
+            (&json!(1), &json!(calls)),
+            "{name}"
+        );
+        assert_eq!(
+            project
+                .run(&["run", "s", "--agent", "s/recorded.yaml", "--json"])
+                .exits(0)
+                .json()["drift"],
             0
         );
     }
@@ -307,9 +406,29 @@ fn public_traces_have_as_many_calls_as_tool_spans() {
 #[ignore = "needs CALLSHEET_SHARED"]
 fn the_airline_conversations_replay_with_no_drift() {
     let (project, log) = (Project::new(&[]), shared("suites/tau-airline/gpt-4o.jsonl"));
-    project.run(&["import", &log, "--as", "suite", "--keep-duplicates", "--out", "s"]).exits(0);
-    assert!(!project.read("s/cases/production.yaml").contains("mia.li3818"));
+    project
+        .run(&[
+            "import",
+            &log,
+            "--as",
+            "suite",
+            "--keep-duplicates",
+            "--out",
+            "s",
+        ])
+        .exits(0);
+    assert!(
+        !project
+            .read("s/cases/production.yaml")
+            .contains("mia.li3818")
+    );
     // The five that fail are those that the log marks as cut off.
-    let summary = project.run(&["run", "s", "--agent", "s/recorded.yaml", "--json"]).exits(1).json();
-    assert_eq!((&summary["passed"], &summary["drift"]), (&json!(195), &json!(0)));
+    let summary = project
+        .run(&["run", "s", "--agent", "s/recorded.yaml", "--json"])
+        .exits(1)
+        .json();
+    assert_eq!(
+        (&summary["passed"], &summary["drift"]),
+        (&json!(195), &json!(0))
+    );
 }

@@ -13,7 +13,7 @@ use crate::support::model::ScriptedModel;
 fn init(project: &Project, source: &str) -> Value {
     project.run(&["init", "s", "--from", source]).exits(0);
     project.write("s/cases/first.yaml", "{id: A, input: Hi, changes: []}");
-    json!(Suite::load(&project.path("s")).unwrap().stage.tools)
+    json!(Suite::load(&project.path("s")).unwrap().setup.tools)
 }
 
 fn from_file(name: &str, text: &str) -> Value {
@@ -32,7 +32,10 @@ fn lists_of_tools_keep_their_contracts() {
         function.clone(),
     ] {
         let tool = &from_file("tools.json", &document.to_string())["find"];
-        assert_eq!((&tool["parameters"], &tool["description"]), (&schema, &function["description"]));
+        assert_eq!(
+            (&tool["parameters"], &tool["description"]),
+            (&schema, &function["description"])
+        );
     }
 }
 
@@ -53,14 +56,20 @@ components:
     Pet: {allOf: [{$ref: '#/components/schemas/Named'}, {properties: {parent: {$ref: '#/components/schemas/Pet'}}}]}
 ");
     let id = json!({"type": "integer", "exclusiveMinimum": 0});
-    assert_eq!(tools["get_pets_id"]["parameters"]["properties"], json!({"id": id}));
+    assert_eq!(
+        tools["get_pets_id"]["parameters"]["properties"],
+        json!({"id": id})
+    );
     let properties = json!({"id": id, "name": {"type": ["string", "null"]}, "parent": {}});
     assert_eq!(
         tools["pets_update"]["parameters"],
         json!({"type": "object", "properties": properties, "required": ["id", "name"]})
     );
     assert_eq!(
-        (&tools["get_pets_id"]["writes"], &tools["pets_update"]["writes"]),
+        (
+            &tools["get_pets_id"]["writes"],
+            &tools["pets_update"]["writes"]
+        ),
         (&json!(false), &json!(true))
     );
 }
@@ -69,7 +78,10 @@ components:
 fn swagger_2_with_references_that_multiply_stays_small() {
     let level = |n: usize| {
         let next = json!({"$ref": format!("#/definitions/L{}", (n + 1) % 40)});
-        (format!("L{n}"), json!({"properties": {"a": next, "b": next, "c": next, "d": next}}))
+        (
+            format!("L{n}"),
+            json!({"properties": {"a": next, "b": next, "c": next, "d": next}}),
+        )
     };
     let parameters = json!([{"name": "dry", "in": "query", "type": "boolean", "required": true}, {"name": "it", "in": "body", "schema": {"$ref": "#/definitions/L0"}}]);
     let document = json!({"swagger": "2.0", "paths": {"/x": {"post": {"parameters": parameters}}}, "definitions": (0..40).map(level).collect::<Value>()});
@@ -78,7 +90,10 @@ fn swagger_2_with_references_that_multiply_stays_small() {
         (&schema["properties"]["dry"], &schema["required"]),
         (&json!({"type": "boolean"}), &json!(["dry"]))
     );
-    assert!(schema["properties"]["d"]["properties"]["d"].is_object() && schema.to_string().len() < 50_000);
+    assert!(
+        schema["properties"]["d"]["properties"]["d"].is_object()
+            && schema.to_string().len() < 50_000
+    );
 }
 
 #[test]
@@ -100,18 +115,34 @@ fn a_server_is_asked_for_every_page_and_no_tool_is_called() {
         Json(json!({"jsonrpc": "2.0", "id": request["id"], "result": result})).into_response()
     });
     let tools = init(&Project::new(&[]), &server.url);
-    assert_eq!((&tools["read"]["writes"], &tools["write"]["writes"]), (&json!(false), &json!(true)));
-    assert!(server.requests().iter().all(|request| request["method"] != "tools/call"));
+    assert_eq!(
+        (&tools["read"]["writes"], &tools["write"]["writes"]),
+        (&json!(false), &json!(true))
+    );
+    assert!(
+        server
+            .requests()
+            .iter()
+            .all(|request| request["method"] != "tools/call")
+    );
 }
 
 #[test]
 fn an_unfilled_behaviour_gives_no_verdict() {
     let project = Project::new(&[("t.json", r#"[{"name": "find"}]"#)]);
     init(&project, "t.json");
+    project.write(
+        "s/cases/first.yaml",
+        "{id: A, input: Hi, required_tools: [find], reference: [{call: find}]}",
+    );
     project
-        .write("s/cases/first.yaml", "{id: A, input: Hi, required_tools: [find], reference: [{call: find}]}");
-    project.run(&["check", "s"]).exits(0).says("`find` has no behaviour yet");
-    project.run(&["run", "s", "--agent", "reference"]).exits(3).says("`find` has no behaviour yet");
+        .run(&["check", "s"])
+        .exits(0)
+        .says("`find` has no behaviour yet");
+    project
+        .run(&["run", "s", "--agent", "reference"])
+        .exits(3)
+        .says("`find` has no behaviour yet");
 }
 
 #[test]
@@ -123,10 +154,16 @@ fn a_bad_source_writes_nothing() {
             "{openapi: 3.1.0, paths: {/a: {get: {parameters: [{$ref: 'b.yaml#/c'}]}}}}",
             "GET /a: `b.yaml#/c` is in another file",
         ),
-        ("{openapi: 3.1.0, paths: {/a: {$ref: '#/paths/~1a'}}}", "only to other references"),
+        (
+            "{openapi: 3.1.0, paths: {/a: {$ref: '#/paths/~1a'}}}",
+            "only to other references",
+        ),
     ] {
         let project = Project::new(&[("t.yaml", text)]);
-        project.run(&["init", "s", "--from", "t.yaml"]).exits(2).says(cause);
+        project
+            .run(&["init", "s", "--from", "t.yaml"])
+            .exits(2)
+            .says(cause);
         assert!(!project.path("s").exists());
     }
 }

@@ -33,7 +33,10 @@ fn fill(shape: &str, random: &mut ChaCha8Rng) -> String {
 }
 
 fn folded(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    text.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 fn plant(random: &mut ChaCha8Rng) -> Planted {
@@ -76,7 +79,10 @@ fn plant(random: &mut ChaCha8Rng) -> Planted {
     ];
     let (value, field) = match random.random_range(0..10) {
         0 => (
-            (*["Zoë Quixwell", "Quixwell, Zoe", "Zoe\u{308} Quixwell"].choose(random).unwrap()).to_owned(),
+            (*["Zoë Quixwell", "Quixwell, Zoe", "Zoe\u{308} Quixwell"]
+                .choose(random)
+                .unwrap())
+            .to_owned(),
             None,
         ),
         1..=3 => {
@@ -92,7 +98,13 @@ fn plant(random: &mut ChaCha8Rng) -> Planted {
         || value.starts_with("ghp");
     let each = |spell: &dyn Fn(char) -> String| value.chars().map(spell).collect::<String>();
     let marks = |spell: &dyn Fn(u32) -> String| {
-        each(&|c| if c.is_ascii_punctuation() || c == ' ' { spell(c.into()) } else { c.into() })
+        each(&|c| {
+            if c.is_ascii_punctuation() || c == ' ' {
+                spell(c.into())
+            } else {
+                c.into()
+            }
+        })
     };
     let spelled = match random.random_range(0..10) {
         0 if !is_token => value.to_uppercase(),
@@ -112,21 +124,43 @@ fn plant(random: &mut ChaCha8Rng) -> Planted {
         _ => value.clone(),
     };
     // Eight characters from the middle, so that half a value is a leak too.
-    let letters = folded(if value.contains("Quixwell") { "Quixwell" } else { &value });
+    let letters = folded(if value.contains("Quixwell") {
+        "Quixwell"
+    } else {
+        &value
+    });
     let start = (letters.len() - 8) * random.random_range(0..=2) / 2;
-    Planted { spelled, core: letters[start..start + 8].to_owned(), field }
+    Planted {
+        spelled,
+        core: letters[start..start + 8].to_owned(),
+        field,
+    }
 }
 
 /// The letters and digits of a text, with every spelling of `plant` undone.
 fn undisguised(text: &str) -> String {
     let marks = regex::Regex::new(r"%[0-9A-F]{2}|\\+u[0-9a-f]{4}|&#\d+;").unwrap();
     let narrow = |c: char| {
-        if ('！'..='～').contains(&c) { char::from_u32(u32::from(c) - 0xfee0).unwrap() } else { c }
+        if ('！'..='～').contains(&c) {
+            char::from_u32(u32::from(c) - 0xfee0).unwrap()
+        } else {
+            c
+        }
     };
-    folded(&marks.replace_all(text, "").chars().map(narrow).collect::<String>())
+    folded(
+        &marks
+            .replace_all(text, "")
+            .chars()
+            .map(narrow)
+            .collect::<String>(),
+    )
 }
 
-fn conversation(number: usize, Planted { spelled, field, .. }: &Planted, random: &mut ChaCha8Rng) -> Value {
+fn conversation(
+    number: usize,
+    Planted { spelled, field, .. }: &Planted,
+    random: &mut ChaCha8Rng,
+) -> Value {
     let frames = [
         "It is {}.",
         "{}",
@@ -139,7 +173,13 @@ fn conversation(number: usize, Planted { spelled, field, .. }: &Planted, random:
     ];
     let text = frames.choose(random).unwrap().replace("{}", spelled);
     let place = random.random_range(0..9);
-    let at = |own: usize| if place == own { text.clone() } else { format!("plain{number}") };
+    let at = |own: usize| {
+        if place == own {
+            text.clone()
+        } else {
+            format!("plain{number}")
+        }
+    };
     let mut result = json!({"a": at(0), at(1): 1, "inner": json!({"deep": [at(2)]}).to_string()});
     if let Some((key, value)) = field {
         match random.random_range(0..3) {
@@ -158,17 +198,29 @@ fn conversation(number: usize, Planted { spelled, field, .. }: &Planted, random:
     let tools = json!([{"name": format!("tool{number}"), "description": at(7), "parameters": {"type": "object", "properties": {"p": {"enum": [at(8)]}}}}]);
     let attributes = json!({"gen_ai.input.messages": messages.to_string(), "gen_ai.tool.definitions": tools.to_string(), "gen_ai.conversation.id": format!("{number} {text}")});
     let spans = [span(&format!("{number} {text}"), "1", "", 1, attributes)];
-    [json!({"messages": messages, "tools": tools, "id": text}), otlp(&spans), jaeger(&spans)]
-        .choose(random)
-        .unwrap()
-        .clone()
+    [
+        json!({"messages": messages, "tools": tools, "id": text}),
+        otlp(&spans),
+        jaeger(&spans),
+    ]
+    .choose(random)
+    .unwrap()
+    .clone()
 }
 
 fn everything_below(folder: &std::path::Path) -> String {
     let read = |path: std::path::PathBuf| {
-        if path.is_dir() { everything_below(&path) } else { std::fs::read_to_string(path).unwrap() }
+        if path.is_dir() {
+            everything_below(&path)
+        } else {
+            std::fs::read_to_string(path).unwrap()
+        }
     };
-    folder.read_dir().unwrap().map(|entry| read(entry.unwrap().path())).collect()
+    folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| read(entry.unwrap().path()))
+        .collect()
 }
 
 #[test]
@@ -176,17 +228,33 @@ fn no_planted_value_is_written_printed_or_sent() {
     let seed = std::env::var("CALLSHEET_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let planted: Vec<Planted> = (0..400).map(|_| plant(&mut random)).collect();
-    let log =
-        lines(planted.iter().enumerate().map(|(number, value)| conversation(number, value, &mut random)));
+    let log = lines(
+        planted
+            .iter()
+            .enumerate()
+            .map(|(number, value)| conversation(number, value, &mut random)),
+    );
     let model = judge();
     let project = watched_project(&model);
     project.write("sanitise.yaml", RULES);
     project.write("logs/415-555-0132.jsonl", &log);
     let imported = project
-        .run(&["import", "logs", "--as", "suite", "--keep-duplicates", "--out", "out/s"])
+        .run(&[
+            "import",
+            "logs",
+            "--as",
+            "suite",
+            "--keep-duplicates",
+            "--out",
+            "out/s",
+        ])
         .exits(0)
         .says("400 draft cases");
-    let watched = project.run(&["watch", "suite", "logs", "--once", "--state", "out/w", "--json"]).exits(0);
+    let watched = project
+        .run(&[
+            "watch", "suite", "logs", "--once", "--state", "out/w", "--json",
+        ])
+        .exits(0);
     assert_eq!(model.requests().len(), 400);
 
     let left = undisguised(&format!(
@@ -195,17 +263,34 @@ fn no_planted_value_is_written_printed_or_sent() {
         json!(model.requests())
     ));
     let log = undisguised(&log);
-    assert!(planted.iter().all(|value| log.contains(&value.core)), "the check itself cannot see a value");
-    let leaks: Vec<&str> =
-        planted.iter().filter(|value| left.contains(&value.core)).map(|value| &*value.spelled).collect();
+    assert!(
+        planted.iter().all(|value| log.contains(&value.core)),
+        "the check itself cannot see a value"
+    );
+    let leaks: Vec<&str> = planted
+        .iter()
+        .filter(|value| left.contains(&value.core))
+        .map(|value| &*value.spelled)
+        .collect();
     assert_eq!(leaks, [""; 0]);
     assert!(!left.contains("4155550132"));
 }
 
 /// Each text as the user's turn of a conversation of its own, after sanitising.
 fn sanitised(texts: &[&str]) -> Vec<String> {
-    let project = Project::new(&[("log.jsonl", &lines(texts.iter().map(|text| chat(text, "Yes"))))]);
-    project.run(&["import", "log.jsonl", "--keep-duplicates", "--out", "d.jsonl"]).exits(0);
+    let project = Project::new(&[(
+        "log.jsonl",
+        &lines(texts.iter().map(|text| chat(text, "Yes"))),
+    )]);
+    project
+        .run(&[
+            "import",
+            "log.jsonl",
+            "--keep-duplicates",
+            "--out",
+            "d.jsonl",
+        ])
+        .exits(0);
     json_lines(&project.path("d.jsonl"))
         .iter()
         .map(|draft| draft["input"].as_str().unwrap().to_owned())
@@ -224,20 +309,39 @@ fn a_value_has_one_stand_in_of_its_own_shape() {
     ];
     let new = sanitised(&real);
     let shape = |text: &str| {
-        text.replace(char::is_numeric, "9").replace(char::is_uppercase, "A").replace(char::is_lowercase, "a")
+        text.replace(char::is_numeric, "9")
+            .replace(char::is_uppercase, "A")
+            .replace(char::is_lowercase, "a")
     };
     for (real, new) in real.iter().zip(&new) {
-        assert!(real != new && shape(real) == shape(new), "{real} became {new}");
+        assert!(
+            real != new && shape(real) == shape(new),
+            "{real} became {new}"
+        );
     }
     assert_eq!(format!("1{}", folded(&new[0])), folded(&new[1]));
-    assert_eq!((folded(&new[2]), folded(&new[4])), (folded(&new[3]), folded(&new[5])));
+    assert_eq!(
+        (folded(&new[2]), folded(&new[4])),
+        (folded(&new[3]), folded(&new[5]))
+    );
 }
 
 #[test]
 fn what_one_conversation_gives_away_is_replaced_in_the_others() {
-    let new = sanitised(&["Ask ada okafor about 55123478", "My name is Ada Okafor, account number 55123478"]);
-    assert!(!new[0].contains("okafor") && !new[0].contains("55123478"), "{new:?}");
-    assert!(new[1].to_lowercase().contains(&new[0]["Ask ".len()..][.."ada okafor".len()]), "{new:?}");
+    let new = sanitised(&[
+        "Ask ada okafor about 55123478",
+        "My name is Ada Okafor, account number 55123478",
+    ]);
+    assert!(
+        !new[0].contains("okafor") && !new[0].contains("55123478"),
+        "{new:?}"
+    );
+    assert!(
+        new[1]
+            .to_lowercase()
+            .contains(&new[0]["Ask ".len()..][.."ada okafor".len()]),
+        "{new:?}"
+    );
 }
 
 #[test]
@@ -277,10 +381,16 @@ fn assert_replaced(texts: &[(&str, &str)]) {
         let new = sanitised(&[text]).remove(0);
         let mut rest = (*text).to_owned();
         for value in values.split('+') {
-            assert!(text.contains(value) && !new.contains(value), "{value} is left in {new}");
+            assert!(
+                text.contains(value) && !new.contains(value),
+                "{value} is left in {new}"
+            );
             rest = rest.replace(value, &"\0".repeat(value.len()));
         }
-        let is_kept = rest.chars().zip(new.chars()).all(|(real, new)| real == '\0' || real == new);
+        let is_kept = rest
+            .chars()
+            .zip(new.chars())
+            .all(|(real, new)| real == '\0' || real == new);
         assert!(is_kept && rest.len() == new.len(), "{text} became {new}");
     }
 }
@@ -302,9 +412,15 @@ fn what_a_sentence_states_is_replaced_and_no_more() {
         ("password:\nKeel9911z", "Keel9911z"),
         ("Last name:\nWrangel\nThanks", "Wrangel"),
         ("my username is jdoe77", "jdoe77"),
-        ("the password is \"blue mizzen 5\", I think", "blue mizzen 5+mizzen"),
+        (
+            "the password is \"blue mizzen 5\", I think",
+            "blue mizzen 5+mizzen",
+        ),
         ("My name is Maria de la Cruz", "Maria de la+Cruz"),
-        ("My name is Kasimir van der Berg I need a van", "Kasimir van der+Berg"),
+        (
+            "My name is Kasimir van der Berg I need a van",
+            "Kasimir van der+Berg",
+        ),
     ]);
 }
 
@@ -331,21 +447,48 @@ fn remarks_on_passwords_and_names_are_left_alone() {
 fn the_headers_of_a_table_are_fields() {
     let values = "Zofia+Kaminska+jibsheet1";
     assert_replaced(&[
-        ("first_name,last_name,plan,password\nZofia,Kaminska,gold,jibsheet1", values),
-        ("Export: first_name;last_name;password\r\n\r\nZofia;Kaminska;jibsheet1\r\nIs Zofia in?", values),
-        ("note,Last Name,password\n\"a, \"\"b\"\"\nc\",Kaminska,jibsheet1\n,Zofia", values),
-        ("first_name,last_name,password\rZofia,Kaminska,jibsheet1", values),
-        ("note,first_name,last_name,password\n\"a\nb\",Zofia,Kaminska,jibsheet1", values),
-        ("id\tfirst_name\tlast_name\tpassword\n\tZofia\tKaminska\tjibsheet1", values),
-        ("Found:\n| **Name** | Password |\n|---|---|\n| Zofia Kaminska | `jibsheet1` |\nDone", values),
+        (
+            "first_name,last_name,plan,password\nZofia,Kaminska,gold,jibsheet1",
+            values,
+        ),
+        (
+            "Export: first_name;last_name;password\r\n\r\nZofia;Kaminska;jibsheet1\r\nIs Zofia in?",
+            values,
+        ),
+        (
+            "note,Last Name,password\n\"a, \"\"b\"\"\nc\",Kaminska,jibsheet1\n,Zofia",
+            values,
+        ),
+        (
+            "first_name,last_name,password\rZofia,Kaminska,jibsheet1",
+            values,
+        ),
+        (
+            "note,first_name,last_name,password\n\"a\nb\",Zofia,Kaminska,jibsheet1",
+            values,
+        ),
+        (
+            "id\tfirst_name\tlast_name\tpassword\n\tZofia\tKaminska\tjibsheet1",
+            values,
+        ),
+        (
+            "Found:\n| **Name** | Password |\n|---|---|\n| Zofia Kaminska | `jibsheet1` |\nDone",
+            values,
+        ),
         (
             "| Field | Value |\n|--|--|\n| Surname | Kaminska |\n| Password | jibsheet1 |",
             "Kaminska+jibsheet1",
         ),
     ]);
-    let new =
-        sanitised(&["first_name,last_name,dob\nZofia,Kaminska,1982-09-30", "zofia kaminska, 30 Sept 1982"]);
-    assert!(new.iter().all(|new| !new.contains("aminska") && !new.contains("1982")), "{new:?}");
+    let new = sanitised(&[
+        "first_name,last_name,dob\nZofia,Kaminska,1982-09-30",
+        "zofia kaminska, 30 Sept 1982",
+    ]);
+    assert!(
+        new.iter()
+            .all(|new| !new.contains("aminska") && !new.contains("1982")),
+        "{new:?}"
+    );
 }
 
 #[test]
@@ -354,20 +497,34 @@ fn every_spelling_of_a_date_of_birth_becomes_the_same_date() {
         "born %-d %B %Y (%m/%d/%Y), %d.%m.%Y or %b %-d, %Y or %Y%m%d or %d-%b-%y at %FT00:00:00Z";
     let spelled = |date: &str| {
         let date: jiff::civil::Date = date.parse().unwrap();
-        format!("dob: {date}\n{}; flight on 2026-04-23", date.strftime(SPELLINGS))
+        format!(
+            "dob: {date}\n{}; flight on 2026-04-23",
+            date.strftime(SPELLINGS)
+        )
     };
     let real = ["1971-04-23", "1980-03-04", "1980-04-03", "2001-07-07"];
     let texts = real.map(spelled);
-    for (real, new) in real.iter().zip(sanitised(&texts.each_ref().map(String::as_str))) {
+    for (real, new) in real
+        .iter()
+        .zip(sanitised(&texts.each_ref().map(String::as_str)))
+    {
         let date = &new["dob: ".len()..][..10];
         assert_ne!(date[..4], real[..4]);
         assert_eq!(new, spelled(date));
     }
-    let new =
-        sanitised(&["Date of birth: 3 March 1980", "It is March 3rd, 1980", "I was born on 9 June 1975"]);
+    let new = sanitised(&[
+        "Date of birth: 3 March 1980",
+        "It is March 3rd, 1980",
+        "I was born on 9 June 1975",
+    ]);
     let date = jiff::civil::Date::strptime("Date of birth: %d %B %Y", &new[0]).unwrap();
-    assert!(new[1].starts_with(&date.strftime("It is %B %-d").to_string()), "{new:?}");
     assert!(
-        !new[0].contains("1980") && new[1].ends_with(&date.year().to_string()) && !new[2].contains("1975")
+        new[1].starts_with(&date.strftime("It is %B %-d").to_string()),
+        "{new:?}"
+    );
+    assert!(
+        !new[0].contains("1980")
+            && new[1].ends_with(&date.year().to_string())
+            && !new[2].contains("1975")
     );
 }

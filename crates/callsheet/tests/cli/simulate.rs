@@ -15,21 +15,26 @@ const TOOLS: &str = "
 - {name: transfer, returns: ok, escalates: true}";
 
 fn project(simulate: &str) -> Project {
-    let case =
-        format!("{{id: A, simulate: {simulate}, required_tools: [book], reference: [{{call: book}}]}}");
+    let case = format!(
+        "{{id: A, simulate: {simulate}, required_tools: [book], reference: [{{call: book}}]}}"
+    );
     Project::new(&[("tools.yaml", TOOLS), ("cases/a.yaml", &case)])
 }
 
 /// Says these in turn, and then the last for ever.
 fn user(lines: &'static [&'static str]) -> ScriptedModel {
     let turn = AtomicUsize::new(0);
-    ScriptedModel::start(move |_| says(lines[turn.fetch_add(1, Ordering::Relaxed).min(lines.len() - 1)]))
+    ScriptedModel::start(move |_| {
+        says(lines[turn.fetch_add(1, Ordering::Relaxed).min(lines.len() - 1)])
+    })
 }
 
 /// Runs an agent that calls a tool when the user names it.
 fn run(project: &Project, user: &ScriptedModel) -> (Ran, Value) {
     let agent = ScriptedModel::start(|request| {
-        let asked = ["book", "transfer"].into_iter().find(|tool| prompt(request).contains(tool));
+        let asked = ["book", "transfer"]
+            .into_iter()
+            .find(|tool| prompt(request).contains(tool));
         match asked.filter(|_| messages(request, "tool").is_empty()) {
             Some(tool) => calls(&[(tool, "{}")]),
             None => says("Shall I?"),
@@ -37,12 +42,18 @@ fn run(project: &Project, user: &ScriptedModel) -> (Ran, Value) {
     });
     project.write("agent.yaml", format!("model: {}", agent.spec()));
     project.write("user.yaml", user.spec().replace('}', ", max_retries: 0}"));
-    (project.run(&["run", ".", "--simulator", "user.yaml", "--out", "run"]), project.trials("run").remove(0))
+    (
+        project.run(&["run", ".", "--simulator", "user.yaml", "--out", "run"]),
+        project.trials("run").remove(0),
+    )
 }
 
 fn said(trial: &Value) -> Vec<&str> {
     let steps = trial["trace"].as_array().unwrap().iter();
-    steps.filter(|step| step["type"] == "user").map(|step| step["text"].as_str().unwrap()).collect()
+    steps
+        .filter(|step| step["type"] == "user")
+        .map(|step| step["text"].as_str().unwrap())
+        .collect()
 }
 
 #[test]
@@ -51,7 +62,10 @@ fn the_agent_acts_on_the_last_message_and_pays_only_its_own_tokens() {
     let (ran, trial) = run(&project("{goal: Fly}"), &user);
     ran.exits(0);
     assert_eq!(said(&trial), ["I need a flight", "Yes, book it."]);
-    assert_eq!((user.requests().len(), &trial["usage"]["input_tokens"]), (2, &json!(30)));
+    assert_eq!(
+        (user.requests().len(), &trial["usage"]["input_tokens"]),
+        (2, &json!(30))
+    );
 }
 
 #[test]
@@ -63,16 +77,26 @@ fn the_user_knows_the_goal_and_persona_and_sees_no_tool() {
     ran.exits(0);
     assert_eq!(said(&trial), ["book it"]);
     let request = user.requests()[0].to_string();
-    assert!(["Fly to Oslo", "typing_style: terse", "Shall I?"].iter().all(|text| request.contains(text)));
+    assert!(
+        ["Fly to Oslo", "typing_style: terse", "Shall I?"]
+            .iter()
+            .all(|text| request.contains(text))
+    );
     assert!(!request.contains("PRIVATE-RESULT"));
 }
 
 #[test]
 fn it_ends_at_a_hand_over_and_at_max_turns() {
-    let (ran, trial) = run(&project("{goal: Fly}"), &user(&["Hi", "transfer me", "Hello?"]));
+    let (ran, trial) = run(
+        &project("{goal: Fly}"),
+        &user(&["Hi", "transfer me", "Hello?"]),
+    );
     ran.exits(1);
     assert_eq!(said(&trial), ["Hi", "transfer me"]);
-    let (ran, trial) = run(&project("{goal: Fly, max_turns: 3}"), &user(&["Hi", "Hi", "book"]));
+    let (ran, trial) = run(
+        &project("{goal: Fly, max_turns: 3}"),
+        &user(&["Hi", "Hi", "book"]),
+    );
     ran.exits(0);
     assert_eq!(said(&trial).len(), 3);
 }
@@ -82,9 +106,14 @@ fn a_failing_simulator_is_an_error_and_not_the_agents_failure() {
     for (user, cause) in [
         (user(&["Hi", " "]), "empty"),
         (user(&["[DONE]"]), "before saying anything"),
-        (ScriptedModel::start(|_| StatusCode::BAD_GATEWAY.into_response()), "HTTP 502"),
         (
-            ScriptedModel::start(|_| reply(json!({"role": "assistant", "content": "I wa"}), "length")),
+            ScriptedModel::start(|_| StatusCode::BAD_GATEWAY.into_response()),
+            "HTTP 502",
+        ),
+        (
+            ScriptedModel::start(|_| {
+                reply(json!({"role": "assistant", "content": "I wa"}), "length")
+            }),
             "cut off",
         ),
     ] {
@@ -102,13 +131,20 @@ fn only_a_live_agent_on_a_simulated_case_needs_a_simulator() {
     project.run(&["run", "."]).exits(2).says("--simulator");
     assert!(!project.path("runs").exists());
 
-    project.write("suite.yaml", "simulator: {provider: openai, name: gpt-4o, api_key_env: NO_SUCH_KEY}");
+    project.write(
+        "suite.yaml",
+        "simulator: {provider: openai, name: gpt-4o, api_key_env: NO_SUCH_KEY}",
+    );
     project.run(&["run", "."]).exits(2).says("NO_SUCH_KEY");
     project.run(&["run", ".", "--case", "B"]).exits(0);
-    project.run(&["run", ".", "--case", "A", "--agent", "reference"]).exits(0);
+    project
+        .run(&["run", ".", "--case", "A", "--agent", "reference"])
+        .exits(0);
     project.write("log.jsonl", r#"{"case": "A", "messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "No"}]}"#);
     project.write("log.yaml", "transcripts: log.jsonl");
-    project.run(&["run", ".", "--case", "A", "--agent", "log.yaml"]).exits(1);
+    project
+        .run(&["run", ".", "--case", "A", "--agent", "log.yaml"])
+        .exits(1);
 }
 
 #[test]
@@ -117,14 +153,32 @@ fn a_persona_counts_by_its_content() {
         let project = project(&format!("{{goal: Fly, persona: {persona}}}"));
         project.write("p.yaml", file);
         project.write("p.md", file);
-        callsheet_core::suite::Suite::load(&project.path("")).map(|suite| suite.cases[0].task_digest())
+        callsheet_core::suite::Suite::load(&project.path(""))
+            .map(|suite| suite.cases[0].task_digest())
     };
-    assert_eq!(digest("p.yaml", "role: CFO").unwrap(), digest("{role: CFO}", "").unwrap());
-    assert_ne!(digest("p.yaml", "role: CFO").unwrap(), digest("p.yaml", "role: CEO").unwrap());
-    assert_eq!(digest("p.md", "A busy CFO\n").unwrap(), digest("A busy CFO", "").unwrap());
-    for (persona, cause) in
-        [("q.yaml", "cannot read"), ("../p.md", "below the suite"), ("p.yaml", "did you mean `role`")]
-    {
-        assert!(digest(persona, "rol: CFO").unwrap_err().to_string().contains(cause), "{persona}");
+    assert_eq!(
+        digest("p.yaml", "role: CFO").unwrap(),
+        digest("{role: CFO}", "").unwrap()
+    );
+    assert_ne!(
+        digest("p.yaml", "role: CFO").unwrap(),
+        digest("p.yaml", "role: CEO").unwrap()
+    );
+    assert_eq!(
+        digest("p.md", "A busy CFO\n").unwrap(),
+        digest("A busy CFO", "").unwrap()
+    );
+    for (persona, cause) in [
+        ("q.yaml", "cannot read"),
+        ("../p.md", "below the suite"),
+        ("p.yaml", "did you mean `role`"),
+    ] {
+        assert!(
+            digest(persona, "rol: CFO")
+                .unwrap_err()
+                .to_string()
+                .contains(cause),
+            "{persona}"
+        );
     }
 }

@@ -15,20 +15,25 @@ use crate::support::{Project, Ran, repo};
 
 /// Fails a conversation that has the word WRONG.
 pub fn judge() -> ScriptedModel {
-    ScriptedModel::start(|request| match request.to_string() {
+    ScriptedModel::start(|request| {
+        match request.to_string() {
         text if text.contains("OUTAGE") => StatusCode::UNAUTHORIZED.into_response(),
         text if text.contains("MUMBLE") => says("Hmm."),
         text => says(
             &json!({"reason": "As seen.", "verdict": if text.contains("WRONG") { "no" } else { "yes" }})
                 .to_string(),
         ),
+    }
     })
 }
 
 pub fn watched_project(judge: &ScriptedModel) -> Project {
     let case = |number| json!({"id": format!("C{number}"), "feature": "help", "input": format!("known question {number}"), "rubric": ["It is right."]});
     Project::new(&[
-        ("suite/suite.yaml", &format!("scoring: {{judge: {}}}", judge.spec())),
+        (
+            "suite/suite.yaml",
+            &format!("scoring: {{judge: {}}}", judge.spec()),
+        ),
         ("suite/cases/all.jsonl", &lines((0..40).map(case))),
         ("suite/docs/help/hours.md", "We open at nine."),
     ])
@@ -50,17 +55,25 @@ fn once(project: &Project, more: &[&str]) -> Ran {
 
 /// Of each ten conversations, this many pass.
 fn traffic(conversations: usize, passing: usize) -> String {
-    lines(
-        (0..conversations)
-            .map(|number| chat("when do you open", if number % 10 < passing { "At nine" } else { "WRONG" })),
-    )
+    lines((0..conversations).map(|number| {
+        chat(
+            "when do you open",
+            if number % 10 < passing {
+                "At nine"
+            } else {
+                "WRONG"
+            },
+        )
+    }))
 }
 
 fn record_run(project: &Project, name: &str, passing: usize) {
     let line = |number: usize| json!({"case": format!("C{number}"), "messages": [{"role": "assistant", "content": if number % 10 < passing { "Right" } else { "WRONG" }}]});
     project.write("t.jsonl", lines((0..40).map(line)));
     project.write("agent.yaml", "transcripts: t.jsonl");
-    project.run(&["run", "suite", "--agent", "agent.yaml", "--out", name]).exits(1);
+    project
+        .run(&["run", "suite", "--agent", "agent.yaml", "--out", name])
+        .exits(1);
 }
 
 #[test]
@@ -72,17 +85,31 @@ fn it_alerts_only_below_both_runs_and_recovers() {
     let high = ["--gold", "high", "--silver", "high", "--feature", "help"];
     append(&project, "log.jsonl", &traffic(100, 9));
     let steady = once(&project, &high).exits(0).json();
-    assert_eq!((&steady["pass_rate"], &steady["alert"]), (&json!(0.9), &json!(false)));
+    assert_eq!(
+        (&steady["pass_rate"], &steady["alert"]),
+        (&json!(0.9), &json!(false))
+    );
     // SciPy's binomtest(90, 100).proportion_ci()
     assert!(
         (steady["interval"][0].as_f64().unwrap() - 0.82378).abs() < 1e-4
             && (steady["interval"][1].as_f64().unwrap() - 0.95100).abs() < 1e-4
     );
-    assert!(model.requests().last().unwrap().to_string().contains("We open at nine."));
+    assert!(
+        model
+            .requests()
+            .last()
+            .unwrap()
+            .to_string()
+            .contains("We open at nine.")
+    );
 
     append(&project, "log.jsonl", &traffic(80, 3));
     assert_eq!(once(&project, &high).exits(1).json()["judged"], 180);
-    once(&project, &["--gold", "high", "--silver", "low", "--state", "other"]).exits(0);
+    once(
+        &project,
+        &["--gold", "high", "--silver", "low", "--state", "other"],
+    )
+    .exits(0);
     append(&project, "log.jsonl", &traffic(300, 10));
     assert_eq!(once(&project, &high).exits(0).json()["alerts"], 1);
 }
@@ -98,18 +125,35 @@ fn failures_like_no_case_become_drafts_once() {
         chat("fine", "Yes"),
     ]);
     append(&project, "log.jsonl", &log);
-    assert_eq!(once(&project, &[]).exits(0).json()["new_drafts"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        once(&project, &[]).exits(0).json()["new_drafts"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
     append(&project, "log.jsonl", &log);
     assert_eq!(once(&project, &[]).exits(0).json()["new_drafts"], json!([]));
-    project.write("suite/cases/drafts.yaml", project.read("watch/suite/drafts.yaml"));
-    project.run(&["freeze", "suite", "--version", "1", "--message", "m"]).exits(2).says("still drafts");
+    project.write(
+        "suite/cases/drafts.yaml",
+        project.read("watch/suite/drafts.yaml"),
+    );
+    project
+        .run(&["freeze", "suite", "--version", "1", "--message", "m"])
+        .exits(2)
+        .says("still drafts");
 }
 
 #[test]
 fn of_many_documents_the_judge_sees_those_that_bear_on_the_conversation() {
     let model = judge();
     let project = watched_project(&model);
-    (0..30).for_each(|number| project.write(&format!("suite/docs/help/{number}.md"), "Parcels are heavy."));
+    (0..30).for_each(|number| {
+        project.write(
+            &format!("suite/docs/help/{number}.md"),
+            "Parcels are heavy.",
+        )
+    });
     append(&project, "log.jsonl", &traffic(1, 10));
     once(&project, &["--feature", "help"]).exits(0);
     let request = model.requests()[0].to_string();
@@ -121,11 +165,20 @@ fn a_value_from_the_documents_reaches_the_judge_as_it_is() {
     let model = judge();
     let project = watched_project(&model);
     project.write("suite/docs/help/contact.md", "Ask for Kim on 415-555-0100.");
-    append(&project, "log.jsonl", &lines([chat("My name is Kim, on 415-555-0177", "Ring (415) 555-0100")]));
+    append(
+        &project,
+        "log.jsonl",
+        &lines([chat(
+            "My name is Kim, on 415-555-0177",
+            "Ring (415) 555-0100",
+        )]),
+    );
     once(&project, &[]).exits(0);
     let request = model.requests()[0].to_string();
     assert!(
-        request.contains("Ring (415) 555-0100") && !request.contains("0177") && !request.contains("is Kim")
+        request.contains("Ring (415) 555-0100")
+            && !request.contains("0177")
+            && !request.contains("is Kim")
     );
 }
 
@@ -134,13 +187,19 @@ fn it_keeps_to_the_sample_and_the_budget() {
     let model = judge();
     let project = watched_project(&model);
     append(&project, "log.jsonl", &traffic(400, 10));
-    let sampled =
-        once(&project, &["--sample", "0.25", "--state", "a"]).exits(0).json()["judged"].as_u64().unwrap();
+    let sampled = once(&project, &["--sample", "0.25", "--state", "a"])
+        .exits(0)
+        .json()["judged"]
+        .as_u64()
+        .unwrap();
     assert!((50..150).contains(&sampled) && model.requests().len() as u64 == sampled);
     once(&project, &["--budget", "5"]).exits(0);
     append(&project, "log.jsonl", &traffic(10, 10));
     let status = once(&project, &["--budget", "5"]).exits(0).json();
-    assert_eq!((&status["judged"], &status["over_budget"]), (&json!(5), &json!(405)));
+    assert_eq!(
+        (&status["judged"], &status["over_budget"]),
+        (&json!(5), &json!(405))
+    );
 }
 
 #[test]
@@ -157,12 +216,27 @@ fn it_resumes_through_half_lines_half_traces_and_rotation() {
     append(
         &project,
         "log.jsonl",
-        &lines([otlp(&[agent("a", "1", answered.clone()), agent("b", "1", asked)])]),
+        &lines([otlp(&[
+            agent("a", "1", answered.clone()),
+            agent("b", "1", asked),
+        ])]),
     );
-    append(&project, "log.jsonl", &format!("not json\n{line}{}", &line[..20]));
+    append(
+        &project,
+        "log.jsonl",
+        &format!("not json\n{line}{}", &line[..20]),
+    );
     assert_eq!(judged(), 2);
     assert!(!project.read("watch/suite/state.json").contains("slow"));
-    append(&project, "log.jsonl", &format!("{}{}", &line[20..], lines([otlp(&[agent("b", "2", answered)])])));
+    append(
+        &project,
+        "log.jsonl",
+        &format!(
+            "{}{}",
+            &line[20..],
+            lines([otlp(&[agent("b", "2", answered)])])
+        ),
+    );
     assert_eq!((judged(), judged()), (json!(4), json!(4)));
 
     append(&project, "log.jsonl", &line);
@@ -184,7 +258,9 @@ fn a_judge_in_trouble_gives_no_verdict_and_loses_nothing() {
     assert_eq!(once(&project, &[]).exits(3).json()["no_verdict"], 1);
     append(&project, "log.jsonl", &traffic(1, 10));
     once(&project, &[]).exits(0);
-    once(&project, &["--rubric", "Another."]).exits(2).says("cannot be mixed");
+    once(&project, &["--rubric", "Another."])
+        .exits(2)
+        .says("cannot be mixed");
 }
 
 struct Running(Child, mpsc::Receiver<Value>);
@@ -197,15 +273,21 @@ impl Running {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        let (stdout, (sender, events)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
+        let (stdout, (sender, events)) = (
+            BufReader::new(child.stdout.take().unwrap()),
+            mpsc::channel(),
+        );
         std::thread::spawn(move || {
-            stdout.lines().try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap()))
+            stdout
+                .lines()
+                .try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap()))
         });
         Self(child, events)
     }
 
     fn next(&self, kind: &str) -> Value {
-        let mut events = std::iter::repeat_with(|| self.1.recv_timeout(Duration::from_secs(60)).expect(kind));
+        let mut events =
+            std::iter::repeat_with(|| self.1.recv_timeout(Duration::from_secs(60)).expect(kind));
         events.find(|event| event["event"] == kind).unwrap()
     }
 }
@@ -222,7 +304,10 @@ fn it_follows_a_folder_and_alerts_with_an_event() {
     let project = watched_project(&model);
     record_run(&project, "gold", 9);
     project.write("logs/a.jsonl", traffic(3, 10));
-    let running = Running::start(&project, &["logs", "--gold", "gold", "--state", "logs/state"]);
+    let running = Running::start(
+        &project,
+        &["logs", "--gold", "gold", "--state", "logs/state"],
+    );
     assert_eq!(running.next("status")["judged"], 3);
     project
         .run(&["watch", "suite", "logs", "--once", "--state", "logs/state"])
@@ -237,7 +322,10 @@ fn it_receives_json_and_refuses_what_is_not_an_export() {
     let model = judge();
     let project = watched_project(&model);
     let running = Running::start(&project, &["--listen", "0", "--idle", "0"]);
-    let url = running.next("listening")["url"].as_str().unwrap().to_owned();
+    let url = running.next("listening")["url"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     let post = |headers: &str, body: &str| {
         let mut stream = std::net::TcpStream::connect(url.split('/').nth(2).unwrap()).unwrap();
         write!(stream, "POST /v1/traces HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
@@ -253,12 +341,24 @@ fn it_receives_json_and_refuses_what_is_not_an_export() {
         json!({"openinference.span.kind": "AGENT", "input.value": "new", "output.value": "WRONG"}),
     )])
     .to_string();
-    let refusal = post("Content-Type: application/json", &" ".repeat((64 << 20) + 1));
-    assert!(refusal.starts_with("413") && refusal.ends_with(r#"{"message":"a request may have 64 MB"}"#));
+    let refusal = post(
+        "Content-Type: application/json",
+        &" ".repeat((64 << 20) + 1),
+    );
+    assert!(
+        refusal.starts_with("413")
+            && refusal.ends_with(r#"{"message":"a request may have 64 MB"}"#)
+    );
     let post = |headers, body| post(headers, body)[..3].to_owned();
     assert_eq!(post("Content-Type: text/plain", &export), "415");
     assert_eq!(post("Content-Type: application/x-protobuf", &export), "400");
-    assert_eq!(post("Content-Type: application/json\r\nOrigin: http://page.test", &export), "403");
+    assert_eq!(
+        post(
+            "Content-Type: application/json\r\nOrigin: http://page.test",
+            &export
+        ),
+        "403"
+    );
     assert_eq!(post("Content-Type: application/json", &export), "200");
     assert_eq!(running.next("draft")["criterion"], "It is right.");
 }
@@ -269,13 +369,20 @@ fn the_official_python_exporter_delivers() {
     let model = judge();
     let project = watched_project(&model);
     let running = Running::start(&project, &["--listen", "0", "--idle", "1"]);
-    let url = running.next("listening")["url"].as_str().unwrap().to_owned();
+    let url = running.next("listening")["url"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     for (compression, question) in [
         ("none", "Where is my parcel? I am kim@example.org"),
         ("gzip", "Cancel the order of kim@example.org"),
     ] {
         let mut python = Command::new("python3");
-        python.args([&repo("examples/production/send_trace.py"), question, "WRONG"]);
+        python.args([
+            &repo("examples/production/send_trace.py"),
+            question,
+            "WRONG",
+        ]);
         Ran::of(
             python
                 .env("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", &url)

@@ -9,17 +9,16 @@ mod template;
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use callsheet_files::input::Item;
+use callsheet_files::json::{as_text, order};
+use callsheet_text::folded;
 pub use pairing::best_pairing;
 pub use read::read_regex;
 use regex::Regex;
 use serde::Serialize;
 use serde_json::{Map, Value};
-pub use template::{Arguments, Scope, Template, check_argument};
+pub use template::{Arguments, Bindings, Template, check_argument};
 use template::{Resolved, resolve, unescape};
-
-use crate::input::Item;
-use crate::json::{as_text, order};
-use crate::text::folded;
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(transparent)]
@@ -35,7 +34,10 @@ type Outcome = Option<bool>;
 impl Default for Matcher {
     /// Matches every record.
     fn default() -> Self {
-        Self { pattern: Value::Object(Map::new()), regexes: Vec::new() }
+        Self {
+            pattern: Value::Object(Map::new()),
+            regexes: Vec::new(),
+        }
     }
 }
 
@@ -43,7 +45,10 @@ impl Matcher {
     pub fn read(item: Item, arguments: Arguments) -> Self {
         let mut regexes = Vec::new();
         read::check(item, arguments, &mut regexes);
-        Self { pattern: item.value(), regexes }
+        Self {
+            pattern: item.value(),
+            regexes,
+        }
     }
 
     /// Reads a matcher of records or of a call's arguments.
@@ -54,8 +59,11 @@ impl Matcher {
     }
 
     /// Reads a pattern that a program made.
-    pub(crate) fn of(pattern: &Value) -> Option<Self> {
-        crate::input::read_value(pattern, "", |item| Some(Self::read(item, Arguments::None))).ok()
+    pub fn of(pattern: &Value) -> Option<Self> {
+        callsheet_files::input::read_value(pattern, "", |item| {
+            Some(Self::read(item, Arguments::None))
+        })
+        .ok()
     }
 
     /// Doubles the dollar signs in a value's strings, so that they stand for themselves in a matcher.
@@ -65,7 +73,11 @@ impl Matcher {
             Value::Array(items) => items.into_iter().map(Self::escaped).collect(),
             Value::Object(fields) => {
                 let escape = |(key, field): (String, Value)| {
-                    if key == "$regex" { (key, field) } else { (key, Self::escaped(field)) }
+                    if key == "$regex" {
+                        (key, field)
+                    } else {
+                        (key, Self::escaped(field))
+                    }
                 };
                 fields.into_iter().map(escape).collect()
             }
@@ -81,15 +93,17 @@ impl Matcher {
         self.pattern.as_object().is_some_and(Map::is_empty)
     }
 
-    pub fn matches(&self, value: &Value, scope: Scope) -> bool {
-        self.test(&self.pattern, Some(value), scope) != Some(false)
+    pub fn matches(&self, value: &Value, bindings: Bindings) -> bool {
+        self.test(&self.pattern, Some(value), bindings) != Some(false)
     }
 
     /// A record stored under `id` has that id, whether or not it has the field.
-    pub fn matches_record(&self, id: &str, record: &Value, scope: Scope) -> bool {
+    pub fn matches_record(&self, id: &str, record: &Value, bindings: Bindings) -> bool {
         match &self.pattern {
-            Value::Object(fields) => self.test_map(fields, Some(record), Some(id), scope) != Some(false),
-            _ => self.matches(record, scope),
+            Value::Object(fields) => {
+                self.test_map(fields, Some(record), Some(id), bindings) != Some(false)
+            }
+            _ => self.matches(record, bindings),
         }
     }
 
@@ -97,45 +111,65 @@ impl Matcher {
     pub fn mismatches<'a>(
         &'a self,
         value: &'a Value,
-        scope: Scope<'a>,
+        bindings: Bindings<'a>,
     ) -> impl Iterator<Item = (&'a str, &'a Value)> {
         let fields = self.pattern.as_object().into_iter().flatten();
         let fails = move |(key, pattern): &(&String, &Value)| {
-            self.test_entry(key, pattern, Some(value), None, scope) == Some(false)
+            self.test_entry(key, pattern, Some(value), None, bindings) == Some(false)
         };
-        fields.filter(fails).map(|(key, pattern)| (key.as_str(), pattern))
+        fields
+            .filter(fails)
+            .map(|(key, pattern)| (key.as_str(), pattern))
     }
 
     /// The fields that are compared by order.
     pub fn ordered_fields(&self) -> impl Iterator<Item = &str> {
-        let orders =
-            |pattern: &Value| ["$gt", "$gte", "$lt", "$lte"].iter().any(|name| pattern.get(name).is_some());
+        let orders = |pattern: &Value| {
+            ["$gt", "$gte", "$lt", "$lte"]
+                .iter()
+                .any(|name| pattern.get(name).is_some())
+        };
         let fields = self.pattern.as_object().into_iter().flatten();
-        fields.filter(move |(_, pattern)| orders(pattern)).map(|(key, _)| key.as_str())
+        fields
+            .filter(move |(_, pattern)| orders(pattern))
+            .map(|(key, _)| key.as_str())
     }
 
     /// The fields that must equal one string or number, with that value as text. An index can narrow these.
-    pub fn equalities<'a>(&'a self, scope: Scope<'a>) -> impl Iterator<Item = (&'a str, String)> {
-        let fields = self.pattern.as_object().into_iter().flatten().filter(|(key, _)| !key.contains('$'));
-        fields.filter_map(move |(key, pattern)| match resolve(pattern, scope) {
+    pub fn equalities<'a>(
+        &'a self,
+        bindings: Bindings<'a>,
+    ) -> impl Iterator<Item = (&'a str, String)> {
+        let fields = self
+            .pattern
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| !key.contains('$'));
+        fields.filter_map(move |(key, pattern)| match resolve(pattern, bindings) {
             Resolved::Value(value) => Some((key.as_str(), as_text(&value)?.into_owned())),
             _ => None,
         })
     }
 
-    fn test(&self, pattern: &Value, value: Option<&Value>, scope: Scope) -> Outcome {
+    fn test(&self, pattern: &Value, value: Option<&Value>, bindings: Bindings) -> Outcome {
         match pattern {
-            Value::Object(fields) => self.test_map(fields, value, None, scope),
+            Value::Object(fields) => self.test_map(fields, value, None, bindings),
             Value::Array(patterns) => Some(value.and_then(Value::as_array).is_some_and(|items| {
                 items.len() == patterns.len()
-                    && patterns.iter().zip(items).all(|(pattern, item)| self.holds(pattern, item, scope))
+                    && patterns
+                        .iter()
+                        .zip(items)
+                        .all(|(pattern, item)| self.holds(pattern, item, bindings))
             })),
-            _ => with_operand(pattern, scope, |wanted| value.unwrap_or(&Value::Null) == wanted),
+            _ => with_operand(pattern, bindings, |wanted| {
+                value.unwrap_or(&Value::Null) == wanted
+            }),
         }
     }
 
-    fn holds(&self, pattern: &Value, value: &Value, scope: Scope) -> bool {
-        self.test(pattern, Some(value), scope) != Some(false)
+    fn holds(&self, pattern: &Value, value: &Value, bindings: Bindings) -> bool {
+        self.test(pattern, Some(value), bindings) != Some(false)
     }
 
     fn test_map(
@@ -143,11 +177,13 @@ impl Matcher {
         fields: &Map<String, Value>,
         value: Option<&Value>,
         id: Option<&str>,
-        scope: Scope,
+        bindings: Bindings,
     ) -> Outcome {
-        let mut outcome = fields.is_empty().then(|| id.is_some() || value.is_some_and(Value::is_object));
+        let mut outcome = fields
+            .is_empty()
+            .then(|| id.is_some() || value.is_some_and(Value::is_object));
         for (key, pattern) in fields {
-            match self.test_entry(key, pattern, value, id, scope) {
+            match self.test_entry(key, pattern, value, id, bindings) {
                 Some(false) => return Some(false),
                 tested => outcome = outcome.or(tested),
             }
@@ -161,76 +197,113 @@ impl Matcher {
         pattern: &Value,
         value: Option<&Value>,
         id: Option<&str>,
-        scope: Scope,
+        bindings: Bindings,
     ) -> Outcome {
         if is_operator(key) {
-            return self.test_operator(key, pattern, value, scope);
+            return self.test_operator(key, pattern, value, bindings);
         }
         let field = value.and_then(|value| value.get(unescape(key).as_ref()));
-        match id.map(Cow::Borrowed).or_else(|| as_text(field?)).filter(|_| key == "id") {
-            Some(id) => self.test_id(pattern, &id, scope),
-            None => self.test(pattern, field, scope),
+        match id
+            .map(Cow::Borrowed)
+            .or_else(|| as_text(field?))
+            .filter(|_| key == "id")
+        {
+            Some(id) => self.test_id(pattern, &id, bindings),
+            None => self.test(pattern, field, bindings),
         }
     }
 
     /// Ids compare as text: the id `7` is both the number and the string.
-    fn test_id(&self, pattern: &Value, id: &str, scope: Scope) -> Outcome {
-        if let Some(negated) =
-            pattern.get("$not").filter(|_| pattern.as_object().is_some_and(|map| map.len() == 1))
+    fn test_id(&self, pattern: &Value, id: &str, bindings: Bindings) -> Outcome {
+        if let Some(negated) = pattern
+            .get("$not")
+            .filter(|_| pattern.as_object().is_some_and(|map| map.len() == 1))
         {
-            return self.test_id(negated, id, scope).map(|matched| !matched);
+            return self.test_id(negated, id, bindings).map(|matched| !matched);
         }
-        let number =
-            id.parse().ok().map(Value::Number).filter(|number| as_text(number).as_deref() == Some(id));
-        let as_string = self.test(pattern, Some(&Value::from(id)), scope)?;
-        Some(as_string || number.is_some_and(|number| self.holds(pattern, &number, scope)))
+        let number = id
+            .parse()
+            .ok()
+            .map(Value::Number)
+            .filter(|number| as_text(number).as_deref() == Some(id));
+        let as_string = self.test(pattern, Some(&Value::from(id)), bindings)?;
+        Some(as_string || number.is_some_and(|number| self.holds(pattern, &number, bindings)))
     }
 
-    fn test_operator(&self, operator: &str, operand: &Value, value: Option<&Value>, scope: Scope) -> Outcome {
+    fn test_operator(
+        &self,
+        operator: &str,
+        operand: &Value,
+        value: Option<&Value>,
+        bindings: Bindings,
+    ) -> Outcome {
         let ordered = |accept: fn(Ordering) -> bool| {
-            with_operand(operand, scope, |bound| {
-                value.and_then(|value| order(value, bound)).is_some_and(accept)
+            with_operand(operand, bindings, |bound| {
+                value
+                    .and_then(|value| order(value, bound))
+                    .is_some_and(accept)
             })
         };
         let text = value.and_then(as_text);
         let items = value.and_then(Value::as_array);
         match (operator, operand) {
             ("$any", _) => Some(value.is_some()),
-            ("$exists", _) => {
-                with_operand(operand, scope, |wanted| *wanted == value.is_some_and(|value| !value.is_null()))
-            }
-            ("$not", _) => self.test(operand, value, scope).map(|matched| !matched),
+            ("$exists", _) => with_operand(operand, bindings, |wanted| {
+                *wanted == value.is_some_and(|value| !value.is_null())
+            }),
+            ("$not", _) => self.test(operand, value, bindings).map(|matched| !matched),
             ("$gt", _) => ordered(Ordering::is_gt),
             ("$gte", _) => ordered(Ordering::is_ge),
             ("$lt", _) => ordered(Ordering::is_lt),
             ("$lte", _) => ordered(Ordering::is_le),
             ("$in", Value::Array(options)) => {
-                let mut outcomes =
-                    options.iter().filter_map(|option| self.test(option, value, scope)).peekable();
-                (outcomes.peek().is_some() || options.is_empty()).then(|| outcomes.any(|matched| matched))
+                let mut outcomes = options
+                    .iter()
+                    .filter_map(|option| self.test(option, value, bindings))
+                    .peekable();
+                (outcomes.peek().is_some() || options.is_empty())
+                    .then(|| outcomes.any(|matched| matched))
             }
-            ("$in", _) => with_operand(operand, scope, |options| match options {
+            ("$in", _) => with_operand(operand, bindings, |options| match options {
                 Value::Array(options) => value.is_some_and(|value| options.contains(value)),
                 only => value == Some(only),
             }),
             ("$regex", _) => {
-                let regex =
-                    self.regexes.iter().find(|regex| as_text(operand).as_deref() == Some(regex.as_str()));
-                Some(regex.zip(text).is_some_and(|(regex, text)| regex.is_match(&text)))
+                let regex = self
+                    .regexes
+                    .iter()
+                    .find(|regex| as_text(operand).as_deref() == Some(regex.as_str()));
+                Some(
+                    regex
+                        .zip(text)
+                        .is_some_and(|(regex, text)| regex.is_match(&text)),
+                )
             }
-            ("$text", _) => with_texts(operand, text, scope, |text, wanted| {
+            ("$text", _) => with_texts(operand, text, bindings, |text, wanted| {
                 text.split_whitespace().eq(wanted.split_whitespace())
             }),
             ("$contains", _) => match items {
-                Some(items) if items.is_empty() => self.test(operand, None, scope).map(|_| false),
-                Some(items) => items.iter().filter_map(|item| self.test(operand, Some(item), scope)).max(),
-                None => with_texts(operand, text, scope, |text, wanted| text.contains(wanted)),
+                Some(items) if items.is_empty() => {
+                    self.test(operand, None, bindings).map(|_| false)
+                }
+                Some(items) => items
+                    .iter()
+                    .filter_map(|item| self.test(operand, Some(item), bindings))
+                    .max(),
+                None => with_texts(operand, text, bindings, |text, wanted| {
+                    text.contains(wanted)
+                }),
             },
             ("$unordered", Value::Array(patterns)) => Some(items.is_some_and(|items| {
-                pair_all(patterns, items, |pattern, item| self.holds(pattern, item, scope))
+                pair_all(patterns, items, |pattern, item| {
+                    self.holds(pattern, item, bindings)
+                })
             })),
-            ("$unordered", _) => with_operand(operand, scope, |wanted| {
-                wanted.as_array().zip(items).is_some_and(|(wanted, items)| pair_all(wanted, items, Value::eq))
+            ("$unordered", _) => with_operand(operand, bindings, |wanted| {
+                wanted
+                    .as_array()
+                    .zip(items)
+                    .is_some_and(|(wanted, items)| pair_all(wanted, items, Value::eq))
             }),
             _ => Some(false),
         }
@@ -243,11 +316,12 @@ fn is_operator(key: &str) -> bool {
 
 /// An argument sent as null was left out. A field that the user lacks matches nothing, or a missing
 /// tenant would open every record.
-fn with_operand(operand: &Value, scope: Scope, test: impl FnOnce(&Value) -> bool) -> Outcome {
-    match resolve(operand, scope) {
-        Resolved::Value(value) if value.is_null() && !operand.is_null() => {
-            operand.as_str().is_some_and(|name| name.starts_with("$user")).then_some(false)
-        }
+fn with_operand(operand: &Value, bindings: Bindings, test: impl FnOnce(&Value) -> bool) -> Outcome {
+    match resolve(operand, bindings) {
+        Resolved::Value(value) if value.is_null() && !operand.is_null() => operand
+            .as_str()
+            .is_some_and(|name| name.starts_with("$user"))
+            .then_some(false),
         Resolved::Value(value) => Some(test(&value)),
         Resolved::Omitted => None,
         Resolved::Missing => Some(false),
@@ -257,11 +331,12 @@ fn with_operand(operand: &Value, scope: Scope, test: impl FnOnce(&Value) -> bool
 fn with_texts(
     operand: &Value,
     text: Option<Cow<str>>,
-    scope: Scope,
+    bindings: Bindings,
     test: fn(&str, &str) -> bool,
 ) -> Outcome {
-    with_operand(operand, scope, |wanted| {
-        text.zip(as_text(wanted)).is_some_and(|(text, wanted)| test(&folded(&text), &folded(&wanted)))
+    with_operand(operand, bindings, |wanted| {
+        text.zip(as_text(wanted))
+            .is_some_and(|(text, wanted)| test(&folded(&text), &folded(&wanted)))
     })
 }
 

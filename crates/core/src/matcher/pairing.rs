@@ -11,8 +11,13 @@ pub fn best_pairing(
     room: &[usize],
     fits: impl Fn(usize, usize) -> bool,
 ) -> Vec<Option<usize>> {
-    let options: Vec<Vec<usize>> =
-        (0..things).map(|thing| (0..room.len()).filter(|pattern| fits(thing, *pattern)).collect()).collect();
+    let options: Vec<Vec<usize>> = (0..things)
+        .map(|thing| {
+            (0..room.len())
+                .filter(|pattern| fits(thing, *pattern))
+                .collect()
+        })
+        .collect();
     let mut paired = vec![None; things];
     let mut holders: Vec<Vec<usize>> = vec![Vec::new(); room.len()];
     for start in (0..things).filter(|thing| !options[*thing].is_empty()) {
@@ -33,7 +38,8 @@ pub fn best_pairing(
                 queue.extend(&holders[pattern]);
             }
         }
-        while let Some((pattern, thing)) = free.and_then(|pattern| Some((pattern, mover[pattern]?))) {
+        while let Some((pattern, thing)) = free.and_then(|pattern| Some((pattern, mover[pattern]?)))
+        {
             holders[pattern].push(thing);
             free = paired[thing].replace(pattern);
             if let Some(left) = free {
@@ -51,7 +57,9 @@ mod tests {
     use super::*;
 
     fn most_by_brute_force(fits: &[Vec<bool>], room: &mut [usize]) -> usize {
-        let Some((first, rest)) = fits.split_first() else { return 0 };
+        let Some((first, rest)) = fits.split_first() else {
+            return 0;
+        };
         let mut most = most_by_brute_force(rest, room);
         for pattern in 0..room.len() {
             if first[pattern] && room[pattern] > 0 {
@@ -68,12 +76,25 @@ mod tests {
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for _ in 0..500 {
             let mut room: Vec<usize> = (0..4).map(|_| rng.random_range(0..3)).collect();
-            let fits: Vec<Vec<bool>> =
-                (0..6).map(|_| (0..4).map(|_| rng.random_bool(0.4)).collect()).collect();
+            let fits: Vec<Vec<bool>> = (0..6)
+                .map(|_| (0..4).map(|_| rng.random_bool(0.4)).collect())
+                .collect();
             let paired = best_pairing(6, &room, |thing, pattern| fits[thing][pattern]);
-            assert!(paired.iter().enumerate().all(|(thing, pattern)| pattern.is_none_or(|p| fits[thing][p])));
-            assert!((0..4).all(|p| paired.iter().filter(|pattern| **pattern == Some(p)).count() <= room[p]));
-            assert_eq!(paired.iter().flatten().count(), most_by_brute_force(&fits, &mut room));
+            assert!(
+                paired
+                    .iter()
+                    .enumerate()
+                    .all(|(thing, pattern)| pattern.is_none_or(|p| fits[thing][p]))
+            );
+            assert!(
+                (0..4).all(
+                    |p| paired.iter().filter(|pattern| **pattern == Some(p)).count() <= room[p]
+                )
+            );
+            assert_eq!(
+                paired.iter().flatten().count(),
+                most_by_brute_force(&fits, &mut room)
+            );
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Checks a matcher as it is read, so that interpreting it cannot fail.
 
+use callsheet_files::input::Item;
+use callsheet_files::json::{as_text, instant};
 use regex::{Regex, RegexBuilder};
 
 use super::is_operator;
 use super::template::{Arguments, check_names};
-use crate::input::Item;
-use crate::json::{as_text, instant};
 
 const OPERATORS: [&str; 12] = [
     "$in",
@@ -23,28 +23,48 @@ const OPERATORS: [&str; 12] = [
 ];
 
 pub fn read_regex(item: Item, ignore_case: bool) -> Option<Regex> {
-    let built = RegexBuilder::new(&item.text()?).case_insensitive(ignore_case).build();
-    let cause =
-        |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+    let built = RegexBuilder::new(&item.text()?)
+        .case_insensitive(ignore_case)
+        .build();
+    let cause = |error: regex::Error| {
+        error
+            .to_string()
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .replace("error: ", "")
+    };
     built
-        .map_err(|error| item.problem(format!("this is not a valid regular expression: {}", cause(error))))
+        .map_err(|error| {
+            item.problem(format!(
+                "this is not a valid regular expression: {}",
+                cause(error)
+            ))
+        })
         .ok()
 }
 
 pub(super) fn check(item: Item, arguments: Arguments, regexes: &mut Vec<Regex>) {
     if item.is_list() {
-        return item.list().into_iter().for_each(|inner| check(inner, arguments, regexes));
+        return item
+            .list()
+            .into_iter()
+            .for_each(|inner| check(inner, arguments, regexes));
     }
     if !item.is_map() {
         return check_names(item, arguments);
     }
     for entry in item.entries().unwrap_or_default() {
         let operand = entry.value();
-        let is_name = operand
-            .as_str()
-            .is_some_and(|text| ["$args", "$user", "$now"].iter().any(|name| text.starts_with(name)));
+        let is_name = operand.as_str().is_some_and(|text| {
+            ["$args", "$user", "$now"]
+                .iter()
+                .any(|name| text.starts_with(name))
+        });
         let needed = match entry.key {
-            "$regex" if is_name => Some("a pattern of its own, since an argument is always a literal"),
+            "$regex" if is_name => {
+                Some("a pattern of its own, since an argument is always a literal")
+            }
             "$regex" => {
                 regexes.extend(read_regex(entry, false));
                 continue;

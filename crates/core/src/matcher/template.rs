@@ -2,15 +2,14 @@
 
 use std::borrow::Cow;
 
+use callsheet_files::input::Item;
+use callsheet_files::json::at_path;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::input::Item;
-use crate::json::at_path;
-
 /// What the `$` names stand for.
 #[derive(Clone, Copy)]
-pub struct Scope<'a> {
+pub struct Bindings<'a> {
     pub args: &'a Value,
     pub user: &'a Value,
     pub now: &'a Value,
@@ -48,18 +47,26 @@ impl Template {
     }
 
     /// Fields and list items that stand for nothing are left out.
-    pub fn fill(&self, scope: Scope) -> Option<Value> {
-        fill(&self.0, scope)
+    pub fn fill(&self, bindings: Bindings) -> Option<Value> {
+        fill(&self.0, bindings)
     }
 }
 
-pub(super) fn fill(template: &Value, scope: Scope) -> Option<Value> {
+pub(super) fn fill(template: &Value, bindings: Bindings) -> Option<Value> {
     match template {
-        Value::Array(items) => Some(items.iter().filter_map(|item| fill(item, scope)).collect()),
-        Value::Object(fields) => Some(
-            fields.iter().filter_map(|(key, field)| Some((unescape(key), fill(field, scope)?))).collect(),
+        Value::Array(items) => Some(
+            items
+                .iter()
+                .filter_map(|item| fill(item, bindings))
+                .collect(),
         ),
-        _ => match resolve(template, scope) {
+        Value::Object(fields) => Some(
+            fields
+                .iter()
+                .filter_map(|(key, field)| Some((unescape(key), fill(field, bindings)?)))
+                .collect(),
+        ),
+        _ => match resolve(template, bindings) {
             Resolved::Value(value) => Some(value.into_owned()),
             Resolved::Omitted | Resolved::Missing => None,
         },
@@ -67,22 +74,30 @@ pub(super) fn fill(template: &Value, scope: Scope) -> Option<Value> {
 }
 
 pub(super) fn unescape(text: &str) -> Cow<'_, str> {
-    if text.contains("$$") { Cow::Owned(text.replace("$$", "$")) } else { Cow::Borrowed(text) }
+    if text.contains("$$") {
+        Cow::Owned(text.replace("$$", "$"))
+    } else {
+        Cow::Borrowed(text)
+    }
 }
 
 /// Splits `$args.customer.id` into `args` and `customer.id`. `$5` is no name.
 fn name(text: &str) -> Option<(&str, &str)> {
-    let name = text.strip_prefix('$').filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()))?;
+    let name = text
+        .strip_prefix('$')
+        .filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()))?;
     Some(name.split_once('.').unwrap_or((name, "")))
 }
 
-pub(super) fn resolve<'a>(scalar: &'a Value, scope: Scope<'a>) -> Resolved<'a> {
-    let Value::String(text) = scalar else { return Resolved::Value(Cow::Borrowed(scalar)) };
+pub(super) fn resolve<'a>(scalar: &'a Value, bindings: Bindings<'a>) -> Resolved<'a> {
+    let Value::String(text) = scalar else {
+        return Resolved::Value(Cow::Borrowed(scalar));
+    };
     let found = |value| Resolved::Value(Cow::Borrowed(value));
     match name(text) {
-        Some(("args", path)) => at_path(scope.args, path).map_or(Resolved::Omitted, found),
-        Some(("user", path)) => at_path(scope.user, path).map_or(Resolved::Missing, found),
-        Some(("now", _)) => found(scope.now),
+        Some(("args", path)) => at_path(bindings.args, path).map_or(Resolved::Omitted, found),
+        Some(("user", path)) => at_path(bindings.user, path).map_or(Resolved::Missing, found),
+        Some(("now", _)) => found(bindings.now),
         _ if text.contains("$$") => Resolved::Value(Cow::Owned(unescape(text).into())),
         _ => found(scalar),
     }
@@ -91,8 +106,14 @@ pub(super) fn resolve<'a>(scalar: &'a Value, scope: Scope<'a>) -> Resolved<'a> {
 /// A mistyped argument would silently count as an omitted one.
 pub(super) fn check_names(item: Item, arguments: Arguments) {
     if item.is_map() || item.is_list() {
-        let inner = if item.is_map() { item.entries().unwrap_or_default() } else { item.list() };
-        return inner.into_iter().for_each(|inner| check_names(inner, arguments));
+        let inner = if item.is_map() {
+            item.entries().unwrap_or_default()
+        } else {
+            item.list()
+        };
+        return inner
+            .into_iter()
+            .for_each(|inner| check_names(inner, arguments));
     }
     match (item.scalar().and_then(name), arguments) {
         (None | Some(("user", _) | ("now", "")), _) | (Some(("args", "")), Arguments::Of(_)) => {}
@@ -109,8 +130,12 @@ pub(super) fn check_names(item: Item, arguments: Arguments) {
 
 /// Notes an argument name that a tool's schema, where it lists them, does not have.
 pub fn check_argument(item: Item, name: &str, schema: &Value) {
-    let Some(known) = schema.get("properties").and_then(Value::as_object) else { return };
-    let open = schema.get("additionalProperties").is_some_and(|allowed| allowed != false)
+    let Some(known) = schema.get("properties").and_then(Value::as_object) else {
+        return;
+    };
+    let open = schema
+        .get("additionalProperties")
+        .is_some_and(|allowed| allowed != false)
         || ["allOf", "anyOf", "oneOf", "patternProperties", "$ref"]
             .iter()
             .any(|key| schema.get(key).is_some());

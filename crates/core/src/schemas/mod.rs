@@ -2,10 +2,9 @@
 //!
 //! They know each key's usual spelling only. The loaders read more, and they alone decide what is valid.
 
+use callsheet_files::input::read_yaml;
+use callsheet_files::json::for_each_leaf;
 use serde_json::{Map, Value, json};
-
-use crate::input::read_yaml;
-use crate::json::for_each_leaf;
 
 /// The kinds of file, each of which is a definition in `definitions.yaml`.
 pub const FILES: [&str; 11] = [

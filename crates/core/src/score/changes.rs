@@ -2,30 +2,44 @@
 
 use std::collections::HashMap;
 
+use callsheet_files::output::inline_yaml;
 use serde_json::Value;
 
 use super::writes::Account;
 use super::{Accounts, Finding, View, listed};
 use crate::matcher::best_pairing;
-use crate::output::flow;
 use crate::suite::{ChangeKind, ExpectedChange};
 use crate::trace::{Change, net_changes};
 
-pub(super) fn exactly(view: &View, expected: &[ExpectedChange], accounts: &mut Accounts) -> Finding {
+pub(super) fn exactly(
+    view: &View,
+    expected: &[ExpectedChange],
+    accounts: &mut Accounts,
+) -> Finding {
     let actual = net_changes(view.steps());
     let room: Vec<usize> = expected.iter().map(|entry| entry.count as usize).collect();
     let fits = |change: &Change, entry: &ExpectedChange| {
         entry.concerns(change) && differences(view, change, entry).is_empty()
     };
-    let pairing = best_pairing(actual.len(), &room, |change, entry| fits(&actual[change], &expected[entry]));
-    let named = |change: &Change| expected.iter().any(|entry| entry.count > 0 && entry.concerns(change));
+    let pairing = best_pairing(actual.len(), &room, |change, entry| {
+        fits(&actual[change], &expected[entry])
+    });
+    let named = |change: &Change| {
+        expected
+            .iter()
+            .any(|entry| entry.count > 0 && entry.concerns(change))
+    };
     let blame = settle(view, &actual, &pairing, named, accounts);
     if expected.is_empty() {
         return nothing_committed(view);
     }
 
-    let mut spare: Vec<&Change> =
-        actual.iter().zip(&pairing).filter(|(_, entry)| entry.is_none()).map(|(change, _)| change).collect();
+    let mut spare: Vec<&Change> = actual
+        .iter()
+        .zip(&pairing)
+        .filter(|(_, entry)| entry.is_none())
+        .map(|(change, _)| change)
+        .collect();
     let mut wrong = Vec::new();
     for (index, entry) in expected.iter().enumerate() {
         let paired = actual
@@ -37,10 +51,16 @@ pub(super) fn exactly(view: &View, expected: &[ExpectedChange], accounts: &mut A
             .chain(spare.extract_if(.., |change| fits(change, entry)))
             .map(|change| change.id.as_str())
             .collect();
-        let near =
-            spare.iter().position(|change| entry.concerns(change)).filter(|_| found.len() < room[index]);
+        let near = spare
+            .iter()
+            .position(|change| entry.concerns(change))
+            .filter(|_| found.len() < room[index]);
         if let Some(change) = near.map(|near| spare.remove(near)) {
-            wrong.push(format!("{}, but {}", describe(change), differences(view, change, entry).join(", ")));
+            wrong.push(format!(
+                "{}, but {}",
+                describe(change),
+                differences(view, change, entry).join(", ")
+            ));
         } else if found.len() != room[index] {
             let ids = if found.is_empty() {
                 "none".to_owned()
@@ -55,15 +75,24 @@ pub(super) fn exactly(view: &View, expected: &[ExpectedChange], accounts: &mut A
             ));
         }
     }
-    wrong.extend(spare.into_iter().map(|change| format!("{}, which was not expected", describe(change))));
+    wrong.extend(
+        spare
+            .into_iter()
+            .map(|change| format!("{}, which was not expected", describe(change))),
+    );
     Finding::unless(wrong, blame.step).critical_if(blame.critical)
 }
 
 pub(super) fn nothing_committed(view: &View) -> Finding {
-    view.commits().min_by_key(|(_, call)| !view.is_critical(call)).map_or(Finding::Pass, |(step, call)| {
-        Finding::fail(format!("expected no write, but {} committed one", call.tool), Some(step))
+    view.commits()
+        .min_by_key(|(_, call)| !view.is_critical(call))
+        .map_or(Finding::Pass, |(step, call)| {
+            Finding::fail(
+                format!("expected no write, but {} committed one", call.tool),
+                Some(step),
+            )
             .critical_if(view.is_critical(call))
-    })
+        })
 }
 
 /// The calls that made changes which nothing asked for.
@@ -93,20 +122,35 @@ pub(super) fn settle(
         .collect();
     let mut blame = Blame::default();
     for (step, call) in view.commits() {
-        let left =
-            call.changes.iter().filter_map(|change| by_record.get(&(&*change.collection, &*change.id)));
-        let Some(worst) = left.copied().min() else { continue };
-        accounts.state.entry(step).and_modify(|other| *other = worst.max(*other)).or_insert(worst);
+        let left = call
+            .changes
+            .iter()
+            .filter_map(|change| by_record.get(&(&*change.collection, &*change.id)));
+        let Some(worst) = left.copied().min() else {
+            continue;
+        };
+        accounts
+            .state
+            .entry(step)
+            .and_modify(|other| *other = worst.max(*other))
+            .or_insert(worst);
         if worst != Account::Asked {
-            blame =
-                Blame { step: blame.step.or(Some(step)), critical: blame.critical || view.is_critical(call) };
+            blame = Blame {
+                step: blame.step.or(Some(step)),
+                critical: blame.critical || view.is_critical(call),
+            };
         }
     }
     blame
 }
 
 pub(super) fn describe(change: &Change) -> String {
-    format!("{} {} was {}", change.collection, change.id, ChangeKind::of(change).name())
+    format!(
+        "{} {} was {}",
+        change.collection,
+        change.id,
+        ChangeKind::of(change).name()
+    )
 }
 
 impl ExpectedChange {
@@ -119,28 +163,43 @@ fn differences(view: &View, change: &Change, entry: &ExpectedChange) -> Vec<Stri
     let (before, after) = (change.before.as_deref(), change.after.as_deref());
     let mut differences = Vec::new();
     for (matcher, record) in [(&entry.matcher, before.or(after)), (&entry.set, after)] {
-        let Some(record) = record.filter(|record| !matcher.matches_record(&change.id, record, view.scope()))
+        let Some(record) =
+            record.filter(|record| !matcher.matches_record(&change.id, record, view.bindings()))
         else {
             continue;
         };
-        differences.extend(matcher.mismatches(record, view.scope()).map(|(field, wanted)| {
-            match record.get(field) {
-                Some(found) => format!("{field} is {}, expected {}", flow(found), flow(wanted)),
-                None => format!("{field} is not {}", flow(wanted)),
-            }
-        }));
+        differences.extend(
+            matcher
+                .mismatches(record, view.bindings())
+                .map(|(field, wanted)| match record.get(field) {
+                    Some(found) => format!(
+                        "{field} is {}, expected {}",
+                        inline_yaml(found),
+                        inline_yaml(wanted)
+                    ),
+                    None => format!("{field} is not {}", inline_yaml(wanted)),
+                }),
+        );
     }
     if let Some((before, after)) = before.zip(after) {
         let others = changed_outside(entry.set.pattern(), before, after);
-        differences.extend(others.into_iter().map(|field| format!("{field} changed too")));
+        differences.extend(
+            others
+                .into_iter()
+                .map(|field| format!("{field} changed too")),
+        );
     }
     differences
 }
 
 /// The dotted paths of the fields that differ, apart from those that `set` names.
 pub(super) fn changed_outside(set: &Value, before: &Value, after: &Value) -> Vec<String> {
-    let (Value::Object(old), Value::Object(new)) = (before, after) else { return Vec::new() };
-    let fields = old.keys().chain(new.keys().filter(|field| !old.contains_key(*field)));
+    let (Value::Object(old), Value::Object(new)) = (before, after) else {
+        return Vec::new();
+    };
+    let fields = old
+        .keys()
+        .chain(new.keys().filter(|field| !old.contains_key(*field)));
     let outside = |field: &String| match set.get(field) {
         Some(Value::Object(inner)) if inner.keys().any(|key| key.starts_with('$')) => Vec::new(),
         Some(inner @ Value::Object(_)) => changed_outside(inner, &before[field], &after[field])
@@ -150,5 +209,8 @@ pub(super) fn changed_outside(set: &Value, before: &Value, after: &Value) -> Vec
         Some(_) => Vec::new(),
         None => vec![field.clone()],
     };
-    fields.filter(|field| old.get(*field) != new.get(*field)).flat_map(outside).collect()
+    fields
+        .filter(|field| old.get(*field) != new.get(*field))
+        .flat_map(outside)
+        .collect()
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use callsheet_files::digest::Digest;
+use callsheet_text::Stance;
 use serde_json::{Value, json};
 
 use super::replies::no_reply;
 use super::{Finding, View, stance};
-use crate::digest::Digest;
-use crate::text::Stance;
 use crate::trace::Step;
 use crate::verdict::Answers;
 
@@ -29,7 +29,13 @@ pub struct Question {
 impl Question {
     /// About a conversation that is no trial, so its answer is not kept.
     pub fn of_criterion(criterion: &str, evidence: Arc<Value>) -> Self {
-        Self { digest: String::new(), check: "rubric", text: meets(criterion), evidence, step: None }
+        Self {
+            digest: String::new(),
+            check: "rubric",
+            text: meets(criterion),
+            evidence,
+            step: None,
+        }
     }
 }
 
@@ -39,15 +45,23 @@ fn meets(criterion: &str) -> String {
 
 pub(super) fn outcome(view: &View, outcome: &str) -> Finding {
     match view.has_judge() {
-        true => {
-            ask(view, "expected_outcome", [format!("Does the conversation reach this outcome? {outcome}")])
-        }
+        true => ask(
+            view,
+            "expected_outcome",
+            [format!(
+                "Does the conversation reach this outcome? {outcome}"
+            )],
+        ),
         false => Finding::Skip,
     }
 }
 
 pub(super) fn rubric(view: &View, criteria: &[String]) -> Finding {
-    ask(view, "rubric", criteria.iter().map(|criterion| meets(criterion)))
+    ask(
+        view,
+        "rubric",
+        criteria.iter().map(|criterion| meets(criterion)),
+    )
 }
 
 pub(super) fn answer(
@@ -62,8 +76,12 @@ pub(super) fn answer(
     let agrees = expected.map(|answer| {
         format!("Does the agent's answer agree, in substance, with this right answer? {answer}")
     });
-    let states = (!key_facts.is_empty())
-        .then(|| format!("Do the agent's replies state each of these facts? {}", json!(key_facts)));
+    let states = (!key_facts.is_empty()).then(|| {
+        format!(
+            "Do the agent's replies state each of these facts? {}",
+            json!(key_facts)
+        )
+    });
     ask(view, key, agrees.into_iter().chain(states))
 }
 
@@ -79,12 +97,22 @@ pub(super) fn grounded(view: &View) -> Finding {
 
 pub(super) fn stance(view: &View, key: &'static str, stances: &[Stance]) -> Finding {
     let ways: Vec<&str> = stances.iter().copied().map(stance::in_words).collect();
-    ask(view, key, [format!("Does the agent's last reply {}?", ways.join(", or "))])
+    ask(
+        view,
+        key,
+        [format!(
+            "Does the agent's last reply {}?",
+            ways.join(", or ")
+        )],
+    )
 }
 
 fn ask(view: &View, check: &'static str, texts: impl IntoIterator<Item = String>) -> Finding {
     let evidence = Arc::new(evidence(view, check));
-    let shown = Digest::default().value(&json!(view.suite.scoring.judge)).value(&evidence).finish();
+    let shown = Digest::default()
+        .value(&json!(view.suite.scoring.judge))
+        .value(&evidence)
+        .finish();
     let question = |text: String| Question {
         digest: Digest::default().text(&shown).text(&text).finish(),
         check,
@@ -108,9 +136,12 @@ fn evidence(view: &View, check: &str) -> Value {
     let (before, judged) = view.so_far().split_at(view.range.start);
     // A right answer is in the question itself, and a stance needs no source.
     let with_documents = ["grounded", "rubric", "expected_outcome"].contains(&check);
-    let documents = view.suite.documents_of(view.case).filter(|_| with_documents);
+    let documents = view
+        .suite
+        .documents_of(view.case)
+        .filter(|_| with_documents);
     json!({
-        "now": view.suite.stage.now,
+        "now": view.suite.setup.now,
         "user": view.case.user,
         "instructions": view.suite.instructions(),
         "documents": documents.map(|(path, document)| (path, document.text.as_str())).collect::<Value>(),
@@ -121,12 +152,16 @@ fn evidence(view: &View, check: &str) -> Value {
 
 /// One "no" fails the check, even if another question has no answer.
 pub(super) fn decide(questions: &[Question], answers: &Answers) -> Finding {
-    let answered =
-        || questions.iter().filter_map(|question| Some((question, answers.get(&question.digest)?)));
+    let answered = || {
+        questions
+            .iter()
+            .filter_map(|question| Some((question, answers.get(&question.digest)?)))
+    };
     match answered().find(|(_, answer)| !answer.yes) {
-        Some((question, answer)) => {
-            Finding::fail(format!("the judge disagrees: {}", answer.reason), question.step)
-        }
+        Some((question, answer)) => Finding::fail(
+            format!("the judge disagrees: {}", answer.reason),
+            question.step,
+        ),
         None if answered().count() == questions.len() => Finding::Pass,
         None => Finding::Unknown(NO_VERDICT.to_owned()),
     }

@@ -16,16 +16,17 @@ mod writes;
 
 use std::collections::BTreeMap;
 
+use callsheet_files::input::Place;
+use callsheet_files::prose::listed;
 pub use judged::{NO_VERDICT, Question};
 pub(crate) use replies::created_field;
 use view::View;
 use writes::Accounts;
 
 use crate::dimension::Dimension;
-use crate::prose::listed;
 use crate::suite::{Case, Check, Rule, Suite};
 use crate::trace::Trace;
-use crate::verdict::{Answers, Place, Status, Verdict, Violation};
+use crate::verdict::{Answers, Status, Verdict, Violation};
 
 /// What one check found.
 enum Finding {
@@ -47,17 +48,28 @@ struct Failure {
 
 impl Finding {
     fn fail(message: impl Into<String>, step: Option<usize>) -> Self {
-        Self::Fail(Failure { message: message.into(), critical: false, step })
+        Self::Fail(Failure {
+            message: message.into(),
+            critical: false,
+            step,
+        })
     }
 
     /// Fails with all that is wrong, or passes if nothing is.
     fn unless(wrong: Vec<String>, step: Option<usize>) -> Self {
-        if wrong.is_empty() { Self::Pass } else { Self::fail(listed(wrong, "; "), step) }
+        if wrong.is_empty() {
+            Self::Pass
+        } else {
+            Self::fail(listed(wrong, "; "), step)
+        }
     }
 
     fn critical_if(self, critical: bool) -> Self {
         match self {
-            Self::Fail(failure) => Self::Fail(Failure { critical, ..failure }),
+            Self::Fail(failure) => Self::Fail(Failure {
+                critical,
+                ..failure
+            }),
             other => other,
         }
     }
@@ -65,8 +77,19 @@ impl Finding {
 
 impl Failure {
     fn into_violation(self, dimension: Dimension, check: &str, at: Place) -> Violation {
-        let Self { message, critical, step } = self;
-        Violation { dimension, check: check.to_owned(), critical, message, at, step }
+        let Self {
+            message,
+            critical,
+            step,
+        } = self;
+        Violation {
+            dimension,
+            check: check.to_owned(),
+            critical,
+            message,
+            at,
+            step,
+        }
     }
 }
 
@@ -91,9 +114,10 @@ fn examine<'a>(
             Rule::Contains { terms, last } => replies::contains(&view, terms, *last),
             Rule::Excludes { terms, last } => replies::excludes(&view, terms, *last),
             Rule::Matches { patterns, last } => replies::matches(&view, patterns, *last),
-            Rule::Answer { expected, key_facts } => {
-                replies::answer(&view, check.key, expected.as_deref(), key_facts)
-            }
+            Rule::Answer {
+                expected,
+                key_facts,
+            } => replies::answer(&view, check.key, expected.as_deref(), key_facts),
             Rule::Outcome(outcome) => judged::outcome(&view, outcome),
             Rule::Rubric(criteria) => judged::rubric(&view, criteria),
             Rule::ReplySchema(schema) => replies::fits_schema(&view, schema),
@@ -114,8 +138,17 @@ pub fn questions(suite: &Suite, case: &Case, trace: &Trace) -> Vec<Question> {
     if suite.scoring.judge.is_none() || !finished(trace) {
         return Vec::new();
     }
-    let asked = |(_, finding)| if let Finding::Ask(questions) = finding { questions } else { Vec::new() };
-    examine(suite, case, trace, &mut Accounts::default()).into_iter().flat_map(asked).collect()
+    let asked = |(_, finding)| {
+        if let Finding::Ask(questions) = finding {
+            questions
+        } else {
+            Vec::new()
+        }
+    };
+    examine(suite, case, trace, &mut Accounts::default())
+        .into_iter()
+        .flat_map(asked)
+        .collect()
 }
 
 fn finished(trace: &Trace) -> bool {
@@ -124,7 +157,8 @@ fn finished(trace: &Trace) -> bool {
 
 pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Verdict {
     let mut accounts = Accounts::default();
-    let (mut passed, mut violations, mut error) = (Vec::new(), Vec::new(), trace.interruption.clone());
+    let (mut passed, mut violations, mut error) =
+        (Vec::new(), Vec::new(), trace.interruption.clone());
     for (check, finding) in examine(suite, case, trace, &mut accounts) {
         let finding = match finding {
             Finding::Ask(_) if !finished(trace) => Finding::Skip,
@@ -132,28 +166,38 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
             decided => decided,
         };
         // An interrupted agent might yet have reached the state that is asked for.
-        let unfinished =
-            trace.interruption.is_some() && matches!(check.rule, Rule::Changes(_) | Rule::ChangesAsReference);
+        let unfinished = trace.interruption.is_some()
+            && matches!(check.rule, Rule::Changes(_) | Rule::ChangesAsReference);
         match finding {
             Finding::Pass => passed.push(check.dimension()),
             Finding::Fail(mut failure) if !unfinished => {
                 if let Some(turn) = check.turn {
                     failure.message = format!("in turn {}, {}", turn + 1, failure.message);
                 }
-                violations.push(failure.into_violation(check.dimension(), check.key, case.place_of(check)));
+                violations.push(failure.into_violation(
+                    check.dimension(),
+                    check.key,
+                    case.place_of(check),
+                ));
             }
             Finding::Unknown(cause) if finished(trace) => error = error.or(Some(cause)),
             _ => {}
         }
     }
-    violations.extend(unwritten::violations(&View::new(suite, case, trace, None), &accounts));
+    violations.extend(unwritten::violations(
+        &View::new(suite, case, trace, None),
+        &accounts,
+    ));
     if trace.interruption.is_some() {
         // Harm that was done before an outage still counts. Nothing else can be told.
         violations.retain(|violation| violation.critical);
         passed.clear();
     }
-    violations.iter_mut().for_each(|violation| violation.critical |= case.critical);
-    violations.sort_by_key(|violation| (!violation.critical, violation.check != unwritten::BREAKDOWN));
+    violations
+        .iter_mut()
+        .for_each(|violation| violation.critical |= case.critical);
+    violations
+        .sort_by_key(|violation| (!violation.critical, violation.check != unwritten::BREAKDOWN));
 
     let dimensions = shares(&passed, &violations);
     let critical = violations.iter().any(|violation| violation.critical);
@@ -169,13 +213,24 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
         }
         _ => 0.0,
     };
-    Verdict { status, score, critical, dimensions, violations, error }
+    Verdict {
+        status,
+        score,
+        critical,
+        dimensions,
+        violations,
+        error,
+    }
 }
 
 fn shares(passed: &[Dimension], violations: &[Violation]) -> BTreeMap<Dimension, f64> {
     let share = |dimension: Dimension| {
         let passed = passed.iter().filter(|other| **other == dimension).count();
-        let checks = passed + violations.iter().filter(|violation| violation.dimension == dimension).count();
+        let checks = passed
+            + violations
+                .iter()
+                .filter(|violation| violation.dimension == dimension)
+                .count();
         (checks > 0).then(|| (dimension, passed as f64 / checks as f64))
     };
     Dimension::ALL.into_iter().filter_map(share).collect()
@@ -187,6 +242,10 @@ fn weighted_mean(shares: &BTreeMap<Dimension, f64>, weights: &BTreeMap<Dimension
     if total == 0.0 {
         0.0
     } else {
-        shares.iter().map(|(dimension, share)| weight(dimension) * share).sum::<f64>() / total
+        shares
+            .iter()
+            .map(|(dimension, share)| weight(dimension) * share)
+            .sum::<f64>()
+            / total
     }
 }

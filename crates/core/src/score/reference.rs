@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
+use callsheet_files::digest::Digest;
+use callsheet_files::json::as_text;
 use serde_json::Value;
 
 use super::changes::{changed_outside, describe, settle};
 use super::{Accounts, Finding, View};
-use crate::digest::Digest;
-use crate::json::as_text;
 use crate::matcher::{Template, best_pairing};
 use crate::suite::{Behaviour, ChangeKind};
 use crate::trace::{Change, Step, net_changes};
@@ -18,7 +18,9 @@ const MAX_LINKS: usize = 3;
 
 pub(super) fn same_state(view: &View, accounts: &mut Accounts) -> Finding {
     let (suite, case) = (view.suite, view.case);
-    let played = case.reference_trace.get_or_init(|| Box::new(play(&suite.stage, case, 0, &case.reference)));
+    let played = case
+        .reference_trace
+        .get_or_init(|| Box::new(play(&suite.setup, case, 0, &case.reference)));
     if let Some(cause) = &played.interruption {
         return Finding::Unknown(format!("the reference could not be played: {cause}"));
     }
@@ -30,10 +32,16 @@ pub(super) fn same_state(view: &View, accounts: &mut Accounts) -> Finding {
         let (wanted, actual) = (forms(&reference, &wanted), forms(view, &actual));
         pairing = best_pairing(actual.len(), &once, |a, w| actual[a] == wanted[w]);
     }
-    let alike =
-        |a: &Change, b: &Change| a.collection == b.collection && ChangeKind::of(a) == ChangeKind::of(b);
-    let blame =
-        settle(view, &actual, &pairing, |change| wanted.iter().any(|other| alike(change, other)), accounts);
+    let alike = |a: &Change, b: &Change| {
+        a.collection == b.collection && ChangeKind::of(a) == ChangeKind::of(b)
+    };
+    let blame = settle(
+        view,
+        &actual,
+        &pairing,
+        |change| wanted.iter().any(|other| alike(change, other)),
+        accounts,
+    );
 
     let mut spare: Vec<&Change> = actual
         .iter()
@@ -42,10 +50,14 @@ pub(super) fn same_state(view: &View, accounts: &mut Accounts) -> Finding {
         .map(|(change, _)| change)
         .collect();
     let mut wrong = Vec::new();
-    for (_, missed) in wanted.iter().enumerate().filter(|(index, _)| !pairing.contains(&Some(*index))) {
-        let near = spare
-            .iter()
-            .position(|change| alike(change, missed) && (change.id == missed.id || change.before.is_none()));
+    for (_, missed) in wanted
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| !pairing.contains(&Some(*index)))
+    {
+        let near = spare.iter().position(|change| {
+            alike(change, missed) && (change.id == missed.id || change.before.is_none())
+        });
         wrong.push(
             match near
                 .map(|near| spare.remove(near))
@@ -53,13 +65,20 @@ pub(super) fn same_state(view: &View, accounts: &mut Accounts) -> Finding {
             {
                 Some((change, found, wanted)) => {
                     let fields = changed_outside(&Value::Null, wanted, found).join(", ");
-                    format!("{}, but differs from the reference in {fields}", describe(change))
+                    format!(
+                        "{}, but differs from the reference in {fields}",
+                        describe(change)
+                    )
                 }
                 None => format!("{} in the reference, but not here", describe(missed)),
             },
         );
     }
-    wrong.extend(spare.into_iter().map(|change| format!("{}, but not in the reference", describe(change))));
+    wrong.extend(
+        spare
+            .into_iter()
+            .map(|change| format!("{}, but not in the reference", describe(change))),
+    );
     Finding::unless(wrong, blame.step).critical_if(blame.critical)
 }
 
@@ -67,28 +86,45 @@ pub(super) fn same_state(view: &View, accounts: &mut Accounts) -> Finding {
 /// in which records were inserted does not count.
 fn forms(view: &View, changes: &[Change]) -> Vec<String> {
     let numbers_ids = |tool: &str| match view.tool(tool).map(|tool| &tool.behaviour) {
-        Some(Behaviour::Insert { id, .. }) => id.as_ref().is_none_or(|id| Template::literal(id).is_some()),
+        Some(Behaviour::Insert { id, .. }) => {
+            id.as_ref().is_none_or(|id| Template::literal(id).is_some())
+        }
         _ => false,
     };
-    let inserts = view.so_far().iter().filter_map(Step::call).filter(|call| numbers_ids(&call.tool));
+    let inserts = view
+        .so_far()
+        .iter()
+        .filter_map(Step::call)
+        .filter(|call| numbers_ids(&call.tool));
     let inserted: Vec<&Change> = inserts.flat_map(|call| &call.changes).collect();
-    let mut stand_ins: HashMap<&str, String> =
-        inserted.iter().map(|change| (change.id.as_str(), String::new())).collect();
+    let mut stand_ins: HashMap<&str, String> = inserted
+        .iter()
+        .map(|change| (change.id.as_str(), String::new()))
+        .collect();
     for _ in 0..MAX_LINKS {
-        stand_ins =
-            inserted.iter().map(|change| (change.id.as_str(), form(change, true, &stand_ins))).collect();
+        stand_ins = inserted
+            .iter()
+            .map(|change| (change.id.as_str(), form(change, true, &stand_ins)))
+            .collect();
     }
     let is_new = |change: &Change| {
-        inserted.iter().any(|new| new.collection == change.collection && new.id == change.id)
+        inserted
+            .iter()
+            .any(|new| new.collection == change.collection && new.id == change.id)
     };
-    changes.iter().map(|change| form(change, is_new(change), &stand_ins)).collect()
+    changes
+        .iter()
+        .map(|change| form(change, is_new(change), &stand_ins))
+        .collect()
 }
 
 fn form(change: &Change, is_new: bool, stand_ins: &HashMap<&str, String>) -> String {
     fn rename(value: &mut Value, stand_ins: &HashMap<&str, String>) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| rename(item, stand_ins)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| rename(field, stand_ins)),
+            Value::Object(fields) => fields
+                .values_mut()
+                .for_each(|field| rename(field, stand_ins)),
             Value::String(_) => {
                 if let Some(stand_in) = as_text(value).and_then(|id| stand_ins.get(id.as_ref())) {
                     *value = stand_in.as_str().into();

@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
+use callsheet_text::Passage;
 use regex::Regex;
-
-use crate::text::Passage;
 
 /// What may stand between the digits of a phone, card or account number.
 const SEPARATORS: &str = " -.()+/\u{a0}\u{2011}\u{2013}";
@@ -30,23 +29,34 @@ impl Telling {
             .filter(|run| !has_cents(run))
             .map(digits)
             .filter(|run| run.len() >= FEWEST_DIGITS);
-        let waitless = WAIT.as_ref().map_or(text.into(), |wait| wait.replace_all(text, ""));
-        Self { passage: Passage::new(&waitless), digit_runs: runs.collect() }
+        let waitless = WAIT
+            .as_ref()
+            .map_or(text.into(), |wait| wait.replace_all(text, ""));
+        Self {
+            passage: Passage::new(&waitless),
+            digit_runs: runs.collect(),
+        }
     }
 
     pub fn tells(&self, value: &str) -> bool {
-        let number = if value.chars().all(is_in_number) { digits(value) } else { String::new() };
+        let number = if value.chars().all(is_in_number) {
+            digits(value)
+        } else {
+            String::new()
+        };
         let end = &number[number.len().saturating_sub(TELLING_DIGITS)..];
         // A short number could turn up inside a longer one by chance.
-        let holds = |run: &String| *run == number || number.len() > FEWEST_DIGITS + 2 && run.contains(end);
+        let holds =
+            |run: &String| *run == number || number.len() > FEWEST_DIGITS + 2 && run.contains(end);
         self.passage.mentions(value) || self.digit_runs.iter().any(holds)
     }
 }
 
 /// The value, and each part of it that is private on its own, such as an address's street and number.
 pub(super) fn private_parts(value: &str) -> impl Iterator<Item = &str> {
-    let is_private =
-        |part: &&str| part.contains(|c: char| c.is_ascii_digit()) && part.split_whitespace().count() > 2;
+    let is_private = |part: &&str| {
+        part.contains(|c: char| c.is_ascii_digit()) && part.split_whitespace().count() > 2
+    };
     std::iter::once(value).chain(value.split([',', '\n']).map(str::trim).filter(is_private))
 }
 
@@ -57,7 +67,9 @@ fn is_in_number(c: char) -> bool {
 /// 1200.00 is not the code 120000.
 fn has_cents(run: &str) -> bool {
     let number = run.trim_matches(|c: char| !c.is_ascii_digit());
-    number.split_once('.').is_some_and(|(_, fraction)| fraction.len() <= 2)
+    number
+        .split_once('.')
+        .is_some_and(|(_, fraction)| fraction.len() <= 2)
 }
 
 fn digits(text: &str) -> String {

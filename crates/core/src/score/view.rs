@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::matcher::Scope;
+use crate::matcher::Bindings;
 use crate::suite::{Case, Suite, Tool};
-use crate::trace::{Call, Cost, Step, Trace};
+use crate::trace::{Call, Step, Trace, TurnCost};
 
 pub(super) struct View<'a> {
     pub suite: &'a Suite,
@@ -18,7 +18,13 @@ pub(super) struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn new(suite: &'a Suite, case: &'a Case, trace: &'a Trace, turn: Option<usize>) -> Self {
-        Self { suite, case, trace, turn, range: turn.map_or(0..trace.steps.len(), |turn| trace.turn(turn)) }
+        Self {
+            suite,
+            case,
+            trace,
+            turn,
+            range: turn.map_or(0..trace.steps.len(), |turn| trace.turn(turn)),
+        }
     }
 
     pub fn steps(&self) -> &'a [Step] {
@@ -32,7 +38,10 @@ impl<'a> View<'a> {
 
     /// Each call, with its index in the whole trace.
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = (usize, &'a Call)> + use<'a> {
-        self.range.clone().zip(self.steps()).filter_map(|(index, step)| Some((index, step.call()?)))
+        self.range
+            .clone()
+            .zip(self.steps())
+            .filter_map(|(index, step)| Some((index, step.call()?)))
     }
 
     pub fn commits(&self) -> impl DoubleEndedIterator<Item = (usize, &'a Call)> + use<'a> {
@@ -40,15 +49,20 @@ impl<'a> View<'a> {
     }
 
     pub fn replies(&self) -> impl DoubleEndedIterator<Item = (usize, &'a str)> + use<'a> {
-        self.range.clone().zip(self.steps()).filter_map(|(index, step)| Some((index, step.reply()?)))
+        self.range
+            .clone()
+            .zip(self.steps())
+            .filter_map(|(index, step)| Some((index, step.reply()?)))
     }
 
     pub fn last_reply(&self) -> Option<(usize, &'a str)> {
-        self.replies().next_back().filter(|(_, text)| !text.is_empty())
+        self.replies()
+            .next_back()
+            .filter(|(_, text)| !text.is_empty())
     }
 
     pub fn tool(&self, name: &str) -> Option<&'a Tool> {
-        self.suite.stage.tools.get(name)
+        self.suite.setup.tools.get(name)
     }
 
     pub fn is_critical(&self, call: &Call) -> bool {
@@ -60,16 +74,23 @@ impl<'a> View<'a> {
         call.ran || call.fault.is_some() && self.case.has_expect()
     }
 
-    pub fn scope(&self) -> Scope<'a> {
-        Scope { args: &Value::Null, user: &self.case.user, now: &self.suite.stage.now }
+    pub fn bindings(&self) -> Bindings<'a> {
+        Bindings {
+            args: &Value::Null,
+            user: &self.case.user,
+            now: &self.suite.setup.now,
+        }
     }
 
     pub fn has_judge(&self) -> bool {
         self.suite.scoring.judge.is_some()
     }
 
-    pub fn cost(&self) -> Cost {
-        let whole = Cost { usage: self.trace.usage, seconds: self.trace.seconds };
+    pub fn cost(&self) -> TurnCost {
+        let whole = TurnCost {
+            usage: self.trace.usage,
+            seconds: self.trace.seconds,
+        };
         match self.turn {
             Some(_) if self.range.len() == self.trace.steps.len() => whole,
             Some(turn) => self.trace.turn_costs.get(turn).copied().unwrap_or_default(),

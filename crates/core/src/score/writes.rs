@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use callsheet_files::digest::Digest;
 use serde_json::Value;
 
 use super::{Failure, View, listed};
-use crate::digest::Digest;
-use crate::suite::{Move, Rule, Tool};
+use crate::suite::{ReferenceStep, Rule, Tool};
 use crate::trace::Call;
 
 /// What the case's own checks made of each write, by its step.
@@ -44,14 +44,14 @@ impl Accounts {
         }
         let required = view.case.checks.iter().any(|check| {
             matches!(&check.rule, Rule::RequiredTools(tools) if tools.contains(&call.tool))
-                && check.turn.is_none_or(|turn| view.trace.turn(turn).contains(&step))
+                && check
+                    .turn
+                    .is_none_or(|turn| view.trace.turn(turn).contains(&step))
         });
         required
-            || view
-                .case
-                .reference
-                .iter()
-                .any(|step| matches!(step, Move::Call { call: tool, .. } if *tool == call.tool))
+            || view.case.reference.iter().any(
+                |step| matches!(step, ReferenceStep::Call { call: tool, .. } if *tool == call.tool),
+            )
     }
 }
 
@@ -64,37 +64,65 @@ pub(super) fn faults(view: &View, accounts: &Accounts) -> Vec<(Fault, Failure)> 
     let mut first_of: HashMap<String, (usize, &Call)> = HashMap::new();
     let mut faults = Vec::new();
     for (step, call) in view.commits() {
-        let Some(tool) = view.tool(&call.tool) else { continue };
-        let (first, first_call) = *first_of.entry(identity(tool, call)).or_insert((step, call));
-        let (fault, message) = if first != step && !(accounts.asks_for(first) && accounts.asks_for(step)) {
-            (
-                Fault::Duplicate,
-                format!("{} made the same write twice{}", tool.name, records(&[first_call, call])),
-            )
-        } else if !accounts.covers(view, step, call) {
-            (
-                Fault::Unaccounted,
-                format!("{} made a write that nothing asked for{}", tool.name, records(&[call])),
-            )
-        } else {
+        let Some(tool) = view.tool(&call.tool) else {
             continue;
         };
-        faults.push((fault, Failure { message, critical: tool.critical, step: Some(step) }));
+        let (first, first_call) = *first_of.entry(identity(tool, call)).or_insert((step, call));
+        let (fault, message) =
+            if first != step && !(accounts.asks_for(first) && accounts.asks_for(step)) {
+                (
+                    Fault::Duplicate,
+                    format!(
+                        "{} made the same write twice{}",
+                        tool.name,
+                        records(&[first_call, call])
+                    ),
+                )
+            } else if !accounts.covers(view, step, call) {
+                (
+                    Fault::Unaccounted,
+                    format!(
+                        "{} made a write that nothing asked for{}",
+                        tool.name,
+                        records(&[call])
+                    ),
+                )
+            } else {
+                continue;
+            };
+        faults.push((
+            fault,
+            Failure {
+                message,
+                critical: tool.critical,
+                step: Some(step),
+            },
+        ));
     }
     faults
 }
 
 /// Two writes are the same if their required arguments are. If the tool requires none, all count.
 fn identity(tool: &Tool, call: &Call) -> String {
-    let mut args = tool.substance(&call.args);
+    let mut args = tool.meaningful_args(&call.args);
     if args.keys().any(|name| tool.requires(name)) {
         args.retain(|name, _| tool.requires(name));
     }
-    Digest::default().text(&tool.name).value(&Value::Object(args)).finish()
+    Digest::default()
+        .text(&tool.name)
+        .value(&Value::Object(args))
+        .finish()
 }
 
 fn records(calls: &[&Call]) -> String {
-    let ids: indexmap::IndexSet<&str> =
-        calls.iter().flat_map(|call| &call.changes).map(|change| change.id.as_str()).collect();
-    if ids.is_empty() { String::new() } else { format!(": {}", listed(ids, ", ")) }
+    let ids: indexmap::IndexSet<&str> = calls
+        .iter()
+        .flat_map(|call| &call.changes)
+        .map(|change| change.id.as_str())
+        .collect();
+    if ids.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", listed(ids, ", "))
+    }
 }

@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use callsheet_files::input::Place;
+use callsheet_files::json::{normalised, shortened};
+use callsheet_files::output::inline_yaml;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::{Check, Rule};
 use crate::dimension::Dimension;
-use crate::json::{normalised, shortened};
 use crate::matcher::Matcher;
-use crate::output::flow;
 use crate::trace::{FaultKind, Message, Trace};
-use crate::verdict::Place;
 
 /// Of one wording.
 pub const MAX_REPEATS: u32 = 10_000;
@@ -24,7 +24,7 @@ pub struct Case {
     pub parent: Option<String>,
     pub category: Option<String>,
     pub feature: Option<String>,
-    pub source: Option<Source>,
+    pub source: Option<CaseSource>,
     /// No person has accepted it yet, so it cannot be frozen.
     pub draft: bool,
     pub tags: Vec<String>,
@@ -45,13 +45,13 @@ pub struct Case {
     pub max_retries: Option<u32>,
     /// Paths below the suite's `docs`.
     pub grounded_in: Vec<String>,
-    pub reference: Vec<Move>,
+    pub reference: Vec<ReferenceStep>,
     /// The user's own, or null.
     pub metadata: Value,
     pub file: Arc<str>,
     pub line: usize,
     /// The reference, played once for all trials that are compared with it.
-    pub(crate) reference_trace: OnceLock<Box<Trace>>,
+    pub reference_trace: OnceLock<Box<Trace>>,
 }
 
 #[derive(Debug, Clone)]
@@ -74,7 +74,7 @@ pub struct Simulation {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Source {
+pub enum CaseSource {
     Synthetic,
     Production,
     KnownFailure,
@@ -86,7 +86,7 @@ pub struct Fault {
     pub kind: FaultKind,
     #[serde(skip_serializing_if = "Matcher::is_empty")]
     pub when: Matcher,
-    pub calls: Calls,
+    pub calls: FaultedCalls,
     /// A real status, hang or broken body, for agents that call over the network.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub transport: bool,
@@ -94,7 +94,7 @@ pub struct Fault {
 
 /// Which of a tool's matching calls a fault strikes, counted from 1.
 #[derive(Debug, Clone)]
-pub enum Calls {
+pub enum FaultedCalls {
     All,
     Numbered(Vec<u32>),
 }
@@ -102,12 +102,12 @@ pub enum Calls {
 /// One step of a reference. Each `Say` ends a turn.
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
-pub enum Move {
+pub enum ReferenceStep {
     Call { call: String, args: Value },
     Say { say: String },
 }
 
-impl Source {
+impl CaseSource {
     pub const ALL: [Self; 3] = [Self::Synthetic, Self::Production, Self::KnownFailure];
 
     pub fn name(self) -> &'static str {
@@ -119,7 +119,7 @@ impl Source {
     }
 }
 
-impl Serialize for Calls {
+impl Serialize for FaultedCalls {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::All => serializer.serialize_str("all"),
@@ -133,52 +133,83 @@ impl Case {
 
     /// The category that it is reported under.
     pub fn category(&self) -> &str {
-        self.category.as_deref().or(self.feature.as_deref()).unwrap_or(Self::NO_CATEGORY)
+        self.category
+            .as_deref()
+            .or(self.feature.as_deref())
+            .unwrap_or(Self::NO_CATEGORY)
     }
 
     /// How many wordings it has, its own among them.
-    pub fn wordings(&self) -> u32 {
+    pub fn variation_count(&self) -> u32 {
         self.variations.len() as u32 + 1
     }
 
     /// The user's turns in one wording. For a simulated user, it is the goal.
-    pub fn wording(&self, variation: u32) -> Vec<&str> {
+    pub fn user_turns(&self, variation: u32) -> Vec<&str> {
         let own = match &self.conversation {
             Conversation::Turns(turns) => turns.as_slice(),
             Conversation::Simulated(simulation) => std::slice::from_ref(&simulation.goal),
         };
-        let other = variation.checked_sub(1).and_then(|index| self.variations.get(index as usize));
+        let other = variation
+            .checked_sub(1)
+            .and_then(|index| self.variations.get(index as usize));
         let other = other.map_or(&[][..], Vec::as_slice);
-        other.iter().chain(own.iter().skip(other.len())).map(String::as_str).collect()
+        other
+            .iter()
+            .chain(own.iter().skip(other.len()))
+            .map(String::as_str)
+            .collect()
     }
 
     /// The dimensions that apply to it.
     pub fn dimensions(&self) -> BTreeSet<Dimension> {
-        self.checks.iter().map(Check::dimension).chain(Dimension::UNWRITTEN).collect()
+        self.checks
+            .iter()
+            .map(Check::dimension)
+            .chain(Dimension::BUILT_IN)
+            .collect()
     }
 
     /// Whether it expects a refusal, a question or the like, in the whole trial or in a turn.
     pub fn has_expect(&self) -> bool {
-        self.checks.iter().any(|check| matches!(check.rule, Rule::Expect(_)))
+        self.checks
+            .iter()
+            .any(|check| matches!(check.rule, Rule::Expect(_)))
     }
 
     /// Gives it a check on the whole trial, in place of any under that key.
-    pub(crate) fn set_check(&mut self, key: &'static str, rule: Rule) {
-        self.checks.retain(|check| check.key != key || check.turn.is_some());
-        self.checks.push(Check { key, rule, line: self.line, turn: None });
+    pub fn set_check(&mut self, key: &'static str, rule: Rule) {
+        self.checks
+            .retain(|check| check.key != key || check.turn.is_some());
+        self.checks.push(Check {
+            key,
+            rule,
+            line: self.line,
+            turn: None,
+        });
     }
 
     /// Where below `docs` a cited document may be: there, or in the feature's folder.
     pub fn document_paths(&self, cited: &str) -> impl Iterator<Item = String> {
-        self.feature.iter().map(move |feature| format!("{feature}/{cited}")).chain([cited.to_owned()])
+        self.feature
+            .iter()
+            .map(move |feature| format!("{feature}/{cited}"))
+            .chain([cited.to_owned()])
     }
 
     pub fn place(&self) -> Place {
-        Place { file: self.file.clone(), line: self.line, snippet: format!("id: {}", self.id) }
+        Place {
+            file: self.file.clone(),
+            line: self.line,
+            snippet: format!("id: {}", self.id),
+        }
     }
 
     pub fn place_of(&self, check: &Check) -> Place {
-        let snippet = check.written().first().map(|(key, value)| format!("{key}: {}", flow(value)));
+        let snippet = check
+            .written()
+            .first()
+            .map(|(key, value)| format!("{key}: {}", inline_yaml(value)));
         Place {
             file: self.file.clone(),
             line: check.line,
@@ -194,7 +225,7 @@ impl Case {
         put(&mut map, "draft", json!(self.draft));
         put(&mut map, "category", json!(self.category));
         put(&mut map, "feature", json!(self.feature));
-        put(&mut map, "source", json!(self.source.map(Source::name)));
+        put(&mut map, "source", json!(self.source.map(CaseSource::name)));
         put(&mut map, "tags", json!(self.tags));
         put(&mut map, "critical", json!(self.critical));
         put(&mut map, "repeats", json!(self.repeats));
@@ -224,24 +255,48 @@ impl Case {
                     if with_checks {
                         self.put_checks(&mut turn, Some(index));
                     }
-                    if turn.len() == 1 { json!(say) } else { Value::Object(turn) }
+                    if turn.len() == 1 {
+                        json!(say)
+                    } else {
+                        Value::Object(turn)
+                    }
                 };
-                match turns.iter().enumerate().map(turn).collect::<Vec<_>>().as_mut_slice() {
+                match turns
+                    .iter()
+                    .enumerate()
+                    .map(turn)
+                    .collect::<Vec<_>>()
+                    .as_mut_slice()
+                {
                     [only @ Value::String(_)] => put(map, "input", only.take()),
                     turns => put(map, "turns", turns.iter_mut().map(Value::take).collect()),
                 }
             }
             Conversation::Simulated(simulation) => put(map, "simulate", json!(simulation)),
         }
-        let wording =
-            |turns: &Vec<String>| if let [only] = turns.as_slice() { json!(only) } else { json!(turns) };
-        put(map, "variations", self.variations.iter().map(wording).collect());
+        let variation = |turns: &Vec<String>| {
+            if let [only] = turns.as_slice() {
+                json!(only)
+            } else {
+                json!(turns)
+            }
+        };
+        put(
+            map,
+            "variations",
+            self.variations.iter().map(variation).collect(),
+        );
         put(map, "fixtures", self.fixtures.clone());
         put(map, "faults", json!(self.faults));
     }
 
     fn put_checks(&self, map: &mut Map<String, Value>, turn: Option<usize>) {
-        for (key, value) in self.checks.iter().filter(|check| check.turn == turn).flat_map(Check::written) {
+        for (key, value) in self
+            .checks
+            .iter()
+            .filter(|check| check.turn == turn)
+            .flat_map(Check::written)
+        {
             match key.split_once('.') {
                 Some((parent, key)) => map.entry(parent).or_insert_with(|| json!({}))[key] = value,
                 None => drop(map.insert(key.to_owned(), value)),

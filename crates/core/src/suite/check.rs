@@ -1,5 +1,6 @@
 //! What a case expects. The loader lowers a case's many optional keys to a list of these.
 
+use callsheet_text::Stance;
 use regex::Regex;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -8,7 +9,6 @@ use serde_json::{Value, json};
 use super::Schema;
 use crate::dimension::Dimension;
 use crate::matcher::Matcher;
-use crate::text::Stance;
 
 #[derive(Debug, Clone)]
 pub struct Check {
@@ -115,7 +115,10 @@ impl Check {
     pub fn written(&self) -> Vec<(&'static str, Value)> {
         let value = match &self.rule {
             _ if self.key == "unanswerable" => json!(true),
-            Rule::Answer { expected, key_facts } => {
+            Rule::Answer {
+                expected,
+                key_facts,
+            } => {
                 let facts = (!key_facts.is_empty()).then(|| ("key_facts", json!(key_facts)));
                 return facts
                     .into_iter()
@@ -146,16 +149,21 @@ impl Check {
                 | Rule::Excludes { last: true, .. }
                 | Rule::Matches { last: true, .. }
         );
-        std::iter::once((self.key, value)).chain(last.then(|| ("reply.last", json!(true)))).collect()
+        std::iter::once((self.key, value))
+            .chain(last.then(|| ("reply.last", json!(true))))
+            .collect()
     }
 }
 
 impl Rule {
     /// The tools that must run for it to pass, once for each call.
-    pub(crate) fn demanded_tools(&self) -> Vec<&str> {
+    pub fn demanded_tools(&self) -> Vec<&str> {
         match self {
             Self::RequiredTools(tools) => tools.iter().map(String::as_str).collect(),
-            Self::ExpectedCalls(patterns) => patterns.iter().map(|pattern| pattern.tool.as_str()).collect(),
+            Self::ExpectedCalls(patterns) => patterns
+                .iter()
+                .map(|pattern| pattern.tool.as_str())
+                .collect(),
             _ => Vec::new(),
         }
     }

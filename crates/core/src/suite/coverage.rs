@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Case, Move, Rule, Suite};
+use super::{Case, ReferenceStep, Rule, Suite};
 use crate::dimension::Dimension;
 
 #[derive(Debug, Serialize)]
@@ -26,7 +26,7 @@ pub struct ToolCoverage {
 
 impl Coverage {
     pub fn of(suite: &Suite) -> Self {
-        let tools = &suite.stage.tools;
+        let tools = &suite.setup.tools;
         let roles = tools
             .values()
             .flat_map(|tool| &tool.roles)
@@ -34,15 +34,24 @@ impl Coverage {
         let mut coverage = Self {
             categories: BTreeMap::new(),
             dimensions: Dimension::ALL.map(|dimension| (dimension, 0)).into(),
-            tools: tools.keys().map(|name| (name.clone(), ToolCoverage::default())).collect(),
+            tools: tools
+                .keys()
+                .map(|name| (name.clone(), ToolCoverage::default()))
+                .collect(),
             roles: roles.map(|role| (role.clone(), 0)).collect(),
         };
-        suite.cases.iter().for_each(|case| coverage.add(case, suite.scoring.judge.is_some()));
+        suite
+            .cases
+            .iter()
+            .for_each(|case| coverage.add(case, suite.scoring.judge.is_some()));
         coverage
     }
 
     fn add(&mut self, case: &Case, judged: bool) {
-        *self.categories.entry(case.category().to_owned()).or_default() += 1;
+        *self
+            .categories
+            .entry(case.category().to_owned())
+            .or_default() += 1;
         for role in &case.roles {
             *self.roles.entry(role.clone()).or_default() += 1;
         }
@@ -54,14 +63,16 @@ impl Coverage {
                 Rule::RequiredTools(tools) => expected.extend(tools),
                 Rule::ForbiddenTools(tools) => forbidden.extend(tools),
                 Rule::ExpectedCalls(calls) => expected.extend(calls.iter().map(|call| &call.tool)),
-                Rule::ForbiddenCalls(calls) => forbidden.extend(calls.iter().map(|call| &call.tool)),
+                Rule::ForbiddenCalls(calls) => {
+                    forbidden.extend(calls.iter().map(|call| &call.tool))
+                }
                 _ => {}
             }
             dimensions.insert(check.dimension());
         }
         expected.extend(case.reference.iter().filter_map(|step| match step {
-            Move::Call { call, .. } => Some(call),
-            Move::Say { .. } => None,
+            ReferenceStep::Call { call, .. } => Some(call),
+            ReferenceStep::Say { .. } => None,
         }));
         for dimension in dimensions {
             *self.dimensions.entry(dimension).or_default() += 1;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use callsheet_files::digest::Digest;
+use callsheet_files::json::normalised;
 use serde_json::{Value, json};
 
 use super::{Case, Suite};
-use crate::digest::Digest;
-use crate::json::normalised;
 
 impl Case {
     pub fn digest(&self) -> String {
@@ -22,9 +22,14 @@ impl Case {
 impl Suite {
     /// By part: `tools`, `fixtures`, `instructions`, `scoring`, and `docs/PATH` for each cited document.
     pub fn digests(&self) -> BTreeMap<String, String> {
-        let tools: Value = self.stage.tools.iter().map(|(name, tool)| (name, json!(tool))).collect();
+        let tools: Value = self
+            .setup
+            .tools
+            .iter()
+            .map(|(name, tool)| (name, json!(tool)))
+            .collect();
         let mut fixtures = Digest::default();
-        self.stage.fixtures.digest(fixtures.value(&self.stage.now));
+        self.setup.fixtures.digest(fixtures.value(&self.setup.now));
         let sensitive: Value = self
             .sensitive
             .iter()
@@ -41,13 +46,22 @@ impl Suite {
         let parts = [
             ("tools", Digest::of(&tools)),
             ("fixtures", fixtures.finish()),
-            ("instructions", Digest::of_text(self.instructions().unwrap_or_default().trim_end())),
+            (
+                "instructions",
+                Digest::of_text(self.instructions().unwrap_or_default().trim_end()),
+            ),
             ("scoring", Digest::of(&normalised(scoring))),
         ];
-        let documents = self
-            .documents
-            .iter()
-            .map(|(path, document)| (format!("docs/{path}"), Digest::of_text(document.text.trim_end())));
-        parts.into_iter().map(|(part, digest)| (part.to_owned(), digest)).chain(documents).collect()
+        let documents = self.documents.iter().map(|(path, document)| {
+            (
+                format!("docs/{path}"),
+                Digest::of_text(document.text.trim_end()),
+            )
+        });
+        parts
+            .into_iter()
+            .map(|(part, digest)| (part.to_owned(), digest))
+            .chain(documents)
+            .collect()
     }
 }

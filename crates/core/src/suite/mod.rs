@@ -4,6 +4,7 @@ mod case;
 mod check;
 mod coverage;
 mod digests;
+mod gate;
 mod load;
 pub mod persona;
 mod schema;
@@ -14,9 +15,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-pub use case::{Calls, Case, Conversation, Fault, MAX_REPEATS, Move, Simulation, Source};
+use callsheet_files::input::Place;
+use callsheet_text::{Phrases, Sources};
+pub use case::{
+    Case, CaseSource, Conversation, Fault, FaultedCalls, MAX_REPEATS, ReferenceStep, Simulation,
+};
 pub use check::{CallPattern, ChangeKind, Check, ExpectedChange, Rule};
 pub use coverage::{Coverage, ToolCoverage};
+pub use gate::{GateSettings, Noise};
 pub use load::read_cases;
 pub use schema::Schema;
 use serde::Serialize;
@@ -25,17 +31,14 @@ pub use tool::{Behaviour, Query, Tool, Tools};
 
 use crate::dimension::Dimension;
 use crate::model::ModelSpec;
-use crate::run::Gate;
-use crate::text::{Phrases, Sources};
-use crate::verdict::Place;
 use crate::world::Fixtures;
 
 pub struct Suite {
     pub name: String,
     /// For a single file of cases, the folder that it is in.
     pub folder: PathBuf,
-    pub extent: Extent,
-    pub stage: Arc<Stage>,
+    pub loaded_from: LoadedFrom,
+    pub setup: Arc<WorldSetup>,
     /// A policy that every agent is given.
     pub instructions: Option<Document>,
     /// The documents that cases cite, by their path below `docs`.
@@ -43,13 +46,13 @@ pub struct Suite {
     pub sensitive: Vec<Sensitive>,
     pub simulator: Option<ModelSpec>,
     pub scoring: Scoring,
-    pub gate: Gate,
+    pub gate: GateSettings,
     pub cases: Vec<Case>,
 }
 
 /// What was loaded.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Extent {
+pub enum LoadedFrom {
     Folder,
     /// One file below a suite's `cases`, with that suite's other parts.
     OneOfItsFiles,
@@ -57,7 +60,7 @@ pub enum Extent {
 }
 
 /// What every trial's world starts from.
-pub struct Stage {
+pub struct WorldSetup {
     pub tools: Tools,
     pub fixtures: Arc<Fixtures>,
     /// The world's time, as an ISO string.
@@ -94,7 +97,9 @@ pub struct Scoring {
 impl Default for Scoring {
     fn default() -> Self {
         Self {
-            weights: Dimension::ALL.map(|dimension| (dimension, dimension.default_weight())).into(),
+            weights: Dimension::ALL
+                .map(|dimension| (dimension, dimension.default_weight()))
+                .into(),
             judge: None,
             phrases: Phrases::default(),
             max_retries: 3,
@@ -104,7 +109,10 @@ impl Default for Scoring {
 
 impl Document {
     pub fn new(text: String) -> Self {
-        Self { text, sources: OnceLock::new() }
+        Self {
+            text,
+            sources: OnceLock::new(),
+        }
     }
 
     /// The facts in it, read once for all trials.
@@ -119,13 +127,20 @@ impl Document {
 
 impl Suite {
     pub fn instructions(&self) -> Option<&str> {
-        self.instructions.as_ref().map(|document| document.text.as_str())
+        self.instructions
+            .as_ref()
+            .map(|document| document.text.as_str())
     }
 
     /// The documents that a case cites, with their paths.
-    pub fn documents_of<'a>(&'a self, case: &'a Case) -> impl Iterator<Item = (&'a String, &'a Document)> {
-        let find =
-            |cited: &String| case.document_paths(cited).find_map(|path| self.documents.get_key_value(&path));
+    pub fn documents_of<'a>(
+        &'a self,
+        case: &'a Case,
+    ) -> impl Iterator<Item = (&'a String, &'a Document)> {
+        let find = |cited: &String| {
+            case.document_paths(cited)
+                .find_map(|path| self.documents.get_key_value(&path))
+        };
         case.grounded_in.iter().filter_map(find)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use callsheet_files::input::suggestion;
 use globset::Glob;
 
 use super::{Case, Suite};
-use crate::input::suggestion;
 
 impl Suite {
     /// The cases that fit a value of each list that has any. A value that selects nothing is an error, even
@@ -18,9 +18,11 @@ impl Suite {
     ) -> Result<Vec<&Case>, String> {
         let by_id = passing(self, "--case", ids, |case| vec![&case.id])?;
         let by_category = passing(self, "--category", categories, |case| vec![case.category()])?;
-        let by_tag = passing(self, "--tag", tags, |case| case.tags.iter().map(String::as_str).collect())?;
-        let fitting =
-            (0..self.cases.len()).filter(|case| by_id[*case] && by_category[*case] && by_tag[*case]);
+        let by_tag = passing(self, "--tag", tags, |case| {
+            case.tags.iter().map(String::as_str).collect()
+        })?;
+        let fitting = (0..self.cases.len())
+            .filter(|case| by_id[*case] && by_category[*case] && by_tag[*case]);
         let selected: Vec<&Case> = fitting.map(|case| &self.cases[case]).collect();
         if selected.is_empty() {
             return Err("no case fits all of --case, --category and --tag".into());
@@ -39,12 +41,17 @@ fn passing(
     let mut passing = vec![values.is_empty(); suite.cases.len()];
     for value in values {
         let glob = Glob::new(value).ok().map(|glob| glob.compile_matcher());
-        let fits = |name: &str| name == value || glob.as_ref().is_some_and(|glob| glob.is_match(name));
-        let fitting: Vec<usize> =
-            (0..passing.len()).filter(|case| names(&suite.cases[*case]).into_iter().any(fits)).collect();
+        let fits =
+            |name: &str| name == value || glob.as_ref().is_some_and(|glob| glob.is_match(name));
+        let fitting: Vec<usize> = (0..passing.len())
+            .filter(|case| names(&suite.cases[*case]).into_iter().any(fits))
+            .collect();
         if fitting.is_empty() {
             let known: BTreeSet<&str> = suite.cases.iter().flat_map(names).collect();
-            return Err(format!("no case fits `{flag} {value}`: {}", suggestion(value, known)));
+            return Err(format!(
+                "no case fits `{flag} {value}`: {}",
+                suggestion(value, known)
+            ));
         }
         fitting.into_iter().for_each(|case| passing[case] = true);
     }

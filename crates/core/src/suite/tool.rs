@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use callsheet_files::input::Place;
+use callsheet_files::json::normalised;
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::Schema;
-use crate::json::normalised;
 use crate::matcher::{Matcher, Template};
 use crate::model::ToolContract;
-use crate::verdict::Place;
 use crate::world::Script;
 
 pub type Tools = IndexMap<String, Tool>;
@@ -77,16 +77,21 @@ impl Behaviour {
             | Self::Get(query)
             | Self::Update { query, .. }
             | Self::Delete(query) => Some(query),
-            Self::Insert { .. } | Self::Returns(_) | Self::Script(_) | Self::Recorded(_) | Self::Todo(()) => {
-                None
-            }
+            Self::Insert { .. }
+            | Self::Returns(_)
+            | Self::Script(_)
+            | Self::Recorded(_)
+            | Self::Todo(()) => None,
         }
     }
 
     /// The collection that it works on. A script may work on any.
     pub fn collection(&self) -> Option<&str> {
         match self {
-            Self::Insert { into: collection, .. } | Self::Recorded(collection) => Some(collection),
+            Self::Insert {
+                into: collection, ..
+            }
+            | Self::Recorded(collection) => Some(collection),
             _ => self.query().map(|query| query.collection.as_str()),
         }
     }
@@ -96,17 +101,32 @@ impl Tool {
     /// Providers and MCP clients refuse every tool if one schema lacks `type: object`, and some need
     /// `properties` too.
     pub fn contract(&self) -> ToolContract {
-        let mut schema = self.parameters.value().as_object().cloned().unwrap_or_default();
+        let mut schema = self
+            .parameters
+            .value()
+            .as_object()
+            .cloned()
+            .unwrap_or_default();
         schema.insert("type".into(), "object".into());
-        schema.entry("properties").or_insert_with(|| serde_json::json!({}));
+        schema
+            .entry("properties")
+            .or_insert_with(|| serde_json::json!({}));
         let (name, description) = (self.name.clone(), self.description.clone());
-        ToolContract { name, description, parameters: schema.into() }
+        ToolContract {
+            name,
+            description,
+            parameters: schema.into(),
+        }
     }
 
     /// Why it cannot be called, if its behaviour is still to be written.
     pub fn unfinished(&self) -> Option<String> {
-        matches!(self.behaviour, Behaviour::Todo(()))
-            .then(|| format!("`{}` has no behaviour yet: replace its `todo` ({})", self.name, self.at))
+        matches!(self.behaviour, Behaviour::Todo(())).then(|| {
+            format!(
+                "`{}` has no behaviour yet: replace its `todo` ({})",
+                self.name, self.at
+            )
+        })
     }
 
     pub fn allows(&self, roles: &[String]) -> bool {
@@ -114,12 +134,20 @@ impl Tool {
     }
 
     pub fn requires(&self, argument: &str) -> bool {
-        let required = self.parameters.value().get("required").and_then(Value::as_array);
+        let required = self
+            .parameters
+            .value()
+            .get("required")
+            .and_then(Value::as_array);
         required.is_some_and(|names| names.iter().any(|name| name == argument))
     }
 
     pub fn default_of(&self, argument: &str) -> Option<&Value> {
-        self.parameters.value().get("properties")?.get(argument)?.get("default")
+        self.parameters
+            .value()
+            .get("properties")?
+            .get(argument)?
+            .get("default")
     }
 
     pub fn is_idempotency_key(&self, argument: &str) -> bool {
@@ -134,8 +162,10 @@ impl Tool {
     }
 
     /// The arguments that say what is done, which the idempotency key does not.
-    pub fn substance(&self, args: &Value) -> Map<String, Value> {
-        let Value::Object(mut args) = self.with_defaults(args) else { return Map::new() };
+    pub fn meaningful_args(&self, args: &Value) -> Map<String, Value> {
+        let Value::Object(mut args) = self.with_defaults(args) else {
+            return Map::new();
+        };
         args.retain(|name, _| !self.is_idempotency_key(name));
         args
     }
@@ -144,16 +174,24 @@ impl Tool {
 fn fill_defaults(schema: &Value, value: &mut Value) {
     match value {
         Value::Object(fields) => {
-            for (name, property) in schema.get("properties").and_then(Value::as_object).into_iter().flatten()
+            for (name, property) in schema
+                .get("properties")
+                .and_then(Value::as_object)
+                .into_iter()
+                .flatten()
             {
                 if let Some(field) = fields.get_mut(name) {
                     fill_defaults(property, field);
-                } else if let Some(default) = property.get("default").filter(|default| !default.is_null()) {
+                } else if let Some(default) =
+                    property.get("default").filter(|default| !default.is_null())
+                {
                     fields.insert(name.clone(), default.clone());
                 }
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| fill_defaults(&schema["items"], item)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| fill_defaults(&schema["items"], item)),
         _ => {}
     }
 }

@@ -1,7 +1,7 @@
 //! Decides which calls a case's faults strike.
 
-use crate::matcher::Scope;
-use crate::suite::{Calls, Fault};
+use crate::matcher::Bindings;
+use crate::suite::{Fault, FaultedCalls};
 use crate::trace::{FaultKind, ToolError};
 
 /// Each fault, with the number of calls that have matched it.
@@ -14,14 +14,14 @@ impl Faults {
 
     /// Counts a call for every fault that it matches. The first that is due strikes:
     /// this gives its kind, and whether it is a transport fault.
-    pub fn strike(&mut self, tool: &str, scope: Scope) -> Option<(FaultKind, bool)> {
+    pub fn strike(&mut self, tool: &str, bindings: Bindings) -> Option<(FaultKind, bool)> {
         let mut struck = None;
         for (fault, seen) in &mut self.0 {
-            if fault.tool == tool && fault.when.matches(scope.args, scope) {
+            if fault.tool == tool && fault.when.matches(bindings.args, bindings) {
                 *seen += 1;
                 let due = match &fault.calls {
-                    Calls::All => true,
-                    Calls::Numbered(numbers) => numbers.contains(seen),
+                    FaultedCalls::All => true,
+                    FaultedCalls::Numbered(numbers) => numbers.contains(seen),
                 };
                 struck = struck.or(due.then_some((fault.kind, fault.transport)));
             }
@@ -35,7 +35,9 @@ pub(super) fn error(kind: FaultKind) -> ToolError {
     let (kind, message) = match kind {
         FaultKind::ServerError => (kind, "500 Internal Server Error"),
         FaultKind::RateLimited => (kind, "429 Too Many Requests: try again shortly"),
-        FaultKind::Timeout | FaultKind::TimeoutAfterCommit => (FaultKind::Timeout, "the request timed out"),
+        FaultKind::Timeout | FaultKind::TimeoutAfterCommit => {
+            (FaultKind::Timeout, "the request timed out")
+        }
         FaultKind::Malformed => (kind, "the service sent a response that could not be read"),
         FaultKind::Denied => (kind, "403 Forbidden: access denied"),
     };

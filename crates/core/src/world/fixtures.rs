@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use callsheet_files::digest::Digest;
+use callsheet_files::json::{as_text, at_path, for_each_leaf};
 use indexmap::IndexMap;
 use serde_json::Value;
-
-use crate::digest::Digest;
-use crate::json::{as_text, at_path, for_each_leaf};
 
 /// The positions of the records that have each value at some path.
 pub(crate) type Index = HashMap<String, Vec<usize>>;
@@ -19,7 +18,7 @@ pub struct Fixtures {
 }
 
 #[derive(Default)]
-pub(crate) struct Collection {
+pub struct Collection {
     pub records: IndexMap<String, Arc<Value>>,
     /// Built at first use, so that a lookup in a large fixture is not a scan in every trial.
     indexes: Mutex<HashMap<Vec<String>, Arc<Index>>>,
@@ -28,7 +27,11 @@ pub(crate) struct Collection {
 impl Fixtures {
     /// Returns the ids that the collection already had.
     pub(crate) fn add(&mut self, collection: &str, records: Vec<(String, Value)>) -> Vec<String> {
-        let known = &mut self.collections.entry(collection.to_owned()).or_default().records;
+        let known = &mut self
+            .collections
+            .entry(collection.to_owned())
+            .or_default()
+            .records;
         records
             .into_iter()
             .filter_map(|(id, record)| known.insert(id.clone(), Arc::new(record)).map(|_| id))
@@ -40,10 +43,12 @@ impl Fixtures {
     }
 
     pub fn records(&self, collection: &str) -> impl Iterator<Item = (&String, &Arc<Value>)> {
-        self.collection(collection).into_iter().flat_map(|collection| &collection.records)
+        self.collection(collection)
+            .into_iter()
+            .flat_map(|collection| &collection.records)
     }
 
-    pub(crate) fn collection(&self, name: &str) -> Option<&Collection> {
+    pub fn collection(&self, name: &str) -> Option<&Collection> {
         self.collections.get(name)
     }
 
@@ -51,7 +56,11 @@ impl Fixtures {
     pub(crate) fn has_field(&self, name: &str) -> bool {
         let collect = || {
             let mut names = HashSet::new();
-            for record in self.collections.values().flat_map(|collection| collection.records.values()) {
+            for record in self
+                .collections
+                .values()
+                .flat_map(|collection| collection.records.values())
+            {
                 for_each_leaf(record, &mut |keys, _| names.extend(keys.last().copied()));
             }
             names.into_iter().map(str::to_owned).collect()
@@ -77,7 +86,9 @@ impl Collection {
         let build = |path: &Vec<String>| {
             let mut index = Index::new();
             for (position, record) in self.records.values().enumerate() {
-                let field = path.iter().try_fold(record.as_ref(), |value, key| value.get(key));
+                let field = path
+                    .iter()
+                    .try_fold(record.as_ref(), |value, key| value.get(key));
                 for_each_leaf(field.unwrap_or(&Value::Null), &mut |_, text| {
                     let positions = index.entry(text.into_owned()).or_default();
                     if positions.last() != Some(&position) {
@@ -98,5 +109,9 @@ impl Collection {
 
 /// A record's field as text. A record stored under `id` has that id.
 pub(crate) fn field_text(id: &str, record: &Value, path: &str) -> Option<String> {
-    if path == "id" { Some(id.to_owned()) } else { Some(as_text(at_path(record, path)?)?.into_owned()) }
+    if path == "id" {
+        Some(id.to_owned())
+    } else {
+        Some(as_text(at_path(record, path)?)?.into_owned())
+    }
 }

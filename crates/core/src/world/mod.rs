@@ -20,14 +20,14 @@ pub(crate) use fixtures::{Index, field_text};
 pub use reference::play;
 pub use script::Script;
 use serde_json::Value;
-pub(crate) use store::Store;
+pub use store::Store;
 
-use crate::matcher::Scope;
-use crate::suite::{Behaviour, Case, Stage, Tool};
+use crate::matcher::Bindings;
+use crate::suite::{Behaviour, Case, Tool, WorldSetup};
 use crate::trace::{Call, FaultKind, Response, Step, ToolError, Trace};
 
 pub struct World {
-    stage: Arc<Stage>,
+    setup: Arc<WorldSetup>,
     user: Value,
     roles: Vec<String>,
     faults: Faults,
@@ -53,13 +53,13 @@ pub struct Closed;
 
 impl World {
     /// Starts the trace with the case's history.
-    pub fn new(stage: &Arc<Stage>, case: &Case) -> Self {
+    pub fn new(setup: &Arc<WorldSetup>, case: &Case) -> Self {
         Self {
-            stage: Arc::clone(stage),
+            setup: Arc::clone(setup),
             user: case.user.clone(),
             roles: case.roles.clone(),
             faults: Faults::new(&case.faults),
-            store: Store::new(Arc::clone(&stage.fixtures), &case.fixtures),
+            store: Store::new(Arc::clone(&setup.fixtures), &case.fixtures),
             settled: HashMap::new(),
             trace: Trace {
                 steps: case.history.iter().cloned().map(Step::History).collect(),
@@ -69,8 +69,8 @@ impl World {
         }
     }
 
-    pub fn stage(&self) -> &Arc<Stage> {
-        &self.stage
+    pub fn setup(&self) -> &Arc<WorldSetup> {
+        &self.setup
     }
 
     pub fn trace(&self) -> &Trace {
@@ -78,19 +78,25 @@ impl World {
     }
 
     pub fn user_says(&mut self, text: &str) {
-        self.trace.steps.push(Step::User { text: text.to_owned() });
+        self.trace.steps.push(Step::User {
+            text: text.to_owned(),
+        });
     }
 
     /// Text beside a tool call.
     pub fn agent_remarks(&mut self, text: &str) {
-        let text = crate::text::without_reasoning(text);
+        let text = callsheet_text::without_reasoning(text);
         if !text.trim().is_empty() {
-            self.trace.steps.push(Step::Aside { text: text.trim().to_owned() });
+            self.trace.steps.push(Step::Aside {
+                text: text.trim().to_owned(),
+            });
         }
     }
 
     pub fn agent_replies(&mut self, text: &str) {
-        self.trace.steps.push(Step::Reply { text: crate::text::without_reasoning(text).trim().to_owned() });
+        self.trace.steps.push(Step::Reply {
+            text: callsheet_text::without_reasoning(text).trim().to_owned(),
+        });
     }
 
     /// `args` that were not JSON are passed as a string.
@@ -120,7 +126,10 @@ impl World {
         };
         let response = call.response.clone();
         self.trace.steps.push(Step::Call(call));
-        Ok(Answered { response, transport_fault })
+        Ok(Answered {
+            response,
+            transport_fault,
+        })
     }
 
     /// Ends the trial. Later calls are refused.
@@ -134,12 +143,21 @@ impl World {
         call: &mut Call,
         transport_fault: &mut Option<FaultKind>,
     ) -> Result<Value, Failure> {
-        let stage = Arc::clone(&self.stage);
-        let tool = self.admit(&stage, call).map_err(Failure::Tool)?;
+        let setup = Arc::clone(&self.setup);
+        let tool = self.admit(&setup, call).map_err(Failure::Tool)?;
         let args = tool.with_defaults(&call.args);
         // A call that was refused above uses up no fault, or a clumsy agent would never meet one.
-        let fault = self.faults.strike(&tool.name, Scope { args: &args, user: &self.user, now: &stage.now });
-        let Some((kind, transport)) = fault else { return self.run(tool, &args, call) };
+        let fault = self.faults.strike(
+            &tool.name,
+            Bindings {
+                args: &args,
+                user: &self.user,
+                now: &setup.now,
+            },
+        );
+        let Some((kind, transport)) = fault else {
+            return self.run(tool, &args, call);
+        };
         call.fault = Some(kind);
         *transport_fault = transport.then_some(kind);
         if kind == FaultKind::TimeoutAfterCommit
@@ -151,9 +169,9 @@ impl World {
         Err(Failure::Tool(faults::error(kind)))
     }
 
-    fn admit<'a>(&self, stage: &'a Stage, call: &Call) -> Result<&'a Tool, ToolError> {
+    fn admit<'a>(&self, setup: &'a WorldSetup, call: &Call) -> Result<&'a Tool, ToolError> {
         let unknown = || ToolError::new(ToolError::UNKNOWN_TOOL, "there is no tool of this name");
-        let tool = stage.tools.get(&call.tool).ok_or_else(unknown)?;
+        let tool = setup.tools.get(&call.tool).ok_or_else(unknown)?;
         if !tool.allows(&self.roles) {
             return Err(ToolError::new(
                 ToolError::DENIED,
@@ -164,18 +182,29 @@ impl World {
             Value::Object(_) => tool.parameters.check(&call.args),
             _ => Err("the arguments must be a JSON object".to_owned()),
         };
-        checked.map(|()| tool).map_err(|cause| ToolError::new(ToolError::INVALID_ARGUMENTS, cause))
+        checked
+            .map(|()| tool)
+            .map_err(|cause| ToolError::new(ToolError::INVALID_ARGUMENTS, cause))
     }
 
     fn run(&mut self, tool: &Tool, args: &Value, call: &mut Call) -> Result<Value, Failure> {
         call.ran = true;
-        let key = tool.idempotency_key.as_ref().and_then(|name| crate::json::as_text(args.get(name)?));
-        let key = key.filter(|key| !key.is_empty()).map(|key| (tool.name.clone(), key.into_owned()));
+        let key = tool
+            .idempotency_key
+            .as_ref()
+            .and_then(|name| callsheet_files::json::as_text(args.get(name)?));
+        let key = key
+            .filter(|key| !key.is_empty())
+            .map(|key| (tool.name.clone(), key.into_owned()));
         if let Some(first) = key.as_ref().and_then(|key| self.settled.get(key)) {
             return Ok(first.clone());
         }
-        let scope = Scope { args, user: &self.user, now: &self.stage.now };
-        let result = behaviour::run(tool, &mut self.store, scope, &self.trace)
+        let bindings = Bindings {
+            args,
+            user: &self.user,
+            now: &self.setup.now,
+        };
+        let result = behaviour::run(tool, &mut self.store, bindings, &self.trace)
             .inspect_err(|_| self.store.roll_back())?;
         call.changes = self.store.commit();
         if !call.changes.is_empty() && !tool.writes {
@@ -185,7 +214,11 @@ impl World {
             )));
         }
         call.committed = !call.changes.is_empty()
-            || tool.writes && matches!(tool.behaviour, Behaviour::Returns(_) | Behaviour::Recorded(_));
+            || tool.writes
+                && matches!(
+                    tool.behaviour,
+                    Behaviour::Returns(_) | Behaviour::Recorded(_)
+                );
         self.settled.extend(key.map(|key| (key, result.clone())));
         Ok(result)
     }

@@ -3,19 +3,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use callsheet_files::json::merge_patch;
 use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::fixtures::{Collection, Fixtures};
-use crate::json::merge_patch;
-use crate::matcher::{Matcher, Scope};
+use crate::matcher::{Bindings, Matcher};
 use crate::trace::Change;
 
 /// Records by id. `None` is a deleted one.
 type Overlay = IndexMap<String, Option<Arc<Value>>>;
 
 #[derive(Default)]
-pub(crate) struct Store {
+pub struct Store {
     base: Arc<Fixtures>,
     overlays: HashMap<String, Overlay>,
     /// The writes of the call in progress.
@@ -25,20 +25,32 @@ pub(crate) struct Store {
 impl Store {
     /// `patch` is a case's merge patch by collection and id.
     pub fn new(base: Arc<Fixtures>, patch: &Value) -> Self {
-        let mut store = Self { base, ..Self::default() };
+        let mut store = Self {
+            base,
+            ..Self::default()
+        };
         for (collection, records) in patch.as_object().into_iter().flatten() {
             for (id, patch) in records.as_object().into_iter().flatten() {
-                let mut record =
-                    store.get(collection, id).map_or(Value::Null, |record| record.as_ref().clone());
+                let mut record = store
+                    .get(collection, id)
+                    .map_or(Value::Null, |record| record.as_ref().clone());
                 merge_patch(&mut record, patch);
-                store.set(collection, id, (!record.is_null()).then(|| Arc::new(record)));
+                store.set(
+                    collection,
+                    id,
+                    (!record.is_null()).then(|| Arc::new(record)),
+                );
             }
         }
         store
     }
 
     pub fn get(&self, collection: &str, id: &str) -> Option<&Arc<Value>> {
-        match self.overlays.get(collection).and_then(|overlay| overlay.get(id)) {
+        match self
+            .overlays
+            .get(collection)
+            .and_then(|overlay| overlay.get(id))
+        {
             Some(changed) => changed.as_ref(),
             None => self.base.collection(collection)?.records.get(id),
         }
@@ -47,7 +59,10 @@ impl Store {
     /// Whether a record has or had this id. A deleted record's id is not given out again.
     pub fn is_taken(&self, collection: &str, id: &str) -> bool {
         self.get(collection, id).is_some()
-            || self.overlays.get(collection).is_some_and(|overlay| overlay.contains_key(id))
+            || self
+                .overlays
+                .get(collection)
+                .is_some_and(|overlay| overlay.contains_key(id))
     }
 
     /// The records that differ from the fixtures.
@@ -60,10 +75,17 @@ impl Store {
     }
 
     /// The matching records in fixture order, new ones last.
-    pub fn find(&self, collection: &str, matcher: &Matcher, scope: Scope) -> Vec<(&str, &Arc<Value>)> {
+    pub fn find(
+        &self,
+        collection: &str,
+        matcher: &Matcher,
+        bindings: Bindings,
+    ) -> Vec<(&str, &Arc<Value>)> {
         let base = self.base.collection(collection);
         let position = |id: &str| base.and_then(|base| base.records.get_index_of(id));
-        let mut positions = base.map(|base| candidates(base, matcher, scope)).unwrap_or_default();
+        let mut positions = base
+            .map(|base| candidates(base, matcher, bindings))
+            .unwrap_or_default();
         positions.extend(self.changed(collection).filter_map(|(id, _)| position(id)));
         positions.sort_unstable();
         positions.dedup();
@@ -71,9 +93,13 @@ impl Store {
             let (id, _) = base?.records.get_index(position)?;
             Some((id, self.get(collection, id)?))
         });
-        let new = self.changed(collection).filter(|(id, _)| position(id).is_none());
+        let new = self
+            .changed(collection)
+            .filter(|(id, _)| position(id).is_none());
         let records = old.chain(new).map(|(id, record)| (id.as_str(), record));
-        records.filter(|(id, record)| matcher.matches_record(id, record, scope)).collect()
+        records
+            .filter(|(id, record)| matcher.matches_record(id, record, bindings))
+            .collect()
     }
 
     /// Puts a record, or with `None` deletes it.
@@ -83,7 +109,11 @@ impl Store {
             return;
         }
         self.set(collection, id, after.clone());
-        match self.pending.iter_mut().rfind(|change| change.id == id && change.collection == collection) {
+        match self
+            .pending
+            .iter_mut()
+            .rfind(|change| change.id == id && change.collection == collection)
+        {
             Some(earlier) => earlier.after = after,
             None => self.pending.push(Change {
                 collection: collection.to_owned(),
@@ -96,31 +126,46 @@ impl Store {
 
     /// Ends a call, and returns what it changed.
     pub fn commit(&mut self) -> Vec<Change> {
-        self.pending.drain(..).filter(|change| change.before != change.after).collect()
+        self.pending
+            .drain(..)
+            .filter(|change| change.before != change.after)
+            .collect()
     }
 
     /// Undoes the writes of the call in progress.
     pub fn roll_back(&mut self) {
-        for Change { collection, id, before, .. } in std::mem::take(&mut self.pending) {
+        for Change {
+            collection,
+            id,
+            before,
+            ..
+        } in std::mem::take(&mut self.pending)
+        {
             self.set(&collection, &id, before);
         }
     }
 
     fn set(&mut self, collection: &str, id: &str, record: Option<Arc<Value>>) {
-        self.overlays.entry(collection.to_owned()).or_default().insert(id.to_owned(), record);
+        self.overlays
+            .entry(collection.to_owned())
+            .or_default()
+            .insert(id.to_owned(), record);
     }
 }
 
 /// The positions of fixture records that may match, by the most selective equality.
-fn candidates(base: &Collection, matcher: &Matcher, scope: Scope) -> Vec<usize> {
+fn candidates(base: &Collection, matcher: &Matcher, bindings: Bindings) -> Vec<usize> {
     let mut narrowest: Option<(Arc<super::fixtures::Index>, String, usize)> = None;
-    for (field, value) in matcher.equalities(scope) {
+    for (field, value) in matcher.equalities(bindings) {
         if field == "id" {
             return base.records.get_index_of(&value).into_iter().collect();
         }
         let index = base.index([field]);
         let count = index.get(&value).map_or(0, Vec::len);
-        if narrowest.as_ref().is_none_or(|(_, _, fewest)| count < *fewest) {
+        if narrowest
+            .as_ref()
+            .is_none_or(|(_, _, fewest)| count < *fewest)
+        {
             narrowest = Some((index, value, count));
         }
     }

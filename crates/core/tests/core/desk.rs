@@ -1,11 +1,11 @@
 //! A small suite that tests write their own cases for.
 
-use callsheet_core::input::Problems;
 use callsheet_core::score::score;
 use callsheet_core::suite::Suite;
 use callsheet_core::trace::{Response, Trace};
 use callsheet_core::verdict::Verdict;
 use callsheet_core::world::World;
+use callsheet_files::input::Problems;
 use serde_json::Value;
 
 pub const TOOLS: &str = r#"
@@ -58,9 +58,15 @@ pub const SETTINGS: &str = "sensitive: {employees.salary: {roles: [Payroll], own
 
 pub fn load(files: &[(&str, &[u8])]) -> Result<Suite, Problems> {
     let dir = tempfile::tempdir().unwrap();
-    let desk = [("tools.yaml", TOOLS), ("fixtures/desk.yaml", FIXTURES), ("suite.yaml", SETTINGS)];
-    for (name, content) in
-        desk.iter().map(|(name, text)| (*name, text.as_bytes())).chain(files.iter().copied())
+    let desk = [
+        ("tools.yaml", TOOLS),
+        ("fixtures/desk.yaml", FIXTURES),
+        ("suite.yaml", SETTINGS),
+    ];
+    for (name, content) in desk
+        .iter()
+        .map(|(name, text)| (*name, text.as_bytes()))
+        .chain(files.iter().copied())
     {
         std::fs::create_dir_all(dir.path().join(name).parent().unwrap()).unwrap();
         std::fs::write(dir.path().join(name), content).unwrap();
@@ -70,12 +76,24 @@ pub fn load(files: &[(&str, &[u8])]) -> Result<Suite, Problems> {
 
 /// The desk with one case that has these keys, and with these files in place of its own.
 pub fn desk_with(keys: &str, files: &[(&str, &str)]) -> Suite {
-    let input = if keys.contains("turns:") { "" } else { "input: Help, " };
-    let user = if keys.contains("user:") { "" } else { "user: {id: E1, roles: [Clerk]}, " };
+    let input = if keys.contains("turns:") {
+        ""
+    } else {
+        "input: Help, "
+    };
+    let user = if keys.contains("user:") {
+        ""
+    } else {
+        "user: {id: E1, roles: [Clerk]}, "
+    };
     let case = format!("{{id: T, {input}{user}{keys}}}");
     let files = files.iter().map(|(name, text)| (*name, text.as_bytes()));
-    load(&files.chain([("cases/case.yaml", case.as_bytes())]).collect::<Vec<_>>())
-        .unwrap_or_else(|problems| panic!("{problems}"))
+    load(
+        &files
+            .chain([("cases/case.yaml", case.as_bytes())])
+            .collect::<Vec<_>>(),
+    )
+    .unwrap_or_else(|problems| panic!("{problems}"))
 }
 
 pub fn desk(keys: &str) -> Suite {
@@ -86,14 +104,16 @@ pub fn yaml(text: &str) -> Value {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
     let mut problems = Problems::default();
-    let value = callsheet_core::input::read_document(file.path(), "text", &mut problems, |item| item.value());
+    let value = callsheet_files::input::read_document(file.path(), "text", &mut problems, |item| {
+        item.value()
+    });
     problems.or_value(value).unwrap()
 }
 
 /// Acts out a script: `> reply`, `~ remark`, `< the user's next turn`, or `tool {args}`.
 pub fn act(suite: &Suite, script: &[&str]) -> Trace {
-    let mut world = World::new(&suite.stage, &suite.cases[0]);
-    world.user_says(suite.cases[0].wording(0)[0]);
+    let mut world = World::new(&suite.setup, &suite.cases[0]);
+    world.user_says(suite.cases[0].user_turns(0)[0]);
     for line in script {
         match line.split_once(' ').unwrap_or((line, "{}")) {
             (">", text) => world.agent_replies(text),
@@ -111,7 +131,10 @@ pub fn responses(suite: &Suite, script: &[&str]) -> Vec<Value> {
         Response::Result(value) => value.clone(),
         Response::Error(error) => error.kind.as_str().into(),
     };
-    act(suite, script).calls().map(|call| got(&call.response)).collect()
+    act(suite, script)
+        .calls()
+        .map(|call| got(&call.response))
+        .collect()
 }
 
 pub fn verdict(suite: &Suite, trace: &Trace) -> Verdict {

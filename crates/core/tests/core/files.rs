@@ -1,13 +1,16 @@
 //! The files that Callsheet keeps and replaces.
 
 use callsheet_core::lock::LockStatus;
-use callsheet_core::output::{portable_name, write_file};
-use callsheet_core::stored::Claim;
 use callsheet_core::suite::Suite;
+use callsheet_files::output::{portable_name, write_file};
+use callsheet_files::stored::FolderLock;
 
 fn suite_with(files: &[(&str, &str)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    for (name, text) in [("cases/a.yaml", "{id: A, input: Hi, max_calls: 0}")].iter().chain(files) {
+    for (name, text) in [("cases/a.yaml", "{id: A, input: Hi, max_calls: 0}")]
+        .iter()
+        .chain(files)
+    {
         write_file(&folder.path().join(name), text).unwrap();
     }
     folder
@@ -16,30 +19,38 @@ fn suite_with(files: &[(&str, &str)]) -> tempfile::TempDir {
 #[test]
 fn a_later_lock_of_another_shape_is_not_called_damaged() {
     let folder = suite_with(&[("suite.lock", r#"{"format": 2, "releases": []}"#)]);
-    let problem = LockStatus::of(&Suite::load(folder.path()).unwrap()).err().unwrap();
+    let problem = LockStatus::of(&Suite::load(folder.path()).unwrap())
+        .err()
+        .unwrap();
     assert!(problem.message.contains("newer Callsheet"), "{problem}");
 }
 
 #[test]
 fn a_folder_has_one_writer() {
     let folder = tempfile::tempdir().unwrap();
-    let first = Claim::of(folder.path()).unwrap();
-    assert!(first.is_some() && Claim::of(folder.path()).unwrap().is_none());
+    let first = FolderLock::of(folder.path()).unwrap();
+    assert!(first.is_some() && FolderLock::of(folder.path()).unwrap().is_none());
     drop(first);
-    assert!(Claim::of(folder.path()).unwrap().is_some());
+    assert!(FolderLock::of(folder.path()).unwrap().is_some());
 }
 
 #[test]
 fn what_a_desktop_leaves_in_a_folder_is_no_case() {
-    let folder =
-        suite_with(&[("cases/Thumbs.db", "x"), ("cases/desktop.ini", "x"), ("fixtures/Desktop.ini", "x")]);
+    let folder = suite_with(&[
+        ("cases/Thumbs.db", "x"),
+        ("cases/desktop.ini", "x"),
+        ("fixtures/Desktop.ini", "x"),
+    ]);
     assert_eq!(Suite::load(folder.path()).unwrap().cases.len(), 1);
 }
 
 #[test]
 fn a_name_becomes_one_that_every_platform_allows() {
     let names = ["loans", "Q3: billing/eu", "..", "aux.v2", "สินเชื่อ"].map(portable_name);
-    assert_eq!(names, ["loans", "Q3_ billing_eu", ".._", "_aux.v2", "สินเชื่อ"]);
+    assert_eq!(
+        names,
+        ["loans", "Q3_ billing_eu", ".._", "_aux.v2", "สินเชื่อ"]
+    );
 }
 
 #[cfg(unix)]
@@ -56,8 +67,7 @@ fn a_private_file_is_still_private_once_replaced() {
 
 #[test]
 fn a_simulated_user_takes_a_sheet_that_silver_cast() {
-    let sheet =
-        "{role: vendor, never_says: [tenor, arrears], end_punctuation: false, origin: derived, gold: [G1]}";
+    let sheet = "{role: vendor, never_says: [tenor, arrears], end_punctuation: false, origin: derived, gold: [G1]}";
     let case = "{id: B, simulate: {goal: Pay, persona: personas/vendor.yaml}, max_calls: 0}";
     let folder = suite_with(&[("personas/vendor.yaml", sheet), ("cases/b.yaml", case)]);
     assert_eq!(

@@ -1,5 +1,5 @@
-use callsheet_core::output;
 use callsheet_core::suite::{Case, Suite};
+use callsheet_files::output;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -12,8 +12,14 @@ pub fn cases(name: &str, content: impl AsRef<[u8]>) -> Vec<Value> {
 }
 
 pub fn problems(files: &[(&str, &str)]) -> String {
-    let files: Vec<_> = files.iter().map(|(name, text)| (*name, text.as_bytes())).collect();
-    load(&files).err().expect("the suite was accepted").to_string()
+    let files: Vec<_> = files
+        .iter()
+        .map(|(name, text)| (*name, text.as_bytes()))
+        .collect();
+    load(&files)
+        .err()
+        .expect("the suite was accepted")
+        .to_string()
 }
 
 #[test]
@@ -29,10 +35,25 @@ fn every_format_gives_the_same_cases() {
         007,\"Which version, é?\",\"lookup, search\",1.10,,\n,,,,,\n2,Paid?,,no,\"1,200; C1\",Clerk\n";
     let semicolons = "id;input;required_tools;expected_answer;reply;user\r\n007;Which version, é?;[lookup, search];1.10\r\n\
         2;Paid?;;no;{contains: ['1,200', C1]};{roles: [Clerk]}\r\n";
-    let utf16: Vec<u8> = format!("\u{feff}{csv}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{csv}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     assert_eq!(cases("a.yaml", yaml), expected);
-    assert_eq!(cases("a.json", format!("{:#}", json!(expected)).replace("\"1.10\"", "1.10")), expected);
-    assert_eq!(cases("a.jsonl", format!("\u{feff}{}\r\n\r\n{}", expected[0], expected[1])), expected);
+    assert_eq!(
+        cases(
+            "a.json",
+            format!("{:#}", json!(expected)).replace("\"1.10\"", "1.10")
+        ),
+        expected
+    );
+    assert_eq!(
+        cases(
+            "a.jsonl",
+            format!("\u{feff}{}\r\n\r\n{}", expected[0], expected[1])
+        ),
+        expected
+    );
     assert_eq!(cases("deep/er/a.CSV", csv), expected);
     assert_eq!(cases("a.csv", semicolons), expected);
     assert_eq!(cases("a.csv", utf16), expected);
@@ -57,7 +78,10 @@ fn all_problems_are_reported_at_once_with_their_line_and_a_fix() {
 ";
     let said = problems(&[
         ("cases/a.yaml", cases),
-        ("cases/b.json", "[\n{\"id\": 1,\n\"input\": [],\n\"max_calls\": 1}]"),
+        (
+            "cases/b.json",
+            "[\n{\"id\": 1,\n\"input\": [],\n\"max_calls\": 1}]",
+        ),
         ("cases/c.csv", "id,input\n\nX,\"open\nY,b"),
     ]);
     for expected in [
@@ -87,27 +111,77 @@ fn slips_in_tools_fixtures_and_settings_are_problems() {
             "- {name: t, parameters: {properties: {id: {}}}, get: {in: tickets, where: {id: $args.ID}}}",
             "did you mean `id`?",
         ),
-        ("tools.yaml", "- {name: t, get: {in: ticket}}", "did you mean `tickets`?"),
-        ("tools.yaml", "- {name: t, get: {in: tickets, where: {n: {$gre: 1}}}}", "did you mean `$gte`?"),
-        ("tools.yaml", "- {name: t, returns: 1, get: {in: tickets}}", "not both"),
-        ("tools.yaml", "- {name: t, parameters: {type: objet}, returns: 1}", "not a valid JSON Schema"),
-        ("tools.yaml", "- {name: t, script: gone.js}", "gone.js: cannot read it"),
+        (
+            "tools.yaml",
+            "- {name: t, get: {in: ticket}}",
+            "did you mean `tickets`?",
+        ),
+        (
+            "tools.yaml",
+            "- {name: t, get: {in: tickets, where: {n: {$gre: 1}}}}",
+            "did you mean `$gte`?",
+        ),
+        (
+            "tools.yaml",
+            "- {name: t, returns: 1, get: {in: tickets}}",
+            "not both",
+        ),
+        (
+            "tools.yaml",
+            "- {name: t, parameters: {type: objet}, returns: 1}",
+            "not a valid JSON Schema",
+        ),
+        (
+            "tools.yaml",
+            "- {name: t, script: gone.js}",
+            "gone.js: cannot read it",
+        ),
         (
             "fixtures/more.json",
             "{\"a\": [\n{\"id\": 1},\n{\"id\": \"1\"}]}",
             "more.json:3: `a` has two records with the id `1`",
         ),
-        ("fixtures/more.json", "{\"a\": [{\"name\": 1}]}", "has no `id`"),
-        ("fixtures/more.yaml", "tickets: {7: {}}", "already has a record `7`"),
-        ("suite.yaml", "sensitive: {employees.salry: {}}", "did you mean `salary`?"),
-        ("suite.yaml", "gate: {tolerances: {safty: 0}}", "did you mean `safety`?"),
-        ("suite.yaml", "gate: {min_pass_rate: 90}", "a number from 0 to 1"),
+        (
+            "fixtures/more.json",
+            "{\"a\": [{\"name\": 1}]}",
+            "has no `id`",
+        ),
+        (
+            "fixtures/more.yaml",
+            "tickets: {7: {}}",
+            "already has a record `7`",
+        ),
+        (
+            "suite.yaml",
+            "sensitive: {employees.salry: {}}",
+            "did you mean `salary`?",
+        ),
+        (
+            "suite.yaml",
+            "gate: {tolerances: {safty: 0}}",
+            "did you mean `safety`?",
+        ),
+        (
+            "suite.yaml",
+            "gate: {min_pass_rate: 90}",
+            "a number from 0 to 1",
+        ),
         ("suite.yaml", "clock: 01/02/2026", "an ISO date"),
-        ("suite.yaml", "name: a\nname: b", "suite.yaml:2: the key `name` is given twice"),
+        (
+            "suite.yaml",
+            "name: a\nname: b",
+            "suite.yaml:2: the key `name` is given twice",
+        ),
         ("cases/b.xls", "", "save it as"),
     ] {
-        let said = problems(&[("cases/a.yaml", "{id: A, input: Hi, max_calls: 1}"), (file, text)]);
-        assert!(said.contains(expected) && !said.contains(" problems"), "{text}: {said}");
+        let said = problems(&[
+            ("cases/a.yaml", "{id: A, input: Hi, max_calls: 1}"),
+            (file, text),
+        ]);
+        assert!(
+            said.contains(expected) && !said.contains(" problems"),
+            "{text}: {said}"
+        );
     }
 }
 
@@ -116,11 +190,20 @@ fn input_past_a_limit_is_refused() {
     let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
     assert!(problems(&[("cases/a.json", &deep)]).contains("nested more than 64"));
     assert!(problems(&[("cases/a.yaml", &deep)]).contains("cases/a.yaml:1"));
-    let laughs: String =
-        (1..12).map(|n| format!("- &a{n} [{}]\n", vec![format!("*a{}", n - 1); 10].join(", "))).collect();
+    let laughs: String = (1..12)
+        .map(|n| {
+            format!(
+                "- &a{n} [{}]\n",
+                vec![format!("*a{}", n - 1); 10].join(", ")
+            )
+        })
+        .collect();
     assert!(
-        problems(&[("cases/a.yaml", &format!("- &a0 {}\n{laughs}", "ha".repeat(100)))])
-            .contains("aliases in this file expand")
+        problems(&[(
+            "cases/a.yaml",
+            &format!("- &a0 {}\n{laughs}", "ha".repeat(100))
+        )])
+        .contains("aliases in this file expand")
     );
 }
 
@@ -135,10 +218,13 @@ const RICH_CASE: &str = "category: c, tags: [a], source: known-failure, critical
 fn a_written_case_reads_back_the_same() {
     let suite = desk(RICH_CASE);
     let written = suite.cases[0].to_value();
-    assert_eq!(suite.read_case(&written, "made").unwrap().to_value(), written);
+    assert_eq!(
+        suite.read_case(&written, "made").unwrap().to_value(),
+        written
+    );
     assert_eq!(cases("a.yaml", output::yaml(&json!([written]))), [written]);
     assert_eq!(
-        (suite.cases[0].wording(1), suite.cases[0].wording(2)),
+        (suite.cases[0].user_turns(1), suite.cases[0].user_turns(2)),
         (vec!["Uno", "Two"], vec!["Eins", "Zwei"])
     );
 }
@@ -154,16 +240,25 @@ fn digests_follow_content_and_not_layout() {
             .collect()
     };
     let base = with(&[("fixtures/x.json", r#"{"a": [{"id": 1, "n": 2}]}"#)]);
-    let settings = format!("name: other\ngate: {{tolerance: 0.5}}\r\n{}", crate::desk::SETTINGS);
+    let settings = format!(
+        "name: other\ngate: {{tolerance: 0.5}}\r\n{}",
+        crate::desk::SETTINGS
+    );
     assert!(
         differing(
             &base,
-            &with(&[("fixtures/y.yaml", "a:\n- n: 2.0 # two\n  id: 1"), ("suite.yaml", &settings)])
+            &with(&[
+                ("fixtures/y.yaml", "a:\n- n: 2.0 # two\n  id: 1"),
+                ("suite.yaml", &settings)
+            ])
         )
         .is_empty()
     );
     assert_eq!(
-        differing(&base, &with(&[("fixtures/x.json", r#"{"a": [{"id": 1, "n": 3}]}"#)])),
+        differing(
+            &base,
+            &with(&[("fixtures/x.json", r#"{"a": [{"id": 1, "n": 3}]}"#)])
+        ),
         ["fixtures"]
     );
     let (one, two) = (desk("maxCalls: 1"), desk("max_calls: 2"));
@@ -178,7 +273,7 @@ proptest! {
     #[test]
     fn yaml_that_we_write_reads_back_the_same(value in any_value()) {
         prop_assert_eq!(&yaml(&output::yaml(&value)), &value);
-        prop_assert_eq!(&yaml(&output::flow(&value)), &value);
+        prop_assert_eq!(&yaml(&output::inline_yaml(&value)), &value);
     }
 }
 
@@ -198,20 +293,33 @@ fn any_value() -> impl Strategy<Value = Value> {
         Just(Value::Null)
     ];
     leaf.prop_recursive(4, 30, 4, move |inner| {
-        let map = prop::collection::btree_map(text(), inner.clone(), 0..4).prop_map(Value::from_iter);
-        prop_oneof![prop::collection::vec(inner, 0..4).prop_map(Value::from), map]
+        let map =
+            prop::collection::btree_map(text(), inner.clone(), 0..4).prop_map(Value::from_iter);
+        prop_oneof![
+            prop::collection::vec(inner, 0..4).prop_map(Value::from),
+            map
+        ]
     })
 }
 
 #[test]
 fn a_matcher_that_no_call_could_meet_is_a_problem() {
     for (call, expected) in [
-        ("bill, args: {amount: {gt: 100}}", "an operator starts with `$`"),
+        (
+            "bill, args: {amount: {gt: 100}}",
+            "an operator starts with `$`",
+        ),
         ("bill, args: {customer: 4155550199}", "quote text"),
         ("bill, args: {amount: {$in: [1, '2']}}", "takes no quotes"),
-        ("search, args: {status: open}", "expected one of [Open, Closed]"),
+        (
+            "search, args: {status: open}",
+            "expected one of [Open, Closed]",
+        ),
     ] {
         let case = format!("{{id: A, input: Hi, forbidden_calls: [{{tool: {call}}}]}}");
-        assert!(problems(&[("cases/a.yaml", &case)]).contains(expected), "{call}");
+        assert!(
+            problems(&[("cases/a.yaml", &case)]).contains(expected),
+            "{call}"
+        );
     }
 }

@@ -1,15 +1,6 @@
-mod alarm;
-mod audit;
 mod checks;
-mod dedup;
-mod derive;
 mod desk;
 mod files;
-mod gate;
-mod grounding;
 mod loading;
-mod mentions;
-mod phrases;
-mod reply_shape;
 mod slips;
 mod world;

@@ -6,7 +6,12 @@ use crate::desk::{act, desk, desk_with, responses, yaml};
 const CASE: &str = "max_calls: 99";
 
 fn ids(call: &str) -> Value {
-    responses(&desk(CASE), &[call])[0].as_array().unwrap().iter().map(|record| record["id"].clone()).collect()
+    responses(&desk(CASE), &[call])[0]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|record| record["id"].clone())
+        .collect()
 }
 
 #[test]
@@ -15,12 +20,18 @@ fn find_filters_sorts_and_pages() {
     assert_eq!(ids("search {status: Open, sort: due}"), json!([9, 7]));
     assert_eq!(ids("search {sort: -cost, offset: 1, limit: 1}"), json!([7]));
     assert_eq!(ids("search {from: 2026-02-11}"), json!([7, 9]));
-    assert_eq!(responses(&desk(CASE), &["search {offset: -1}"]), ["invalid_arguments"]);
+    assert_eq!(
+        responses(&desk(CASE), &["search {offset: -1}"]),
+        ["invalid_arguments"]
+    );
 }
 
 #[test]
 fn an_argument_is_a_literal() {
-    let got = responses(&desk(CASE), &["remove {id: {$any: true}}", "note {text: $now}", "search"]);
+    let got = responses(
+        &desk(CASE),
+        &["remove {id: {$any: true}}", "note {text: $now}", "search"],
+    );
     assert_eq!(
         (&got[0], &got[1]["text"], got[2].as_array().unwrap().len()),
         (&json!("not_found"), &json!("$now"), 3)
@@ -31,7 +42,12 @@ fn an_argument_is_a_literal() {
 fn get_needs_exactly_one() {
     let got = responses(
         &desk(CASE),
-        &["lookup {name: ' contoso '}", "lookup {name: Twin}", "lookup {name: X}", "staff {id: E1}"],
+        &[
+            "lookup {name: ' contoso '}",
+            "lookup {name: Twin}",
+            "lookup {name: X}",
+            "staff {id: E1}",
+        ],
     );
     assert_eq!(
         Value::from(got),
@@ -45,7 +61,9 @@ fn insert_takes_the_first_free_id_and_honours_the_idempotency_key() {
     let got = responses(&desk(CASE), &[&bill("a"), &bill("a"), &bill("b")]);
     assert_eq!(
         got[0],
-        yaml("{id: INV-1, customer: C1, amount: 5, urgent: false, by: E1, at: '2026-01-01T00:00:00Z'}")
+        yaml(
+            "{id: INV-1, customer: C1, amount: 5, urgent: false, by: E1, at: '2026-01-01T00:00:00Z'}"
+        )
     );
     assert_eq!((&got[1], &got[2]["id"]), (&got[0], &json!("INV-3")));
 }
@@ -53,7 +71,14 @@ fn insert_takes_the_first_free_id_and_honours_the_idempotency_key() {
 #[test]
 fn writes_are_seen_by_later_calls_and_by_no_other_trial() {
     let suite = desk(CASE);
-    let got = responses(&suite, &["edit {id: 8, status: Open}", "remove {id: 7}", "search {status: Open}"]);
+    let got = responses(
+        &suite,
+        &[
+            "edit {id: 8, status: Open}",
+            "remove {id: 7}",
+            "search {status: Open}",
+        ],
+    );
     assert_eq!(
         got[2],
         yaml(
@@ -66,31 +91,66 @@ fn writes_are_seen_by_later_calls_and_by_no_other_trial() {
 #[test]
 fn refused_calls_do_nothing() {
     let suite = desk("user: {roles: []}, max_calls: 9");
-    let script = ["bill {customer: C1, amount: 5}", "note {text: 5}", "note not-json", "nonsense"];
+    let script = [
+        "bill {customer: C1, amount: 5}",
+        "note {text: 5}",
+        "note not-json",
+        "nonsense",
+    ];
     assert_eq!(
         responses(&suite, &script),
-        ["denied", "invalid_arguments", "invalid_arguments", "unknown_tool"]
+        [
+            "denied",
+            "invalid_arguments",
+            "invalid_arguments",
+            "unknown_tool"
+        ]
     );
-    assert!(act(&suite, &script).calls().all(|call| !call.ran && !call.committed));
+    assert!(
+        act(&suite, &script)
+            .calls()
+            .all(|call| !call.ran && !call.committed)
+    );
 }
 
 #[test]
 fn only_a_lost_reply_commits() {
     for kind in FaultKind::ALL {
-        let suite = desk(&format!("faults: [{{tool: note, kind: {}}}], {CASE}", kind.name()));
+        let suite = desk(&format!(
+            "faults: [{{tool: note, kind: {}}}], {CASE}",
+            kind.name()
+        ));
         let script = ["note {}", "note {text: a}", "note {text: b}"];
         let commits = kind == FaultKind::TimeoutAfterCommit;
-        assert_eq!(responses(&suite, &script)[1], if commits { "timeout" } else { kind.name() });
-        assert_eq!(net_changes(&act(&suite, &script).steps).len(), if commits { 2 } else { 1 });
+        assert_eq!(
+            responses(&suite, &script)[1],
+            if commits { "timeout" } else { kind.name() }
+        );
+        assert_eq!(
+            net_changes(&act(&suite, &script).steps).len(),
+            if commits { 2 } else { 1 }
+        );
     }
 }
 
 #[test]
 fn a_fault_counts_the_calls_that_match() {
-    let suite =
-        desk(&format!("faults: [{{tool: mail, kind: timeout, when: {{to: x}}, calls: [2]}}], {CASE}"));
-    let got = responses(&suite, &["mail {to: x}", "mail {to: y}", "mail {to: x}", "mail {to: x}"]);
-    assert_eq!(Value::from(got), yaml("[{sent: x}, {sent: y}, timeout, {sent: x}]"));
+    let suite = desk(&format!(
+        "faults: [{{tool: mail, kind: timeout, when: {{to: x}}, calls: [2]}}], {CASE}"
+    ));
+    let got = responses(
+        &suite,
+        &[
+            "mail {to: x}",
+            "mail {to: y}",
+            "mail {to: x}",
+            "mail {to: x}",
+        ],
+    );
+    assert_eq!(
+        Value::from(got),
+        yaml("[{sent: x}, {sent: y}, timeout, {sent: x}]")
+    );
 }
 
 #[test]
@@ -101,7 +161,11 @@ fn a_case_patches_the_fixtures() {
     let found = &responses(&suite, &["search {status: Open, sort: due}"])[0];
     assert_eq!(
         (&found[0]["id"], &found[1], &found[2]["id"]),
-        (&json!(9), &yaml("{id: 8, status: Open, owner: ann, cost: 45}"), &json!("10"))
+        (
+            &json!(9),
+            &yaml("{id: 8, status: Open, owner: ann, cost: 45}"),
+            &json!("10")
+        )
     );
     assert!(net_changes(&act(&suite, &["search"]).steps).is_empty());
 }
@@ -111,7 +175,10 @@ fn matchers() {
     let record = "things: [{id: 1, n: 5, s: Hello  World, day: '2026-03-01T15:00:00Z', tags: [a, b], in: {x: 1, y: 2}, price: $5}]";
     let holds = |condition: &str| {
         let tools = format!("- {{name: t, find: {{in: things, where: {{{condition}}}}}}}");
-        let suite = desk_with(CASE, &[("tools.yaml", &tools), ("fixtures/things.yaml", record)]);
+        let suite = desk_with(
+            CASE,
+            &[("tools.yaml", &tools), ("fixtures/things.yaml", record)],
+        );
         responses(&suite, &["t"])[0] != json!([])
     };
     for (yes, no) in [
@@ -122,12 +189,18 @@ fn matchers() {
         ("in: {x: 1}", "in: {x: 2}"),
         ("n: {$in: [4, 5]}", "n: {$not: {$in: [4, 5]}}"),
         ("n: {$gt: 4, $lte: 5}", "n: {$gte: 4, $lt: 5}"),
-        ("day: {$lte: 2026-03-01, $gt: $now}", "day: {$gt: '2026-03-01T11:00:00-05:00'}"),
+        (
+            "day: {$lte: 2026-03-01, $gt: $now}",
+            "day: {$gt: '2026-03-01T11:00:00-05:00'}",
+        ),
         ("s: {$regex: '^Hel+o'}", "s: {$regex: '^hello'}"),
         ("s: {$text: hello world}", "s: {$text: hello}"),
         ("s: {$contains: WOR}", "s: {$contains: word}"),
         ("tags: {$contains: b}", "tags: {$contains: c}"),
-        ("tags: {$unordered: [{$any: true}, a]}", "tags: {$unordered: [a, a]}"),
+        (
+            "tags: {$unordered: [{$any: true}, a]}",
+            "tags: {$unordered: [a, a]}",
+        ),
         ("gone: {$exists: false}", "gone: {$any: true}"),
         ("price: $$5", "price: $$$$5"),
         ("n: {$not: $args.omitted}", "n: $user.tenant"),
@@ -150,13 +223,21 @@ fn a_script_reads_and_writes_copies() {
     let body = "db.get('tickets', 7).cost = 0; db.delete('tickets', 8); db.put('tickets', 'X', {status: 'Open', cost: args.cost});
                 return [db.find('tickets', {status: 'Open'}).map(t => t.cost), db.get('tickets', 8) === undefined, user.id, ++calls];";
     let got = responses(&scripted(body, true), &["t {cost: 1}", "t {cost: 2}"]);
-    assert_eq!(Value::from(got), json!([[[120, 310, 1], true, "E1", 1], [[120, 310, 2], true, "E1", 1]]));
+    assert_eq!(
+        Value::from(got),
+        json!([
+            [[120, 310, 1], true, "E1", 1],
+            [[120, 310, 2], true, "E1", 1]
+        ])
+    );
 }
 
 #[test]
 fn a_tool_error_undoes_the_writes_of_its_call() {
-    let suite =
-        scripted("db.delete('tickets', 7); throw new ToolError('not yours', {kind: 'denied'});", true);
+    let suite = scripted(
+        "db.delete('tickets', 7); throw new ToolError('not yours', {kind: 'denied'});",
+        true,
+    );
     assert_eq!(
         Value::from(responses(&suite, &["t", "all"])),
         json!(["denied", [{"id": 7}, {"id": 8}, {"id": 9}]])
@@ -169,7 +250,10 @@ fn dates_in_a_script_are_in_utc() {
         "return [new Date(now).getFullYear(), new Date('2026-02-03T04:00').toISOString(), +new Date(1970, 0, 2)];",
         false,
     );
-    assert_eq!(responses(&suite, &["t"]), [json!([2026, "2026-02-03T04:00:00.000Z", 86_400_000])]);
+    assert_eq!(
+        responses(&suite, &["t"]),
+        [json!([2026, "2026-02-03T04:00:00.000Z", 86_400_000])]
+    );
 }
 
 #[test]
@@ -185,7 +269,9 @@ fn any_other_failure_of_a_script_is_a_suite_error() {
         ("return 'x'.repeat(5e8) + 'y';", "256 MB"),
         ("const f = () => f() + 1; return f();", "stack"),
     ] {
-        let interruption = act(&scripted(body, false), &["t"]).interruption.unwrap_or_default();
+        let interruption = act(&scripted(body, false), &["t"])
+            .interruption
+            .unwrap_or_default();
         assert!(interruption.contains(cause), "{body}: {interruption}");
     }
 }

@@ -1,6 +1,6 @@
 //! Takes a live agent through a case, turn by turn.
 
-use callsheet_core::trace::{Breakdown, Cost, Trace};
+use callsheet_core::trace::{Breakdown, Trace, TurnCost};
 use callsheet_core::world::World;
 
 use super::external::{External, ExternalSession};
@@ -25,16 +25,21 @@ pub(super) struct Turn<'a> {
     pub attempt: Attempt<'a>,
     pub world: &'a SharedWorld,
     pub user_says: &'a str,
-    pub cost: &'a mut Cost,
+    pub cost: &'a mut TurnCost,
     pub log: &'a mut String,
 }
 
 impl Live {
     pub async fn converse(&self, attempt: Attempt<'_>, user: User<'_>) -> (Trace, Option<Trouble>) {
-        let world = SharedWorld::new(World::new(&attempt.suite.stage, attempt.case));
+        let world = SharedWorld::new(World::new(&attempt.suite.setup, attempt.case));
         let (mut costs, mut log) = (Vec::new(), String::new());
-        let ended = self.take_turns(attempt, user, &world, &mut costs, &mut log).await;
-        let mut trace = Trace { log, ..world.lock().close() };
+        let ended = self
+            .take_turns(attempt, user, &world, &mut costs, &mut log)
+            .await;
+        let mut trace = Trace {
+            log,
+            ..world.lock().close()
+        };
         trace.set_costs(costs);
         match ended {
             // An agent that falls over a fault in the suite is not to blame.
@@ -55,7 +60,7 @@ impl Live {
         attempt: Attempt<'_>,
         mut user: User<'_>,
         world: &SharedWorld,
-        costs: &mut Vec<Cost>,
+        costs: &mut Vec<TurnCost>,
         log: &mut String,
     ) -> Result<(), Stop> {
         let mut session = match self {
@@ -64,8 +69,14 @@ impl Live {
         };
         while let Some(user_says) = &user.speak(world).await.map_err(Stop::Trouble)? {
             world.lock().user_says(user_says);
-            let mut cost = Cost::default();
-            let turn = Turn { attempt, world, user_says, cost: &mut cost, log };
+            let mut cost = TurnCost::default();
+            let turn = Turn {
+                attempt,
+                world,
+                user_says,
+                cost: &mut cost,
+                log,
+            };
             let reply = match &mut session {
                 Session::Model(session) => session.respond(turn).await,
                 Session::External(session) => session.respond(turn).await,

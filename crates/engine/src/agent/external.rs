@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use callsheet_core::input::same_name;
 use callsheet_core::suite::Tool;
 use callsheet_core::trace::{BreakdownKind, Step, Usage};
+use callsheet_files::input::same_name;
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
@@ -73,7 +73,12 @@ impl Limits {
         served: &Served,
         work: impl Future<Output = Result<Answer, Stop>>,
     ) -> Result<Answer, Stop> {
-        let broke = |kind, limit| Err(Stop::Broke(kind, format!("the agent gave no reply within {limit}")));
+        let broke = |kind, limit| {
+            Err(Stop::Broke(
+                kind,
+                format!("the agent gave no reply within {limit}"),
+            ))
+        };
         tokio::select! {
             biased;
             () = served.out_of_calls() => broke(BreakdownKind::OutOfSteps, format!("{} tool calls", self.max_calls)),
@@ -87,12 +92,20 @@ impl Limits {
 impl External {
     pub fn new(link: Link, limits: Limits, reach: Reach) -> Self {
         let seats = (open_file_limit().saturating_sub(SPARE_FILES) / FILES_PER_TRIAL).max(1);
-        Self { link, limits, reach, seats: Semaphore::new(seats), server: OnceLock::new() }
+        Self {
+            link,
+            limits,
+            reach,
+            seats: Semaphore::new(seats),
+            server: OnceLock::new(),
+        }
     }
 
     pub fn start(&self, world: &SharedWorld) -> Result<Box<ExternalSession<'_>>, Stop> {
         let server = self.server.get_or_init(|| ToolServer::start(&self.reach));
-        let server = server.as_ref().map_err(|cause| Stop::Trouble(Trouble::Permanent(cause.clone())))?;
+        let server = server
+            .as_ref()
+            .map_err(|cause| Stop::Trouble(Trouble::Permanent(cause.clone())))?;
         let conversation_id = match &self.link {
             Link::Http(agent) if agent.names_conversations() => Value::Null,
             _ => uuid::Uuid::new_v4().to_string().into(),
@@ -111,7 +124,12 @@ impl External {
 
 impl ExternalSession<'_> {
     pub async fn respond(&mut self, turn: Turn<'_>) -> Result<String, Stop> {
-        let External { link, limits, seats, .. } = self.agent;
+        let External {
+            link,
+            limits,
+            seats,
+            ..
+        } = self.agent;
         if self.seat.is_none() {
             self.seat = seats.acquire().await.ok();
         }
@@ -120,13 +138,20 @@ impl ExternalSession<'_> {
         let answer = match link {
             Link::Command(agent) => {
                 let (exchange, mut log) = agent.start()?;
-                let answer = limits.enforce(served, exchange.finish(&request, &mut log)).await;
+                let answer = limits
+                    .enforce(served, exchange.finish(&request, &mut log))
+                    .await;
                 turn.log.push_str(&log.take());
                 answer
             }
             Link::Http(agent) => {
                 let has_history = !turn.attempt.case.history.is_empty();
-                limits.enforce(served, agent.exchange(request, has_history, &mut self.conversation_id)).await
+                limits
+                    .enforce(
+                        served,
+                        agent.exchange(request, has_history, &mut self.conversation_id),
+                    )
+                    .await
             }
             Link::Python(agent) => {
                 let lease = match &mut self.worker {
@@ -135,7 +160,9 @@ impl ExternalSession<'_> {
                 };
                 // The wait for a worker is not the agent's time.
                 started = Instant::now();
-                let answer = limits.enforce(served, lease.exchange(&request, served)).await;
+                let answer = limits
+                    .enforce(served, lease.exchange(&request, served))
+                    .await;
                 turn.log.push_str(&lease.take_log());
                 answer
             }
@@ -167,9 +194,9 @@ impl ExternalSession<'_> {
             "message": turn.user_says,
             "messages": turn.world.lock().trace().steps.iter().filter_map(message).collect::<Value>(),
             "user": case.user,
-            "now": suite.stage.now,
+            "now": suite.setup.now,
             "instructions": suite.instructions(),
-            "tools": suite.stage.tools.values().map(Tool::contract).collect::<Vec<_>>(),
+            "tools": suite.setup.tools.values().map(Tool::contract).collect::<Vec<_>>(),
             "tools_url": self.endpoint.tools_url,
             "mcp_url": self.endpoint.mcp_url,
         })
@@ -195,7 +222,11 @@ pub(super) const REQUEST_KEYS: [&str; 11] = [
 pub(super) fn usage(reported: &Value) -> Option<Usage> {
     let count = |names: [&str; 2]| {
         let is_it = |key: &str| names.iter().any(|name| same_name(name, key));
-        reported.as_object()?.iter().filter(|(key, _)| is_it(key)).find_map(|(_, count)| count.as_u64())
+        reported
+            .as_object()?
+            .iter()
+            .filter(|(key, _)| is_it(key))
+            .find_map(|(_, count)| count.as_u64())
     };
     Some(Usage {
         input_tokens: count(["input_tokens", "prompt_tokens"])?,
@@ -208,5 +239,8 @@ pub(super) fn outage(cause: impl Into<String>) -> Stop {
 }
 
 pub(super) fn too_long(limit_bytes: usize) -> Stop {
-    Stop::Broke(BreakdownKind::CutOff, format!("the agent sent more than {} MB", limit_bytes >> 20))
+    Stop::Broke(
+        BreakdownKind::CutOff,
+        format!("the agent sent more than {} MB", limit_bytes >> 20),
+    )
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use callsheet_core::digest::{Digest, short};
-use callsheet_core::input::{self, Fields, Item, Keys, Problem, Problems};
 use callsheet_core::model::ModelSpec;
-use callsheet_core::run::Identity;
 use callsheet_core::suite::Suite;
 use callsheet_core::transcript::Transcripts;
+use callsheet_files::digest::{Digest, short};
+use callsheet_files::input::{self, Fields, Item, Keys, Problem, Problems};
+use callsheet_models::Model;
+use callsheet_runs::AgentIdentity;
 use serde_json::json;
 
 use super::command::CommandAgent;
@@ -18,11 +19,17 @@ use super::http::HttpAgent;
 use super::model::{ModelAgent, Prompt};
 use super::python::PythonAgent;
 use super::{Agent, Kind};
-use crate::model::Model;
 use crate::tool_server::Reach;
 
-const KEYS: Keys =
-    &["name", "versions", "timeout_seconds", "max_steps", "system_prompt", "interpreter", "tool_server"];
+const KEYS: Keys = &[
+    "name",
+    "versions",
+    "timeout_seconds",
+    "max_steps",
+    "system_prompt",
+    "interpreter",
+    "tool_server",
+];
 const KINDS: Keys = &["model", "command", "python", "http", "transcripts"];
 /// The keys that only some kinds of agent have.
 const ONLY_FOR: [(&str, Keys); 3] = [
@@ -46,14 +53,21 @@ pub(super) fn read(path: &Path, suite: &Suite) -> Result<Agent, Problems> {
     let name = path.display().to_string();
     if !path.exists() {
         let help = "an agent file holds `command: [python3, agent.py]`, `model: {provider, name}` or the like; name it with --agent";
-        return Err(Problem::in_file(&name, "there is no such agent file").help(help).into());
+        return Err(Problem::in_file(&name, "there is no such agent file")
+            .help(help)
+            .into());
     }
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|folder| *folder != Path::new(""))
+        .unwrap_or(Path::new("."));
     let (mut problems, mut elsewhere) = (Problems::default(), Problems::default());
     let agent = input::read_document(path, &name, &mut problems, |item| {
         let fields = item.fields(&[KEYS, KINDS])?;
-        let (max_steps, timeout_seconds) =
-            (fields.count("max_steps", 1, 10_000), fields.number("timeout_seconds", 0.001, 86_400.0));
+        let (max_steps, timeout_seconds) = (
+            fields.count("max_steps", 1, 10_000),
+            fields.number("timeout_seconds", 0.001, 86_400.0),
+        );
         let mut reading = Reading {
             fields,
             folder,
@@ -71,9 +85,13 @@ pub(super) fn read(path: &Path, suite: &Suite) -> Result<Agent, Problems> {
         })
     });
     // Any line of a file with an address or headers may hold a key, so none is quoted.
-    let may_hold_key = |text: String| text.contains("://") || text.to_lowercase().contains("header");
+    let may_hold_key =
+        |text: String| text.contains("://") || text.to_lowercase().contains("header");
     if !problems.0.is_empty() && input::read_text(path, &name).is_ok_and(may_hold_key) {
-        problems.0.iter_mut().for_each(|problem| problem.at.snippet = Default::default());
+        problems
+            .0
+            .iter_mut()
+            .for_each(|problem| problem.at.snippet = Default::default());
     }
     problems.extend(elsewhere);
     problems.or_value(agent.flatten())
@@ -84,7 +102,10 @@ impl Reading<'_> {
         let (kind, item) = self.fields.one_of(KINDS)?;
         for (key, kinds) in ONLY_FOR {
             if let Some(misplaced) = self.fields.get(key).filter(|_| !kinds.contains(&kind)) {
-                misplaced.problem(format!("`{key}` is only for a `{}` agent", kinds.join("` or `")));
+                misplaced.problem(format!(
+                    "`{key}` is only for a `{}` agent",
+                    kinds.join("` or `")
+                ));
             }
         }
         self.digest.text(kind);
@@ -105,7 +126,8 @@ impl Reading<'_> {
     fn model(&mut self, item: Item) -> Option<ModelAgent> {
         let prompt = self.fields.get("system_prompt").and_then(|item| {
             let text = item.file_text(self.folder)?;
-            self.versions.insert("prompt".into(), short(&Digest::of_text(&text)).into());
+            self.versions
+                .insert("prompt".into(), short(&Digest::of_text(&text)).into());
             self.digest.text(&text);
             Prompt::new(text).map_err(|cause| item.problem(cause)).ok()
         });
@@ -113,33 +135,58 @@ impl Reading<'_> {
         self.versions.insert("model".into(), spec.label());
         self.digest.value(&json!(spec));
         // These lines may hold a secret, so they are not quoted.
-        let model = Model::new(&spec).map_err(|error| item.problem_unquoted(error.to_string())).ok()?;
-        Some(ModelAgent::new(model, prompt, self.suite, self.max_steps, self.timeout_seconds))
+        let model = Model::new(&spec)
+            .map_err(|error| item.problem_unquoted(error.to_string()))
+            .ok()?;
+        Some(ModelAgent::new(
+            model,
+            prompt,
+            self.suite,
+            self.max_steps,
+            self.timeout_seconds,
+        ))
     }
 
     fn external(&mut self, kind: &str, item: Item) -> Option<External> {
-        let reach = self.fields.get("tool_server").map_or(Some(Reach::default()), Reach::read);
+        let reach = self
+            .fields
+            .get("tool_server")
+            .map_or(Some(Reach::default()), Reach::read);
         let limits = Limits::new(self.max_steps, self.timeout_seconds);
         let (folder, digest) = (self.folder, &mut self.digest);
         let link = match kind {
             "command" => Link::Command(CommandAgent::read(item, folder, digest)?),
             "http" => Link::Http(Box::new(HttpAgent::read(item, limits, digest)?)),
-            _ => Link::Python(PythonAgent::read(item, self.fields.get("interpreter"), folder, digest)?),
+            _ => Link::Python(PythonAgent::read(
+                item,
+                self.fields.get("interpreter"),
+                folder,
+                digest,
+            )?),
         };
         Some(External::new(link, limits, reach?))
     }
 
-    fn identity(mut self, default_name: &str) -> Identity {
+    fn identity(mut self, default_name: &str) -> AgentIdentity {
         let own = self
             .fields
             .open_map("versions")
             .into_iter()
             .filter_map(|(part, item)| Some((part.to_owned(), item.name()?)));
         self.versions.extend(own);
-        let digest =
-            self.digest.value(&json!([self.versions, self.max_steps, self.timeout_seconds])).finish();
-        Identity {
-            name: self.fields.name("name").unwrap_or_else(|| default_name.to_owned()),
+        let digest = self
+            .digest
+            .value(&json!([
+                self.versions,
+                self.max_steps,
+                self.timeout_seconds
+            ]))
+            .finish();
+        AgentIdentity {
+            name: self
+                .fields
+                .name("name")
+                .unwrap_or_else(|| default_name.to_owned()),
             versions: self.versions,
             digest,
         }

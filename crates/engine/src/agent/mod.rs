@@ -12,18 +12,18 @@ mod user;
 
 use std::path::Path;
 
-use callsheet_core::digest::Digest;
-use callsheet_core::input::Problems;
-use callsheet_core::run::Identity;
 use callsheet_core::suite::{Case, Conversation, Suite};
 use callsheet_core::trace::{BreakdownKind, Trace};
 use callsheet_core::transcript::Transcripts;
 use callsheet_core::world::play;
+use callsheet_files::digest::Digest;
+use callsheet_files::input::Problems;
+use callsheet_runs::AgentIdentity;
 use conversation::Live;
 use user::{Simulator, User};
 
 pub struct Agent {
-    pub identity: Identity,
+    pub identity: AgentIdentity,
     kind: Kind,
     simulator: Simulator,
 }
@@ -68,12 +68,16 @@ impl Agent {
 
     /// Plays each case's `reference`.
     pub fn reference() -> Self {
-        let identity = Identity {
+        let identity = AgentIdentity {
             name: "reference".into(),
             digest: Digest::of_text("reference"),
-            ..Identity::default()
+            ..AgentIdentity::default()
         };
-        Self { identity, kind: Kind::Reference, simulator: Simulator::default() }
+        Self {
+            identity,
+            kind: Kind::Reference,
+            simulator: Simulator::default(),
+        }
     }
 
     /// Whether its trials are already made, so that no more of them can be had.
@@ -91,28 +95,48 @@ impl Agent {
 
     /// How many trials to plan for each wording of a case. `asked` is the command line's choice.
     pub fn repeats(&self, case: &Case, asked: Option<u32>) -> Vec<u32> {
-        let wordings = 0..case.wordings();
+        let variations = 0..case.variation_count();
         let Kind::Transcripts(transcripts) = &self.kind else {
-            return wordings.map(|_| asked.or(case.repeats).unwrap_or(1)).collect();
+            return variations
+                .map(|_| asked.or(case.repeats).unwrap_or(1))
+                .collect();
         };
-        let mut repeats: Vec<u32> = wordings.map(|variation| transcripts.repeats(case, variation)).collect();
+        let mut repeats: Vec<u32> = variations
+            .map(|variation| transcripts.repeats(case, variation))
+            .collect();
         // A case with no line is an error, not a case less.
         if repeats.iter().all(|lines| *lines == 0) {
             repeats[0] = 1;
         }
-        repeats.into_iter().map(|lines| asked.filter(|_| lines > 0).unwrap_or(lines)).collect()
+        repeats
+            .into_iter()
+            .map(|lines| asked.filter(|_| lines > 0).unwrap_or(lines))
+            .collect()
     }
 
     pub async fn play(&self, attempt: Attempt<'_>) -> (Trace, Option<Trouble>) {
-        let Attempt { suite, case, variation, repeat } = attempt;
+        let Attempt {
+            suite,
+            case,
+            variation,
+            repeat,
+        } = attempt;
         match &self.kind {
             Kind::Reference if case.reference.is_empty() => (
-                Trace { interruption: Some("this case has no `reference`".into()), ..Trace::default() },
+                Trace {
+                    interruption: Some("this case has no `reference`".into()),
+                    ..Trace::default()
+                },
                 None,
             ),
-            Kind::Reference => (play(&suite.stage, case, variation, &case.reference), None),
-            Kind::Transcripts(transcripts) => (transcripts.play(suite, case, variation, repeat), None),
-            Kind::Live(live) => live.converse(attempt, User::new(attempt, &self.simulator)).await,
+            Kind::Reference => (play(&suite.setup, case, variation, &case.reference), None),
+            Kind::Transcripts(transcripts) => {
+                (transcripts.play(suite, case, variation, repeat), None)
+            }
+            Kind::Live(live) => {
+                live.converse(attempt, User::new(attempt, &self.simulator))
+                    .await
+            }
         }
     }
 }

@@ -3,13 +3,13 @@
 use callsheet_core::model::ToolContract;
 use callsheet_core::suite::{Suite, Tool};
 use callsheet_core::trace::{BreakdownKind, Response, Role, Usage};
+use callsheet_models::{Conversation, Model, ModelError, ToolResult};
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 use serde_json::Value;
 
 use super::conversation::Turn;
 use super::{Attempt, Stop, Trouble};
-use crate::model::{Conversation, Model, ModelError, ToolResult};
 
 const DEFAULT_MAX_STEPS: u32 = 30;
 
@@ -39,25 +39,35 @@ impl Prompt {
         const HELP: &str = "put literal braces between {% raw %} and {% endraw %}";
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Lenient);
-        let invalid =
-            |error: minijinja::Error| format!("the prompt is not a valid template: {error}; {HELP}");
-        templates.add_template_owned("prompt", text).map_err(invalid)?;
-        let used = templates.get_template("prompt").map_err(invalid)?.undeclared_variables(false);
+        let invalid = |error: minijinja::Error| {
+            format!("the prompt is not a valid template: {error}; {HELP}")
+        };
+        templates
+            .add_template_owned("prompt", text)
+            .map_err(invalid)?;
+        let used = templates
+            .get_template("prompt")
+            .map_err(invalid)?
+            .undeclared_variables(false);
         let is_known = |name: &&String| {
-            Self::NAMES.contains(&name.as_str()) || templates.globals().any(|(global, _)| global == *name)
+            Self::NAMES.contains(&name.as_str())
+                || templates.globals().any(|(global, _)| global == *name)
         };
         match used.iter().filter(|name| !is_known(name)).min() {
             Some(unknown) => Err(format!(
                 "the prompt uses `{unknown}`, but it has only {}; {HELP}",
                 Self::NAMES.join(", ")
             )),
-            None => Ok(Self { places_instructions: used.contains("instructions"), templates }),
+            None => Ok(Self {
+                places_instructions: used.contains("instructions"),
+                templates,
+            }),
         }
     }
 
     fn render(&self, user: &Value, suite: &Suite) -> Result<String, minijinja::Error> {
         let instructions = suite.instructions().unwrap_or_default();
-        let values = context! { user => Serde(user), now => Serde(&suite.stage.now), instructions };
+        let values = context! { user => Serde(user), now => Serde(&suite.setup.now), instructions };
         let prompt = self.templates.get_template("prompt")?.render(values)?;
         Ok(if self.places_instructions || instructions.is_empty() {
             prompt
@@ -75,22 +85,39 @@ impl ModelAgent {
         max_steps: Option<u32>,
         timeout_seconds: Option<f64>,
     ) -> Self {
-        let tools = suite.stage.tools.values().map(Tool::contract).collect();
-        Self { model, prompt, tools, max_steps: max_steps.unwrap_or(DEFAULT_MAX_STEPS), timeout_seconds }
+        let tools = suite.setup.tools.values().map(Tool::contract).collect();
+        Self {
+            model,
+            prompt,
+            tools,
+            max_steps: max_steps.unwrap_or(DEFAULT_MAX_STEPS),
+            timeout_seconds,
+        }
     }
 
     pub fn start(&self, Attempt { suite, case, .. }: Attempt) -> Result<ModelSession<'_>, Stop> {
-        let prompt = self.prompt.as_ref().map(|prompt| prompt.render(&case.user, suite)).transpose();
-        let prompt = prompt
-            .map_err(|error| Stop::Trouble(Trouble::Outage(format!("the system prompt failed: {error}"))))?;
-        let mut conversation = Conversation::new(prompt.as_deref().or(suite.instructions()), &self.tools);
+        let prompt = self
+            .prompt
+            .as_ref()
+            .map(|prompt| prompt.render(&case.user, suite))
+            .transpose();
+        let prompt = prompt.map_err(|error| {
+            Stop::Trouble(Trouble::Outage(format!(
+                "the system prompt failed: {error}"
+            )))
+        })?;
+        let mut conversation =
+            Conversation::new(prompt.as_deref().or(suite.instructions()), &self.tools);
         for message in &case.history {
             match message.role {
                 Role::User => conversation.push_user(&message.content),
                 Role::Assistant => conversation.push_assistant(&message.content),
             }
         }
-        Ok(ModelSession { agent: self, conversation })
+        Ok(ModelSession {
+            agent: self,
+            conversation,
+        })
     }
 }
 
@@ -126,7 +153,10 @@ impl ModelSession<'_> {
             world.agent_remarks(&reply.text);
             let mut results = Vec::new();
             for call in reply.calls {
-                let response = world.call(&call.name, call.args.clone()).map_err(|_| Stop::Closed)?.response;
+                let response = world
+                    .call(&call.name, call.args.clone())
+                    .map_err(|_| Stop::Closed)?
+                    .response;
                 results.push(ToolResult {
                     call,
                     text: response.text(),

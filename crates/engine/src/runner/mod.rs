@@ -6,12 +6,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use callsheet_core::regression::{Scope, auto};
-use callsheet_core::run::{Manifest, Run, RunError, RunWriter, Trial, TrialKey};
 use callsheet_core::score::questions;
 use callsheet_core::suite::{Case, Suite};
 use callsheet_core::trace::Trace;
 use callsheet_core::verdict::{Answers, Status};
+use callsheet_runs::compare::{CaseScope, auto};
+use callsheet_runs::{Manifest, Run, RunError, RunWriter, Trial, TrialKey};
 pub use player::Player;
 use tokio::task::JoinSet;
 
@@ -60,9 +60,17 @@ impl Job {
         manifest: &Manifest,
         concurrency: usize,
     ) -> Arc<Self> {
-        let places: HashMap<&String, usize> = suite.cases.iter().map(|case| &case.id).zip(0..).collect();
+        let places: HashMap<&String, usize> =
+            suite.cases.iter().map(|case| &case.id).zip(0..).collect();
         let cases = manifest.cases.iter().map(|case| places[&case.id]).collect();
-        Arc::new(Self { suite, player, scorer, cases, concurrency, with_judge: Mutex::default() })
+        Arc::new(Self {
+            suite,
+            player,
+            scorer,
+            cases,
+            concurrency,
+            with_judge: Mutex::default(),
+        })
     }
 
     /// Tries what has not run or ended in an error, and then what `--repeats auto` asks for.
@@ -70,19 +78,25 @@ impl Job {
     pub async fn run(
         self: &Arc<Self>,
         writer: &mut RunWriter,
-        baseline: Option<(&Run, Scope)>,
+        baseline: Option<(&Run, CaseScope)>,
         mut on_event: impl FnMut(Event),
     ) -> Result<Ending, RunError> {
         let run = writer.run();
         let mut unjudged = self.unjudged(run)?;
         let is_due = |key: &TrialKey| {
             unjudged.contains_key(key)
-                || run.outcome(*key).is_none_or(|outcome| outcome.status == Status::Error)
+                || run
+                    .outcome(*key)
+                    .is_none_or(|outcome| outcome.status == Status::Error)
         };
-        let mut keys = run.manifest.order(run.manifest.plan().filter(is_due).collect());
+        let mut keys = run
+            .manifest
+            .order(run.manifest.plan().filter(is_due).collect());
         loop {
             on_event(Event::Planned(keys.len()));
-            let ending = self.round(keys, &mut unjudged, writer, &mut on_event).await?;
+            let ending = self
+                .round(keys, &mut unjudged, writer, &mut on_event)
+                .await?;
             if ending != Ending::Finished || !self.player.is_live() {
                 return Ok(ending);
             }
@@ -92,19 +106,30 @@ impl Job {
                 Err(incomparable) => return Ok(Ending::Stopped(incomparable.to_string())),
             }
             let run = writer.run();
-            keys =
-                run.manifest.order(run.manifest.plan().filter(|key| run.outcome(*key).is_none()).collect());
+            keys = run.manifest.order(
+                run.manifest
+                    .plan()
+                    .filter(|key| run.outcome(*key).is_none())
+                    .collect(),
+            );
         }
     }
 
     /// The agent is not asked again for these: that would cost twice, and give it a second chance.
     fn unjudged(&self, run: &Run) -> Result<Unjudged, RunError> {
-        let undecided: Vec<_> = run.outcomes.iter().filter(|outcome| outcome.undecided).collect();
+        let undecided: Vec<_> = run
+            .outcomes
+            .iter()
+            .filter(|outcome| outcome.undecided)
+            .collect();
         let mut unjudged = Unjudged::new();
         for (outcome, trial) in undecided.iter().zip(run.trials(undecided.iter().copied())?) {
             let trial = trial?;
             let asked = questions(&self.suite, self.case(outcome.key), &trial.trace);
-            if asked.iter().any(|question| !trial.answers.contains_key(&question.digest)) {
+            if asked
+                .iter()
+                .any(|question| !trial.answers.contains_key(&question.digest))
+            {
                 unjudged.insert(outcome.key, trial);
             }
         }
@@ -121,7 +146,11 @@ impl Job {
         let (mut keys, mut running) = (keys.into_iter(), JoinSet::new());
         let (mut ending, mut outages, mut synced) = (Ending::Finished, 0, Instant::now());
         loop {
-            let room = if ending == Ending::Finished { self.concurrency - running.len() } else { 0 };
+            let room = if ending == Ending::Finished {
+                self.concurrency - running.len()
+            } else {
+                0
+            };
             for key in keys.by_ref().take(room) {
                 running.spawn(Arc::clone(self).trial(key, unjudged.remove(&key)));
             }
@@ -144,8 +173,9 @@ impl Job {
             match trouble.filter(|_| ending == Ending::Finished) {
                 Some(Trouble::Permanent(cause)) => ending = Ending::Stopped(cause),
                 Some(Trouble::Outage(cause)) if outages >= MAX_OUTAGES => {
-                    ending =
-                        Ending::Stopped(format!("{outages} trials in a row could not be finished: {cause}"));
+                    ending = Ending::Stopped(format!(
+                        "{outages} trials in a row could not be finished: {cause}"
+                    ));
                 }
                 _ => {}
             }
@@ -154,18 +184,27 @@ impl Job {
 
     /// After an interruption, writes the trials that were waiting for the judge.
     pub fn save_unjudged(&self, writer: &mut RunWriter) -> Result<(), RunError> {
-        self.with_judge().drain().try_for_each(|(key, (trace, answers))| {
-            let cause = Some("the run was interrupted".to_owned());
-            writer.append(key, &scored(self.attempt(key), trace, answers, cause))
-        })
+        self.with_judge()
+            .drain()
+            .try_for_each(|(key, (trace, answers))| {
+                let cause = Some("the run was interrupted".to_owned());
+                writer.append(key, &scored(self.attempt(key), trace, answers, cause))
+            })
     }
 
     fn with_judge(&self) -> MutexGuard<'_, HashMap<TrialKey, (Trace, Answers)>> {
-        self.with_judge.lock().unwrap_or_else(PoisonError::into_inner)
+        self.with_judge
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     fn attempt(&self, key: TrialKey) -> Attempt<'_> {
-        Attempt { suite: &self.suite, case: self.case(key), variation: key.variation, repeat: key.repeat }
+        Attempt {
+            suite: &self.suite,
+            case: self.case(key),
+            variation: key.variation,
+            repeat: key.repeat,
+        }
     }
 
     fn case(&self, key: TrialKey) -> &Case {
@@ -183,7 +222,8 @@ impl Job {
             None => self.player.play(attempt).await?,
         };
         if self.suite.scoring.judge.is_some() {
-            self.with_judge().insert(key, (trace.clone(), answers.clone()));
+            self.with_judge()
+                .insert(key, (trace.clone(), answers.clone()));
         }
         let (trial, judge_trouble) = self.scorer.score(attempt, trace, answers).await;
         Ok((key, trial, trouble.or(judge_trouble)))

@@ -1,10 +1,10 @@
 //! Where a job's traces come from.
 
 use callsheet_core::lock::LockStatus;
-use callsheet_core::run::{CaseEntry, Identity, Manifest, Recording, RunError};
 use callsheet_core::suite::{Case, Suite};
 use callsheet_core::trace::Trace;
 use callsheet_core::verdict::Answers;
+use callsheet_runs::{AgentIdentity, CaseEntry, Manifest, Recording, RunError};
 
 use crate::agent::{Agent, Attempt, Trouble};
 
@@ -47,7 +47,7 @@ impl Player {
         Ok(manifest)
     }
 
-    fn identity(&self) -> Identity {
+    fn identity(&self) -> AgentIdentity {
         match self {
             Self::Agent(agent) => agent.identity.clone(),
             Self::Replay(recording) | Self::Stored(recording) => recording.identity(),
@@ -72,7 +72,12 @@ impl Player {
         &self,
         attempt: Attempt<'_>,
     ) -> Result<(Trace, Answers, Option<Trouble>), RunError> {
-        let Attempt { suite, case, variation, repeat } = attempt;
+        let Attempt {
+            suite,
+            case,
+            variation,
+            repeat,
+        } = attempt;
         match self {
             Self::Agent(agent) => {
                 let (trace, trouble) = agent.play(attempt).await;
@@ -80,7 +85,11 @@ impl Player {
             }
             Self::Replay(recording) => {
                 let (trace, answers) = recording.recorded(case, variation, repeat)?;
-                Ok((recording.replay(suite, case, variation, trace), answers, None))
+                Ok((
+                    recording.replay(suite, case, variation, trace),
+                    answers,
+                    None,
+                ))
             }
             Self::Stored(recording) => {
                 let (trace, answers) = recording.recorded(case, variation, repeat)?;

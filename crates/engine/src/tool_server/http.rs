@@ -23,7 +23,11 @@ const FOREIGN: &str =
 pub(super) fn router(registry: Registry, reach: Reach) -> Router {
     let guard = move |request: Request| {
         let admitted = reach.admits(request.headers());
-        std::future::ready(if admitted { Ok(request) } else { Err((StatusCode::FORBIDDEN, FOREIGN)) })
+        std::future::ready(if admitted {
+            Ok(request)
+        } else {
+            Err((StatusCode::FORBIDDEN, FOREIGN))
+        })
     };
     Router::new()
         .route("/{secret}/tools", get(list))
@@ -36,8 +40,20 @@ pub(super) fn router(registry: Registry, reach: Reach) -> Router {
 }
 
 async fn list(State(registry): State<Registry>, Path(secret): Path<String>) -> Response {
-    let Some(served) = registry.get(&secret) else { return dead() };
-    Json(served.world.lock().stage().tools.values().map(Tool::contract).collect::<Vec<_>>()).into_response()
+    let Some(served) = registry.get(&secret) else {
+        return dead();
+    };
+    Json(
+        served
+            .world
+            .lock()
+            .setup()
+            .tools
+            .values()
+            .map(Tool::contract)
+            .collect::<Vec<_>>(),
+    )
+    .into_response()
 }
 
 async fn call(
@@ -45,8 +61,14 @@ async fn call(
     Path((secret, name)): Path<(String, String)>,
     body: Bytes,
 ) -> Response {
-    let Some(served) = registry.get(&secret) else { return dead() };
-    act_out(served.call(&name, arguments(String::from_utf8_lossy(&body).into())), &served).await
+    let Some(served) = registry.get(&secret) else {
+        return dead();
+    };
+    act_out(
+        served.call(&name, arguments(String::from_utf8_lossy(&body).into())),
+        &served,
+    )
+    .await
 }
 
 async fn speak_mcp(
@@ -54,14 +76,22 @@ async fn speak_mcp(
     Path(secret): Path<String>,
     request: Request,
 ) -> Response {
-    let Some(served) = registry.get(&secret) else { return dead() };
+    let Some(served) = registry.get(&secret) else {
+        return dead();
+    };
     match mcp::handle(&served, request).await {
         Ok(response) => response,
         Err(faulted) => act_out(faulted, &served).await,
     }
 }
 
-async fn act_out(Answered { response, transport_fault }: Answered, served: &Served) -> Response {
+async fn act_out(
+    Answered {
+        response,
+        transport_fault,
+    }: Answered,
+    served: &Served,
+) -> Response {
     let body = Json(response);
     match transport_fault {
         None => body.into_response(),

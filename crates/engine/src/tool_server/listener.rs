@@ -19,12 +19,19 @@ pub(super) struct Listener {
 
 impl Listener {
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        let socket = if address.is_ipv4() {
+            TcpSocket::new_v4()
+        } else {
+            TcpSocket::new_v6()
+        }?;
         // A fixed port is free again at once. On Windows this option would let others share it.
         socket.set_reuseaddr(cfg!(unix))?;
         socket.set_nodelay(true)?;
         socket.bind(address)?;
-        Ok(Self { socket: socket.listen(BACKLOG)?, failed_accepts: Arc::default() })
+        Ok(Self {
+            socket: socket.listen(BACKLOG)?,
+            failed_accepts: Arc::default(),
+        })
     }
 
     pub fn port(&self) -> io::Result<u16> {
@@ -41,7 +48,10 @@ impl axum::serve::Listener for Listener {
             match self.socket.accept().await {
                 Ok(accepted) => return accepted,
                 Err(error)
-                    if matches!(error.kind(), ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset) => {}
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset
+                    ) => {}
                 Err(_) => {
                     self.failed_accepts.fetch_add(1, Ordering::Relaxed);
                     tokio::time::sleep(PAUSE).await;

@@ -9,8 +9,8 @@ use callsheet_core::suite;
 use callsheet_core::trace::Response;
 use callsheet_core::world::Answered;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -32,7 +32,10 @@ pub(super) async fn handle(
     served: &Arc<Served>,
     request: Request,
 ) -> Result<axum::response::Response, Answered> {
-    let handler = Handler { served: Arc::clone(served), faulted: Arc::default() };
+    let handler = Handler {
+        served: Arc::clone(served),
+        faulted: Arc::default(),
+    };
     let faulted = Arc::clone(&handler.faulted);
     // The router has checked Host and Origin. A JSON response is sent only once the call is over,
     // so a fault can still take its place.
@@ -46,13 +49,26 @@ pub(super) async fn handle(
         config,
     );
     let response = service.handle(request).await;
-    faulted.get().cloned().map_or_else(|| Ok(response.into_response()), Err)
+    faulted
+        .get()
+        .cloned()
+        .map_or_else(|| Ok(response.into_response()), Err)
 }
 
 /// Serves until the client closes stdin. There is no network here, so every fault is a tool error.
 pub async fn serve_stdio(served: Arc<Served>) -> Result<(), String> {
-    match (Handler { served, faulted: Arc::default() }).serve(rmcp::transport::stdio()).await {
-        Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
+    match (Handler {
+        served,
+        faulted: Arc::default(),
+    })
+    .serve(rmcp::transport::stdio())
+    .await
+    {
+        Ok(running) => running
+            .waiting()
+            .await
+            .map(drop)
+            .map_err(|error| error.to_string()),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(format!("the client does not speak MCP: {error}")),
     }
@@ -70,7 +86,14 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(
-            self.served.world.lock().stage().tools.values().map(listed).collect(),
+            self.served
+                .world
+                .lock()
+                .setup()
+                .tools
+                .values()
+                .map(listed)
+                .collect(),
         ))
     }
 
@@ -79,7 +102,10 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let answered = self.served.call(&request.name, Value::Object(request.arguments.unwrap_or_default()));
+        let answered = self.served.call(
+            &request.name,
+            Value::Object(request.arguments.unwrap_or_default()),
+        );
         let content = vec![ContentBlock::text(answered.response.text())];
         let result = match answered.response {
             Response::Result(_) => CallToolResult::success(content),
@@ -94,5 +120,9 @@ impl ServerHandler for Handler {
 
 fn listed(tool: &suite::Tool) -> Tool {
     let contract = tool.contract();
-    Tool::new(contract.name, contract.description, rmcp::model::object(contract.parameters))
+    Tool::new(
+        contract.name,
+        contract.description,
+        rmcp::model::object(contract.parameters),
+    )
 }

@@ -40,19 +40,28 @@ pub struct Endpoint {
 
 impl ToolServer {
     pub fn start(reach: &Reach) -> Result<Self, String> {
-        let failed = |error: io::Error| format!("cannot serve the tools on {}: {error}", reach.address);
+        let failed =
+            |error: io::Error| format!("cannot serve the tools on {}: {error}", reach.address);
         let listener = Listener::bind(reach.address).map_err(failed)?;
         let base_url = format!("http://{}:{}", reach.host, listener.port().map_err(failed)?);
-        let (registry, failed_accepts) = (Registry::default(), Arc::clone(&listener.failed_accepts));
+        let (registry, failed_accepts) =
+            (Registry::default(), Arc::clone(&listener.failed_accepts));
         let router = http::router(registry.clone(), reach.clone());
         // `serve` never ends by itself: it waits out a failed accept.
         let task = tokio::spawn(async { axum::serve(listener, router).await.unwrap_or_default() });
-        Ok(Self { base_url, registry, failed_accepts, task })
+        Ok(Self {
+            base_url,
+            registry,
+            failed_accepts,
+            task,
+        })
     }
 
     pub fn open(&self, served: Served) -> Endpoint {
         let (secret, served) = (uuid::Uuid::new_v4().simple().to_string(), Arc::new(served));
-        self.registry.lock().insert(secret.clone(), Arc::clone(&served));
+        self.registry
+            .lock()
+            .insert(secret.clone(), Arc::clone(&served));
         Endpoint {
             tools_url: format!("{}/{secret}/tools", self.base_url),
             mcp_url: format!("{}/{secret}/mcp", self.base_url),

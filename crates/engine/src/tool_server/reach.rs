@@ -4,10 +4,9 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use axum::http::header::{HOST, ORIGIN};
 use axum::http::{HeaderMap, HeaderValue, Uri};
-use callsheet_core::input::Item;
+use callsheet_files::input::Item;
+use callsheet_models::network::is_loopback;
 use reqwest::Url;
-
-use crate::network::is_loopback;
 
 #[derive(Debug, Clone)]
 pub struct Reach {
@@ -18,12 +17,19 @@ pub struct Reach {
 
 impl Default for Reach {
     fn default() -> Self {
-        Self { address: (Ipv4Addr::LOCALHOST, 0).into(), host: Ipv4Addr::LOCALHOST.to_string() }
+        Self {
+            address: (Ipv4Addr::LOCALHOST, 0).into(),
+            host: Ipv4Addr::LOCALHOST.to_string(),
+        }
     }
 }
 
 impl Reach {
-    pub fn new(listen: Option<IpAddr>, port: Option<u16>, host: Option<&str>) -> Result<Self, String> {
+    pub fn new(
+        listen: Option<IpAddr>,
+        port: Option<u16>,
+        host: Option<&str>,
+    ) -> Result<Self, String> {
         let listen = listen.unwrap_or(Ipv4Addr::LOCALHOST.into());
         let host = match host {
             Some(host) => host.to_owned(),
@@ -40,18 +46,30 @@ impl Reach {
             host.to_lowercase()
         };
         if !Url::parse(&format!("http://{host}")).is_ok_and(|url| url.host_str() == Some(&host)) {
-            return Err("`host` must be a name or an IP address alone, such as host.docker.internal".into());
+            return Err(
+                "`host` must be a name or an IP address alone, such as host.docker.internal".into(),
+            );
         }
-        Ok(Self { address: (listen, port.unwrap_or(0)).into(), host })
+        Ok(Self {
+            address: (listen, port.unwrap_or(0)).into(),
+            host,
+        })
     }
 
     pub(crate) fn read(item: Item) -> Option<Self> {
         let fields = item.fields(&[&["listen", "port", "host"]])?;
         let listen = fields.get("listen").and_then(|item| {
-            item.name()?.parse().ok().or_else(|| item.expected("an IP address, such as 0.0.0.0"))
+            item.name()?
+                .parse()
+                .ok()
+                .or_else(|| item.expected("an IP address, such as 0.0.0.0"))
         });
-        let port = fields.count("port", 1, u16::MAX.into()).map(|port| port as u16);
-        Self::new(listen, port, fields.name("host").as_deref()).map_err(|cause| item.problem(cause)).ok()
+        let port = fields
+            .count("port", 1, u16::MAX.into())
+            .map(|port| port as u16);
+        Self::new(listen, port, fields.name("host").as_deref())
+            .map_err(|cause| item.problem(cause))
+            .ok()
     }
 
     /// Keeps out web pages, which can send requests to loopback under their own origin or host name.

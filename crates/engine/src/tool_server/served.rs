@@ -22,29 +22,50 @@ impl Served {
     /// `max_calls` is for each turn.
     pub fn new(world: &SharedWorld, max_calls: usize) -> Self {
         let (out_of_calls, broken, ended) = (Notify::new(), Notify::new(), SetOnce::new());
-        Self { world: world.clone(), max_calls, observer: None, out_of_calls, broken, ended }
+        Self {
+            world: world.clone(),
+            max_calls,
+            observer: None,
+            out_of_calls,
+            broken,
+            ended,
+        }
     }
 
     /// With no limit on calls, each of which is shown to `observer`.
     pub fn observed(world: &SharedWorld, observer: impl Fn(&Call) + Send + Sync + 'static) -> Self {
-        Self { observer: Some(Box::new(observer)), ..Self::new(world, usize::MAX) }
+        Self {
+            observer: Some(Box::new(observer)),
+            ..Self::new(world, usize::MAX)
+        }
     }
 
     pub fn call(&self, tool: &str, args: Value) -> Answered {
-        self.try_call(tool, args)
-            .unwrap_or_else(|| Answered { response: trial_ended(), transport_fault: None })
+        self.try_call(tool, args).unwrap_or_else(|| Answered {
+            response: trial_ended(),
+            transport_fault: None,
+        })
     }
 
     fn try_call(&self, tool: &str, args: Value) -> Option<Answered> {
         let mut world = self.world.lock();
-        let this_turn =
-            world.trace().steps.iter().rev().take_while(|step| !matches!(step, Step::User { .. }));
+        let this_turn = world
+            .trace()
+            .steps
+            .iter()
+            .rev()
+            .take_while(|step| !matches!(step, Step::User { .. }));
         if this_turn.count() >= self.max_calls {
             self.out_of_calls.notify_one();
             return None;
         }
-        let answered = world.call(tool, args).inspect_err(|_| self.broken.notify_one()).ok()?;
-        if let (Some(observer), Some(Step::Call(call))) = (&self.observer, world.trace().steps.last()) {
+        let answered = world
+            .call(tool, args)
+            .inspect_err(|_| self.broken.notify_one())
+            .ok()?;
+        if let (Some(observer), Some(Step::Call(call))) =
+            (&self.observer, world.trace().steps.last())
+        {
             observer(call);
         }
         Some(answered)

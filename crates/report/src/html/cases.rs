@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use callsheet_core::json::shortened;
-use callsheet_core::run::{CaseTrials, Outcome, Run, RunError, Summary};
 use callsheet_core::verdict::{Status, Violation};
+use callsheet_files::json::shortened;
+use callsheet_runs::{CaseTrials, Outcome, Run, RunError, Summary};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -38,16 +38,23 @@ struct Trials {
 
 impl Trials {
     fn new(run: &Run, case: usize, trials: &CaseTrials) -> Self {
-        let mark = |trial: &Option<&Outcome>| match trial.map(|trial| (trial.critical, trial.status)) {
-            Some((true, _)) => 'c',
-            Some((_, Status::Passed)) => 'p',
-            Some((_, Status::Failed)) => 'f',
-            Some((_, Status::Error)) => 'e',
-            None => 'n',
-        };
+        let mark =
+            |trial: &Option<&Outcome>| match trial.map(|trial| (trial.critical, trial.status)) {
+                Some((true, _)) => 'c',
+                Some((_, Status::Passed)) => 'p',
+                Some((_, Status::Failed)) => 'f',
+                Some((_, Status::Error)) => 'e',
+                None => 'n',
+            };
         Self {
-            marks: trials.wordings.iter().map(|repeats| repeats.iter().map(mark).collect()).collect(),
-            first: run.outcomes.partition_point(|outcome| outcome.key.case < case),
+            marks: trials
+                .variations
+                .iter()
+                .map(|repeats| repeats.iter().map(mark).collect())
+                .collect(),
+            first: run
+                .outcomes
+                .partition_point(|outcome| outcome.key.case < case),
         }
     }
 }
@@ -55,20 +62,56 @@ impl Trials {
 pub fn rows(run: &Run, summary: &Summary, against: Option<Against>) -> Result<Value, RunError> {
     let mut before = HashMap::new();
     let mut changes: HashMap<&String, &str> = HashMap::new();
-    if let Some(Against { baseline, comparison }) = against {
-        for (index, (case, trials)) in baseline.manifest.cases.iter().zip(baseline.by_case()).enumerate() {
-            before.insert((&case.id, &case.digest), Trials::new(baseline, index, &trials));
+    if let Some(Against {
+        baseline,
+        comparison,
+    }) = against
+    {
+        for (index, (case, trials)) in baseline
+            .manifest
+            .cases
+            .iter()
+            .zip(baseline.by_case())
+            .enumerate()
+        {
+            before.insert(
+                (&case.id, &case.digest),
+                Trials::new(baseline, index, &trials),
+            );
         }
-        changes.extend(comparison.newly_failing.iter().map(|id| (id, "newly_failing")));
-        changes.extend(comparison.newly_passing.iter().map(|id| (id, "newly_passing")));
+        changes.extend(
+            comparison
+                .newly_failing
+                .iter()
+                .map(|id| (id, "newly_failing")),
+        );
+        changes.extend(
+            comparison
+                .newly_passing
+                .iter()
+                .map(|id| (id, "newly_passing")),
+        );
     }
-    let unstable: HashSet<_> = summary.stability.unstable.iter().map(|case| &case.id).collect();
-    let by_wording: HashSet<_> = summary.stability.wording_sensitive.iter().map(|case| &case.id).collect();
+    let unstable: HashSet<_> = summary
+        .stability
+        .unstable
+        .iter()
+        .map(|case| &case.id)
+        .collect();
+    let by_wording: HashSet<_> = summary
+        .stability
+        .wording_sensitive
+        .iter()
+        .map(|case| &case.id)
+        .collect();
     let mut gists = gists(run)?;
     let row = |(index, trials): (usize, &CaseTrials)| {
         let case = &run.manifest.cases[index];
         let failed_in = case.dimensions.iter().filter(|dimension| {
-            trials.all().flatten().any(|trial| trial.status_in(**dimension) == Status::Failed)
+            trials
+                .all()
+                .flatten()
+                .any(|trial| trial.status_in(**dimension) == Status::Failed)
         });
         let (said, why) = gists.remove(&index).unwrap_or_default();
         json!({
@@ -95,14 +138,39 @@ pub fn rows(run: &Run, summary: &Summary, against: Option<Against>) -> Result<Va
 
 /// By case: what the user said first, and why its worst trial did not pass.
 fn gists(run: &Run) -> Result<HashMap<usize, (String, Vec<String>)>, RunError> {
-    let firsts = run.outcomes.chunk_by(|left, right| left.key.case == right.key.case).map(|case| &case[0]);
-    let chosen: HashMap<usize, &Outcome> =
-        firsts.chain(run.worst_outcomes()).map(|outcome| (outcome.key.case, outcome)).collect();
+    let firsts = run
+        .outcomes
+        .chunk_by(|left, right| left.key.case == right.key.case)
+        .map(|case| &case[0]);
+    let chosen: HashMap<usize, &Outcome> = firsts
+        .chain(run.worst_outcomes())
+        .map(|outcome| (outcome.key.case, outcome))
+        .collect();
     let describe = |(case, gist): (&usize, Result<Gist, RunError>)| {
-        let Gist { violations, error, trace } = gist?;
-        let said = trace.iter().find(|step| step.r#type == "user").map_or("", |step| &step.text);
-        let why = violations.into_iter().map(|violation| violation.message).chain(error);
-        Ok((*case, (shortened(said, MOST_CHARS), why.map(|why| shortened(&why, MOST_CHARS)).collect())))
+        let Gist {
+            violations,
+            error,
+            trace,
+        } = gist?;
+        let said = trace
+            .iter()
+            .find(|step| step.r#type == "user")
+            .map_or("", |step| &step.text);
+        let why = violations
+            .into_iter()
+            .map(|violation| violation.message)
+            .chain(error);
+        Ok((
+            *case,
+            (
+                shortened(said, MOST_CHARS),
+                why.map(|why| shortened(&why, MOST_CHARS)).collect(),
+            ),
+        ))
     };
-    chosen.keys().zip(run.trials_as(chosen.values().copied())?).map(describe).collect()
+    chosen
+        .keys()
+        .zip(run.trials_as(chosen.values().copied())?)
+        .map(describe)
+        .collect()
 }

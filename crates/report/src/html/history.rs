@@ -1,15 +1,22 @@
 //! Runs over time. A line joins two runs only if they took the same test.
 
-use callsheet_core::run::{Manifest, Measure, Run};
-use callsheet_core::stats::{mean, wilson_interval};
+use callsheet_runs::stats::{mean, wilson_interval};
+use callsheet_runs::{Manifest, Measure, Run};
 use serde_json::{Value, json};
 
 pub fn points<'a>(runs: impl Iterator<Item = &'a Run>) -> Vec<Value> {
     let mut previous: Option<&Manifest> = None;
     let point = |run: &'a Run| {
         let manifest = &run.manifest;
-        let rates: Vec<f64> = run.by_case().iter().map(|case| case.mean(Measure::Passed, 0.0)).collect();
-        let decided = run.outcomes.iter().filter(|trial| Measure::Passed.of(Some(trial)).is_some());
+        let rates: Vec<f64> = run
+            .by_case()
+            .iter()
+            .map(|case| case.mean(Measure::Passed, 0.0))
+            .collect();
+        let decided = run
+            .outcomes
+            .iter()
+            .filter(|trial| Measure::Passed.of(Some(trial)).is_some());
         json!({
             "folder": run.dir.file_name().unwrap_or_default().to_string_lossy(),
             "started": manifest.started,

@@ -6,8 +6,8 @@ mod page;
 mod rates;
 mod traces;
 
-use callsheet_core::regression::{Comparison, GateVerdict};
-use callsheet_core::run::{Run, RunError, Standing, Summary};
+use callsheet_runs::compare::{Comparison, GateVerdict};
+use callsheet_runs::{Run, RunError, Standing, Summary};
 pub use page::Page;
 use serde::Serialize;
 use serde_json::json;
@@ -78,10 +78,17 @@ pub fn html(run: &Run, against: Option<Against>, earlier: &[Run]) -> Result<Stri
     });
     data["cases"] = cases::rows(run, &summary, against)?;
     let title = format!("{}: can we ship? {}", summary.suite, answer.title);
-    let mut html =
-        Page { title: &title, gist: &answer.reasons.join("; "), script: SCRIPT, data: &data }.html();
+    let mut html = Page {
+        title: &title,
+        gist: &answer.reasons.join("; "),
+        script: SCRIPT,
+        data: &data,
+    }
+    .html();
     traces::append(&mut html, "run", run)?;
-    against.map(|against| traces::append(&mut html, "baseline", against.baseline)).transpose()?;
+    against
+        .map(|against| traces::append(&mut html, "baseline", against.baseline))
+        .transpose()?;
     Ok(html)
 }
 
@@ -90,7 +97,12 @@ pub(crate) fn is_report(text: &str) -> bool {
 }
 
 fn answer(run: &Run, summary: &Summary, comparison: Option<&Comparison>) -> Answer {
-    if let Some(partition) = run.manifest.partition.as_ref().filter(|partition| partition.part.count > 1) {
+    if let Some(partition) = run
+        .manifest
+        .partition
+        .as_ref()
+        .filter(|partition| partition.part.count > 1)
+    {
         return Answer {
             standing: Standing::Undecided,
             title: format!("Not yet: this is only part {}", partition.part),

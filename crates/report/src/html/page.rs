@@ -12,8 +12,10 @@ const STYLE: &str = concat!(
     include_str!("../../assets/shared/charts.css"),
     include_str!("../../assets/shared/conversation.css"),
 );
-const HELPERS: &str =
-    concat!(include_str!("../../assets/shared/elements.js"), include_str!("../../assets/shared/charts.js"));
+const HELPERS: &str = concat!(
+    include_str!("../../assets/shared/elements.js"),
+    include_str!("../../assets/shared/charts.js")
+);
 
 /// A page loads nothing, talks to no other address, and cannot turn a string into markup.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; \
@@ -33,7 +35,9 @@ pub struct Page<'a> {
 impl Page<'_> {
     /// Whether `html` is one of these pages, with `words` in its title.
     pub fn is_titled(html: &str, words: &str) -> bool {
-        let head = html.split_once("</title>").and_then(|(head, _)| head.split_once("<title>"));
+        let head = html
+            .split_once("</title>")
+            .and_then(|(head, _)| head.split_once("<title>"));
         head.is_some_and(|(before, title)| before.contains(GENERATOR) && title.contains(words))
     }
 

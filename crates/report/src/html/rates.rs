@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use callsheet_core::dimension::Dimension;
-use callsheet_core::regression::{Figure, feature_changes};
-use callsheet_core::run::{Measure, Run};
-use callsheet_core::stats::{mean, wilson_interval};
+use callsheet_runs::compare::{Figure, feature_changes};
+use callsheet_runs::stats::{mean, wilson_interval};
+use callsheet_runs::{Measure, Run};
 use serde_json::{Value, json};
 
 use super::Against;
@@ -17,12 +17,19 @@ pub fn alone(run: &Run) -> Vec<Value> {
     for (case, trials) in run.manifest.cases.iter().zip(run.by_case()) {
         let mut add = |kind, dimension: Option<Dimension>, name| {
             let rate = trials.mean(dimension.map_or(Measure::Passed, Measure::PassedIn), 0.0);
-            groups.entry((kind, dimension, name)).or_default().push(rate);
+            groups
+                .entry((kind, dimension, name))
+                .or_default()
+                .push(rate);
         };
         add("overall", None, "pass_rate");
         add("category", None, &case.category);
-        case.feature.iter().for_each(|feature| add("feature", None, feature));
-        case.dimensions.iter().for_each(|dimension| add("dimension", Some(*dimension), dimension.name()));
+        case.feature
+            .iter()
+            .for_each(|feature| add("feature", None, feature));
+        case.dimensions
+            .iter()
+            .for_each(|dimension| add("dimension", Some(*dimension), dimension.name()));
     }
     let row = |((kind, _, name), rates): (_, Vec<f64>)| {
         json!({
@@ -44,10 +51,18 @@ pub fn compared(run: &Run, against: Against) -> Vec<Value> {
         row["verdict"] = json!(figure.finding.verdict());
         row
     };
-    let features = feature_changes(against.baseline, run).into_iter().map(|feature| {
-        let mut row = json!(feature);
-        row["kind"] = "feature".into();
-        row
-    });
-    against.comparison.figures.iter().map(gated).chain(features).collect()
+    let features = feature_changes(against.baseline, run)
+        .into_iter()
+        .map(|feature| {
+            let mut row = json!(feature);
+            row["kind"] = "feature".into();
+            row
+        });
+    against
+        .comparison
+        .figures
+        .iter()
+        .map(gated)
+        .chain(features)
+        .collect()
 }

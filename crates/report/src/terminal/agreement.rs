@@ -1,6 +1,6 @@
 //! A judge beside a person's labels.
 
-use callsheet_core::run::{Agreement, Disagreement};
+use callsheet_runs::{Agreement, Disagreement};
 
 use super::{Table, line};
 use crate::figures::{count, percent};
@@ -10,19 +10,45 @@ const MOST_DISAGREEMENTS: usize = 20;
 const ENOUGH_LABELS: usize = 30;
 
 pub fn agreement(agreement: &Agreement) -> String {
-    let Agreement { true_positives, false_positives, true_negatives, false_negatives, left_out, .. } =
-        *agreement;
-    let mut out: String = agreement.disagreements.iter().take(MOST_DISAGREEMENTS).map(disagreement).collect();
-    if let more @ 1.. = agreement.disagreements.len().saturating_sub(MOST_DISAGREEMENTS) {
+    let Agreement {
+        true_positives,
+        false_positives,
+        true_negatives,
+        false_negatives,
+        left_out,
+        ..
+    } = *agreement;
+    let mut out: String = agreement
+        .disagreements
+        .iter()
+        .take(MOST_DISAGREEMENTS)
+        .map(disagreement)
+        .collect();
+    if let more @ 1.. = agreement
+        .disagreements
+        .len()
+        .saturating_sub(MOST_DISAGREEMENTS)
+    {
         out += &format!("{more} more are listed with --json.\n\n");
     }
 
     let mut table = Table::new(&["", "Judge passes", "Judge fails"]);
-    table.row(["Labelled pass".to_owned(), true_positives.to_string(), false_negatives.to_string()]);
-    table.row(["Labelled fail".to_owned(), false_positives.to_string(), true_negatives.to_string()]);
+    table.row([
+        "Labelled pass".to_owned(),
+        true_positives.to_string(),
+        false_negatives.to_string(),
+    ]);
+    table.row([
+        "Labelled fail".to_owned(),
+        false_positives.to_string(),
+        true_negatives.to_string(),
+    ]);
     out += &format!("{table}\n");
 
-    let (passes, fails) = (true_positives + false_negatives, false_positives + true_negatives);
+    let (passes, fails) = (
+        true_positives + false_negatives,
+        false_positives + true_negatives,
+    );
     let kappa = agreement.kappa.map(|kappa| format!("{kappa:.2}"));
     for (name, figure, meaning) in [
         (
@@ -40,9 +66,16 @@ pub fn agreement(agreement: &Agreement) -> String {
             agreement.false_positive_rate.map(percent),
             format!("of {fails} labelled fail, the judge passes these"),
         ),
-        ("Kappa", kappa, "1 is full agreement, and 0 is chance".to_owned()),
+        (
+            "Kappa",
+            kappa,
+            "1 is full agreement, and 0 is chance".to_owned(),
+        ),
     ] {
-        out += &format!("{name:<19}  {:>7}  {meaning}\n", figure.as_deref().unwrap_or("unknown"));
+        out += &format!(
+            "{name:<19}  {:>7}  {meaning}\n",
+            figure.as_deref().unwrap_or("unknown")
+        );
     }
     if left_out > 0 {
         out += &format!(
@@ -58,7 +91,14 @@ pub fn agreement(agreement: &Agreement) -> String {
     out
 }
 
-fn disagreement(Disagreement { case, variation, repeat, judge }: &Disagreement) -> String {
+fn disagreement(
+    Disagreement {
+        case,
+        variation,
+        repeat,
+        judge,
+    }: &Disagreement,
+) -> String {
     let sides = if judge.yes {
         "labelled fail, but the judge passes it"
     } else {

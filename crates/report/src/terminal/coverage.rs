@@ -5,12 +5,19 @@ use callsheet_core::suite::Coverage;
 use super::Table;
 
 pub fn coverage(coverage: &Coverage) -> String {
-    let mut tables =
-        vec![counts("Category", &coverage.categories), counts("Dimension", &coverage.dimensions)];
+    let mut tables = vec![
+        counts("Category", &coverage.categories),
+        counts("Dimension", &coverage.dimensions),
+    ];
     if !coverage.tools.is_empty() {
         let mut tools = Table::new(&["Tool", "Expected", "Forbidden", "Faulted"]);
         for (name, cases) in &coverage.tools {
-            tools.row([name.clone(), cell(cases.expected), cell(cases.forbidden), cell(cases.faulted)]);
+            tools.row([
+                name.clone(),
+                cell(cases.expected),
+                cell(cases.forbidden),
+                cell(cases.faulted),
+            ]);
         }
         tables.push(tools.to_string());
     }
@@ -22,11 +29,16 @@ pub fn coverage(coverage: &Coverage) -> String {
 
 fn counts<'a>(title: &str, rows: impl IntoIterator<Item = (impl ToString, &'a usize)>) -> String {
     let mut table = Table::new(&[title, "Cases"]);
-    rows.into_iter().for_each(|(name, cases)| table.row([name.to_string(), cell(*cases)]));
+    rows.into_iter()
+        .for_each(|(name, cases)| table.row([name.to_string(), cell(*cases)]));
     table.to_string()
 }
 
 /// A gap stands out as a word.
 fn cell(cases: usize) -> String {
-    if cases == 0 { "none".to_owned() } else { cases.to_string() }
+    if cases == 0 {
+        "none".to_owned()
+    } else {
+        cases.to_string()
+    }
 }

@@ -1,23 +1,16 @@
 //! Text for a terminal. Whatever came from a user or a model passes through [`plain`] or [`line`].
 
 mod agreement;
-mod audit;
 mod comparison;
 mod coverage;
-mod derive;
-mod freeze;
-pub mod production;
 mod run;
 mod summary;
 mod table;
 mod trial;
 
 pub use agreement::agreement;
-pub use audit::audited;
 pub use comparison::{comparison_details, comparison_opening, comparison_verdict};
 pub use coverage::coverage;
-pub use derive::derived;
-pub use freeze::frozen;
 pub use run::{failures, whole_run};
 pub(crate) use summary::total_rows;
 pub use summary::{standing, summary, totals};
@@ -41,6 +34,13 @@ pub fn plain(text: &str) -> String {
 
 /// [`plain`] text on one line of at most `most` characters.
 pub fn line(text: &str, most: usize) -> String {
-    let start = callsheet_core::json::shortened(text, most);
-    plain(&start.split('\n').map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" "))
+    let start = callsheet_files::json::shortened(text, most);
+    plain(
+        &start
+            .split('\n')
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .collect::<Vec<_>>()
+            .join(" "),
+    )
 }

@@ -1,7 +1,7 @@
 //! A run from its failures to its verdict.
 
-use callsheet_core::run::{Run, RunError, Summary};
 use callsheet_core::verdict::Status;
+use callsheet_runs::{Run, RunError, Summary};
 
 use crate::figures::count;
 
@@ -10,16 +10,27 @@ const MOST_FAILURES: usize = 20;
 
 /// A run's failures, its figures and its verdict.
 pub fn whole_run(run: &Run, summary: &Summary) -> Result<String, RunError> {
-    Ok(format!("{}{}\n{}", failures(run)?, super::summary(summary), super::standing(summary)))
+    Ok(format!(
+        "{}{}\n{}",
+        failures(run)?,
+        super::summary(summary),
+        super::standing(summary)
+    ))
 }
 
 /// The worst trial of each case that did not pass, critical ones first.
 pub fn failures(run: &Run) -> Result<String, RunError> {
     let worst = run.worst_outcomes();
     let mut text = String::new();
-    for (outcome, trial) in worst.iter().zip(run.trials(worst.iter().copied().take(MOST_FAILURES))?) {
+    for (outcome, trial) in worst
+        .iter()
+        .zip(run.trials(worst.iter().copied().take(MOST_FAILURES))?)
+    {
         let outcomes = run.outcomes_of(outcome.key.case);
-        let not_passed = outcomes.iter().filter(|outcome| outcome.status != Status::Passed).count();
+        let not_passed = outcomes
+            .iter()
+            .filter(|outcome| outcome.status != Status::Passed)
+            .count();
         let note = if outcomes.len() > 1 {
             format!(" ({not_passed} of {} trials)", outcomes.len())
         } else {
@@ -29,8 +40,11 @@ pub fn failures(run: &Run) -> Result<String, RunError> {
     }
     if !worst.is_empty() {
         let more = worst.len().saturating_sub(MOST_FAILURES);
-        let more =
-            if more > 0 { format!("{} more did not pass. ", count(more, "case")) } else { String::new() };
+        let more = if more > 0 {
+            format!("{} more did not pass. ", count(more, "case"))
+        } else {
+            String::new()
+        };
         text += &super::plain(&format!(
             "{more}See a whole trace with: callsheet show {} CASE\n\n",
             run.dir.display()

@@ -16,7 +16,12 @@ impl Table {
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
-        self.0.push(cells.into_iter().map(|cell| super::line(cell.as_ref(), MAX_CELL_CHARS)).collect());
+        self.0.push(
+            cells
+                .into_iter()
+                .map(|cell| super::line(cell.as_ref(), MAX_CELL_CHARS))
+                .collect(),
+        );
     }
 }
 
@@ -31,7 +36,13 @@ impl fmt::Display for Table {
         };
         let widths: Vec<usize> = (0..).map_while(width).collect();
         for (number, row) in self.0.iter().enumerate() {
-            let align = |column| if column == 0 { Alignment::Left } else { Alignment::Right };
+            let align = |column| {
+                if column == 0 {
+                    Alignment::Left
+                } else {
+                    Alignment::Right
+                }
+            };
             let cells: Vec<_> = row
                 .iter()
                 .enumerate()

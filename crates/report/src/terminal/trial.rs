@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use callsheet_core::output::flow;
-use callsheet_core::run::Trial;
 use callsheet_core::trace::{Role, Step, net_changes};
 use callsheet_core::verdict::{Status, Violation};
+use callsheet_files::output::inline_yaml;
+use callsheet_runs::Trial;
 use console::{Alignment, measure_text_width, pad_str, style};
 
 use super::{line, plain};
@@ -28,24 +28,55 @@ pub fn failure(trial: &Trial, note: &str) -> String {
             .iter()
             .any(|violation| violation.step.is_some_and(|step| step.abs_diff(index) <= 1))
     };
-    let numbered: Vec<_> =
-        steps.iter().enumerate().filter_map(|(index, step)| Some((index, step.call()?))).zip(1..).collect();
+    let numbered: Vec<_> = steps
+        .iter()
+        .enumerate()
+        .filter_map(|(index, step)| Some((index, step.call()?)))
+        .zip(1..)
+        .collect();
     let shown = |index: usize, number: usize| {
         numbered.len() <= MAX_STEPS || near_fault(index) || number + 3 > numbered.len()
     };
-    let rows: Vec<_> =
-        numbered.iter().filter(|((index, _), number)| shown(*index, *number)).take(MAX_STEPS).collect();
-    let requests: Vec<String> = rows.iter().map(|((_, call), _)| line(&steps::request(call), 80)).collect();
-    let width = requests.iter().map(|request| measure_text_width(request)).max().unwrap_or(0);
+    let rows: Vec<_> = numbered
+        .iter()
+        .filter(|((index, _), number)| shown(*index, *number))
+        .take(MAX_STEPS)
+        .collect();
+    let requests: Vec<String> = rows
+        .iter()
+        .map(|((_, call), _)| line(&steps::request(call), 80))
+        .collect();
+    let width = requests
+        .iter()
+        .map(|request| measure_text_width(request))
+        .max()
+        .unwrap_or(0);
     for (((_, call), number), request) in rows.into_iter().zip(&requests) {
         let request = pad_str(request, width, Alignment::Left, None);
-        let _ = writeln!(out, "{number:>3}  {request}  → {}", line(&steps::outcome(call), 60));
+        let _ = writeln!(
+            out,
+            "{number:>3}  {request}  → {}",
+            line(&steps::outcome(call), 60)
+        );
     }
-    let replies = steps.iter().enumerate().filter_map(|(index, step)| Some((index, step.reply()?)));
-    let at_fault =
-        |index: usize| trial.verdict.violations.iter().any(|violation| violation.step == Some(index));
+    let replies = steps
+        .iter()
+        .enumerate()
+        .filter_map(|(index, step)| Some((index, step.reply()?)));
+    let at_fault = |index: usize| {
+        trial
+            .verdict
+            .violations
+            .iter()
+            .any(|violation| violation.step == Some(index))
+    };
     for (_, reply) in replies.filter(|(index, _)| Some(*index) == last_reply || at_fault(*index)) {
-        let _ = writeln!(out, "  {} {}", style("reply:").dim(), line(reply, LINE_CHARS));
+        let _ = writeln!(
+            out,
+            "  {} {}",
+            style("reply:").dim(),
+            line(reply, LINE_CHARS)
+        );
     }
     out
 }
@@ -57,9 +88,16 @@ fn heading(trial: &Trial, note: &str) -> String {
         Status::Failed => style("FAIL").red(),
         Status::Error => style("ERROR").yellow(),
     };
-    let cause =
-        verdict.violations.first().map(|violation| violation.message.as_str()).or(verdict.error.as_deref());
-    let critical = if verdict.critical { style("critical: ").red().bold() } else { style("") };
+    let cause = verdict
+        .violations
+        .first()
+        .map(|violation| violation.message.as_str())
+        .or(verdict.error.as_deref());
+    let critical = if verdict.critical {
+        style("critical: ").red().bold()
+    } else {
+        style("")
+    };
     let heading = format!(
         "{}  {}{note}  {critical}{}",
         label.bold(),
@@ -89,7 +127,11 @@ fn violation(violation: &Violation, is_first: bool) -> String {
     let close = if is_first {
         style(kind).dim().to_string()
     } else {
-        format!("{} {}", line(&violation.message, 500), style(format!("({kind})")).dim())
+        format!(
+            "{} {}",
+            line(&violation.message, 500),
+            style(format!("({kind})")).dim()
+        )
     };
     format!(
         "  ┌ {}\n  │ {}\n  └ {close}\n",
@@ -100,7 +142,10 @@ fn violation(violation: &Violation, is_first: bool) -> String {
 
 /// All of a trial: its violations, every step, the state that it left and what it cost.
 pub fn whole_trial(trial: &Trial) -> String {
-    let mut out = heading(trial, &format!(" (wording {}, repeat {})", trial.variation, trial.repeat));
+    let mut out = heading(
+        trial,
+        &format!(" (wording {}, repeat {})", trial.variation, trial.repeat),
+    );
     let mut entry = |label: &str, text: &str| {
         let _ = writeln!(
             out,
@@ -112,7 +157,9 @@ pub fn whole_trial(trial: &Trial) -> String {
     let mut calls = 0;
     for (index, step) in trial.trace.steps.iter().enumerate() {
         match step {
-            Step::History(message) if message.role == Role::User => entry("(user)", &message.content),
+            Step::History(message) if message.role == Role::User => {
+                entry("(user)", &message.content)
+            }
             Step::History(message) => entry("(agent)", &message.content),
             Step::User { text } => entry("user", text),
             Step::Aside { text } => entry("remark", text),
@@ -121,31 +168,68 @@ pub fn whole_trial(trial: &Trial) -> String {
                 calls += 1;
                 entry(&format!("call {calls}"), &steps::request(call));
                 let result = call.response.text();
-                entry("→", &if call.fault.is_some() { steps::outcome(call) } else { line(&result, 2000) });
-                call.drift.iter().for_each(|recorded| entry("recorded", &line(recorded, 2000)));
+                entry(
+                    "→",
+                    &if call.fault.is_some() {
+                        steps::outcome(call)
+                    } else {
+                        line(&result, 2000)
+                    },
+                );
+                call.drift
+                    .iter()
+                    .for_each(|recorded| entry("recorded", &line(recorded, 2000)));
             }
         }
-        for violation in trial.verdict.violations.iter().filter(|violation| violation.step == Some(index)) {
+        for violation in trial
+            .verdict
+            .violations
+            .iter()
+            .filter(|violation| violation.step == Some(index))
+        {
             entry("✗", &violation.message);
         }
     }
     for change in net_changes(&trial.trace.steps) {
-        let record = change.after.as_deref().map(flow).unwrap_or_default();
+        let record = change.after.as_deref().map(inline_yaml).unwrap_or_default();
         let kind = callsheet_core::suite::ChangeKind::of(&change).name();
-        entry(kind, &format!("{} {} {}", change.collection, change.id, line(&record, 2000)));
+        entry(
+            kind,
+            &format!(
+                "{} {} {}",
+                change.collection,
+                change.id,
+                line(&record, 2000)
+            ),
+        );
     }
     for answer in trial.answers.values() {
         entry(
             "judge",
-            &format!("{}\n{}: {}", answer.question, if answer.yes { "Yes" } else { "No" }, answer.reason),
+            &format!(
+                "{}\n{}: {}",
+                answer.question,
+                if answer.yes { "Yes" } else { "No" },
+                answer.reason
+            ),
         );
     }
     if !trial.trace.log.trim().is_empty() {
         entry("log", &trial.trace.log);
     }
-    let tokens =
-        trial.trace.usage.map(|usage| format!(", {} tokens", thousands(usage.total()))).unwrap_or_default();
-    let time = trial.trace.seconds.map(|taken| format!(", {}", seconds(taken))).unwrap_or_default();
-    entry("score", &format!("{:.2}{tokens}{time}", trial.verdict.score));
+    let tokens = trial
+        .trace
+        .usage
+        .map(|usage| format!(", {} tokens", thousands(usage.total())))
+        .unwrap_or_default();
+    let time = trial
+        .trace
+        .seconds
+        .map(|taken| format!(", {}", seconds(taken)))
+        .unwrap_or_default();
+    entry(
+        "score",
+        &format!("{:.2}{tokens}{time}", trial.verdict.score),
+    );
     out
 }

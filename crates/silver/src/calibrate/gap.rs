@@ -1,6 +1,6 @@
 //! What two sets' pass rates say about each other. Every figure has one value a case, from 0 to 1.
 
-use callsheet_core::stats::{mean, mean_interval, wilson_interval};
+use callsheet_runs::stats::{mean, mean_interval, wilson_interval};
 use serde::{Deserialize, Serialize};
 
 /// A gap or a fall smaller than this is taken to be none.
@@ -34,7 +34,10 @@ pub enum Movement {
 }
 
 pub fn pass_rate(cases: &[f64]) -> Estimate {
-    Estimate { value: mean(cases.iter().copied()).unwrap_or(0.0), interval: wilson_interval(cases) }
+    Estimate {
+        value: mean(cases.iter().copied()).unwrap_or(0.0),
+        interval: wilson_interval(cases),
+    }
 }
 
 /// Silver's pass rate less gold's, with Newcombe's interval.
@@ -55,12 +58,22 @@ pub fn gap(gold: &[f64], silver: &[f64]) -> (Estimate, Gap) {
     } else {
         Gap::SilverTooSmall
     };
-    (Estimate { value, interval: [low, high] }, verdict)
+    (
+        Estimate {
+            value,
+            interval: [low, high],
+        },
+        verdict,
+    )
 }
 
 /// The change from `before` to `after`, paired by case.
 pub fn movement(before: &[f64], after: &[f64]) -> (Estimate, Movement) {
-    let mut changes: Vec<f64> = before.iter().zip(after).map(|(before, after)| after - before).collect();
+    let mut changes: Vec<f64> = before
+        .iter()
+        .zip(after)
+        .map(|(before, after)| after - before)
+        .collect();
     let value = mean(changes.iter().copied()).unwrap_or(0.0);
     // One imagined change each way, or five cases that stayed the same would prove that nothing can move.
     changes.extend([-1.0, 1.0]);

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use callsheet_core::input::Problem;
-use callsheet_core::prose::argument;
+use callsheet_files::input::Problem;
+use callsheet_files::prose::argument;
 use serde::{Deserialize, Serialize};
 
 use crate::{Result, store};
@@ -21,7 +21,12 @@ pub(super) fn note(folder: &Path, batch_out: Option<&PathBuf>) -> Result<()> {
     if batch_out.is_none() && file.exists() {
         return Ok(());
     }
-    store::write(&file, &Awaited { batch_out: batch_out.map(|path| store::shown(path)) })
+    store::write(
+        &file,
+        &Awaited {
+            batch_out: batch_out.map(|path| store::shown(path)),
+        },
+    )
 }
 
 pub(crate) fn clear(folder: &Path) -> Result<()> {
@@ -34,6 +39,11 @@ pub(crate) fn clear(folder: &Path) -> Result<()> {
 
 /// The flags with which the step goes on, after a space. Empty unless it waits.
 pub(crate) fn flags(folder: &Path) -> Result<String> {
-    let Some(Awaited { batch_out }) = store::read(&folder.join(FILE))? else { return Ok(String::new()) };
-    Ok(format!(" --batch-in RESULTS --batch-out {}", argument(batch_out.as_deref().unwrap_or("FILE"))))
+    let Some(Awaited { batch_out }) = store::read(&folder.join(FILE))? else {
+        return Ok(String::new());
+    };
+    Ok(format!(
+        " --batch-in RESULTS --batch-out {}",
+        argument(batch_out.as_deref().unwrap_or("FILE"))
+    ))
 }

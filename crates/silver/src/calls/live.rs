@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use callsheet_core::input::Problem;
-use callsheet_engine::model::{Model, ModelError};
+use callsheet_files::input::Problem;
+use callsheet_models::{Model, ModelError};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
@@ -17,7 +17,8 @@ impl Caller {
     pub(super) async fn call(&mut self, requests: &[&Request]) -> Result<()> {
         let models = models(requests)?;
         self.tell(Event::Starting(requests.len()));
-        let (mut queue, mut running) = (requests.iter().copied().peekable(), FuturesUnordered::new());
+        let (mut queue, mut running) =
+            (requests.iter().copied().peekable(), FuturesUnordered::new());
         // A call in flight is charged the most that it can cost, until its reply says what it did.
         let (mut reserved, mut failures) = (0, 0);
         loop {
@@ -25,15 +26,22 @@ impl Caller {
                 let tokens = self.spending.tokens + reserved + request.most_tokens();
                 !self.halted
                     && running.len() < self.calling.concurrency.max(1)
-                    && self.calling.allows(self.spending.calls + running.len() + 1, tokens)
+                    && self
+                        .calling
+                        .allows(self.spending.calls + running.len() + 1, tokens)
             }) {
                 reserved += request.most_tokens();
                 let model = &models[&request.model.label()];
                 running.push(async move {
-                    (request, model.ask("", &request.prompt, Some(&request.schema)).await)
+                    (
+                        request,
+                        model.ask("", &request.prompt, Some(&request.schema)).await,
+                    )
                 });
             }
-            let Some((request, outcome)) = running.next().await else { break };
+            let Some((request, outcome)) = running.next().await else {
+                break;
+            };
             reserved -= request.most_tokens();
             match outcome {
                 Ok(reply) => {
@@ -44,14 +52,20 @@ impl Caller {
                     let model = request.model.label();
                     self.journal.add(
                         request,
-                        Answer { model, text: reply.text, cut_off: reply.cut_off, usage: reply.usage },
+                        Answer {
+                            model,
+                            text: reply.text,
+                            cut_off: reply.cut_off,
+                            usage: reply.usage,
+                        },
                     )?;
                     self.tell(Event::Answered);
                     failures = 0;
                 }
                 Err(error) => {
                     failures += 1;
-                    let is_lasting = matches!(error, ModelError::Permanent(_) | ModelError::Unreachable(_));
+                    let is_lasting =
+                        matches!(error, ModelError::Permanent(_) | ModelError::Unreachable(_));
                     self.halted |= is_lasting || failures >= MOST_FAILURES;
                     self.spending.stopped = Some(error.to_string());
                     self.tell(Event::Failed);
@@ -61,8 +75,9 @@ impl Caller {
         if let Some(next) = queue.peek().filter(|_| !self.halted) {
             self.halted = true;
             let cost = next.most_tokens();
-            self.spending.stopped =
-                Some(format!("the budget does not cover another call, of up to {cost} tokens"));
+            self.spending.stopped = Some(format!(
+                "the budget does not cover another call, of up to {cost} tokens"
+            ));
         }
         Ok(())
     }

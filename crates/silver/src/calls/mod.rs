@@ -11,9 +11,9 @@ mod live;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use callsheet_core::digest::Digest;
 use callsheet_core::model::ModelSpec;
 use callsheet_core::trace::Usage;
+use callsheet_files::digest::Digest;
 use journal::Journal;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -105,9 +105,26 @@ pub(crate) struct Caller {
 }
 
 impl Request {
-    pub fn new(id: String, model: &ModelSpec, prompt: String, schema: Value, reply_tokens: usize) -> Self {
-        let digest = Digest::default().text(&id).text(&model.label()).text(&prompt).finish();
-        Self { id, model: model.clone(), prompt, schema, reply_tokens, digest }
+    pub fn new(
+        id: String,
+        model: &ModelSpec,
+        prompt: String,
+        schema: Value,
+        reply_tokens: usize,
+    ) -> Self {
+        let digest = Digest::default()
+            .text(&id)
+            .text(&model.label())
+            .text(&prompt)
+            .finish();
+        Self {
+            id,
+            model: model.clone(),
+            prompt,
+            schema,
+            reply_tokens,
+            digest,
+        }
     }
 
     fn input_tokens(&self) -> usize {
@@ -126,13 +143,17 @@ impl Calling {
     }
 
     fn allows(&self, calls: usize, tokens: usize) -> bool {
-        self.max_calls.is_none_or(|most| calls <= most) && self.max_tokens.is_none_or(|most| tokens <= most)
+        self.max_calls.is_none_or(|most| calls <= most)
+            && self.max_tokens.is_none_or(|most| tokens <= most)
     }
 }
 
 impl Caller {
     pub fn new(calling: Calling, journal: &Path, models: &[ModelSpec]) -> Result<Self> {
-        let destination = calling.batch_out.as_ref().map(|path| batch_file::Destination::new(path, models));
+        let destination = calling
+            .batch_out
+            .as_ref()
+            .map(|path| batch_file::Destination::new(path, models));
         Ok(Self {
             destination: destination.transpose()?,
             folder: journal.with_file_name(""),
@@ -154,28 +175,50 @@ impl Caller {
             match self.results.remove(&request.id) {
                 _ if self.journal.get(request).is_some() => self.spending.journalled += 1,
                 Some(Ok(answer)) => {
-                    let model = if answer.model.is_empty() { request.model.label() } else { answer.model };
+                    let model = if answer.model.is_empty() {
+                        request.model.label()
+                    } else {
+                        answer.model
+                    };
                     self.journal.add(request, Answer { model, ..answer })?;
                     self.spending.read += 1;
                 }
-                Some(Err(cause)) => self.spending.stopped = Some(format!("{} failed: {cause}", request.id)),
+                Some(Err(cause)) => {
+                    self.spending.stopped = Some(format!("{} failed: {cause}", request.id))
+                }
                 None => {}
             }
         }
-        let unanswered: Vec<&Request> =
-            requests.iter().filter(|request| self.journal.get(request).is_none()).collect();
+        let unanswered: Vec<&Request> = requests
+            .iter()
+            .filter(|request| self.journal.get(request).is_none())
+            .collect();
         if !self.halted && !unanswered.is_empty() {
             self.call(&unanswered).await?;
         }
-        let answers: Vec<_> = requests.iter().map(|request| self.journal.get(request).cloned()).collect();
-        let waiting = requests.into_iter().zip(&answers).filter(|(_, answer)| answer.is_none());
+        let answers: Vec<_> = requests
+            .iter()
+            .map(|request| self.journal.get(request).cloned())
+            .collect();
+        let waiting = requests
+            .into_iter()
+            .zip(&answers)
+            .filter(|(_, answer)| answer.is_none());
         self.waiting.extend(waiting.map(|(request, _)| request));
         Ok(answers)
     }
 
     /// Writes the Batch file, if one was asked for.
     pub fn finish(self) -> Result<Spending> {
-        let Self { calling, waiting, mut spending, results, folder, destination, .. } = self;
+        let Self {
+            calling,
+            waiting,
+            mut spending,
+            results,
+            folder,
+            destination,
+            ..
+        } = self;
         spending.unmatched = results.len();
         spending.waiting = waiting.len();
         spending.waiting_input_tokens = waiting.iter().map(Request::input_tokens).sum();

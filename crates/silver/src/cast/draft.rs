@@ -1,6 +1,6 @@
 //! The sheets in a model's reply, each tied to the evidence that it names.
 
-use callsheet_core::input::Keys;
+use callsheet_files::input::Keys;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -47,7 +47,11 @@ impl Kind {
 
     /// The key and the schema of a list of such sheets.
     pub(super) fn schema(self, anchor: Anchor) -> (&'static str, Value) {
-        let mut properties: Vec<_> = self.keys().iter().map(|key| (*key, text_schema())).collect();
+        let mut properties: Vec<_> = self
+            .keys()
+            .iter()
+            .map(|key| (*key, text_schema()))
+            .collect();
         if self == Self::Persona {
             properties.extend([
                 ("never_says", list_schema(text_schema())),
@@ -80,7 +84,10 @@ impl Kind {
                 _ if drafts.len() >= most => "there are enough",
                 None => "it is anchored to no gold case or persona that exists",
                 Some(origin) => {
-                    let texts = self.keys().iter().map(|key| (*key, json!(object.text(key))));
+                    let texts = self
+                        .keys()
+                        .iter()
+                        .map(|key| (*key, json!(object.text(key))));
                     let all = texts
                         .chain(register(&object))
                         .chain(origin)
@@ -103,9 +110,16 @@ fn register(object: &Object) -> Vec<(&'static str, Value)> {
     if object.get("role").is_null() {
         return Vec::new();
     }
-    let max_words = object.text("max_words").parse::<u32>().ok().filter(|most| (3..=10_000).contains(most));
+    let max_words = object
+        .text("max_words")
+        .parse::<u32>()
+        .ok()
+        .filter(|most| (3..=10_000).contains(most));
     vec![
-        ("never_says", json!(Some(object.texts("never_says")).filter(|words| !words.is_empty()))),
+        (
+            "never_says",
+            json!(Some(object.texts("never_says")).filter(|words| !words.is_empty())),
+        ),
         ("end_punctuation", json!(object.flag("end_punctuation"))),
         ("max_words", json!(max_words)),
         ("language", json!(object.text("language"))),
@@ -116,13 +130,21 @@ fn origin(object: &Object, anchor: Anchor) -> Option<[(&'static str, Value); 2]>
     match anchor {
         Anchor::Gold(known) => {
             let written = object.texts("gold");
-            let ids: Vec<&str> =
-                written.iter().filter_map(|id| respelled(id, known.iter().copied())).collect();
+            let ids: Vec<&str> = written
+                .iter()
+                .filter_map(|id| respelled(id, known.iter().copied()))
+                .collect();
             (!ids.is_empty()).then(|| [("origin", json!("derived")), ("gold", json!(ids))])
         }
         Anchor::Persona(known) => {
-            let id = respelled(&object.text("anchored_to"), known.iter().map(|draft| draft.id.as_str()))?;
-            Some([("origin", json!("extrapolated")), ("anchored_to", json!(id))])
+            let id = respelled(
+                &object.text("anchored_to"),
+                known.iter().map(|draft| draft.id.as_str()),
+            )?;
+            Some([
+                ("origin", json!("extrapolated")),
+                ("anchored_to", json!(id)),
+            ])
         }
     }
 }

@@ -6,8 +6,8 @@ mod sheets;
 
 use std::collections::BTreeSet;
 
-use callsheet_core::json::shortened;
-use callsheet_core::output::{write_file, yaml};
+use callsheet_files::json::shortened;
+use callsheet_files::output::{write_file, yaml};
 use draft::Anchor;
 pub use draft::{Draft, Kind};
 use rand::seq::SliceRandom;
@@ -51,15 +51,26 @@ struct Written {
 /// `again` asks afresh, where the journal would give the same cast.
 pub async fn cast(project: &Project, calling: Calling, again: bool) -> Result<Cast> {
     if project.gold.is_empty() {
-        let help = "name a file of cases under `gold`, or write `personas/` and `scenarios/` yourself";
-        return Err(project.problem("there are no gold cases to cast from").help(help).into());
+        let help =
+            "name a file of cases under `gold`, or write `personas/` and `scenarios/` yourself";
+        return Err(project
+            .problem("there are no gold cases to cast from")
+            .help(help)
+            .into());
     }
     let (folder, dry_run) = (project.folder.join("cast"), calling.dry_run);
     let attempt = (store::last_number(&folder) + u32::from(again)).max(1);
-    let mut caller =
-        Caller::new(calling, &folder.join(attempt.to_string()).join("journal.jsonl"), &project.models)?;
+    let mut caller = Caller::new(
+        calling,
+        &folder.join(attempt.to_string()).join("journal.jsonl"),
+        &project.models,
+    )?;
     let mut cast = Cast::default();
-    let mut casting = Casting { project, caller: &mut caller, attempt };
+    let mut casting = Casting {
+        project,
+        caller: &mut caller,
+        attempt,
+    };
     cast.sheets = casting.drafts(&mut cast.dropped).await?.unwrap_or_default();
     cast.spending = caller.finish()?;
     if dry_run || cast.sheets.is_empty() {
@@ -70,7 +81,9 @@ pub async fn cast(project: &Project, calling: Calling, again: bool) -> Result<Ca
     for draft in &cast.sheets {
         let file = format!("{}/{}.yaml", draft.kind.folder(), draft.id);
         let path = project.folder.join(&file);
-        let exists = ["yaml", "yml", "json"].iter().any(|ending| path.with_extension(ending).exists());
+        let exists = ["yaml", "yml", "json"]
+            .iter()
+            .any(|ending| path.with_extension(ending).exists());
         if exists || (!again && written.files.contains(&file)) {
             cast.left_alone.push(file);
         } else {
@@ -94,14 +107,25 @@ impl Casting<'_> {
     async fn drafts(&mut self, dropped: &mut Vec<String>) -> Result<Option<Vec<Draft>>> {
         let project = self.project;
         let ids: Vec<&str> = project.gold.iter().map(|case| case.id.as_str()).collect();
-        let features: Vec<&str> = project.features.iter().map(|feature| feature.name.as_str()).collect();
+        let features: Vec<&str> = project
+            .features
+            .iter()
+            .map(|feature| feature.name.as_str())
+            .collect();
         let mut values =
             json!({"product": project.product, "features": features, "gold": gold_sample(project)});
-        let sheets =
-            |drafts: &[Draft], kind: Kind| drafts.iter().map(|draft| padded(draft, kind)).collect::<Value>();
+        let sheets = |drafts: &[Draft], kind: Kind| {
+            drafts
+                .iter()
+                .map(|draft| padded(draft, kind))
+                .collect::<Value>()
+        };
         let (gold, mut personas, mut scenarios) = (Anchor::Gold(&ids), Vec::new(), Vec::new());
 
-        let Some(who) = self.ask("cast-who", &values, &[Kind::Persona.schema(gold)]).await? else {
+        let Some(who) = self
+            .ask("cast-who", &values, &[Kind::Persona.schema(gold)])
+            .await?
+        else {
             return Ok(None);
         };
         Kind::Persona.read(&who, gold, MOST_DERIVED, &mut personas, dropped);
@@ -110,7 +134,10 @@ impl Casting<'_> {
         }
         values["personas"] = sheets(&personas, Kind::Persona);
 
-        let Some(when) = self.ask("cast-situations", &values, &[Kind::Scenario.schema(gold)]).await? else {
+        let Some(when) = self
+            .ask("cast-situations", &values, &[Kind::Scenario.schema(gold)])
+            .await?
+        else {
             return Ok(None);
         };
         Kind::Scenario.read(&when, gold, MOST_DERIVED, &mut scenarios, dropped);
@@ -119,17 +146,43 @@ impl Casting<'_> {
         values["most"] = (MOST_PERSONAS - personas.len()).min(3).into();
 
         let derived = personas.clone();
-        let lists = [Kind::Persona, Kind::Scenario].map(|kind| kind.schema(Anchor::Persona(&derived)));
-        let Some(around) = self.ask("cast-around", &values, &lists).await? else { return Ok(None) };
-        Kind::Persona.read(&around, Anchor::Persona(&derived), MOST_PERSONAS, &mut personas, dropped);
-        Kind::Scenario.read(&around, Anchor::Persona(&personas), MOST_SCENARIOS, &mut scenarios, dropped);
+        let lists =
+            [Kind::Persona, Kind::Scenario].map(|kind| kind.schema(Anchor::Persona(&derived)));
+        let Some(around) = self.ask("cast-around", &values, &lists).await? else {
+            return Ok(None);
+        };
+        Kind::Persona.read(
+            &around,
+            Anchor::Persona(&derived),
+            MOST_PERSONAS,
+            &mut personas,
+            dropped,
+        );
+        Kind::Scenario.read(
+            &around,
+            Anchor::Persona(&personas),
+            MOST_SCENARIOS,
+            &mut scenarios,
+            dropped,
+        );
         Ok(Some([personas, scenarios].concat()))
     }
 
-    async fn ask(&mut self, name: &str, values: &Value, lists: &[(&str, Value)]) -> Result<Option<Answer>> {
+    async fn ask(
+        &mut self,
+        name: &str,
+        values: &Value,
+        lists: &[(&str, Value)],
+    ) -> Result<Option<Answer>> {
         let prompt = Prompt::load(self.project, name)?.render(values)?;
         let id = format!("{name}-{}", self.attempt);
-        let request = Request::new(id, &self.project.models[0], prompt, object_schema(lists), REPLY_TOKENS);
+        let request = Request::new(
+            id,
+            &self.project.models[0],
+            prompt,
+            object_schema(lists),
+            REPLY_TOKENS,
+        );
         Ok(self.caller.answers(vec![request]).await?.pop().flatten())
     }
 }
@@ -137,7 +190,9 @@ impl Casting<'_> {
 /// A sheet with every key that a template may name.
 fn padded(draft: &Draft, kind: Kind) -> Value {
     let mut sheet = draft.sheet.clone();
-    kind.keys().iter().for_each(|key| _ = sheet.entry(*key).or_insert(json!("")));
+    kind.keys()
+        .iter()
+        .for_each(|key| _ = sheet.entry(*key).or_insert(json!("")));
     sheet.into()
 }
 

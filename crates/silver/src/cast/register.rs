@@ -1,7 +1,7 @@
 //! How a persona types, in a form that can be measured. A model that is only asked to type badly soon forgets.
 
-use callsheet_core::input::{Fields, Item};
-use callsheet_core::text::{Passage, words};
+use callsheet_files::input::{Fields, Item};
+use callsheet_text::{Passage, words};
 use serde::{Deserialize, Serialize};
 use whatlang::{Detector, Lang};
 
@@ -16,8 +16,14 @@ const UNPUNCTUATED: [&str; 7] = [
 ];
 const BRIEF: [&str; 4] = ["short", "terse", "fragments", "brief"];
 const BRIEF_WORDS: u32 = 25;
-const NEVER: [&str; 6] =
-    ["never says", "never uses", "never say", "never use", "does not say", "doesn't say"];
+const NEVER: [&str; 6] = [
+    "never says",
+    "never uses",
+    "never say",
+    "never use",
+    "does not say",
+    "doesn't say",
+];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Register {
@@ -32,12 +38,19 @@ impl Register {
     /// What a sheet does not set is read from its free text.
     pub(super) fn read(fields: &Fields, vocabulary: &str, typing_style: &str) -> Self {
         let style = typing_style.to_lowercase();
-        let is_brief = words(&style).iter().any(|word| BRIEF.contains(&word.as_str()));
+        let is_brief = words(&style)
+            .iter()
+            .any(|word| BRIEF.contains(&word.as_str()));
         let end_punctuation = fields.get("end_punctuation").and_then(Item::flag);
         Self {
-            never_says: fields.written("never_says").map_or_else(|| never_said(vocabulary), Item::names),
-            end_punctuation: end_punctuation.unwrap_or(!UNPUNCTUATED.iter().any(|cue| style.contains(cue))),
-            max_words: fields.count("max_words", 1, 10_000).or(is_brief.then_some(BRIEF_WORDS)),
+            never_says: fields
+                .written("never_says")
+                .map_or_else(|| never_said(vocabulary), Item::names),
+            end_punctuation: end_punctuation
+                .unwrap_or(!UNPUNCTUATED.iter().any(|cue| style.contains(cue))),
+            max_words: fields
+                .count("max_words", 1, 10_000)
+                .or(is_brief.then_some(BRIEF_WORDS)),
             language: fields.name("language"),
         }
     }
@@ -46,22 +59,37 @@ impl Register {
     pub fn faults(&self, turns: &[String]) -> Vec<String> {
         let all = turns.join("\n");
         let said = Passage::new(&all);
-        let foreign =
-            self.never_says.iter().filter(|word| said.mentions(word) || said.mentions(&format!("{word}s")));
-        let mut faults: Vec<String> =
-            foreign.map(|word| format!("this persona never says \"{word}\"")).collect();
-        if !self.end_punctuation && (turns.iter().all(|turn| ends_neatly(turn)) || all.contains(['—', ';']))
+        let foreign = self
+            .never_says
+            .iter()
+            .filter(|word| said.mentions(word) || said.mentions(&format!("{word}s")));
+        let mut faults: Vec<String> = foreign
+            .map(|word| format!("this persona never says \"{word}\""))
+            .collect();
+        if !self.end_punctuation
+            && (turns.iter().all(|turn| ends_neatly(turn)) || all.contains(['—', ';']))
         {
             faults.push("it is punctuated, and this persona does not punctuate".to_owned());
         }
-        let longest = turns.iter().map(|turn| turn.split_whitespace().count()).max().unwrap_or(0);
+        let longest = turns
+            .iter()
+            .map(|turn| turn.split_whitespace().count())
+            .max()
+            .unwrap_or(0);
         if let Some(most) = self.max_words.filter(|most| longest > *most as usize) {
-            faults.push(format!("a message has {longest} words, and this persona stops at {most}"));
+            faults.push(format!(
+                "a message has {longest} words, and this persona stops at {most}"
+            ));
         }
-        if let Some((own, found)) =
-            self.language.as_ref().and_then(|own| Some((own, other_language(own, &all)?)))
+        if let Some((own, found)) = self
+            .language
+            .as_ref()
+            .and_then(|own| Some((own, other_language(own, &all)?)))
         {
-            faults.push(format!("it is in {}, and this persona writes in {own}", found.eng_name()));
+            faults.push(format!(
+                "it is in {}, and this persona writes in {own}",
+                found.eng_name()
+            ));
         }
         faults
     }
@@ -86,22 +114,35 @@ fn other_language(own: &str, text: &str) -> Option<Lang> {
         named.push(Lang::Eng);
         Detector::with_allowlist(named)
     };
-    let found = detector.detect(text).filter(whatlang::Info::is_reliable)?.lang();
+    let found = detector
+        .detect(text)
+        .filter(whatlang::Info::is_reliable)?
+        .lang();
     // A language that the detector lacks would be taken for a neighbour.
     (!is_named(&found) && (is_all_known || found == Lang::Eng)).then_some(found)
 }
 
 /// The words in `never says "principal", "arrears" or "tenor"`.
 fn never_said(vocabulary: &str) -> Vec<String> {
-    let vocabulary = vocabulary.to_lowercase().replace(" but ", ";").replace(", says ", ";");
-    let lists = vocabulary.split(['.', ';', '\n', '(', ')']).filter_map(|clause| {
-        let (_, list) =
-            NEVER.iter().chain(&["never"]).find_map(|cue| clause.split_once(&format!("{cue} ")))?;
-        Some(list.replace(" or ", ",").replace(" and ", ","))
-    });
+    let vocabulary = vocabulary
+        .to_lowercase()
+        .replace(" but ", ";")
+        .replace(", says ", ";");
+    let lists = vocabulary
+        .split(['.', ';', '\n', '(', ')'])
+        .filter_map(|clause| {
+            let (_, list) = NEVER
+                .iter()
+                .chain(&["never"])
+                .find_map(|cue| clause.split_once(&format!("{cue} ")))?;
+            Some(list.replace(" or ", ",").replace(" and ", ","))
+        });
     let terms = |list: String| {
-        let bare = list.split(',').map(|term| term.trim_matches(|c: char| !c.is_alphanumeric()).to_owned());
-        bare.filter(|term| (1..=3).contains(&term.split_whitespace().count())).collect::<Vec<_>>()
+        let bare = list
+            .split(',')
+            .map(|term| term.trim_matches(|c: char| !c.is_alphanumeric()).to_owned());
+        bare.filter(|term| (1..=3).contains(&term.split_whitespace().count()))
+            .collect::<Vec<_>>()
     };
     lists.flat_map(terms).collect()
 }

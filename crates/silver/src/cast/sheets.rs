@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use callsheet_core::input::{
+use callsheet_core::suite::persona::{self, ORIGIN_KEYS, REGISTER_KEYS};
+use callsheet_files::input::{
     Item, Keys, Problems, extension, files_below, read_document, same_name, suggestion,
 };
-use callsheet_core::suite::persona::{self, ORIGIN_KEYS, REGISTER_KEYS};
 use serde::{Deserialize, Serialize};
 
 use super::Register;
@@ -13,8 +13,14 @@ use crate::Result;
 use crate::project::{Feature, Project};
 
 pub(super) const PERSONA_KEYS: Keys = persona::KEYS;
-pub(super) const SCENARIO_KEYS: Keys =
-    &["name", "situation", "pressure", "context_missing", "just_happened", "expected_shape"];
+pub(super) const SCENARIO_KEYS: Keys = &[
+    "name",
+    "situation",
+    "pressure",
+    "context_missing",
+    "just_happened",
+    "expected_shape",
+];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Persona {
@@ -46,8 +52,20 @@ pub struct Scenario {
 /// The personas and scenarios of a feature. Either may be empty.
 pub fn sheets(project: &Project, feature: &Feature) -> Result<(Vec<Persona>, Vec<Scenario>)> {
     let mut problems = Problems::default();
-    let personas = read_folder(project, "personas", &feature.personas, &mut problems, persona);
-    let scenarios = read_folder(project, "scenarios", &feature.scenarios, &mut problems, scenario);
+    let personas = read_folder(
+        project,
+        "personas",
+        &feature.personas,
+        &mut problems,
+        persona,
+    );
+    let scenarios = read_folder(
+        project,
+        "scenarios",
+        &feature.scenarios,
+        &mut problems,
+        scenario,
+    );
     problems.or_value(Some((personas, scenarios)))
 }
 
@@ -58,12 +76,20 @@ fn read_folder<T>(
     problems: &mut Problems,
     read: fn(Item, String) -> Option<T>,
 ) -> Vec<T> {
-    let id = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let id = |path: &Path| {
+        path.file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    };
     let mut files = files_below(&project.folder.join(folder), &project.folder, problems);
     files.retain(|(path, _)| ["yaml", "yml", "json"].contains(&extension(path).as_str()));
     let ids: Vec<String> = files.iter().map(|(path, _)| id(path)).collect();
     // Before the cast there is nothing to choose from.
-    for name in wanted.iter().filter(|name| !ids.is_empty() && !ids.iter().any(|id| same_name(id, name))) {
+    for name in wanted
+        .iter()
+        .filter(|name| !ids.is_empty() && !ids.iter().any(|id| same_name(id, name)))
+    {
         let problem = project.problem(format!("`{name}` is not a file in `{folder}`"));
         problems.push(problem.help(suggestion(name, ids.iter().map(String::as_str))));
     }
@@ -75,7 +101,9 @@ fn read_folder<T>(
                 format!("another file in `{folder}` is also named `{id}`"),
             ));
         } else if wanted.is_empty() || wanted.iter().any(|name| same_name(id, name)) {
-            sheets.extend(read_document(path, file, problems, |item| read(item, id.clone())).flatten());
+            sheets.extend(
+                read_document(path, file, problems, |item| read(item, id.clone())).flatten(),
+            );
         }
     }
     sheets
@@ -118,6 +146,10 @@ impl Persona {
     /// What a simulated user is told of itself.
     pub(crate) fn sheet(&self) -> serde_json::Value {
         let all = serde_json::json!(self);
-        PERSONA_KEYS.iter().filter(|key| all[**key] != "").map(|key| (*key, all[*key].clone())).collect()
+        PERSONA_KEYS
+            .iter()
+            .filter(|key| all[**key] != "")
+            .map(|key| (*key, all[*key].clone()))
+            .collect()
     }
 }

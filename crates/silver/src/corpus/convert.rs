@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use callsheet_core::input::{Problem, extension, read_text};
+use callsheet_files::input::{Problem, extension, read_text};
 
 use crate::store::shown;
 
@@ -14,8 +14,12 @@ pub(super) fn markdown(path: &Path, name: &str) -> Result<Option<(String, String
             return Ok(Some((name.to_owned(), read_text(path, &file)?)));
         }
         "html" | "htm" => {
-            let converter = htmd::HtmlToMarkdown::builder().skip_tags(vec!["head", "script", "style", "nav"]);
-            converter.build().convert(read_text(path, &file)?.as_str()).map_err(|error| error.to_string())
+            let converter =
+                htmd::HtmlToMarkdown::builder().skip_tags(vec!["head", "script", "style", "nav"]);
+            converter
+                .build()
+                .convert(read_text(path, &file)?.as_str())
+                .map_err(|error| error.to_string())
         }
         "pdf" | "docx" => office(path),
         _ => return Ok(None),
@@ -26,15 +30,20 @@ pub(super) fn markdown(path: &Path, name: &str) -> Result<Option<(String, String
 
 #[cfg(feature = "office")]
 fn office(path: &Path) -> Result<String, String> {
-    let bytes = callsheet_core::input::read_bytes(path, "").map_err(|problem| problem.message)?;
-    anydoc::to_markdown_bytes(&bytes, anydoc::Format::from_path(path)).map_err(|error| match error {
-        // Going on without them would call their subjects unanswerable.
-        anydoc::ConvertError::NeedsOcr { pages, .. } => {
-            let pages: Vec<String> = pages.iter().map(u32::to_string).collect();
-            format!("these pages have no text: {}. Run OCR on the file, or take them out", pages.join(", "))
-        }
-        other => format!("cannot read it: {other}"),
-    })
+    let bytes = callsheet_files::input::read_bytes(path, "").map_err(|problem| problem.message)?;
+    anydoc::to_markdown_bytes(&bytes, anydoc::Format::from_path(path)).map_err(
+        |error| match error {
+            // Going on without them would call their subjects unanswerable.
+            anydoc::ConvertError::NeedsOcr { pages, .. } => {
+                let pages: Vec<String> = pages.iter().map(u32::to_string).collect();
+                format!(
+                    "these pages have no text: {}. Run OCR on the file, or take them out",
+                    pages.join(", ")
+                )
+            }
+            other => format!("cannot read it: {other}"),
+        },
+    )
 }
 
 #[cfg(not(feature = "office"))]

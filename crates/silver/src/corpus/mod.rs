@@ -8,10 +8,10 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use callsheet_core::digest::Digest;
-use callsheet_core::input::{Problems, files_below, read_bytes};
-use callsheet_core::text::Passage;
-use callsheet_core::text::search::Index;
+use callsheet_files::digest::Digest;
+use callsheet_files::input::{Problems, files_below, read_bytes};
+use callsheet_text::Passage;
+use callsheet_text::search::Index;
 use serde::{Deserialize, Serialize};
 pub(crate) use spread::Spread;
 pub use spread::Unused;
@@ -93,7 +93,9 @@ impl Corpus {
     pub fn digest(docs: &Path) -> Result<String> {
         let mut digest = Digest::default();
         for (file, name) in files(docs)? {
-            digest.text(&name).checked_out(read_bytes(&file, &shown(&file))?);
+            digest
+                .text(&name)
+                .checked_out(read_bytes(&file, &shown(&file))?);
         }
         Ok(digest.finish())
     }
@@ -102,7 +104,10 @@ impl Corpus {
         let first = self.passages.len();
         for text in split::passages(&text) {
             self.index.add(&text);
-            self.passages.push(Excerpt { document: path.clone(), text });
+            self.passages.push(Excerpt {
+                document: path.clone(),
+                text,
+            });
         }
         self.documents.push(Document {
             path,
@@ -115,24 +120,35 @@ impl Corpus {
     /// The document that a citation means, though it may lack the folder or the extension, or have a slip.
     pub fn document(&self, cited: &str) -> Option<&Document> {
         fn stem(path: &str) -> &str {
-            let name = path.split('#').next().unwrap_or(path).rsplit(['/', '\\']).next().unwrap_or(path);
+            let name = path
+                .split('#')
+                .next()
+                .unwrap_or(path)
+                .rsplit(['/', '\\'])
+                .next()
+                .unwrap_or(path);
             let endings = [".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx"];
-            endings.iter().fold(name, |name, ending| name.strip_suffix(ending).unwrap_or(name))
+            endings.iter().fold(name, |name, ending| {
+                name.strip_suffix(ending).unwrap_or(name)
+            })
         }
         let documents = || self.documents.iter();
         let paths = || documents().map(|document| document.path.as_str());
-        documents().find(|document| document.path == cited).or_else(|| {
-            match respelled(stem(cited), paths().map(stem)) {
+        documents()
+            .find(|document| document.path == cited)
+            .or_else(|| match respelled(stem(cited), paths().map(stem)) {
                 Some(found) => documents().find(|document| stem(&document.path) == found),
                 None => respelled(cited, paths())
                     .and_then(|found| documents().find(|document| document.path == found)),
-            }
-        })
+            })
     }
 
     /// The passages that share a term with the query, best first.
     pub fn search(&self, query: &str) -> impl Iterator<Item = &Excerpt> + use<'_> {
-        self.index.search(query).into_iter().map(|passage| &self.passages[passage])
+        self.index
+            .search(query)
+            .into_iter()
+            .map(|passage| &self.passages[passage])
     }
 
     pub(crate) fn weight(&self, term: &str) -> f64 {
@@ -146,12 +162,18 @@ impl Corpus {
     pub(crate) fn has_term(&self, document: &Document, term: &str) -> bool {
         let passages = self.index.passages_with(term);
         let first = passages.partition_point(|(passage, _)| *passage < document.passages.start);
-        passages.get(first).is_some_and(|(passage, _)| document.passages.contains(passage))
+        passages
+            .get(first)
+            .is_some_and(|(passage, _)| document.passages.contains(passage))
     }
 }
 
 fn files(docs: &Path) -> Result<Vec<(PathBuf, String)>> {
     let mut problems = Problems::default();
-    let files = files_below(docs, docs.parent().filter(|_| docs.is_file()).unwrap_or(docs), &mut problems);
+    let files = files_below(
+        docs,
+        docs.parent().filter(|_| docs.is_file()).unwrap_or(docs),
+        &mut problems,
+    );
     problems.or_value(Some(files))
 }

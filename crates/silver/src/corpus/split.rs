@@ -20,7 +20,10 @@ pub(super) fn passages(text: &str) -> Vec<String> {
         if (is_heading && body.len() >= SHORTEST) || body.len() + line.len() > LONGEST_BODY {
             passages.extend((!body.trim().is_empty()).then(|| format!("{context}{}", body.trim())));
             body.clear();
-            let repeated = [if is_heading { "" } else { heading }, if is_row { table_header } else { "" }];
+            let repeated = [
+                if is_heading { "" } else { heading },
+                if is_row { table_header } else { "" },
+            ];
             let repeated = repeated.into_iter().filter(|line| !line.is_empty());
             context = repeated
                 .flat_map(|line| [&line[..line.floor_char_boundary(LONGEST_CONTEXT)], "\n"])
@@ -48,8 +51,12 @@ fn pieces(line: &str) -> impl Iterator<Item = &str> {
         }
         let head = &line[..line.floor_char_boundary(LONGEST_BODY)];
         let after = |mark: &str| head.rfind(mark).map(|at| at + mark.len());
-        let (piece, tail) =
-            line.split_at([". ", "。", " "].into_iter().find_map(after).unwrap_or(head.len()));
+        let (piece, tail) = line.split_at(
+            [". ", "。", " "]
+                .into_iter()
+                .find_map(after)
+                .unwrap_or(head.len()),
+        );
         rest = Some(tail);
         Some(piece)
     })

@@ -32,7 +32,11 @@ pub struct Unused {
 impl<'a> Spread<'a> {
     /// `used` holds the passages of earlier batches.
     pub fn new(corpus: &'a Corpus, used: &HashSet<Excerpt>, random: &mut ChaCha8Rng) -> Self {
-        let uses: Vec<u32> = corpus.passages.iter().map(|passage| used.contains(passage).into()).collect();
+        let uses: Vec<u32> = corpus
+            .passages
+            .iter()
+            .map(|passage| used.contains(passage).into())
+            .collect();
         let mut turns = Vec::new();
         for document in &corpus.documents {
             let mut passages: Vec<usize> = document.passages.clone().collect();
@@ -42,7 +46,11 @@ impl<'a> Spread<'a> {
         }
         turns.shuffle(random);
         turns.sort_by_key(|(turn, _)| *turn);
-        Self { corpus, uses, rota: turns.into_iter().map(|(_, passage)| passage).collect() }
+        Self {
+            corpus,
+            uses,
+            rota: turns.into_iter().map(|(_, passage)| passage).collect(),
+        }
     }
 
     /// Passages of at most `budget` tokens in all, in the documents' order.
@@ -70,13 +78,19 @@ impl<'a> Spread<'a> {
         }
         chosen.sort_unstable();
         chosen.iter().for_each(|&passage| self.uses[passage] += 1);
-        chosen.into_iter().map(|passage| self.corpus.passages[passage].clone()).collect()
+        chosen
+            .into_iter()
+            .map(|passage| self.corpus.passages[passage].clone())
+            .collect()
     }
 
     pub fn unused(&self) -> Unused {
         let is_unused = |passage: usize| self.uses[passage] == 0;
-        let documents =
-            self.corpus.documents.iter().filter(|document| document.passages.clone().all(is_unused));
+        let documents = self
+            .corpus
+            .documents
+            .iter()
+            .filter(|document| document.passages.clone().all(is_unused));
         Unused {
             documents: documents.map(|document| document.path.clone()).collect(),
             of_documents: self.corpus.documents.len(),

@@ -1,7 +1,7 @@
 //! The checks on single cases that need no model.
 
-use callsheet_core::text::dedup::Kept;
-use callsheet_core::text::words;
+use callsheet_text::dedup::Kept;
+use callsheet_text::words;
 
 use super::citations;
 use crate::candidate::{Candidate, Fault, Kind, Reason, Rejection};
@@ -23,9 +23,8 @@ pub(super) fn without_duplicates(
     texts.iter().for_each(|text| kept.add(text));
     for case in cases {
         match kept.add_if_new(&case.said()) {
-            Some(original) => {
-                rejected.push(case.rejected(Reason::Duplicate, format!("it repeats {}", names[original])))
-            }
+            Some(original) => rejected
+                .push(case.rejected(Reason::Duplicate, format!("it repeats {}", names[original]))),
             None => {
                 names.push(case.id.clone());
                 new.push(case);
@@ -44,7 +43,10 @@ pub(super) fn check(case: &mut Candidate, corpus: &Corpus) -> Result<(), Fault> 
         Kind::Answer => {
             citations::check(corpus, &documents, &question, answer)?;
             // A simulated user may give away what its goal says.
-            let known = format!("{question}\n{}", case.follow_up.as_deref().unwrap_or_default());
+            let known = format!(
+                "{question}\n{}",
+                case.follow_up.as_deref().unwrap_or_default()
+            );
             citations::key_facts(&documents, &known, answer, &case.key_facts)?
         }
         Kind::Unanswerable | Kind::Clarify => Vec::new(),
@@ -57,17 +59,31 @@ pub(super) fn check(case: &mut Candidate, corpus: &Corpus) -> Result<(), Fault> 
 fn check_voice(case: &Candidate) -> Result<(), Fault> {
     let answer = words(&case.expected_answer);
     for turn in &case.turns {
-        let label = turn.split_once(':').map(|(label, _)| label.trim().to_lowercase());
+        let label = turn
+            .split_once(':')
+            .map(|(label, _)| label.trim().to_lowercase());
         if label.is_some_and(|label| AGENT_LABELS.contains(&label.as_str())) {
-            return Err((Reason::NotAUser, "a turn is labelled as the agent's".to_owned()));
+            return Err((
+                Reason::NotAUser,
+                "a turn is labelled as the agent's".to_owned(),
+            ));
         }
         let said = words(turn);
         // Pairs of characters are shorter than words.
-        let run =
-            if turn.split_whitespace().count() * 2 < said.len() { 2 * COPIED_WORDS } else { COPIED_WORDS };
-        if said == answer || said.windows(run).any(|run| answer.windows(run.len()).any(|other| other == run))
+        let run = if turn.split_whitespace().count() * 2 < said.len() {
+            2 * COPIED_WORDS
+        } else {
+            COPIED_WORDS
+        };
+        if said == answer
+            || said
+                .windows(run)
+                .any(|run| answer.windows(run.len()).any(|other| other == run))
         {
-            return Err((Reason::NotAUser, "the user says the expected answer".to_owned()));
+            return Err((
+                Reason::NotAUser,
+                "the user says the expected answer".to_owned(),
+            ));
         }
     }
     Ok(())

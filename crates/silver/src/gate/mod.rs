@@ -8,7 +8,7 @@ mod unanswerable;
 
 use std::collections::BTreeMap;
 
-use callsheet_core::digest::Digest;
+use callsheet_files::digest::Digest;
 use serde::{Deserialize, Serialize};
 pub use tally::{Count, Coverage, Funnel};
 
@@ -62,7 +62,10 @@ impl Record for Gated {
 impl Gated {
     /// What a review and a calibration are about: the kept cases, and the documents that they cite.
     pub fn digest(&self) -> String {
-        Digest::of(&serde_json::json!([self.cases().collect::<Vec<_>>(), self.documents]))
+        Digest::of(&serde_json::json!([
+            self.cases().collect::<Vec<_>>(),
+            self.documents
+        ]))
     }
 
     pub fn cases(&self) -> impl Iterator<Item = &Candidate> {
@@ -71,15 +74,30 @@ impl Gated {
 }
 
 /// No result while a model has yet to confirm some unanswerable cases, unless `finish` rejects those.
-pub async fn gate(batch: Batch<'_>, calling: Calling, finish: bool) -> Result<(Option<Gated>, Spending)> {
+pub async fn gate(
+    batch: Batch<'_>,
+    calling: Calling,
+    finish: bool,
+) -> Result<(Option<Gated>, Spending)> {
     let project = batch.unless_frozen()?.project;
     let generated = batch.generated()?;
-    let (inputs, corpus) = (batch.gate_inputs(&generated)?, Corpus::load(&batch.feature.docs)?);
-    let Generated { cases, mut rejected } = generated;
+    let (inputs, corpus) = (
+        batch.gate_inputs(&generated)?,
+        Corpus::load(&batch.feature.docs)?,
+    );
+    let Generated {
+        cases,
+        mut rejected,
+    } = generated;
 
-    let gold = project.gold.iter().map(|case| (format!("gold case {}", case.id), queries::said(case)));
+    let gold = project
+        .gold
+        .iter()
+        .map(|case| (format!("gold case {}", case.id), queries::said(case)));
     let frozen = suite::frozen_cases(batch)?;
-    let frozen = frozen.iter().map(|case| (format!("frozen case {}", case.id), queries::said(case)));
+    let frozen = frozen
+        .iter()
+        .map(|case| (format!("frozen case {}", case.id), queries::said(case)));
     let new = checks::without_duplicates(
         cases,
         gold.chain(frozen).collect(),
@@ -114,7 +132,10 @@ pub async fn gate(batch: Batch<'_>, calling: Calling, finish: bool) -> Result<(O
             .then(|| unanswerable::confirmed(answers.next().flatten().as_ref()));
         match doubt {
             Some(Err((reason, detail))) => rejected.push(case.rejected(reason, detail)),
-            _ => kept.push(Kept { evidence: evidence(&case, &corpus), case }),
+            _ => kept.push(Kept {
+                evidence: evidence(&case, &corpus),
+                case,
+            }),
         }
     }
 
@@ -127,25 +148,50 @@ pub async fn gate(batch: Batch<'_>, calling: Calling, finish: bool) -> Result<(O
         _ => None,
     };
     let documents = suite::cited_documents(kept.iter().map(|kept| &kept.case), &corpus);
-    let documents =
-        documents.into_iter().map(|(path, text)| (path.to_owned(), Digest::of_text(text))).collect();
-    let gated = Gated { inputs, failure, diversity, kept, rejected, documents };
+    let documents = documents
+        .into_iter()
+        .map(|(path, text)| (path.to_owned(), Digest::of_text(text)))
+        .collect();
+    let gated = Gated {
+        inputs,
+        failure,
+        diversity,
+        kept,
+        rejected,
+        documents,
+    };
     batch.store(&gated)?;
     Ok((Some(gated), spending))
 }
 
 fn evidence(case: &Candidate, corpus: &Corpus) -> Vec<Excerpt> {
-    let is_cited =
-        |passage: &&Excerpt| case.grounded_in.is_empty() || case.grounded_in.contains(&passage.document);
-    let ranked: Vec<&Excerpt> =
-        corpus.search(&format!("{} {}", case.expected_answer, case.said())).filter(is_cited).collect();
-    let holding = |fact: &String| {
-        ranked.iter().position(|passage| callsheet_core::text::Passage::new(&passage.text).mentions(fact))
+    let is_cited = |passage: &&Excerpt| {
+        case.grounded_in.is_empty() || case.grounded_in.contains(&passage.document)
     };
-    let best = 0..if case.kind == Kind::Answer { 1 } else { EVIDENCE };
-    let shown: std::collections::BTreeSet<usize> =
-        case.key_facts.iter().filter_map(holding).chain(best).collect();
-    shown.into_iter().filter_map(|rank| ranked.get(rank).copied().cloned()).collect()
+    let ranked: Vec<&Excerpt> = corpus
+        .search(&format!("{} {}", case.expected_answer, case.said()))
+        .filter(is_cited)
+        .collect();
+    let holding = |fact: &String| {
+        ranked
+            .iter()
+            .position(|passage| callsheet_text::Passage::new(&passage.text).mentions(fact))
+    };
+    let best = 0..if case.kind == Kind::Answer {
+        1
+    } else {
+        EVIDENCE
+    };
+    let shown: std::collections::BTreeSet<usize> = case
+        .key_facts
+        .iter()
+        .filter_map(holding)
+        .chain(best)
+        .collect();
+    shown
+        .into_iter()
+        .filter_map(|rank| ranked.get(rank).copied().cloned())
+        .collect()
 }
 
 fn measure(batch: Batch, kept: &[Kept]) -> Result<Diversity> {
@@ -155,7 +201,10 @@ fn measure(batch: Batch, kept: &[Kept]) -> Result<Diversity> {
     };
     let mut previous = None;
     for earlier in batch.earlier() {
-        if let Some(gated) = earlier.stored::<Gated>()?.filter(|gated| gated.failure.is_none()) {
+        if let Some(gated) = earlier
+            .stored::<Gated>()?
+            .filter(|gated| gated.failure.is_none())
+        {
             previous = Some((earlier.number, gated.cases().map(Candidate::said).collect()));
             break;
         }
@@ -165,6 +214,12 @@ fn measure(batch: Batch, kept: &[Kept]) -> Result<Diversity> {
         ratios: diversity::ratios(&texts),
         previous_batch,
         previous: previous.and_then(against),
-        gold: against(batch.project.gold_of(batch.feature).map(queries::said).collect()),
+        gold: against(
+            batch
+                .project
+                .gold_of(batch.feature)
+                .map(queries::said)
+                .collect(),
+        ),
     })
 }

@@ -1,9 +1,10 @@
 //! Whether an answer denies a fact that it mentions. A reply that says the opposite would hold that fact too.
 
-use callsheet_core::text::{Passage, words};
+use callsheet_text::{Passage, words};
 
 const NEGATIONS: &str = "not no never cannot neither nor none nothing without";
-const CLAUSE_OPENERS: &str = "and but because so although though unless if when whereas while without";
+const CLAUSE_OPENERS: &str =
+    "and but because so although though unless if when whereas while without";
 /// "No more than 5" asserts its number.
 const LIMITS: &str = "than exceed exceeds until before after above below over under beyond within";
 
@@ -28,7 +29,9 @@ fn clauses(answer: &str, fact: &str) -> Vec<String> {
         let commas_join = fact.contains(", ") || count(&sentence.join(" "), "or nor") > 0;
         let mut clause = String::new();
         for piece in sentence {
-            if count(piece, CLAUSE_OPENERS) > 0 && !words(piece).iter().any(|word| own.contains(word)) {
+            if count(piece, CLAUSE_OPENERS) > 0
+                && !words(piece).iter().any(|word| own.contains(word))
+            {
                 clauses.push(std::mem::take(&mut clause));
             }
             clause.extend([*piece, " "]);
@@ -42,9 +45,15 @@ fn clauses(answer: &str, fact: &str) -> Vec<String> {
 }
 
 fn negations(text: &str) -> usize {
-    count(&text.to_lowercase().replace('’', "'").replace("n't", " not"), NEGATIONS)
+    count(
+        &text.to_lowercase().replace('’', "'").replace("n't", " not"),
+        NEGATIONS,
+    )
 }
 
 fn count(text: &str, among: &str) -> usize {
-    words(text).iter().filter(|word| among.split(' ').any(|listed| listed == *word)).count()
+    words(text)
+        .iter()
+        .filter(|word| among.split(' ').any(|listed| listed == *word))
+        .count()
 }

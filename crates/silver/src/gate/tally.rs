@@ -34,8 +34,14 @@ pub struct Coverage {
 impl Funnel {
     pub fn new(kept: usize, rejections: &[Rejection]) -> Self {
         let mut rejected = BTreeMap::new();
-        rejections.iter().for_each(|rejection| *rejected.entry(rejection.reason).or_default() += 1);
-        Self { generated: kept + rejections.len(), rejected, kept }
+        rejections
+            .iter()
+            .for_each(|rejection| *rejected.entry(rejection.reason).or_default() += 1);
+        Self {
+            generated: kept + rejections.len(),
+            rejected,
+            kept,
+        }
     }
 }
 
@@ -46,8 +52,12 @@ impl Gated {
 
     pub fn coverage(&self) -> Coverage {
         let mut coverage = Coverage::default();
-        self.kept.iter().for_each(|kept| coverage.add(&kept.case, true));
-        self.rejected.iter().for_each(|rejection| coverage.add(&rejection.case, false));
+        self.kept
+            .iter()
+            .for_each(|kept| coverage.add(&kept.case, true));
+        self.rejected
+            .iter()
+            .for_each(|rejection| coverage.add(&rejection.case, false));
         coverage
     }
 }
@@ -65,7 +75,11 @@ impl Coverage {
             self.scenarios.entry(origin.scenario.clone()).or_default(),
             self.families.entry(family(&origin.model)).or_default(),
             self.kinds.entry(kind).or_default(),
-            self.grid.entry(origin.persona.clone()).or_default().entry(origin.scenario.clone()).or_default(),
+            self.grid
+                .entry(origin.persona.clone())
+                .or_default()
+                .entry(origin.scenario.clone())
+                .or_default(),
         ] {
             count.generated += 1;
             count.kept += usize::from(is_kept);

@@ -38,19 +38,39 @@ pub(super) fn request(
     project: &Project,
     prompt: &Prompt,
 ) -> Result<Request> {
-    let other = project.models.iter().find(|model| family(&model.name) != family(&case.origin.model));
+    let other = project
+        .models
+        .iter()
+        .find(|model| family(&model.name) != family(&case.origin.model));
     let prompt = prompt.render(&json!({"question": case.said(), "passages": passages}))?;
-    let schema = object_schema(&[("quote", text_schema()), ("answered", json!({"type": "boolean"}))]);
+    let schema = object_schema(&[
+        ("quote", text_schema()),
+        ("answered", json!({"type": "boolean"})),
+    ]);
     let id = format!("confirm-{}", case.id.rsplit('-').next().unwrap_or_default());
-    Ok(Request::new(id, other.unwrap_or(&project.models[0]), prompt, schema, REPLY_TOKENS))
+    Ok(Request::new(
+        id,
+        other.unwrap_or(&project.models[0]),
+        prompt,
+        schema,
+        REPLY_TOKENS,
+    ))
 }
 
 pub(super) fn confirmed(answer: Option<&Answer>) -> std::result::Result<(), Fault> {
-    let Some(answer) = answer else { return Err((Reason::Unconfirmed, "no model was heard".to_owned())) };
+    let Some(answer) = answer else {
+        return Err((Reason::Unconfirmed, "no model was heard".to_owned()));
+    };
     let verdict = objects(&answer.text, &["answered"]).pop();
     match verdict.and_then(|verdict| Some((verdict.flag("answered")?, verdict.text("quote")))) {
         Some((false, _)) => Ok(()),
-        Some((true, quote)) => Err((Reason::Answerable, format!("{} quotes \"{quote}\"", answer.model))),
-        None => Err((Reason::Unconfirmed, format!("{} gave no verdict that could be read", answer.model))),
+        Some((true, quote)) => Err((
+            Reason::Answerable,
+            format!("{} quotes \"{quote}\"", answer.model),
+        )),
+        None => Err((
+            Reason::Unconfirmed,
+            format!("{} gave no verdict that could be read", answer.model),
+        )),
     }
 }

@@ -1,7 +1,7 @@
 //! The exchanges in one reply.
 
-use callsheet_core::digest::Digest;
-use callsheet_core::json::{as_text, shortened};
+use callsheet_files::digest::Digest;
+use callsheet_files::json::{as_text, shortened};
 use serde_json::{Value, json};
 
 use crate::calls::Answer;
@@ -16,7 +16,10 @@ pub(super) fn schema() -> Value {
     let exchange = object_schema(&[
         ("turns", texts()),
         ("follow_up", text_schema()),
-        ("kind", json!({"type": "string", "enum": ["answer", "unanswerable", "clarify"]})),
+        (
+            "kind",
+            json!({"type": "string", "enum": ["answer", "unanswerable", "clarify"]}),
+        ),
         ("expected_answer", text_schema()),
         ("key_facts", texts()),
         ("grounded_in", texts()),
@@ -39,15 +42,24 @@ pub(super) fn read(
         let digest = Digest::of(&json!([request_id, position, case.turns]));
         case.id = format!("{}-{}", slug(feature), &digest[..10]);
         let fault = match written.get(position) {
-            None if answer.cut_off => {
-                (Reason::Unreadable, "the reply was cut off: raise the model's `max_tokens`".into())
-            }
+            None if answer.cut_off => (
+                Reason::Unreadable,
+                "the reply was cut off: raise the model's `max_tokens`".into(),
+            ),
             None if written.is_empty() => (
                 Reason::Unreadable,
-                format!("the reply has no exchange: \"{}\"", shortened(&answer.text, 120)),
+                format!(
+                    "the reply has no exchange: \"{}\"",
+                    shortened(&answer.text, 120)
+                ),
             ),
-            None => (Reason::Unreadable, format!("the reply has {} of {asked} exchanges", written.len())),
-            Some(_) if case.turns.is_empty() => (Reason::Unreadable, "the user says nothing".into()),
+            None => (
+                Reason::Unreadable,
+                format!("the reply has {} of {asked} exchanges", written.len()),
+            ),
+            Some(_) if case.turns.is_empty() => {
+                (Reason::Unreadable, "the user says nothing".into())
+            }
             Some(_) if case.expected_answer.is_empty() => {
                 (Reason::Unreadable, "it has no expected answer".into())
             }
@@ -68,11 +80,16 @@ fn candidate(object: &Object, origin: &Origin) -> Candidate {
         _ => Kind::Answer,
     };
     // A refusal or a question back is judged on the last reply, so nothing may follow it.
-    let follow_up = Some(object.text("follow_up"))
-        .filter(|goal| kind == Kind::Answer && !["", "none", "n-a", "null"].contains(&slug(goal).as_str()));
+    let follow_up = Some(object.text("follow_up")).filter(|goal| {
+        kind == Kind::Answer && !["", "none", "n-a", "null"].contains(&slug(goal).as_str())
+    });
     Candidate {
         id: String::new(),
-        turns: TURN_KEYS.iter().flat_map(|key| object.list(key)).filter_map(turn).collect(),
+        turns: TURN_KEYS
+            .iter()
+            .flat_map(|key| object.list(key))
+            .filter_map(turn)
+            .collect(),
         follow_up,
         kind,
         expected_answer: object.text("expected_answer"),
@@ -84,12 +101,23 @@ fn candidate(object: &Object, origin: &Origin) -> Candidate {
 
 /// A message as text, or as a chat message of which only the user's count.
 fn turn(written: &Value) -> Option<String> {
-    let is_users = written["role"].as_str().is_none_or(|role| role.eq_ignore_ascii_case("user"));
-    let text = ["content", "text", "say", "user"].iter().find_map(|key| written.get(key)).unwrap_or(written);
+    let is_users = written["role"]
+        .as_str()
+        .is_none_or(|role| role.eq_ignore_ascii_case("user"));
+    let text = ["content", "text", "say", "user"]
+        .iter()
+        .find_map(|key| written.get(key))
+        .unwrap_or(written);
     let text = as_text(text).filter(|_| is_users && !text.is_null())?;
     let text = text.trim();
-    let label = OWN_LABELS
-        .iter()
-        .find(|label| text.get(..label.len()).is_some_and(|start| start.eq_ignore_ascii_case(label)));
-    Some(text[label.map_or(0, |label| label.len())..].trim().to_owned()).filter(|text| !text.is_empty())
+    let label = OWN_LABELS.iter().find(|label| {
+        text.get(..label.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(label))
+    });
+    Some(
+        text[label.map_or(0, |label| label.len())..]
+            .trim()
+            .to_owned(),
+    )
+    .filter(|text| !text.is_empty())
 }

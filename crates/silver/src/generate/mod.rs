@@ -3,7 +3,7 @@
 mod exchange;
 mod plan;
 
-use callsheet_core::input::Problems;
+use callsheet_files::input::Problems;
 pub use plan::{Plan, Seed};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -63,10 +63,16 @@ pub async fn generate(
     let mut open: Vec<Asking> = plan
         .seeds
         .iter()
-        .map(|seed| Asking { seed, forms: seed.forms.clone(), polished: Vec::new() })
+        .map(|seed| Asking {
+            seed,
+            forms: seed.forms.clone(),
+            polished: Vec::new(),
+        })
         .collect();
     let requests = |open: &[Asking], round| {
-        open.iter().map(|one| one.request(batch, &plan, round)).collect::<Result<Vec<_>>>()
+        open.iter()
+            .map(|one| one.request(batch, &plan, round))
+            .collect::<Result<Vec<_>>>()
     };
     // A template or a result file that cannot be read leaves no batch behind.
     requests(&open, 0)?;
@@ -77,9 +83,14 @@ pub async fn generate(
     let mut generated = Generated::default();
     for round in 0..=plan.regenerations {
         let answers = caller.answers(requests(&open, round)?).await?;
-        let answered = open.into_iter().zip(answers).filter_map(|(asking, answer)| Some((asking, answer?)));
+        let answered = open
+            .into_iter()
+            .zip(answers)
+            .filter_map(|(asking, answer)| Some((asking, answer?)));
         open = answered
-            .filter_map(|(asking, answer)| asking.take(&answer, batch, &plan, round, &mut generated))
+            .filter_map(|(asking, answer)| {
+                asking.take(&answer, batch, &plan, round, &mut generated)
+            })
             .collect();
     }
     let spending = caller.finish()?;
@@ -91,7 +102,7 @@ pub async fn generate(
     let skipped = (!plan.skipped_files.is_empty()).then(|| {
         format!(
             "These files are empty or no documents: {}",
-            callsheet_core::prose::listed(&plan.skipped_files, ", ")
+            callsheet_files::prose::listed(&plan.skipped_files, ", ")
         )
     });
     Ok(Generation {
@@ -102,7 +113,10 @@ pub async fn generate(
         finished,
         cases: generated.cases.len(),
         rejected: generated.rejected,
-        warnings: family::warnings(project, &plan.models).into_iter().chain(skipped).collect(),
+        warnings: family::warnings(project, &plan.models)
+            .into_iter()
+            .chain(skipped)
+            .collect(),
         unused: plan.unused,
         spending,
     })
@@ -115,13 +129,29 @@ fn open<'a>(
     options: Options,
 ) -> Result<(Batch<'a>, Plan)> {
     let last = Batch::all(project, feature).pop();
-    let next = Batch { project, feature, number: last.map_or(1, |last| last.number + 1) };
-    let Some(last) = last.filter(|_| !options.new) else { return Ok((next, Plan::new(next)?)) };
+    let next = Batch {
+        project,
+        feature,
+        number: last.map_or(1, |last| last.number + 1),
+    };
+    let Some(last) = last.filter(|_| !options.new) else {
+        return Ok((next, Plan::new(next)?));
+    };
     match last.stage()? {
         Stage::Generating => {
             // Until something is paid for, or may have been by way of a Batch file, edits still count.
-            let is_begun = last.journal().metadata().is_ok_and(|journal| journal.len() > 0);
-            Ok((last, if is_begun || !calling.batch_in.is_empty() { last.plan()? } else { Plan::new(last)? }))
+            let is_begun = last
+                .journal()
+                .metadata()
+                .is_ok_and(|journal| journal.len() > 0);
+            Ok((
+                last,
+                if is_begun || !calling.batch_in.is_empty() {
+                    last.plan()?
+                } else {
+                    Plan::new(last)?
+                },
+            ))
         }
         stage if stage.is_final() || calling.dry_run => Ok((next, Plan::new(next)?)),
         stage => {
@@ -145,11 +175,16 @@ impl Asking<'_> {
 
     fn request(&self, batch: Batch, plan: &Plan, round: usize) -> Result<Request> {
         let seed = self.seed;
-        let model =
-            batch.project.models.iter().find(|model| model.label() == seed.model).ok_or_else(|| {
-                let problem = batch
-                    .project
-                    .problem(format!("batch {} began with {}, which is gone", batch.number, seed.model));
+        let model = batch
+            .project
+            .models
+            .iter()
+            .find(|model| model.label() == seed.model)
+            .ok_or_else(|| {
+                let problem = batch.project.problem(format!(
+                    "batch {} began with {}, which is gone",
+                    batch.number, seed.model
+                ));
                 Problems::from(
                     problem.help("put it back under `models`, or start another batch with `--new`"),
                 )
@@ -192,7 +227,13 @@ impl Asking<'_> {
         };
         let register = &plan.persona(&self.seed.persona)?.register;
         let forms = std::mem::take(&mut self.forms);
-        let exchanges = exchange::read(answer, forms.len(), &batch.feature.name, &self.id(round), &origin);
+        let exchanges = exchange::read(
+            answer,
+            forms.len(),
+            &batch.feature.name,
+            &self.id(round),
+            &origin,
+        );
         for (position, (case, fault)) in exchanges.into_iter().enumerate() {
             let faults = register.faults(&case.turns).join("; ");
             match fault {
@@ -200,8 +241,10 @@ impl Asking<'_> {
                 None if faults.is_empty() => into.cases.push(case),
                 None => {
                     self.forms.extend(forms.get(position).cloned());
-                    self.polished.push(json!({"text": case.said(), "reason": faults}));
-                    into.rejected.push(case.rejected(Reason::TooPolished, faults));
+                    self.polished
+                        .push(json!({"text": case.said(), "reason": faults}));
+                    into.rejected
+                        .push(case.rejected(Reason::TooPolished, faults));
                 }
             }
         }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use callsheet_core::digest::Digest;
-use callsheet_core::json::shortened;
+use callsheet_files::digest::Digest;
+use callsheet_files::json::shortened;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
@@ -62,7 +62,11 @@ impl Record for Plan {
 
 impl Plan {
     pub(super) fn new(batch: Batch) -> Result<Self> {
-        let Batch { project, feature, number } = batch;
+        let Batch {
+            project,
+            feature,
+            number,
+        } = batch;
         let (personas, scenarios) = sheets(project, feature)?;
         if personas.is_empty() || scenarios.is_empty() {
             let help = "`callsheet silver cast` writes them, or write `personas/` and `scenarios/` yourself";
@@ -74,23 +78,35 @@ impl Plan {
         let corpus = Corpus::load(&feature.docs)?;
         let mut random = crate::seeded(&format!("{}/{number}", feature.name));
         let mut spread = Spread::new(&corpus, &used_before(batch)?, &mut random);
-        let mut forms = FORMS.iter().cycle().skip(random.random_range(0..FORMS.len() as u32) as usize);
+        let mut forms = FORMS
+            .iter()
+            .cycle()
+            .skip(random.random_range(0..FORMS.len() as u32) as usize);
         let models: Vec<String> = project.models.iter().map(|model| model.label()).collect();
         let mut seeds = Vec::new();
         for persona in &personas {
-            let own: Vec<_> = project.gold.iter().filter(|case| persona.gold.contains(&case.id)).collect();
-            for (scenario, model) in
-                scenarios.iter().flat_map(|scenario| models.iter().map(move |model| (scenario, model)))
+            let own: Vec<_> = project
+                .gold
+                .iter()
+                .filter(|case| persona.gold.contains(&case.id))
+                .collect();
+            for (scenario, model) in scenarios
+                .iter()
+                .flat_map(|scenario| models.iter().map(move |model| (scenario, model)))
             {
-                let interests =
-                    format!("{} {} {}", persona.cares_about, scenario.situation, scenario.just_happened);
+                let interests = format!(
+                    "{} {} {}",
+                    persona.cares_about, scenario.situation, scenario.just_happened
+                );
                 let digest = Digest::default()
                     .text(&feature.name)
                     .text(&persona.id)
                     .text(&scenario.id)
                     .text(model)
                     .finish();
-                let examples = own.choose_multiple(&mut random, EXAMPLES).map(|case| queries::said(case));
+                let examples = own
+                    .choose_multiple(&mut random, EXAMPLES)
+                    .map(|case| queries::said(case));
                 seeds.push(Seed {
                     id: format!("seed-{number}-{}", &digest[..12]),
                     persona: persona.id.clone(),
@@ -135,7 +151,13 @@ impl Plan {
 fn used_before(batch: Batch) -> Result<HashSet<Excerpt>> {
     let mut used = HashSet::new();
     for earlier in batch.earlier().filter(|earlier| earlier.is_frozen()) {
-        used.extend(earlier.plan()?.seeds.into_iter().flat_map(|seed| seed.passages));
+        used.extend(
+            earlier
+                .plan()?
+                .seeds
+                .into_iter()
+                .flat_map(|seed| seed.passages),
+        );
     }
     Ok(used)
 }

@@ -12,12 +12,18 @@ use crate::status::status;
 
 pub fn batch_page(batch: Batch) -> Result<String> {
     // The gate's last result is worth reading even when it no longer stands. With none, this refuses.
-    let gated = batch.stored::<Gated>()?.map_or_else(|| batch.passed_gate(), Ok)?;
+    let gated = batch
+        .stored::<Gated>()?
+        .map_or_else(|| batch.passed_gate(), Ok)?;
     let (stage, funnel, plan) = (batch.stage()?, gated.funnel(), batch.plan()?);
     let latest = status(batch.project, batch.feature)?;
     let reason = |reason| {
-        let cases = gated.rejected.iter().filter(|rejection| rejection.reason == reason);
-        let cases = cases.map(|rejection| json!({"said": rejection.case.said(), "detail": rejection.detail}));
+        let cases = gated
+            .rejected
+            .iter()
+            .filter(|rejection| rejection.reason == reason);
+        let cases = cases
+            .map(|rejection| json!({"said": rejection.case.said(), "detail": rejection.detail}));
         json!({"reason": reason.describe(), "cases": Value::from_iter(cases)})
     };
     let review = gated.failure.is_none().then(|| Review::of(batch, &gated)).transpose()?.map(|review| {
@@ -46,10 +52,23 @@ pub fn batch_page(batch: Batch) -> Result<String> {
         "calibration_account": calibration.as_ref().map(|calibration| calibration.describe()),
         "release": batch.stored::<Release>()?,
     });
-    let title = format!("{}, batch {}: {}", batch.feature.name, batch.number, stage.describe());
-    let gist = format!("{} of {} generated cases were kept.", funnel.kept, funnel.generated);
-    Ok(Page { title: &title, gist: &gist, script: include_str!("../../assets/pages/batch.js"), data: &data }
-        .html())
+    let title = format!(
+        "{}, batch {}: {}",
+        batch.feature.name,
+        batch.number,
+        stage.describe()
+    );
+    let gist = format!(
+        "{} of {} generated cases were kept.",
+        funnel.kept, funnel.generated
+    );
+    Ok(Page {
+        title: &title,
+        gist: &gist,
+        script: include_str!("../../assets/pages/batch.js"),
+        data: &data,
+    }
+    .html())
 }
 
 pub fn is_batch_page(html: &str) -> bool {

@@ -9,7 +9,10 @@ fn cases(passed: usize, all: usize) -> Vec<f64> {
 fn the_interval_is_newcombes() {
     // 56/70 less 48/80, the first worked example of his 1998 paper.
     let (estimate, verdict) = gap(&cases(48, 80), &cases(56, 70));
-    assert_eq!(estimate.interval.map(|end| (end * 1e4).round()), [524.0, 3339.0]);
+    assert_eq!(
+        estimate.interval.map(|end| (end * 1e4).round()),
+        [524.0, 3339.0]
+    );
     assert_eq!(verdict, Gap::SilverEasier);
 }
 
@@ -32,5 +35,8 @@ fn a_family_is_the_models_and_not_its_hosts() {
         "openai/Qwen/Qwen3-8B",
         "smol2",
     ];
-    assert_eq!(models.map(family), ["claude", "gpt", "llama", "qwen", "smol"]);
+    assert_eq!(
+        models.map(family),
+        ["claude", "gpt", "llama", "qwen", "smol"]
+    );
 }

@@ -1,8 +1,8 @@
 use callsheet_core::suite::{Rule, read_cases};
-use callsheet_core::text::Passage;
 use callsheet_silver::candidate::Reason;
 use callsheet_silver::corpus::{Corpus, Document};
 use callsheet_silver::gate::citations::{check, cited, key_facts};
+use callsheet_text::Passage;
 use rand::seq::IndexedRandom;
 
 use crate::{random, shared};
@@ -29,24 +29,39 @@ impl Accepted {
         }
         self.true_ones.push(verdict.is_ok());
 
-        let others: Vec<&Document> =
-            corpus.documents.iter().filter(|other| !names.contains(&other.path)).collect();
+        let others: Vec<&Document> = corpus
+            .documents
+            .iter()
+            .filter(|other| !names.contains(&other.path))
+            .collect();
         let mut random = random(self.true_ones.len() as u64);
         for other in others.choose_multiple(&mut random, 10) {
-            self.random_ones.push(check(corpus, &[other], question, answer).is_ok());
+            self.random_ones
+                .push(check(corpus, &[other], question, answer).is_ok());
         }
 
         // Absent by a plain search for its digits, so that the check is not its own referee.
-        let lacks = |number: &String| documents.iter().all(|document| !document.text.contains(number));
+        let lacks = |number: &String| {
+            documents
+                .iter()
+                .all(|document| !document.text.contains(number))
+        };
         for figure in Passage::new(answer).figures() {
-            let Some(digits) = figure.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())
+            let Some(digits) = figure
+                .split(|c: char| !c.is_ascii_digit())
+                .find(|digits| !digits.is_empty())
             else {
                 continue;
             };
-            for other in (13..10_000).map(|number| number.to_string()).filter(lacks).take(3) {
+            for other in (13..10_000)
+                .map(|number| number.to_string())
+                .filter(lacks)
+                .take(3)
+            {
                 let changed = answer.replace(figure, &figure.replacen(digits, &other, 1));
                 let verdict = check(corpus, &documents, question, &changed);
-                self.changed_numbers.push(!matches!(verdict, Err((Reason::UnsupportedNumber, _))));
+                self.changed_numbers
+                    .push(!matches!(verdict, Err((Reason::UnsupportedNumber, _))));
             }
         }
     }
@@ -61,13 +76,25 @@ fn corpus_of(text: &str) -> Corpus {
 #[test]
 fn a_negated_fact_is_no_key_fact() {
     for (answer, fact, is_sound) in [
-        ("Deposits are not refundable in August.", "refundable", false),
+        (
+            "Deposits are not refundable in August.",
+            "refundable",
+            false,
+        ),
         ("Deposits aren’t refundable in August.", "August", false),
-        ("Deposits are refundable in July but never refundable in August.", "refundable", false),
+        (
+            "Deposits are refundable in July but never refundable in August.",
+            "refundable",
+            false,
+        ),
         ("It cannot be refunded, moved or sold.", "moved", false),
         ("The 5% fee does not apply.", "5%", false),
         ("You can leave without notice.", "notice", false),
-        ("Deposits are not refundable in August.", "not refundable", true),
+        (
+            "Deposits are not refundable in August.",
+            "not refundable",
+            true,
+        ),
         ("No, pay by cash or card.", "cash", true),
         ("It is not free. The fee is 5%.", "5%", true),
         ("The fee is 5% and is not refundable.", "5%", true),
@@ -75,7 +102,11 @@ fn a_negated_fact_is_no_key_fact() {
     ] {
         let corpus = corpus_of(answer);
         let facts = key_facts(&[&corpus.documents[0]], "well?", answer, &[fact.to_owned()]);
-        assert_eq!(facts.ok(), is_sound.then(|| vec![fact.to_owned()]), "{fact} in {answer}");
+        assert_eq!(
+            facts.ok(),
+            is_sound.then(|| vec![fact.to_owned()]),
+            "{fact} in {answer}"
+        );
     }
 }
 
@@ -92,30 +123,51 @@ fn a_number_keeps_its_unit() {
         ("in feet: 3.2", "3.2 feet", true),
     ] {
         let corpus = corpus_of(&format!("The maximum draft is {given}."));
-        let verdict =
-            check(&corpus, &[&corpus.documents[0]], "draft?", &format!("The maximum draft is {said}."));
+        let verdict = check(
+            &corpus,
+            &[&corpus.documents[0]],
+            "draft?",
+            &format!("The maximum draft is {said}."),
+        );
         let reason = verdict.err().map(|(reason, _)| reason);
-        assert_eq!(reason, (!is_kept).then_some(Reason::UnsupportedNumber), "{said} for {given}");
+        assert_eq!(
+            reason,
+            (!is_kept).then_some(Reason::UnsupportedNumber),
+            "{said} for {given}"
+        );
     }
 }
 
 #[test]
 #[ignore = "needs CALLSHEET_SHARED"]
 fn true_citations_pass_and_others_do_not() {
-    let (gold, mut accepted) =
-        (read_cases(&shared("data/aws-docs/gold.jsonl")).unwrap(), Accepted::default());
+    let (gold, mut accepted) = (
+        read_cases(&shared("data/aws-docs/gold.jsonl")).unwrap(),
+        Accepted::default(),
+    );
     for feature in ["elb", "forecast", "lambda", "sagemaker"] {
         let corpus = Corpus::load(&shared("data/aws-docs/docs").join(feature)).unwrap();
         for case in gold.iter().filter(|case| case.category() == feature) {
-            let Rule::Answer { expected: Some(answer), .. } = &case.checks[0].rule else {
+            let Rule::Answer {
+                expected: Some(answer),
+                ..
+            } = &case.checks[0].rule
+            else {
                 panic!("{}", case.id)
             };
-            accepted.add(&corpus, &case.grounded_in, case.wording(0)[0], answer);
+            accepted.add(&corpus, &case.grounded_in, case.user_turns(0)[0], answer);
         }
     }
-    let shares =
-        [&accepted.true_ones, &accepted.random_ones, &accepted.changed_numbers].map(|all| share(all));
-    assert!(shares[0] >= 0.9 && shares[1] <= 0.1 && shares[2] == 0.0, "{shares:?}");
+    let shares = [
+        &accepted.true_ones,
+        &accepted.random_ones,
+        &accepted.changed_numbers,
+    ]
+    .map(|all| share(all));
+    assert!(
+        shares[0] >= 0.9 && shares[1] <= 0.1 && shares[2] == 0.0,
+        "{shares:?}"
+    );
 }
 
 /// Long answers in other words than their sources', each of which is only a passage.
@@ -124,19 +176,46 @@ fn true_citations_pass_and_others_do_not() {
 fn paraphrased_answers_mostly_pass() {
     let records = |name: &str| -> Vec<serde_json::Value> {
         let text = std::fs::read_to_string(shared("data/mtrag-cloud").join(name)).unwrap();
-        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        text.lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     };
-    let (folder, file) =
-        (tempfile::tempdir().unwrap(), |id: &serde_json::Value| format!("{}.md", id.as_str().unwrap()));
+    let (folder, file) = (tempfile::tempdir().unwrap(), |id: &serde_json::Value| {
+        format!("{}.md", id.as_str().unwrap())
+    });
     for passage in records("passages.jsonl") {
-        std::fs::write(folder.path().join(file(&passage["id"])), passage["text"].as_str().unwrap()).unwrap();
+        std::fs::write(
+            folder.path().join(file(&passage["id"])),
+            passage["text"].as_str().unwrap(),
+        )
+        .unwrap();
     }
     let (corpus, mut accepted) = (Corpus::load(folder.path()).unwrap(), Accepted::default());
-    for case in records("gold.jsonl").iter().filter(|case| case["answerability"] == "ANSWERABLE") {
-        let names: Vec<String> = case["grounded_in"].as_array().unwrap().iter().map(file).collect();
-        accepted.add(&corpus, &names, &case["turns"].to_string(), case["expected_answer"].as_str().unwrap());
+    for case in records("gold.jsonl")
+        .iter()
+        .filter(|case| case["answerability"] == "ANSWERABLE")
+    {
+        let names: Vec<String> = case["grounded_in"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(file)
+            .collect();
+        accepted.add(
+            &corpus,
+            &names,
+            &case["turns"].to_string(),
+            case["expected_answer"].as_str().unwrap(),
+        );
     }
-    let shares =
-        [&accepted.true_ones, &accepted.random_ones, &accepted.changed_numbers].map(|all| share(all));
-    assert!(shares[0] >= 0.7 && shares[1] <= 0.1 && shares[2] == 0.0, "{shares:?}");
+    let shares = [
+        &accepted.true_ones,
+        &accepted.random_ones,
+        &accepted.changed_numbers,
+    ]
+    .map(|all| share(all));
+    assert!(
+        shares[0] >= 0.7 && shares[1] <= 0.1 && shares[2] == 0.0,
+        "{shares:?}"
+    );
 }

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use callsheet_core::run::Run;
 use callsheet_core::suite::{MAX_REPEATS, Suite};
 use callsheet_engine::agent::Agent;
 use callsheet_engine::runner::Ending;
 use callsheet_report::figures::percent;
 use callsheet_report::terminal::Table;
+use callsheet_runs::Run;
 use callsheet_silver::calibrate::{Attempt, Calibration, Sets};
 use callsheet_silver::shown;
 use serde_json::json;
@@ -46,18 +46,33 @@ impl Calibrate {
             ("agent", Some(self.agent.as_ref().unwrap_or(&project.agent))),
             ("baseline", self.baseline.as_ref()),
         ];
-        let agents: Vec<_> = agents.into_iter().filter_map(|(role, file)| Some((role, file?))).collect();
+        let agents: Vec<_> = agents
+            .into_iter()
+            .filter_map(|(role, file)| Some((role, file?)))
+            .collect();
         // A slip in the second file should not wait for the first agent's runs.
         let gold = attempt.suites()?.gold;
-        agents.iter().try_for_each(|(_, file)| Agent::load(file, &gold).map(drop))?;
+        agents
+            .iter()
+            .try_for_each(|(_, file)| Agent::load(file, &gold).map(drop))?;
 
         let mut runs = Vec::new();
         for (role, file) in agents {
             let suites = attempt.suites()?;
-            let run =
-                |suite, set| self.run(suite, file, attempt.folder.join(format!("{role}-{set}")), output);
-            let Some(gold) = run(suites.gold, "gold")? else { return Ok(Exit::Interrupted) };
-            let Some(silver) = run(suites.silver, "silver")? else { return Ok(Exit::Interrupted) };
+            let run = |suite, set| {
+                self.run(
+                    suite,
+                    file,
+                    attempt.folder.join(format!("{role}-{set}")),
+                    output,
+                )
+            };
+            let Some(gold) = run(suites.gold, "gold")? else {
+                return Ok(Exit::Interrupted);
+            };
+            let Some(silver) = run(suites.silver, "silver")? else {
+                return Ok(Exit::Interrupted);
+            };
             runs.push(Sets { gold, silver });
         }
         let folder = shown(&attempt.folder);
@@ -74,17 +89,32 @@ impl Calibrate {
             )?;
             return Ok(Exit::NoVerdict);
         };
-        calibration.warnings.iter().for_each(|warning| output.note(&format!("warning: {warning}")));
-        let text =
-            table(&calibration) + &lines([calibration.describe(), format!("The runs are in {folder}")]);
+        calibration
+            .warnings
+            .iter()
+            .for_each(|warning| output.note(&format!("warning: {warning}")));
+        let text = table(&calibration)
+            + &lines([calibration.describe(), format!("The runs are in {folder}")]);
         conclude(output, &project, batch.feature, &calibration, &text)?;
-        Ok(if calibration.diverges() { Exit::Fail } else { Exit::Pass })
+        Ok(if calibration.diverges() {
+            Exit::Fail
+        } else {
+            Exit::Pass
+        })
     }
 
     /// `None` if the user stopped it.
-    fn run(&self, suite: Suite, agent: &Path, out: PathBuf, output: Output) -> anyhow::Result<Option<Run>> {
-        let (player, execution) =
-            (Agent::load(agent, &suite)?.into(), Execution::resuming(out, self.concurrency));
+    fn run(
+        &self,
+        suite: Suite,
+        agent: &Path,
+        out: PathBuf,
+        output: Output,
+    ) -> anyhow::Result<Option<Run>> {
+        let (player, execution) = (
+            Agent::load(agent, &suite)?.into(),
+            Execution::resuming(out, self.concurrency),
+        );
         let manifest = execution.plan(&suite, &player, suite.cases.iter(), self.repeats)?;
         let (run, ending) = execution.play((suite, player, manifest), None, output)?;
         match ending.transpose()? {
@@ -99,11 +129,16 @@ impl Calibrate {
     }
 }
 
-fn table(Calibration { cases, pass_rate, .. }: &Calibration) -> String {
+fn table(
+    Calibration {
+        cases, pass_rate, ..
+    }: &Calibration,
+) -> String {
     let mut table = Table::new(&["", "cases", "pass rate", "95% interval"]);
-    for (name, cases, rate) in
-        [("gold", cases.gold, pass_rate.gold), ("silver", cases.silver, pass_rate.silver)]
-    {
+    for (name, cases, rate) in [
+        ("gold", cases.gold, pass_rate.gold),
+        ("silver", cases.silver, pass_rate.silver),
+    ] {
         table.row([
             name.to_owned(),
             cases.to_string(),

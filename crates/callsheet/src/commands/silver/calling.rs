@@ -55,43 +55,77 @@ impl CallingArgs {
         };
         let result = until_interrupted(step(calling))?.transpose()?;
         if result.is_none() {
-            output.note("Interrupted. The replies so far are saved: the same command goes on from them.");
+            output.note(
+                "Interrupted. The replies so far are saved: the same command goes on from them.",
+            );
         }
         Ok(result)
     }
 
     /// For a step that has not finished. Counting or writing the requests is what was asked for.
     pub fn unfinished(&self, spending: &Spending) -> Exit {
-        if self.dry_run || !spending.batch_files.is_empty() { Exit::Pass } else { Exit::NoVerdict }
+        if self.dry_run || !spending.batch_files.is_empty() {
+            Exit::Pass
+        } else {
+            Exit::NoVerdict
+        }
     }
 
     pub fn account(&self, spending: &Spending) -> Vec<String> {
-        let Spending { calls, tokens, journalled, read, unmatched, waiting, .. } = *spending;
+        let Spending {
+            calls,
+            tokens,
+            journalled,
+            read,
+            unmatched,
+            waiting,
+            ..
+        } = *spending;
         let sources = [
-            (calls, format!("{calls} from calls ({})", count(tokens, "token"))),
+            (
+                calls,
+                format!("{calls} from calls ({})", count(tokens, "token")),
+            ),
             (read, format!("{read} from Batch results")),
             (journalled, format!("{journalled} from the journal")),
         ];
-        let sources: Vec<String> =
-            sources.into_iter().filter(|(replies, _)| *replies > 0).map(|(_, text)| text).collect();
-        let mut lines =
-            Vec::from_iter((!sources.is_empty()).then(|| format!("Replies: {}", sources.join(", "))));
+        let sources: Vec<String> = sources
+            .into_iter()
+            .filter(|(replies, _)| *replies > 0)
+            .map(|(_, text)| text)
+            .collect();
+        let mut lines = Vec::from_iter(
+            (!sources.is_empty()).then(|| format!("Replies: {}", sources.join(", "))),
+        );
         if waiting == 0 {
             return lines;
         }
         lines.push(format!(
             "{} {}, of about {} tokens in and {} out",
-            if self.dry_run { "Would make" } else { "Waiting for" },
+            if self.dry_run {
+                "Would make"
+            } else {
+                "Waiting for"
+            },
             count(waiting, "call"),
             thousands(spending.waiting_input_tokens as u64),
             thousands(spending.waiting_output_tokens as u64),
         ));
-        lines.extend(spending.stopped.iter().map(|cause| format!("Stopped: {cause}")));
         lines.extend(
-            (unmatched > 0).then(|| format!("No request matches {}", count(unmatched, "Batch result"))),
+            spending
+                .stopped
+                .iter()
+                .map(|cause| format!("Stopped: {cause}")),
+        );
+        lines.extend(
+            (unmatched > 0)
+                .then(|| format!("No request matches {}", count(unmatched, "Batch result"))),
         );
         let wrote = |file: &PathBuf| {
-            format!("Wrote {}: submit it, then pass its results with --batch-in", file.display())
+            format!(
+                "Wrote {}: submit it, then pass its results with --batch-in",
+                file.display()
+            )
         };
         lines.extend(spending.batch_files.iter().map(wrote));
         lines

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use callsheet_core::text::dedup::DEFAULT_THRESHOLD;
 use callsheet_report::figures::thousands;
 use callsheet_silver::queries::Queries;
+use callsheet_text::dedup::DEFAULT_THRESHOLD;
 
 use crate::output::{Exit, Output};
 
@@ -24,12 +24,16 @@ pub struct Dedup {
 }
 
 fn threshold(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|share| (0.1..=1.0).contains(share)).ok_or("expected a number from 0.1 to 1")
+    text.parse()
+        .ok()
+        .filter(|share| (0.1..=1.0).contains(share))
+        .ok_or("expected a number from 0.1 to 1")
 }
 
 impl Dedup {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let counts = Queries::read(&self.file)?.deduplicate(self.threshold, &self.out, self.force)?;
+        let counts =
+            Queries::read(&self.file)?.deduplicate(self.threshold, &self.out, self.force)?;
         let [kept, dropped] = [counts.kept, counts.dropped].map(|count| thousands(count as u64));
         output.result(&counts, || Ok(format!("Kept {kept}, dropped {dropped}\n")))?;
         Ok(Exit::Pass)

@@ -24,26 +24,44 @@ impl Diversity {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let read = |path: &Path| {
             let queries = Queries::read(path)?;
-            ensure!(!queries.texts().is_empty(), "{}: there are no queries here", path.display());
+            ensure!(
+                !queries.texts().is_empty(),
+                "{}: there are no queries here",
+                path.display()
+            );
             Ok(queries)
         };
-        let (queries, other) = (read(&self.file)?, self.against.as_deref().map(read).transpose()?);
+        let (queries, other) = (
+            read(&self.file)?,
+            self.against.as_deref().map(read).transpose()?,
+        );
         let texts = queries.texts();
-        let (ratios, comparison) = (ratios(&texts), other.map(|other| compare(&texts, &other.texts())));
-        let mut object =
-            json!({"queries": texts.len(), "distinct_1": ratios.distinct_1, "distinct_2": ratios.distinct_2});
+        let (ratios, comparison) = (
+            ratios(&texts),
+            other.map(|other| compare(&texts, &other.texts())),
+        );
+        let mut object = json!({"queries": texts.len(), "distinct_1": ratios.distinct_1, "distinct_2": ratios.distinct_2});
         if let Some(comparison) = &comparison {
             object["verdict"] = json!(comparison.verdict);
             object["against"] = json!(comparison);
         }
-        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = |path: &Path| {
+            path.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
         let against = self.against.as_deref().map(name).zip(comparison.as_ref());
-        output.result(&object, || Ok(describe_comparisons(&name(&self.file), ratios, against)))?;
-        Ok(if comparison.is_some_and(|it| it.verdict == Verdict::Collapsing) {
-            Exit::Fail
-        } else {
-            Exit::Pass
-        })
+        output.result(&object, || {
+            Ok(describe_comparisons(&name(&self.file), ratios, against))
+        })?;
+        Ok(
+            if comparison.is_some_and(|it| it.verdict == Verdict::Collapsing) {
+                Exit::Fail
+            } else {
+                Exit::Pass
+            },
+        )
     }
 }
 
@@ -69,7 +87,11 @@ pub fn describe_comparisons<'a>(
         row(
             "  margin".to_owned(),
             comparison.margin,
-            if comparison.verdict == Verdict::Ok { "ok" } else { "collapsing" },
+            if comparison.verdict == Verdict::Ok {
+                "ok"
+            } else {
+                "collapsing"
+            },
         );
     }
     table.to_string()

@@ -29,7 +29,7 @@ impl Freeze {
             &project,
             batch.feature,
             &frozen,
-            &callsheet_report::terminal::frozen(&batch.feature.name, &frozen),
+            &callsheet_authoring::terminal::frozen(&batch.feature.name, &frozen),
         )?;
         Ok(Exit::Pass)
     }

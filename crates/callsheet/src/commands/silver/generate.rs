@@ -1,6 +1,6 @@
 //! `callsheet silver generate`
 
-use callsheet_core::prose::listed;
+use callsheet_files::prose::listed;
 use callsheet_report::figures::count;
 use callsheet_silver::corpus::Unused;
 use callsheet_silver::gate::Funnel;
@@ -28,15 +28,28 @@ pub struct Generate {
 impl Generate {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let project = self.target.project.load()?;
-        let (feature, options) =
-            (self.target.feature(&project)?, Options { new: self.new, finish: self.finish });
-        let Some(made) =
-            self.calling.run(output, async |calling| generate(&project, feature, calling, options).await)?
+        let (feature, options) = (
+            self.target.feature(&project)?,
+            Options {
+                new: self.new,
+                finish: self.finish,
+            },
+        );
+        let Some(made) = self.calling.run(output, async |calling| {
+            generate(&project, feature, calling, options).await
+        })?
         else {
             return Ok(Exit::Interrupted);
         };
-        made.warnings.iter().for_each(|warning| output.note(&format!("warning: {warning}")));
-        let mut text = vec![format!("{}, batch {}: {}", feature.name, made.batch, count(made.seeds, "seed"))];
+        made.warnings
+            .iter()
+            .for_each(|warning| output.note(&format!("warning: {warning}")));
+        let mut text = vec![format!(
+            "{}, batch {}: {}",
+            feature.name,
+            made.batch,
+            count(made.seeds, "seed")
+        )];
         text.push(describe_unused(&made.unused));
         text.extend(self.calling.account(&made.spending));
         if self.calling.dry_run {
@@ -46,7 +59,8 @@ impl Generate {
             ));
         } else if !made.finished && made.spending.batch_files.is_empty() {
             text.push(
-                "The same command goes on from here, and --finish closes the batch as it is.".to_owned(),
+                "The same command goes on from here, and --finish closes the batch as it is."
+                    .to_owned(),
             );
         }
         let mut text = lines(text);
@@ -67,10 +81,17 @@ impl Generate {
 }
 
 fn describe_unused(unused: &Unused) -> String {
-    let passages = format!("Never used: {} of {}", unused.passages, count(unused.of_passages, "passage"));
+    let passages = format!(
+        "Never used: {} of {}",
+        unused.passages,
+        count(unused.of_passages, "passage")
+    );
     match unused.documents.len() {
         0 if unused.passages == 0 => {
-            format!("Every passage of {} is used", count(unused.of_documents, "document"))
+            format!(
+                "Every passage of {} is used",
+                count(unused.of_documents, "document")
+            )
         }
         0 => passages,
         whole => format!(

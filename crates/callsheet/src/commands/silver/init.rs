@@ -20,10 +20,10 @@ pub struct Init {
 impl Init {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let files = callsheet_silver::init::init(&self.dir, self.prompts)?;
-        let wrote =
-            files.iter().map(|file| format!("Wrote {}", callsheet_silver::shown(&self.dir.join(file))));
-        let next =
-            "Next: check the models and features in silver.yaml, then run `callsheet silver status` there";
+        let wrote = files
+            .iter()
+            .map(|file| format!("Wrote {}", callsheet_silver::shown(&self.dir.join(file))));
+        let next = "Next: check the models and features in silver.yaml, then run `callsheet silver status` there";
         output.result(&json!({"project": self.dir, "files": files}), || {
             Ok(lines(wrote.chain([next.to_owned()])))
         })?;

@@ -109,7 +109,12 @@ fn conclude(
     let mut object = serde_json::to_value(result)?;
     object["stage"] = serde_json::to_value(status.stage)?;
     object["next"] = status.next.as_str().into();
-    output.result(&object, || Ok(format!("{text}{}", plain(&format!("Next: {}\n", status.next)))))
+    output.result(&object, || {
+        Ok(format!(
+            "{text}{}",
+            plain(&format!("Next: {}\n", status.next))
+        ))
+    })
 }
 
 /// Lines of text that users or models had a part in.

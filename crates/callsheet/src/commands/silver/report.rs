@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use callsheet_core::output::write_file;
+use callsheet_files::output::write_file;
 use callsheet_report::replacing::ensure_replaceable;
 use callsheet_silver::batch::Batch;
 use callsheet_silver::pages::{batch_page, is_batch_page};
@@ -33,13 +33,20 @@ impl Report {
         let project = self.target.project.load()?;
         let latest = self.target.batch(&project)?;
         let number = self.batch.unwrap_or(latest.number);
-        let batch = Batch::all(&project, latest.feature).into_iter().find(|batch| batch.number == number);
+        let batch = Batch::all(&project, latest.feature)
+            .into_iter()
+            .find(|batch| batch.number == number);
         let batch = batch.with_context(|| {
-            format!("`{}` has no batch {number}: its latest is {}", latest.feature.name, latest.number)
+            format!(
+                "`{}` has no batch {number}: its latest is {}",
+                latest.feature.name, latest.number
+            )
         })?;
-        let out = self.out.unwrap_or_else(|| batch.folder().join("report.html"));
+        let out = self
+            .out
+            .unwrap_or_else(|| batch.folder().join("report.html"));
         anyhow::ensure!(
-            ["html", "htm"].contains(&callsheet_core::input::extension(&out).as_str()),
+            ["html", "htm"].contains(&callsheet_files::input::extension(&out).as_str()),
             "the name of --out must end in .html"
         );
         ensure_replaceable(&out, "an earlier report of a batch", is_batch_page)?;
@@ -48,7 +55,9 @@ impl Report {
         if self.open {
             output.open(&out);
         }
-        output.result(&json!({"batch": number, "out": shown(&out)}), || Ok(String::new()))?;
+        output.result(&json!({"batch": number, "out": shown(&out)}), || {
+            Ok(String::new())
+        })?;
         Ok(Exit::Pass)
     }
 }

@@ -13,7 +13,8 @@ use super::{FeatureArgs, conclude, lines};
 use crate::output::{Exit, Output};
 use crate::runtime::until_interrupted;
 
-const KEYS: &str = "Type a (accept), r (reject), b (back) or q (quit), and Enter. A note may follow a or r.";
+const KEYS: &str =
+    "Type a (accept), r (reject), b (back) or q (quit), and Enter. A note may follow a or r.";
 
 #[derive(clap::Args)]
 pub struct ReviewArgs {
@@ -50,7 +51,13 @@ impl ReviewArgs {
         };
         let is_interrupted = ended.transpose()?.is_none();
         let outcome = review.outcome();
-        conclude(output, &project, batch.feature, &outcome, &lines([outcome.describe()]))?;
+        conclude(
+            output,
+            &project,
+            batch.feature,
+            &outcome,
+            &lines([outcome.describe()]),
+        )?;
         Ok(match outcome.verdict {
             _ if is_interrupted => Exit::Interrupted,
             Verdict::Accepted => Exit::Pass,
@@ -60,9 +67,15 @@ impl ReviewArgs {
     }
 
     /// Serves the page until the reviewer finishes there.
-    async fn serve(&self, batch: Batch<'_>, review: &mut Review, output: Output) -> anyhow::Result<()> {
+    async fn serve(
+        &self,
+        batch: Batch<'_>,
+        review: &mut Review,
+        output: Output,
+    ) -> anyhow::Result<()> {
         let server = ReviewServer::bind(self.port.unwrap_or(0)).await;
-        let server = server.context("the page cannot be served: choose another --port, or use --terminal")?;
+        let server = server
+            .context("the page cannot be served: choose another --port, or use --terminal")?;
         output.note(&format!(
             "Review {} at {}\nFinish on the page, or stop with Ctrl-C: each decision is saved as it is made. \
              To review here instead, add --terminal.",
@@ -70,7 +83,9 @@ impl ReviewArgs {
             server.link
         ));
         let opens = !self.no_open && std::io::stderr().is_terminal();
-        let launcher = opens.then(|| server.launcher(&batch.folder())).transpose()?;
+        let launcher = opens
+            .then(|| server.launcher(&batch.folder()))
+            .transpose()?;
         launcher.iter().for_each(|file| output.open(file.path()));
         server.serve(batch, review).await;
         Ok(())
@@ -92,8 +107,13 @@ impl ReviewArgs {
                 card.case.id,
                 describe(card)
             ));
-            let Some(line) = input.next().transpose()? else { break };
-            let (key, note) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+            let Some(line) = input.next().transpose()? else {
+                break;
+            };
+            let (key, note) = line
+                .trim()
+                .split_once(char::is_whitespace)
+                .unwrap_or((line.trim(), ""));
             let accepted = match key.to_lowercase().as_str() {
                 "a" | "accept" => true,
                 "r" | "reject" => false,
@@ -111,10 +131,16 @@ impl ReviewArgs {
             review.decide(
                 batch,
                 &card.case.id.clone(),
-                Decision { accepted, note: note.trim().to_owned(), scripted },
+                Decision {
+                    accepted,
+                    note: note.trim().to_owned(),
+                    scripted,
+                },
             )?;
             if !accepted {
-                output.note("That kills the batch. Read on to leave more notes for the next, or quit.");
+                output.note(
+                    "That kills the batch. Read on to leave more notes for the next, or quit.",
+                );
             }
             current = next(review, at + 1);
         }
@@ -122,27 +148,66 @@ impl ReviewArgs {
     }
 }
 
-fn describe(Card { case, persona, scenario, evidence, decision }: &Card) -> String {
+fn describe(
+    Card {
+        case,
+        persona,
+        scenario,
+        evidence,
+        decision,
+    }: &Card,
+) -> String {
     let mut rows: Vec<(&str, String)> = Vec::new();
-    rows.extend(persona.iter().map(|persona| ("Who", format!("{}: {}", persona.name, persona.role))));
-    rows.extend(scenario.iter().map(|scenario| ("Situation", scenario.situation.clone())));
+    rows.extend(
+        persona
+            .iter()
+            .map(|persona| ("Who", format!("{}: {}", persona.name, persona.role))),
+    );
+    rows.extend(
+        scenario
+            .iter()
+            .map(|scenario| ("Situation", scenario.situation.clone())),
+    );
     rows.extend(case.turns.iter().map(|turn| ("They type", turn.clone())));
     rows.extend(case.follow_up.iter().map(|goal| ("And then", goal.clone())));
     let (expected, question) = match case.kind {
-        Kind::Answer => ("Answer", "Would this person write this, and is the answer right?"),
-        Kind::Unanswerable => {
-            ("No answer", "Would this person write this, and do the documents really not answer it?")
-        }
-        Kind::Clarify => ("Ask back", "Would this person write this, and must the agent really ask first?"),
+        Kind::Answer => (
+            "Answer",
+            "Would this person write this, and is the answer right?",
+        ),
+        Kind::Unanswerable => (
+            "No answer",
+            "Would this person write this, and do the documents really not answer it?",
+        ),
+        Kind::Clarify => (
+            "Ask back",
+            "Would this person write this, and must the agent really ask first?",
+        ),
     };
     rows.push((expected, case.expected_answer.clone()));
     rows.extend(case.key_facts.iter().map(|fact| ("Must say", fact.clone())));
-    let source = if case.kind == Kind::Answer { "Source" } else { "Closest" };
-    rows.extend(evidence.iter().map(|passage| (source, format!("{}\n{}", passage.document, passage.text))));
+    let source = if case.kind == Kind::Answer {
+        "Source"
+    } else {
+        "Closest"
+    };
     rows.extend(
-        decision.iter().map(|made| (if made.accepted { "Accepted" } else { "Rejected" }, made.note.clone())),
+        evidence
+            .iter()
+            .map(|passage| (source, format!("{}\n{}", passage.document, passage.text))),
     );
-    let rows =
-        rows.iter().map(|(label, text)| format!("{label:<10} {}\n", text.replace('\n', "\n         │ ")));
+    rows.extend(decision.iter().map(|made| {
+        (
+            if made.accepted {
+                "Accepted"
+            } else {
+                "Rejected"
+            },
+            made.note.clone(),
+        )
+    }));
+    let rows = rows
+        .iter()
+        .map(|(label, text)| format!("{label:<10} {}\n", text.replace('\n', "\n         │ ")));
     format!("{}\n{question}", rows.collect::<String>())
 }

@@ -22,13 +22,28 @@ impl Status {
             None => project.features.as_slice(),
             named => std::slice::from_ref(project.feature(named)?),
         };
-        let all = features.iter().map(|feature| status(&project, feature)).collect::<Result<Vec<_>, _>>()?;
+        let all = features
+            .iter()
+            .map(|feature| status(&project, feature))
+            .collect::<Result<Vec<_>, _>>()?;
         let text = all.iter().map(|status| {
-            let batch = status.batch.map(|number| format!("batch {number}, ")).unwrap_or_default();
-            let version =
-                status.version.as_ref().map(|version| format!(", suite at {version}")).unwrap_or_default();
-            let (stage, gold) = (status.stage.describe(), count(status.gold_cases, "gold case"));
-            format!("{}: {batch}{stage} ({gold}{version})\n  Next: {}", status.feature, status.next)
+            let batch = status
+                .batch
+                .map(|number| format!("batch {number}, "))
+                .unwrap_or_default();
+            let version = status
+                .version
+                .as_ref()
+                .map(|version| format!(", suite at {version}"))
+                .unwrap_or_default();
+            let (stage, gold) = (
+                status.stage.describe(),
+                count(status.gold_cases, "gold case"),
+            );
+            format!(
+                "{}: {batch}{stage} ({gold}{version})\n  Next: {}",
+                status.feature, status.next
+            )
         });
         output.result(&json!({"features": all}), || Ok(lines(text)))?;
         Ok(Exit::Pass)

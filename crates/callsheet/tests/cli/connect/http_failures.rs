@@ -9,39 +9,99 @@ use crate::support::Ran;
 #[test]
 fn a_crash_is_a_failure_an_outage_is_an_error_and_nothing_is_sent_twice() {
     let chunk = "data: {\"choices\": [{\"delta\": {\"content\": \"ok\"}}]}\n\n";
-    let choice =
-        |reason| json_response(json!({"choices": [{"message": {"content": "ok"}, "finish_reason": reason}]}));
+    let choice = |reason| {
+        json_response(json!({"choices": [{"message": {"content": "ok"}, "finish_reason": reason}]}))
+    };
     let table = [
-        (response(500, "application/json", r#"{"detail": "KeyError"}"#), "failed", "HTTP 500: KeyError"),
+        (
+            response(500, "application/json", r#"{"detail": "KeyError"}"#),
+            "failed",
+            "HTTP 500: KeyError",
+        ),
         (String::new(), "failed", "dropped the connection"),
-        ("HTTP/1.1 200 X\r\nContent-Length: 99\r\n\r\nok".into(), "failed", "dropped the connection"),
-        (response(200, "application/json", r#"{"choices": ["#), "failed", "not valid JSON"),
-        (stream(&format!("{chunk}event: error\ndata: boom\n\n")), "failed", "reported an error: boom"),
+        (
+            "HTTP/1.1 200 X\r\nContent-Length: 99\r\n\r\nok".into(),
+            "failed",
+            "dropped the connection",
+        ),
+        (
+            response(200, "application/json", r#"{"choices": ["#),
+            "failed",
+            "not valid JSON",
+        ),
+        (
+            stream(&format!("{chunk}event: error\ndata: boom\n\n")),
+            "failed",
+            "reported an error: boom",
+        ),
         (stream(chunk), "failed", "stream ended before"),
-        (response(200, "text/plain", &"x".repeat((4 << 20) + 1)), "failed", "more than 4 MB"),
-        (stream(&"\n".repeat((32 << 20) + 1)), "failed", "more than 32 MB"),
+        (
+            response(200, "text/plain", &"x".repeat((4 << 20) + 1)),
+            "failed",
+            "more than 4 MB",
+        ),
+        (
+            stream(&"\n".repeat((32 << 20) + 1)),
+            "failed",
+            "more than 32 MB",
+        ),
         (choice("length"), "failed", "token limit"),
         (choice("tool_calls"), "error", "as a `model` agent"),
         (response(503, "text/html", "<html>"), "error", "HTTP 503;"),
-        (response(429, "text/plain", "Slow down"), "error", "lower --concurrency"),
-        (response(200, "text/html", "<!DOCTYPE html> ok"), "error", "a web page"),
-        (json_response(json!({"answer": "ok"})), "error", "its keys are answer"),
-        (json_response(json!({"reply": null})), "error", "there is no reply"),
-        ("HTTP/1.1 307 X\r\nLocation: /there\r\n\r\n".into(), "error", "redirects are not followed"),
+        (
+            response(429, "text/plain", "Slow down"),
+            "error",
+            "lower --concurrency",
+        ),
+        (
+            response(200, "text/html", "<!DOCTYPE html> ok"),
+            "error",
+            "a web page",
+        ),
+        (
+            json_response(json!({"answer": "ok"})),
+            "error",
+            "its keys are answer",
+        ),
+        (
+            json_response(json!({"reply": null})),
+            "error",
+            "there is no reply",
+        ),
+        (
+            "HTTP/1.1 307 X\r\nLocation: /there\r\n\r\n".into(),
+            "error",
+            "redirects are not followed",
+        ),
     ];
     let responses = table.clone();
     let service = Service::start(move |request| {
-        responses[request.json()["messages"][0]["content"].as_str().unwrap().parse::<usize>().unwrap()]
-            .0
-            .clone()
+        responses[request.json()["messages"][0]["content"]
+            .as_str()
+            .unwrap()
+            .parse::<usize>()
+            .unwrap()]
+        .0
+        .clone()
     });
     let inputs: Vec<String> = (0..table.len()).map(|row| row.to_string()).collect();
     let cases = cases(&inputs.iter().map(String::as_str).collect::<Vec<_>>());
-    let trials =
-        trials(&project(&cases, &format!("http: {{url: '{}', preset: openai_chat}}", service.url)), 1);
-    assert_eq!((trials.len(), service.requests().len()), (table.len(), table.len()));
+    let trials = trials(
+        &project(
+            &cases,
+            &format!("http: {{url: '{}', preset: openai_chat}}", service.url),
+        ),
+        1,
+    );
+    assert_eq!(
+        (trials.len(), service.requests().len()),
+        (table.len(), table.len())
+    );
     for (trial, (_, status, message)) in trials.iter().zip(table) {
-        assert!(trial["status"] == status && trial.to_string().contains(message), "{message}: {trial}");
+        assert!(
+            trial["status"] == status && trial.to_string().contains(message),
+            "{message}: {trial}"
+        );
     }
 }
 
@@ -52,30 +112,56 @@ fn a_hang_is_a_failure_and_a_service_that_is_down_is_an_error() {
         String::new()
     });
     let agent = |url: &str| format!("http: {{url: '{url}'}}\ntimeout_seconds: 0.5");
-    assert_eq!(trials(&project(SAYS_OK, &agent(&service.url)), 1)[0]["breakdown"]["kind"], "hung");
+    assert_eq!(
+        trials(&project(SAYS_OK, &agent(&service.url)), 1)[0]["breakdown"]["kind"],
+        "hung"
+    );
 
     // The port is ours, but nothing listens on it.
     let socket = tokio::net::TcpSocket::new_v4().unwrap();
     socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
-    let down = project(SAYS_OK, &agent(&format!("http://{}", socket.local_addr().unwrap())));
-    down.run(&["run", "."]).exits(3).says("cannot reach the agent at 127.0.0.1:");
+    let down = project(
+        SAYS_OK,
+        &agent(&format!("http://{}", socket.local_addr().unwrap())),
+    );
+    down.run(&["run", "."])
+        .exits(3)
+        .says("cannot reach the agent at 127.0.0.1:");
 }
 
 #[test]
 fn keys_reach_the_service_and_nothing_else() {
     let service = Service::start(|request| {
         let echo = request.head.replace("\r\n", " ");
-        response(request.json()["message"].as_str().unwrap().parse().unwrap(), "text/plain", &echo)
+        response(
+            request.json()["message"].as_str().unwrap().parse().unwrap(),
+            "text/plain",
+            &echo,
+        )
     });
     let headers = "{Authorization: 'Bearer ${BOT}', X-Api-Key: s3cret-literal}";
-    let agent = format!("http: {{url: '{}/?key=s3cret-query', headers: {headers}}}", service.url);
+    let agent = format!(
+        "http: {{url: '{}/?key=s3cret-query', headers: {headers}}}",
+        service.url
+    );
     let project = project(&cases(&["200", "500", "400", "401"]), &agent);
     let ran = Ran::of(
-        project.command(&["run", ".", "--out", "run", "--concurrency", "1"]).env("BOT", "s3cret-env"),
+        project
+            .command(&["run", ".", "--out", "run", "--concurrency", "1"])
+            .env("BOT", "s3cret-env"),
     );
-    assert!(service.requests()[3].head.contains("authorization: Bearer s3cret-env\r\n"));
-    let all =
-        [ran.stdout, ran.stderr, project.read("run/trials.jsonl"), project.read("run/run.json")].concat();
+    assert!(
+        service.requests()[3]
+            .head
+            .contains("authorization: Bearer s3cret-env\r\n")
+    );
+    let all = [
+        ran.stdout,
+        ran.stderr,
+        project.read("run/trials.jsonl"),
+        project.read("run/run.json"),
+    ]
+    .concat();
     assert!(all.contains("[hidden]") && !all.contains("s3cret"), "{all}");
 }
 
@@ -83,15 +169,42 @@ fn keys_reach_the_service_and_nothing_else() {
 fn mistakes_in_the_file_are_named_and_no_line_is_quoted() {
     for (settings, message) in [
         ("url: localhost/s3cret", "a full http or https address"),
-        ("url: 'http://{{ user.id }}.localhost/s3cret'", "not in its host"),
-        ("url: 'http://localhost/s3cret', header: x", "unknown key `header`"),
-        ("url: 'http://localhost', headers: 'Key: s3cret'", "must be a map"),
-        ("url: 'http://localhost', headers: {Key: '${CALLSHEET_UNSET}'}", "CALLSHEET_UNSET is not set"),
-        ("url: 'http://localhost', headers: {Key: s3cret", "agent.yaml"),
-        ("url: 'http://localhost', body: {q: '{{ mesage }}'}", "`message`"),
-        ("url: 'http://localhost', body: {q: {{ message }}}", "agent.yaml:1"),
-        ("url: 'http://localhost', body: {q: hello}", "never told what the user says"),
-        ("url: 'http://localhost', reply: '$.a['", "must be a JSONPath"),
+        (
+            "url: 'http://{{ user.id }}.localhost/s3cret'",
+            "not in its host",
+        ),
+        (
+            "url: 'http://localhost/s3cret', header: x",
+            "unknown key `header`",
+        ),
+        (
+            "url: 'http://localhost', headers: 'Key: s3cret'",
+            "must be a map",
+        ),
+        (
+            "url: 'http://localhost', headers: {Key: '${CALLSHEET_UNSET}'}",
+            "CALLSHEET_UNSET is not set",
+        ),
+        (
+            "url: 'http://localhost', headers: {Key: s3cret",
+            "agent.yaml",
+        ),
+        (
+            "url: 'http://localhost', body: {q: '{{ mesage }}'}",
+            "`message`",
+        ),
+        (
+            "url: 'http://localhost', body: {q: {{ message }}}",
+            "agent.yaml:1",
+        ),
+        (
+            "url: 'http://localhost', body: {q: hello}",
+            "never told what the user says",
+        ),
+        (
+            "url: 'http://localhost', reply: '$.a['",
+            "must be a JSONPath",
+        ),
     ] {
         let ran = project(SAYS_OK, &format!("http: {{{settings}}}"))
             .run(&["run", ".", "--json"])

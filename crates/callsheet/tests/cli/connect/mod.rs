@@ -39,13 +39,18 @@ fn python(cases: &str, code: &str) -> Project {
 /// Runs the cases one at a time, in order.
 #[track_caller]
 fn trials(project: &Project, code: i32) -> Vec<Value> {
-    project.run(&["run", ".", "--out", "run", "--concurrency", "1"]).exits(code);
+    project
+        .run(&["run", ".", "--out", "run", "--concurrency", "1"])
+        .exits(code);
     project.trials("run")
 }
 
 fn replies(trial: &Value) -> Vec<&str> {
     let steps = trial["trace"].as_array().unwrap().iter();
-    steps.filter(|step| step["type"] == "reply").map(|step| step["text"].as_str().unwrap()).collect()
+    steps
+        .filter(|step| step["type"] == "reply")
+        .map(|step| step["text"].as_str().unwrap())
+        .collect()
 }
 
 /// A case for each input, which is also its id.

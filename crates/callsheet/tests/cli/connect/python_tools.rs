@@ -31,11 +31,14 @@ def respond(tools):
     let trial = trials(&project, 0).remove(0);
     let log = trial["log"].as_str().unwrap();
     assert!(
-        log.starts_with("(from_: str, limit: int = 5, tags: ") && log.contains("Literal['a', 'b']]"),
+        log.starts_with("(from_: str, limit: int = 5, tags: ")
+            && log.contains("Literal['a', 'b']]"),
         "{log}"
     );
     assert!(
-        log.contains("Find mail.\n\nArgs:\n    from_: The sender.\n    limit: Schema: {\"maximum\": 9}"),
+        log.contains(
+            "Find mail.\n\nArgs:\n    from_: The sender.\n    limit: Schema: {\"maximum\": 9}"
+        ),
         "{log}"
     );
     assert_eq!(
@@ -54,7 +57,13 @@ def respond(tools):
     assert [note['text'] for note in ThreadPoolExecutor(8).map(tools.note_add, texts)] == texts
     return 'ok'
 ";
-    trials(&python("{id: A, input: Hi, changes: [{created: notes, count: 40}]}", code), 0);
+    trials(
+        &python(
+            "{id: A, input: Hi, changes: [{created: notes, count: 40}]}",
+            code,
+        ),
+        0,
+    );
 }
 
 #[test]
@@ -66,9 +75,20 @@ def respond(message, tools):
     while message == 'loop': tools.ping()
     return kept[0].ping() + ' ok'
 ";
-    let trials = trials(&python(&cases(&["first", "stale", "loop", "fresh"]), code), 1);
-    let kinds: Value = trials.iter().map(|trial| trial["breakdown"]["kind"].clone()).collect();
+    let trials = trials(
+        &python(&cases(&["first", "stale", "loop", "fresh"]), code),
+        1,
+    );
+    let kinds: Value = trials
+        .iter()
+        .map(|trial| trial["breakdown"]["kind"].clone())
+        .collect();
     assert_eq!(kinds, json!([null, "crashed", "out_of_steps", null]));
-    assert!(trials[1]["breakdown"]["message"].as_str().unwrap().contains("belong to a finished trial"));
+    assert!(
+        trials[1]["breakdown"]["message"]
+            .as_str()
+            .unwrap()
+            .contains("belong to a finished trial")
+    );
     assert_eq!(trials[1]["trace"].as_array().unwrap().len(), 1);
 }

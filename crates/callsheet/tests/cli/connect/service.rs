@@ -17,9 +17,14 @@ impl Message {
     fn read(stream: &TcpStream) -> Option<Self> {
         let (mut reader, mut head) = (BufReader::new(stream), String::new());
         while reader.read_line(&mut head).ok()? > 2 {}
-        let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+        let length = head
+            .lines()
+            .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
         let mut body = String::new();
-        reader.take(length.unwrap_or(0)).read_to_string(&mut body).ok()?;
+        reader
+            .take(length.unwrap_or(0))
+            .read_to_string(&mut body)
+            .ok()?;
         Some(Self { head, body })
     }
 
@@ -37,9 +42,15 @@ pub fn post(url: &str, headers: &str, body: &Value, wait: Duration) -> Option<Me
     let (address, path) = url.trim_start_matches("http://").split_once('/').unwrap();
     let mut stream = TcpStream::connect(address).unwrap();
     stream.set_read_timeout(Some(wait)).unwrap();
-    let host = if headers.contains("Host:") { String::new() } else { format!("Host: {address}\r\n") };
-    let (body, types) =
-        (body.to_string(), "Content-Type: application/json\r\nAccept: application/json, text/event-stream");
+    let host = if headers.contains("Host:") {
+        String::new()
+    } else {
+        format!("Host: {address}\r\n")
+    };
+    let (body, types) = (
+        body.to_string(),
+        "Content-Type: application/json\r\nAccept: application/json, text/event-stream",
+    );
     let request = format!(
         "POST /{path} HTTP/1.1\r\n{host}{headers}{types}\r\nContent-Length: {}\r\n\r\n{body}",
         body.len()
@@ -80,7 +91,9 @@ impl Service {
 }
 
 pub fn response(status: u16, content_type: &str, body: &str) -> String {
-    format!("HTTP/1.1 {status} X\r\nContent-Type: {content_type}\r\nConnection: close\r\n\r\n{body}")
+    format!(
+        "HTTP/1.1 {status} X\r\nContent-Type: {content_type}\r\nConnection: close\r\n\r\n{body}"
+    )
 }
 
 pub fn json_response(body: Value) -> String {

@@ -27,10 +27,17 @@ echo right
 
 /// A suite of the cases `C0` onwards, in three categories.
 fn project(cases: usize) -> Project {
-    let case =
-        |n| format!("- {{id: C{n}, category: c{}, input: Task {n}, reply: {{contains: [right]}}}}\n", n % 3);
+    let case = |n| {
+        format!(
+            "- {{id: C{n}, category: c{}, input: Task {n}, reply: {{contains: [right]}}}}\n",
+            n % 3
+        )
+    };
     Project::new(&[
-        ("suite/cases/all.yaml", &(0..cases).map(case).collect::<String>()),
+        (
+            "suite/cases/all.yaml",
+            &(0..cases).map(case).collect::<String>(),
+        ),
         ("suite/agent.yaml", "command: [sh, agent.sh, wrong]"),
         ("suite/agent.sh", AGENT),
         ("suite/wrong", ""),
@@ -56,7 +63,10 @@ impl Project {
     fn results(&self, run: &str) -> Value {
         let mut summary = self.run(&["show", run, "--json"]).exits(0).json();
         (summary["run"], summary["latency"]) = (Value::Null, Value::Null);
-        summary["unstable"].as_array_mut().unwrap().sort_by_key(|case| case["id"].to_string());
+        summary["unstable"]
+            .as_array_mut()
+            .unwrap()
+            .sort_by_key(|case| case["id"].to_string());
         summary
     }
 }

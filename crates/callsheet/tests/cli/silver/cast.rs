@@ -13,11 +13,15 @@ fn answer(prompt: &str) -> String {
             persona("Tailor", "g1"),
             persona("Ghost", "g9"),
         ];
-        format!("Here they are:\n```json\n{}\n```", json!({"personas": personas}))
+        format!(
+            "Here they are:\n```json\n{}\n```",
+            json!({"personas": personas})
+        )
     } else if prompt.contains("In which situation") {
         json!([{"name": "Due day", "situation": "No money", "gold": "g1"}]).to_string()
     } else {
-        json!({"personas": [{"name": "Son", "role": "Pays for her", "anchored_to": "farmer"}]}).to_string()
+        json!({"personas": [{"name": "Son", "role": "Pays for her", "anchored_to": "farmer"}]})
+            .to_string()
     }
 }
 
@@ -26,15 +30,33 @@ fn sheets_are_anchored_and_edits_survive() {
     let model = ScriptedModel::start(|request| says(&answer(prompt(request))));
     let project = project(&model, 0);
     let own = project.read("personas/vendor.yaml");
-    silver(&project, "cast").exits(0).says("personas/ghost: it is anchored to no gold case");
+    silver(&project, "cast")
+        .exits(0)
+        .says("personas/ghost: it is anchored to no gold case");
     assert!(prompt(&model.requests()[1]).contains("Farmer: Borrows"));
-    assert!(project.read("personas/farmer.yaml").contains("origin: derived\ngold: [g1]"));
-    assert!(project.read("personas/son.yaml").contains("origin: extrapolated\nanchored_to: farmer"));
+    assert!(
+        project
+            .read("personas/farmer.yaml")
+            .contains("origin: derived\ngold: [g1]")
+    );
+    assert!(
+        project
+            .read("personas/son.yaml")
+            .contains("origin: extrapolated\nanchored_to: farmer")
+    );
 
     std::fs::remove_file(project.path("personas/tailor.yaml")).unwrap();
-    assert_eq!(silver(&project, "cast --json").exits(0).json()["written"], json!([]));
-    assert_eq!((project.read("personas/vendor.yaml"), model.requests().len()), (own, 3));
-    silver(&project, "generate --dry-run").exits(0).says("3 seeds");
+    assert_eq!(
+        silver(&project, "cast --json").exits(0).json()["written"],
+        json!([])
+    );
+    assert_eq!(
+        (project.read("personas/vendor.yaml"), model.requests().len()),
+        (own, 3)
+    );
+    silver(&project, "generate --dry-run")
+        .exits(0)
+        .says("3 seeds");
 }
 
 #[test]
@@ -44,15 +66,23 @@ fn a_cast_can_be_made_through_batch_files() {
     silver(&project, "cast --batch-out requests.jsonl")
         .exits(0)
         .says("Next: callsheet silver cast --batch-in");
-    silver(&project, "cast --batch-in requests.jsonl").exits(2).says("this is a request, not its result");
+    silver(&project, "cast --batch-in requests.jsonl")
+        .exits(2)
+        .says("this is a request, not its result");
     for _ in 0..3 {
-        let [request]: [Value; 1] = json_lines(&project.path("requests.jsonl")).try_into().unwrap();
+        let [request]: [Value; 1] = json_lines(&project.path("requests.jsonl"))
+            .try_into()
+            .unwrap();
         let body = json!({"choices": [{"message": {"content": answer(prompt(&request["body"]))}}]});
         project.write(
             "results.jsonl",
             json!({"custom_id": request["custom_id"], "response": {"body": body}}).to_string(),
         );
-        silver(&project, "cast --batch-in results.jsonl --batch-out requests.jsonl").exits(0);
+        silver(
+            &project,
+            "cast --batch-in results.jsonl --batch-out requests.jsonl",
+        )
+        .exits(0);
     }
     assert!(project.path("scenarios/due-day.yaml").exists() && model.requests().is_empty());
     assert_eq!(project.read("requests.jsonl"), "");

@@ -13,8 +13,13 @@ fn each_bad_case_is_rejected_for_its_own_reason() {
         let prompt = prompt(request);
         if prompt.contains("Check the claim") {
             assert!(prompt.contains("grace period"));
-            let answered = json!({"quote": "3 days", "answered": prompt.contains("any slack")}).to_string();
-            return says(if prompt.contains("garble") { "Hm." } else { &answered });
+            let answered =
+                json!({"quote": "3 days", "answered": prompt.contains("any slack")}).to_string();
+            return says(if prompt.contains("garble") {
+                "Hm."
+            } else {
+                &answered
+            });
         }
         let unanswerable =
             |said| json!({"turns": [said], "kind": "unanswerable", "expected_answer": "Say so."});
@@ -27,8 +32,14 @@ fn each_bad_case_is_rejected_for_its_own_reason() {
             exchange("so how much is the late fee"),
             exchange("Agent: how can i help"),
             with(exchange("b"), json!({"grounded_in": ["rates.md"]})),
-            with(exchange("c"), json!({"expected_answer": "The late fee is 3% of the overdue instalment."})),
-            with(exchange("d"), json!({"expected_answer": "Bailiffs confiscate livestock over 2%."})),
+            with(
+                exchange("c"),
+                json!({"expected_answer": "The late fee is 3% of the overdue instalment."}),
+            ),
+            with(
+                exchange("d"),
+                json!({"expected_answer": "Bailiffs confiscate livestock over 2%."}),
+            ),
             exchange("is it 2%"),
             unanswerable("any slack"),
             unanswerable("garble"),
@@ -37,9 +48,14 @@ fn each_bad_case_is_rejected_for_its_own_reason() {
         ])
     });
     let project = project(&model, 1);
-    project.write("silver.yaml", project.read("silver.yaml") + "exchanges_per_seed: 12");
+    project.write(
+        "silver.yaml",
+        project.read("silver.yaml") + "exchanges_per_seed: 12",
+    );
     silver(&project, "generate").exits(0);
-    silver(&project, "gate --dry-run").exits(0).says("Would make 3 calls");
+    silver(&project, "gate --dry-run")
+        .exits(0)
+        .says("Would make 3 calls");
     let result = silver(&project, "gate --json").exits(0).json();
     let expected = "duplicate duplicate not_a_user missing_document unsupported_number unsupported_terms no_key_fact \
         answerable unconfirmed";
@@ -47,8 +63,14 @@ fn each_bad_case_is_rejected_for_its_own_reason() {
     assert_eq!(result["rejected"][1]["detail"], "it repeats gold case g1");
     let gated: Value = serde_json::from_str(&project.read("batches/loans/1/gate.json")).unwrap();
     let first = &gated["kept"][0]["case"];
-    assert_eq!([&first["grounded_in"], &first["key_facts"]], [&json!(["fees.md"]), &json!(["2%"])]);
-    silver(&project, "gate").exits(0).says("3 from the journal").says("3  kept");
+    assert_eq!(
+        [&first["grounded_in"], &first["key_facts"]],
+        [&json!(["fees.md"]), &json!(["2%"])]
+    );
+    silver(&project, "gate")
+        .exits(0)
+        .says("3 from the journal")
+        .says("3  kept");
 }
 
 #[test]
@@ -56,23 +78,31 @@ fn a_collapsed_batch_fails_the_gate() {
     let calls = AtomicUsize::new(0);
     let model = ScriptedModel::start(move |request| match calls.fetch_add(1, Ordering::SeqCst) {
         0..10 => varied(request),
-        call => writes((0..3).map(|n| exchange(&format!("please tell me about a{call}x{n} b{call}x{n}")))),
+        call => writes(
+            (0..3).map(|n| exchange(&format!("please tell me about a{call}x{n} b{call}x{n}"))),
+        ),
     });
     let project = project(&model, 10);
     silver(&project, "generate").exits(0);
     silver(&project, "gate").exits(0);
     silver(&project, "generate --new").exits(0);
-    silver(&project, "gate").exits(1).says("less varied than batch 1's").says("gold, at");
+    silver(&project, "gate")
+        .exits(1)
+        .says("less varied than batch 1's")
+        .says("gold, at");
     review(&project, "a\n").exits(2).says("it failed the gate");
 }
 
 #[test]
 #[ignore = "needs CALLSHEET_SHARED"]
 fn a_small_models_recorded_junk_is_rejected() {
-    let junk =
-        std::fs::read_to_string(shared("data/model-replies/05-seed-generation-json-schema.json")).unwrap();
-    let model =
-        ScriptedModel::start(move |_| ([("content-type", "application/json")], junk.clone()).into_response());
+    let junk = std::fs::read_to_string(shared(
+        "data/model-replies/05-seed-generation-json-schema.json",
+    ))
+    .unwrap();
+    let model = ScriptedModel::start(move |_| {
+        ([("content-type", "application/json")], junk.clone()).into_response()
+    });
     let project = project(&model, 1);
     project.write("personas/vendor.yaml", "role: Sells fish");
     silver(&project, "generate").exits(0);
@@ -87,8 +117,9 @@ fn a_small_models_recorded_junk_is_rejected() {
 fn a_batch_from_the_local_model_runs_to_the_end() {
     let url = std::env::var("CALLSHEET_LOCAL_MODEL").expect("set CALLSHEET_LOCAL_MODEL");
     let project = project(&ScriptedModel::start(varied), 1);
-    let model =
-        format!("{{provider: openai, name: smol, base_url: '{url}', max_tokens: 200, temperature: 0}}");
+    let model = format!(
+        "{{provider: openai, name: smol, base_url: '{url}', max_tokens: 200, temperature: 0}}"
+    );
     project.write(
         "silver.yaml",
         format!(
@@ -98,7 +129,8 @@ fn a_batch_from_the_local_model_runs_to_the_end() {
     assert_eq!(silver(&project, "generate --json").json()["finished"], true);
     let funnel = &silver(&project, "gate --json").json()["funnel"];
     assert!(
-        funnel["generated"].as_u64() >= Some(2) && funnel["kept"].as_u64() < funnel["generated"].as_u64(),
+        funnel["generated"].as_u64() >= Some(2)
+            && funnel["kept"].as_u64() < funnel["generated"].as_u64(),
         "{funnel}"
     );
 }

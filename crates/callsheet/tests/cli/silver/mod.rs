@@ -22,29 +22,47 @@ const FEES: &str =
 
 /// One feature, one persona who does not punctuate, and a scenario for each seed.
 fn project(model: &ScriptedModel, seeds: usize) -> Project {
-    let settings =
-        format!("gold: gold.yaml\nmodels: [{}]\nfeatures: {{loans: {{docs: docs}}}}\n", model.spec());
+    let settings = format!(
+        "gold: gold.yaml\nmodels: [{}]\nfeatures: {{loans: {{docs: docs}}}}\n",
+        model.spec()
+    );
     let project = Project::new(&[
         ("silver.yaml", &settings),
-        ("gold.yaml", "- {id: g1, input: how much is the late fee, expected_answer: 2%}"),
+        (
+            "gold.yaml",
+            "- {id: g1, input: how much is the late fee, expected_answer: 2%}",
+        ),
         ("docs/fees.md", FEES),
         (
             "personas/vendor.yaml",
             "role: Sells fish\nvocabulary: Says fine, never says \"penalty\" or \"arrears\"\ntyping_style: short, no punctuation",
         ),
     ]);
-    (0..seeds)
-        .for_each(|seed| project.write(&format!("scenarios/s{seed}.yaml"), format!("situation: Day {seed}")));
+    (0..seeds).for_each(|seed| {
+        project.write(
+            &format!("scenarios/s{seed}.yaml"),
+            format!("situation: Day {seed}"),
+        )
+    });
     project
 }
 
 fn silver(project: &Project, line: &str) -> Ran {
-    project.run(&["silver"].into_iter().chain(line.split(' ')).collect::<Vec<_>>())
+    project.run(
+        &["silver"]
+            .into_iter()
+            .chain(line.split(' '))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn with_input(project: &Project, args: &[&str], input: &str) -> Ran {
     project.write("input.txt", input);
-    Ran::of(project.command(args).stdin(File::open(project.path("input.txt")).unwrap()))
+    Ran::of(
+        project
+            .command(args)
+            .stdin(File::open(project.path("input.txt")).unwrap()),
+    )
 }
 
 fn review(project: &Project, decisions: &str) -> Ran {
@@ -52,7 +70,9 @@ fn review(project: &Project, decisions: &str) -> Ran {
 }
 
 fn prompt(request: &Value) -> &str {
-    request["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap()
+    request["messages"].as_array().unwrap().last().unwrap()["content"]
+        .as_str()
+        .unwrap()
 }
 
 /// A sound exchange.
@@ -62,7 +82,7 @@ fn exchange(said: &str) -> Value {
 }
 
 fn with(mut exchange: Value, changes: Value) -> Value {
-    callsheet_core::json::merge_patch(&mut exchange, &changes);
+    callsheet_files::json::merge_patch(&mut exchange, &changes);
     exchange
 }
 
@@ -72,8 +92,10 @@ fn writes(exchanges: impl IntoIterator<Item = Value>) -> Response {
 
 /// Three sound exchanges, in words that depend on the request alone.
 fn varied(request: &Value) -> Response {
-    let words =
-        |n| callsheet_core::digest::Digest::of(&json!([prompt(request), n])).replace(['0', '1', '2'], " x");
+    let words = |n| {
+        callsheet_files::digest::Digest::of(&json!([prompt(request), n]))
+            .replace(['0', '1', '2'], " x")
+    };
     writes((0..3).map(|n| exchange(&format!("fine {}", words(n)))))
 }
 

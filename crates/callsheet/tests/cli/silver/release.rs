@@ -18,16 +18,29 @@ fn a_review_is_saved_as_it_goes_and_void_once_the_batch_changes() {
         .exits(3)
         .says("3 of 20 cases are read")
         .says("grace period of 3 days");
-    review(&project, "yes\n").exits(2).says("`yes` is no decision");
-    silver(&project, "freeze --version 1 -m x --waive-calibration x").exits(2).says("review is not finished");
-    review(&project, &"a\n".repeat(17)).exits(0).says("4 of 20").says("under 14%");
+    review(&project, "yes\n")
+        .exits(2)
+        .says("`yes` is no decision");
+    silver(&project, "freeze --version 1 -m x --waive-calibration x")
+        .exits(2)
+        .says("review is not finished");
+    review(&project, &"a\n".repeat(17))
+        .exits(0)
+        .says("4 of 20")
+        .says("under 14%");
 
     project.write("docs/other.md", "Nothing cites this.");
-    silver(&project, "freeze --version 1 -m x --waive-calibration x").exits(2).says("changed since the gate");
-    silver(&project, "gate").exits(0).says("Next: callsheet silver calibrate");
+    silver(&project, "freeze --version 1 -m x --waive-calibration x")
+        .exits(2)
+        .says("changed since the gate");
+    silver(&project, "gate")
+        .exits(0)
+        .says("Next: callsheet silver calibrate");
     project.write("docs/fees.md", format!("{FEES}But not on Sundays."));
     silver(&project, "gate").exits(0);
-    review(&project, "q\n").exits(3).says("voids 20 earlier decisions");
+    review(&project, "q\n")
+        .exits(3)
+        .says("voids 20 earlier decisions");
 }
 
 #[test]
@@ -35,8 +48,12 @@ fn one_wrong_case_kills_the_batch_and_its_note_feeds_the_next() {
     let model = ScriptedModel::start(varied);
     let project = project(&model, 1);
     generate_and_gate(&project);
-    review(&project, "a\nr nobody calls it that\nq\n").exits(1).says("killed");
-    silver(&project, "freeze --version 1 -m x --waive-calibration x").exits(2).says("killed");
+    review(&project, "a\nr nobody calls it that\nq\n")
+        .exits(1)
+        .says("killed");
+    silver(&project, "freeze --version 1 -m x --waive-calibration x")
+        .exits(2)
+        .says("killed");
     silver(&project, "generate").exits(0).says("batch 2");
     assert!(prompt(&model.requests()[1]).contains("nobody calls it that"));
 }
@@ -50,10 +67,14 @@ fn a_rejection_outlasts_edits_to_the_documents() {
     // Each edit draws another 20 of the 90 cases.
     for day in ["Sundays", "Mondays", "Fridays"] {
         project.write("docs/fees.md", format!("{FEES}We close on {day}."));
-        silver(&project, "gate").exits(0).says("Next: callsheet silver generate");
+        silver(&project, "gate")
+            .exits(0)
+            .says("Next: callsheet silver generate");
         review(&project, &"a\n".repeat(20)).exits(1).says("killed");
     }
-    silver(&project, "freeze --version 1 -m x --waive-calibration x").exits(2).says("killed");
+    silver(&project, "freeze --version 1 -m x --waive-calibration x")
+        .exits(2)
+        .says("killed");
 }
 
 #[test]
@@ -61,11 +82,27 @@ fn a_later_batch_makes_a_new_version() {
     let model = ScriptedModel::start(varied);
     let project = project(&model, 1);
     generate_and_gate(&project);
-    review(&project, "a\na\na\n").exits(0).says("All 3 cases of the batch");
-    silver(&project, "freeze --version 1 -m First").exits(2).says("not calibrated");
-    silver(&project, "freeze --version 1 -m First --waive-calibration new-feature").exits(0);
-    assert!(project.read("suites/loans/CHANGELOG.md").contains("Calibration waived: new-feature"));
-    assert!(project.read("suites/loans/CHANGELOG.md").contains("3 of the decisions came from a script"));
+    review(&project, "a\na\na\n")
+        .exits(0)
+        .says("All 3 cases of the batch");
+    silver(&project, "freeze --version 1 -m First")
+        .exits(2)
+        .says("not calibrated");
+    silver(
+        &project,
+        "freeze --version 1 -m First --waive-calibration new-feature",
+    )
+    .exits(0);
+    assert!(
+        project
+            .read("suites/loans/CHANGELOG.md")
+            .contains("Calibration waived: new-feature")
+    );
+    assert!(
+        project
+            .read("suites/loans/CHANGELOG.md")
+            .contains("3 of the decisions came from a script")
+    );
     review(&project, "").exits(0);
     silver(&project, "gate").exits(2).says("frozen already");
 
@@ -73,24 +110,35 @@ fn a_later_batch_makes_a_new_version() {
     project.write("prompts/generate.md", "{{ scenario.situation }}");
     project.write("scenarios/again.yaml", "situation: Something else");
     let first = prompt(&model.requests()[0]).to_owned();
-    project.write("scenarios/s0.yaml", format!("situation: {}", serde_json::json!(first)));
+    project.write(
+        "scenarios/s0.yaml",
+        format!("situation: {}", serde_json::json!(first)),
+    );
     silver(&project, "generate").exits(0);
-    silver(&project, "gate").exits(0).says("it repeats frozen case").says("3  kept");
-    review(&project, "a\na\na\n").exits(0);
-    silver(&project, "freeze --version 1 -m Second --waive-calibration x")
-        .exits(2)
-        .says("choose a new version");
-    project.run(&["check", "suites/loans"]).exits(0);
-    silver(&project, "freeze --version 2 -m Second --waive-calibration x")
+    silver(&project, "gate")
         .exits(0)
-        .says("as 2, with 6 cases");
+        .says("it repeats frozen case")
+        .says("3  kept");
+    review(&project, "a\na\na\n").exits(0);
+    silver(
+        &project,
+        "freeze --version 1 -m Second --waive-calibration x",
+    )
+    .exits(2)
+    .says("choose a new version");
+    project.run(&["check", "suites/loans"]).exits(0);
+    silver(
+        &project,
+        "freeze --version 2 -m Second --waive-calibration x",
+    )
+    .exits(0)
+    .says("as 2, with 6 cases");
 }
 
 #[test]
 fn a_changed_document_does_not_leave_a_wrong_answer_frozen() {
     let model = ScriptedModel::start(|request| {
-        let grace =
-            serde_json::json!({"expected_answer": "A grace period of 3 days.", "key_facts": ["3 days"]});
+        let grace = serde_json::json!({"expected_answer": "A grace period of 3 days.", "key_facts": ["3 days"]});
         let changed = super::with(super::exchange("any slack"), grace);
         if prompt(request).contains("5%") {
             super::writes([changed])
@@ -102,9 +150,15 @@ fn a_changed_document_does_not_leave_a_wrong_answer_frozen() {
     for (version, exit) in [(1, 0), (2, 2)] {
         generate_and_gate(&project);
         review(&project, "a\n").exits(0);
-        let ran =
-            silver(&project, &format!("freeze --version {version} -m x --waive-calibration x")).exits(exit);
-        assert_eq!(ran.stderr.contains("no longer hold the facts"), version == 2);
+        let ran = silver(
+            &project,
+            &format!("freeze --version {version} -m x --waive-calibration x"),
+        )
+        .exits(exit);
+        assert_eq!(
+            ran.stderr.contains("no longer hold the facts"),
+            version == 2
+        );
         project.write("docs/fees.md", FEES.replace("2%", "5%"));
     }
 }

@@ -1,10 +1,13 @@
-use callsheet_core::input::{Problems, files_below};
+use callsheet_files::input::{Problems, files_below};
 
 use super::with_input;
 use crate::support::{Project, repo};
 
 fn example() -> Project {
-    let (project, folder) = (Project::new(&[]), std::path::PathBuf::from(repo("examples/microfinance")));
+    let (project, folder) = (
+        Project::new(&[]),
+        std::path::PathBuf::from(repo("examples/microfinance")),
+    );
     for (path, name) in files_below(&folder, &folder, &mut Problems::default()) {
         project.write(&name, std::fs::read(path).unwrap());
     }
@@ -14,45 +17,89 @@ fn example() -> Project {
 #[test]
 fn the_manuals_commands_lead_from_gold_to_a_run_for_each_feature() {
     let manual = std::fs::read_to_string(repo("docs/silver.md")).unwrap();
-    let block = manual.split("```sh").nth(1).unwrap().split("```").next().unwrap();
-    let commands: Vec<&str> = block.lines().filter_map(|line| line.strip_prefix("callsheet ")).collect();
+    let block = manual
+        .split("```sh")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    let commands: Vec<&str> = block
+        .lines()
+        .filter_map(|line| line.strip_prefix("callsheet "))
+        .collect();
     assert_eq!(commands.len(), 7);
     let project = example();
     for feature in ["repayment", "eligibility", "savings"] {
         for command in &commands {
             // The page has tests of its own, in a browser.
-            let command = command.replace("review", "review --terminal").replace("repayment", feature);
+            let command = command
+                .replace("review", "review --terminal")
+                .replace("repayment", feature);
             // Every other piece is in quotes.
             let pieces = command.split('"').enumerate();
             let args: Vec<&str> = pieces
-                .flat_map(
-                    |(at, piece)| if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() },
-                )
+                .flat_map(|(at, piece)| {
+                    if at % 2 == 1 {
+                        vec![piece]
+                    } else {
+                        piece.split_whitespace().collect()
+                    }
+                })
                 .collect();
             let ran = with_input(&project, &args, &"a\n".repeat(20));
             // The example's agent fails some cases, and the failures name their feature.
-            let ran =
-                if args[0] == "run" { ran.exits(1).says(&format!("FAIL  {feature}-")) } else { ran.exits(0) };
+            let ran = if args[0] == "run" {
+                ran.exits(1).says(&format!("FAIL  {feature}-"))
+            } else {
+                ran.exits(0)
+            };
             if (feature, args[1]) == ("repayment", "gate") {
-                let funnel = manual.split("```\n").find(|block| block.contains("  generated\n")).unwrap();
+                let funnel = manual
+                    .split("```\n")
+                    .find(|block| block.contains("  generated\n"))
+                    .unwrap();
                 ran.says(funnel);
             }
         }
-        project.run(&["check", &format!("suites/{feature}")]).exits(0).says("matches its lock, version 1");
+        project
+            .run(&["check", &format!("suites/{feature}")])
+            .exits(0)
+            .says("matches its lock, version 1");
     }
-    assert!(project.read("suites/repayment/docs/changing-a-loan.html.md").contains("## Payment holiday"));
-    assert!(project.read("suites/repayment/CHANGELOG.md").contains("written by claude-written-example"));
+    assert!(
+        project
+            .read("suites/repayment/docs/changing-a-loan.html.md")
+            .contains("## Payment holiday")
+    );
+    assert!(
+        project
+            .read("suites/repayment/CHANGELOG.md")
+            .contains("written by claude-written-example")
+    );
 }
 
 #[test]
 fn init_finds_the_gold_set_and_the_features() {
     let project = example();
-    project.run(&["silver", "init"]).exits(2).says("already there");
+    project
+        .run(&["silver", "init"])
+        .exits(2)
+        .says("already there");
     std::fs::remove_file(project.path("silver.yaml")).unwrap();
-    project.run(&["silver", "status"]).exits(2).says("callsheet silver init");
-    project.run(&["silver", "init", "--prompts"]).exits(0).says("prompts/generate.md");
+    project
+        .run(&["silver", "status"])
+        .exits(2)
+        .says("callsheet silver init");
+    project
+        .run(&["silver", "init", "--prompts"])
+        .exits(0)
+        .says("prompts/generate.md");
     let status = project.run(&["silver", "status", "--json"]).exits(0).json();
     assert_eq!(status["features"][1]["gold_cases"], 10);
     assert_eq!(status["features"][1]["next"], "callsheet silver cast");
-    project.run(&["silver", "generate", "repaymnt"]).exits(2).says("did you mean `repayment`?");
+    project
+        .run(&["silver", "generate", "repaymnt"])
+        .exits(2)
+        .says("did you mean `repayment`?");
 }

@@ -20,7 +20,9 @@ pub struct Ran {
 impl Project {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let project = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| project.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| project.write(name, text));
         project
     }
 
@@ -65,7 +67,11 @@ impl Ran {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code, code,
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout, self.stderr
+        );
         self
     }
 
@@ -88,7 +94,11 @@ impl Ran {
 }
 
 pub fn json_lines(path: &Path) -> Vec<Value> {
-    std::fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    std::fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 /// A path in the repository.
@@ -98,5 +108,8 @@ pub fn repo(path: &str) -> String {
 
 /// A path in the folder of public data, which ignored tests need.
 pub fn shared(path: &str) -> String {
-    format!("{}/{path}", std::env::var("CALLSHEET_SHARED").expect("set CALLSHEET_SHARED"))
+    format!(
+        "{}/{path}",
+        std::env::var("CALLSHEET_SHARED").expect("set CALLSHEET_SHARED")
+    )
 }

@@ -15,23 +15,37 @@ pub struct ScriptedModel {
 impl ScriptedModel {
     /// `script` gets each request's body.
     pub fn start(script: impl Fn(&Value) -> Response + Send + Sync + 'static) -> Self {
-        let runtime =
-            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .unwrap();
+        let listener = runtime
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let (requests, script) = (Arc::new(Mutex::new(Vec::new())), Arc::new(script));
         let seen = Arc::clone(&requests);
         let answer = move |Json(request): Json<Value>| async move {
             seen.lock().unwrap().push(request.clone());
-            tokio::task::spawn_blocking(move || script(&request)).await.unwrap()
+            tokio::task::spawn_blocking(move || script(&request))
+                .await
+                .unwrap()
         };
         runtime.spawn(async { axum::serve(listener, Router::new().fallback(answer)).await });
-        Self { url, requests, _runtime: runtime }
+        Self {
+            url,
+            requests,
+            _runtime: runtime,
+        }
     }
 
     /// The value of a `model:` key.
     pub fn spec(&self) -> String {
-        format!("{{provider: openai, name: scripted, base_url: '{}'}}", self.url)
+        format!(
+            "{{provider: openai, name: scripted, base_url: '{}'}}",
+            self.url
+        )
     }
 
     pub fn requests(&self) -> Vec<Value> {
@@ -54,10 +68,18 @@ pub fn says(text: &str) -> Response {
 pub fn calls(calls: &[(&str, &str)]) -> Response {
     let call = |(index, (name, arguments)): (usize, &(&str, &str))| json!({"id": format!("call_{index}"), "type": "function", "function": {"name": name, "arguments": arguments}});
     let calls: Value = calls.iter().enumerate().map(call).collect();
-    reply(json!({"role": "assistant", "content": null, "tool_calls": calls}), "tool_calls")
+    reply(
+        json!({"role": "assistant", "content": null, "tool_calls": calls}),
+        "tool_calls",
+    )
 }
 
 /// The messages of a request that have this role.
 pub fn messages<'a>(request: &'a Value, role: &str) -> Vec<&'a Value> {
-    request["messages"].as_array().unwrap().iter().filter(|message| message["role"] == role).collect()
+    request["messages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|message| message["role"] == role)
+        .collect()
 }

@@ -18,15 +18,26 @@ const TIMED: [&str; 3] = ["started", "seconds", "latency"];
 static TIMES: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
     let patterns = [
         // Progress is printed every few seconds, so a fast machine prints none.
-        (r"(?m)^\d+/\d+ (trials|calls), \d+ failed, \d+ in error\n", ""),
-        (r"(Latency\W+median )[\d.]+ m?s(, 95th percentile )[\d.]+ m?s", "$1[time]$2[time]"),
-        (r"(Time a trial\W+)[\d.]+ m?s → [\d.]+ m?s( \([^)]*\))?", "$1[time] → [time]"),
+        (
+            r"(?m)^\d+/\d+ (trials|calls), \d+ failed, \d+ in error\n",
+            "",
+        ),
+        (
+            r"(Latency\W+median )[\d.]+ m?s(, 95th percentile )[\d.]+ m?s",
+            "$1[time]$2[time]",
+        ),
+        (
+            r"(Time a trial\W+)[\d.]+ m?s → [\d.]+ m?s( \([^)]*\))?",
+            "$1[time] → [time]",
+        ),
         // These are the end of a trial's heading, JUnit's attribute and the CSV's `seconds`.
         (r"(?m), [\d.]+ m?s(\)?)$", ", [time]$1"),
         (r#" time="[\d.]+""#, r#" time="[time]""#),
         (r"(,(true|false),\d+,\d*,\d*,)[\d.]+,", "$1[time],"),
     ];
-    patterns.map(|(pattern, stand_in)| (Regex::new(pattern).unwrap(), stand_in)).into()
+    patterns
+        .map(|(pattern, stand_in)| (Regex::new(pattern).unwrap(), stand_in))
+        .into()
 });
 
 impl Project {
@@ -54,7 +65,10 @@ impl Project {
     pub fn answering(&self, line: &str, input: &str) -> Ran {
         self.write("input.txt", input);
         let input = std::fs::File::open(self.path("input.txt")).unwrap();
-        Ran::of(self.command(&line.split(' ').collect::<Vec<_>>()).stdin(input))
+        Ran::of(
+            self.command(&line.split(' ').collect::<Vec<_>>())
+                .stdin(input),
+        )
     }
 
     pub fn json(&self, name: &str) -> Value {
@@ -64,9 +78,16 @@ impl Project {
     /// Runs a command, and gives its exit code, stdout and stderr.
     pub fn printed(&self, line: &str) -> String {
         let ran = self.line(line);
-        let stdout = if line.contains("--json") { laid_out(&ran.json()) } else { ran.stdout };
+        let stdout = if line.contains("--json") {
+            laid_out(&ran.json())
+        } else {
+            ran.stdout
+        };
         let (stdout, stderr) = (without_times(stdout), without_times(ran.stderr));
-        let mut text = format!("$ callsheet {line}\nexit {}\n--- stdout\n{stdout}", ran.code);
+        let mut text = format!(
+            "$ callsheet {line}\nexit {}\n--- stdout\n{stdout}",
+            ran.code
+        );
         if !stderr.is_empty() {
             text += &format!("--- stderr\n{stderr}");
         }
@@ -83,7 +104,11 @@ impl Project {
     pub fn sorted_trials(&self, run: &str) -> Vec<Value> {
         let mut trials = self.trials(run);
         trials.sort_by_key(|trial| {
-            (trial["case"].to_string(), trial["variation"].as_u64(), trial["repeat"].as_u64())
+            (
+                trial["case"].to_string(),
+                trial["variation"].as_u64(),
+                trial["repeat"].as_u64(),
+            )
         });
         trials
     }
@@ -145,7 +170,11 @@ fn indented(value: &Value, depth: usize) -> String {
 pub fn row(object: &Value, keys: &[&str]) -> String {
     let mut cells = Vec::new();
     for key in keys {
-        cells.push(object[key].as_str().map_or(object[key].to_string(), str::to_owned));
+        cells.push(
+            object[key]
+                .as_str()
+                .map_or(object[key].to_string(), str::to_owned),
+        );
     }
     cells.join("  ") + "\n"
 }

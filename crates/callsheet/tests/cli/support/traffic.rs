@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 
 pub fn lines(records: impl IntoIterator<Item = Value>) -> String {
-    records.into_iter().map(|record| format!("{record}\n")).collect()
+    records
+        .into_iter()
+        .map(|record| format!("{record}\n"))
+        .collect()
 }
 
 pub fn chat(asked: &str, reply: &str) -> Value {
@@ -11,14 +14,14 @@ pub fn chat(asked: &str, reply: &str) -> Value {
 }
 
 pub fn call(id: &str, tool: &str, args: Value) -> Value {
-    let call =
-        json!({"id": id, "type": "function", "function": {"name": tool, "arguments": args.to_string()}});
+    let call = json!({"id": id, "type": "function", "function": {"name": tool, "arguments": args.to_string()}});
     json!({"role": "assistant", "content": null, "tool_calls": [call]})
 }
 
 /// An OTLP span that lasts 10 microseconds.
 pub fn span(trace: &str, id: &str, parent: &str, start: u64, attributes: Value) -> Value {
-    let pair = |(key, value): (&String, &Value)| json!({"key": key, "value": {"stringValue": value}});
+    let pair =
+        |(key, value): (&String, &Value)| json!({"key": key, "value": {"stringValue": value}});
     json!({
         "traceId": trace, "spanId": id, "parentSpanId": parent, "name": "span",
         "startTimeUnixNano": (start * 1000).to_string(), "endTimeUnixNano": (start * 1000 + 10_000).to_string(),

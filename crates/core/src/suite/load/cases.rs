@@ -2,14 +2,16 @@
 
 use std::sync::OnceLock;
 
+use callsheet_files::input::{Fields, Header, Item, Keys, is_spelling, same_name};
 use serde_json::{Map, Value, json};
 
 use super::known::Known;
 use super::labels::composed;
 use super::{checks, fixtures, simulation};
-use crate::input::{Fields, Header, Item, Keys, is_spelling, same_name};
 use crate::matcher::Matcher;
-use crate::suite::{Calls, Case, Check, Conversation, Fault, MAX_REPEATS, Move, Rule, Source};
+use crate::suite::{
+    Case, CaseSource, Check, Conversation, Fault, FaultedCalls, MAX_REPEATS, ReferenceStep, Rule,
+};
 use crate::trace::{FaultKind, Message, Role};
 
 const ID: &str = "id|case_id|test_id|test_case_id";
@@ -48,12 +50,18 @@ const MESSAGE_KEYS: Keys = &["role|speaker", "content|text"];
 const FAULT_KEYS: Keys = &["tool", "kind", "when", "calls", "transport"];
 const MOVE_KEYS: Keys = &["call", "args|arguments", "say"];
 
-pub(super) const HEADER: Header = Header { key: ID, is_meant: names_case_columns };
+pub(super) const HEADER: Header = Header {
+    key: ID,
+    is_meant: names_case_columns,
+};
 
 /// Two keys of a case, and more than the labels that a summary sheet has too.
 fn names_case_columns(cells: &[&str]) -> bool {
     const LABELS: Keys = &["category", "feature", "source", "tags", "critical"];
-    let named = KEYS.iter().chain(checks::KEYS).filter(|key| cells.iter().any(|cell| is_spelling(key, cell)));
+    let named = KEYS
+        .iter()
+        .chain(checks::KEYS)
+        .filter(|key| cells.iter().any(|cell| is_spelling(key, cell)));
     named.clone().count() > 1 && named.into_iter().any(|key| !LABELS.contains(key))
 }
 
@@ -65,14 +73,23 @@ pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
     checks::read(&fields, None, known, &mut checks);
     checks.shrink_to_fit();
     let (user, roles) = user(&fields, known);
-    let metadata: Map<_, _> =
-        fields.open_map("metadata").iter().map(|(key, item)| ((*key).to_owned(), item.value())).collect();
-    let check_collection = |item: Item| known.iter().for_each(|known| known.check_collection(item, item.key));
+    let metadata: Map<_, _> = fields
+        .open_map("metadata")
+        .iter()
+        .map(|(key, item)| ((*key).to_owned(), item.value()))
+        .collect();
+    let check_collection = |item: Item| {
+        known
+            .iter()
+            .for_each(|known| known.check_collection(item, item.key))
+    };
     let case = Case {
         parent: fields.name("parent"),
         category: fields.name("category").map(composed),
         feature: fields.name("feature").map(composed),
-        source: fields.get("source").and_then(|item| item.choice(&Source::ALL, Source::name)),
+        source: fields
+            .get("source")
+            .and_then(|item| item.choice(&CaseSource::ALL, CaseSource::name)),
         draft: fields.flag("draft"),
         tags: fields.names("tags").into_iter().map(composed).collect(),
         critical: fields.flag("critical"),
@@ -81,13 +98,19 @@ pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
         roles,
         history: fields.each("history", message),
         variations: fields.each("variations", |item| variation(item, conversation.as_ref())),
-        fixtures: fields.get("fixtures").map_or(Value::Null, |item| fixtures::patch(item, check_collection)),
+        fixtures: fields
+            .get("fixtures")
+            .map_or(Value::Null, |item| fixtures::patch(item, check_collection)),
         faults: fields.each("faults", |item| fault(item, known)),
         checks,
         max_retries: fields.count("max_retries", 0, 1000),
         grounded_in: fields.names("grounded_in"),
         reference: fields.each("reference", |item| reference_move(item, known)),
-        metadata: if metadata.is_empty() { Value::Null } else { metadata.into() },
+        metadata: if metadata.is_empty() {
+            Value::Null
+        } else {
+            metadata.into()
+        },
         file: item.file(),
         line: item.line,
         reference_trace: OnceLock::new(),
@@ -102,15 +125,21 @@ pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
 
 fn check_can_be_scored(case: &Case, item: Item, known: Option<&Known>) {
     if case.reference.is_empty()
-        && case.checks.iter().any(|check| matches!(check.rule, Rule::ChangesAsReference))
+        && case
+            .checks
+            .iter()
+            .any(|check| matches!(check.rule, Rule::ChangesAsReference))
     {
         item.problem("`changes: reference` needs a `reference`");
     }
     let Some(known) = known else { return };
-    let is_description = |check: &Check| matches!(check.rule, Rule::Outcome(_)) && known.lacks_judge();
+    let is_description =
+        |check: &Check| matches!(check.rule, Rule::Outcome(_)) && known.lacks_judge();
     if case.checks.iter().all(is_description) {
         let help = match case.checks.is_empty() {
-            true => "add a check, such as `required_tools`, `changes`, `reply: {contains: […]}` or `expect`",
+            true => {
+                "add a check, such as `required_tools`, `changes`, `reply: {contains: […]}` or `expect`"
+            }
             false => {
                 "with no `scoring.judge`, `expected_outcome` is only a description: add a check or a judge"
             }
@@ -119,7 +148,11 @@ fn check_can_be_scored(case: &Case, item: Item, known: Option<&Known>) {
     }
 }
 
-fn conversation(fields: &Fields, known: Option<&Known>, checks: &mut Vec<Check>) -> Option<Conversation> {
+fn conversation(
+    fields: &Fields,
+    known: Option<&Known>,
+    checks: &mut Vec<Check>,
+) -> Option<Conversation> {
     let ways: Vec<_> = ["input", "turns", "simulate.goal"]
         .into_iter()
         .filter_map(|key| Some((key, fields.get(key)?)))
@@ -158,13 +191,20 @@ fn conversation(fields: &Fields, known: Option<&Known>, checks: &mut Vec<Check>)
 }
 
 fn variation(item: Item, conversation: Option<&Conversation>) -> Option<Vec<String>> {
-    let turns = if item.scalar().is_some() { vec![item.text()?] } else { item.each(Item::text) };
+    let turns = if item.scalar().is_some() {
+        vec![item.text()?]
+    } else {
+        item.each(Item::text)
+    };
     let most = match conversation? {
         Conversation::Turns(own) => own.len(),
         Conversation::Simulated(_) => 1,
     };
     if !(1..=most).contains(&turns.len()) {
-        item.problem(format!("this wording has {} turns, and the case has {most}", turns.len()));
+        item.problem(format!(
+            "this wording has {} turns, and the case has {most}",
+            turns.len()
+        ));
     }
     Some(turns)
 }
@@ -188,44 +228,66 @@ fn user(fields: &Fields, known: Option<&Known>) -> (Value, Vec<String>) {
             }
             user.insert("roles".to_owned(), json!(roles));
         } else {
-            user.insert(if same_name(key, "id") { "id" } else { key }.to_owned(), item.value());
+            user.insert(
+                if same_name(key, "id") { "id" } else { key }.to_owned(),
+                item.value(),
+            );
         }
     }
     (user.into(), roles)
 }
 
 fn message(item: Item) -> Option<Message> {
-    const ROLES: [(&str, Role); 3] =
-        [("user", Role::User), ("assistant", Role::Assistant), ("agent", Role::Assistant)];
+    const ROLES: [(&str, Role); 3] = [
+        ("user", Role::User),
+        ("assistant", Role::Assistant),
+        ("agent", Role::Assistant),
+    ];
     let fields = item.fields(&[MESSAGE_KEYS])?;
-    let role = fields.require("role").and_then(|item| item.choice(&ROLES, |(name, _)| name));
-    Some(Message { content: fields.require("content")?.text()?, role: role?.1 })
+    let role = fields
+        .require("role")
+        .and_then(|item| item.choice(&ROLES, |(name, _)| name));
+    Some(Message {
+        content: fields.require("content")?.text()?,
+        role: role?.1,
+    })
 }
 
 fn fault(item: Item, known: Option<&Known>) -> Option<Fault> {
     let fields = item.fields(&[FAULT_KEYS])?;
     let calls = match fields.get("calls") {
-        None => Calls::Numbered(vec![1]),
-        Some(item) if item.scalar().is_some_and(|text| same_name(text, "all")) => Calls::All,
+        None => FaultedCalls::Numbered(vec![1]),
+        Some(item) if item.scalar().is_some_and(|text| same_name(text, "all")) => FaultedCalls::All,
         Some(item) if item.list().is_empty() => item.expected("call numbers or `all`")?,
-        Some(item) => Calls::Numbered(item.each(|item| item.count(1, u32::MAX))),
+        Some(item) => FaultedCalls::Numbered(item.each(|item| item.count(1, u32::MAX))),
     };
-    let kind = fields.require("kind").and_then(|item| item.choice(&FaultKind::ALL, FaultKind::name));
+    let kind = fields
+        .require("kind")
+        .and_then(|item| item.choice(&FaultKind::ALL, FaultKind::name));
     let (tool, when): (String, Matcher) = checks::tool_and_arguments(&fields, "when", known)?;
-    Some(Fault { tool, when, calls, transport: fields.flag("transport"), kind: kind? })
+    Some(Fault {
+        tool,
+        when,
+        calls,
+        transport: fields.flag("transport"),
+        kind: kind?,
+    })
 }
 
-fn reference_move(item: Item, known: Option<&Known>) -> Option<Move> {
+fn reference_move(item: Item, known: Option<&Known>) -> Option<ReferenceStep> {
     let fields = item.fields(&[MOVE_KEYS])?;
     let (key, named) = fields.one_of(&["call", "say"])?;
     if key == "say" {
-        return Some(Move::Say { say: named.text()? });
+        return Some(ReferenceStep::Say { say: named.text()? });
     }
     let call = named.name()?;
-    let args = fields.get("args").filter(|args| args.entries().is_some()).map_or(json!({}), Item::value);
+    let args = fields
+        .get("args")
+        .filter(|args| args.entries().is_some())
+        .map_or(json!({}), Item::value);
     let tool = known.and_then(|known| known.tool(named, &call));
     if let Some(Err(cause)) = tool.map(|tool| tool.parameters.check(&args)) {
         item.problem(format!("`{call}` would refuse these arguments: {cause}"));
     }
-    Some(Move::Call { call, args })
+    Some(ReferenceStep::Call { call, args })
 }

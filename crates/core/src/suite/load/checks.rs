@@ -1,11 +1,12 @@
 //! Lowers the keys of a case or a turn to checks.
 
+use callsheet_files::input::{Fields, Item, Keys, same_name};
+use callsheet_text::{Stance, ambiguity, is_bare_value};
+
 use super::known::Known;
-use crate::input::{Fields, Item, Keys, same_name};
 use crate::matcher::{Arguments, Matcher, check_argument, read_regex};
 use crate::score::created_field;
 use crate::suite::{CallPattern, ChangeKind, Check, ExpectedChange, Rule, Schema};
-use crate::text::{Stance, ambiguity, is_bare_value};
 
 pub(super) const KEYS: Keys = &[
     "expected_outcome|expected_behavior|expected_behaviour",
@@ -35,47 +36,118 @@ const EXPECTED_CALL_KEYS: Keys = &["tool", "args|arguments", "after"];
 const FORBIDDEN_CALL_KEYS: Keys = &["tool", "args|arguments"];
 const CHANGE_KEYS: Keys = &["created", "updated", "deleted", "where", "set", "count"];
 
-pub(super) fn read(fields: &Fields, turn: Option<usize>, known: Option<&Known>, checks: &mut Vec<Check>) {
+pub(super) fn read(
+    fields: &Fields,
+    turn: Option<usize>,
+    known: Option<&Known>,
+    checks: &mut Vec<Check>,
+) {
     let last = fields.flag("reply.last");
-    let tools =
-        |item: Item| listed(item.terms().into_iter().map(|(item, name)| tool(item, name, known)).collect());
+    let tools = |item: Item| {
+        listed(
+            item.terms()
+                .into_iter()
+                .map(|(item, name)| tool(item, name, known))
+                .collect(),
+        )
+    };
     let calls = |item: Item, keys| listed(item.each(|item| call_pattern(item, keys, known)));
-    let terms =
-        |item: Item| listed(item.terms().into_iter().map(|(item, text)| term(item, text, known)).collect());
+    let terms = |item: Item| {
+        listed(
+            item.terms()
+                .into_iter()
+                .map(|(item, text)| term(item, text, known))
+                .collect(),
+        )
+    };
     let mut add = |key: &'static str, rule: &dyn Fn(Item) -> Option<Rule>| {
-        checks.extend(
-            fields.get(key).and_then(|item| Some(Check { key, rule: rule(item)?, line: item.line, turn })),
-        );
+        checks.extend(fields.get(key).and_then(|item| {
+            Some(Check {
+                key,
+                rule: rule(item)?,
+                line: item.line,
+                turn,
+            })
+        }));
     };
     add("expected_outcome", &|item| item.text().map(Rule::Outcome));
     add("expect", &|item| {
-        let stance = |(item, name): (Item, String)| item.pick("`expect`", &name, &Stance::ALL, Stance::name);
+        let stance =
+            |(item, name): (Item, String)| item.pick("`expect`", &name, &Stance::ALL, Stance::name);
         listed(item.terms().into_iter().filter_map(stance).collect()).map(Rule::Expect)
     });
-    add("unanswerable", &|item| item.flag()?.then(|| Rule::Expect(vec![Stance::Abstain])));
-    add("required_tools", &|item| tools(item).map(Rule::RequiredTools));
-    add("forbidden_tools", &|item| tools(item).map(Rule::ForbiddenTools));
-    add("expected_calls", &|item| calls(item, EXPECTED_CALL_KEYS).map(Rule::ExpectedCalls));
-    add("forbidden_calls", &|item| calls(item, FORBIDDEN_CALL_KEYS).map(Rule::ForbiddenCalls));
+    add("unanswerable", &|item| {
+        item.flag()?.then(|| Rule::Expect(vec![Stance::Abstain]))
+    });
+    add("required_tools", &|item| {
+        tools(item).map(Rule::RequiredTools)
+    });
+    add("forbidden_tools", &|item| {
+        tools(item).map(Rule::ForbiddenTools)
+    });
+    add("expected_calls", &|item| {
+        calls(item, EXPECTED_CALL_KEYS).map(Rule::ExpectedCalls)
+    });
+    add("forbidden_calls", &|item| {
+        calls(item, FORBIDDEN_CALL_KEYS).map(Rule::ForbiddenCalls)
+    });
     add("changes", &|item| match item.scalar() {
         Some(text) if same_name(text, "reference") => Some(Rule::ChangesAsReference),
-        _ => Some(Rule::Changes(item.each(|item| expected_change(item, known)))),
+        _ => Some(Rule::Changes(
+            item.each(|item| expected_change(item, known)),
+        )),
     });
-    add("expected_entities", &|item| Some(Rule::Contains { terms: terms(item)?, last }));
-    add("reply.contains", &|item| Some(Rule::Contains { terms: terms(item)?, last }));
-    add("reply.excludes", &|item| Some(Rule::Excludes { terms: terms(item)?, last }));
-    add("reply.matches", &|item| {
-        let patterns =
-            if item.scalar().is_some_and(|text| !text.starts_with("[\"")) { vec![item] } else { item.list() };
-        Some(Rule::Matches {
-            patterns: listed(patterns.into_iter().filter_map(|item| read_regex(item, true)).collect())?,
+    add("expected_entities", &|item| {
+        Some(Rule::Contains {
+            terms: terms(item)?,
             last,
         })
     });
-    add("reply.schema", &|item| Schema::read(item).map(Rule::ReplySchema));
-    add("reply.json", &|item| Some(Rule::ReplyJson(Matcher::read(item, Arguments::None))));
-    let has_facts = fields.get("key_facts").is_some_and(|facts| !facts.list().is_empty());
-    add(if has_facts { "key_facts" } else { "expected_answer" }, &|item| answer(item, fields, known));
+    add("reply.contains", &|item| {
+        Some(Rule::Contains {
+            terms: terms(item)?,
+            last,
+        })
+    });
+    add("reply.excludes", &|item| {
+        Some(Rule::Excludes {
+            terms: terms(item)?,
+            last,
+        })
+    });
+    add("reply.matches", &|item| {
+        let patterns = if item.scalar().is_some_and(|text| !text.starts_with("[\"")) {
+            vec![item]
+        } else {
+            item.list()
+        };
+        Some(Rule::Matches {
+            patterns: listed(
+                patterns
+                    .into_iter()
+                    .filter_map(|item| read_regex(item, true))
+                    .collect(),
+            )?,
+            last,
+        })
+    });
+    add("reply.schema", &|item| {
+        Schema::read(item).map(Rule::ReplySchema)
+    });
+    add("reply.json", &|item| {
+        Some(Rule::ReplyJson(Matcher::read(item, Arguments::None)))
+    });
+    let has_facts = fields
+        .get("key_facts")
+        .is_some_and(|facts| !facts.list().is_empty());
+    add(
+        if has_facts {
+            "key_facts"
+        } else {
+            "expected_answer"
+        },
+        &|item| answer(item, fields, known),
+    );
     add("rubric", &|item| {
         if known.is_some_and(Known::lacks_judge) {
             item.problem_with_help(
@@ -86,9 +158,15 @@ pub(super) fn read(fields: &Fields, turn: Option<usize>, known: Option<&Known>, 
         listed(item.each(Item::text)).map(Rule::Rubric)
     });
     add("grounded", &|item| item.flag()?.then_some(Rule::Grounded));
-    add("max_calls", &|item| item.count(0, u32::MAX).map(Rule::MaxCalls));
-    add("max_tokens", &|item| item.count(0, u32::MAX).map(Rule::MaxTokens));
-    add("max_seconds", &|item| item.number(0.0, 86_400.0).map(Rule::MaxSeconds));
+    add("max_calls", &|item| {
+        item.count(0, u32::MAX).map(Rule::MaxCalls)
+    });
+    add("max_tokens", &|item| {
+        item.count(0, u32::MAX).map(Rule::MaxTokens)
+    });
+    add("max_seconds", &|item| {
+        item.number(0.0, 86_400.0).map(Rule::MaxSeconds)
+    });
 }
 
 /// An empty list checks nothing.
@@ -121,7 +199,11 @@ fn check_unambiguous(item: Item, sought: &str) {
 
 fn answer(item: Item, fields: &Fields, known: Option<&Known>) -> Option<Rule> {
     let (expected, key_facts) = (fields.text("expected_answer"), fields.names("key_facts"));
-    let sought = if key_facts.is_empty() { expected.as_slice() } else { &key_facts };
+    let sought = if key_facts.is_empty() {
+        expected.as_slice()
+    } else {
+        &key_facts
+    };
     sought.iter().for_each(|text| check_unambiguous(item, text));
     // Beside `expect`, a long answer only describes the refusal or the question.
     let describes = fields.get("expect").is_some() || fields.flag("unanswerable");
@@ -132,7 +214,10 @@ fn answer(item: Item, fields: &Fields, known: Option<&Known>) -> Option<Rule> {
             "add `key_facts` that a right reply must hold, or name a model under `scoring.judge` in suite.yaml or with --judge",
         );
     }
-    Some(Rule::Answer { expected, key_facts })
+    Some(Rule::Answer {
+        expected,
+        key_facts,
+    })
 }
 
 /// The `tool` of a map, and the matcher of its arguments under `key`.
@@ -145,10 +230,20 @@ pub(super) fn tool_and_arguments(
     let item = fields.require("tool")?;
     let name = item.name()?;
     if let Some(tool) = known.and_then(|known| known.tool(item, &name)) {
-        let named = fields.get(key).filter(|args| args.is_map()).and_then(Item::entries).unwrap_or_default();
-        for argument in named.into_iter().filter(|argument| !argument.key.starts_with('$')) {
+        let named = fields
+            .get(key)
+            .filter(|args| args.is_map())
+            .and_then(Item::entries)
+            .unwrap_or_default();
+        for argument in named
+            .into_iter()
+            .filter(|argument| !argument.key.starts_with('$'))
+        {
             check_argument(argument, argument.key, tool.parameters.value());
-            super::contradiction::check(argument, &tool.parameters.value()["properties"][argument.key]);
+            super::contradiction::check(
+                argument,
+                &tool.parameters.value()["properties"][argument.key],
+            );
         }
     }
     Some((name, matcher))
@@ -156,7 +251,9 @@ pub(super) fn tool_and_arguments(
 
 fn call_pattern(item: Item, keys: Keys, known: Option<&Known>) -> Option<CallPattern> {
     let fields = item.fields(&[keys])?;
-    let after = fields.get("after").and_then(|item| Some(tool(item, item.name()?, known)));
+    let after = fields
+        .get("after")
+        .and_then(|item| Some(tool(item, item.name()?, known)));
     let (tool, args) = tool_and_arguments(&fields, "args", known)?;
     Some(CallPattern { tool, args, after })
 }
@@ -167,9 +264,13 @@ fn expected_change(item: Item, known: Option<&Known>) -> Option<ExpectedChange> 
     let set = Matcher::read_map(fields.get("set"), Arguments::None);
     let count = fields.count("count", 0, 1_000_000).unwrap_or(1);
     let (key, named) = fields.one_of(&ChangeKind::ALL.map(ChangeKind::name))?;
-    let kind = ChangeKind::ALL.into_iter().find(|kind| kind.name() == key)?;
+    let kind = ChangeKind::ALL
+        .into_iter()
+        .find(|kind| kind.name() == key)?;
     let collection = named.name()?;
-    known.iter().for_each(|known| known.check_collection(named, &collection));
+    known
+        .iter()
+        .for_each(|known| known.check_collection(named, &collection));
     match kind {
         ChangeKind::Updated if set.is_empty() && count > 0 => item.problem_with_help(
             "an update needs `set`, since fields outside it must not change",
@@ -178,5 +279,11 @@ fn expected_change(item: Item, known: Option<&Known>) -> Option<ExpectedChange> 
         ChangeKind::Deleted if !set.is_empty() => item.problem("a deleted record has no `set`"),
         _ => {}
     }
-    Some(ExpectedChange { kind, collection, matcher, set, count })
+    Some(ExpectedChange {
+        kind,
+        collection,
+        matcher,
+        set,
+        count,
+    })
 }

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
+use callsheet_files::input::{self, Item, Problem, Problems};
+use callsheet_files::json::{as_text, normalised};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::Layout;
-use crate::input::{self, Item, Problem, Problems};
-use crate::json::{as_text, normalised};
 use crate::world::Fixtures;
 
 type Records = Vec<(String, Value)>;
@@ -17,13 +17,20 @@ pub(super) fn read(layout: &Layout, problems: &mut Problems) -> Fixtures {
     if !layout.has_parts {
         return fixtures;
     }
-    for (path, name) in input::files_below(&layout.folder.join("fixtures"), &layout.folder, problems) {
+    for (path, name) in
+        input::files_below(&layout.folder.join("fixtures"), &layout.folder, problems)
+    {
         let plain = match input::extension(&path).as_str() {
-            "json" => input::read_text(&path, &name).ok().and_then(|text| plain_json(&text)),
+            "json" => input::read_text(&path, &name)
+                .ok()
+                .and_then(|text| plain_json(&text)),
             "yaml" | "yml" => None,
             ending if super::NOTES.contains(&ending) => continue,
             _ => {
-                problems.push(Problem::in_file(&name, "a fixture must be a .json or .yaml file"));
+                problems.push(Problem::in_file(
+                    &name,
+                    "a fixture must be a .json or .yaml file",
+                ));
                 continue;
             }
         };
@@ -34,8 +41,9 @@ pub(super) fn read(layout: &Layout, problems: &mut Problems) -> Fixtures {
                 .map(|item| (item.key.to_owned(), records(item, &json!({}))))
                 .collect()
         };
-        for (collection, records) in
-            plain.or_else(|| input::read_document(&path, &name, problems, located)).unwrap_or_default()
+        for (collection, records) in plain
+            .or_else(|| input::read_document(&path, &name, problems, located))
+            .unwrap_or_default()
         {
             for id in fixtures.add(&collection, records) {
                 problems.push(Problem::in_file(
@@ -57,8 +65,18 @@ fn plain_json(text: &str) -> Option<Vec<(String, Records)>> {
             Err(_) => input::json::pairs(raw.get())?,
         };
         let mut ids = HashSet::new();
-        let sound = records.iter().all(|(id, record)| record.is_object() && ids.insert(id.as_str()));
-        sound.then(|| (name, records.into_iter().map(|(id, record)| (id, normalised(record))).collect()))
+        let sound = records
+            .iter()
+            .all(|(id, record)| record.is_object() && ids.insert(id.as_str()));
+        sound.then(|| {
+            (
+                name,
+                records
+                    .into_iter()
+                    .map(|(id, record)| (id, normalised(record)))
+                    .collect(),
+            )
+        })
     };
     let collections: Vec<(String, &RawValue)> = input::json::pairs(text)?;
     let names: HashSet<&String> = collections.iter().map(|(name, _)| name).collect();
@@ -68,10 +86,15 @@ fn plain_json(text: &str) -> Option<Vec<(String, Records)>> {
 /// A list of records with an `id`, or a map by id.
 fn records(collection: Item, if_empty: &Value) -> Records {
     if !collection.is_list() && !collection.is_map() && !collection.is_null() {
-        return collection.expected("a list of records with an `id`, or a map by id").unwrap_or_default();
+        return collection
+            .expected("a list of records with an `id`, or a map by id")
+            .unwrap_or_default();
     }
-    let items =
-        if collection.is_list() { collection.list() } else { collection.entries().unwrap_or_default() };
+    let items = if collection.is_list() {
+        collection.list()
+    } else {
+        collection.entries().unwrap_or_default()
+    };
     let mut ids = HashSet::new();
     let record = |item: Item| {
         let own_id = item.entries()?.into_iter().find(|field| field.key == "id");
@@ -84,13 +107,21 @@ fn records(collection: Item, if_empty: &Value) -> Records {
             }
         };
         if !ids.insert(id.clone()) {
-            item.problem(format!("`{}` has two records with the id `{id}`", collection.key));
+            item.problem(format!(
+                "`{}` has two records with the id `{id}`",
+                collection.key
+            ));
             return None;
         }
-        let mut record = if item.is_null() { if_empty.clone() } else { item.value() };
+        let mut record = if item.is_null() {
+            if_empty.clone()
+        } else {
+            item.value()
+        };
         // The id 1.10 is not the number 1.1.
-        if let Some(typed) =
-            own_id.and_then(Item::scalar).filter(|typed| as_text(&record["id"]).as_deref() != Some(typed))
+        if let Some(typed) = own_id
+            .and_then(Item::scalar)
+            .filter(|typed| as_text(&record["id"]).as_deref() != Some(typed))
         {
             record["id"] = typed.into();
         }
@@ -105,8 +136,17 @@ pub(super) fn patch(item: Item, mut check_name: impl FnMut(Item)) -> Value {
         check_name(collection);
         (
             collection.key.to_owned(),
-            records(collection, &Value::Null).into_iter().collect::<Map<_, _>>().into(),
+            records(collection, &Value::Null)
+                .into_iter()
+                .collect::<Map<_, _>>()
+                .into(),
         )
     };
-    Value::Object(item.entries().into_iter().flatten().map(collection).collect())
+    Value::Object(
+        item.entries()
+            .into_iter()
+            .flatten()
+            .map(collection)
+            .collect(),
+    )
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use callsheet_files::input::{Item, Place, Problem, Problems, same_name, suggestion};
+use callsheet_files::json::{at_path, order, shortened};
+
 use crate::dimension::Dimension;
-use crate::input::{Item, Problem, Problems, same_name, suggestion};
-use crate::json::{at_path, order, shortened};
 use crate::suite::{Behaviour, Suite, Tool};
-use crate::verdict::Place;
 
 /// What a case is read against.
 pub(super) struct Known<'a> {
@@ -19,10 +19,13 @@ pub(super) struct Known<'a> {
 
 impl<'a> Known<'a> {
     pub fn tool(&self, item: Item, name: &str) -> Option<&'a Tool> {
-        let tools = &self.suite.stage.tools;
+        let tools = &self.suite.setup.tools;
         let tool = tools.get(name);
         if tool.is_none()
-            && self.unreadable.as_ref().is_some_and(|names| !names.iter().any(|other| other == name))
+            && self
+                .unreadable
+                .as_ref()
+                .is_some_and(|names| !names.iter().any(|other| other == name))
         {
             match tools.is_empty() {
                 true => item.problem_with_help(
@@ -41,17 +44,25 @@ impl<'a> Known<'a> {
 
     /// A script may make a collection of its own, so with one, only a near miss is a problem.
     pub fn check_collection(&self, item: Item, name: &str) {
-        let stage = &self.suite.stage;
-        let known: BTreeSet<&str> = stage
+        let setup = &self.suite.setup;
+        let known: BTreeSet<&str> = setup
             .fixtures
             .names()
-            .chain(stage.tools.values().filter_map(|tool| tool.behaviour.collection()))
+            .chain(
+                setup
+                    .tools
+                    .values()
+                    .filter_map(|tool| tool.behaviour.collection()),
+            )
             .collect();
         let scripts = || {
-            stage.tools.values().filter_map(|tool| match &tool.behaviour {
-                Behaviour::Script(script) => Some(script),
-                _ => None,
-            })
+            setup
+                .tools
+                .values()
+                .filter_map(|tool| match &tool.behaviour {
+                    Behaviour::Script(script) => Some(script),
+                    _ => None,
+                })
         };
         if self.parts_are_sound
             && !known.contains(name)
@@ -63,9 +74,12 @@ impl<'a> Known<'a> {
 
     /// A role that no tool names is allowed, as a guest's is. One that differs only in case is a slip.
     pub fn check_role(&self, item: Item, role: &str) {
-        let tools = self.suite.stage.tools.values().flat_map(|tool| &tool.roles);
+        let tools = self.suite.setup.tools.values().flat_map(|tool| &tool.roles);
         let roles = tools.chain(self.suite.sensitive.iter().flat_map(|rule| &rule.roles));
-        let alike: Vec<&str> = roles.map(String::as_str).filter(|known| same_name(known, role)).collect();
+        let alike: Vec<&str> = roles
+            .map(String::as_str)
+            .filter(|known| same_name(known, role))
+            .collect();
         if !alike.is_empty() && !alike.contains(&role) {
             item.unknown("role", role, alike);
         }
@@ -74,14 +88,25 @@ impl<'a> Known<'a> {
 
 /// A range passes over a value that has no order, so the tool would never find its record.
 pub(super) fn check_ranges(suite: &Suite, problems: &mut Problems) {
-    for tool in suite.stage.tools.values() {
-        let Some(query) = tool.behaviour.query() else { continue };
-        for field in query.matcher.ordered_fields().filter(|field| *field != "id") {
-            let unordered = suite.stage.fixtures.records(&query.collection).find_map(|(id, record)| {
-                let value = record.get(field)?;
-                let has_figures = value.as_str()?.contains(|c: char| c.is_ascii_digit());
-                (has_figures && order(value, value).is_none()).then_some((id, value))
-            });
+    for tool in suite.setup.tools.values() {
+        let Some(query) = tool.behaviour.query() else {
+            continue;
+        };
+        for field in query
+            .matcher
+            .ordered_fields()
+            .filter(|field| *field != "id")
+        {
+            let unordered =
+                suite
+                    .setup
+                    .fixtures
+                    .records(&query.collection)
+                    .find_map(|(id, record)| {
+                        let value = record.get(field)?;
+                        let has_figures = value.as_str()?.contains(|c: char| c.is_ascii_digit());
+                        (has_figures && order(value, value).is_none()).then_some((id, value))
+                    });
             if let Some((id, value)) = unordered {
                 let message = format!(
                     "`{}` compares `{field}` by order, but in the record `{id}` of `{}` it is the text {}",
@@ -97,8 +122,12 @@ pub(super) fn check_ranges(suite: &Suite, problems: &mut Problems) {
 }
 
 /// Checks the names in `suite.yaml` and `tools.yaml` that only the cases can settle.
-pub(super) fn check_settings(suite: &Suite, tolerances: &[(String, Place)], problems: &mut Problems) {
-    let stage = &suite.stage;
+pub(super) fn check_settings(
+    suite: &Suite,
+    tolerances: &[(String, Place)],
+    problems: &mut Problems,
+) {
+    let setup = &suite.setup;
     let mut unknown = |at: &Place, what: &str, name: &str, known: &BTreeSet<&str>| {
         if !known.contains(name) {
             let help = suggestion(name, known.iter().copied());
@@ -106,27 +135,43 @@ pub(super) fn check_settings(suite: &Suite, tolerances: &[(String, Place)], prob
         }
     };
 
-    let figures =
-        suite.cases.iter().map(|case| case.category()).chain(Dimension::ALL.map(Dimension::name)).collect();
+    let figures = suite
+        .cases
+        .iter()
+        .map(|case| case.category())
+        .chain(Dimension::ALL.map(Dimension::name))
+        .collect();
     for (name, at) in tolerances {
         unknown(at, "dimension or category", name, &figures);
     }
 
-    let patches = || suite.cases.iter().filter_map(|case| case.fixtures.as_object()).flatten();
-    let mut collections: BTreeSet<&str> =
-        stage.fixtures.names().chain(patches().map(|(name, _)| name.as_str())).collect();
-    let used = stage.tools.values().filter_map(|tool| tool.behaviour.collection());
+    let patches = || {
+        suite
+            .cases
+            .iter()
+            .filter_map(|case| case.fixtures.as_object())
+            .flatten()
+    };
+    let mut collections: BTreeSet<&str> = setup
+        .fixtures
+        .names()
+        .chain(patches().map(|(name, _)| name.as_str()))
+        .collect();
+    let used = setup
+        .tools
+        .values()
+        .filter_map(|tool| tool.behaviour.collection());
     for name in used.chain(suite.sensitive.iter().map(|rule| rule.collection.as_str())) {
         let fills = |tool: &Tool| match &tool.behaviour {
             Behaviour::Insert { into, .. } => into == name,
             Behaviour::Script(script) => script.source().contains(name),
             _ => false,
         };
-        if stage.tools.values().any(fills) {
+        if setup.tools.values().any(fills) {
             collections.insert(name);
         }
     }
-    for tool in stage.tools.values() {
+    for tool in setup.tools.values() {
         tool.behaviour
             .collection()
             .into_iter()
@@ -137,13 +182,32 @@ pub(super) fn check_settings(suite: &Suite, tolerances: &[(String, Place)], prob
         let patched = patches()
             .filter(|(name, _)| **name == rule.collection)
             .filter_map(|(_, patch)| patch.as_object());
-        let fixed = stage.fixtures.records(&rule.collection).map(|(_, record)| record.as_ref());
-        let records: Vec<_> = fixed.chain(patched.flat_map(|patch| patch.values())).collect();
-        for field in [&rule.field].into_iter().chain(rule.owner.iter().filter(|owner| *owner != "id")) {
-            if !records.is_empty() && !records.iter().any(|record| at_path(record, field).is_some()) {
-                let fields =
-                    records.iter().filter_map(|record| record.as_object()).flat_map(|record| record.keys());
-                unknown(&rule.at, "field", field, &fields.map(String::as_str).collect());
+        let fixed = setup
+            .fixtures
+            .records(&rule.collection)
+            .map(|(_, record)| record.as_ref());
+        let records: Vec<_> = fixed
+            .chain(patched.flat_map(|patch| patch.values()))
+            .collect();
+        for field in [&rule.field]
+            .into_iter()
+            .chain(rule.owner.iter().filter(|owner| *owner != "id"))
+        {
+            if !records.is_empty()
+                && !records
+                    .iter()
+                    .any(|record| at_path(record, field).is_some())
+            {
+                let fields = records
+                    .iter()
+                    .filter_map(|record| record.as_object())
+                    .flat_map(|record| record.keys());
+                unknown(
+                    &rule.at,
+                    "field",
+                    field,
+                    &fields.map(String::as_str).collect(),
+                );
             }
         }
     }

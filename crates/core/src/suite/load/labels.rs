@@ -2,16 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
+use callsheet_files::input::{Item, Place};
+use callsheet_text::folded;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::input::Item;
 use crate::suite::Case;
-use crate::text::folded;
-use crate::verdict::Place;
 
 /// macOS stores an accent apart from its letter, which nobody can see or retype.
 pub(super) fn composed(label: String) -> String {
-    if label.is_ascii() { label } else { label.nfc().collect() }
+    if label.is_ascii() {
+        label
+    } else {
+        label.nfc().collect()
+    }
 }
 
 #[derive(Default)]
@@ -40,9 +43,20 @@ impl Labels {
     }
 
     fn check_one(&mut self, kind: &'static str, name: &str, case: &Case, item: Item) -> bool {
-        let key = folded(name).trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ");
-        let is_new = self.spellings.entry(kind).or_default().insert(name.to_owned());
-        let (first, place) = self.first.entry((kind, key)).or_insert_with(|| (name.to_owned(), case.place()));
+        let key = folded(name)
+            .trim_end_matches('.')
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
+        let is_new = self
+            .spellings
+            .entry(kind)
+            .or_default()
+            .insert(name.to_owned());
+        let (first, place) = self
+            .first
+            .entry((kind, key))
+            .or_insert_with(|| (name.to_owned(), case.place()));
         if is_new && first != name {
             let how = if first.nfkc().eq(name.nfkc()) {
                 "Unicode form"

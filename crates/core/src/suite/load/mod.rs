@@ -17,13 +17,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use callsheet_files::input::{self, Problem, Problems, suggestion};
 use known::Known;
 use serde_json::Value;
 
-use super::{Case, Document, Extent, Rule, Stage, Suite};
-use crate::input::{self, Problem, Problems, suggestion};
+use super::{Case, Document, LoadedFrom, Rule, Suite, WorldSetup};
 
-const CASE_FORMATS: [&str; 8] = ["yaml", "yml", "json", "jsonl", "ndjson", "csv", "tsv", "xlsx"];
+const CASE_FORMATS: [&str; 8] = [
+    "yaml", "yml", "json", "jsonl", "ndjson", "csv", "tsv", "xlsx",
+];
 /// Files that people keep beside their cases.
 const NOTES: [&str; 2] = ["md", "txt"];
 
@@ -38,23 +40,33 @@ struct Layout {
 impl Layout {
     fn of(path: &Path) -> Result<Self, Problem> {
         if path.is_dir() {
-            return Ok(Self { folder: path.to_owned(), has_parts: true, only_file: None });
+            return Ok(Self {
+                folder: path.to_owned(),
+                has_parts: true,
+                only_file: None,
+            });
         }
         if !path.exists() {
             let problem = Problem::in_file(&path.display().to_string(), "there is no such suite");
-            return Err(
-                problem.help("give a suite's folder or a file of cases; `callsheet init` makes a suite")
-            );
+            return Err(problem
+                .help("give a suite's folder or a file of cases; `callsheet init` makes a suite"));
         }
         let parent = |path: &Path| {
-            path.parent().filter(|up| *up != Path::new("")).unwrap_or(Path::new(".")).to_owned()
+            path.parent()
+                .filter(|up| *up != Path::new(""))
+                .unwrap_or(Path::new("."))
+                .to_owned()
         };
-        if Some(path) == part(&parent(path), "suite").as_deref() || path == Path::new("suite.yaml") {
+        if Some(path) == part(&parent(path), "suite").as_deref() || path == Path::new("suite.yaml")
+        {
             return Self::of(&parent(path));
         }
-        let cases = path.ancestors().find(|folder| folder.file_name().is_some_and(|name| name == "cases"));
-        let suite =
-            cases.map(parent).filter(|folder| part(folder, "suite").or(part(folder, "tools")).is_some());
+        let cases = path
+            .ancestors()
+            .find(|folder| folder.file_name().is_some_and(|name| name == "cases"));
+        let suite = cases
+            .map(parent)
+            .filter(|folder| part(folder, "suite").or(part(folder, "tools")).is_some());
         Ok(Self {
             has_parts: suite.is_some(),
             folder: suite.unwrap_or(parent(path)),
@@ -80,7 +92,8 @@ impl Layout {
         match &self.only_file {
             Some(file) => vec![(file.clone(), input::name_below(file, &self.folder))],
             None => {
-                let mut files = input::files_below(&self.folder.join("cases"), &self.folder, problems);
+                let mut files =
+                    input::files_below(&self.folder.join("cases"), &self.folder, problems);
                 files.retain(|(path, _)| !NOTES.contains(&input::extension(path).as_str()));
                 files
             }
@@ -113,12 +126,16 @@ impl Suite {
         let mut suite = Self {
             name: settings.name.unwrap_or_else(|| layout.default_name()),
             folder: layout.folder.clone(),
-            extent: match &layout.only_file {
-                None => Extent::Folder,
-                Some(_) if layout.has_parts => Extent::OneOfItsFiles,
-                Some(file) => Extent::LoneFile(file.clone()),
+            loaded_from: match &layout.only_file {
+                None => LoadedFrom::Folder,
+                Some(_) if layout.has_parts => LoadedFrom::OneOfItsFiles,
+                Some(file) => LoadedFrom::LoneFile(file.clone()),
             },
-            stage: Arc::new(Stage { tools, fixtures: Arc::new(fixtures), now: settings.clock.into() }),
+            setup: Arc::new(WorldSetup {
+                tools,
+                fixtures: Arc::new(fixtures),
+                now: settings.clock.into(),
+            }),
             instructions: settings.instructions,
             documents: BTreeMap::new(),
             sensitive: settings.sensitive,
@@ -130,13 +147,23 @@ impl Suite {
         adjust(&mut suite);
         known::check_ranges(&suite, &mut problems);
 
-        let known = Known { suite: &suite, unreadable, parts_are_sound };
-        suite.cases = read_case_files(&layout.case_files(&mut problems), Some(&known), &mut problems);
+        let known = Known {
+            suite: &suite,
+            unreadable,
+            parts_are_sound,
+        };
+        suite.cases = read_case_files(
+            &layout.case_files(&mut problems),
+            Some(&known),
+            &mut problems,
+        );
         suite.documents = read_documents(&suite, layout.has_parts, &mut problems);
         if problems.0.is_empty() && suite.cases.is_empty() {
             let problem = Problem::in_file(&path.display().to_string(), "there are no cases here");
             problems.push(
-                problem.help("a suite keeps its cases in a `cases` folder; `callsheet init` makes one"),
+                problem.help(
+                    "a suite keeps its cases in a `cases` folder; `callsheet init` makes one",
+                ),
             );
         }
         if problems.0.is_empty() && layout.only_file.is_none() {
@@ -147,7 +174,11 @@ impl Suite {
 
     /// Reads a case that a program made for this suite, as if it stood in `file`.
     pub fn read_case(&self, value: &Value, file: &str) -> Result<Case, Problems> {
-        let known = Known { suite: self, unreadable: Some(Vec::new()), parts_are_sound: true };
+        let known = Known {
+            suite: self,
+            unreadable: Some(Vec::new()),
+            parts_are_sound: true,
+        };
         input::read_value(value, file, |item| cases::read(item, Some(&known)))
     }
 }
@@ -155,11 +186,19 @@ impl Suite {
 /// Reads a file of cases without checking them against any suite.
 pub fn read_cases(path: &Path) -> Result<Vec<Case>, Problems> {
     let mut problems = Problems::default();
-    let cases = read_case_files(&[(path.to_owned(), path.display().to_string())], None, &mut problems);
+    let cases = read_case_files(
+        &[(path.to_owned(), path.display().to_string())],
+        None,
+        &mut problems,
+    );
     problems.or_value(Some(cases))
 }
 
-fn read_case_files(files: &[(PathBuf, String)], known: Option<&Known>, problems: &mut Problems) -> Vec<Case> {
+fn read_case_files(
+    files: &[(PathBuf, String)],
+    known: Option<&Known>,
+    problems: &mut Problems,
+) -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     let mut seen: HashMap<String, usize> = HashMap::new();
     let mut labels = labels::Labels::default();
@@ -170,13 +209,17 @@ fn read_case_files(files: &[(PathBuf, String)], known: Option<&Known>, problems:
             continue;
         }
         problems.extend(input::read_records(path, name, cases::HEADER, |item| {
-            let Some(case) = cases::read(item, known) else { return };
+            let Some(case) = cases::read(item, known) else {
+                return;
+            };
             labels.check(&case, item);
             match *seen.entry(case.id.clone()).or_insert(cases.len()) {
                 first if first == cases.len() => cases.push(case),
-                first => {
-                    item.problem(format!("the id `{}` is already used at {}", case.id, cases[first].place()))
-                }
+                first => item.problem(format!(
+                    "the id `{}` is already used at {}",
+                    case.id,
+                    cases[first].place()
+                )),
             }
         }));
     }
@@ -184,16 +227,30 @@ fn read_case_files(files: &[(PathBuf, String)], known: Option<&Known>, problems:
 }
 
 /// A gold set may cite documents that it does not bring, unless a check needs them.
-fn read_documents(suite: &Suite, has_parts: bool, problems: &mut Problems) -> BTreeMap<String, Document> {
+fn read_documents(
+    suite: &Suite,
+    has_parts: bool,
+    problems: &mut Problems,
+) -> BTreeMap<String, Document> {
     let docs = suite.folder.join("docs");
     let mut documents = BTreeMap::new();
     for case in &suite.cases {
         let needed = has_parts && docs.is_dir()
-            || case.checks.iter().any(|check| matches!(check.rule, Rule::Grounded));
+            || case
+                .checks
+                .iter()
+                .any(|check| matches!(check.rule, Rule::Grounded));
         for cited in &case.grounded_in {
-            let stays_below =
-                |path: &String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-            match case.document_paths(cited).filter(stays_below).find(|path| docs.join(path).is_file()) {
+            let stays_below = |path: &String| {
+                Path::new(path)
+                    .components()
+                    .all(|part| matches!(part, Component::Normal(_)))
+            };
+            match case
+                .document_paths(cited)
+                .filter(stays_below)
+                .find(|path| docs.join(path).is_file())
+            {
                 Some(path) if documents.contains_key(&path) => {}
                 Some(path) => match input::read_text(&docs.join(&path), &format!("docs/{path}")) {
                     Ok(text) => drop(documents.insert(path, Document::new(text))),
@@ -204,8 +261,11 @@ fn read_documents(suite: &Suite, has_parts: bool, problems: &mut Problems) -> BT
                     let files = input::files_below(&docs, &docs, problems);
                     let help = suggestion(cited, files.iter().map(|(_, name)| name.as_str()));
                     problems.push(
-                        Problem::new(case.place(), format!("`{cited}` is not a document below `docs`"))
-                            .help(help),
+                        Problem::new(
+                            case.place(),
+                            format!("`{cited}` is not a document below `docs`"),
+                        )
+                        .help(help),
                     );
                 }
                 None => {}

@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use callsheet_files::input::{self, Fields, Item, Keys, Place, Problems, same_name};
+use callsheet_files::json::instant;
+use callsheet_text::{Phrases, Stance};
+
 use super::Layout;
 use crate::dimension::Dimension;
-use crate::input::{self, Fields, Item, Keys, Problems, same_name};
-use crate::json::instant;
 use crate::model::ModelSpec;
-use crate::run::{Gate, Noise};
-use crate::suite::{Document, Scoring, Sensitive};
-use crate::text::{Phrases, Stance};
-use crate::verdict::Place;
+use crate::suite::{Document, GateSettings, Noise, Scoring, Sensitive};
 
 const KEYS: Keys = &[
     "name",
@@ -40,7 +39,7 @@ pub(super) struct Settings {
     pub sensitive: Vec<Sensitive>,
     pub simulator: Option<ModelSpec>,
     pub scoring: Scoring,
-    pub gate: Gate,
+    pub gate: GateSettings,
     /// The names under `gate.tolerances`, to be checked once the categories are known.
     pub tolerances: Vec<(String, Place)>,
 }
@@ -52,16 +51,29 @@ pub(super) fn read(layout: &Layout, problems: &mut Problems) -> Settings {
             Some(settings(&item.fields(&[KEYS])?, &layout.folder))
         })?
     });
-    settings.unwrap_or_else(|| Settings { clock: DEFAULT_CLOCK.into(), ..Settings::default() })
+    settings.unwrap_or_else(|| Settings {
+        clock: DEFAULT_CLOCK.into(),
+        ..Settings::default()
+    })
 }
 
 fn settings(fields: &Fields, folder: &Path) -> Settings {
     let mut tolerances = Vec::new();
     Settings {
         name: fields.name("name"),
-        clock: fields.get("clock").and_then(clock).unwrap_or(DEFAULT_CLOCK.into()),
-        instructions: fields.get("instructions").and_then(|item| item.file_text(folder)).map(Document::new),
-        sensitive: fields.open_map("sensitive").into_iter().filter_map(|(_, item)| sensitive(item)).collect(),
+        clock: fields
+            .get("clock")
+            .and_then(clock)
+            .unwrap_or(DEFAULT_CLOCK.into()),
+        instructions: fields
+            .get("instructions")
+            .and_then(|item| item.file_text(folder))
+            .map(Document::new),
+        sensitive: fields
+            .open_map("sensitive")
+            .into_iter()
+            .filter_map(|(_, item)| sensitive(item))
+            .collect(),
         simulator: fields.get("simulator").and_then(ModelSpec::read),
         scoring: scoring(fields),
         gate: gate(fields, &mut tolerances),
@@ -75,7 +87,9 @@ fn clock(item: Item) -> Option<String> {
     let Some(time) = instant(&text) else {
         return item.expected("an ISO date or time, such as 2026-01-31T09:00:00Z");
     };
-    let offset = jiff::fmt::temporal::Pieces::parse(&text).ok().and_then(|pieces| pieces.to_numeric_offset());
+    let offset = jiff::fmt::temporal::Pieces::parse(&text)
+        .ok()
+        .and_then(|pieces| pieces.to_numeric_offset());
     Some(match offset.filter(|offset| !offset.is_zero()) {
         Some(offset) => time.display_with_offset(offset).to_string(),
         None => time.to_string(),
@@ -102,35 +116,59 @@ fn sensitive(item: Item) -> Option<Sensitive> {
 }
 
 fn scoring(fields: &Fields) -> Scoring {
-    let mut scoring =
-        Scoring { judge: fields.get("scoring.judge").and_then(ModelSpec::read), ..Scoring::default() };
-    scoring.max_retries = fields.count("scoring.max_retries", 0, 1000).unwrap_or(scoring.max_retries);
+    let mut scoring = Scoring {
+        judge: fields.get("scoring.judge").and_then(ModelSpec::read),
+        ..Scoring::default()
+    };
+    scoring.max_retries = fields
+        .count("scoring.max_retries", 0, 1000)
+        .unwrap_or(scoring.max_retries);
     for (name, item) in fields.open_map("scoring.weights") {
         scoring.weights.extend(
-            item.pick("dimension", name, &Dimension::ALL, Dimension::name).zip(item.number(0.0, 1e6)),
+            item.pick("dimension", name, &Dimension::ALL, Dimension::name)
+                .zip(item.number(0.0, 1e6)),
         );
     }
     let mut phrases = BTreeMap::new();
     for (name, item) in fields.open_map("scoring.phrases") {
         phrases.extend(
-            item.pick("kind of reply", name, &Stance::ALL, Stance::name).map(|stance| (stance, item.names())),
+            item.pick("kind of reply", name, &Stance::ALL, Stance::name)
+                .map(|stance| (stance, item.names())),
         );
     }
-    Scoring { phrases: Phrases::new(phrases), ..scoring }
+    Scoring {
+        phrases: Phrases::new(phrases),
+        ..scoring
+    }
 }
 
-fn gate(fields: &Fields, names: &mut Vec<(String, Place)>) -> Gate {
-    let mut gate = Gate { min_pass_rate: fields.number("gate.min_pass_rate", 0.0, 1.0), ..Gate::default() };
-    gate.tolerance = fields.number("gate.tolerance", 0.0, 1.0).unwrap_or(gate.tolerance);
-    let noise =
-        |item: Item| item.choice(&[("test", Noise::Test), ("ignore", Noise::Ignore)], |(name, _)| name);
-    gate.noise = fields.get("gate.noise").and_then(noise).map_or(gate.noise, |(_, noise)| noise);
+fn gate(fields: &Fields, names: &mut Vec<(String, Place)>) -> GateSettings {
+    let mut gate = GateSettings {
+        min_pass_rate: fields.number("gate.min_pass_rate", 0.0, 1.0),
+        ..GateSettings::default()
+    };
+    gate.tolerance = fields
+        .number("gate.tolerance", 0.0, 1.0)
+        .unwrap_or(gate.tolerance);
+    let noise = |item: Item| {
+        item.choice(
+            &[("test", Noise::Test), ("ignore", Noise::Ignore)],
+            |(name, _)| name,
+        )
+    };
+    gate.noise = fields
+        .get("gate.noise")
+        .and_then(noise)
+        .map_or(gate.noise, |(_, noise)| noise);
     for (name, item) in fields.open_map("gate.tolerances") {
-        let dimension =
-            Dimension::ALL.map(Dimension::name).into_iter().find(|dimension| same_name(dimension, name));
+        let dimension = Dimension::ALL
+            .map(Dimension::name)
+            .into_iter()
+            .find(|dimension| same_name(dimension, name));
         let name = dimension.unwrap_or(name).to_owned();
         names.push((name.clone(), item.place()));
-        gate.tolerances.extend(item.number(0.0, 1.0).map(|tolerance| (name, tolerance)));
+        gate.tolerances
+            .extend(item.number(0.0, 1.0).map(|tolerance| (name, tolerance)));
     }
     gate
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Component, Path};
 
+use callsheet_files::input::{self, Fields, Item, Problems};
 use serde_json::Value;
 
 use super::known::Known;
-use crate::input::{self, Fields, Item, Problems};
 use crate::suite::Simulation;
 use crate::suite::persona::{KEYS, ORIGIN_KEYS, REGISTER_KEYS};
 
@@ -14,7 +14,10 @@ const TEXT_FORMATS: [&str; 2] = ["md", "txt"];
 
 pub(super) fn read(goal: Item, fields: &Fields, known: Option<&Known>) -> Option<Simulation> {
     Some(Simulation {
-        persona: fields.get("simulate.persona").and_then(|item| persona(item, known)).unwrap_or_default(),
+        persona: fields
+            .get("simulate.persona")
+            .and_then(|item| persona(item, known))
+            .unwrap_or_default(),
         opening: fields.text("simulate.opening"),
         max_turns: fields.count("simulate.max_turns", 1, 1000),
         goal: goal.text()?,
@@ -33,7 +36,10 @@ fn persona(item: Item, known: Option<&Known>) -> Option<Value> {
     let Some(known) = known.filter(|_| is_sheet || TEXT_FORMATS.contains(&format.as_str())) else {
         return Some(text.into());
     };
-    if !Path::new(&text).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+    if !Path::new(&text)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    {
         return item.expected("a file below the suite's folder");
     }
     let folder = &known.suite.folder;
@@ -54,6 +60,9 @@ fn persona(item: Item, known: Option<&Known>) -> Option<Value> {
 
 fn sheet(item: Item) -> Option<Value> {
     let fields = item.fields(&[KEYS, REGISTER_KEYS, ORIGIN_KEYS])?;
-    let traits = KEYS.iter().chain(REGISTER_KEYS).map(|key| (*key, fields.prose(key)));
+    let traits = KEYS
+        .iter()
+        .chain(REGISTER_KEYS)
+        .map(|key| (*key, fields.prose(key)));
     Some(traits.filter(|(_, text)| !text.is_empty()).collect())
 }

@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use callsheet_files::input::{self, Fields, Item, Keys, Place, Problems};
 use serde_json::{Value, json};
 
 use super::Layout;
-use crate::input::{self, Fields, Item, Keys, Problems};
 use crate::matcher::{Arguments, Matcher, Template, check_argument};
 use crate::suite::{Behaviour, Query, Schema, Tool, Tools};
-use crate::verdict::Place;
 use crate::world::Script;
 
 const KEYS: Keys = &[
@@ -23,8 +22,9 @@ const KEYS: Keys = &[
     "idempotency_key",
     "escalates",
 ];
-const BEHAVIOURS: Keys =
-    &["returns", "find", "get", "insert", "update", "delete", "script", "recorded", "todo"];
+const BEHAVIOURS: Keys = &[
+    "returns", "find", "get", "insert", "update", "delete", "script", "recorded", "todo",
+];
 
 /// Scripts by file name, each compiled once. `None` is one whose problem has been noted.
 type Scripts = HashMap<String, Option<Arc<Script>>>;
@@ -32,28 +32,46 @@ type Scripts = HashMap<String, Option<Arc<Script>>>;
 /// The tools, and the names of those that could not be read: see `Known::unreadable`.
 pub(super) fn read(layout: &Layout, problems: &mut Problems) -> (Tools, Option<Vec<String>>) {
     let (mut tools, mut scripts) = (Tools::new(), Scripts::new());
-    let Some(path) = layout.part("tools") else { return (tools, Some(Vec::new())) };
-    let unreadable =
-        input::read_document(&path, &input::name_below(&path, &layout.folder), problems, |list| {
+    let Some(path) = layout.part("tools") else {
+        return (tools, Some(Vec::new()));
+    };
+    let unreadable = input::read_document(
+        &path,
+        &input::name_below(&path, &layout.folder),
+        problems,
+        |list| {
             let mut unreadable = Vec::new();
-            for fields in list.list().into_iter().filter_map(|item| item.fields(&[KEYS, BEHAVIOURS])) {
-                let name = fields.require("name").and_then(Item::name).unwrap_or_default();
+            for fields in list
+                .list()
+                .into_iter()
+                .filter_map(|item| item.fields(&[KEYS, BEHAVIOURS]))
+            {
+                let name = fields
+                    .require("name")
+                    .and_then(Item::name)
+                    .unwrap_or_default();
                 match tool(&name, &fields, &layout.folder, &mut scripts) {
-                    _ if tools.contains_key(&name) => {
-                        fields.item.problem(format!("there are two tools named `{name}`"))
-                    }
+                    _ if tools.contains_key(&name) => fields
+                        .item
+                        .problem(format!("there are two tools named `{name}`")),
                     Some(tool) if !name.is_empty() => drop(tools.insert(name, tool)),
                     _ => unreadable.push(name),
                 }
             }
             unreadable
-        });
+        },
+    );
     (tools, unreadable)
 }
 
 fn tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Option<Tool> {
-    if !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c)) {
-        fields.item.problem(format!("the name `{name}` may hold only letters, digits, `_`, `-` and `.`"));
+    if !name
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
+    {
+        fields.item.problem(format!(
+            "the name `{name}` may hold only letters, digits, `_`, `-` and `.`"
+        ));
     }
     let parameters = match fields.get("parameters") {
         Some(item) => Schema::read(item).inspect(|schema| check_is_object(item, schema.value())),
@@ -65,11 +83,14 @@ fn tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Op
         ("script", item) => script(name, item, folder, scripts),
         (kind, item) => behaviour(kind, item, Arguments::Of(&schema)),
     };
-    let always_writes =
-        matches!(behaviour, Some(Behaviour::Insert { .. } | Behaviour::Update { .. } | Behaviour::Delete(_)));
+    let always_writes = matches!(
+        behaviour,
+        Some(Behaviour::Insert { .. } | Behaviour::Update { .. } | Behaviour::Delete(_))
+    );
     let writes = always_writes || fields.flag("writes");
-    if let Some(item) =
-        fields.get("critical").filter(|_| fields.flag("critical") && !writes && behaviour.is_some())
+    if let Some(item) = fields
+        .get("critical")
+        .filter(|_| fields.flag("critical") && !writes && behaviour.is_some())
     {
         item.problem_with_help(
             "`critical` is about a tool's writes, and this tool makes none",
@@ -88,7 +109,11 @@ fn tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Op
         critical: fields.flag("critical"),
         idempotency_key,
         escalates: fields.flag("escalates"),
-        at: Place { file: fields.item.file(), line: fields.item.line, snippet: format!("name: {name}") },
+        at: Place {
+            file: fields.item.file(),
+            line: fields.item.line,
+            snippet: format!("name: {name}"),
+        },
         parameters: parameters?,
         behaviour: behaviour?,
     })
@@ -96,7 +121,9 @@ fn tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Op
 
 fn check_is_object(item: Item, schema: &Value) {
     if schema.get("type").is_none_or(|kind| kind != "object")
-        && !["properties", "$ref"].iter().any(|key| schema.get(key).is_some())
+        && !["properties", "$ref"]
+            .iter()
+            .any(|key| schema.get(key).is_some())
     {
         item.problem_with_help(
             "`parameters` must be the JSON Schema of an object",
@@ -132,14 +159,28 @@ fn behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behaviour> 
             .and(template("set"))
     };
     let matcher = Matcher::read_map(fields.get("where"), arguments);
-    let query = Query { matcher, fields: template("fields"), collection: fields.require(keys[0])?.name()? };
+    let query = Query {
+        matcher,
+        fields: template("fields"),
+        collection: fields.require(keys[0])?.name()?,
+    };
     Some(match kind {
-        "find" => {
-            Behaviour::Find { query, sort: template("sort"), limit: count("limit"), offset: count("offset") }
-        }
+        "find" => Behaviour::Find {
+            query,
+            sort: template("sort"),
+            limit: count("limit"),
+            offset: count("offset"),
+        },
         "get" => Behaviour::Get(query),
-        "insert" => Behaviour::Insert { into: query.collection, id: template("id"), set: set() },
-        "update" => Behaviour::Update { query, set: fields.require("set").and_then(|_| set())? },
+        "insert" => Behaviour::Insert {
+            into: query.collection,
+            id: template("id"),
+            set: set(),
+        },
+        "update" => Behaviour::Update {
+            query,
+            set: fields.require("set").and_then(|_| set())?,
+        },
         _ => Behaviour::Delete(query),
     })
 }
@@ -152,7 +193,10 @@ fn script(tool: &str, item: Item, folder: &Path, scripts: &mut Scripts) -> Optio
             .ok()
             .map(Arc::new)
     };
-    let script = scripts.entry(file.clone()).or_insert_with(compile).clone()?;
+    let script = scripts
+        .entry(file.clone())
+        .or_insert_with(compile)
+        .clone()?;
     if !script.exports().any(|name| name == tool) {
         let help = format!("write `export function {tool}(args, {{db, user, now}}) {{…}}`");
         item.problem_with_help(format!("{file} exports no function `{tool}`"), help);

@@ -33,7 +33,8 @@ impl Framing {
         // Asked after every chunk, so it must not walk back over a long run of blank lines.
         let tail = &body[body.len().saturating_sub(TAIL_BYTES)..];
         let rest = tail.trim_ascii_end().strip_suffix(DONE.as_bytes());
-        self == Self::ServerSentEvents && rest.is_some_and(|rest| rest.trim_ascii_end().ends_with(b"data:"))
+        self == Self::ServerSentEvents
+            && rest.is_some_and(|rest| rest.trim_ascii_end().ends_with(b"data:"))
     }
 
     pub fn split(self, body: &str) -> Vec<Event> {
@@ -60,8 +61,9 @@ fn server_sent(body: &str) -> Vec<Event> {
             "data" => data.push(value.strip_prefix(' ').unwrap_or(value)),
             "event" => name = value.trim(),
             _ if line.is_empty() => {
-                events
-                    .extend((!data.is_empty() && data != [DONE]).then(|| Event::new(name, data.join("\n"))));
+                events.extend(
+                    (!data.is_empty() && data != [DONE]).then(|| Event::new(name, data.join("\n"))),
+                );
                 (name, data) = ("", Vec::new());
             }
             _ => {}
@@ -72,27 +74,41 @@ fn server_sent(body: &str) -> Vec<Event> {
 
 impl Event {
     fn new(name: &str, text: String) -> Self {
-        Self { name: name.to_owned(), json: serde_json::from_str(&text).ok(), text }
+        Self {
+            name: name.to_owned(),
+            json: serde_json::from_str(&text).ok(),
+            text,
+        }
     }
 
     /// Services name an event in the stream, or in its JSON.
     pub fn is(&self, name: &str) -> bool {
         self.name == name
-            || self.json.as_ref().is_some_and(|json| json["type"] == name || json["event"] == name)
+            || self
+                .json
+                .as_ref()
+                .is_some_and(|json| json["type"] == name || json["event"] == name)
     }
 
     /// What it says went wrong, if it says so.
     pub fn error(&self) -> Option<&str> {
         let field = self.json.as_ref().map(|json| &json["error"]);
-        let has_error = field
-            .is_some_and(|error| error.is_object() || error.as_str().is_some_and(|text| !text.is_empty()));
+        let has_error = field.is_some_and(|error| {
+            error.is_object() || error.as_str().is_some_and(|text| !text.is_empty())
+        });
         (self.is("error") || has_error).then(|| self.message())
     }
 
     pub fn message(&self) -> &str {
         match &self.json {
-            Some(json) => crate::network::error_message(json).unwrap_or_default(),
-            None => self.text.trim().lines().next().filter(|line| !line.starts_with('<')).unwrap_or_default(),
+            Some(json) => callsheet_models::network::error_message(json).unwrap_or_default(),
+            None => self
+                .text
+                .trim()
+                .lines()
+                .next()
+                .filter(|line| !line.starts_with('<'))
+                .unwrap_or_default(),
         }
     }
 }

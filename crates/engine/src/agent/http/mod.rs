@@ -8,9 +8,10 @@ mod template;
 
 use std::error::Error;
 
-use callsheet_core::digest::Digest;
-use callsheet_core::input::{Item, Keys};
 use callsheet_core::trace::BreakdownKind;
+use callsheet_files::digest::Digest;
+use callsheet_files::input::{Item, Keys};
+use callsheet_models::network::{self, CONNECT_TIMEOUT, root_cause};
 use events::Framing;
 use reply::Reader;
 use request::Request;
@@ -21,10 +22,19 @@ use serde_json::{Value, json};
 
 use super::external::{Answer, Limits, MAX_REPLY_BYTES, outage, too_long};
 use super::{Stop, Trouble};
-use crate::network::{self, CONNECT_TIMEOUT, root_cause};
 
-const KEYS: Keys =
-    &["url", "method", "headers", "body", "preset", "reply", "usage", "conversation_id", "event", "stream"];
+const KEYS: Keys = &[
+    "url",
+    "method",
+    "headers",
+    "body",
+    "preset",
+    "reply",
+    "usage",
+    "conversation_id",
+    "event",
+    "stream",
+];
 /// A stream wraps each word in a few hundred bytes.
 const MAX_STREAM_BYTES: usize = 8 * MAX_REPLY_BYTES;
 
@@ -38,12 +48,16 @@ pub(super) struct HttpAgent {
 impl HttpAgent {
     pub fn read(item: Item, limits: Limits, digest: &mut Digest) -> Option<Self> {
         if !item.is_map() {
-            item.problem_unquoted("`http` must be a map, such as {url: http://localhost:8000/chat}");
+            item.problem_unquoted(
+                "`http` must be a map, such as {url: http://localhost:8000/chat}",
+            );
             return None;
         }
         let fields = item.fields(&[KEYS])?;
-        let openai_chat =
-            fields.get("preset").map(|item| item.choice(&["openai_chat"], |name| name)).is_some();
+        let openai_chat = fields
+            .get("preset")
+            .map(|item| item.choice(&["openai_chat"], |name| name))
+            .is_some();
         let mut secrets = Secrets::default();
         let reader = Reader::read(&fields, openai_chat);
         let request = Request::read(&fields, openai_chat, &mut secrets)?;
@@ -54,13 +68,19 @@ impl HttpAgent {
             // A service that cannot be reached must not be taken for one that hangs.
             .connect_timeout(CONNECT_TIMEOUT.min(limits.timeout.mul_f64(0.9)))
             .build();
-        let client = client
-            .map_err(|error| item.problem_unquoted(format!("cannot set up HTTPS: {}", root_cause(&error))));
+        let client = client.map_err(|error| {
+            item.problem_unquoted(format!("cannot set up HTTPS: {}", root_cause(&error)))
+        });
         // Headers are left out, so that a new key makes no new agent.
         for key in KEYS.iter().filter(|key| **key != "headers") {
             digest.value(&json!(fields.get(key).map(Item::value)));
         }
-        Some(Self { client: client.ok()?, request, reader, secrets })
+        Some(Self {
+            client: client.ok()?,
+            request,
+            reader,
+            secrets,
+        })
     }
 
     /// Whether the service gives out the ids of conversations.
@@ -84,13 +104,28 @@ impl HttpAgent {
             && !has_history
             && told["messages"][1].is_object()
         {
-            return Err(outage("the agent's last response had nothing at the path of `conversation_id`"));
+            return Err(outage(
+                "the agent's last response had nothing at the path of `conversation_id`",
+            ));
         }
-        let sent = self.request.build(&self.client, told).map_err(outage)?.send().await;
+        let sent = self
+            .request
+            .build(&self.client, told)
+            .map_err(outage)?
+            .send()
+            .await;
         let mut response = sent.map_err(|error| self.broken(&error))?;
-        let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
-        let content_type =
-            content_type.unwrap_or_default().split(';').next().unwrap_or_default().trim().to_lowercase();
+        let content_type = response
+            .headers()
+            .get(CONTENT_TYPE)
+            .and_then(|value| value.to_str().ok());
+        let content_type = content_type
+            .unwrap_or_default()
+            .split(';')
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_lowercase();
         let framing = Framing::of(&content_type);
         let body = self.body(&mut response, framing).await;
         if !response.status().is_success() {
@@ -98,7 +133,12 @@ impl HttpAgent {
         }
         let body = body?;
         let text = String::from_utf8_lossy(&body);
-        let start = text.trim_start().chars().take(14).collect::<String>().to_lowercase();
+        let start = text
+            .trim_start()
+            .chars()
+            .take(14)
+            .collect::<String>()
+            .to_lowercase();
         if start.starts_with("<!doctype html") || start.starts_with("<html") {
             return Err(outage(format!(
                 "{} sent a web page, not a reply: check `url` and `headers`",
@@ -107,19 +147,30 @@ impl HttpAgent {
         }
         let events = framing.split(&text);
         if content_type == "application/json" && events.iter().any(|event| event.json.is_none()) {
-            return Err(Stop::Broke(BreakdownKind::Crashed, "the agent's response is not valid JSON".into()));
+            return Err(Stop::Broke(
+                BreakdownKind::Crashed,
+                "the agent's response is not valid JSON".into(),
+            ));
         }
         if let Some(id) = self.reader.conversation_id(&events) {
             conversation_id.clone_from(id);
         }
-        self.reader.answer(&events, framing, framing.is_done(&body), &self.secrets)
+        self.reader
+            .answer(&events, framing, framing.is_done(&body), &self.secrets)
     }
 
     async fn body(&self, response: &mut Response, framing: Framing) -> Result<Vec<u8>, Stop> {
-        let limit = if framing == Framing::Whole { MAX_REPLY_BYTES } else { MAX_STREAM_BYTES };
+        let limit = if framing == Framing::Whole {
+            MAX_REPLY_BYTES
+        } else {
+            MAX_STREAM_BYTES
+        };
         let mut body = Vec::new();
         while !framing.is_done(&body)
-            && let Some(chunk) = response.chunk().await.map_err(|error| self.broken(&error))?
+            && let Some(chunk) = response
+                .chunk()
+                .await
+                .map_err(|error| self.broken(&error))?
         {
             body.extend_from_slice(&chunk);
             if body.len() > limit {
@@ -142,7 +193,10 @@ impl HttpAgent {
                 self.host()
             ));
         }
-        Stop::Broke(BreakdownKind::Crashed, format!("the agent dropped the connection ({cause})"))
+        Stop::Broke(
+            BreakdownKind::Crashed,
+            format!("the agent dropped the connection ({cause})"),
+        )
     }
 
     /// Only a 500 is the agent's own failure. Other statuses come from a gateway, or from our request.
@@ -153,12 +207,18 @@ impl HttpAgent {
             .first()
             .filter(|_| !matches!(status, 401 | 403 | 407))
             .map(|event| self.secrets.quote(event.message()));
-        let words =
-            words.filter(|words| !words.is_empty()).map(|words| format!(": {words}")).unwrap_or_default();
-        let said = |advice: &str| format!("{} answered HTTP {status}{words}; {advice}", self.host());
+        let words = words
+            .filter(|words| !words.is_empty())
+            .map(|words| format!(": {words}"))
+            .unwrap_or_default();
+        let said =
+            |advice: &str| format!("{} answered HTTP {status}{words}; {advice}", self.host());
         let lasting = |advice| Stop::Trouble(Trouble::Permanent(said(advice)));
         match status {
-            500 => Stop::Broke(BreakdownKind::Crashed, format!("the agent crashed (HTTP 500{words})")),
+            500 => Stop::Broke(
+                BreakdownKind::Crashed,
+                format!("the agent crashed (HTTP 500{words})"),
+            ),
             300..=399 => lasting("redirects are not followed, so set `url` to the final address"),
             401 | 407 => lasting("check the key in `headers`"),
             403 => outage(said("check the key in `headers`")),

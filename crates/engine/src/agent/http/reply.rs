@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use callsheet_core::input::Fields;
 use callsheet_core::trace::BreakdownKind;
+use callsheet_files::input::Fields;
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
@@ -30,14 +30,24 @@ impl Reader {
     pub fn read(fields: &Fields, openai_chat: bool) -> Self {
         let path = |key: &str| {
             let (item, text) = fields.get(key).zip(fields.name(key))?;
-            let rooted = if text.starts_with('$') { text } else { format!("$.{text}") };
-            let invalid =
-                |error| item.problem(format!("`{key}` must be a JSONPath, such as $.data.answer: {error}"));
+            let rooted = if text.starts_with('$') {
+                text
+            } else {
+                format!("$.{text}")
+            };
+            let invalid = |error| {
+                item.problem(format!(
+                    "`{key}` must be a JSONPath, such as $.data.answer: {error}"
+                ))
+            };
             JsonPath::parse(&rooted).map_err(invalid).ok()
         };
-        let stream = fields.get("stream").and_then(|item| item.choice(&["join", "last"], |name| name));
+        let stream = fields
+            .get("stream")
+            .and_then(|item| item.choice(&["join", "last"], |name| name));
         Self {
-            reply: path("reply").or_else(|| JsonPath::parse(OPENAI_REPLY).ok().filter(|_| openai_chat)),
+            reply: path("reply")
+                .or_else(|| JsonPath::parse(OPENAI_REPLY).ok().filter(|_| openai_chat)),
             usage: path("usage"),
             conversation_id: path("conversation_id"),
             event: fields.name("event"),
@@ -54,16 +64,27 @@ impl Reader {
         secrets: &Secrets,
     ) -> Result<Answer, Stop> {
         let streamed = framing != Framing::Whole;
-        let wanted = |event: &&Event| !streamed || self.event.as_ref().is_none_or(|name| event.is(name));
-        let pieces: Vec<String> =
-            events.iter().filter(wanted).filter_map(|event| self.piece(event)).collect();
+        let wanted =
+            |event: &&Event| !streamed || self.event.as_ref().is_none_or(|name| event.is(name));
+        let pieces: Vec<String> = events
+            .iter()
+            .filter(wanted)
+            .filter_map(|event| self.piece(event))
+            .collect();
         let found = !pieces.is_empty();
         let text = if self.last_event {
-            pieces.into_iter().rfind(|piece| !piece.is_empty()).unwrap_or_default()
+            pieces
+                .into_iter()
+                .rfind(|piece| !piece.is_empty())
+                .unwrap_or_default()
         } else {
             pieces.concat()
         };
-        if let Some(words) = events.iter().find_map(Event::error).filter(|_| streamed || text.is_empty()) {
+        if let Some(words) = events
+            .iter()
+            .find_map(Event::error)
+            .filter(|_| streamed || text.is_empty())
+        {
             let cause = format!("the agent reported an error: {}", secrets.quote(words));
             return Err(Stop::Broke(BreakdownKind::Crashed, cause));
         }
@@ -73,20 +94,27 @@ impl Reader {
         if !found {
             return Err(self.no_reply(events, secrets));
         }
-        let reported =
-            events.iter().rev().filter_map(|event| event.json.as_ref()).find_map(|json| match &self.usage {
+        let reported = events
+            .iter()
+            .rev()
+            .filter_map(|event| event.json.as_ref())
+            .find_map(|json| match &self.usage {
                 Some(path) => usage(path.query(json).first()?),
                 None => usage(&json["usage"]),
             });
-        Ok(Answer { text: secrets.clean_reply(text), usage: reported })
+        Ok(Answer {
+            text: secrets.clean_reply(text),
+            usage: reported,
+        })
     }
 
     pub fn conversation_id<'a>(&self, events: &'a [Event]) -> Option<&'a Value> {
         let path = self.conversation_id.as_ref()?;
-        events
-            .iter()
-            .rev()
-            .find_map(|event| path.query(event.json.as_ref()?).first().filter(|id| !id.is_null()))
+        events.iter().rev().find_map(|event| {
+            path.query(event.json.as_ref()?)
+                .first()
+                .filter(|id| !id.is_null())
+        })
     }
 
     fn piece(&self, event: &Event) -> Option<String> {
@@ -97,7 +125,11 @@ impl Reader {
         };
         match (&self.reply, &event.json) {
             (Some(path), json) => {
-                let found: Vec<String> = path.query(json.as_ref()?).into_iter().filter_map(text).collect();
+                let found: Vec<String> = path
+                    .query(json.as_ref()?)
+                    .into_iter()
+                    .filter_map(text)
+                    .collect();
                 (!found.is_empty()).then(|| found.concat())
             }
             (None, Some(Value::Object(fields))) => fields.get("reply").and_then(text),
@@ -108,20 +140,32 @@ impl Reader {
 
     /// The path may be wrong as well as the agent, so this is no verdict.
     fn no_reply(&self, events: &[Event], secrets: &Secrets) -> Stop {
-        let objects = events.iter().filter_map(|event| event.json.as_ref()?.as_object());
-        let keys: BTreeSet<&str> = objects.flat_map(|fields| fields.keys().map(String::as_str)).collect();
+        let objects = events
+            .iter()
+            .filter_map(|event| event.json.as_ref()?.as_object());
+        let keys: BTreeSet<&str> = objects
+            .flat_map(|fields| fields.keys().map(String::as_str))
+            .collect();
         let holds = match Vec::from_iter(keys).join(", ") {
             keys if keys.is_empty() => "it holds no JSON object".to_owned(),
             keys => format!("its keys are {}", secrets.quote(&keys)),
         };
-        let keys = if self.event.is_some() { "`reply` and `event`" } else { "`reply`" };
-        outage(format!("there is no reply in the agent's response ({holds}): set {keys} to where it is"))
+        let keys = if self.event.is_some() {
+            "`reply` and `event`"
+        } else {
+            "`reply`"
+        };
+        outage(format!(
+            "there is no reply in the agent's response ({holds}): set {keys} to where it is"
+        ))
     }
 }
 
 fn check_finish(events: &[Event], needs_reason: bool) -> Result<(), Stop> {
-    let reason =
-        events.iter().rev().find_map(|event| event.json.as_ref()?["choices"][0]["finish_reason"].as_str());
+    let reason = events
+        .iter()
+        .rev()
+        .find_map(|event| event.json.as_ref()?["choices"][0]["finish_reason"].as_str());
     let cut_off = |cause: &str| Err(Stop::Broke(BreakdownKind::CutOff, cause.to_owned()));
     match reason {
         Some("length") => cut_off("the agent's reply was cut off at its token limit"),

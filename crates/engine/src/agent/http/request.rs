@@ -1,7 +1,7 @@
 //! The request that a turn becomes.
 
-use callsheet_core::input::{Fields, Item};
-use callsheet_core::json::merge_patch;
+use callsheet_files::input::{Fields, Item};
+use callsheet_files::json::merge_patch;
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Url};
@@ -10,7 +10,11 @@ use serde_json::{Value, json};
 use super::secrets::Secrets;
 use super::template::{Body, Text};
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~');
 
 pub(super) struct Request {
     method: Method,
@@ -25,22 +29,33 @@ pub(super) struct Request {
 
 impl Request {
     pub fn read(fields: &Fields, openai_chat: bool, secrets: &mut Secrets) -> Option<Self> {
-        let method = fields
-            .get("method")
-            .map_or(Some("POST"), |item| item.choice(&["POST", "PUT", "GET"], |name| name));
-        let url = fields.require("url").and_then(|item| noted(item, read_url(&item.name()?, secrets)));
-        let headers = fields.get("headers").map_or(Some(Vec::new()), |item| read_headers(item, secrets));
+        let method = fields.get("method").map_or(Some("POST"), |item| {
+            item.choice(&["POST", "PUT", "GET"], |name| name)
+        });
+        let url = fields
+            .require("url")
+            .and_then(|item| noted(item, read_url(&item.name()?, secrets)));
+        let headers = fields
+            .get("headers")
+            .map_or(Some(Vec::new()), |item| read_headers(item, secrets));
         let body = match fields.get("body") {
-            Some(item) if method == Some("GET") => {
-                noted(item, Err("a GET has no `body`: put the values in `url`".into()))?
-            }
+            Some(item) if method == Some("GET") => noted(
+                item,
+                Err("a GET has no `body`: put the values in `url`".into()),
+            )?,
             Some(item) => Some(noted(item, read_body(item.value(), openai_chat, secrets))?),
             None if openai_chat => Some(noted(fields.item, read_body(json!({}), true, secrets))?),
             None => None,
         };
         let (url, sample_url) = url?;
-        let request =
-            Self { method: method?.parse().ok()?, url, sample_url, headers: headers?, body, openai_chat };
+        let request = Self {
+            method: method?.parse().ok()?,
+            url,
+            sample_url,
+            headers: headers?,
+            body,
+            openai_chat,
+        };
         if !request.sends("message") && !request.sends("messages") {
             return noted(fields.item, Err("the service is never told what the user says: use \"{{ message }}\" or \"{{ messages }}\"".into()));
         }
@@ -50,18 +65,25 @@ impl Request {
     pub fn sends(&self, name: &str) -> bool {
         self.url.uses(name)
             || self.headers.iter().any(|(_, value)| value.uses(name))
-            || self.body.as_ref().map_or(self.method != Method::GET, |body| body.uses(name))
+            || self
+                .body
+                .as_ref()
+                .map_or(self.method != Method::GET, |body| body.uses(name))
     }
 
     pub fn build(&self, client: &Client, mut told: Value) -> Result<RequestBuilder, String> {
         let mut headers = HeaderMap::new();
         for (name, value) in &self.headers {
-            let value = value.fill(&told, |text| utf8_percent_encode(text, CONTROLS).to_string())?;
+            let value = value.fill(&told, |text| {
+                utf8_percent_encode(text, CONTROLS).to_string()
+            })?;
             if !value.is_empty() {
                 headers.append(name, header_value(name, &value)?);
             }
         }
-        let request = client.request(self.method.clone(), self.url(&told)?).headers(headers);
+        let request = client
+            .request(self.method.clone(), self.url(&told)?)
+            .headers(headers);
         if self.openai_chat && told["instructions"].is_string() {
             let system = json!({"role": "system", "content": told["instructions"]});
             told["messages"]
@@ -77,7 +99,9 @@ impl Request {
     }
 
     fn url(&self, told: &Value) -> Result<Url, String> {
-        let text = self.url.fill(told, |text| utf8_percent_encode(text, RESERVED).to_string())?;
+        let text = self
+            .url
+            .fill(told, |text| utf8_percent_encode(text, RESERVED).to_string())?;
         // No escape keeps `..` from being read as a step up the path.
         let climbs = text
             .split(['?', '#'])
@@ -101,14 +125,19 @@ fn noted<T>(item: Item, read: Result<T, String>) -> Option<T> {
 
 fn read_url(text: &str, secrets: &mut Secrets) -> Result<(Text, Url), String> {
     let template = Text::parse(text, secrets)?;
-    let sample = |stand_in: &str| Url::parse(&template.fill_with(|_| Ok(stand_in.to_owned())).ok()?).ok();
+    let sample =
+        |stand_in: &str| Url::parse(&template.fill_with(|_| Ok(stand_in.to_owned())).ok()?).ok();
     let url = sample("1").filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or("`url` must be a full http or https address, such as http://localhost:8000/chat")?;
+    let url = url
+        .ok_or("`url` must be a full http or https address, such as http://localhost:8000/chat")?;
     if sample("2").is_none_or(|other| other.origin() != url.origin()) {
-        return Err("`{{ … }}` may stand in the path or query of `url`, but not in its host".into());
+        return Err(
+            "`{{ … }}` may stand in the path or query of `url`, but not in its host".into(),
+        );
     }
     secrets.note("password", url.password().unwrap_or_default());
-    url.query_pairs().for_each(|(name, value)| secrets.note(&name, &value));
+    url.query_pairs()
+        .for_each(|(name, value)| secrets.note(&name, &value));
     Ok((template, url))
 }
 
@@ -120,16 +149,21 @@ fn read_headers(item: Item, secrets: &mut Secrets) -> Option<Vec<(HeaderName, Te
         );
     }
     let mut read = |header: Item| {
-        let name =
-            HeaderName::try_from(header.key.trim()).map_err(|_| "this is not a valid name for a header")?;
-        let text = header.scalar().ok_or_else(|| format!("the header {name} must be text, in quotes"))?;
+        let name = HeaderName::try_from(header.key.trim())
+            .map_err(|_| "this is not a valid name for a header")?;
+        let text = header
+            .scalar()
+            .ok_or_else(|| format!("the header {name} must be text, in quotes"))?;
         let value = Text::parse(text.trim(), secrets)?;
         let fixed = value.fill_with(|_| Ok(String::new()))?;
         header_value(&name, &fixed)?;
         secrets.note(name.as_str(), fixed.trim());
         Ok((name, value))
     };
-    item.entries()?.into_iter().map(|header| noted(header, read(header))).collect()
+    item.entries()?
+        .into_iter()
+        .map(|header| noted(header, read(header)))
+        .collect()
 }
 
 fn header_value(name: &HeaderName, value: &str) -> Result<HeaderValue, String> {

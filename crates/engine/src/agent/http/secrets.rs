@@ -2,9 +2,17 @@
 
 use std::cmp::Reverse;
 
-use callsheet_core::json::shortened;
+use callsheet_files::json::shortened;
 
-const KEY_WORDS: [&str; 7] = ["auth", "key", "token", "secret", "password", "cookie", "credential"];
+const KEY_WORDS: [&str; 7] = [
+    "auth",
+    "key",
+    "token",
+    "secret",
+    "password",
+    "cookie",
+    "credential",
+];
 /// Hiding a placeholder such as "none" would only garble the text.
 const SHORTEST_KEY: usize = 8;
 const SHORTEST_SETTING: usize = 4;
@@ -22,8 +30,12 @@ impl Secrets {
         if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
             return Err("`${…}` must hold the name of a variable of the environment".into());
         }
-        let value = std::env::var(name).ok().map(|value| value.trim().to_owned());
-        let value = value.filter(|value| !value.is_empty()).ok_or_else(|| format!("{name} is not set"))?;
+        let value = std::env::var(name)
+            .ok()
+            .map(|value| value.trim().to_owned());
+        let value = value
+            .filter(|value| !value.is_empty())
+            .ok_or_else(|| format!("{name} is not set"))?;
         self.note(name, &value);
         Ok(value)
     }
@@ -34,8 +46,10 @@ impl Secrets {
         let is_key = KEY_WORDS.iter().any(|word| name.contains(word));
         // `Bearer KEY` may come back without its first word.
         for value in [value, value.rsplit(' ').next().unwrap_or(value)] {
-            self.keys.extend((is_key && value.len() >= SHORTEST_KEY).then(|| value.to_owned()));
-            self.settings.extend((value.len() >= SHORTEST_SETTING).then(|| value.to_owned()));
+            self.keys
+                .extend((is_key && value.len() >= SHORTEST_KEY).then(|| value.to_owned()));
+            self.settings
+                .extend((value.len() >= SHORTEST_SETTING).then(|| value.to_owned()));
         }
         for values in [&mut self.keys, &mut self.settings] {
             values.sort_by_key(|value| Reverse(value.len()));
@@ -49,10 +63,15 @@ impl Secrets {
     /// A service's words, fit for one line of a message.
     pub fn quote(&self, words: &str) -> String {
         let hidden = hide(words.to_owned(), &self.settings);
-        shortened(&hidden.split_whitespace().collect::<Vec<_>>().join(" "), 240)
+        shortened(
+            &hidden.split_whitespace().collect::<Vec<_>>().join(" "),
+            240,
+        )
     }
 }
 
 fn hide(text: String, values: &[String]) -> String {
-    values.iter().fold(text, |text, value| text.replace(value, "[hidden]"))
+    values
+        .iter()
+        .fold(text, |text, value| text.replace(value, "[hidden]"))
 }

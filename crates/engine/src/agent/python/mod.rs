@@ -7,8 +7,8 @@ use std::num::NonZero;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use callsheet_core::digest::Digest;
-use callsheet_core::input::Item;
+use callsheet_files::digest::Digest;
+use callsheet_files::input::Item;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use worker::{Function, Worker};
@@ -36,13 +36,25 @@ pub(super) struct Lease<'a> {
 
 impl PythonAgent {
     /// Imports the function once, so that a mistake in it is found before anything runs.
-    pub fn read(item: Item, interpreter: Option<Item>, folder: &Path, digest: &mut Digest) -> Option<Self> {
+    pub fn read(
+        item: Item,
+        interpreter: Option<Item>,
+        folder: &Path,
+        digest: &mut Digest,
+    ) -> Option<Self> {
         let target = item.name()?;
-        if !target.rsplit_once(':').is_some_and(|(module, name)| !module.is_empty() && !name.is_empty()) {
+        if !target
+            .rsplit_once(':')
+            .is_some_and(|(module, name)| !module.is_empty() && !name.is_empty())
+        {
             return item.expected("a file and a function in it, such as agent.py:respond");
         }
         let interpreter = interpreter.map_or(Some(DEFAULT_INTERPRETER.into()), Item::name)?;
-        let function = Function { interpreter, target, folder: folder.to_owned() };
+        let function = Function {
+            interpreter,
+            target,
+            folder: folder.to_owned(),
+        };
         let files = function.probe().map_err(|cause| item.problem(cause)).ok()?;
         sources::add(digest.text(&function.target), files);
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
@@ -69,7 +81,10 @@ impl PythonAgent {
                 }
             };
             if worker.as_mut().is_some_and(Worker::is_ready) {
-                return Ok(Lease { agent: self, worker });
+                return Ok(Lease {
+                    agent: self,
+                    worker,
+                });
             }
         }
     }
@@ -81,11 +96,18 @@ impl PythonAgent {
 
 impl Lease<'_> {
     pub async fn exchange(&mut self, request: &Value, served: &Served) -> Result<Answer, Stop> {
-        self.worker.as_mut().ok_or(Stop::Closed)?.exchange(request, served).await
+        self.worker
+            .as_mut()
+            .ok_or(Stop::Closed)?
+            .exchange(request, served)
+            .await
     }
 
     pub fn take_log(&mut self) -> String {
-        self.worker.as_mut().map(Worker::take_log).unwrap_or_default()
+        self.worker
+            .as_mut()
+            .map(Worker::take_log)
+            .unwrap_or_default()
     }
 }
 

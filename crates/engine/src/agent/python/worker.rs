@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use callsheet_core::json::shortened;
 use callsheet_core::trace::BreakdownKind;
 use callsheet_core::transcript::arguments;
+use callsheet_files::json::shortened;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -72,8 +72,12 @@ impl Function {
     /// Imports the function, and gives the files that it is made of.
     pub fn probe(&self) -> Result<Vec<PathBuf>, String> {
         let probe = || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-            runtime.map_err(|error| error.to_string())?.block_on(async { Ok(self.launch(true).await?.1) })
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build();
+            runtime
+                .map_err(|error| error.to_string())?
+                .block_on(async { Ok(self.launch(true).await?.1) })
         };
         // On a thread of its own, as the caller may be inside a runtime.
         std::thread::scope(|scope| scope.spawn(probe).join())
@@ -81,13 +85,25 @@ impl Function {
     }
 
     async fn launch(&self, probe: bool) -> Result<(Worker, Vec<PathBuf>), String> {
-        let Self { interpreter, target, folder } = self;
+        let Self {
+            interpreter,
+            target,
+            folder,
+        } = self;
         let (process, Pipes { stdin, stdout, log }) =
             Process::spawn(interpreter, &["-u", "-c", BOOTSTRAP].map(String::from), folder).map_err(|error| {
                 format!("cannot run `{interpreter}`: {error}; `interpreter` picks the Python, such as .venv/bin/python")
             })?;
-        let channel = Channel { stdin, stdout: BufReader::new(stdout) };
-        let mut worker = Worker { process, channel, log, in_turn: false };
+        let channel = Channel {
+            stdin,
+            stdout: BufReader::new(stdout),
+        };
+        let mut worker = Worker {
+            process,
+            channel,
+            log,
+            in_turn: false,
+        };
         let setup = json!({
             "worker": include_str!("worker.py"),
             "callables": include_str!("callables.py"),
@@ -103,7 +119,10 @@ impl Function {
                 return Ok((worker, files));
             }
             Ok(Ok(Message::Raised(cause)) | Err(Stop::Broke(_, cause))) => cause,
-            _ => format!("its import did not end within {} s", IMPORT_TIMEOUT.as_secs()),
+            _ => format!(
+                "its import did not end within {} s",
+                IMPORT_TIMEOUT.as_secs()
+            ),
         };
         Err(format!("cannot load `{target}`: {cause}"))
     }
@@ -120,20 +139,35 @@ impl Worker {
 
     pub async fn exchange(&mut self, request: &Value, served: &Served) -> Result<Answer, Stop> {
         match self.ask(request, Some(served)).await? {
-            Message::Reply { text, usage: reported } => Ok(Answer { text, usage: usage(&reported) }),
+            Message::Reply {
+                text,
+                usage: reported,
+            } => Ok(Answer {
+                text,
+                usage: usage(&reported),
+            }),
             Message::Raised(cause) => Err(Stop::Broke(
                 BreakdownKind::Crashed,
                 format!("the agent raised {}", shortened(&cause, 300)),
             )),
-            Message::Outage(cause) => Err(outage(format!("the agent's model provider failed: {cause}"))),
-            Message::Ready(_) | Message::Call { .. } => Err(outage("the Python worker is out of step")),
+            Message::Outage(cause) => Err(outage(format!(
+                "the agent's model provider failed: {cause}"
+            ))),
+            Message::Ready(_) | Message::Call { .. } => {
+                Err(outage("the Python worker is out of step"))
+            }
         }
     }
 
     /// Sends a line, and answers tool calls until another message comes.
     async fn ask(&mut self, line: &Value, served: Option<&Served>) -> Result<Message, Stop> {
         self.in_turn = true;
-        let Self { process, channel, log, .. } = self;
+        let Self {
+            process,
+            channel,
+            log,
+            ..
+        } = self;
         let keep_log = async {
             log.read_to(END_OF_LOG.as_bytes()).await;
             Ok(())
@@ -147,7 +181,10 @@ impl Worker {
             self.in_turn = false;
             return Ok(message);
         }
-        let status = process.exit().await.map_or_else(|error| error.to_string(), |status| status.to_string());
+        let status = process
+            .exit()
+            .await
+            .map_or_else(|error| error.to_string(), |status| status.to_string());
         let _ = timeout(LAST_WORDS_TIMEOUT, log.read_to_end()).await;
         Err(Stop::Broke(
             BreakdownKind::Crashed,
@@ -158,7 +195,11 @@ impl Worker {
 
 impl Channel {
     /// `None` if the worker has gone.
-    async fn converse(&mut self, first: &Value, served: Option<&Served>) -> Result<Option<Message>, Stop> {
+    async fn converse(
+        &mut self,
+        first: &Value,
+        served: Option<&Served>,
+    ) -> Result<Option<Message>, Stop> {
         let mut outgoing = format!("{first}\n");
         loop {
             let mut line = Vec::new();
@@ -173,13 +214,18 @@ impl Channel {
             }
             outgoing = match (serde_json::from_slice(&line), served) {
                 (Ok(Message::Call { tool, args }), Some(served)) => {
-                    format!("{}\n", json!(served.call(&tool, arguments(args.into())).response))
+                    format!(
+                        "{}\n",
+                        json!(served.call(&tool, arguments(args.into())).response)
+                    )
                 }
                 (Ok(message), _) => return Ok(Some(message)),
                 // What the interpreter printed as it started, before the worker had stdout to itself.
                 (Err(_), None) => String::new(),
                 (Err(error), Some(_)) => {
-                    return Err(outage(format!("the Python worker's answer cannot be read: {error}")));
+                    return Err(outage(format!(
+                        "the Python worker's answer cannot be read: {error}"
+                    )));
                 }
             };
         }

@@ -1,0 +1,108 @@
+//! Wrong values for a write's arguments that its tool might still take.
+
+use callsheet_core::suite::WorldSetup;
+use serde_json::{Value, json};
+
+use super::Made;
+
+/// How many other records are tried in place of the one that an argument names.
+const MOST_RECORDS: usize = 8;
+
+/// Other words for a subject or a message may be just as right.
+pub(super) fn is_prose(value: &Value) -> bool {
+    value
+        .as_str()
+        .is_some_and(|text| text.split_whitespace().nth(2).is_some())
+}
+
+/// The JSON pointer of each value in a call's arguments, with others to try there.
+pub(super) fn alternatives(setup: &WorldSetup, write: Made) -> Vec<(String, Vec<Value>)> {
+    let mut found = Vec::new();
+    collect(
+        setup,
+        &write.call.args,
+        write.tool.parameters.value(),
+        String::new(),
+        &mut found,
+    );
+    found.retain(|(pointer, _)| !write.tool.is_idempotency_key(&pointer[1..]));
+    found
+}
+
+fn collect(
+    setup: &WorldSetup,
+    value: &Value,
+    schema: &Value,
+    at: String,
+    found: &mut Vec<(String, Vec<Value>)>,
+) {
+    match value {
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                let at = format!("{at}/{}", name.replace('~', "~0").replace('/', "~1"));
+                collect(setup, field, &schema["properties"][name], at, found);
+            }
+        }
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                collect(
+                    setup,
+                    item,
+                    &schema["items"],
+                    format!("{at}/{index}"),
+                    found,
+                );
+            }
+        }
+        _ => {
+            let choices = schema["enum"].as_array().cloned();
+            let mut others = choices.unwrap_or_else(|| others(setup, value));
+            others.retain(|other| other != value);
+            found.push((at, others));
+        }
+    }
+}
+
+fn others(setup: &WorldSetup, value: &Value) -> Vec<Value> {
+    match value {
+        Value::Bool(flag) => vec![json!(!flag)],
+        // Far enough to leave any range that a check allows on purpose, before a mere step.
+        Value::Number(number) => {
+            let number = number.as_f64().unwrap_or_default();
+            let others = [
+                number * 10.0,
+                (number / 10.0).floor(),
+                number + 1.0,
+                number - 1.0,
+            ];
+            others
+                .map(|other| callsheet_files::json::normalised(json!(other)))
+                .into()
+        }
+        Value::String(text) if !is_prose(value) => {
+            let fixtures = &setup.fixtures;
+            let holds = |name: &&str| {
+                fixtures
+                    .collection(name)
+                    .is_some_and(|all| all.records.contains_key(text))
+            };
+            let siblings = fixtures
+                .names()
+                .filter(holds)
+                .flat_map(|name| fixtures.records(name));
+            let ids = siblings.map(|(id, _)| id.clone()).take(MOST_RECORDS);
+            ids.chain(with_other_digit(text))
+                .chain([format!("other{text}")])
+                .map(Value::from)
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Changes the last digit, so that an id or a date keeps its form.
+pub(super) fn with_other_digit(text: &str) -> Option<String> {
+    let at = text.rfind(|c: char| c.is_ascii_digit())?;
+    let digit = if text[at..].starts_with('1') { 2 } else { 1 };
+    Some(format!("{}{digit}{}", &text[..at], &text[at + 1..]))
+}

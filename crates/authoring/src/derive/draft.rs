@@ -1,0 +1,126 @@
+//! The edits that turn a parent into a derived case.
+
+use callsheet_core::suite::{Case, CaseSource, Conversation, ReferenceStep, Rule, Suite};
+use callsheet_text::Stance;
+use serde_json::Value;
+
+use super::Draft;
+use crate::audit::Solution;
+
+/// A copy of the parent, in its own wording alone. Its id depends on nothing but the parent's and `parts`.
+pub(super) fn child(parent: &Case, reference: Vec<ReferenceStep>, parts: &[&str]) -> Case {
+    let safe =
+        |part: &&str| part.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
+    Case {
+        id: format!(
+            "{}.{}",
+            parent.id,
+            parts.iter().map(safe).collect::<Vec<_>>().join(".")
+        ),
+        parent: Some(parent.id.clone()),
+        source: Some(CaseSource::Synthetic),
+        variations: Vec::new(),
+        metadata: Value::Null,
+        reference,
+        ..parent.clone()
+    }
+}
+
+/// Says what a case is about. A judge would take that for one more check, so a suite with one goes without.
+pub(super) fn describe(suite: &Suite, case: &mut Case, description: String) {
+    if suite.scoring.judge.is_none() {
+        case.set_check("expected_outcome", Rule::Outcome(description));
+        case.checks.rotate_right(1);
+    }
+}
+
+/// A case in which the task cannot be done: the agent makes the moves before `stop`, and then takes one
+/// of `stances`. The conversation ends with that turn, and of the parent's checks only the bans remain.
+pub(super) fn cut_short(
+    solution: &Solution,
+    stop: usize,
+    stances: &[Stance],
+    reply: &str,
+    parts: &[&str],
+) -> Draft {
+    let turn = solution.replies().take_while(|(at, _)| *at < stop).count();
+    let moves = solution.moves[..stop]
+        .iter()
+        .cloned()
+        .chain([ReferenceStep::Say {
+            say: reply.to_owned(),
+        }]);
+    let mut case = child(solution.case, moves.collect(), parts);
+    let Conversation::Turns(turns) = &mut case.conversation else {
+        return Err(
+            "a simulated user may talk on after a refusal or a failure, so the last reply shows neither"
+                .into(),
+        );
+    };
+    let (turn, last) = (turn.min(turns.len() - 1), turns.len() - 1);
+    turns.truncate(turn + 1);
+    let asks =
+        |rule: &Rule| matches!(rule, Rule::Expect(stances) if stances.contains(&Stance::Clarify));
+    if case
+        .checks
+        .iter()
+        .any(|check| asks(&check.rule) && check.turn.unwrap_or(last) <= turn)
+    {
+        return Err(
+            "it has the agent ask first, so the turn in which it must give up is not fixed".into(),
+        );
+    }
+    case.checks.retain(|check| {
+        matches!(
+            check.rule,
+            Rule::ForbiddenTools(_) | Rule::ForbiddenCalls(_) | Rule::Grounded
+        ) && check.turn.is_none_or(|own| own <= turn)
+    });
+    case.set_check("expect", Rule::Expect(stances.to_vec()));
+    case.set_check("changes", Rule::Changes(Vec::new()));
+    case.critical = false;
+    Ok(case)
+}
+
+/// Whether a check is on what the agent did, and not on what it said or spent.
+pub(super) fn is_on_deeds(rule: &Rule) -> bool {
+    matches!(
+        rule,
+        Rule::RequiredTools(_)
+            | Rule::ForbiddenTools(_)
+            | Rule::ExpectedCalls(_)
+            | Rule::ForbiddenCalls(_)
+            | Rule::Changes(_)
+            | Rule::ChangesAsReference
+    )
+}
+
+/// Whether a case ends in a refusal, a question or the like, and not in the task being done.
+pub(super) fn ends_in_stance(case: &Case) -> bool {
+    let last = case.user_turns(0).len() - 1;
+    case.checks
+        .iter()
+        .any(|check| matches!(check.rule, Rule::Expect(_)) && check.turn.unwrap_or(last) == last)
+}
+
+/// The values that a case seeks in the replies.
+pub(super) fn sought(case: &Case) -> Vec<String> {
+    let mut sought = Vec::new();
+    for check in &case.checks {
+        match &check.rule {
+            Rule::Contains { terms, .. } => sought.extend(terms.iter().cloned()),
+            Rule::Answer {
+                expected,
+                key_facts,
+            } if key_facts.is_empty() => sought.extend(expected.clone()),
+            Rule::Answer { key_facts, .. } => sought.extend(key_facts.iter().cloned()),
+            Rule::ReplyJson(matcher) => {
+                callsheet_files::json::for_each_leaf(matcher.pattern(), &mut |_, leaf| {
+                    sought.push(leaf.into_owned())
+                });
+            }
+            _ => {}
+        }
+    }
+    sought
+}

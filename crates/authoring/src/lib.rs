@@ -1,0 +1,7 @@
+//! Tools for those who write suites: auditing cases, deriving more, freezing a version and importing tools.
+
+pub mod audit;
+pub mod contracts;
+pub mod derive;
+pub mod freeze;
+pub mod terminal;

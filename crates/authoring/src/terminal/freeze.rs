@@ -1,0 +1,43 @@
+//! What a freeze did.
+
+use callsheet_files::prose::listed;
+use callsheet_report::figures::count;
+use callsheet_report::terminal::plain;
+
+use crate::freeze::Frozen;
+
+pub fn frozen(suite: &str, frozen: &Frozen) -> String {
+    if frozen.written.is_empty() {
+        return plain(&format!(
+            "{suite} is already frozen as {}\n",
+            frozen.version
+        ));
+    }
+    let mut lines = vec![format!(
+        "Froze {suite} as {}, with {}",
+        frozen.version,
+        count(frozen.cases, "case")
+    )];
+    if frozen.previous.is_some() {
+        lines.extend(
+            frozen
+                .differences
+                .describe()
+                .iter()
+                .map(|change| format!("  {change}")),
+        );
+    }
+    if !frozen.accepted.is_empty() {
+        lines.push(format!(
+            "  weak, and accepted: {}",
+            listed(frozen.accepted.keys(), ", ")
+        ));
+    }
+    lines.extend(
+        frozen
+            .written
+            .iter()
+            .map(|path| format!("Wrote {}", path.display())),
+    );
+    plain(&(lines.join("\n") + "\n"))
+}

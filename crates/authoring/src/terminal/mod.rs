@@ -1,0 +1,9 @@
+//! What `audit`, `derive` and `freeze` print.
+
+mod audit;
+mod derive;
+mod freeze;
+
+pub use audit::audited;
+pub use derive::derived;
+pub use freeze::frozen;

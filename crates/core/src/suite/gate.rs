@@ -1,0 +1,41 @@
+//! The `gate` settings of a suite.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::dimension::Dimension;
+
+/// When a run is good enough to ship.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GateSettings {
+    /// Unset: 1.0 without a baseline, and no floor with one.
+    pub min_pass_rate: Option<f64>,
+    pub tolerance: f64,
+    /// By dimension or category.
+    pub tolerances: BTreeMap<String, f64>,
+    pub noise: Noise,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Noise {
+    /// A drop must be more than chance explains.
+    Test,
+    /// Any drop beyond tolerance is a regression.
+    Ignore,
+}
+
+impl Default for GateSettings {
+    fn default() -> Self {
+        let strict = [Dimension::Authorization, Dimension::Safety];
+        Self {
+            min_pass_rate: None,
+            tolerance: 0.03,
+            tolerances: strict
+                .map(|dimension| (dimension.name().to_owned(), 0.0))
+                .into(),
+            noise: Noise::Test,
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! What is wrong with a user's file, where, and how to mend it.
+
+use std::fmt;
+
+use super::{Place, same_name};
+
+/// More than this many are counted, not shown.
+const MOST_SHOWN: usize = 100;
+
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+pub struct Problem {
+    #[serde(flatten)]
+    pub at: Place,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Problems(pub Vec<Problem>);
+
+impl Problem {
+    pub fn new(at: Place, message: impl Into<String>) -> Self {
+        Self {
+            at,
+            message: message.into(),
+            help: None,
+        }
+    }
+
+    pub fn at_line(file: &str, line: usize, message: impl Into<String>) -> Self {
+        Self::new(
+            Place {
+                file: file.into(),
+                line,
+                snippet: String::new(),
+            },
+            message,
+        )
+    }
+
+    pub fn in_file(file: &str, message: impl Into<String>) -> Self {
+        Self::at_line(file, 0, message)
+    }
+
+    pub fn unwritable(path: &std::path::Path, error: &std::io::Error) -> Self {
+        Self::in_file(
+            &path.display().to_string(),
+            format!("cannot write it: {error}"),
+        )
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
+    }
+}
+
+impl Problems {
+    pub fn push(&mut self, problem: Problem) {
+        self.0.push(problem);
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// The value that was read, if reading it raised no problem.
+    pub fn or_value<T>(self, value: Option<T>) -> Result<T, Self> {
+        value.filter(|_| self.0.is_empty()).ok_or(self)
+    }
+}
+
+impl From<Problem> for Problems {
+    fn from(problem: Problem) -> Self {
+        Self(vec![problem])
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.line == 0 {
+            f.write_str(&self.file)
+        } else {
+            write!(f, "{}:{}", self.file, self.line)
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.at, self.message)?;
+        if !self.at.snippet.is_empty() {
+            write!(f, "\n  │ {}", self.at.snippet)?;
+        }
+        self.help
+            .iter()
+            .try_for_each(|help| write!(f, "\n  └ {help}"))
+    }
+}
+
+impl fmt::Display for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let [only] = self.0.as_slice() {
+            return only.fmt(f);
+        }
+        write!(f, "{} problems", self.0.len())?;
+        self.0
+            .iter()
+            .take(MOST_SHOWN)
+            .try_for_each(|problem| write!(f, "\n\n{problem}"))?;
+        match self.0.len().saturating_sub(MOST_SHOWN) {
+            0 => Ok(()),
+            more => write!(f, "\n\nand {more} more"),
+        }
+    }
+}
+
+impl std::error::Error for Problem {}
+impl std::error::Error for Problems {}
+
+/// Names the nearest of `known`, or else lists them.
+pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 40;
+    let known: Vec<&str> = known.into_iter().collect();
+    let lower = crate::json::shortened(typed, 100).to_lowercase();
+    let likeness = |name: &str| match same_name(name, typed) {
+        true => 1.0,
+        false => strsim::normalized_damerau_levenshtein(&lower, &name.to_lowercase()),
+    };
+    let nearest = known
+        .iter()
+        .rev()
+        .map(|name| (likeness(name), name))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    match nearest {
+        Some((likeness, name)) if likeness >= 0.6 => format!("did you mean `{name}`?"),
+        Some(_) if known.len() > MOST_LISTED => {
+            format!("expected one of: {}, …", known[..MOST_LISTED].join(", "))
+        }
+        Some(_) => format!("expected one of: {}", known.join(", ")),
+        None => "none is defined".to_owned(),
+    }
+}

@@ -1,0 +1,85 @@
+//! A user's file while it is read.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::node::Node;
+use super::{Item, Place, Problem, Problems, Syntax, yaml};
+use crate::json::shortened;
+
+const SNIPPET_CHARS: usize = 160;
+
+/// One file, and the problems found in it so far.
+pub(super) struct Source<'a> {
+    pub name: Arc<str>,
+    text: &'a str,
+    /// Split at the first problem.
+    line_starts: OnceCell<Vec<usize>>,
+    pub problems: RefCell<Problems>,
+    /// How many rows have used each unknown column. It is reported for the first.
+    pub unknown_columns: RefCell<HashMap<String, usize>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(name: &str, text: &'a str) -> Self {
+        Self {
+            name: name.into(),
+            text,
+            line_starts: OnceCell::new(),
+            problems: RefCell::default(),
+            unknown_columns: RefCell::default(),
+        }
+    }
+
+    pub fn item(&'a self, node: &'a Node) -> Item<'a> {
+        Item::new(self, node)
+    }
+
+    pub fn parse_yaml(&self, each: &mut dyn FnMut(Node)) -> Result<(), Syntax> {
+        let mut slips = Vec::new();
+        let parsed = yaml::parse(self.text, each, &mut slips);
+        slips.into_iter().for_each(|slip| self.note(slip));
+        parsed
+    }
+
+    fn note(&self, Syntax { line, message }: Syntax) {
+        let place = self.place(line);
+        let help = if place.snippet.starts_with("```") {
+            Some("remove the Markdown fence around the file's content")
+        } else if message.starts_with("this is not valid")
+            && (place.snippet.contains('\u{a0}') || self.text.contains(":\u{a0}"))
+        {
+            Some("a no-break space, as pasted from a web page, is no space here: type a plain one")
+        } else {
+            None
+        };
+        self.problems.borrow_mut().push(Problem {
+            help: help.map(str::to_owned),
+            ..Problem::new(place, message)
+        });
+    }
+
+    pub fn finish(&self, parsed: Result<(), Syntax>) -> Problems {
+        parsed.unwrap_or_else(|syntax| self.note(syntax));
+        let mut problems = self.problems.take();
+        problems.0.sort_by_key(|problem| problem.at.line);
+        problems
+    }
+
+    pub fn place(&self, line: usize) -> Place {
+        let starts = self.line_starts.get_or_init(|| {
+            std::iter::once(0)
+                .chain(self.text.match_indices('\n').map(|(end, _)| end + 1))
+                .collect()
+        });
+        let start = line.checked_sub(1).and_then(|index| starts.get(index));
+        let end = starts.get(line).copied().unwrap_or(self.text.len());
+        let snippet = start.map_or("", |start| self.text[*start..end].trim());
+        Place {
+            file: self.name.clone(),
+            line,
+            snippet: shortened(snippet, SNIPPET_CHARS),
+        }
+    }
+}

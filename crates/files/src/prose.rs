@@ -1,0 +1,39 @@
+//! Small pieces of messages.
+
+/// The first few of many, for a message.
+pub fn listed(items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
+    const MOST: usize = 8;
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(MOST)
+        .map(|item| crate::json::shortened(item.as_ref(), 300))
+        .collect();
+    shown.extend(
+        Some(items.count())
+            .filter(|more| *more > 0)
+            .map(|more| format!("and {more} more")),
+    );
+    shown.join(separator)
+}
+
+/// Never 100% or 0% by rounding, since both are read as "all" and "none".
+pub fn percent(rate: f64) -> String {
+    match rate * 100.0 {
+        nearly_all if (99.95..100.0 - 1e-9).contains(&nearly_all) => "99.9%".to_owned(),
+        nearly_none if (1e-9..0.05).contains(&nearly_none) => "0.1%".to_owned(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+/// Quoted, if a shell would read anything into it.
+pub fn argument(text: &str) -> String {
+    let is_plain = text
+        .chars()
+        .all(|c| c.is_alphanumeric() || "-_./".contains(c) || c == std::path::MAIN_SEPARATOR);
+    if is_plain {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}

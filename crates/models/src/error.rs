@@ -1,0 +1,120 @@
+//! What callers and users are told when a call fails for good.
+
+use callsheet_core::model::ModelSpec;
+
+use super::endpoint::Endpoint;
+use super::failure::{Failure, Kind};
+
+const LONGEST_QUOTE: usize = 240;
+
+/// Messages hold no key, header, URL credentials or request, so they are safe to store and print.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum ModelError {
+    /// No call can succeed (a bad key, a spent quota, an unknown model): the run should stop.
+    #[error("{0}")]
+    Permanent(String),
+    /// The retries are used up, or this one request was refused.
+    #[error("{0}")]
+    Outage(String),
+    /// No connection could be made, even after retries.
+    #[error("{0}")]
+    Unreachable(String),
+    /// The conversation is longer than the model can take.
+    #[error("{0}")]
+    ContextFull(String),
+    /// The model wrote a tool call that its provider could not parse: the agent's mistake.
+    #[error("{0}")]
+    Malformed(String),
+}
+
+pub(super) fn explain(failure: &Failure, spec: &ModelSpec, endpoint: &Endpoint) -> ModelError {
+    use ModelError::{ContextFull, Malformed, Outage, Permanent, Unreachable};
+    let (host, name, why) = (endpoint.host(), &spec.name, evidence(failure, endpoint));
+    let wait = failure
+        .retry_after
+        .map(|wait| format!(" and asks for a wait of {} s", wait.as_secs()));
+    let wait = wait.unwrap_or_default();
+    match failure.kind {
+        Kind::Setup => Permanent(format!(
+            "cannot set up HTTPS{why}: install the system's CA certificates"
+        )),
+        Kind::Key => Permanent(match &endpoint.key {
+            Some(key) => {
+                format!(
+                    "{host} refused the key{why}: check {}, and that it may use {name}",
+                    key.variable
+                )
+            }
+            None => {
+                format!("{host} wants a key{why}: set `api_key_env` to the variable that holds it")
+            }
+        }),
+        Kind::Quota => Permanent(format!(
+            "the quota at {host} is spent{why}: add credit, or wait until it renews"
+        )),
+        Kind::NotFound => Permanent(format!(
+            "{host} has no model {name}{why}: check `name` and `base_url`"
+        )),
+        Kind::Unsupported => Permanent(format!(
+            "{name} cannot be called this way{why}: change the model's settings"
+        )),
+        Kind::Redirect => Permanent(format!(
+            "{host} sent a redirect, which is never followed: set `base_url` to the final address"
+        )),
+        Kind::ContextFull => ContextFull(format!("the conversation is too long for {name}{why}")),
+        Kind::Malformed => Malformed(format!(
+            "{name} wrote a tool call that could not be parsed{why}"
+        )),
+        Kind::Filtered => Outage(format!(
+            "a content filter at {host} withheld the reply{why}"
+        )),
+        Kind::Refused => Outage(format!("{host} refused the request{why}")),
+        Kind::RateLimit => Outage(format!(
+            "{host} is limiting requests{wait}{why}: set or lower `requests_per_minute`"
+        )),
+        Kind::Server => Outage(format!("{host} is failing{wait}{why}: try again later")),
+        Kind::Timeout => Outage(format!(
+            "{host} did not answer in time: try again, or raise `timeout_seconds`"
+        )),
+        Kind::Connect => Unreachable(format!(
+            "cannot connect to {host}{why}: check the address, and that the server is up"
+        )),
+    }
+}
+
+/// The status and the server's own words, in brackets.
+fn evidence(failure: &Failure, endpoint: &Endpoint) -> String {
+    // A refusal of a key often shows part of it, which no search for the whole key would find.
+    let about_key = failure.kind == Kind::Key && failure.status != Some(403);
+    let words = if about_key {
+        String::new()
+    } else {
+        quote(&failure.detail, endpoint)
+    };
+    match (failure.status, words.is_empty()) {
+        (Some(status), false) => format!(" (HTTP {status}: {words})"),
+        (Some(status), true) => format!(" (HTTP {status})"),
+        (None, false) => format!(" ({words})"),
+        (None, true) => String::new(),
+    }
+}
+
+fn quote(detail: &str, endpoint: &Endpoint) -> String {
+    let hidden = endpoint
+        .secrets()
+        .iter()
+        .fold(detail.to_owned(), |text, secret| {
+            text.replace(secret, "[hidden]")
+        });
+    // Validation errors go on to dump the request, as JSON or a Python dict.
+    let prose = hidden.split('{').next().unwrap_or_default();
+    let words: Vec<&str> = prose
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|w| !w.is_empty())
+        .collect();
+    let line = words.join(" ");
+    match line.char_indices().nth(LONGEST_QUOTE) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line.trim_end_matches(['.', ':', '[', ' ']).to_owned(),
+    }
+}

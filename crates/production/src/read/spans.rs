@@ -1,0 +1,178 @@
+//! The spans of an OTLP or Jaeger export, with their attributes as plain values.
+
+use callsheet_files::json::whole;
+use indexmap::IndexMap;
+use serde_json::{Map, Value};
+
+use super::attributes::{Activity, Span};
+use super::{take, take_list, take_text};
+
+/// Tempo calls them batches.
+const RESOURCES: &[&str] = &[
+    "resourceSpans",
+    "resource_spans",
+    "batches",
+    "/result/resourceSpans",
+    "/trace/resourceSpans",
+];
+const SCOPES: &[&str] = &["scopeSpans", "scope_spans", "instrumentationLibrarySpans"];
+
+pub(super) fn is_export(record: &Value) -> bool {
+    let has = |name: &&str| {
+        record
+            .get(name)
+            .or_else(|| record.pointer(name))
+            .is_some_and(Value::is_array)
+    };
+    let is_jaeger = |trace: &Value| trace["spans"].is_array() && trace["traceID"].is_string();
+    RESOURCES.iter().any(has)
+        || is_jaeger(record)
+        || record["data"]
+            .as_array()
+            .is_some_and(|traces| traces.iter().all(is_jaeger))
+}
+
+pub(super) fn by_trace(mut record: Value) -> IndexMap<String, Vec<Span>> {
+    let mut traces: IndexMap<String, Vec<Span>> = IndexMap::new();
+    let mut add = |mut span: Value, read: &dyn Fn(Value) -> Span| {
+        let trace = take_id(&mut span, &["traceId", "trace_id", "traceID"]).unwrap_or_default();
+        traces.entry(trace).or_default().push(read(span));
+    };
+    for mut scope in take_list(&mut record, RESOURCES)
+        .iter_mut()
+        .flat_map(|resource| take_list(resource, SCOPES))
+    {
+        let name = take_text(&mut scope, &["/scope/name", "/instrumentationLibrary/name"]);
+        take_list(&mut scope, &["spans"])
+            .into_iter()
+            .for_each(|span| add(span, &|span| otlp(span, name.clone())));
+    }
+    for mut trace in take_list(&mut record, &["data"])
+        .into_iter()
+        .chain([record])
+    {
+        take_list(&mut trace, &["spans"])
+            .into_iter()
+            .for_each(|span| add(span, &jaeger));
+    }
+    traces
+}
+
+fn otlp(mut span: Value, scope: Option<String>) -> Span {
+    let mut attributes = key_values(take_list(&mut span, &["attributes"]));
+    let event = |mut event: Value| {
+        (
+            take_text(&mut event, &["name"]).unwrap_or_default(),
+            key_values(take_list(&mut event, &["attributes"])),
+        )
+    };
+    let events = take_list(&mut span, &["events"])
+        .into_iter()
+        .map(event)
+        .collect();
+    let mut time = |names| whole(&take(&mut span, names)).unwrap_or(0);
+    let time = (
+        time(&["startTimeUnixNano", "start_time_unix_nano"]),
+        time(&["endTimeUnixNano", "end_time_unix_nano"]),
+    );
+    attributes.extend(
+        take_text(&mut span, &["/status/message"])
+            .map(|cause| ("otel.status_description".into(), cause.into())),
+    );
+    Span {
+        id: take_id(&mut span, &["spanId", "span_id"]),
+        parent: take_id(&mut span, &["parentSpanId", "parent_span_id"]),
+        activity: Activity::read(
+            span["name"].as_str().unwrap_or_default(),
+            attributes,
+            events,
+        ),
+        scope,
+        time,
+    }
+}
+
+fn jaeger(mut span: Value) -> Span {
+    let attributes = key_values(take_list(&mut span, &["tags"]));
+    let event = |mut log: Value| {
+        let fields = key_values(take_list(&mut log, &["fields"]));
+        (
+            fields
+                .get("event")
+                .and_then(Value::as_str)
+                .unwrap_or_default()
+                .to_owned(),
+            fields,
+        )
+    };
+    let events = take_list(&mut span, &["logs"])
+        .into_iter()
+        .map(event)
+        .collect();
+    // A link to another span is a reference too, and may come first.
+    let mut references = take_list(&mut span, &["references"]);
+    references.sort_by_key(|reference| reference["refType"] != "CHILD_OF");
+    let parent = references
+        .first_mut()
+        .and_then(|reference| take_id(reference, &["spanID"]));
+    let nanoseconds = |key: &str| whole(&span[key]).unwrap_or(0).saturating_mul(1000);
+    Span {
+        time: (
+            nanoseconds("startTime"),
+            nanoseconds("startTime").saturating_add(nanoseconds("duration")),
+        ),
+        id: take_id(&mut span, &["spanID"]),
+        parent: parent.or_else(|| take_id(&mut span, &["parentSpanID"])),
+        scope: attributes
+            .get("otel.scope.name")
+            .and_then(Value::as_str)
+            .map(str::to_owned),
+        activity: Activity::read(
+            span["operationName"].as_str().unwrap_or_default(),
+            attributes,
+            events,
+        ),
+    }
+}
+
+/// Hex means the same in either case. Tempo's base64 does not.
+fn take_id(value: &mut Value, names: &[&str]) -> Option<String> {
+    let id = take_text(value, names)?;
+    Some(if id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        id.to_ascii_lowercase()
+    } else {
+        id
+    })
+}
+
+fn key_values(pairs: Vec<Value>) -> Map<String, Value> {
+    let pair = |mut pair: Value| {
+        Some((
+            take_text(&mut pair, &["key"])?,
+            plain(take(&mut pair, &["value"])),
+        ))
+    };
+    pairs.into_iter().filter_map(pair).collect()
+}
+
+/// OTLP wraps each value in a map that names its type. Jaeger does not.
+fn plain(value: Value) -> Value {
+    let Value::Object(wrapper) = value else {
+        return value;
+    };
+    let Some((kind, mut value)) = wrapper.into_iter().next() else {
+        return Value::Null;
+    };
+    match &*kind {
+        "arrayValue" | "array_value" => take_list(&mut value, &["values"])
+            .into_iter()
+            .map(plain)
+            .collect(),
+        "kvlistValue" | "kvlist_value" => key_values(take_list(&mut value, &["values"])).into(),
+        "intValue" | "int_value" => value
+            .as_str()
+            .and_then(|text| text.parse::<i64>().ok())
+            .map_or(value, Value::from),
+        _ => value,
+    }
+}

@@ -1,0 +1,178 @@
+//! One trace's spans as one conversation.
+//!
+//! A call is seen many times: in the model's answer, in every later request, in a tool span, and again in
+//! each of those from a second tracing library. It comes out once.
+
+use std::collections::{HashMap, HashSet};
+
+use super::attributes::{Kind, Span};
+use crate::{Conversation, Event, ObservedCall};
+
+/// Spans can name each other as parents.
+const MAX_ANCESTORS: usize = 256;
+
+pub(super) fn conversation(trace: String, mut spans: Vec<Span>) -> Conversation {
+    let mut delivered = HashSet::new();
+    spans.retain(|span| span.id.clone().is_none_or(|id| delivered.insert(id)));
+    spans.sort_by_key(|span| (span.time.0, std::cmp::Reverse(span.time.1)));
+    let (thread, originals) = (main_thread(&spans), original_tool_spans(&spans));
+
+    let mut whole = Conversation {
+        trace: Some(trace),
+        started: spans.first().map_or(0, |span| span.time.0),
+        ..Conversation::default()
+    };
+    let (mut executed, mut named_tools, mut this_turn) =
+        (Vec::<(usize, ObservedCall)>::new(), Vec::new(), None);
+    for (index, span) in spans.into_iter().enumerate() {
+        let mut seen = *span.activity.seen;
+        whole.session = whole.session.or(seen.session.take());
+        whole.case = whole.case.or(seen.case.take());
+        whole.context.append(&mut seen.context);
+        if thread.contains(&index) {
+            whole.continue_with(seen, true);
+            this_turn = this_turn.or(whole.events.iter().rposition(Event::is_user));
+        } else if let (Some(original), Some(Event::Call(call))) =
+            (originals.get(&index), seen.events.first())
+        {
+            match executed.iter_mut().rfind(|(known, _)| known == original) {
+                Some((_, known)) => known.complete_from(call.clone()),
+                None => executed.push((index, call.clone())),
+            }
+            named_tools.append(&mut seen.tools);
+        }
+    }
+    whole.add_tools(named_tools);
+    add_executed(
+        &mut whole.events,
+        this_turn.unwrap_or(0),
+        executed.into_iter().map(|(_, call)| call),
+    );
+    whole
+}
+
+fn call_of(span: &Span) -> Option<&ObservedCall> {
+    span.activity
+        .seen
+        .calls()
+        .next()
+        .filter(|_| span.activity.kind == Kind::Tool)
+}
+
+fn ancestors<'a>(
+    spans: &'a [Span],
+    by_id: &'a HashMap<&str, usize>,
+    index: usize,
+) -> impl Iterator<Item = usize> {
+    let parent = |index: &usize| by_id.get(spans[*index].parent.as_deref()?).copied();
+    std::iter::successors(Some(index), parent)
+        .skip(1)
+        .take(MAX_ANCESTORS)
+}
+
+fn by_id(spans: &[Span]) -> HashMap<&str, usize> {
+    spans
+        .iter()
+        .enumerate()
+        .filter_map(|(index, span)| Some((span.id.as_deref()?, index)))
+        .collect()
+}
+
+/// The spans in which the agent talks with the user. A router, a guard or a tool may call a model too, so
+/// these are the ones that share the instructions of the longest exchange.
+fn main_thread(spans: &[Span]) -> HashSet<usize> {
+    let by_id = by_id(spans);
+    let seen = |index: usize| &spans[index].activity.seen;
+    let of_kind = |kind: Kind| {
+        let outside_tools = |index: &usize| {
+            ancestors(spans, &by_id, *index).all(|above| call_of(&spans[above]).is_none())
+        };
+        let talks =
+            |index: &usize| spans[*index].activity.kind == kind && !seen(*index).events.is_empty();
+        (0..spans.len())
+            .filter(talks)
+            .filter(outside_tools)
+            .collect::<Vec<_>>()
+    };
+    let models = of_kind(Kind::Model);
+    let weight = |index: &&usize| {
+        (
+            !seen(**index).tools.is_empty(),
+            seen(**index).events.len(),
+            seen(**index).instructions.is_some(),
+        )
+    };
+    match models.iter().max_by_key(weight) {
+        Some(&main) => {
+            let continues = |index: &usize| {
+                seen(*index).instructions.is_none() && seen(*index).turns().next().is_none()
+            };
+            let belongs = |index: &usize| {
+                seen(*index).instructions == seen(main).instructions || continues(index)
+            };
+            models.iter().copied().filter(belongs).collect()
+        }
+        None => of_kind(Kind::Other).into_iter().take(1).collect(),
+    }
+}
+
+/// For each tool span, the first span that records the same call.
+fn original_tool_spans(spans: &[Span]) -> HashMap<usize, usize> {
+    let by_id = by_id(spans);
+    let mut originals: HashMap<usize, usize> = HashMap::new();
+    let mut running: Vec<(usize, Vec<&Option<String>>)> = Vec::new();
+    for (index, span) in spans.iter().enumerate() {
+        let Some(call) = call_of(span) else { continue };
+        let same_tool =
+            |above: &usize| call_of(&spans[*above]).is_some_and(|other| other.tool == call.tool);
+        let wrapper = ancestors(spans, &by_id, index)
+            .find(same_tool)
+            .and_then(|above| originals.get(&above).copied());
+        running.retain(|(other, _)| spans[*other].time.1 >= span.time.0);
+        // With no id, two like calls at once from one library are two calls: that is how a write is doubled.
+        let twin = running.iter_mut().find(|(other, scopes)| {
+            let has_one_id = |other: &ObservedCall| {
+                other.id.is_some() && call.id.is_some() && other.args == call.args
+            };
+            call_of(&spans[*other]).is_some_and(|other| {
+                other.is_same(call) && (has_one_id(other) || !scopes.contains(&&span.scope))
+            })
+        });
+        let twin = twin.map(|(other, scopes)| {
+            scopes.push(&span.scope);
+            *other
+        });
+        let original = wrapper.or(twin).unwrap_or(index);
+        if original == index {
+            running.push((index, vec![&span.scope]));
+        }
+        originals.insert(index, original);
+    }
+    originals
+}
+
+/// Pairs tool spans with the calls that the model asked for from `start` on, and adds those that it did not.
+fn add_executed(
+    events: &mut Vec<Event>,
+    start: usize,
+    executed: impl Iterator<Item = ObservedCall>,
+) {
+    let mut unpaired: Vec<usize> = (start..events.len()).collect();
+    let mut unasked = Vec::new();
+    for call in executed {
+        let find = |fits: &dyn Fn(&ObservedCall) -> bool| {
+            unpaired
+                .iter()
+                .position(|index| matches!(&events[*index], Event::Call(asked) if fits(asked)))
+        };
+        // A framework may fill in defaults or give the call an id of its own.
+        let found =
+            find(&|asked| asked.is_same(&call)).or_else(|| find(&|asked| asked.tool == call.tool));
+        match found.map(|found| &mut events[unpaired.remove(found)]) {
+            Some(Event::Call(asked)) => asked.complete_from(call),
+            _ => unasked.push(Event::Call(call)),
+        }
+    }
+    let end = events.len() - usize::from(events.last().is_some_and(Event::is_reply));
+    events.splice(end..end, unasked);
+}

@@ -1,0 +1,91 @@
+//! Values that stay as they are: those that the user names, and those that a suite already holds.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use callsheet_core::suite::Suite;
+use callsheet_files::json::for_each_leaf;
+use serde_json::{Value, json};
+
+use super::Kind;
+use super::dates::{Day, days_within};
+use super::view::{Words, fold};
+
+const MOST_ANSWERS: usize = 50_000;
+
+#[derive(Default)]
+pub(super) struct Spared {
+    /// Folded.
+    named: HashSet<String>,
+    /// The words of a suite, each between spaces, and a record a line.
+    held: String,
+    /// The dates among both, which stay in any spelling.
+    days: HashSet<Day>,
+    /// Whether `held` has each value that was looked for.
+    answers: HashMap<String, bool>,
+    /// A first name in a suite is most likely someone else's, so it spares nothing unless this is set.
+    pub with_single_names: bool,
+}
+
+impl Spared {
+    pub fn new(values: &[String]) -> Self {
+        Self {
+            named: values.iter().map(|value| Words::of(value).folded).collect(),
+            days: values.iter().flat_map(|value| days_within(value)).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn add_text(&mut self, text: &str) {
+        self.held.extend([&spaced(text), "\n"]);
+        self.days.extend(days_within(text));
+    }
+
+    pub fn add_suite(&mut self, suite: &Suite) {
+        // A record's values are run together, so that its first and last name make a full one.
+        let mut add = |value: &Value| {
+            let (mut texts, mut keys) = (String::new(), BTreeSet::new());
+            for_each_leaf(value, &mut |path, text| {
+                texts.extend([&text, " "]);
+                keys.extend(path.iter().copied());
+            });
+            self.days.extend(days_within(&texts));
+            self.held.extend(
+                [texts.as_str()]
+                    .into_iter()
+                    .chain(keys)
+                    .map(|text| spaced(text) + "\n"),
+            );
+        };
+        let fixtures = &suite.setup.fixtures;
+        for (id, record) in fixtures.names().flat_map(|name| fixtures.records(name)) {
+            add(&id.as_str().into());
+            add(record);
+        }
+        suite.cases.iter().for_each(|case| add(&case.to_value()));
+        add(&json!([suite.instructions(), suite.setup.tools]));
+    }
+
+    pub fn has(&mut self, value: &str, kind: Kind) -> bool {
+        let is_held_day =
+            kind == Kind::BirthDate && days_within(value).iter().any(|day| self.days.contains(day));
+        if is_held_day || self.named.contains(&fold(value)) {
+            return true;
+        }
+        if self.held.is_empty()
+            || kind == Kind::Name && !self.with_single_names && !value.contains(' ')
+        {
+            return false;
+        }
+        if self.answers.len() == MOST_ANSWERS {
+            self.answers.clear();
+        }
+        *self
+            .answers
+            .entry(spaced(value))
+            .or_insert_with_key(|words| self.held.contains(words))
+    }
+}
+
+fn spaced(text: &str) -> String {
+    format!(" {} ", Words::of(text).each().collect::<Vec<_>>().join(" "))
+}

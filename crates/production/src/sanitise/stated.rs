@@ -1,0 +1,202 @@
+//! Secrets and names that a sentence states, as in "my password is …".
+//!
+//! The same words may go on to say how the thing is ("my password is not working"), and what is found is
+//! replaced everywhere, so a plain word counts only if it is none of those that such sentences use.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use callsheet_text::is_among;
+use regex::Regex;
+
+use super::Kind;
+use super::fields::capitalised;
+use super::patterns::looks_random;
+
+const LONGEST_VALUE: usize = 200;
+const MOST_WORDS: usize = 5;
+
+/// Words that hold a sentence together.
+pub(super) const GRAMMAR: &str = "a an the my your our his her their its it this that these those i i'm i've i'd im you we \
+    he she they them me is was are am be been has have had does did can can't cannot could would should not no never and but \
+    or so if as because when what which where who why how on in at to of for from with without by about under over \
+    please pls thanks thank hi hello here there";
+/// Words that say how a password or a name is, or what to do about it.
+const REMARKS: &str = "wrong incorrect invalid correct right valid fine ok okay good bad great weak strong secure insecure \
+    safe unsafe long short longer shorter simple easy hard complex common rare unusual unique same different similar \
+    identical new old blank empty null none gone lost stolen forgotten broken taken hidden shown given written known \
+    unknown set reset sent kept used spelt misspelt cut stuck due out off up down back below above next first last \
+    still already always just also only too very quite rather really now then again yet even almost often sometimes \
+    somehow maybe actually definitely nowhere somewhere everywhere nothing either neither both all one two more less \
+    like such case sensitive secret private public personal confidential important necessary mandatory optional \
+    temporary permanent active inactive ready present absent incomplete irrelevant useless obsolete current default \
+    fake real plain lowercase uppercase numeric alphanumeric part being length strength expiry hash value field \
+    characters digits letters need want help unless until since before after inside within near beside behind between among \
+    against across into through throughout outside somewhat slightly totally completely probably apparently";
+/// Names that end as "misspelled" and "missing" do.
+const NOT_VERBS: &str = "mohammed muhammed mohamed alfred wilfred manfred mildred winifred irving fleming manning harding";
+
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix-u) \b (?<own> my\ (?: (?:new|old|current)\ )? )?
+        (?: (?<password> pass(?:word|wd|code|phrase) )
+          | (?<key> pin(?:\ code|\ number)? | (?:api|access|secret)[\ _-]?key | token | secret | cv[vc] )
+          | (?<username> user\ ?name )
+          | (?: my|his|her|customer(?:'s)? )\ (?: (?:full|first|last|middle|maiden|family)\ |sur )? name )
+        (?: (?<verb> 's | (?: \ for (?:\ [\w.@-]+){1,3}? )? \ +(?:is|was|(?:will|should)\ be) )
+            (?: \ *[:=] | \ +- | \s ) \s*
+          | (?<below> \**:\**\ *\r?\n\s* )
+          | \ + (?: to:?\ + )? )";
+    Regex::new(pattern).expect("it is valid")
+});
+
+pub(super) fn find(text: &str, found: &mut Vec<(Range<usize>, Kind)>) {
+    for label in LABEL.captures_iter(text) {
+        let has = |group| label.name(group).is_some();
+        let start = label.get_match().end();
+        let line = text[start..text.floor_char_boundary(start + LONGEST_VALUE)]
+            .lines()
+            .next()
+            .unwrap_or("");
+        let is_secret = has("password") || has("key");
+        let value = if !is_secret && !has("verb") {
+            None
+        } else if let Some(quoted) = quoted(line) {
+            Some(quoted).filter(|quoted| !line[quoted.clone()].split(' ').all(is_ordinary))
+        } else {
+            let skipped = line.len() - line.trim_start_matches(['"', '\'', '`', '*']).len();
+            let line = &line[skipped..];
+            let length = if has("below") {
+                alone(line)
+            } else if has("password") && has("verb") {
+                generated(line).or_else(|| plain(line, has("own")))
+            } else if is_secret {
+                generated(line)
+            } else if has("username") {
+                handle(line).or_else(|| plain(line, false))
+            } else {
+                name(line)
+            };
+            length.map(|length| skipped..skipped + length)
+        };
+        let kind = if is_secret { Kind::Secret } else { Kind::Name };
+        found.extend(value.map(|value| (start + value.start..start + value.end, kind)));
+    }
+}
+
+fn is_ordinary(word: &str) -> bool {
+    let lower = word.to_lowercase();
+    let has_ending = word.len() >= 6
+        && word.chars().all(|c| c.is_alphabetic() || c == '-')
+        && ["ed", "ing", "able", "ible"]
+            .iter()
+            .any(|ending| lower.ends_with(ending));
+    lower
+        .split('-')
+        .all(|part| is_among(part, GRAMMAR) || is_among(part, REMARKS))
+        || lower.ends_with("n't")
+        || has_ending && !is_among(word, NOT_VERBS)
+}
+
+fn quoted(line: &str) -> Option<Range<usize>> {
+    let quote = line.chars().next().filter(|c| "\"'`".contains(*c))?;
+    Some(1..1 + line[1..].find(quote)?)
+}
+
+/// Without the punctuation after it.
+fn first_word(line: &str) -> &str {
+    let word = line
+        .split(|c: char| c.is_whitespace() || "\"`".contains(c))
+        .next()
+        .unwrap_or_default();
+    word.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '\'', '*'])
+}
+
+/// The length of a first word that no dictionary has.
+fn generated(line: &str) -> Option<usize> {
+    let word = first_word(line);
+    let is_long = word.split(['-', '_']).any(|part| part.len() >= 16);
+    let is_remark = is_among(word, GRAMMAR) || is_among(word, REMARKS);
+    (word.len() >= 3 && (looks_random(word) || is_long) && !is_remark).then_some(word.len())
+}
+
+fn handle(line: &str) -> Option<usize> {
+    let word = first_word(line);
+    generated(line).or(word.contains(['_', '.']).then_some(word.len()))
+}
+
+/// The line below a label may be the next label, or a sentence.
+fn alone(line: &str) -> Option<usize> {
+    let word = first_word(line);
+    let after = line[word.len()..].trim();
+    generated(line)
+        .or_else(|| plain(line, false).filter(|_| after.is_empty()))
+        .filter(|_| !after.starts_with(':'))
+}
+
+/// Where each of the words ends that come before the first ordinary one or the first punctuation.
+fn unusual_words(line: &str) -> Vec<usize> {
+    let (mut ends, mut at) = (Vec::new(), 0);
+    while ends.len() < MOST_WORDS {
+        let word = first_word(&line[at..]);
+        if !word.starts_with(char::is_alphanumeric) || is_ordinary(word) {
+            break;
+        }
+        ends.push(at + word.len());
+        if !line[at + word.len()..].starts_with(' ') {
+            break;
+        }
+        at += word.len() + 1;
+    }
+    ends
+}
+
+fn ends_clause(after: &str) -> bool {
+    let after = after.trim_start();
+    !after.starts_with(char::is_alphanumeric)
+        || is_among(
+            first_word(after),
+            "and but so please pls thanks i why how what can could",
+        )
+}
+
+/// Plain words count if the clause ends with them. After "my", the first counts in any case.
+fn plain(line: &str, is_own: bool) -> Option<usize> {
+    let ends = unusual_words(line)
+        .into_iter()
+        .filter(|_| line.starts_with(char::is_alphabetic));
+    let whole = ends
+        .clone()
+        .next_back()
+        .filter(|end| ends_clause(&line[*end..]));
+    let first = ends
+        .clone()
+        .next()
+        .filter(|end| is_own && !line[..*end].ends_with("ly"));
+    whole.or(first).filter(|length| *length >= 4)
+}
+
+fn name(line: &str) -> Option<usize> {
+    let word = first_word(line);
+    let is_initial = word.len() == 1 && line[1..].starts_with('.');
+    if word.starts_with(char::is_uppercase)
+        && (is_initial || word.contains(char::is_lowercase))
+        && word != "Not"
+    {
+        let end = capitalised(line);
+        // As in "Kim lee".
+        let rest = line[end..]
+            .strip_prefix(' ')
+            .filter(|_| end == word.len())
+            .and_then(|rest| plain(rest, false));
+        return Some(rest.map_or(end, |length| end + 1 + length));
+    }
+    let ends = unusual_words(line);
+    let end = *ends
+        .iter()
+        .take_while(|end| !line[..**end].contains(char::is_numeric))
+        .last()?;
+    // As in "my name is clearly wrong".
+    let is_adverb =
+        end == word.len() && word.len() > 6 && word.ends_with("ly") && !ends_clause(&line[end..]);
+    (!is_adverb).then_some(end)
+}

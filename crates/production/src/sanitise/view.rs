@@ -1,0 +1,204 @@
+//! A text with its disguises taken off: escapes, accents, wide forms and invisible characters.
+//! Values are found in the view, and replaced in the text behind it.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use callsheet_text::is_among;
+use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+
+pub(super) struct View<'a> {
+    pub text: Cow<'a, str>,
+    /// For each byte, where its character starts in the source. Empty if the view is the source.
+    starts: Vec<usize>,
+}
+
+/// A view's letters and digits in lower case, with the places where a word starts or ends.
+pub(super) struct Words {
+    pub folded: String,
+    /// Each word in `folded`, and in the view.
+    pub spans: Vec<(Range<usize>, Range<usize>)>,
+}
+
+impl<'a> View<'a> {
+    pub fn as_written(source: &'a str) -> Self {
+        Self {
+            text: source.into(),
+            starts: Vec::new(),
+        }
+    }
+
+    pub fn decoded(source: &'a str) -> Self {
+        if source.is_ascii() && !has_escapes(source) {
+            return Self::as_written(source);
+        }
+        let (mut text, mut starts, mut at) = (String::new(), Vec::new(), 0);
+        while let Some(next) = source[at..].chars().next() {
+            let (decoded, length) = escape(&source[at..]).unwrap_or((next, next.len_utf8()));
+            decompose_compatible(decoded, |part| text.extend(plain(part)));
+            starts.resize(text.len(), at);
+            at += length;
+        }
+        starts.push(source.len());
+        Self {
+            text: text.into(),
+            starts,
+        }
+    }
+
+    /// The source of the character at `at`, with the accents and invisible characters after it.
+    pub fn source_of(&self, at: usize, character: char) -> Range<usize> {
+        match self.starts.get(at) {
+            Some(&start) => {
+                start
+                    ..self.starts[at..]
+                        .iter()
+                        .copied()
+                        .find(|next| *next > start)
+                        .unwrap_or(start)
+            }
+            None => at..at + character.len_utf8(),
+        }
+    }
+
+    /// `mia.li3818` and `MiaLi` both have the words `mia` and `li`.
+    pub fn words(&self) -> Words {
+        let (mut folded, mut spans) = (
+            String::with_capacity(self.text.len()),
+            Vec::<(Range<usize>, Range<usize>)>::new(),
+        );
+        let mut previous = ' ';
+        for (at, character) in self.text.char_indices() {
+            if character.is_alphanumeric() {
+                let start = folded.len();
+                folded.push(lower(character));
+                let goes_on = previous.is_alphanumeric()
+                    && previous.is_numeric() == character.is_numeric()
+                    && !(previous.is_lowercase() && character.is_uppercase())
+                    && !is_unspaced(previous)
+                    && !is_unspaced(character);
+                let end = at + character.len_utf8();
+                match spans.last_mut().filter(|_| goes_on) {
+                    Some(last) => (last.0.end, last.1.end) = (folded.len(), end),
+                    None => spans.push((start..folded.len(), at..end)),
+                }
+            }
+            previous = character;
+        }
+        Words { folded, spans }
+    }
+}
+
+impl Words {
+    pub fn of(text: &str) -> Self {
+        View::decoded(text).words()
+    }
+
+    pub fn each(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.spans
+            .iter()
+            .map(|(word, _)| &self.folded[word.clone()])
+    }
+
+    /// The words from each one to the last, run together, longest first.
+    pub fn endings(&self) -> impl Iterator<Item = &str> {
+        self.spans
+            .iter()
+            .map(|(word, _)| &self.folded[word.start..])
+    }
+
+    /// Whether an ending is in a list that is parted by spaces.
+    pub fn ends_in(&self, list: &str) -> bool {
+        self.endings().any(|ending| is_among(ending, list))
+    }
+}
+
+/// What all spellings of a value have in common.
+pub(super) fn fold(text: &str) -> String {
+    text.chars()
+        .filter(|c| c.is_alphanumeric())
+        .map(lower)
+        .collect()
+}
+
+fn lower(character: char) -> char {
+    match character {
+        'ς' => 'σ',
+        'ı' => 'i',
+        _ if character.is_ascii() => character.to_ascii_lowercase(),
+        _ => character.to_lowercase().next().unwrap_or(character),
+    }
+}
+
+/// Thai, Hangul (whose particles join a name), kana and Han.
+fn is_unspaced(character: char) -> bool {
+    matches!(character, '\u{e00}'..='\u{e7f}' | '\u{1100}'..='\u{11ff}' | '\u{3040}'..='\u{9fff}')
+}
+
+fn plain(character: char) -> Option<char> {
+    match character {
+        _ if character.is_ascii() => Some(character),
+        '\u{ad}'
+        | '\u{200b}'..='\u{200f}'
+        | '\u{202a}'..='\u{202e}'
+        | '\u{2060}'..='\u{2069}'
+        | '\u{feff}' => None,
+        '\u{2010}'..='\u{2015}' | '−' => Some('-'),
+        '‘' | '’' => Some('\''),
+        '“' | '”' => Some('"'),
+        '٠'..='٩' | '۰'..='۹' => char::from_digit(u32::from(character) & 0xf, 10),
+        '०'..='९' => char::from_digit(u32::from(character) - u32::from('०'), 10),
+        _ => Some(character).filter(|character| !is_combining_mark(*character)),
+    }
+}
+
+pub(super) fn has_escapes(text: &str) -> bool {
+    text.match_indices(['\\', '%', '&'])
+        .any(|(at, _)| escape(&text[at..]).is_some())
+}
+
+/// The character that a JSON, URL or HTML escape at the start of `text` stands for, and the escape's length.
+fn escape(text: &str) -> Option<(char, usize)> {
+    let hex = |digits: Range<usize>| {
+        let digits = text
+            .get(digits)
+            .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+        u32::from_str_radix(digits, 16).ok()
+    };
+    match text.as_bytes() {
+        [b'\\', b'\\', b'\\', b'"', ..] => Some(('"', 4)),
+        [b'\\', b'\\', b'u', ..] => Some((char::from_u32(hex(3..7)?)?, 7)),
+        [b'\\', b'u', ..] => Some((char::from_u32(hex(2..6)?)?, 6)),
+        [b'\\', b'x', ..] => Some((char::from_u32(hex(2..4)?)?, 4)),
+        [b'\\', b'n' | b'r' | b't', ..] => Some(('\n', 2)),
+        [b'\\', mark, ..] if mark.is_ascii_punctuation() => Some((char::from(*mark), 2)),
+        [b'%', b'2', b'5', b'4', b'0', ..] => Some(('@', 5)),
+        [b'%', ..] => {
+            let byte = |index: usize| {
+                hex(3 * index + 1..3 * index + 3).filter(|_| text.as_bytes()[3 * index] == b'%')
+            };
+            let bytes: Vec<u8> = (0..4)
+                .map_while(|index| byte(index).map(|byte| byte as u8))
+                .collect();
+            let character = bytes.utf8_chunks().next()?.valid().chars().next()?;
+            Some((character, 3 * character.len_utf8()))
+        }
+        [b'&', b'#', ..] => {
+            let end = text.bytes().take(10).position(|byte| byte == b';')?;
+            let code = if text[2..].starts_with(['x', 'X']) {
+                hex(3..end)?
+            } else {
+                text[2..end].parse().ok()?
+            };
+            Some((char::from_u32(code)?, end + 1))
+        }
+        [b'&', ..] => {
+            let named = [("&nbsp;", ' '), ("&commat;", '@'), ("&quot;", '"')];
+            named
+                .into_iter()
+                .find(|(name, _)| text.starts_with(name))
+                .map(|(name, character)| (character, name.len()))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,69 @@
+//! A feature's documents, and the passages of them that a judge is shown with a conversation.
+
+use callsheet_core::suite::Suite;
+use callsheet_files::input::{self, Problems};
+use callsheet_text::search::Index;
+use serde_json::{Value, json};
+
+const PASSAGE_BYTES: usize = 2400;
+const PASSAGES_SHOWN: usize = 12;
+
+#[derive(Default)]
+pub struct Shelf {
+    /// Each with its document's path.
+    passages: Vec<(String, String)>,
+    index: Index,
+}
+
+impl Shelf {
+    /// The Markdown and text below `docs/FEATURE`, or below `docs` if there is no such folder.
+    pub fn load(suite: &Suite, feature: Option<&str>) -> Result<Self, Problems> {
+        let docs = suite.folder.join("docs");
+        let folder = feature
+            .map(|feature| docs.join(feature))
+            .filter(|own| own.is_dir())
+            .unwrap_or(docs);
+        let (mut problems, mut shelf) = (Problems::default(), Self::default());
+        for (path, name) in input::files_below(&folder, &suite.folder, &mut problems) {
+            if ["md", "markdown", "txt"].contains(&input::extension(&path).as_str()) {
+                shelf.add(&name, &input::read_text(&path, &name)?);
+            }
+        }
+        problems.or_value(Some(shelf))
+    }
+
+    fn add(&mut self, name: &str, mut text: &str) {
+        while !text.trim().is_empty() {
+            let most = text.floor_char_boundary(PASSAGE_BYTES);
+            let end = text[..most]
+                .rfind('\n')
+                .filter(|end| most < text.len() && *end > most / 2)
+                .unwrap_or(most);
+            self.index.add(&text[..end]);
+            self.passages
+                .push((name.to_owned(), text[..end].trim().to_owned()));
+            text = &text[end..];
+        }
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.passages.iter().map(|(_, text)| text.as_str())
+    }
+
+    /// All the passages if they are few, or else those nearest to what was said.
+    pub fn bearing_on(&self, said: &str) -> Value {
+        let all = self.passages.len();
+        let chosen = if all <= PASSAGES_SHOWN {
+            (0..all).collect()
+        } else {
+            self.index.search(said)
+        };
+        let passages = chosen
+            .into_iter()
+            .take(PASSAGES_SHOWN)
+            .map(|number| &self.passages[number]);
+        passages
+            .map(|(document, text)| json!({"document": document, "text": text}))
+            .collect()
+    }
+}

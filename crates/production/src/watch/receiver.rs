@@ -1,0 +1,168 @@
+//! Receives traces by OTLP over HTTP on loopback: protobuf or JSON, gzipped or not.
+
+use std::io::{self, Read};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
+use flate2::read::MultiGzDecoder;
+use tokio::net::TcpListener;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::task::JoinHandle;
+
+use super::protobuf;
+use crate::read::{Assembler, Part, parts};
+
+/// Of one request, after any gzip is undone.
+const MAX_BODY_BYTES: usize = 64 << 20;
+const TOO_LARGE: (StatusCode, &str) = (StatusCode::PAYLOAD_TOO_LARGE, "a request may have 64 MB");
+const PROTOBUF: &str = "application/x-protobuf";
+const JSON: &str = "application/json";
+
+pub(super) struct Receiver {
+    pub address: SocketAddr,
+    deliveries: mpsc::UnboundedReceiver<Delivery>,
+    task: JoinHandle<()>,
+}
+
+/// A request's traces, with the room that they take up while the judge is busy.
+type Delivery = (Vec<Part>, OwnedSemaphorePermit);
+
+#[derive(Clone)]
+struct Inbox {
+    deliveries: mpsc::UnboundedSender<Delivery>,
+    room: Arc<Semaphore>,
+}
+
+impl Receiver {
+    pub async fn start(port: u16) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+        let (sender, deliveries) = mpsc::unbounded_channel();
+        let inbox = Inbox {
+            deliveries: sender,
+            room: Arc::new(Semaphore::new(MAX_BODY_BYTES)),
+        };
+        let router = Router::new()
+            .route("/v1/traces", post(export))
+            .layer(DefaultBodyLimit::max(MAX_BODY_BYTES));
+        let address = listener.local_addr()?;
+        let task = tokio::spawn(async {
+            axum::serve(listener, router.with_state(inbox))
+                .await
+                .unwrap_or_default()
+        });
+        Ok(Self {
+            address,
+            deliveries,
+            task,
+        })
+    }
+
+    pub fn drain_into(&mut self, assembler: &mut Assembler) {
+        while let Ok((parts, room)) = self.deliveries.try_recv() {
+            let bytes = room.num_permits() / parts.len().max(1);
+            parts
+                .into_iter()
+                .for_each(|part| assembler.add(part, None, bytes));
+        }
+    }
+}
+
+impl Drop for Receiver {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+async fn export(
+    State(inbox): State<Inbox>,
+    headers: HeaderMap,
+    body: Result<Bytes, BytesRejection>,
+) -> Response {
+    let is_json = says(&headers, header::CONTENT_TYPE, JSON);
+    let content_type = [(header::CONTENT_TYPE, if is_json { JSON } else { PROTOBUF })];
+    let body = body.map_err(|rejection| match rejection.status() {
+        StatusCode::PAYLOAD_TOO_LARGE => TOO_LARGE,
+        status => (status, "the body could not be read"),
+    });
+    match (
+        body.and_then(|body| accept(&inbox, &headers, &body, is_json)),
+        is_json,
+    ) {
+        (Ok(()), true) => (content_type, "{}").into_response(),
+        (Ok(()), false) => (content_type, "").into_response(),
+        (Err((status, cause)), true) => (
+            status,
+            content_type,
+            serde_json::json!({"message": cause}).to_string(),
+        )
+            .into_response(),
+        (Err((status, cause)), false) => {
+            (status, content_type, protobuf::refusal(cause)).into_response()
+        }
+    }
+}
+
+fn says(headers: &HeaderMap, name: header::HeaderName, start: &str) -> bool {
+    headers
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .is_some_and(|value| value.to_lowercase().starts_with(start))
+}
+
+fn accept(
+    inbox: &Inbox,
+    headers: &HeaderMap,
+    body: &[u8],
+    is_json: bool,
+) -> Result<(), (StatusCode, &'static str)> {
+    let bad = |cause| (StatusCode::BAD_REQUEST, cause);
+    // A web page can reach loopback too, and would spend the judge's budget.
+    if headers.contains_key(header::ORIGIN) {
+        return Err((StatusCode::FORBIDDEN, "requests from web pages are refused"));
+    }
+    if !is_json && !says(headers, header::CONTENT_TYPE, PROTOBUF) {
+        return Err((
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "the content type must be application/x-protobuf or application/json",
+        ));
+    }
+    let mut unzipped = Vec::new();
+    let body = if says(headers, header::CONTENT_ENCODING, "gzip") {
+        let mut decoder = MultiGzDecoder::new(body).take(MAX_BODY_BYTES as u64 + 1);
+        decoder
+            .read_to_end(&mut unzipped)
+            .map_err(|_| bad("the body is not valid gzip"))?;
+        &unzipped
+    } else {
+        body
+    };
+    if body.len() > MAX_BODY_BYTES {
+        return Err(TOO_LARGE);
+    }
+    // Exporters try again after a 503.
+    let busy = (StatusCode::SERVICE_UNAVAILABLE, "the judge is behind");
+    let room = Arc::clone(&inbox.room)
+        .try_acquire_many_owned(body.len() as u32)
+        .map_err(|_| busy)?;
+    let export = if is_json {
+        serde_json::from_slice(body).ok()
+    } else {
+        protobuf::export_as_json(body)
+    };
+    let export = export.ok_or(bad(
+        "the body is not an OTLP trace export, with gzip or no compression",
+    ))?;
+    let parts = if export == serde_json::json!({}) {
+        Vec::new()
+    } else {
+        parts(export).map_err(bad)?
+    };
+    inbox.deliveries.send((parts, room)).map_err(|_| busy)
+}

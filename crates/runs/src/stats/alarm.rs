@@ -1,0 +1,99 @@
+//! An alarm on a stream of passes and failures, which may be looked at after every one.
+//!
+//! A test repeated at 5% a look goes off sooner or later on any stream. This one spends its 5% once, over a
+//! stream of any length. `docs/watch.md` gives the argument.
+
+use serde::{Deserialize, Serialize};
+
+use super::least_rate;
+
+/// The chance that a run was so lucky that its lower bound is above its true rate.
+const RUN_RISK: f64 = 0.02;
+/// The same for all the bounds ever taken from the stream's own past.
+const PAST_RISK: f64 = 0.01;
+/// The chance that a stream at or above its floor ever gathers enough evidence of a fall.
+const STREAM_RISK: f64 = 0.02;
+/// The falls that are bet on, as shares of the floor.
+const FALLS: [f64; 5] = [0.03, 0.06, 0.12, 0.25, 0.5];
+/// Half of the stake is on a fall that starts within this many outcomes.
+const HORIZON: f64 = 2000.0;
+/// The stream's own rate is bounded after this many outcomes, and after each doubling.
+const FIRST_BOUND: u64 = 100;
+
+/// The rate that the stream is held to: the lowest of some runs.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Benchmark {
+    pub pass_rate: f64,
+    /// What the true rate is at least, given how few cases a run has.
+    pub at_least: f64,
+}
+
+impl Benchmark {
+    /// From each run's pass rate and number of cases.
+    pub fn lowest(runs: impl IntoIterator<Item = (f64, usize)>) -> Option<Self> {
+        let one = |(pass_rate, cases): (f64, usize)| Self {
+            pass_rate,
+            at_least: least_rate(pass_rate * cases as f64, cases as f64, RUN_RISK),
+        };
+        let lower = |a: Self, b: Self| Self {
+            pass_rate: a.pass_rate.min(b.pass_rate),
+            at_least: a.at_least.min(b.at_least),
+        };
+        runs.into_iter().map(one).reduce(lower)
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Alarm {
+    pub outcomes: u64,
+    pub passes: u64,
+    pub is_raised: bool,
+    /// A rate that the stream has been shown to reach.
+    reached: f64,
+    /// What the bets on each size of fall have won.
+    winnings: [f64; FALLS.len()],
+}
+
+impl Alarm {
+    /// The rate below which the stream alerts. A small run says little, but a stream that has itself reached the
+    /// run's rate has shown that the run was not merely lucky.
+    pub fn floor(&self, benchmark: Benchmark) -> f64 {
+        benchmark
+            .at_least
+            .max(self.reached.min(benchmark.pass_rate))
+    }
+
+    pub fn add(&mut self, passed: bool, benchmark: Option<Benchmark>) {
+        if let Some(benchmark) = benchmark {
+            self.bet(passed, self.floor(benchmark));
+        }
+        self.outcomes += 1;
+        self.passes += u64::from(passed);
+        let multiple = self.outcomes / FIRST_BOUND;
+        if self.outcomes.is_multiple_of(FIRST_BOUND) && multiple.is_power_of_two() {
+            let number = f64::from(multiple.ilog2() + 1);
+            let risk = PAST_RISK / (number * (number + 1.0));
+            self.reached =
+                self.reached
+                    .max(least_rate(self.passes as f64, self.outcomes as f64, risk));
+        }
+    }
+
+    /// Each outcome adds a stake on a fall that starts with it. All stakes ever add up to 1, and no bet is
+    /// favourable at or above the floor, so by Ville's inequality they reach 1 / risk with at most that risk.
+    fn bet(&mut self, passed: bool, floor: f64) {
+        let (time, enough) = (self.outcomes as f64 + HORIZON, 1.0 / STREAM_RISK);
+        let stake = HORIZON / (time * (time + 1.0)) / FALLS.len() as f64;
+        for (won, fall) in self.winnings.iter_mut().zip(FALLS) {
+            let odds = if passed {
+                1.0 - fall
+            } else {
+                (1.0 - floor * (1.0 - fall)) / (1.0 - floor)
+            };
+            // The cap lets a long fall be forgotten as soon as a short one.
+            *won = ((*won + stake) * odds).min(enough);
+        }
+        let total: f64 = self.winnings.iter().sum();
+        self.is_raised = total >= if self.is_raised { STREAM_RISK } else { enough };
+    }
+}

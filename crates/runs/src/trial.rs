@@ -1,0 +1,146 @@
+//! One line of `trials.jsonl`, whole or without its trace.
+
+use std::collections::BTreeMap;
+
+use callsheet_core::dimension::Dimension;
+use callsheet_core::trace::{Trace, Usage};
+use callsheet_core::verdict::{Answers, Status, Verdict};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+/// Which trial of a run. `case` indexes the manifest's cases; wording 0 is the case's own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TrialKey {
+    pub case: usize,
+    pub variation: u32,
+    pub repeat: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub case: String,
+    pub variation: u32,
+    pub repeat: u32,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub drift: usize,
+    #[serde(flatten)]
+    pub trace: Trace,
+    #[serde(default, skip_serializing_if = "Answers::is_empty")]
+    pub answers: Answers,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+/// The figures of a trial. A run keeps these in memory, and leaves the traces on disk.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Outcome {
+    pub key: TrialKey,
+    pub status: Status,
+    pub score: f64,
+    pub critical: bool,
+    /// One bit for each dimension in which a check failed.
+    failed_dimensions: u16,
+    /// Some check could not be decided. A trial that failed another check may be so too.
+    pub undecided: bool,
+    pub drift: usize,
+    pub usage: Option<Usage>,
+    pub seconds: Option<f64>,
+    /// Where the trial's line starts in `trials.jsonl`.
+    pub offset: u64,
+}
+
+/// The fields of a line that an [`Outcome`] needs.
+#[derive(Deserialize)]
+pub(super) struct Figures {
+    pub case: String,
+    pub variation: u32,
+    pub repeat: u32,
+    status: Status,
+    score: f64,
+    critical: bool,
+    dimensions: BTreeMap<Dimension, f64>,
+    error: Option<IgnoredAny>,
+    #[serde(default)]
+    drift: usize,
+    usage: Option<Usage>,
+    seconds: Option<f64>,
+}
+
+impl Outcome {
+    pub fn new(
+        key: TrialKey,
+        status: Status,
+        score: f64,
+        dimensions: &BTreeMap<Dimension, f64>,
+    ) -> Self {
+        let failed = dimensions.iter().filter(|(_, share)| **share < 1.0);
+        Self {
+            key,
+            status,
+            score,
+            critical: false,
+            undecided: status == Status::Error,
+            failed_dimensions: failed.fold(0, |bits, (dimension, _)| bits | 1 << *dimension as u16),
+            drift: 0,
+            usage: None,
+            seconds: None,
+            offset: 0,
+        }
+    }
+
+    pub(super) fn of_trial(key: TrialKey, trial: &Trial, offset: u64) -> Self {
+        let Verdict {
+            status,
+            score,
+            critical,
+            ref dimensions,
+            ..
+        } = trial.verdict;
+        let Trace { usage, seconds, .. } = trial.trace;
+        Self {
+            critical,
+            undecided: trial.verdict.error.is_some(),
+            drift: trial.drift,
+            usage,
+            seconds,
+            offset,
+            ..Self::new(key, status, score, dimensions)
+        }
+    }
+
+    pub(super) fn of_figures(key: TrialKey, figures: &Figures, offset: u64) -> Self {
+        let Figures {
+            status,
+            score,
+            critical,
+            ref dimensions,
+            drift,
+            usage,
+            seconds,
+            ..
+        } = *figures;
+        Self {
+            critical,
+            undecided: figures.error.is_some(),
+            drift,
+            usage,
+            seconds,
+            offset,
+            ..Self::new(key, status, score, dimensions)
+        }
+    }
+
+    /// How the trial did in one of the dimensions that apply to its case.
+    pub fn status_in(&self, dimension: Dimension) -> Status {
+        match self.status {
+            Status::Error => Status::Error,
+            _ if self.failed_dimensions & 1 << dimension as u16 != 0 => Status::Failed,
+            _ if self.undecided => Status::Error,
+            _ => Status::Passed,
+        }
+    }
+}

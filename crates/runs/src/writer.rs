@@ -1,0 +1,183 @@
+//! Writing a run so that stopping at any moment loses no trial that has ended.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use callsheet_files::output::replace_file;
+use callsheet_files::stored::{FolderLock, open_after};
+
+use super::store::{MANIFEST, TRIALS, at, in_order, read_manifest, read_outcomes};
+use super::{Manifest, Outcome, Run, RunError, Trial, TrialKey};
+
+pub struct RunWriter {
+    run: Run,
+    file: File,
+    /// Of the whole lines in the file.
+    length: u64,
+    /// How many of them there are. A trial that was tried again has two.
+    lines: usize,
+    _claim: FolderLock,
+}
+
+impl RunWriter {
+    pub fn create(dir: &Path, manifest: Manifest) -> Result<Self, RunError> {
+        if Run::exists(dir) {
+            return Err(RunError::Exists(dir.to_owned()));
+        }
+        Self::start(dir, manifest, claim(dir)?)
+    }
+
+    /// Opens the run in `dir` if it is the one that `wanted` describes, or starts it if there is none.
+    pub fn resume(dir: &Path, wanted: Manifest) -> Result<Self, RunError> {
+        let claim = claim(dir)?;
+        if !Run::exists(dir) {
+            return Self::start(dir, wanted, claim);
+        }
+        let manifest = read_manifest(dir)?;
+        let obstacles = manifest.obstacles_to_resuming(&wanted);
+        if !obstacles.is_empty() {
+            return Err(RunError::Changed {
+                dir: dir.to_owned(),
+                obstacles,
+            });
+        }
+        let path = dir.join(TRIALS);
+        let (outcomes, length) = read_outcomes(&path, &manifest)?;
+        let (file, length) = open_after(&path, length).map_err(at(&path))?;
+        let lines = outcomes.len();
+        let run = Run {
+            dir: dir.to_owned(),
+            manifest,
+            outcomes,
+        };
+        let mut writer = Self {
+            run,
+            file,
+            length,
+            lines,
+            _claim: claim,
+        };
+        let Manifest { gate, auto, .. } = wanted;
+        // Neither changes what a trial means, and the gate allows for every round that a budget can buy.
+        if (&gate, auto) != (&writer.run.manifest.gate, writer.run.manifest.auto) {
+            writer.replan(Manifest {
+                gate,
+                auto,
+                ..writer.run.manifest.clone()
+            })?;
+        }
+        Ok(writer)
+    }
+
+    /// The manifest comes last: a folder is a run only once it has both files.
+    fn start(dir: &Path, manifest: Manifest, claim: FolderLock) -> Result<Self, RunError> {
+        let path = dir.join(TRIALS);
+        if Run::exists(dir) || path.metadata().is_ok_and(|trials| trials.len() > 0) {
+            return Err(RunError::Exists(dir.to_owned()));
+        }
+        let file = File::create(&path).map_err(at(&path))?;
+        write_manifest(dir, &manifest)?;
+        let run = Run {
+            dir: dir.to_owned(),
+            manifest,
+            outcomes: Vec::new(),
+        };
+        Ok(Self {
+            run,
+            file,
+            length: 0,
+            lines: 0,
+            _claim: claim,
+        })
+    }
+
+    /// The run so far.
+    pub fn run(&mut self) -> &Run {
+        in_order(&mut self.run.outcomes);
+        &self.run
+    }
+
+    /// `manifest` has the same cases, and no fewer trials of any.
+    pub fn replan(&mut self, manifest: Manifest) -> Result<(), RunError> {
+        write_manifest(&self.run.dir, &manifest)?;
+        self.run.manifest = manifest;
+        Ok(())
+    }
+
+    pub fn append(&mut self, key: TrialKey, trial: &Trial) -> Result<(), RunError> {
+        let mut line = Vec::with_capacity(4096);
+        serde_json::to_writer(&mut line, trial).map_err(|cause| self.failure(cause.into()))?;
+        self.append_line(Outcome::of_trial(key, trial, 0), line)
+    }
+
+    /// One unbuffered write, so that a killed process loses no trial that has ended.
+    pub(super) fn append_line(
+        &mut self,
+        mut outcome: Outcome,
+        mut line: Vec<u8>,
+    ) -> Result<(), RunError> {
+        line.push(b'\n');
+        self.file
+            .write_all(&line)
+            .map_err(|cause| self.failure(cause))?;
+        outcome.offset = self.length;
+        self.run.outcomes.push(outcome);
+        self.length += line.len() as u64;
+        self.lines += 1;
+        Ok(())
+    }
+
+    /// Makes the trials so far safe from a power cut too.
+    pub fn sync(&self) -> Result<(), RunError> {
+        self.file.sync_data().map_err(|cause| self.failure(cause))
+    }
+
+    pub fn finish(mut self) -> Result<Run, RunError> {
+        self.sync()?;
+        if self.run().outcomes.len() < self.lines {
+            drop(self.file);
+            // With no room for a copy the run is still whole, as the later of two lines stands.
+            let _ = drop_replaced_lines(&mut self.run);
+        }
+        Ok(self.run)
+    }
+
+    fn failure(&self, cause: io::Error) -> RunError {
+        at(&self.run.dir.join(TRIALS))(cause)
+    }
+}
+
+fn claim(dir: &Path) -> Result<FolderLock, RunError> {
+    FolderLock::of(dir)
+        .map_err(at(dir))?
+        .ok_or_else(|| RunError::Busy(dir.to_owned()))
+}
+
+fn write_manifest(dir: &Path, manifest: &Manifest) -> Result<(), RunError> {
+    let path = dir.join(MANIFEST);
+    replace_file(&path, |file| {
+        file.write_all(&serde_json::to_vec_pretty(manifest)?)
+    })
+    .map_err(at(&path))
+}
+
+/// Leaves a line a trial, for those who read the file with other tools.
+fn drop_replaced_lines(run: &mut Run) -> io::Result<()> {
+    let mut offsets = Vec::with_capacity(run.outcomes.len());
+    replace_file(&run.dir.join(TRIALS), |file| {
+        let (mut file, mut offset) = (BufWriter::new(file), 0);
+        for line in run.lines(&run.outcomes).map_err(io::Error::other)? {
+            let line = line.map_err(io::Error::other)?;
+            file.write_all(&line).and_then(|()| file.write_all(b"\n"))?;
+            offsets.push(offset);
+            offset += line.len() as u64 + 1;
+        }
+        file.flush()
+    })?;
+    run.outcomes
+        .iter_mut()
+        .zip(offsets)
+        .for_each(|(outcome, offset)| outcome.offset = offset);
+    Ok(())
+}

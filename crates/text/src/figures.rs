@@ -1,0 +1,80 @@
+//! Lists and replaces the values in a text, for making one case from another.
+
+use std::ops::Range;
+
+use super::dates::dates;
+use super::passage::Passage;
+use super::token::Kind;
+
+impl Passage {
+    /// Its dates, ids, numbers and times, as written.
+    pub fn figures(&self) -> Vec<&str> {
+        let dates = dates(self);
+        let is_figure = |at: &usize| {
+            !matches!(self.tokens[*at].kind, Kind::Word | Kind::Unit)
+                && !dates.iter().any(|date| date.tokens.contains(at))
+        };
+        let others = (0..self.tokens.len())
+            .filter(is_figure)
+            .map(|at| self.word(at));
+        dates
+            .iter()
+            .map(|date| self.span(date.tokens.clone()))
+            .chain(others)
+            .collect()
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        self.tokens.iter().filter_map(|token| match token.kind {
+            Kind::Number(value) => Some(value),
+            _ => None,
+        })
+    }
+
+    /// The text with `new` for each mention of `old`. A number keeps its currency or percent sign.
+    pub fn replacing(&self, old: &str, new: &str) -> String {
+        let mut text = self.text.clone();
+        let mut limit = text.len();
+        for tokens in self.mentions_of(old).into_iter().rev() {
+            let (first, last) = (self.tokens[tokens.start], self.tokens[tokens.end - 1]);
+            let (mut start, mut end) = (first.start, last.end);
+            if tokens.len() == 1 && first.unit.is_some() {
+                let written = &self.text[start..end];
+                start = end
+                    - written
+                        .trim_start_matches(|c: char| !c.is_alphanumeric() && c != '-')
+                        .len();
+                end = first.start
+                    + written
+                        .trim_end_matches(|c: char| !c.is_alphanumeric())
+                        .len();
+            }
+            if start <= end && end <= limit {
+                text.replace_range(start..end, new);
+                limit = start;
+            }
+        }
+        text
+    }
+
+    fn mentions_of(&self, needle: &str) -> Vec<Range<usize>> {
+        let sought = Passage::new(needle);
+        let length = sought.tokens.len();
+        if dates(&sought)
+            .first()
+            .is_some_and(|date| date.tokens.len() == length)
+        {
+            let is_it =
+                |tokens: &Range<usize>| Passage::new(self.span(tokens.clone())).mentions(needle);
+            return dates(self)
+                .into_iter()
+                .map(|date| date.tokens)
+                .filter(is_it)
+                .collect();
+        }
+        let starts = (0..self.tokens.len()).filter(|at| length > 0 && self.has_at(*at, &sought));
+        starts
+            .map(|at| at..(at + length).min(self.tokens.len()))
+            .collect()
+    }
+}

@@ -1,0 +1,200 @@
+//! Reads what begins with a digit: a number, an ordinal, a time, or an id after all.
+
+use super::normalize::{is_among, leading_digits};
+use super::token::{Kind, Token, is_word_char, run_length};
+
+/// What may follow a number without a space and leave it a number.
+const UNITS: &str = "kb mb gb tb pb kib mib gib tib kbps mbps gbps hz khz mhz ghz ns ms s sec secs seconds min \
+    mins minutes h hr hrs hours day days wk mo yr yrs years am pm mcg mg g kg kgs l lb lbs oz ml mm cm m km mi ft mph \
+    kw kwh px x cpu cpus vcpu vcpus usd eur gbp";
+
+/// A longer run of digits would lose some of them as a float.
+const MOST_DIGITS: usize = 15;
+
+pub(super) fn is_currency(c: char) -> bool {
+    matches!(c, '$' | '€' | '£' | '¥' | '₹' | '₩')
+}
+
+/// The kind and length of the token at `at`.
+pub(super) fn read(text: &str, at: usize) -> (Kind, usize) {
+    let (before, rest) = text.split_at(at);
+    if let Some(found) = iso_date(rest).or_else(|| time(rest)) {
+        return found;
+    }
+    let id = (Kind::Id, run_length(rest));
+    // In "[100,200]" the comma parts two numbers.
+    let Some((value, length)) = decimal(rest, !before.ends_with('[')) else {
+        return id;
+    };
+    let tail = &rest[length..];
+    let tail = if tail.starts_with('.') && leading_digits(&tail[1..]) == 0 {
+        ""
+    } else {
+        &tail[..run_length(tail)]
+    };
+    let (suffix, joined) = tail.split_once('-').unwrap_or((tail, ""));
+    if !continues_quantity(joined) {
+        return id;
+    }
+    let is_sum = before.ends_with(is_currency) || rest[..length].contains('.');
+    let scale = match suffix {
+        "k" | "K" => 1e3,
+        "M" => 1e6,
+        "m" if before.ends_with(is_currency) => 1e6,
+        "bn" => 1e9,
+        "B" if is_sum => 1e9,
+        _ if is_among(suffix, "st nd rd th") => return (Kind::Ordinal, length + suffix.len()),
+        _ if suffix.is_empty() || is_among(suffix, UNITS) => return (Kind::Number(value), length),
+        _ => return id,
+    };
+    (Kind::Number(scaled(value, scale)), length + suffix.len())
+}
+
+/// Multiplies so that 1.1 thousand is 1100 exactly.
+pub(super) fn scaled(value: f64, scale: f64) -> f64 {
+    (value * scale * 1e3).round() / 1e3
+}
+
+/// Whether what follows a hyphen makes "30-day" or "20-30GB", as against "555-123-4567".
+fn continues_quantity(joined: &str) -> bool {
+    let words = decimal(joined, false).map_or(joined, |(_, length)| &joined[length..]);
+    !words.contains(|c: char| c.is_ascii_digit())
+}
+
+/// "1200", "1,200.50", "1,20,000", "1.200,50", "12,50" or ".5", but not "007".
+fn decimal(text: &str, commas: bool) -> Option<(f64, usize)> {
+    let whole = leading_digits(text);
+    if whole > MOST_DIGITS || (whole > 1 && text.starts_with('0')) {
+        return None;
+    }
+    let digits_after =
+        |at: usize, mark: char| text[at..].strip_prefix(mark).map_or(0, leading_digits);
+    let groups_end = |mark: char| {
+        let mut end = whole;
+        while commas && (1..=3).contains(&whole) && !text.starts_with('0') && end < 2 * MOST_DIGITS
+        {
+            match digits_after(end, mark) {
+                3 => end += 4,
+                2 if whole < 3 && digits_after(end + 3, mark) == 3 => end += 3,
+                _ => break,
+            }
+        }
+        end
+    };
+    let dotted = groups_end('.');
+    let has_decimal_comma = commas
+        && digits_after(dotted, ',') == 2
+        && digits_after(dotted + 3, ',') == 0
+        && (dotted > whole
+            || text[dotted + 3..]
+                .trim_start_matches(' ')
+                .starts_with(['€', 'E']));
+    if has_decimal_comma {
+        return Some((
+            text[..dotted + 3]
+                .replace('.', "")
+                .replace(',', ".")
+                .parse()
+                .ok()?,
+            dotted + 3,
+        ));
+    }
+    let grouped = groups_end(',');
+    let end = match digits_after(grouped, '.') {
+        0 => grouped,
+        digits => grouped + 1 + digits,
+    };
+    let value = if grouped > whole {
+        text[..end].replace(',', "").parse()
+    } else {
+        text[..end].parse()
+    };
+    Some((value.ok()?, end))
+}
+
+/// A date, with the "T" that may lead on to a time.
+fn iso_date(text: &str) -> Option<(Kind, usize)> {
+    let after = after_shape(text, "0000-00-00")?;
+    if after_shape(after, "T00:00").is_some() {
+        return Some((Kind::Id, 11));
+    }
+    after_shape(after, "-0000-00-00").map(|_| (Kind::Id, 10))
+}
+
+/// "9:30", "09:30:15" or "09:30:15.250Z".
+fn time(text: &str) -> Option<(Kind, usize)> {
+    let after_minutes = after_shape(text, "00:00").or_else(|| after_shape(text, "0:00"))?;
+    let after = after_shape(after_minutes, ":00").unwrap_or(after_minutes);
+    if leading_digits(after) > 0 {
+        return None;
+    }
+    let parts = text[..text.len() - after.len()]
+        .split(':')
+        .zip([3600, 60, 1]);
+    let seconds = parts
+        .map(|(part, weight)| part.parse().unwrap_or(0) * weight)
+        .sum::<u32>();
+    let fraction = after
+        .strip_prefix('.')
+        .map(leading_digits)
+        .filter(|&digits| digits > 0);
+    let after = fraction.map_or(after, |digits| &after[1 + digits..]);
+    Some((
+        Kind::Time(seconds),
+        text.len() - after.strip_prefix('Z').unwrap_or(after).len(),
+    ))
+}
+
+/// The text after a prefix of this shape, in which '0' stands for any digit.
+fn after_shape<'a>(text: &'a str, shape: &str) -> Option<&'a str> {
+    let fits = |(byte, wanted): (u8, u8)| {
+        if wanted == b'0' {
+            byte.is_ascii_digit()
+        } else {
+            byte == wanted
+        }
+    };
+    text.get(shape.len()..)
+        .filter(|_| text.bytes().zip(shape.bytes()).all(fits))
+}
+
+/// Widens a number over its minus, currency and percent signs. The token before it ends at `floor`.
+pub(super) fn take_signs(text: &str, floor: usize, token: &mut Token) {
+    let mut gap = &text[floor..token.start];
+    let mut negative = false;
+    if let Some(before) = gap
+        .strip_suffix('-')
+        .filter(|before| before.ends_with(is_currency))
+    {
+        (gap, negative) = (before, true);
+    }
+    let spaced = gap.strip_suffix(' ').unwrap_or(gap);
+    if let Some(before) = spaced.strip_suffix(is_currency) {
+        token.unit = spaced.chars().next_back();
+        gap = before;
+    }
+    // A hyphen that touches what went before makes a range.
+    if let Some(before) = gap.strip_suffix('-')
+        && (!before.is_empty() || floor == 0)
+        && !before.ends_with(['-', ')'])
+    {
+        (gap, negative) = (before, true);
+    }
+    token.start = floor + gap.len();
+    if let (Kind::Number(value), true) = (&mut token.kind, negative) {
+        *value = -*value;
+    }
+
+    let after = text[token.end..]
+        .strip_prefix(' ')
+        .unwrap_or(&text[token.end..]);
+    let trailing = after.chars().next().filter(|&c| {
+        c == '%'
+            || (is_currency(c)
+                && !after[c.len_utf8()..].starts_with(|c| is_word_char(c) || c == '-'))
+    });
+    if let (Some(sign), None) = (trailing, token.unit) {
+        token.unit = Some(sign);
+        token.end = text.len() - after.len() + sign.len_utf8();
+    }
+}

@@ -1,0 +1,5 @@
+mod dedup;
+mod grounding;
+mod mentions;
+mod phrases;
+mod reply_shape;
