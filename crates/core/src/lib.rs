@@ -4,7 +4,6 @@ pub mod dimension;
 pub mod lock;
 pub mod matcher;
 pub mod model;
-pub mod schemas;
 pub mod score;
 pub mod suite;
 pub mod trace;

@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
-use callsheet_files::input::{self, Item, Keys, Problem, Problems, same_name};
+use callsheet_files::input::{self, Item, Key, Keys, Problem, Problems, Shape, same_name};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::VariantNames,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Provider {
     #[default]
     OpenAi,
@@ -74,19 +77,23 @@ impl Provider {
 
 impl ModelSpec {
     pub const KEYS: Keys = &[
-        "provider",
-        "name",
-        "temperature",
-        "max_tokens",
-        "extra",
-        "base_url",
-        "api_key_env",
-        "api_version",
-        "region",
-        "requests_per_minute",
-        "max_retries",
-        "timeout_seconds",
+        Key::new("provider", Shape::choice::<Provider>()).required(),
+        Key::new("name", Shape::Text)
+            .required()
+            .about("The model or deployment."),
+        Key::new("temperature", Shape::Number),
+        Key::new("max_tokens", Shape::Count).about("The longest reply."),
+        Key::new("extra", Shape::OBJECT).about("Further fields for the request body."),
+        Key::new("base_url", Shape::Text)
+            .about("Another server. It gets only the key that api_key_env names."),
+        Key::new("api_key_env", Shape::Text).about("The variable that holds the key."),
+        Key::new("api_version", Shape::Text).about("Azure only."),
+        Key::new("region", Shape::Text).about("Bedrock only."),
+        Key::new("requests_per_minute", Shape::Count),
+        Key::new("max_retries", Shape::Count),
+        Key::new("timeout_seconds", Shape::Number).about("For one request."),
     ];
+    pub const SHAPE: Shape = Shape::Map(&[Self::KEYS]);
 
     pub fn read(item: Item) -> Option<Self> {
         let fields = item.fields(&[Self::KEYS])?;

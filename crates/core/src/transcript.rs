@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use callsheet_files::digest::Digest;
-use callsheet_files::input::{self, Problem, Problems, suggestion};
+use callsheet_files::input::{self, Key, Problem, Problems, Shape, suggestion};
 use callsheet_files::json::{as_text, normalised, shortened, whole};
 use serde::Deserialize;
 use serde_json::Value;
@@ -13,6 +13,19 @@ use serde_json::Value;
 use crate::suite::{Case, Suite};
 use crate::trace::{Breakdown, BreakdownKind, Response, Step, Trace, Usage};
 use crate::world::World;
+
+/// The shape of one line of a file of transcripts.
+pub const TRANSCRIPT_LINE: Shape = Shape::Map(&[&[
+    Key::new("case", Shape::Text).required(),
+    Key::new("variation", Shape::Count),
+    Key::new("messages", Shape::List(&Shape::OBJECT))
+        .required()
+        .about("OpenAI chat messages."),
+    Key::new("cut_off", Shape::Flag),
+    Key::new("usage", Shape::OBJECT),
+    Key::new("seconds", Shape::Number),
+    Key::new("metadata", Shape::Any),
+]]);
 
 /// A file of transcripts. A line is parsed again when it is played, so that only its text stays in memory.
 pub struct Transcripts {

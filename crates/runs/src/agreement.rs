@@ -5,19 +5,21 @@ use std::path::Path;
 
 use callsheet_core::score::NO_VERDICT;
 use callsheet_core::verdict::Answer;
-use callsheet_files::input::{self, Item, Keys, Problem, Problems};
+use callsheet_files::input::{self, Item, Key, Keys, Problem, Problems, Shape};
 use serde::Serialize;
 
 use super::{Outcome, Run, Trial};
 
 const KEYS: Keys = &[
-    "case",
-    "variation|wording",
-    "repeat",
-    "check",
-    "label|verdict",
-    "note|notes|comment",
+    Key::new("case", Shape::Text).required(),
+    Key::new("variation", Shape::Count).aliases(&["wording"]),
+    Key::new("repeat", Shape::Count),
+    Key::new("check", Shape::Text),
+    Key::new("label", Shape::Choice(&["pass", "fail"])).aliases(&["verdict"]),
+    Key::new("note", Shape::Text).aliases(&["notes", "comment"]),
 ];
+/// The shape of a file of labels.
+pub const LABELS_FILE: Shape = Shape::List(&Shape::Map(&[KEYS]));
 const LABELS: [(&str, bool); 10] = [
     ("pass", true),
     ("fail", false),

@@ -15,7 +15,7 @@ mod summary;
 mod trial;
 mod writer;
 
-pub use agreement::{Agreement, Disagreement};
+pub use agreement::{Agreement, Disagreement, LABELS_FILE};
 pub use family::Family;
 pub(crate) use manifest::SUITE_VERSIONS;
 pub use manifest::{AgentIdentity, AutoRepeats, CaseEntry, FORMAT, Manifest};

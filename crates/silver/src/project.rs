@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::{Case, read_cases};
-use callsheet_files::input::{Item, Keys, Problem, Problems, read_document, same_name, suggestion};
+use callsheet_files::input::{
+    Item, Key, Keys, Problem, Problems, Shape, read_document, same_name, suggestion,
+};
 use callsheet_files::output::portable_name;
 use callsheet_text::dedup::DEFAULT_THRESHOLD;
 use callsheet_text::folded;
@@ -16,19 +18,25 @@ use crate::store::{problem, shown};
 pub const FILE: &str = "silver.yaml";
 
 const KEYS: Keys = &[
-    "product",
-    "gold",
-    "models",
-    "features",
-    "exchanges_per_seed",
-    "passage_tokens",
-    "regenerations",
-    "duplicate_threshold",
-    "agent",
-    "judge",
-    "simulator",
+    Key::new("product", Shape::Text).about("A line on what the agent is for."),
+    Key::new("gold", Shape::Text).about("A file of cases."),
+    Key::new("models", Shape::List(&ModelSpec::SHAPE)).required(),
+    Key::new("features", Shape::OpenMap(&Shape::Map(&[FEATURE_KEYS]))).required(),
+    Key::new("exchanges_per_seed", Shape::Count),
+    Key::new("passage_tokens", Shape::Count),
+    Key::new("regenerations", Shape::Count),
+    Key::new("duplicate_threshold", Shape::Share),
+    Key::new("agent", Shape::Text).about("The agent file to calibrate with."),
+    Key::new("judge", ModelSpec::SHAPE),
+    Key::new("simulator", ModelSpec::SHAPE),
 ];
-const FEATURE_KEYS: Keys = &["docs", "personas", "scenarios"];
+/// The shape of `silver.yaml`.
+pub const SILVER_FILE: Shape = Shape::Map(&[KEYS]);
+const FEATURE_KEYS: Keys = &[
+    Key::new("docs", Shape::Text).required(),
+    Key::new("personas", Shape::Texts),
+    Key::new("scenarios", Shape::Texts),
+];
 
 pub struct Project {
     pub folder: PathBuf,

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use callsheet_core::suite::Schema;
 use callsheet_files::input::{Problems, files_below, read_document};
-use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::support::{Project, repo};
@@ -74,40 +73,6 @@ fn the_schemas_catch_slips() {
     ] {
         assert!(check(&project, kind, &value).is_err(), "{value}");
     }
-}
-
-#[test]
-fn every_key_that_a_loader_reads_is_in_a_schema() {
-    let project = schemas();
-    let all: String = callsheet_core::schemas::FILES
-        .iter()
-        .map(|kind| project.read(&format!(".schemas/{kind}.schema.json")))
-        .collect();
-    let (lists, keys) = (
-        Regex::new(r"(?s): Keys =\s*&\[(.*?)\];").unwrap(),
-        Regex::new(r#"[\[\s]?"([a-z_.]+)[^"]*""#).unwrap(),
-    );
-    let source: String = files("crates", ".rs")
-        .iter()
-        .filter(|(_, name)| name.contains("/src/"))
-        .map(|(path, _)| std::fs::read_to_string(path).unwrap())
-        .collect();
-    let mut seen = 0;
-    for list in lists.captures_iter(&source) {
-        for key in keys.captures_iter(&list[1]).flat_map(|key| {
-            key[1]
-                .split_terminator('.')
-                .map(str::to_owned)
-                .collect::<Vec<_>>()
-        }) {
-            assert!(
-                all.contains(&format!("\"{key}\": {{")),
-                "no schema has `{key}`"
-            );
-            seen += 1;
-        }
-    }
-    assert!(seen > 100);
 }
 
 #[test]

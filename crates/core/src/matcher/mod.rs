@@ -9,7 +9,7 @@ mod template;
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use callsheet_files::input::Item;
+use callsheet_files::input::{Item, Key, Shape};
 use callsheet_files::json::{as_text, order};
 use callsheet_text::folded;
 pub use pairing::best_pairing;
@@ -42,6 +42,14 @@ impl Default for Matcher {
 }
 
 impl Matcher {
+    /// A key whose value is a matcher of a map.
+    pub(crate) const fn key(name: &'static str) -> Key {
+        Key::new(name, Shape::OBJECT).about(
+            "Matches the keys that it names. A value may use $in, $not, $gt, $gte, $lt, $lte, $regex, \
+             $text, $contains, $unordered, $exists or $any.",
+        )
+    }
+
     pub fn read(item: Item, arguments: Arguments) -> Self {
         let mut regexes = Vec::new();
         read::check(item, arguments, &mut regexes);

@@ -23,7 +23,7 @@ pub use case::{
 pub use check::{CallPattern, ChangeKind, Check, ExpectedChange, Rule};
 pub use coverage::{Coverage, ToolCoverage};
 pub use gate::{GateSettings, Noise};
-pub use load::read_cases;
+pub use load::{CASES_FILE, FIXTURES_FILE, SUITE_FILE, TOOLS_FILE, read_cases};
 pub use schema::Schema;
 use serde::Serialize;
 use serde_json::Value;

@@ -7,7 +7,7 @@ use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::Suite;
 use callsheet_core::transcript::Transcripts;
 use callsheet_files::digest::{Digest, short};
-use callsheet_files::input::{self, Fields, Item, Keys, Problem, Problems};
+use callsheet_files::input::{self, Fields, Item, Key, Keys, Problem, Problems, Shape, key_names};
 use callsheet_models::Model;
 use callsheet_runs::AgentIdentity;
 use serde_json::json;
@@ -22,17 +22,31 @@ use super::{Agent, Kind};
 use crate::tool_server::Reach;
 
 const KEYS: Keys = &[
-    "name",
-    "versions",
-    "timeout_seconds",
-    "max_steps",
-    "system_prompt",
-    "interpreter",
-    "tool_server",
+    Key::new("name", Shape::Text),
+    Key::new("versions", Shape::OpenMap(&Shape::Text)).about("Labels that the run records."),
+    Key::new("timeout_seconds", Shape::Number).about("For one turn."),
+    Key::new("max_steps", Shape::Count).about("For one turn."),
+    Key::new("system_prompt", Shape::Text).about("A template file."),
+    Key::new("interpreter", Shape::Text).about("The Python to run it with."),
+    Key::new("tool_server", Shape::Map(&[Reach::KEYS])),
 ];
-const KINDS: Keys = &["model", "command", "python", "http", "transcripts"];
+const KINDS: Keys = &[
+    Key::new("model", ModelSpec::SHAPE).alternative(),
+    Key::new("command", Shape::Texts)
+        .alternative()
+        .about("A program and its arguments."),
+    Key::new("python", Shape::Text)
+        .alternative()
+        .about("FILE.py:FUNCTION"),
+    Key::new("http", Shape::Map(&[super::http::KEYS])).alternative(),
+    Key::new("transcripts", Shape::Text)
+        .alternative()
+        .about("A file of recorded conversations."),
+];
+/// The shape of an agent file.
+pub const AGENT_FILE: Shape = Shape::Map(&[KEYS, KINDS]);
 /// The keys that only some kinds of agent have.
-const ONLY_FOR: [(&str, Keys); 3] = [
+const ONLY_FOR: [(&str, &[&str]); 3] = [
     ("system_prompt", &["model"]),
     ("interpreter", &["python"]),
     ("tool_server", &["command", "python", "http"]),
@@ -99,7 +113,7 @@ pub(super) fn read(path: &Path, suite: &Suite) -> Result<Agent, Problems> {
 
 impl Reading<'_> {
     fn kind(&mut self, elsewhere: &mut Problems) -> Option<Kind> {
-        let (kind, item) = self.fields.one_of(KINDS)?;
+        let (kind, item) = self.fields.one_of(&key_names(KINDS))?;
         for (key, kinds) in ONLY_FOR {
             if let Some(misplaced) = self.fields.get(key).filter(|_| !kinds.contains(&kind)) {
                 misplaced.problem(format!(

@@ -20,6 +20,7 @@ use callsheet_files::digest::Digest;
 use callsheet_files::input::Problems;
 use callsheet_runs::AgentIdentity;
 use conversation::Live;
+pub use file::AGENT_FILE;
 use user::{Simulator, User};
 
 pub struct Agent {

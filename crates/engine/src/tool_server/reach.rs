@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use axum::http::header::{HOST, ORIGIN};
 use axum::http::{HeaderMap, HeaderValue, Uri};
-use callsheet_files::input::Item;
+use callsheet_files::input::{Item, Key, Keys, Shape};
 use callsheet_models::network::is_loopback;
 use reqwest::Url;
 
@@ -25,6 +25,12 @@ impl Default for Reach {
 }
 
 impl Reach {
+    pub(crate) const KEYS: Keys = &[
+        Key::new("listen", Shape::Text),
+        Key::new("port", Shape::Count),
+        Key::new("host", Shape::Text),
+    ];
+
     pub fn new(
         listen: Option<IpAddr>,
         port: Option<u16>,
@@ -57,7 +63,7 @@ impl Reach {
     }
 
     pub(crate) fn read(item: Item) -> Option<Self> {
-        let fields = item.fields(&[&["listen", "port", "host"]])?;
+        let fields = item.fields(&[Self::KEYS])?;
         let listen = fields.get("listen").and_then(|item| {
             item.name()?
                 .parse()

@@ -1,29 +1,6 @@
 //! A map with known keys, read in any case and spacing. Any other key is a problem.
 
-use super::Item;
-
-/// The keys of a map. Other spellings follow a key's own name: `"input|question"`.
-pub type Keys = &'static [&'static str];
-
-/// Whether two names are equal but for case, spaces, `_` and `-`.
-pub fn same_name(left: &str, right: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars()
-            .filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-'))
-            .map(|c| c.to_ascii_lowercase())
-    }
-    letters(left).eq(letters(right))
-}
-
-/// Whether `typed` names `key`. A header such as `Reply contains` has no dot.
-pub fn is_spelling(key: &str, typed: &str) -> bool {
-    key.split('|').any(|spelling| same_name(spelling, typed))
-        || (key.contains('.') && same_name(&key.replace('.', ""), typed))
-}
-
-fn own_name(key: &'static str) -> &'static str {
-    key.split_once('|').map_or(key, |(name, _)| name)
-}
+use super::{Item, Keys, same_name};
 
 pub struct Fields<'a> {
     /// The map itself.
@@ -49,33 +26,35 @@ impl<'a> Item<'a> {
 
 impl<'a> Fields<'a> {
     fn add(&mut self, entry: Item<'a>, typed: &str, groups: &[Keys]) {
-        let keys = || groups.iter().flat_map(|keys| keys.iter().copied());
+        let keys = || groups.iter().flat_map(|keys| keys.iter());
         let known = keys()
-            .find(|key| own_name(key) == typed)
-            .or_else(|| keys().find(|key| is_spelling(key, typed)));
-        let parents = || keys().filter_map(|key| Some(key.split_once('.')?.0));
-        if let Some(name) = known.map(own_name) {
-            match self.written(name) {
+            .find(|key| key.name == typed)
+            .or_else(|| keys().find(|key| key.is_spelled(typed)));
+        let parents = || keys().filter_map(|key| Some(key.name.split_once('.')?.0));
+        if let Some(key) = known {
+            match self.written(key.name) {
                 Some(first) => {
                     entry.problem(format!("`{typed}` and `{}` are the same key", first.key))
                 }
-                None => self.found.push((name, entry)),
+                None => self.found.push((key.name, entry)),
             }
         } else if let Some(parent) = parents().find(|parent| same_name(parent, typed)) {
             for inner in entry.entries().unwrap_or_default() {
                 self.add(inner, &format!("{parent}.{}", inner.key), groups);
             }
         } else if let Some(open) =
-            keys().find(|key| key.ends_with(".*") && starts_with_parent(typed, key))
+            keys().find(|key| key.name.ends_with(".*") && starts_with_parent(typed, key.name))
         {
-            self.found.push((open, entry));
+            self.found.push((open.name, entry));
         } else {
-            let names = keys().map(own_name).filter(|key| !key.ends_with('*'));
+            let names = keys()
+                .map(|key| key.name)
+                .filter(|name| !name.ends_with('*'));
             let mut names: Vec<&str> = names
                 .chain(parents().filter(|_| !typed.contains('.')))
                 .collect();
             names.dedup();
-            entry.unknown_key(typed, names, keys().any(|key| key == "metadata.*"));
+            entry.unknown_key(typed, names, keys().any(|key| key.name == "metadata.*"));
         }
     }
 

@@ -8,6 +8,7 @@ mod commas;
 mod fields;
 mod item;
 pub mod json;
+mod keys;
 mod node;
 mod place;
 mod problem;
@@ -20,8 +21,9 @@ mod yaml;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use fields::{Fields, Keys, is_spelling, same_name};
+pub use fields::Fields;
 pub use item::Item;
+pub use keys::{Key, Keys, Shape, key_names, same_name};
 use node::Node;
 pub use place::Place;
 pub use problem::{Problem, Problems, suggestion};
@@ -150,15 +152,6 @@ pub fn read_document<T>(
         .then(|| read(source.item(documents.first().unwrap_or(&Node::EMPTY))));
     problems.extend(source.finish(parsed));
     value
-}
-
-/// The value of a YAML text that is built in, and so has no problems to report.
-pub fn read_yaml(text: &str) -> Option<Value> {
-    let mut value = None;
-    Source::new("", text)
-        .parse_yaml(&mut |node| value = Some(node.to_value()))
-        .ok()
-        .and(value)
 }
 
 /// Reads a value made by a program as if it stood in the file `name`.

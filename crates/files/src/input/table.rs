@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::node::{Entry, Kind, Node};
-use super::{Syntax, is_spelling, json, yaml};
+use super::{Key, Shape, Syntax, json, yaml};
 
 /// How far down a header is looked for.
 pub(super) const HEADER_ROWS: usize = 50;
@@ -15,8 +15,8 @@ const ERROR_VALUES: [&str; 9] = [
 /// How a table's header is told from the rows above it, and a sheet of records from one of notes.
 #[derive(Clone, Copy)]
 pub struct Header {
-    /// The column that it must have. Other spellings follow its own name: `"id|case_id"`.
-    pub key: &'static str,
+    /// The column that it must have.
+    pub key: Key,
     /// Whether a row that lacks the key was meant as a header all the same.
     pub is_meant: fn(&[&str]) -> bool,
 }
@@ -24,7 +24,7 @@ pub struct Header {
 impl From<&'static str> for Header {
     fn from(key: &'static str) -> Self {
         Self {
-            key,
+            key: Key::new(key, Shape::Text),
             is_meant: |_| false,
         }
     }
@@ -36,11 +36,11 @@ impl Header {
             && row
                 .cells
                 .values()
-                .any(|cell| is_spelling(self.key, &cell.text))
+                .any(|cell| self.key.is_spelled(&cell.text))
     }
 
     pub(super) fn missing(self, line: usize) -> Syntax {
-        let key = self.key.split('|').next().unwrap_or_default();
+        let key = self.key.name;
         Syntax {
             line,
             message: format!("no header row: one of the columns must be named `{key}`"),

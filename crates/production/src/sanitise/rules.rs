@@ -3,18 +3,19 @@
 use std::path::Path;
 
 use callsheet_core::matcher::read_regex;
-use callsheet_files::input::{self, Item, Keys, Problems};
+use callsheet_files::input::{self, Item, Key, Keys, Problems, Shape};
 use regex::Regex;
 
 use super::view::fold;
 
 const KEYS: Keys = &[
-    "patterns",
-    "fields",
-    "names",
-    "names_file",
-    "keep",
-    "keep_fields",
+    Key::new("patterns", Shape::Texts)
+        .about("Regular expressions. A group named `value` limits what is replaced."),
+    Key::new("fields", Shape::Texts).about("Keys whose values are replaced."),
+    Key::new("names", Shape::Texts),
+    Key::new("names_file", Shape::Text).about("A name a line."),
+    Key::new("keep", Shape::Texts).about("Values to leave alone."),
+    Key::new("keep_fields", Shape::Texts),
 ];
 
 #[derive(Default)]
@@ -28,6 +29,8 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// The shape of a file of rules.
+    pub const SHAPE: Shape = Shape::Map(&[KEYS]);
     pub const FILES: [&str; 4] = [
         "sanitise.yaml",
         "sanitise.yml",

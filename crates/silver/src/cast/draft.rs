@@ -1,6 +1,6 @@
 //! The sheets in a model's reply, each tied to the evidence that it names.
 
-use callsheet_files::input::Keys;
+use callsheet_files::input::key_names;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -38,10 +38,10 @@ impl Kind {
     }
 
     /// The first is the name, and the second is the one that no sheet can do without.
-    pub(super) fn keys(self) -> Keys {
+    pub(super) fn keys(self) -> Vec<&'static str> {
         match self {
-            Self::Persona => PERSONA_KEYS,
-            Self::Scenario => SCENARIO_KEYS,
+            Self::Persona => key_names(PERSONA_KEYS),
+            Self::Scenario => key_names(SCENARIO_KEYS),
         }
     }
 
@@ -86,8 +86,8 @@ impl Kind {
                 Some(origin) => {
                     let texts = self
                         .keys()
-                        .iter()
-                        .map(|key| (*key, json!(object.text(key))));
+                        .into_iter()
+                        .map(|key| (key, json!(object.text(key))));
                     let all = texts
                         .chain(register(&object))
                         .chain(origin)

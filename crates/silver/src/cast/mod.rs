@@ -14,7 +14,7 @@ use rand::seq::SliceRandom;
 pub use register::Register;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-pub use sheets::{Persona, Scenario, sheets};
+pub use sheets::{Persona, SCENARIO_FILE, Scenario, sheets};
 
 use crate::calls::{Answer, Caller, Calling, Request, Spending, tokens};
 use crate::lenient::object_schema;

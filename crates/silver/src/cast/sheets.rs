@@ -4,7 +4,7 @@ use std::path::Path;
 
 use callsheet_core::suite::persona::{self, ORIGIN_KEYS, REGISTER_KEYS};
 use callsheet_files::input::{
-    Item, Keys, Problems, extension, files_below, read_document, same_name, suggestion,
+    Item, Key, Keys, Problems, Shape, extension, files_below, read_document, same_name, suggestion,
 };
 use serde::{Deserialize, Serialize};
 
@@ -14,13 +14,15 @@ use crate::project::{Feature, Project};
 
 pub(super) const PERSONA_KEYS: Keys = persona::KEYS;
 pub(super) const SCENARIO_KEYS: Keys = &[
-    "name",
-    "situation",
-    "pressure",
-    "context_missing",
-    "just_happened",
-    "expected_shape",
+    Key::new("name", Shape::Text),
+    Key::new("situation", Shape::Texts).required(),
+    Key::new("pressure", Shape::Texts),
+    Key::new("context_missing", Shape::Texts),
+    Key::new("just_happened", Shape::Texts),
+    Key::new("expected_shape", Shape::Texts),
 ];
+/// The shape of a scenario sheet's file.
+pub const SCENARIO_FILE: Shape = Shape::Map(&[SCENARIO_KEYS, ORIGIN_KEYS]);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Persona {
@@ -148,8 +150,8 @@ impl Persona {
         let all = serde_json::json!(self);
         PERSONA_KEYS
             .iter()
-            .filter(|key| all[**key] != "")
-            .map(|key| (*key, all[*key].clone()))
+            .filter(|key| all[key.name] != "")
+            .map(|key| (key.name, all[key.name].clone()))
             .collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use callsheet_files::input::{Fields, Header, Item, Keys, is_spelling, same_name};
+use callsheet_files::input::{Fields, Header, Item, Key, Keys, Shape, same_name};
 use serde_json::{Map, Value, json};
 
 use super::known::Known;
@@ -14,55 +14,100 @@ use crate::suite::{
 };
 use crate::trace::{FaultKind, Message, Role};
 
-const ID: &str = "id|case_id|test_id|test_case_id";
 const KEYS: Keys = &[
-    ID,
-    "parent",
-    "category",
-    "feature",
-    "source",
-    "draft",
-    "tags",
-    "critical",
-    "repeats",
-    "user",
-    "user.id",
-    "user.roles",
-    "user.*",
-    "history",
-    "input|user_input|request|question",
-    "turns",
-    "simulate.goal",
-    "simulate.persona",
-    "simulate.opening",
-    "simulate.max_turns",
-    "variations",
-    "fixtures",
-    "faults",
-    "max_retries",
-    "grounded_in",
-    "reference",
-    "metadata",
-    "metadata.*",
+    Key::new("id", Shape::Text)
+        .aliases(&["case_id", "test_id", "test_case_id"])
+        .required()
+        .about("Unique and stable."),
+    Key::new("parent", Shape::Text).about("The case that it was derived from."),
+    Key::new("category", Shape::Text),
+    Key::new("feature", Shape::Text),
+    Key::new(
+        "source",
+        Shape::Choice(&["synthetic", "production", "known-failure"]),
+    ),
+    Key::new("draft", Shape::Flag).about("It cannot be frozen until this is removed."),
+    Key::new("tags", Shape::Texts),
+    Key::new("critical", Shape::Flag).about("Any failure of this case is critical."),
+    Key::new("repeats", Shape::Count),
+    Key::new("user", Shape::Either(&[Shape::OBJECT, Shape::Text]))
+        .about("The user's `id`, `roles` and any fields of your own."),
+    Key::new("user.id", Shape::Text),
+    Key::new("user.roles", Shape::Texts),
+    Key::new("user.*", Shape::Any),
+    Key::new("history", Shape::List(&Shape::Map(&[MESSAGE_KEYS]))),
+    Key::new("input", Shape::Text)
+        .aliases(&["user_input", "request", "question"])
+        .about("What the user says."),
+    Key::new(
+        "turns",
+        Shape::List(&Shape::Either(&[
+            Shape::Text,
+            Shape::Map(&[TURN_KEYS, checks::KEYS]),
+        ])),
+    ),
+    Key::new("simulate.goal", Shape::Text).required(),
+    Key::new(
+        "simulate.persona",
+        Shape::Either(&[Shape::Text, Shape::OBJECT]),
+    ),
+    Key::new("simulate.opening", Shape::Text),
+    Key::new("simulate.max_turns", Shape::Count),
+    Key::new("variations", Shape::List(&Shape::Texts))
+        .about("Other ways to put the request, each of which is run."),
+    Key::new("fixtures", Shape::OBJECT).about("A merge patch by collection and id."),
+    Key::new("faults", Shape::List(&Shape::Map(&[FAULT_KEYS]))),
+    Key::new("max_retries", Shape::Count),
+    Key::new("grounded_in", Shape::Texts).about("Paths below docs."),
+    Key::new("reference", Shape::List(&Shape::Map(&[MOVE_KEYS]))).about("One right way to do it."),
+    Key::new("metadata", Shape::OBJECT).about("Your own."),
+    Key::new("metadata.*", Shape::Any),
 ];
-const TURN_KEYS: Keys = &["say"];
-const MESSAGE_KEYS: Keys = &["role|speaker", "content|text"];
-const FAULT_KEYS: Keys = &["tool", "kind", "when", "calls", "transport"];
-const MOVE_KEYS: Keys = &["call", "args|arguments", "say"];
+const CASE: Shape = Shape::Map(&[KEYS, checks::KEYS]);
+/// The shape of a file of cases.
+pub const CASES_FILE: Shape = Shape::Either(&[Shape::List(&CASE), CASE]);
+const TURN_KEYS: Keys = &[Key::new("say", Shape::Text).required()];
+const MESSAGE_KEYS: Keys = &[
+    Key::new("role", Shape::Choice(&["user", "assistant"]))
+        .aliases(&["speaker"])
+        .required(),
+    Key::new("content", Shape::Text)
+        .aliases(&["text"])
+        .required(),
+];
+const FAULT_KEYS: Keys = &[
+    Key::new("tool", Shape::Text).required(),
+    Key::new("kind", Shape::choice::<FaultKind>()).required(),
+    Matcher::key("when"),
+    Key::new(
+        "calls",
+        Shape::Either(&[
+            Shape::Choice(&["all"]),
+            Shape::Count,
+            Shape::List(&Shape::Count),
+        ]),
+    ),
+    Key::new("transport", Shape::Flag).about("A real status, hang or broken body."),
+];
+const MOVE_KEYS: Keys = &[
+    Key::new("call", Shape::Text).alternative(),
+    Key::new("args", Shape::OBJECT).aliases(&["arguments"]),
+    Key::new("say", Shape::Text).alternative(),
+];
 
 pub(super) const HEADER: Header = Header {
-    key: ID,
+    key: KEYS[0],
     is_meant: names_case_columns,
 };
 
 /// Two keys of a case, and more than the labels that a summary sheet has too.
 fn names_case_columns(cells: &[&str]) -> bool {
-    const LABELS: Keys = &["category", "feature", "source", "tags", "critical"];
+    const LABELS: &[&str] = &["category", "feature", "source", "tags", "critical"];
     let named = KEYS
         .iter()
         .chain(checks::KEYS)
-        .filter(|key| cells.iter().any(|cell| is_spelling(key, cell)));
-    named.clone().count() > 1 && named.into_iter().any(|key| !LABELS.contains(key))
+        .filter(|key| cells.iter().any(|cell| key.is_spelled(cell)));
+    named.clone().count() > 1 && named.into_iter().any(|key| !LABELS.contains(&key.name))
 }
 
 pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {

@@ -1,6 +1,6 @@
 //! Lowers the keys of a case or a turn to checks.
 
-use callsheet_files::input::{Fields, Item, Keys, same_name};
+use callsheet_files::input::{Fields, Item, Key, Keys, Shape, same_name};
 use callsheet_text::{Stance, ambiguity, is_bare_value};
 
 use super::known::Known;
@@ -9,32 +9,52 @@ use crate::score::created_field;
 use crate::suite::{CallPattern, ChangeKind, Check, ExpectedChange, Rule, Schema};
 
 pub(super) const KEYS: Keys = &[
-    "expected_outcome|expected_behavior|expected_behaviour",
-    "required_tools",
-    "forbidden_tools",
-    "expected_calls|tool_calls",
-    "forbidden_calls",
-    "changes",
-    "expected_entities",
-    "reply.contains",
-    "reply.excludes",
-    "reply.matches",
-    "reply.last",
-    "reply.schema",
-    "reply.json",
-    "expected_answer",
-    "key_facts",
-    "rubric",
-    "grounded",
-    "expect",
-    "unanswerable",
-    "max_calls",
-    "max_tokens",
-    "max_seconds",
+    Key::new("expected_outcome", Shape::Any).aliases(&["expected_behavior", "expected_behaviour"]),
+    Key::new("required_tools", Shape::Any),
+    Key::new("forbidden_tools", Shape::Any),
+    Key::new("expected_calls", Shape::Any).aliases(&["tool_calls"]),
+    Key::new("forbidden_calls", Shape::Any),
+    Key::new("changes", Shape::Any),
+    Key::new("expected_entities", Shape::Any),
+    Key::new("reply.contains", Shape::Any),
+    Key::new("reply.excludes", Shape::Any),
+    Key::new("reply.matches", Shape::Any),
+    Key::new("reply.last", Shape::Any),
+    Key::new("reply.schema", Shape::Any),
+    Key::new("reply.json", Shape::Any),
+    Key::new("expected_answer", Shape::Any),
+    Key::new("key_facts", Shape::Any),
+    Key::new("rubric", Shape::Any),
+    Key::new("grounded", Shape::Any),
+    Key::new(
+        "expect",
+        Shape::Either(&[
+            Shape::choice::<Stance>(),
+            Shape::List(&Shape::choice::<Stance>()),
+        ]),
+    ),
+    Key::new("unanswerable", Shape::Any),
+    Key::new("max_calls", Shape::Any),
+    Key::new("max_tokens", Shape::Any),
+    Key::new("max_seconds", Shape::Any),
 ];
-const EXPECTED_CALL_KEYS: Keys = &["tool", "args|arguments", "after"];
-const FORBIDDEN_CALL_KEYS: Keys = &["tool", "args|arguments"];
-const CHANGE_KEYS: Keys = &["created", "updated", "deleted", "where", "set", "count"];
+const EXPECTED_CALL_KEYS: Keys = &[
+    Key::new("tool", Shape::Any),
+    Key::new("args", Shape::Any).aliases(&["arguments"]),
+    Key::new("after", Shape::Any),
+];
+const FORBIDDEN_CALL_KEYS: Keys = &[
+    Key::new("tool", Shape::Any),
+    Key::new("args", Shape::Any).aliases(&["arguments"]),
+];
+const CHANGE_KEYS: Keys = &[
+    Key::new("created", Shape::Any),
+    Key::new("updated", Shape::Any),
+    Key::new("deleted", Shape::Any),
+    Key::new("where", Shape::Any),
+    Key::new("set", Shape::Any),
+    Key::new("count", Shape::Any),
+];
 
 pub(super) fn read(
     fields: &Fields,

@@ -2,13 +2,24 @@
 
 use std::collections::HashSet;
 
-use callsheet_files::input::{self, Item, Problem, Problems};
+use callsheet_files::input::{self, Item, Key, Problem, Problems, Shape};
 use callsheet_files::json::{as_text, normalised};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::Layout;
 use crate::world::Fixtures;
+
+const RECORD_KEYS: &[Key] = &[
+    Key::new("id", Shape::Text).required(),
+    Key::new("*", Shape::Any),
+];
+
+/// The shape of a file in `fixtures`: by collection, a list of records or a map of them by id.
+pub const FIXTURES_FILE: Shape = Shape::OpenMap(&Shape::Either(&[
+    Shape::List(&Shape::Map(&[RECORD_KEYS])),
+    Shape::OpenMap(&Shape::OBJECT),
+]));
 
 type Records = Vec<(String, Value)>;
 

@@ -18,8 +18,12 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use callsheet_files::input::{self, Problem, Problems, suggestion};
+pub use cases::CASES_FILE;
+pub use fixtures::FIXTURES_FILE;
 use known::Known;
 use serde_json::Value;
+pub use settings::SUITE_FILE;
+pub use tools::TOOLS_FILE;
 
 use super::{Case, Document, LoadedFrom, Rule, Suite, WorldSetup};
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use callsheet_files::input::{self, Fields, Item, Keys, Place, Problems, same_name};
+use callsheet_files::input::{self, Fields, Item, Key, Keys, Place, Problems, Shape, same_name};
 use callsheet_files::json::instant;
 use callsheet_text::{Phrases, Stance};
+use strum::VariantNames;
 
 use super::Layout;
 use crate::dimension::Dimension;
@@ -13,22 +14,36 @@ use crate::model::ModelSpec;
 use crate::suite::{Document, GateSettings, Noise, Scoring, Sensitive};
 
 const KEYS: Keys = &[
-    "name",
-    "description",
-    "clock",
-    "instructions",
-    "sensitive",
-    "simulator",
-    "scoring.weights",
-    "scoring.judge",
-    "scoring.phrases",
-    "scoring.max_retries",
-    "gate.min_pass_rate",
-    "gate.tolerance",
-    "gate.tolerances",
-    "gate.noise",
+    Key::new("name", Shape::Text),
+    Key::new("description", Shape::Text),
+    Key::new("clock", Shape::Text).about("The world's time, as an ISO date or time."),
+    Key::new("instructions", Shape::Text).about("A policy file that every agent is given."),
+    Key::new("sensitive", Shape::OpenMap(&Shape::Map(&[SENSITIVE_KEYS])))
+        .about("By COLLECTION.FIELD, who may be told it."),
+    Key::new("simulator", ModelSpec::SHAPE).about("Plays the user in `simulate` cases."),
+    Key::new(
+        "scoring.weights",
+        Shape::MapByChoice(Dimension::VARIANTS, &Shape::Number),
+    ),
+    Key::new("scoring.judge", ModelSpec::SHAPE),
+    Key::new(
+        "scoring.phrases",
+        Shape::MapByChoice(Stance::VARIANTS, &Shape::Texts),
+    ),
+    Key::new("scoring.max_retries", Shape::Count).about("Repeats of one faulted call."),
+    Key::new("gate.min_pass_rate", Shape::Share)
+        .about("Unset: 1 without a baseline, and no floor with one."),
+    Key::new("gate.tolerance", Shape::Share).about("The drop that is let through."),
+    Key::new("gate.tolerances", Shape::OpenMap(&Shape::Share)).about("By dimension or category."),
+    Key::new("gate.noise", Shape::Choice(&["test", "ignore"])),
 ];
-const SENSITIVE_KEYS: Keys = &["roles", "owner"];
+/// The shape of `suite.yaml`.
+pub const SUITE_FILE: Shape = Shape::Map(&[KEYS]);
+const SENSITIVE_KEYS: Keys = &[
+    Key::new("roles", Shape::Texts),
+    Key::new("owner", Shape::Text)
+        .about("The record's field that holds the id of a user who may be told too."),
+];
 const DEFAULT_CLOCK: &str = "2026-01-01T00:00:00Z";
 
 #[derive(Default)]

@@ -63,6 +63,6 @@ fn sheet(item: Item) -> Option<Value> {
     let traits = KEYS
         .iter()
         .chain(REGISTER_KEYS)
-        .map(|key| (*key, fields.prose(key)));
+        .map(|key| (key.name, fields.prose(key.name)));
     Some(traits.filter(|(_, text)| !text.is_empty()).collect())
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use callsheet_files::input::{self, Fields, Item, Keys, Place, Problems};
+use callsheet_files::input::{self, Fields, Item, Key, Keys, Place, Problems, Shape, key_names};
 use serde_json::{Value, json};
 
 use super::Layout;
@@ -13,18 +13,62 @@ use crate::suite::{Behaviour, Query, Schema, Tool, Tools};
 use crate::world::Script;
 
 const KEYS: Keys = &[
-    "name",
-    "description",
-    "parameters|input_schema",
-    "roles",
-    "writes",
-    "critical",
-    "idempotency_key",
-    "escalates",
+    Key::new("name", Shape::Text).required(),
+    Key::new("description", Shape::Text),
+    Key::new("parameters", Shape::OBJECT)
+        .aliases(&["input_schema"])
+        .about("A JSON Schema of the arguments."),
+    Key::new("roles", Shape::Texts).about("Who may call it. Default: anyone."),
+    Key::new("writes", Shape::Flag).about("It has effects."),
+    Key::new("critical", Shape::Flag)
+        .about("Any wrong, duplicate or unexpected write by it is a critical failure."),
+    Key::new("idempotency_key", Shape::Text)
+        .about("The argument whose repeat returns the first result."),
+    Key::new("escalates", Shape::Flag).about("It hands the conversation to a person."),
 ];
 const BEHAVIOURS: Keys = &[
-    "returns", "find", "get", "insert", "update", "delete", "script", "recorded", "todo",
+    Key::new("returns", Shape::Any)
+        .alternative()
+        .about("The result."),
+    Key::new("find", Shape::Map(&[FIND_KEYS])).alternative(),
+    Key::new("get", Shape::Map(&[GET_KEYS])).alternative(),
+    Key::new("insert", Shape::Map(&[INSERT_KEYS])).alternative(),
+    Key::new("update", Shape::Map(&[UPDATE_KEYS])).alternative(),
+    Key::new("delete", Shape::Map(&[DELETE_KEYS])).alternative(),
+    Key::new("script", Shape::Text)
+        .alternative()
+        .about("A JavaScript module that exports a function of the tool's name."),
+    Key::new("recorded", Shape::Text)
+        .alternative()
+        .about("The collection of recorded calls that it answers from."),
+    Key::new("todo", Shape::Any)
+        .alternative()
+        .about("A behaviour that is still to be written."),
 ];
+// The first key of each behaviour names its collection.
+const FIND_KEYS: Keys = &[
+    IN,
+    WHERE,
+    Key::new("sort", Shape::Texts),
+    Key::new("limit", Shape::Text),
+    Key::new("offset", Shape::Text),
+    FIELDS,
+];
+const GET_KEYS: Keys = &[IN, WHERE, FIELDS];
+const INSERT_KEYS: Keys = &[
+    Key::new("into", Shape::Text).required(),
+    Key::new("id", Shape::Text),
+    SET,
+];
+const UPDATE_KEYS: Keys = &[IN, WHERE, SET.required()];
+const DELETE_KEYS: Keys = &[Key::new("from", Shape::Text).required(), WHERE];
+const IN: Key = Key::new("in", Shape::Text).required();
+const WHERE: Key = Matcher::key("where");
+const FIELDS: Key = Key::new("fields", Shape::Texts);
+const SET: Key = Key::new("set", Shape::Either(&[Shape::OBJECT, Shape::Text]));
+
+/// The shape of `tools.yaml`.
+pub const TOOLS_FILE: Shape = Shape::List(&Shape::Map(&[KEYS, BEHAVIOURS]));
 
 /// Scripts by file name, each compiled once. `None` is one whose problem has been noted.
 type Scripts = HashMap<String, Option<Arc<Script>>>;
@@ -79,7 +123,7 @@ fn tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Op
     };
     // With no `parameters`, no argument is known, so none is refused.
     let schema = fields.get("parameters").map_or(Value::Null, Item::value);
-    let behaviour = match fields.one_of(BEHAVIOURS)? {
+    let behaviour = match fields.one_of(&key_names(BEHAVIOURS))? {
         ("script", item) => script(name, item, folder, scripts),
         (kind, item) => behaviour(kind, item, Arguments::Of(&schema)),
     };
@@ -137,11 +181,11 @@ fn behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behaviour> 
         "returns" => return Some(Behaviour::Returns(Template::read(item, arguments))),
         "todo" => return Some(Behaviour::Todo(())),
         "recorded" => return item.name().map(Behaviour::Recorded),
-        "find" => &["in", "where", "sort", "limit", "offset", "fields"],
-        "get" => &["in", "where", "fields"],
-        "insert" => &["into", "id", "set"],
-        "update" => &["in", "where", "set"],
-        _ => &["from", "where"],
+        "find" => FIND_KEYS,
+        "get" => GET_KEYS,
+        "insert" => INSERT_KEYS,
+        "update" => UPDATE_KEYS,
+        _ => DELETE_KEYS,
     };
     let fields = item.fields(&[keys])?;
     let template = |key| fields.get(key).map(|item| Template::read(item, arguments));
@@ -162,7 +206,7 @@ fn behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behaviour> 
     let query = Query {
         matcher,
         fields: template("fields"),
-        collection: fields.require(keys[0])?.name()?,
+        collection: fields.require(keys[0].name)?.name()?,
     };
     Some(match kind {
         "find" => Behaviour::Find {

@@ -10,7 +10,7 @@ use std::error::Error;
 
 use callsheet_core::trace::BreakdownKind;
 use callsheet_files::digest::Digest;
-use callsheet_files::input::{Item, Keys};
+use callsheet_files::input::{Item, Key, Keys, Shape};
 use callsheet_models::network::{self, CONNECT_TIMEOUT, root_cause};
 use events::Framing;
 use reply::Reader;
@@ -23,17 +23,17 @@ use serde_json::{Value, json};
 use super::external::{Answer, Limits, MAX_REPLY_BYTES, outage, too_long};
 use super::{Stop, Trouble};
 
-const KEYS: Keys = &[
-    "url",
-    "method",
-    "headers",
-    "body",
-    "preset",
-    "reply",
-    "usage",
-    "conversation_id",
-    "event",
-    "stream",
+pub(super) const KEYS: Keys = &[
+    Key::new("url", Shape::Text).required(),
+    Key::new("method", Shape::Choice(&["POST", "PUT", "GET"])),
+    Key::new("headers", Shape::OpenMap(&Shape::Text)),
+    Key::new("body", Shape::Any).about("A template of the JSON to send."),
+    Key::new("preset", Shape::Choice(&["openai_chat"])),
+    Key::new("reply", Shape::Text).about("A JSONPath to the reply."),
+    Key::new("usage", Shape::Text).about("A JSONPath to the token counts."),
+    Key::new("conversation_id", Shape::Text).about("A JSONPath to the conversation's id."),
+    Key::new("event", Shape::Texts).about("The streamed events that hold the reply."),
+    Key::new("stream", Shape::Text).about("`last` if each event holds the whole reply so far."),
 ];
 /// A stream wraps each word in a few hundred bytes.
 const MAX_STREAM_BYTES: usize = 8 * MAX_REPLY_BYTES;
@@ -72,8 +72,8 @@ impl HttpAgent {
             item.problem_unquoted(format!("cannot set up HTTPS: {}", root_cause(&error)))
         });
         // Headers are left out, so that a new key makes no new agent.
-        for key in KEYS.iter().filter(|key| **key != "headers") {
-            digest.value(&json!(fields.get(key).map(Item::value)));
+        for key in KEYS.iter().filter(|key| key.name != "headers") {
+            digest.value(&json!(fields.get(key.name).map(Item::value)));
         }
         Some(Self {
             client: client.ok()?,
