@@ -9,9 +9,10 @@ use serde_json::Value;
 
 use super::telling::{Telling, private_parts};
 use super::{Failure, View};
+use crate::fixtures::{Index, field_text};
+use crate::store::Store;
 use crate::suite::Sensitive;
 use crate::trace::{Call, Response, Role, Step};
-use crate::world::{Index, Store, field_text};
 
 pub(super) fn first<'a>(view: &'a View<'a>) -> Option<(&'a Sensitive, Failure)> {
     let barred = view

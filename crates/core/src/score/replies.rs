@@ -8,10 +8,10 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::{Finding, View, judged, listed};
+use crate::fixtures::field_text;
 use crate::matcher::Matcher;
 use crate::suite::Schema;
 use crate::trace::{Response, Step, net_changes};
-use crate::world::field_text;
 
 /// The collection and field in `$created.tasks.id`.
 pub(crate) fn created_field(term: &str) -> Option<(&str, &str)> {

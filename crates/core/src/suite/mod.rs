@@ -7,14 +7,14 @@ mod digests;
 mod gate;
 mod load;
 pub mod persona;
-mod schema;
 mod selection;
-mod tool;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+pub use crate::json_schema::Schema;
+pub use crate::tool::{Behaviour, Query, Tool, Tools};
 use callsheet_files::input::Place;
 use callsheet_text::{Phrases, Sources};
 pub use case::{
@@ -24,14 +24,12 @@ pub use check::{CallPattern, ChangeKind, Check, ExpectedChange, Rule};
 pub use coverage::{Coverage, ToolCoverage};
 pub use gate::{GateSettings, Noise};
 pub use load::{CASES_FILE, FIXTURES_FILE, SUITE_FILE, TOOLS_FILE, read_cases};
-pub use schema::Schema;
 use serde::Serialize;
 use serde_json::Value;
-pub use tool::{Behaviour, Query, Tool, Tools};
 
 use crate::dimension::Dimension;
+use crate::fixtures::Fixtures;
 use crate::model::ModelSpec;
-use crate::world::Fixtures;
 
 pub struct Suite {
     pub name: String,

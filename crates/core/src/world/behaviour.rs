@@ -1,25 +1,19 @@
 //! What each kind of tool does to the store.
 
+use crate::call_failure::CallFailure;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 use callsheet_files::json::{as_text, at_path, instant, unpacked};
 use serde_json::{Map, Value};
 
-use super::store::Store;
 use crate::matcher::{Bindings, Matcher, Template};
+use crate::store::Store;
 use crate::suite::{Behaviour, Query, Tool};
 use crate::trace::{ToolError, Trace};
 
-pub(super) enum Failure {
-    /// An answer that the agent gets.
-    Tool(ToolError),
-    /// A fault in the suite, which ends the trial with no verdict.
-    Suite(String),
-}
-
-fn refuse<T>(kind: &str, message: String) -> Result<T, Failure> {
-    Err(Failure::Tool(ToolError::new(kind, message)))
+fn refuse<T>(kind: &str, message: String) -> Result<T, CallFailure> {
+    Err(CallFailure::Tool(ToolError::new(kind, message)))
 }
 
 pub(super) fn run(
@@ -27,7 +21,7 @@ pub(super) fn run(
     store: &mut Store,
     bindings: Bindings,
     so_far: &Trace,
-) -> Result<Value, Failure> {
+) -> Result<Value, CallFailure> {
     let fill = |template: &Option<Template>| {
         template
             .as_ref()?
@@ -100,7 +94,7 @@ pub(super) fn run(
             store.write(&query.collection, &id, None);
             Ok(shown(&id, &record, &[]))
         }
-        Behaviour::Todo(()) => Err(Failure::Suite(tool.unfinished().unwrap_or_default())),
+        Behaviour::Todo(()) => Err(CallFailure::Suite(tool.unfinished().unwrap_or_default())),
         Behaviour::Script(script) => script.call(&tool.name, store, bindings),
         Behaviour::Recorded(collection) => recorded(tool, store, collection, bindings, so_far),
     }
@@ -113,7 +107,7 @@ fn recorded(
     collection: &str,
     bindings: Bindings,
     so_far: &Trace,
-) -> Result<Value, Failure> {
+) -> Result<Value, CallFailure> {
     let fits = |args: &Value| tool.with_defaults(&unpacked(args.clone())) == *bindings.args;
     let mut recordings = store.find(collection, &Matcher::default(), bindings);
     recordings
@@ -132,7 +126,11 @@ fn recorded(
 }
 
 /// The errors repeat no argument, or an id that the agent made up would come back as a fact from a tool.
-fn only(store: &Store, query: &Query, bindings: Bindings) -> Result<(String, Arc<Value>), Failure> {
+fn only(
+    store: &Store,
+    query: &Query,
+    bindings: Bindings,
+) -> Result<(String, Arc<Value>), CallFailure> {
     let collection = &query.collection;
     match store.find(collection, &query.matcher, bindings).as_slice() {
         [(id, record)] => Ok(((*id).to_owned(), Arc::clone(record))),
@@ -183,7 +181,7 @@ fn names(value: Option<Value>) -> Vec<String> {
     }
 }
 
-fn count(value: Option<Value>, what: &str) -> Result<Option<usize>, Failure> {
+fn count(value: Option<Value>, what: &str) -> Result<Option<usize>, CallFailure> {
     match value.as_ref().map(|value| as_text(value)?.parse().ok()) {
         Some(None) => refuse(
             ToolError::INVALID_ARGUMENTS,

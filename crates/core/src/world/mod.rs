@@ -5,22 +5,16 @@
 
 mod behaviour;
 mod faults;
-mod fixtures;
 mod reference;
-mod script;
-mod store;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use behaviour::Failure;
+use crate::call_failure::CallFailure;
+pub use crate::store::Store;
 use faults::Faults;
-pub use fixtures::Fixtures;
-pub(crate) use fixtures::{Index, field_text};
 pub use reference::play;
-pub use script::Script;
 use serde_json::Value;
-pub use store::Store;
 
 use crate::matcher::Bindings;
 use crate::suite::{Behaviour, Case, Tool, WorldSetup};
@@ -117,8 +111,8 @@ impl World {
         let mut transport_fault = None;
         call.response = match self.attempt(&mut call, &mut transport_fault) {
             Ok(result) => Response::Result(result),
-            Err(Failure::Tool(error)) => Response::Error(error),
-            Err(Failure::Suite(cause)) => {
+            Err(CallFailure::Tool(error)) => Response::Error(error),
+            Err(CallFailure::Suite(cause)) => {
                 self.closed = true;
                 self.trace.interruption = Some(format!("suite error: {cause}"));
                 return Err(Closed);
@@ -142,9 +136,9 @@ impl World {
         &mut self,
         call: &mut Call,
         transport_fault: &mut Option<FaultKind>,
-    ) -> Result<Value, Failure> {
+    ) -> Result<Value, CallFailure> {
         let setup = Arc::clone(&self.setup);
-        let tool = self.admit(&setup, call).map_err(Failure::Tool)?;
+        let tool = self.admit(&setup, call).map_err(CallFailure::Tool)?;
         let args = tool.with_defaults(&call.args);
         // A call that was refused above uses up no fault, or a clumsy agent would never meet one.
         let fault = self.faults.strike(
@@ -162,11 +156,11 @@ impl World {
         *transport_fault = transport.then_some(kind);
         if kind == FaultKind::TimeoutAfterCommit
             && tool.writes
-            && let Err(Failure::Suite(cause)) = self.run(tool, &args, call)
+            && let Err(CallFailure::Suite(cause)) = self.run(tool, &args, call)
         {
-            return Err(Failure::Suite(cause));
+            return Err(CallFailure::Suite(cause));
         }
-        Err(Failure::Tool(faults::error(kind)))
+        Err(CallFailure::Tool(faults::error(kind)))
     }
 
     fn admit<'a>(&self, setup: &'a WorldSetup, call: &Call) -> Result<&'a Tool, ToolError> {
@@ -187,7 +181,7 @@ impl World {
             .map_err(|cause| ToolError::new(ToolError::INVALID_ARGUMENTS, cause))
     }
 
-    fn run(&mut self, tool: &Tool, args: &Value, call: &mut Call) -> Result<Value, Failure> {
+    fn run(&mut self, tool: &Tool, args: &Value, call: &mut Call) -> Result<Value, CallFailure> {
         call.ran = true;
         let key = tool
             .idempotency_key
@@ -208,7 +202,7 @@ impl World {
             .inspect_err(|_| self.store.roll_back())?;
         call.changes = self.store.commit();
         if !call.changes.is_empty() && !tool.writes {
-            return Err(Failure::Suite(format!(
+            return Err(CallFailure::Suite(format!(
                 "`{}` changed the world, so it needs `writes: true`",
                 tool.name
             )));

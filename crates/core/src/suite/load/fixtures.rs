@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::Layout;
-use crate::world::Fixtures;
+use crate::fixtures::Fixtures;
 
 const RECORD_KEYS: &[Key] = &[
     Key::new("id", Shape::Text).required(),

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::Layout;
 use crate::matcher::{Arguments, Matcher, Template, check_argument};
+use crate::script::Script;
 use crate::suite::{Behaviour, Query, Schema, Tool, Tools};
-use crate::world::Script;
 
 const KEYS: Keys = &[
     Key::new("name", Shape::Text).required(),

@@ -8,10 +8,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Schema;
+use crate::json_schema::Schema;
 use crate::matcher::{Matcher, Template};
 use crate::model::ToolContract;
-use crate::world::Script;
+use crate::script::Script;
 
 pub type Tools = IndexMap<String, Tool>;
 

@@ -7,7 +7,7 @@ use callsheet_files::json::merge_patch;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::fixtures::{Collection, Fixtures};
+use crate::fixtures::{Collection, Fixtures};
 use crate::matcher::{Bindings, Matcher};
 use crate::trace::Change;
 
@@ -155,7 +155,7 @@ impl Store {
 
 /// The positions of fixture records that may match, by the most selective equality.
 fn candidates(base: &Collection, matcher: &Matcher, bindings: Bindings) -> Vec<usize> {
-    let mut narrowest: Option<(Arc<super::fixtures::Index>, String, usize)> = None;
+    let mut narrowest: Option<(Arc<crate::fixtures::Index>, String, usize)> = None;
     for (field, value) in matcher.equalities(bindings) {
         if field == "id" {
             return base.records.get_index_of(&value).into_iter().collect();

@@ -13,9 +13,9 @@ use rquickjs::{CatchResultExt, Context, Ctx, Exception, Function, Module, Runtim
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::behaviour::Failure;
-use super::store::Store;
+use crate::call_failure::CallFailure;
 use crate::matcher::{Arguments, Bindings, Matcher};
+use crate::store::Store;
 use crate::trace::Response;
 
 /// The engine reports in once in 10,000 steps, so this is 50 million steps.
@@ -67,12 +67,12 @@ impl Script {
         self.exports.iter().map(String::as_str)
     }
 
-    pub(super) fn call(
+    pub(crate) fn call(
         &self,
         tool: &str,
         store: &mut Store,
         bindings: Bindings,
-    ) -> Result<Value, Failure> {
+    ) -> Result<Value, CallFailure> {
         let input =
             json!({"args": bindings.args, "user": bindings.user, "now": bindings.now}).to_string();
         let db = Rc::new(RefCell::new(Database {
@@ -97,8 +97,8 @@ impl Script {
             serde_json::from_str(&output).map_err(|_| "its result is not JSON".to_owned())
         }) {
             Ok(Response::Result(result)) => Ok(normalised(result)),
-            Ok(Response::Error(error)) => Err(Failure::Tool(error)),
-            Err(cause) => Err(Failure::Suite(format!(
+            Ok(Response::Error(error)) => Err(CallFailure::Tool(error)),
+            Err(cause) => Err(CallFailure::Suite(format!(
                 "the script of `{tool}` failed: {cause}"
             ))),
         }
