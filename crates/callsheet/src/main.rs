@@ -1,6 +1,7 @@
 //! Arguments, the terminal and exit codes. The logic is in the other crates.
 
 mod commands;
+mod logging;
 mod output;
 mod progress;
 mod runtime;
@@ -22,6 +23,9 @@ struct Cli {
     /// Print one JSON object on stdout, and nothing else there
     #[arg(long, global = true)]
     json: bool,
+    /// Also print what Callsheet is doing, on stderr
+    #[arg(long, global = true)]
+    verbose: bool,
 }
 
 /// What Linux and macOS give a main thread. Windows gives 1 MB, of which a tool's script may take half.
@@ -38,7 +42,13 @@ fn main() -> std::io::Result<ExitCode> {
 
 fn run() -> ExitCode {
     let exit = match Cli::try_parse() {
-        Ok(Cli { command, json }) => {
+        Ok(Cli {
+            command,
+            json,
+            verbose,
+        }) => {
+            logging::start(verbose);
+            tracing::debug!(version = env!("CARGO_PKG_VERSION"), "started");
             let output = Output { json };
             command
                 .execute(output)
