@@ -1,10 +1,13 @@
 //! What every outgoing request has in common.
 
-use std::net::IpAddr;
+mod loopback;
+
 use std::time::Duration;
 
 use reqwest::{ClientBuilder, Url};
 use serde_json::Value;
+
+pub use loopback::{LoopbackGuard, is_loopback};
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -30,14 +33,6 @@ pub fn host(url: &Url) -> String {
     let host = url.host_str().unwrap_or_default();
     url.port()
         .map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"))
-}
-
-pub fn is_loopback(host: &str) -> bool {
-    let host = host.trim_matches(['[', ']', '.']);
-    match host.parse::<IpAddr>() {
-        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
-        Err(_) => host == "localhost" || host.ends_with(".localhost"),
-    }
 }
 
 /// The innermost cause, as the outer ones hold the URL.

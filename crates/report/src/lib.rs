@@ -7,6 +7,9 @@ pub mod figures;
 pub mod html;
 pub mod junit;
 pub mod markdown;
+mod page_server;
 pub mod replacing;
 pub mod steps;
 pub mod terminal;
+
+pub use page_server::{PageServer, RunningPageServer};

@@ -12,6 +12,7 @@ use callsheet_core::suite::Tool;
 use callsheet_core::trace::FaultKind;
 use callsheet_core::transcript::arguments;
 use callsheet_core::world::Answered;
+use callsheet_models::network::LoopbackGuard;
 
 use super::served::trial_ended;
 use super::{Reach, Registry, Served, mcp};
@@ -21,8 +22,11 @@ const FOREIGN: &str =
     "This Host or Origin is not let in. For an agent in a container, set the tool server's `host`.";
 
 pub(super) fn router(registry: Registry, reach: Reach) -> Router {
+    let loopback = LoopbackGuard::LocalPages {
+        other_name: reach.host,
+    };
     let guard = move |request: Request| {
-        let admitted = reach.admits(request.headers());
+        let admitted = loopback.admits(request.headers());
         std::future::ready(if admitted {
             Ok(request)
         } else {

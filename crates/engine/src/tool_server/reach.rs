@@ -2,10 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use axum::http::header::{HOST, ORIGIN};
-use axum::http::{HeaderMap, HeaderValue, Uri};
 use callsheet_files::input::{Item, Key, Keys, Shape};
-use callsheet_models::network::is_loopback;
 use reqwest::Url;
 
 #[derive(Debug, Clone)]
@@ -76,15 +73,5 @@ impl Reach {
         Self::new(listen, port, fields.name("host").as_deref())
             .map_err(|cause| item.problem(cause))
             .ok()
-    }
-
-    /// Keeps out web pages, which can send requests to loopback under their own origin or host name.
-    pub(super) fn admits(&self, headers: &HeaderMap) -> bool {
-        let is_ours = |value: &HeaderValue| {
-            let uri = Uri::try_from(value.as_bytes()).ok();
-            let host = uri.as_ref().and_then(Uri::host).map(str::to_lowercase);
-            host.is_some_and(|host| host == self.host || is_loopback(&host))
-        };
-        headers.get(HOST).is_some_and(is_ours) && headers.get(ORIGIN).is_none_or(is_ours)
     }
 }

@@ -11,6 +11,7 @@ use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
+use callsheet_models::network::LoopbackGuard;
 use flate2::read::MultiGzDecoder;
 use tokio::net::TcpListener;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
@@ -124,7 +125,7 @@ fn accept(
 ) -> Result<(), (StatusCode, &'static str)> {
     let bad = |cause| (StatusCode::BAD_REQUEST, cause);
     // A web page can reach loopback too, and would spend the judge's budget.
-    if headers.contains_key(header::ORIGIN) {
+    if !LoopbackGuard::NoPages.admits(headers) {
         return Err((StatusCode::FORBIDDEN, "requests from web pages are refused"));
     }
     if !is_json && !says(headers, header::CONTENT_TYPE, PROTOBUF) {
