@@ -9,6 +9,7 @@ mod error;
 mod failure;
 pub mod network;
 mod openai;
+pub mod pool;
 mod quote;
 mod reply;
 mod request;

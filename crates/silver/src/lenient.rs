@@ -2,6 +2,7 @@
 
 use callsheet_files::input::same_name;
 use callsheet_files::json::as_text;
+pub(crate) use callsheet_text::slug;
 use callsheet_text::{without_reasoning, words};
 use serde_json::{Map, Value, json};
 
@@ -79,15 +80,6 @@ impl Object {
             _ => self.get(key).as_bool(),
         }
     }
-}
-
-/// `Market Vendor` as `market-vendor`.
-pub(crate) fn slug(name: &str) -> String {
-    words(&name.replace(['\'', '’'], ""))
-        .join("-")
-        .chars()
-        .take(60)
-        .collect()
 }
 
 /// The one of `known` that a model meant: the same but for case and punctuation, or the only one a slip away.

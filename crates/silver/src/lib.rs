@@ -5,7 +5,7 @@
 
 pub mod batch;
 pub mod calibrate;
-pub mod calls;
+mod calls;
 pub mod candidate;
 pub mod cast;
 pub mod corpus;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use callsheet_core::suite::{Case, Conversation, read_cases};
 use callsheet_files::input::{extension, read_text};
+use callsheet_files::output::ensure_replaceable;
 use callsheet_files::output::{records_text, write_file};
-use callsheet_report::replacing::ensure_replaceable;
 use callsheet_text::dedup::duplicates;
 use serde::Serialize;
 

@@ -1,28 +1,54 @@
-//! Asks a model for other wordings of cases.
+//! Asks a model for other variations of cases.
 
+use callsheet_models::pool::{self, Pool, PoolOptions, Unanswered};
 use callsheet_models::{Model, ModelError};
-use futures::{StreamExt, stream};
 
 use crate::derive::wordings::{Request, SYSTEM};
 
-/// Fills in the wordings of each request that has none. An error ends the asking; the answers so far stay.
+/// About how long a reply is.
+const EXPECTED_REPLY_TOKENS: usize = 300;
+
+/// Answers each request that has no answer yet. After a failure no new call starts, and the answers so far stay.
 pub async fn ask_all(
-    model: &Model,
+    model: Model,
     requests: &mut [Request<'_>],
     concurrency: usize,
 ) -> Result<(), ModelError> {
-    let schema = &Request::schema();
-    let open = requests
-        .iter_mut()
-        .filter(|request| request.wordings.is_none());
-    let asking = open.map(|request| async move {
-        let reply = model.ask(SYSTEM, &request.prompt, Some(schema)).await?;
-        request.read_reply(&reply.text);
-        Ok(())
-    });
-    let mut asked = stream::iter(asking).buffer_unordered(concurrency);
-    while let Some(outcome) = asked.next().await {
-        outcome?;
+    let mut unanswered = Vec::new();
+    let mut questions = Vec::new();
+    for (index, request) in requests.iter_mut().enumerate() {
+        if request.wordings.is_none() {
+            let question = pool::Request::new(
+                index.to_string(),
+                model.spec(),
+                request.prompt.clone(),
+                Request::schema(),
+                EXPECTED_REPLY_TOKENS,
+            );
+            questions.push(question.with_system(SYSTEM));
+            unanswered.push(request);
+        }
     }
-    Ok(())
+
+    let options = PoolOptions {
+        concurrency,
+        max_failures_in_a_row: 1,
+        ..PoolOptions::default()
+    };
+    // The derived file is this command's record of answers, so the pool needs no journal.
+    let unusable = |error: pool::PoolError| ModelError::Permanent(error.to_string());
+    let pool = Pool::open(options, None, &[])
+        .map_err(unusable)?
+        .with_model(model);
+    let mut first_error = None;
+    let asking = pool.ask_each(questions, |index, outcome| match outcome {
+        Ok(answer) => unanswered[index].read_reply(&answer.text),
+        Err(Unanswered::CallFailed(error)) if first_error.is_none() => first_error = Some(error),
+        Err(_) => {}
+    });
+    asking.await.map_err(unusable)?;
+    match first_error {
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
 }

@@ -215,8 +215,7 @@ impl Writer {
                 "Asking {label} for the wordings of {}",
                 count(open, "case")
             ));
-            let ending =
-                until_interrupted(ask_all(&model, &mut requests, self.concurrency.into()))?;
+            let ending = until_interrupted(ask_all(model, &mut requests, self.concurrency.into()))?;
             let has_new = requests
                 .iter()
                 .filter(|request| request.wordings.is_none())

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use callsheet_files::input::extension;
+use callsheet_files::output::ensure_replaceable;
 use callsheet_files::output::write_file;
 use callsheet_report::csv::csv;
 use callsheet_report::html::{Against, html};
 use callsheet_report::junit::junit;
 use callsheet_report::markdown::markdown;
-use callsheet_report::replacing::{ensure_replaceable, is_run_report};
+use callsheet_report::replacing::is_run_report;
 use callsheet_runs::Run;
 use clap::ValueEnum;
 use serde::Serialize;

@@ -59,6 +59,24 @@ pub fn replace_file(
     std::fs::rename(file.into_temp_path(), &path)
 }
 
+/// Refuses a file that holds anything but what `is_own` knows, which `own` names for the user.
+pub fn ensure_replaceable(
+    path: &Path,
+    own: &str,
+    is_own: impl Fn(&str) -> bool,
+) -> Result<(), Problem> {
+    // Nothing is lost where there is no file, or only a device such as /dev/stdout.
+    if !path.is_file() && !path.is_dir() {
+        return Ok(());
+    }
+    let bytes = std::fs::read(path).map_err(|error| Problem::unwritable(path, &error))?;
+    if bytes.trim_ascii().is_empty() || str::from_utf8(&bytes).is_ok_and(is_own) {
+        return Ok(());
+    }
+    let message = format!("it exists and is not {own}, so it is left as it is");
+    Err(Problem::in_file(&path.display().to_string(), message).help("choose another file"))
+}
+
 /// `name` as a single name of a file or folder that every platform allows. Most names stay as they are.
 pub fn portable_name(name: &str) -> String {
     const DEVICES: &str = "con prn aux nul com1 com2 com3 com4 com5 com6 com7 com8 com9 \

@@ -1,11 +1,11 @@
 //! The sheets in a model's reply, each tied to the evidence that it names.
 
 use callsheet_files::input::key_names;
+use callsheet_models::pool::Answer;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::sheets::{PERSONA_KEYS, SCENARIO_KEYS};
-use crate::calls::Answer;
 use crate::lenient::{Object, list_schema, object_schema, objects, respelled, slug, text_schema};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

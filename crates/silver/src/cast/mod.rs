@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use callsheet_files::json::shortened;
 use callsheet_files::output::{write_file, yaml};
+use callsheet_models::pool::{Answer, PoolOptions, Request, Spending, estimate_tokens};
 use draft::Anchor;
 pub use draft::{Draft, Kind};
 use rand::seq::SliceRandom;
@@ -16,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use sheets::{Persona, SCENARIO_FILE, Scenario, sheets};
 
-use crate::calls::{Answer, Caller, Calling, Request, Spending, tokens};
+use crate::calls::Caller;
 use crate::lenient::object_schema;
 use crate::project::Project;
 use crate::prompts::Prompt;
@@ -49,7 +50,7 @@ struct Written {
 }
 
 /// `again` asks afresh, where the journal would give the same cast.
-pub async fn cast(project: &Project, calling: Calling, again: bool) -> Result<Cast> {
+pub async fn cast(project: &Project, calling: PoolOptions, again: bool) -> Result<Cast> {
     if project.gold.is_empty() {
         let help =
             "name a file of cases under `gold`, or write `personas/` and `scenarios/` yourself";
@@ -203,7 +204,7 @@ fn gold_sample(project: &Project) -> Vec<Value> {
     let mut spent = 0;
     let query = |case: &callsheet_core::suite::Case| {
         let text = shortened(&queries::said(case).replace('\n', " / "), LONGEST_QUERY);
-        spent += tokens(&text) + tokens(&case.id) + 2;
+        spent += estimate_tokens(&text) + estimate_tokens(&case.id) + 2;
         (spent <= GOLD_TOKENS).then(|| json!({"id": case.id, "text": text}))
     };
     cases.into_iter().map_while(query).collect()

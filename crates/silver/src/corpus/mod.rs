@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use callsheet_files::digest::Digest;
 use callsheet_files::input::{Problems, files_below, read_bytes};
+use callsheet_models::pool::estimate_tokens;
 use callsheet_text::Passage;
 use callsheet_text::search::Index;
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,6 @@ pub(crate) use spread::Spread;
 pub use spread::Unused;
 
 use crate::Result;
-use crate::calls::tokens;
 use crate::lenient::respelled;
 use crate::store::{problem, shown};
 
@@ -50,7 +50,7 @@ pub struct Excerpt {
 impl Excerpt {
     /// With the markup that a prompt puts around it.
     pub fn tokens(&self) -> usize {
-        tokens(&self.text) + tokens(&self.document) + 10
+        estimate_tokens(&self.text) + estimate_tokens(&self.document) + 10
     }
 }
 

@@ -1,7 +1,7 @@
 //! Cuts a document into passages that can be read alone.
 
 use super::PASSAGE_TOKENS;
-use crate::calls::BYTES_PER_TOKEN;
+use callsheet_models::pool::BYTES_PER_TOKEN;
 
 /// Leaves room for the heading and table header that a later part repeats.
 const LONGEST_BODY: usize = PASSAGE_TOKENS * BYTES_PER_TOKEN - 2 * LONGEST_CONTEXT - 4;

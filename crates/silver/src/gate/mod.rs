@@ -9,11 +9,12 @@ mod unanswerable;
 use std::collections::BTreeMap;
 
 use callsheet_files::digest::Digest;
+use callsheet_models::pool::{PoolOptions, Spending};
 use serde::{Deserialize, Serialize};
 pub use tally::{Count, Coverage, Funnel};
 
 use crate::batch::{Batch, Record};
-use crate::calls::{Caller, Calling, Spending};
+use crate::calls::Caller;
 use crate::candidate::{Candidate, Kind, Rejection};
 use crate::corpus::{Corpus, Excerpt};
 use crate::diversity::{self, Comparison, Ratios, Verdict};
@@ -76,7 +77,7 @@ impl Gated {
 /// No result while a model has yet to confirm some unanswerable cases, unless `finish` rejects those.
 pub async fn gate(
     batch: Batch<'_>,
-    calling: Calling,
+    calling: PoolOptions,
     finish: bool,
 ) -> Result<(Option<Gated>, Spending)> {
     let project = batch.unless_frozen()?.project;

@@ -1,9 +1,9 @@
 //! A case's writer saw a few passages. Whether the rest of the feature answers it is checked here.
 
+use callsheet_models::pool::{Answer, Request};
 use serde_json::json;
 
 use crate::Result;
-use crate::calls::{Answer, Request};
 use crate::candidate::{Candidate, Fault, Reason};
 use crate::corpus::{Corpus, Excerpt};
 use crate::family::family;

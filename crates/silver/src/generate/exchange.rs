@@ -2,9 +2,9 @@
 
 use callsheet_files::digest::Digest;
 use callsheet_files::json::{as_text, shortened};
+use callsheet_models::pool::Answer;
 use serde_json::{Value, json};
 
-use crate::calls::Answer;
 use crate::candidate::{Candidate, Fault, Kind, Origin, Reason};
 use crate::lenient::{Object, list_schema, object_schema, objects, slug, text_schema};
 

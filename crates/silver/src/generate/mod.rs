@@ -4,12 +4,13 @@ mod exchange;
 mod plan;
 
 use callsheet_files::input::Problems;
+use callsheet_models::pool::{Answer, PoolOptions, Request, Spending};
 pub use plan::{Plan, Seed};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::batch::{Batch, Record};
-use crate::calls::{Answer, Caller, Calling, Request, Spending, awaited};
+use crate::calls::{Caller, awaited};
 use crate::candidate::{Candidate, Origin, Reason, Rejection};
 use crate::corpus::Unused;
 use crate::project::{Feature, Project};
@@ -55,7 +56,7 @@ pub struct Generation {
 pub async fn generate(
     project: &Project,
     feature: &Feature,
-    calling: Calling,
+    calling: PoolOptions,
     options: Options,
 ) -> Result<Generation> {
     let (batch, plan) = open(project, feature, &calling, options)?;
@@ -125,7 +126,7 @@ pub async fn generate(
 fn open<'a>(
     project: &'a Project,
     feature: &'a Feature,
-    calling: &Calling,
+    calling: &PoolOptions,
     options: Options,
 ) -> Result<(Batch<'a>, Plan)> {
     let last = Batch::all(project, feature).pop();

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use callsheet_core::verdict::Status;
+use callsheet_models::pool::{Budget, CallEvent, PoolOptions, Spending};
 use callsheet_report::figures::{count, thousands};
-use callsheet_silver::calls::{Calling, Event, Spending};
 
 use crate::output::{Exit, Output};
 use crate::progress::Progress;
@@ -37,23 +37,26 @@ impl CallingArgs {
     pub fn run<T>(
         &self,
         output: Output,
-        step: impl AsyncFnOnce(Calling) -> callsheet_silver::Result<T>,
+        step: impl AsyncFnOnce(PoolOptions) -> callsheet_silver::Result<T>,
     ) -> anyhow::Result<Option<T>> {
         let mut progress = Progress::of("calls");
-        let calling = Calling {
+        let options = PoolOptions {
             dry_run: self.dry_run,
             batch_out: self.batch_out.clone(),
             batch_in: self.batch_in.clone(),
-            max_calls: self.max_calls,
-            max_tokens: self.max_tokens,
+            budget: Budget {
+                max_calls: self.max_calls,
+                max_tokens: self.max_tokens,
+            },
             concurrency: self.concurrency.into(),
-            watch: Some(Box::new(move |event| match event {
-                Event::Starting(calls) => progress.extend(calls),
-                Event::Answered => progress.advance(Status::Passed),
-                Event::Failed => progress.advance(Status::Error),
+            on_event: Some(Box::new(move |event| match event {
+                CallEvent::Starting(calls) => progress.extend(calls),
+                CallEvent::Answered => progress.advance(Status::Passed),
+                CallEvent::Failed => progress.advance(Status::Error),
             })),
+            ..PoolOptions::default()
         };
-        let result = until_interrupted(step(calling))?.transpose()?;
+        let result = until_interrupted(step(options))?.transpose()?;
         if result.is_none() {
             output.note(
                 "Interrupted. The replies so far are saved: the same command goes on from them.",

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use callsheet_files::output::ensure_replaceable;
 use callsheet_files::output::write_file;
-use callsheet_report::replacing::ensure_replaceable;
 use callsheet_silver::batch::Batch;
 use callsheet_silver::pages::{batch_page, is_batch_page};
 use callsheet_silver::shown;

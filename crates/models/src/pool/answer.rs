@@ -1,0 +1,32 @@
+//! What a pool gives back for one request.
+
+use callsheet_core::trace::Usage;
+use serde::{Deserialize, Serialize};
+
+use crate::error::ModelError;
+
+/// A request's answer, or the reason that it has none.
+pub type Outcome = Result<Answer, Unanswered>;
+
+/// A model's answer, as the journal stores it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    /// The model that wrote it.
+    pub model: String,
+    /// The text as the model wrote it, with any reasoning tags.
+    pub text: String,
+    /// Whether the model stopped at its token limit.
+    pub cut_off: bool,
+    pub usage: Option<Usage>,
+}
+
+/// Why a request has no answer. It is asked again the next time.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Unanswered {
+    /// The model was called, and the call failed.
+    CallFailed(ModelError),
+    /// A Batch result file gives this cause of failure.
+    BatchFailed(String),
+    /// No call was made: the pool makes none, its budget is spent, or failures have stopped it.
+    NotAsked,
+}
