@@ -1,6 +1,7 @@
 //! Suites, the mocked world and scoring. Nothing here uses the network or async.
 
 mod call_failure;
+pub mod chat;
 pub mod dimension;
 mod fixtures;
 mod json_schema;

@@ -10,6 +10,8 @@ use callsheet_files::json::{as_text, normalised, shortened, whole};
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use crate::chat::arguments;
+use crate::chat::{ChatMessage, OpenAiMessage, RequiredUsage, Role};
 use crate::suite::{Case, Suite};
 use crate::trace::{Breakdown, BreakdownKind, Response, Step, Trace, Usage};
 use crate::world::World;
@@ -30,75 +32,30 @@ pub const TRANSCRIPT_LINE: Shape = Shape::Map(&[&[
 /// A file of transcripts. A line is parsed again when it is played, so that only its text stays in memory.
 pub struct Transcripts {
     text: String,
-    /// By case id and variation, in the order of the repeats.
+    /// Where the lines of each case and variation are in `text`, in the order of their repeats.
     lines: HashMap<(String, u32), Vec<Range<usize>>>,
 }
 
+/// One transcript as it is written.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Line {
     case: Value,
     #[serde(default, deserialize_with = "variation")]
     variation: u32,
-    messages: Vec<ChatMessage>,
+    messages: Vec<OpenAiMessage>,
     #[serde(default, alias = "cutOff")]
     cut_off: bool,
-    usage: Option<RecordedUsage>,
+    usage: Option<RequiredUsage>,
     seconds: Option<f64>,
     #[serde(default, rename = "metadata")]
     _metadata: serde::de::IgnoredAny,
-}
-
-#[derive(Deserialize)]
-struct RecordedUsage {
-    #[serde(alias = "prompt_tokens")]
-    input_tokens: u64,
-    #[serde(alias = "completion_tokens")]
-    output_tokens: u64,
-}
-
-#[derive(Deserialize)]
-struct ChatMessage {
-    role: String,
-    #[serde(default)]
-    content: Value,
-    refusal: Option<String>,
-    #[serde(alias = "toolCalls")]
-    tool_calls: Option<Vec<ChatCall>>,
-    function_call: Option<ChatFunction>,
-    #[serde(default, alias = "toolCallId")]
-    tool_call_id: Value,
-}
-
-#[derive(Deserialize)]
-struct ChatCall {
-    #[serde(default)]
-    id: Value,
-    function: ChatFunction,
-}
-
-#[derive(Deserialize)]
-struct ChatFunction {
-    name: String,
-    #[serde(default)]
-    arguments: Value,
 }
 
 fn variation<'de, D: serde::Deserializer<'de>>(given: D) -> Result<u32, D::Error> {
     let number = whole(&Value::deserialize(given)?).and_then(|number| number.try_into().ok());
     number.ok_or_else(|| serde::de::Error::custom("`variation` must be a whole number"))
 }
-
-/// The types of the parts in which other formats put a call.
-const CALL_PARTS: [&str; 4] = ["tool_use", "tool_call", "tool-call", "function_call"];
-const ROLES: [&str; 6] = [
-    "system",
-    "developer",
-    "user",
-    "assistant",
-    "tool",
-    "function",
-];
 
 impl Transcripts {
     pub fn load(path: &Path, name: &str, suite: &Suite) -> Result<Self, Problems> {
@@ -108,10 +65,11 @@ impl Transcripts {
             .iter()
             .map(|case| (case.id.as_str(), case))
             .collect();
-        let (mut lines, mut problems) = (HashMap::<_, Vec<_>>::new(), Problems::default());
+        let mut lines = HashMap::<_, Vec<_>>::new();
+        let mut problems = Problems::default();
         for (number, record) in input::json::records(&text, name)? {
             let start = record.as_ptr().addr() - text.as_ptr().addr();
-            match key_of(record, &cases, problems.0.len()) {
+            match check_line(record, &cases, problems.0.len()) {
                 Ok(key) => lines
                     .entry(key)
                     .or_default()
@@ -129,12 +87,14 @@ impl Transcripts {
         Digest::of_text(&self.text)
     }
 
+    /// How many transcripts there are of one variation of a case.
     pub fn repeats(&self, case: &Case, variation: u32) -> u32 {
         self.lines
             .get(&(case.id.clone(), variation))
             .map_or(0, |lines| lines.len() as u32)
     }
 
+    /// The trace of one trial, made by playing its transcript's calls against the case's world.
     pub fn play(&self, suite: &Suite, case: &Case, variation: u32, repeat: u32) -> Trace {
         let range = self
             .lines
@@ -150,7 +110,8 @@ impl Transcripts {
     }
 }
 
-fn key_of(
+/// The case and the variation that a line is for, or what is wrong with it and any advice.
+fn check_line(
     record: &str,
     cases: &HashMap<&str, &Case>,
     problems: usize,
@@ -178,24 +139,8 @@ fn key_of(
         ));
     }
     for message in &line.messages {
-        if !ROLES.contains(&message.role.to_lowercase().as_str()) {
-            return Err((
-                format!("unknown role `{}`", shortened(&message.role, 80)),
-                Some(suggestion(&message.role, ROLES)),
-            ));
-        }
-        // Read as text, these would pass as an agent that called nothing.
-        let mut kinds = message
-            .content
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|part| part["type"].as_str());
-        if let Some(kind) = kinds.find(|kind| CALL_PARTS.contains(kind)) {
-            return Err((
-                format!("a `{kind}` block is not an OpenAI chat message"),
-                Some("write calls as `tool_calls`".into()),
-            ));
+        if let Some((mistake, help)) = message.mistake() {
+            return Err((mistake, Some(help)));
         }
     }
     Ok((case.id.clone(), line.variation))
@@ -204,65 +149,39 @@ fn key_of(
 impl Line {
     fn play(self, suite: &Suite, case: &Case) -> Trace {
         let mut world = World::new(&suite.setup, case);
-        let mut messages: Vec<ChatMessage> = self.messages;
-        messages
-            .iter_mut()
-            .for_each(|message| message.role.make_ascii_lowercase());
-        messages.retain(|message| !matches!(message.role.as_str(), "system" | "developer"));
-        let repeats_history = messages.len() > case.history.len()
-            && case
-                .history
-                .iter()
-                .zip(&messages)
-                .all(|(earlier, message)| earlier.content.trim() == message.text().trim());
-        messages.drain(
-            ..if repeats_history {
-                case.history.len()
-            } else {
-                0
-            },
-        );
-        if !messages.iter().any(|message| message.role == "user") {
-            case.user_turns(self.variation)
-                .iter()
-                .take(1)
-                .for_each(|text| world.user_says(text));
+        let messages = new_messages(self.messages, case);
+        let has_user = messages
+            .iter()
+            .any(|message| message.role == Some(Role::User));
+        if !has_user && let Some(text) = case.user_turns(self.variation).first() {
+            world.user_says(text);
         }
 
-        let mut unanswered: Vec<(Value, usize)> = Vec::new();
+        // Calls are known by the index of their step in the trace.
+        let mut unanswered: Vec<(Option<String>, usize)> = Vec::new();
         let mut recorded: Vec<(usize, String)> = Vec::new();
         for message in messages {
-            let text = message.text();
-            let legacy = message.function_call.map(|function| ChatCall {
-                id: Value::Null,
-                function,
-            });
-            let calls: Vec<ChatCall> = message
-                .tool_calls
-                .into_iter()
-                .flatten()
-                .chain(legacy)
-                .collect();
-            match message.role.as_str() {
-                "user" => world.user_says(&text),
-                "assistant" if calls.is_empty() => world.agent_replies(&text),
-                "assistant" => {
+            let text = message.text;
+            match message.role {
+                Some(Role::User) => world.user_says(&text),
+                Some(Role::Assistant) if message.calls.is_empty() => world.agent_replies(&text),
+                Some(Role::Assistant) => {
                     world.agent_remarks(&text);
-                    for ChatCall { id, function } in calls {
+                    for call in message.calls {
                         let step = world.trace().steps.len();
-                        if world
-                            .call(&function.name, arguments(function.arguments))
-                            .is_ok()
-                        {
-                            unanswered.push((id, step));
+                        let args = call.args.unwrap_or_default();
+                        if world.call(&call.tool, args).is_ok() {
+                            unanswered.push((call.id, step));
                         }
                     }
                 }
                 _ => {
-                    let call = unanswered
-                        .iter()
-                        .rposition(|(id, _)| *id == message.tool_call_id);
-                    recorded.extend(call.map(|call| (unanswered.remove(call).1, text)));
+                    if let Some(result) = message.results.first()
+                        && let Some(index) = unanswered.iter().rposition(|(id, _)| *id == result.id)
+                    {
+                        let (_, step) = unanswered.remove(index);
+                        recorded.push((step, text));
+                    }
                 }
             }
         }
@@ -277,55 +196,33 @@ impl Line {
             kind: BreakdownKind::CutOff,
             message: "the conversation was cut off".into(),
         };
-        let usage = self.usage.map(
-            |RecordedUsage {
-                 input_tokens,
-                 output_tokens,
-             }| Usage {
-                input_tokens,
-                output_tokens,
-            },
-        );
         Trace {
             breakdown: self.cut_off.then(cut_off),
-            usage,
+            usage: self.usage.map(Usage::from),
             seconds: self.seconds,
             ..trace
         }
     }
 }
 
-impl ChatMessage {
-    fn text(&self) -> String {
-        match &self.content {
-            Value::Null => self.refusal.clone().unwrap_or_default(),
-            Value::String(text) => text.clone(),
-            Value::Array(parts)
-                if parts.iter().all(|part| part["type"].is_string()) && !parts.is_empty() =>
-            {
-                let said = parts.iter().filter(|part| {
-                    !matches!(part["type"].as_str(), Some("reasoning" | "thinking"))
-                });
-                said.filter_map(|part| part["text"].as_str().or(part["refusal"].as_str()))
-                    .collect::<Vec<_>>()
-                    .join("\n")
-            }
-            other => other.to_string(),
-        }
+/// The messages of the trial itself: without the instructions, and without the case's history if the
+/// transcript starts by repeating it.
+fn new_messages(written: Vec<OpenAiMessage>, case: &Case) -> Vec<ChatMessage> {
+    let mut messages: Vec<ChatMessage> = written.into_iter().map(ChatMessage::from).collect();
+    messages.retain(|message| message.role != Some(Role::System));
+    let repeats_history = messages.len() > case.history.len()
+        && case
+            .history
+            .iter()
+            .zip(&messages)
+            .all(|(earlier, message)| earlier.content.trim() == message.text.trim());
+    if repeats_history {
+        messages.drain(..case.history.len());
     }
+    messages
 }
 
-/// A call's arguments from the text that a model wrote. Text that is not JSON stays a string.
-pub fn arguments(written: Value) -> Value {
-    match written {
-        Value::String(text) if !text.trim().is_empty() => {
-            serde_json::from_str(&text).unwrap_or(Value::String(text))
-        }
-        Value::String(_) | Value::Null => Value::Object(Default::default()),
-        parsed => parsed,
-    }
-}
-
+/// Whether a recorded result says the same as the world's response, as text or as JSON.
 fn agrees(response: &Response, recorded: &str) -> bool {
     let parsed = |text: &str| serde_json::from_str(text).ok().map(normalised);
     let same = |text: &str| {

@@ -4,6 +4,7 @@ use callsheet_core::model::ToolContract;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+/// What was said and done in one conversation, with its real values.
 #[derive(Default)]
 pub struct Conversation {
     pub events: Vec<Event>,
@@ -21,20 +22,23 @@ pub struct Conversation {
     /// The record's other fields. They say which values are private, and are never written.
     pub context: Vec<Value>,
     /// The records that it was read from.
-    pub marks: Vec<Mark>,
+    pub positions: Vec<RecordPosition>,
 }
 
-/// One part of one record of a file.
+/// Where one fragment of a conversation was read. `watch` stores these, to read the record again.
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
-pub struct Mark {
+pub struct RecordPosition {
+    /// A number that stands for the file, whose name may be private.
     pub file: u64,
     pub offset: u64,
     pub line: usize,
+    /// Which of the record's fragments it is.
     pub part: usize,
 }
 
+/// One thing that the user or the agent did.
 #[derive(Clone, PartialEq, Serialize)]
 pub enum Event {
     User(String),
@@ -44,7 +48,7 @@ pub enum Event {
     Reply(String),
 }
 
-/// `None` is what was not recorded.
+/// A tool call as a log shows it. A field is `None` if it was not recorded.
 #[derive(Clone, Default, PartialEq, Serialize)]
 pub struct ObservedCall {
     #[serde(skip)]
@@ -58,19 +62,14 @@ pub struct ObservedCall {
 impl ObservedCall {
     /// Whether the two can be records of one call. Some providers use an id more than once.
     pub(super) fn is_same(&self, other: &Self) -> bool {
-        let same_args = self
-            .args
-            .as_ref()
-            .zip(other.args.as_ref())
-            .is_none_or(|(one, other)| one == other);
-        match self.id.as_ref().zip(other.id.as_ref()) {
-            Some((one, another)) => {
-                one == another && (self.tool == other.tool || other.tool.is_empty())
-            }
-            None => self.tool == other.tool && same_args,
+        if let (Some(id), Some(other_id)) = (&self.id, &other.id) {
+            return id == other_id && (self.tool == other.tool || other.tool.is_empty());
         }
+        let args_agree = self.args.is_none() || other.args.is_none() || self.args == other.args;
+        self.tool == other.tool && args_agree
     }
 
+    /// Fills in what this record of the call lacks from another record of it.
     pub(super) fn complete_from(&mut self, other: Self) {
         self.id = self.id.take().or(other.id);
         self.args = self.args.take().or(other.args);
@@ -96,6 +95,7 @@ impl Event {
 }
 
 impl Conversation {
+    /// The user's messages, in order.
     pub fn turns(&self) -> impl Iterator<Item = &str> {
         self.events.iter().filter_map(|event| {
             if let Event::User(text) = event {
@@ -138,9 +138,10 @@ impl Conversation {
         self.case = self.case.take().or(later.case);
         self.cut_off = later.cut_off;
         self.context.extend(later.context);
-        self.marks.extend(later.marks);
+        self.positions.extend(later.positions);
     }
 
+    /// Adds the tools whose names are new.
     pub(super) fn add_tools(&mut self, tools: Vec<ToolContract>) {
         for tool in tools {
             if !self.tools.iter().any(|known| known.name == tool.name) {
@@ -149,31 +150,35 @@ impl Conversation {
         }
     }
 
-    /// For each later event, the known one that it repeats.
+    /// For each later event, the index of the known event that it repeats.
     fn align(&self, later: &[Event], same_trace: bool) -> Vec<Option<usize>> {
-        let last_turn = later
-            .iter()
-            .rposition(Event::is_user)
-            .filter(|_| !same_trace);
-        let mut cursor = 0;
-        let find = |(index, event): (usize, &Event)| {
-            // A turn that already has another answer is not the one being answered now.
-            let is_open = |known: &usize| {
-                let mut replies = self.events[*known..]
-                    .iter()
-                    .filter(|event| event.is_reply());
-                last_turn != Some(index) || replies.all(|reply| later[index..].contains(reply))
-            };
-            let found = (cursor..self.events.len())
-                .filter(|known| self.events[*known].is_same(event))
-                .find(is_open);
-            cursor = match found {
-                Some(found) => found + 1,
-                None if last_turn == Some(index) => self.events.len(),
-                None => cursor,
-            };
-            found
+        let new_turn = if same_trace {
+            None
+        } else {
+            later.iter().rposition(Event::is_user)
         };
-        later.iter().enumerate().map(find).collect()
+        let mut matches = Vec::with_capacity(later.len());
+        let mut cursor = 0;
+        for (index, event) in later.iter().enumerate() {
+            let is_new_turn = new_turn == Some(index);
+            let found = (cursor..self.events.len()).find(|&known| {
+                // A turn that already has another answer is not the one being answered now.
+                self.events[known].is_same(event)
+                    && (!is_new_turn || self.replies_are_among(known, &later[index..]))
+            });
+            if let Some(found) = found {
+                cursor = found + 1;
+            } else if is_new_turn {
+                cursor = self.events.len();
+            }
+            matches.push(found);
+        }
+        matches
+    }
+
+    /// Whether every reply from the event `start` on is one of `others`.
+    fn replies_are_among(&self, start: usize, others: &[Event]) -> bool {
+        let mut replies = self.events[start..].iter().filter(|event| event.is_reply());
+        replies.all(|reply| others.contains(reply))
     }
 }

@@ -5,16 +5,20 @@ use callsheet_core::suite::CaseSource;
 use callsheet_core::trace::Response;
 use callsheet_files::digest::{Digest, short};
 use callsheet_files::input::MAX_DEPTH;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::sanitise::Sanitised;
-use super::{Event, ObservedCall};
+use crate::conversation::{Event, ObservedCall};
+use crate::sanitise::Sanitised;
+
+/// How deep a recorded value may nest. The case around it takes up the other levels.
+const MAX_VALUE_DEPTH: usize = MAX_DEPTH - 8;
 
 /// The collection that a draft suite's tools answer from.
 pub(super) const RECORDED: &str = "recorded";
 
 impl Sanitised {
-    /// From the sanitised text: a digest of the real text would let a guess at it be checked.
+    /// The draft's id. It comes from the sanitised text, since a digest of the real text would let a
+    /// guess at it be checked.
     pub fn id(&self) -> String {
         format!("PROD-{}", short(&Digest::of(&json!(self.events))))
     }
@@ -22,72 +26,58 @@ impl Sanitised {
     /// A case with the user's turns and no checks. `file` is the sanitised name of where it was read.
     pub fn draft(&self, source: CaseSource, feature: Option<&str>, file: Option<&str>) -> Value {
         let mut case = json!({"id": self.id(), "draft": true, "source": source.name()});
-        feature
-            .into_iter()
-            .for_each(|feature| case["feature"] = feature.into());
+        if let Some(feature) = feature {
+            case["feature"] = feature.into();
+        }
         match self.turns().collect::<Vec<_>>().as_slice() {
             [only] => case["input"] = json!(only),
             turns => case["turns"] = json!(turns),
         }
-        if let Some((file, mark)) = file.zip(self.marks.first()) {
-            case["metadata"]["from"] = format!("{file}:{}", mark.line).into();
+        if let Some((file, position)) = file.zip(self.positions.first()) {
+            case["metadata"]["from"] = format!("{file}:{}", position.line).into();
         }
-        self.trace
-            .iter()
-            .for_each(|trace| case["metadata"]["trace"] = json!(trace));
+        if let Some(trace) = &self.trace {
+            case["metadata"]["trace"] = json!(trace);
+        }
         case
     }
 
     /// Suggests that the agent do again what it was seen to do.
     pub(super) fn suggest_calls(&self, case: &mut Value) {
-        let expected = |call: &ObservedCall| {
-            let args = call.args.iter().filter_map(Value::as_object).flatten();
-            let literal =
-                args.filter(|(name, value)| !name.starts_with('$') && is_literal(value, 0));
-            match literal
-                .map(|(name, value)| (name, Matcher::escaped(value.clone())))
-                .collect::<Value>()
-            {
-                Value::Object(args) if args.is_empty() => json!({"tool": call.tool}),
-                args => json!({"tool": call.tool, "args": args}),
-            }
-        };
-        match self.ran().map(expected).collect::<Vec<_>>() {
-            none if none.is_empty() => case["max_calls"] = self.calls().count().into(),
-            calls => case["expected_calls"] = calls.into(),
+        let calls: Vec<Value> = self.valid_calls().map(expected_call).collect();
+        if calls.is_empty() {
+            case["max_calls"] = self.calls().count().into();
+        } else {
+            case["expected_calls"] = calls.into();
         }
     }
 
     /// The calls that a tool could have run: one whose arguments are not a JSON object was refused.
-    pub(super) fn ran(&self) -> impl Iterator<Item = &ObservedCall> {
+    pub(super) fn valid_calls(&self) -> impl Iterator<Item = &ObservedCall> {
         self.calls()
             .filter(|call| call.args.as_ref().is_none_or(Value::is_object))
     }
 
     /// The case's own copy of what its tools returned.
     pub(super) fn recordings(&self) -> Value {
-        let recording = |(call, id): (&ObservedCall, u32)| {
-            let mut record = json!({"id": id, "tool": call.tool});
-            let stored = |value: &Value| {
-                if survives_patch(value, 0) {
-                    value.clone()
-                } else {
-                    value.to_string().into()
-                }
-            };
-            call.args
-                .iter()
-                .for_each(|args| record["args"] = stored(args));
-            call.result
-                .iter()
-                .for_each(|result| record["result"] = stored(result));
-            record
-        };
-        json!({RECORDED: self.ran().zip(1..).map(recording).collect::<Value>()})
+        let mut records = Vec::new();
+        for call in self.valid_calls() {
+            let mut record = json!({"id": records.len() + 1, "tool": call.tool});
+            if let Some(args) = &call.args {
+                record["args"] = as_fixture(args);
+            }
+            if let Some(result) = &call.result {
+                record["result"] = as_fixture(result);
+            }
+            records.push(record);
+        }
+        json!({RECORDED: records})
     }
 
+    /// The conversation as one line of a file of transcripts.
     pub(super) fn transcript(&self, case: &str, variation: u64) -> Value {
-        let (mut messages, mut aside) = (Vec::new(), None);
+        let mut messages = Vec::new();
+        let mut aside = None;
         for event in &self.events {
             match event {
                 Event::User(text) => messages.push(json!({"role": "user", "content": text})),
@@ -102,8 +92,11 @@ impl Sanitised {
                     messages.push(
                         json!({"role": "assistant", "content": aside.take(), "tool_calls": calls}),
                     );
-                    let answer = |result| json!({"role": "tool", "tool_call_id": id, "content": text(result)});
-                    messages.extend(call.result.as_ref().map(answer));
+                    if let Some(result) = &call.result {
+                        messages.push(
+                            json!({"role": "tool", "tool_call_id": id, "content": text(result)}),
+                        );
+                    }
                 }
             }
         }
@@ -138,10 +131,36 @@ impl Sanitised {
     }
 }
 
+/// An entry of `expected_calls`, with the arguments that a matcher can state literally.
+fn expected_call(call: &ObservedCall) -> Value {
+    let mut expected = json!({"tool": call.tool});
+    let mut args = Map::new();
+    if let Some(Value::Object(recorded)) = &call.args {
+        for (name, value) in recorded {
+            if !name.starts_with('$') && is_literal(value, 0) {
+                args.insert(name.clone(), Matcher::escaped(value.clone()));
+            }
+        }
+    }
+    if !args.is_empty() {
+        expected["args"] = args.into();
+    }
+    expected
+}
+
+/// The value itself if a case's fixtures can hold it, and otherwise its JSON text.
+fn as_fixture(value: &Value) -> Value {
+    if survives_patch(value, 0) {
+        value.clone()
+    } else {
+        value.to_string().into()
+    }
+}
+
 /// A case's `fixtures` is a merge patch, which drops null fields, and it has a limit of nesting.
 fn survives_patch(value: &Value, depth: usize) -> bool {
     !value.is_null()
-        && depth < MAX_DEPTH - 8
+        && depth < MAX_VALUE_DEPTH
         && children(value).all(|child| survives_patch(child, depth + 1))
 }
 
@@ -151,15 +170,12 @@ fn is_literal(value: &Value, depth: usize) -> bool {
         .as_object()
         .is_some_and(|fields| fields.keys().any(|key| key.starts_with('$')));
     !has_operator
-        && depth < MAX_DEPTH - 8
+        && depth < MAX_VALUE_DEPTH
         && children(value).all(|child| is_literal(child, depth + 1))
 }
 
 fn children(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten().chain(
-        value
-            .as_object()
-            .into_iter()
-            .flat_map(|fields| fields.values()),
-    )
+    let items = value.as_array().into_iter().flatten();
+    let fields = value.as_object().into_iter().flat_map(Map::values);
+    items.chain(fields)
 }

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use super::calendar::{is_month_and_day, month};
 use super::normalize::is_among;
-use super::passage::Passage;
-use super::token::Kind;
+use super::token::TokenKind;
+use super::tokenized::Tokenized;
 
+/// A day of the calendar. A text may leave out its year.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Day {
     pub year: Option<i16>,
@@ -15,14 +17,14 @@ pub(super) struct Day {
 
 impl Day {
     fn new(year: Option<i16>, month: i16, day: i16) -> Option<Day> {
-        let fits = (1..=12).contains(&month) && (1..=31).contains(&day);
-        fits.then_some(Day {
+        is_month_and_day(month, day).then_some(Day {
             year,
             month: month as i8,
             day: day as i8,
         })
     }
 
+    /// The day that is so many days later, or earlier for a negative number.
     pub fn plus(self, days: i32) -> Option<Day> {
         const A_LEAP_YEAR: i16 = 2000;
         let date =
@@ -44,61 +46,61 @@ impl Day {
     }
 }
 
+/// A date as it is written in a text.
 #[derive(Debug, Clone)]
 pub(super) struct Date {
     pub tokens: Range<usize>,
-    /// Two for "03/04/2026", otherwise one.
+    /// The days that it may mean: two for "03/04/2026", and otherwise one.
     pub readings: Vec<Day>,
 }
 
 /// The dates of a passage, in order.
-pub(super) fn dates(passage: &Passage) -> Vec<Date> {
-    let mut found = Vec::new();
+pub(super) fn dates(text: &Tokenized) -> Vec<Date> {
+    let mut found: Vec<Date> = Vec::new();
     let mut at = 0;
-    while at < passage.tokens.len() {
-        let dates = in_figures(passage, at)
-            .map(|date| vec![date])
-            .or_else(|| with_month(passage, at));
-        found.extend(dates.into_iter().flatten());
-        at = found
-            .last()
-            .map_or(0, |date: &Date| date.tokens.end)
-            .max(at + 1);
+    while at < text.tokens.len() {
+        if let Some(date) = in_figures(text, at) {
+            found.push(date);
+        } else if let Some(dates) = with_month(text, at) {
+            found.extend(dates);
+        }
+        let last_end = found.last().map_or(0, |date| date.tokens.end);
+        at = last_end.max(at + 1);
     }
     found
 }
 
 /// The days that a token moves a date by: "tomorrow", "next week", "30 days".
-pub(super) fn shift(passage: &Passage, at: usize) -> Option<i32> {
-    let word = passage.word(at);
-    let count = match passage.tokens[at].kind {
-        Kind::Number(count) if count.fract() == 0.0 && (1.0..=366.0).contains(&count) => {
+pub(super) fn shift(text: &Tokenized, at: usize) -> Option<i32> {
+    let word = text.word(at);
+    let count = match text.tokens[at].kind {
+        TokenKind::Number(count) if count.fract() == 0.0 && (1.0..=366.0).contains(&count) => {
             count as i32
         }
-        Kind::Word if is_among(word, "tomorrow yesterday") => return Some(1),
-        Kind::Word if word == "day" && is_among(passage.next_word(at), "after before") => {
+        TokenKind::Word if is_among(word, "tomorrow yesterday") => return Some(1),
+        TokenKind::Word if word == "day" && is_among(text.next_word(at), "after before") => {
             return Some(1);
         }
-        Kind::Word if is_among(word, "a next following previous") => 1,
+        TokenKind::Word if is_among(word, "a next following previous") => 1,
         _ => return None,
     };
-    let unit = passage.next_word(at);
+    let unit = text.next_word(at);
     [("day days", 1), ("week weeks", 7)]
         .into_iter()
         .find_map(|(names, days)| is_among(unit, names).then_some(count * days))
 }
 
-/// "2026-03-03", "3.3.2026", "03-Mar-2026", "3/3/26" or "3/14".
-fn in_figures(passage: &Passage, at: usize) -> Option<Date> {
-    let word = passage.word(at);
+/// Reads a date such as "2026-03-03", "3.3.2026", "03-Mar-2026", "3/3/26" or "3/14".
+fn in_figures(text: &Tokenized, at: usize) -> Option<Date> {
+    let word = text.word(at);
     if !word.starts_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
     let slashed = (at + 1..at + 3)
-        .take_while(|&next| passage.gap(next) == "/")
+        .take_while(|&next| text.gap(next) == "/")
         .count();
     let tokens = at..at + 1 + slashed;
-    let parts: Vec<&str> = passage
+    let parts: Vec<&str> = text
         .span(tokens.clone())
         .trim_end_matches('T')
         .split(['/', '-', '.'])
@@ -122,7 +124,7 @@ fn in_figures(passage: &Passage, at: usize) -> Option<Date> {
             (Some(full_year(year)?), first, second)
         }
         [first, second]
-            if slashed > 0 && is_among(passage.previous_word(at), "on by due until from since") =>
+            if slashed > 0 && is_among(text.previous_word(at), "on by due until from since") =>
         {
             (None, first, second)
         }
@@ -141,6 +143,7 @@ fn in_figures(passage: &Passage, at: usize) -> Option<Date> {
     (!readings.is_empty()).then_some(Date { tokens, readings })
 }
 
+/// Reads a year of four digits, or of two, which stand for 1970 to 2069.
 fn full_year(text: &str) -> Option<i16> {
     let year: i16 = text.parse().ok()?;
     match text.len() {
@@ -150,32 +153,26 @@ fn full_year(text: &str) -> Option<i16> {
     }
 }
 
-/// "March 3rd, 2026" or "3rd of March"; "March 3-5" and "3-5 March" are two dates each.
-fn with_month(passage: &Passage, at: usize) -> Option<Vec<Date>> {
-    let follows = |next: usize| matches!(passage.gap(next), " " | ". " | ", " | "-" | ",");
-    let days_from = |first: usize| {
-        let second =
-            day(passage, first + 1).filter(|_| matches!(passage.gap(first + 1), "-" | " - "));
-        let second = second.filter(|&second| Some(second) > day(passage, first));
-        Some((
-            day(passage, first)?,
-            second,
-            first + 1 + usize::from(second.is_some()),
-        ))
-    };
-    let (month, first, second, mut end) = if let Some(month) = month_at(passage, at) {
-        let place = at + 1 + usize::from(passage.next_word(at) == "the");
-        let abbreviated = passage.word(at).len() <= 4 && passage.gap(place) == ". ";
-        let (first, second, end) =
-            days_from(place).filter(|_| passage.gap(place) == " " || abbreviated)?;
+/// Reads "March 3rd, 2026" or "3rd of March". "March 3-5" and "3-5 March" are two dates each.
+fn with_month(text: &Tokenized, at: usize) -> Option<Vec<Date>> {
+    let follows = |next: usize| matches!(text.gap(next), " " | ". " | ", " | "-" | ",");
+    let (month, first, second, mut end) = if let Some(month) = month_at(text, at) {
+        let place = at + 1 + usize::from(text.next_word(at) == "the");
+        let abbreviated = text.word(at).len() <= 4 && text.gap(place) == ". ";
+        if text.gap(place) != " " && !abbreviated {
+            return None;
+        }
+        let (first, second, end) = days_from(text, place)?;
         (month, first, second, end)
     } else {
-        let (first, second, end) = days_from(at)?;
-        let place = end + usize::from(passage.word(end) == "of");
-        let month = month_at(passage, place).filter(|_| matches!(passage.gap(place), " " | "-"))?;
-        (month, first, second, place + 1)
+        let (first, second, end) = days_from(text, at)?;
+        let place = end + usize::from(text.word(end) == "of");
+        if !matches!(text.gap(place), " " | "-") {
+            return None;
+        }
+        (month_at(text, place)?, first, second, place + 1)
     };
-    let year = passage
+    let year = text
         .word(end)
         .parse()
         .ok()
@@ -190,13 +187,23 @@ fn with_month(passage: &Passage, at: usize) -> Option<Vec<Date>> {
     std::iter::once(first).chain(second).map(date).collect()
 }
 
-fn day(passage: &Passage, at: usize) -> Option<i16> {
-    let token = passage
-        .tokens
-        .get(at)
-        .filter(|token| token.unit.is_none())?;
-    let word = passage.word(at);
-    let digits = if token.kind == Kind::Ordinal {
+/// Reads "3" or "3-5" as the first day, any second day, and the index of the token after them.
+fn days_from(text: &Tokenized, at: usize) -> Option<(i16, Option<i16>, usize)> {
+    let first = day(text, at)?;
+    if matches!(text.gap(at + 1), "-" | " - ")
+        && let Some(second) = day(text, at + 1)
+        && second > first
+    {
+        return Some((first, Some(second), at + 2));
+    }
+    Some((first, None, at + 1))
+}
+
+/// The day of the month that a token such as "3" or "3rd" names.
+fn day(text: &Tokenized, at: usize) -> Option<i16> {
+    let token = text.tokens.get(at).filter(|token| token.unit.is_none())?;
+    let word = text.word(at);
+    let digits = if token.kind == TokenKind::Ordinal {
         &word[..word.len() - 2]
     } else {
         word
@@ -204,46 +211,10 @@ fn day(passage: &Passage, at: usize) -> Option<i16> {
     digits.parse().ok().filter(|day| (1..=31).contains(day))
 }
 
-fn month_at(passage: &Passage, at: usize) -> Option<i16> {
-    let word = passage.word(at);
-    // "2 may be late"
-    let is_verb = word == "may"
-        && is_among(
-            passage.next_word(at),
-            "be have not need take apply also still",
-        );
-    month(word).filter(|_| !is_verb)
-}
-
-pub const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-
-pub fn month(word: &str) -> Option<i16> {
-    let length = if word.eq_ignore_ascii_case("sept") {
-        4
-    } else {
-        3
-    };
-    let is_named = |name: &str| {
-        name.eq_ignore_ascii_case(word)
-            || name
-                .get(..length)
-                .is_some_and(|short| short.eq_ignore_ascii_case(word))
-    };
-    MONTHS
-        .into_iter()
-        .zip(1..)
-        .find_map(|(name, number)| is_named(name).then_some(number))
+fn month_at(text: &Tokenized, at: usize) -> Option<i16> {
+    let word = text.word(at);
+    // In "2 may be late" there is no month.
+    let is_verb =
+        word == "may" && is_among(text.next_word(at), "be have not need take apply also still");
+    if is_verb { None } else { month(word) }
 }

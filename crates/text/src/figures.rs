@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use super::dates::dates;
+use super::measures::is_measure;
 use super::passage::Passage;
-use super::token::Kind;
+use super::token::TokenKind;
 
 impl Passage {
     /// Its dates, ids, numbers and times, as written.
     pub fn figures(&self) -> Vec<&str> {
-        let dates = dates(self);
+        let dates = self.dates();
         let is_figure = |at: &usize| {
-            !matches!(self.tokens[*at].kind, Kind::Word | Kind::Unit)
+            !matches!(self.tokens[*at].kind, TokenKind::Word | TokenKind::Unit)
                 && !dates.iter().any(|date| date.tokens.contains(at))
         };
         let others = (0..self.tokens.len())
@@ -24,10 +24,28 @@ impl Passage {
             .collect()
     }
 
+    /// Its numbers, whether in figures or in words.
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
         self.tokens.iter().filter_map(|token| match token.kind {
-            Kind::Number(value) => Some(value),
+            TokenKind::Number(value) => Some(value),
             _ => None,
+        })
+    }
+
+    /// Each number and, if it has a known unit, the two as written: "3.2 metres", "5%".
+    pub fn quantities(&self) -> impl Iterator<Item = (f64, Option<&str>)> {
+        self.tokens.iter().enumerate().filter_map(|(at, token)| {
+            let TokenKind::Number(value) = token.kind else {
+                return None;
+            };
+            let next = self.next_word(at);
+            let is_spelled = !next.is_empty()
+                && (self.tokens[at + 1].kind == TokenKind::Unit || is_measure(next));
+            let end = at + 1 + usize::from(is_spelled);
+            Some((
+                value,
+                (is_spelled || token.unit.is_some()).then(|| self.span(at..end)),
+            ))
         })
     }
 
@@ -57,18 +75,21 @@ impl Passage {
         text
     }
 
+    /// The tokens of each mention of `needle`.
     fn mentions_of(&self, needle: &str) -> Vec<Range<usize>> {
         let sought = Passage::new(needle);
         let length = sought.tokens.len();
-        if dates(&sought)
+        if sought
+            .dates()
             .first()
             .is_some_and(|date| date.tokens.len() == length)
         {
             let is_it =
                 |tokens: &Range<usize>| Passage::new(self.span(tokens.clone())).mentions(needle);
-            return dates(self)
-                .into_iter()
-                .map(|date| date.tokens)
+            return self
+                .dates()
+                .iter()
+                .map(|date| date.tokens.clone())
                 .filter(is_it)
                 .collect();
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::Passage;
+use super::passage::Passage;
 
 /// `text` in pieces. The second, the fourth and so on are mentions of the phrases.
 pub fn marked<'a>(text: &'a str, phrases: &[String]) -> Vec<&'a str> {

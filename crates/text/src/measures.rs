@@ -1,9 +1,8 @@
 //! The spellings of a unit of measure.
 
 use super::normalize::is_among;
-use super::passage::Passage;
-use super::token::Kind;
 
+/// Each entry lists the spellings of one unit.
 const MEASURES: [&str; 25] = [
     "kg kgs kilo kilos kilogram kilograms",
     "g gram grams",
@@ -32,27 +31,13 @@ const MEASURES: [&str; 25] = [
     "tb terabyte terabytes",
 ];
 
+/// Whether two words are spellings of one unit.
 pub(super) fn same_measure(a: &str, b: &str) -> bool {
     MEASURES
         .iter()
         .any(|names| is_among(a, names) && is_among(b, names))
 }
 
-impl Passage {
-    /// Each number and, if it has a known unit, the two as written: "3.2 metres", "5%".
-    pub fn quantities(&self) -> impl Iterator<Item = (f64, Option<&str>)> {
-        self.tokens.iter().enumerate().filter_map(|(at, token)| {
-            let Kind::Number(value) = token.kind else {
-                return None;
-            };
-            let next = self.next_word(at);
-            let is_spelled = !next.is_empty()
-                && (self.tokens[at + 1].kind == Kind::Unit || same_measure(next, next));
-            let end = at + 1 + usize::from(is_spelled);
-            Some((
-                value,
-                (is_spelled || token.unit.is_some()).then(|| self.span(at..end)),
-            ))
-        })
-    }
+pub(super) fn is_measure(word: &str) -> bool {
+    MEASURES.iter().any(|names| is_among(word, names))
 }

@@ -49,7 +49,7 @@ pub(super) fn normalize(text: &str) -> String {
     }
 }
 
-/// In lower case and one Unicode form.
+/// The text in lower case and in one Unicode form.
 pub fn folded(text: &str) -> String {
     if text.is_ascii() {
         text.to_ascii_lowercase()
@@ -58,6 +58,7 @@ pub fn folded(text: &str) -> String {
     }
 }
 
+/// How many digits a text starts with.
 pub(super) fn leading_digits(text: &str) -> usize {
     text.bytes().take_while(u8::is_ascii_digit).count()
 }

@@ -1,7 +1,8 @@
 //! Reads what begins with a digit: a number, an ordinal, a time, or an id after all.
 
+use super::calendar::is_ordinal_ending;
 use super::normalize::{is_among, leading_digits};
-use super::token::{Kind, Token, is_word_char, run_length};
+use super::token::{Token, TokenKind, is_currency, is_word_char, run_length};
 
 /// What may follow a number without a space and leave it a number.
 const UNITS: &str = "kb mb gb tb pb kib mib gib tib kbps mbps gbps hz khz mhz ghz ns ms s sec secs seconds min \
@@ -11,17 +12,13 @@ const UNITS: &str = "kb mb gb tb pb kib mib gib tib kbps mbps gbps hz khz mhz gh
 /// A longer run of digits would lose some of them as a float.
 const MOST_DIGITS: usize = 15;
 
-pub(super) fn is_currency(c: char) -> bool {
-    matches!(c, '$' | '€' | '£' | '¥' | '₹' | '₩')
-}
-
 /// The kind and length of the token at `at`.
-pub(super) fn read(text: &str, at: usize) -> (Kind, usize) {
+pub(super) fn read(text: &str, at: usize) -> (TokenKind, usize) {
     let (before, rest) = text.split_at(at);
     if let Some(found) = iso_date(rest).or_else(|| time(rest)) {
         return found;
     }
-    let id = (Kind::Id, run_length(rest));
+    let id = (TokenKind::Id, run_length(rest));
     // In "[100,200]" the comma parts two numbers.
     let Some((value, length)) = decimal(rest, !before.ends_with('[')) else {
         return id;
@@ -43,11 +40,16 @@ pub(super) fn read(text: &str, at: usize) -> (Kind, usize) {
         "m" if before.ends_with(is_currency) => 1e6,
         "bn" => 1e9,
         "B" if is_sum => 1e9,
-        _ if is_among(suffix, "st nd rd th") => return (Kind::Ordinal, length + suffix.len()),
-        _ if suffix.is_empty() || is_among(suffix, UNITS) => return (Kind::Number(value), length),
+        _ if is_ordinal_ending(suffix) => return (TokenKind::Ordinal, length + suffix.len()),
+        _ if suffix.is_empty() || is_among(suffix, UNITS) => {
+            return (TokenKind::Number(value), length);
+        }
         _ => return id,
     };
-    (Kind::Number(scaled(value, scale)), length + suffix.len())
+    (
+        TokenKind::Number(scaled(value, scale)),
+        length + suffix.len(),
+    )
 }
 
 /// Multiplies so that 1.1 thousand is 1100 exactly.
@@ -61,7 +63,8 @@ fn continues_quantity(joined: &str) -> bool {
     !words.contains(|c: char| c.is_ascii_digit())
 }
 
-/// "1200", "1,200.50", "1,20,000", "1.200,50", "12,50" or ".5", but not "007".
+/// The value and the length of "1200", "1,200.50", "1,20,000", "1.200,50", "12,50" or ".5", but not
+/// of "007". `commas` says whether a comma may be part of the number.
 fn decimal(text: &str, commas: bool) -> Option<(f64, usize)> {
     let whole = leading_digits(text);
     if whole > MOST_DIGITS || (whole > 1 && text.starts_with('0')) {
@@ -112,17 +115,17 @@ fn decimal(text: &str, commas: bool) -> Option<(f64, usize)> {
     Some((value.ok()?, end))
 }
 
-/// A date, with the "T" that may lead on to a time.
-fn iso_date(text: &str) -> Option<(Kind, usize)> {
+/// Reads an ISO date that leads on to a time, with its "T", or to a second date.
+fn iso_date(text: &str) -> Option<(TokenKind, usize)> {
     let after = after_shape(text, "0000-00-00")?;
     if after_shape(after, "T00:00").is_some() {
-        return Some((Kind::Id, 11));
+        return Some((TokenKind::Id, 11));
     }
-    after_shape(after, "-0000-00-00").map(|_| (Kind::Id, 10))
+    after_shape(after, "-0000-00-00").map(|_| (TokenKind::Id, 10))
 }
 
-/// "9:30", "09:30:15" or "09:30:15.250Z".
-fn time(text: &str) -> Option<(Kind, usize)> {
+/// Reads a time such as "9:30", "09:30:15" or "09:30:15.250Z".
+fn time(text: &str) -> Option<(TokenKind, usize)> {
     let after_minutes = after_shape(text, "00:00").or_else(|| after_shape(text, "0:00"))?;
     let after = after_shape(after_minutes, ":00").unwrap_or(after_minutes);
     if leading_digits(after) > 0 {
@@ -140,7 +143,7 @@ fn time(text: &str) -> Option<(Kind, usize)> {
         .filter(|&digits| digits > 0);
     let after = fraction.map_or(after, |digits| &after[1 + digits..]);
     Some((
-        Kind::Time(seconds),
+        TokenKind::Time(seconds),
         text.len() - after.strip_prefix('Z').unwrap_or(after).len(),
     ))
 }
@@ -154,8 +157,10 @@ fn after_shape<'a>(text: &'a str, shape: &str) -> Option<&'a str> {
             byte == wanted
         }
     };
+    if !text.bytes().zip(shape.bytes()).all(fits) {
+        return None;
+    }
     text.get(shape.len()..)
-        .filter(|_| text.bytes().zip(shape.bytes()).all(fits))
 }
 
 /// Widens a number over its minus, currency and percent signs. The token before it ends at `floor`.
@@ -166,7 +171,8 @@ pub(super) fn take_signs(text: &str, floor: usize, token: &mut Token) {
         .strip_suffix('-')
         .filter(|before| before.ends_with(is_currency))
     {
-        (gap, negative) = (before, true);
+        gap = before;
+        negative = true;
     }
     let spaced = gap.strip_suffix(' ').unwrap_or(gap);
     if let Some(before) = spaced.strip_suffix(is_currency) {
@@ -178,10 +184,11 @@ pub(super) fn take_signs(text: &str, floor: usize, token: &mut Token) {
         && (!before.is_empty() || floor == 0)
         && !before.ends_with(['-', ')'])
     {
-        (gap, negative) = (before, true);
+        gap = before;
+        negative = true;
     }
     token.start = floor + gap.len();
-    if let (Kind::Number(value), true) = (&mut token.kind, negative) {
+    if negative && let TokenKind::Number(value) = &mut token.kind {
         *value = -*value;
     }
 
@@ -193,7 +200,9 @@ pub(super) fn take_signs(text: &str, floor: usize, token: &mut Token) {
             || (is_currency(c)
                 && !after[c.len_utf8()..].starts_with(|c| is_word_char(c) || c == '-'))
     });
-    if let (Some(sign), None) = (trailing, token.unit) {
+    if token.unit.is_none()
+        && let Some(sign) = trailing
+    {
         token.unit = Some(sign);
         token.end = text.len() - after.len() + sign.len_utf8();
     }

@@ -1,31 +1,43 @@
 //! A text, tokenised once, that can be asked what it mentions.
 
-use std::ops::Range;
+use std::ops::Deref;
 use std::sync::OnceLock;
 
 use super::dates::{Date, Day, dates};
 use super::measures::same_measure;
 use super::normalize::{is_among, normalize, same_but_for_case};
 use super::quantities::read_quantities;
-use super::token::{Kind, Token, tokenize};
+use super::token::{Token, TokenKind};
+use super::tokenized::Tokenized;
+use super::tokenizer::tokenize;
 
+/// A text whose words, numbers and dates have been read, so that it can be searched by meaning:
+/// "$1,200" is mentioned in "1200 dollars".
 #[derive(Debug, Clone)]
 pub struct Passage {
-    pub(super) text: String,
-    pub(super) tokens: Vec<Token>,
+    tokenized: Tokenized,
+    /// They are found when they are first needed.
     dates: OnceLock<Vec<Date>>,
+}
+
+impl Deref for Passage {
+    type Target = Tokenized;
+
+    fn deref(&self) -> &Tokenized {
+        &self.tokenized
+    }
 }
 
 impl Passage {
     pub fn new(text: &str) -> Passage {
         let text = normalize(text);
-        let mut passage = Passage {
-            tokens: tokenize(&text),
-            text,
+        let tokens = tokenize(&text);
+        let mut tokenized = Tokenized { text, tokens };
+        read_quantities(&mut tokenized);
+        Passage {
+            tokenized,
             dates: OnceLock::new(),
-        };
-        read_quantities(&mut passage);
-        passage
+        }
     }
 
     /// Whether `needle` is here as whole words, with its numbers and dates compared by value.
@@ -38,11 +50,14 @@ impl Passage {
         (0..self.tokens.len()).any(|at| self.has_at(at, &sought))
     }
 
+    /// Whether all of `sought` is here, starting at the token `first`. Here and below, `at` is the
+    /// index of a token of this passage, and `wanted` of one of `sought`.
     pub(super) fn has_at(&self, first: usize, sought: &Passage) -> bool {
-        let (mut at, mut after_date) = (first, 0);
+        let mut at = first;
+        let mut after_date = 0;
         for (wanted, token) in sought.tokens.iter().enumerate() {
             // The number beside it carries a unit's meaning.
-            if token.kind == Kind::Unit || wanted < after_date {
+            if token.kind == TokenKind::Unit || wanted < after_date {
                 at += usize::from(wanted >= after_date && self.is_unit(at));
                 continue;
             }
@@ -69,20 +84,21 @@ impl Passage {
         !self.is_glued(first) && !self.is_glued(at)
     }
 
+    /// Whether two tokens have the same value, or else the same spelling.
     fn is_same(&self, at: usize, sought: &Passage, wanted: usize) -> bool {
         let (found, token) = (self.tokens[at], sought.tokens[wanted]);
         match (found.kind, token.kind) {
-            (Kind::Number(a), Kind::Number(b)) if a == b => {
+            (TokenKind::Number(a), TokenKind::Number(b)) if a == b => {
                 let is_version = self.names_version(at) || sought.looks_like_version(wanted);
                 let respelled = b.fract() != 0.0 && self.word(at) != sought.word(wanted);
                 !(respelled && is_version && found.unit.or(token.unit).is_none())
                     && self.has_unit(at, token)
             }
-            (Kind::Time(a), Kind::Time(b)) => {
+            (TokenKind::Time(a), TokenKind::Time(b)) => {
                 a == b || (token.unit.is_none() && found.unit == Some('p') && a == b + 12 * 3600)
             }
-            (Kind::Word, Kind::Word)
-                if wanted > 0 && matches!(sought.tokens[wanted - 1].kind, Kind::Number(_)) =>
+            (TokenKind::Word, TokenKind::Word)
+                if wanted > 0 && matches!(sought.tokens[wanted - 1].kind, TokenKind::Number(_)) =>
             {
                 same_but_for_case(self.word(at), sought.word(wanted))
                     || same_measure(self.word(at), sought.word(wanted))
@@ -103,7 +119,7 @@ impl Passage {
         }
     }
 
-    /// "version 1.10", "Python 3.10"
+    /// Whether the word before a number makes it a version, as in "version 1.10" or "Python 3.10".
     fn names_version(&self, at: usize) -> bool {
         let name = self.previous_word(at);
         is_among(name, "v version release")
@@ -118,11 +134,11 @@ impl Passage {
             .is_some_and(|(major, minor)| major.len() <= 2 && is_among(minor, "10 20 30"))
     }
 
-    /// "TLS 1.2" as "TLS1.2"
+    /// Whether a token is the two sought words with no space, as "TLS1.2" is "TLS 1.2".
     fn is_run_together(&self, at: usize, sought: &Passage) -> bool {
-        self.tokens[at].kind == Kind::Id
+        self.tokens[at].kind == TokenKind::Id
             && sought.tokens.len() == 2
-            && sought.tokens[0].kind == Kind::Word
+            && sought.tokens[0].kind == TokenKind::Word
             && same_but_for_case(self.word(at), &[sought.word(0), sought.word(1)].concat())
     }
 
@@ -162,7 +178,7 @@ impl Passage {
             "_" | "@" => true,
             "'" => self.word(at).eq_ignore_ascii_case("t"),
             "." => {
-                self.tokens[at - 1].kind == Kind::Word
+                self.tokens[at - 1].kind == TokenKind::Word
                     && self.word(at).starts_with(char::is_lowercase)
             }
             "-" | " " => self.word(at - 1).eq_ignore_ascii_case("non"),
@@ -180,43 +196,6 @@ impl Passage {
     fn is_unit(&self, at: usize) -> bool {
         self.tokens
             .get(at)
-            .is_some_and(|token| token.kind == Kind::Unit)
-    }
-
-    /// A token's text; empty past the end.
-    pub(super) fn word(&self, at: usize) -> &str {
-        self.tokens
-            .get(at)
-            .map_or("", |token| &self.text[token.start..token.end])
-    }
-
-    pub(super) fn span(&self, tokens: Range<usize>) -> &str {
-        &self.text[self.tokens[tokens.start].start..self.tokens[tokens.end - 1].end]
-    }
-
-    /// What stands between a token and the one before; empty at either end.
-    pub(super) fn gap(&self, at: usize) -> &str {
-        match self.tokens.get(at) {
-            Some(token) if at > 0 => &self.text[self.tokens[at - 1].end..token.start],
-            _ => "",
-        }
-    }
-
-    /// The token before, unless punctuation parts the two.
-    pub(super) fn previous_word(&self, at: usize) -> &str {
-        if at > 0 && matches!(self.gap(at), "" | " " | "-") {
-            self.word(at - 1)
-        } else {
-            ""
-        }
-    }
-
-    /// The token after, unless punctuation parts the two.
-    pub(super) fn next_word(&self, at: usize) -> &str {
-        if matches!(self.gap(at + 1), "" | " " | "-") {
-            self.word(at + 1)
-        } else {
-            ""
-        }
+            .is_some_and(|token| token.kind == TokenKind::Unit)
     }
 }

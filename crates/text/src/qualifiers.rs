@@ -2,8 +2,9 @@
 
 use super::normalize::is_among;
 use super::passage::Passage;
-use super::token::{Kind, is_word_char};
+use super::token::{TokenKind, is_word_char};
 
+/// How a number limits a value, as in "under 5" or "≥ 5".
 #[derive(Clone, Copy, PartialEq)]
 enum Bound {
     Below,
@@ -16,12 +17,12 @@ impl Passage {
     /// Whether a token that equals the sought one also means the same where it stands.
     pub(super) fn is_qualified_alike(&self, at: usize, sought: &Passage, wanted: usize) -> bool {
         match sought.tokens[wanted].kind {
-            Kind::Word => match sought.sign(wanted) {
+            TokenKind::Word => match sought.sign(wanted) {
                 Some(sign) => self.sign(at).or_else(|| self.spelled_sign(at)) == Some(sign),
                 None if self.sign(at).is_some() => !self.is_grade(at),
                 None => sought.text != "A" || !self.is_article(at),
             },
-            Kind::Number(_) => {
+            TokenKind::Number(_) => {
                 sought.bound(wanted).is_none_or(|bound| {
                     self.bound(at).or_else(|| self.spelled_bound(at)) == Some(bound)
                 }) && self.is_in_fraction(at) == sought.is_in_fraction(wanted)
@@ -31,7 +32,7 @@ impl Passage {
         }
     }
 
-    /// "A+", "O-", "Disney+", but not "A-list" or "pre- and post-war".
+    /// The sign after a word, as in "A+", "O-" or "Disney+", but not "A-list" or "pre- and post-war".
     fn sign(&self, at: usize) -> Option<char> {
         let mut after = self.text[self.tokens[at].end..].chars();
         let sign = after.next().filter(|&c| {
@@ -43,12 +44,14 @@ impl Passage {
             .then_some(sign)
     }
 
+    /// The sign that the next word spells, as in "O negative".
     fn spelled_sign(&self, at: usize) -> Option<char> {
         [("plus positive pos", '+'), ("minus negative neg", '-')]
             .into_iter()
             .find_map(|(names, sign)| is_among(self.next_word(at), names).then_some(sign))
     }
 
+    /// Whether a word could be a school grade or a blood group.
     fn is_grade(&self, at: usize) -> bool {
         self.word(at).len() <= 3 && self.word(at).bytes().all(|byte| b"ABCDEFO".contains(&byte))
     }
@@ -61,6 +64,7 @@ impl Passage {
             && (self.word(at) == "a" || opens_sentence)
     }
 
+    /// The bound that a symbol before a number sets. An arrow sets none.
     fn bound(&self, at: usize) -> Option<Bound> {
         let before = &self.text[..self.tokens[at].start];
         let before = before.strip_suffix(' ').unwrap_or(before);
@@ -80,6 +84,7 @@ impl Passage {
             .1
     }
 
+    /// The bound that the words before a number set, as in "no more than 5".
     fn spelled_bound(&self, at: usize) -> Option<Bound> {
         let back = |words: usize| {
             at.checked_sub(words)
@@ -102,17 +107,11 @@ impl Passage {
         })
     }
 
-    /// Either part of "1/2". In a score such as "8/10" the first part is the value.
+    /// Whether a token is either part of "1/2". In a score such as "8/10" the first part is the value.
     fn is_in_fraction(&self, at: usize) -> bool {
-        let plain = |at: usize| match self.tokens[at] {
-            token if token.unit.is_some() => None,
-            token => {
-                if let Kind::Number(value) = token.kind {
-                    Some(value)
-                } else {
-                    None
-                }
-            }
+        let plain = |at: usize| match self.tokens[at].kind {
+            TokenKind::Number(value) if self.tokens[at].unit.is_none() => Some(value),
+            _ => None,
         };
         let below_bar = |at: usize| {
             let has_bar = matches!(self.gap(at), "/" | "⁄") && plain(at - 1).is_some();

@@ -1,10 +1,12 @@
-//! BM25 over passages.
+//! Ranks passages by how well they match a query, with BM25.
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::each_word;
+use super::words::each_word;
 
+/// BM25's `k1`: how soon more uses of a term stop adding to a passage's score.
 const SATURATION: f64 = 1.2;
+/// BM25's `b`: how much a long passage's score is lowered.
 const LENGTH_EFFECT: f64 = 0.75;
 
 /// English words that say nothing of a subject. In other languages, their low weight has to do.
@@ -13,10 +15,12 @@ const FILLERS: &str = "a about after all also am an and any are as at be because
     only or our s she should so t than that the their them then there these they this to up us was we were what \
     when where which while who why will with would yes you your";
 
+/// Passages to search, numbered from 0 in the order in which they were added.
 #[derive(Default)]
 pub struct Index {
     /// For each term, the passages that hold it, in order, and how often.
     postings: HashMap<String, Vec<(usize, u32)>>,
+    /// The number of words in each passage.
     lengths: Vec<u32>,
 }
 
@@ -48,7 +52,8 @@ fn stem(word: &str) -> &str {
 
 impl Index {
     pub fn add(&mut self, text: &str) {
-        let (passage, mut length) = (self.lengths.len(), 0);
+        let passage = self.lengths.len();
+        let mut length = 0;
         each_word(text, |word| {
             length += 1;
             match self.postings.get_mut(stem(word)) {
@@ -56,15 +61,16 @@ impl Index {
                     Some((last, count)) if *last == passage => *count += 1,
                     _ => postings.push((passage, 1)),
                 },
-                None => drop(
+                None => {
                     self.postings
-                        .insert(stem(word).to_owned(), vec![(passage, 1)]),
-                ),
+                        .insert(stem(word).to_owned(), vec![(passage, 1)]);
+                }
             }
         });
         self.lengths.push(length);
     }
 
+    /// The passages that hold a term, each with the number of times that it does.
     pub fn passages_with(&self, term: &str) -> &[(usize, u32)] {
         self.postings.get(term).map_or(&[], Vec::as_slice)
     }

@@ -1,13 +1,11 @@
-//! The form of a whole text: a bare value, JSON, or a reply wrapped in reasoning.
-
-use std::borrow::Cow;
+//! The form of a whole text: a bare value, or JSON.
 
 use serde_json::Value;
 
 use super::dates::dates;
 use super::normalize::is_among;
 use super::passage::Passage;
-use super::token::{Kind, is_unspaced};
+use super::token::{TokenKind, is_unspaced};
 
 /// Words that make a statement or a condition of a value, which could then be put in other ways.
 const SENTENCE_WORDS: &str = "is are was were be has have had do does did can cannot will should must not t it \
@@ -32,7 +30,10 @@ pub fn is_bare_value(text: &str) -> bool {
         .split_whitespace()
         .count()
         .max(characters.div_ceil(3));
-    let has_figure = passage.tokens.iter().any(|token| token.kind != Kind::Word);
+    let has_figure = passage
+        .tokens
+        .iter()
+        .any(|token| token.kind != TokenKind::Word);
     let is_name = passage
         .text
         .split_whitespace()
@@ -72,32 +73,4 @@ pub fn json_in(reply: &str) -> Option<Value> {
         rest = closed.trim_start_matches('`');
     }
     found
-}
-
-/// The reply without its `<think>` and `<thinking>` blocks.
-pub fn without_reasoning(reply: &str) -> Cow<'_, str> {
-    let mut kept = String::new();
-    // Where the text to keep began; `None` inside a block, so that one cut off is dropped too.
-    let mut from = Some(0);
-    for (at, _) in reply.match_indices('<') {
-        let is_here = |tag: &&str| {
-            reply[at..]
-                .get(..tag.len())
-                .is_some_and(|text| text.eq_ignore_ascii_case(tag))
-        };
-        if ["<think>", "<thinking>"].iter().any(is_here) {
-            kept.push_str(from.take().map_or("", |from| &reply[from..at]));
-        } else if let Some(tag) = ["</think>", "</thinking>"].into_iter().find(is_here) {
-            // Some chat templates open the block in the prompt, so only its end is in the reply.
-            if let Some(from @ 1..) = from {
-                kept.push_str(&reply[from..at]);
-            }
-            from = Some(at + tag.len());
-        }
-    }
-    if from == Some(0) {
-        return Cow::Borrowed(reply);
-    }
-    kept.push_str(from.map_or("", |from| &reply[from..]));
-    Cow::Owned(kept.trim().to_owned())
 }

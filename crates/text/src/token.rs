@@ -1,12 +1,12 @@
-//! Splits normalised text into words, ids and numbers. Punctuation yields no token.
+//! What a token is, and which characters belong to one.
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::normalize::{is_among, leading_digits};
-use super::numerals;
+use super::normalize::leading_digits;
 
+/// What a token stands for.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     Word,
     /// Has digits, but is no quantity: "INV-1", "007", "1.2.3", "2026-03-03".
     Id,
@@ -18,9 +18,10 @@ pub(super) enum Kind {
     Unit,
 }
 
+/// A word, an id or a number, with its place in the text in bytes.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub start: usize,
     pub end: usize,
     /// A currency sign or '%' on a number; 'a' or 'p' on a time.
@@ -29,94 +30,12 @@ pub(super) struct Token {
 
 impl Token {
     pub fn is_money(&self) -> bool {
-        self.unit.is_some_and(numerals::is_currency)
+        self.unit.is_some_and(is_currency)
     }
 }
 
-pub(super) fn tokenize(text: &str) -> Vec<Token> {
-    let mut tokens = Vec::with_capacity(text.len() / 5 + 1);
-    let mut at = 0;
-    while let Some(c) = text[at..].chars().next() {
-        let rest = &text[at..];
-        let (kind, length) = if c.is_ascii_digit() || starts_fraction(text, at) {
-            if let Some(length) = list_marker(text, at) {
-                at += length;
-                continue;
-            }
-            numerals::read(text, at)
-        } else if is_unspaced(c) {
-            (Kind::Word, c.len_utf8())
-        } else if c.is_alphanumeric() {
-            word_or_id(rest)
-        } else {
-            at += c.len_utf8();
-            continue;
-        };
-        let mut token = Token {
-            kind,
-            start: at,
-            end: at + length,
-            unit: None,
-        };
-        if matches!(kind, Kind::Number(_)) {
-            numerals::take_signs(
-                text,
-                tokens.last().map_or(0, |last: &Token| last.end),
-                &mut token,
-            );
-        }
-        at = token.end;
-        tokens.push(token);
-    }
-    tokens
-}
-
-fn starts_fraction(text: &str, at: usize) -> bool {
-    text[at..]
-        .strip_prefix('.')
-        .is_some_and(|rest| leading_digits(rest) > 0)
-        && (at == 0 || text[..at].ends_with([' ', '$']))
-}
-
-/// The length of the "4." that numbers a list item. It says nothing, so it is no token.
-fn list_marker(text: &str, at: usize) -> Option<usize> {
-    let digits = leading_digits(&text[at..]);
-    let item = text[at + digits..]
-        .strip_prefix(['.', ')'])?
-        .strip_prefix([' ', '\t'])?;
-    let before = text[..at].trim_end_matches([' ', '\t', '#', '>', '(']);
-    let opens_line = before.is_empty() || before.ends_with('\n');
-    let has_text = item
-        .trim_start_matches(' ')
-        .starts_with(|c: char| !c.is_whitespace());
-    (digits <= 2 && opens_line && has_text).then_some(digits + 1)
-}
-
-fn word_or_id(rest: &str) -> (Kind, usize) {
-    let letters = rest
-        .find(|c: char| !is_word_char(c) || c.is_ascii_digit())
-        .unwrap_or(rest.len());
-    let (word, after) = rest.split_at(letters);
-    if word.len() == 1 && (after.starts_with("++") || after.starts_with("# ") || after == "#") {
-        return (
-            Kind::Word,
-            rest.len() - after.trim_start_matches(['+', '#']).len(),
-        );
-    }
-    let digits = leading_digits(after);
-    let is_version = word.eq_ignore_ascii_case("v")
-        && after[digits..]
-            .strip_prefix('.')
-            .is_some_and(|minor| leading_digits(minor) > 0);
-    if digits > 0 && (is_version || is_among(word, "usd eur gbp")) {
-        return (Kind::Word, letters);
-    }
-    let run = run_length(rest);
-    if rest[letters..run].contains(|c: char| c.is_ascii_digit()) {
-        (Kind::Id, run)
-    } else {
-        (Kind::Word, letters)
-    }
+pub(super) fn is_currency(c: char) -> bool {
+    matches!(c, '$' | '€' | '£' | '¥' | '₹' | '₩')
 }
 
 /// The length of the letters and digits that '-', '_' and a '.' between digits hold together.
@@ -141,6 +60,7 @@ pub(super) fn run_length(text: &str) -> usize {
     text.len()
 }
 
+/// Whether a character can be part of a word, in a script that puts spaces between words.
 pub(super) fn is_word_char(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphanumeric();

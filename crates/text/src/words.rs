@@ -43,6 +43,7 @@ pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
     }
 }
 
+/// The words that [`each_word`] visits.
 pub fn words(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     each_word(text, |word| words.push(word.to_owned()));

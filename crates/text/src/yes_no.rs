@@ -15,8 +15,14 @@ pub fn bare_yes_or_no(text: &str) -> Option<bool> {
 /// The first yes or no that stands as an answer.
 pub fn yes_or_no(reply: &str) -> Option<bool> {
     let reply = Passage::new(reply);
-    (0..reply.tokens.len())
-        .find_map(|at| polarity(reply.word(at)).filter(|&yes| stands_alone(&reply, at, yes)))
+    for at in 0..reply.tokens.len() {
+        if let Some(yes) = polarity(reply.word(at))
+            && stands_alone(&reply, at, yes)
+        {
+            return Some(yes);
+        }
+    }
+    None
 }
 
 fn polarity(word: &str) -> Option<bool> {
@@ -25,6 +31,7 @@ fn polarity(word: &str) -> Option<bool> {
         .find_map(|(words, yes)| is_among(word, words).then_some(yes))
 }
 
+/// Whether a yes or a no is an answer, and not part of a phrase, a choice or a question.
 fn stands_alone(reply: &Passage, at: usize, yes: bool) -> bool {
     let (previous, next) = (reply.previous_word(at), reply.next_word(at));
     // "yes or no", "yes/no"

@@ -1,13 +1,17 @@
 //! `callsheet import`
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use callsheet_core::suite::{CaseSource, Suite};
-use callsheet_files::input::extension;
-use callsheet_production::import::{Import, Product};
-use callsheet_production::terminal::{imported, nothing_imported};
+use callsheet_files::input::{Problems, extension};
+use callsheet_production::import::{Import, ImportError, ImportReport, LeftOut, OutputKind};
+use callsheet_production::sanitise::PrivateKind;
+use callsheet_report::figures::count;
+use callsheet_report::terminal::plain;
 use callsheet_text::dedup::DEFAULT_THRESHOLD;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::sanitising::Sanitising;
 use crate::output::{Exit, Output};
@@ -21,10 +25,10 @@ pub struct ImportArgs {
     #[arg(long, value_name = "FILE|DIR")]
     out: PathBuf,
     /// What to write
-    #[arg(long = "as", value_name = "WHAT", default_value = "cases", value_parser = ["cases", "transcripts", "suite"])]
-    product: String,
+    #[arg(long = "as", value_name = "WHAT", default_value = "cases", value_parser = output_kinds())]
+    output_kind: OutputKind,
     /// The suite that transcripts are for, or whose cases drafts should not repeat
-    #[arg(long, required_if_eq("product", "transcripts"))]
+    #[arg(long, required_if_eq("output_kind", "transcripts"))]
     suite: Option<PathBuf>,
     /// The drafts' source
     #[arg(long, default_value = "production", value_parser = ["production", "known-failure"])]
@@ -48,6 +52,12 @@ pub struct ImportArgs {
     sanitising: Sanitising,
 }
 
+fn output_kinds() -> impl TypedValueParser<Value = OutputKind> {
+    PossibleValuesParser::new(["cases", "transcripts", "suite"])
+        .try_map(|name| name.parse::<OutputKind>())
+}
+
+/// Parses a flag's value that is above 0 and at most 1.
 pub fn share(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
@@ -57,20 +67,21 @@ pub fn share(text: &str) -> Result<f64, &'static str> {
 
 impl ImportArgs {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let product = match (self.product.as_str(), extension(&self.out).as_str()) {
-            ("suite", _) => Product::Suite,
-            ("cases", "") => bail!(
+        let output_kind = self.output_kind;
+        match (output_kind, extension(&self.out).as_str()) {
+            (OutputKind::Cases, "") => bail!(
                 "`--out` must end in .yaml, .json or .jsonl; for a folder with a suite, add `--as suite`"
             ),
-            ("cases", _) => Product::Cases,
-            (_, "jsonl" | "json") => Product::Transcripts,
-            _ => bail!("transcripts are JSON Lines: `--out` must end in .jsonl"),
-        };
+            (OutputKind::Transcripts, ending) if !["jsonl", "json"].contains(&ending) => {
+                bail!("transcripts are JSON Lines: `--out` must end in .jsonl")
+            }
+            _ => {}
+        }
         let suite = self.suite.as_deref().map(Suite::load).transpose()?;
         let import = Import {
             inputs: &self.inputs,
             out: &self.out,
-            product,
+            output_kind,
             suite: suite.as_ref(),
             source: if self.source == "production" {
                 CaseSource::Production
@@ -82,11 +93,103 @@ impl ImportArgs {
             limit: self.limit as usize,
             skip_invalid: self.skip_invalid,
         };
-        let report = import.run(&mut self.sanitising.sanitiser(suite.as_ref(), output)?)?;
-        if report.is_fruitless() {
-            bail!("{}", nothing_imported(&report));
+        let mut sanitiser = self.sanitising.sanitiser(suite.as_ref(), output)?;
+        let report = import.run(&mut sanitiser).map_err(with_advice)?;
+        if report.found_nothing_usable() {
+            bail!(
+                "there is nothing to write\n{}",
+                what_was_read(&report).trim_end()
+            );
         }
-        output.result(&report, || Ok(imported(&report, product, &self.out)))?;
+        output.result(&report, || Ok(report_text(&report, output_kind, &self.out)))?;
         Ok(Exit::Pass)
     }
+}
+
+/// Adds the flag that gets past an error.
+fn with_advice(error: ImportError) -> Problems {
+    match error {
+        ImportError::AlreadyThere(problem) => problem.help("give `--out` a new name").into(),
+        ImportError::InvalidRecord(problem) => problem
+            .help("nothing was written; `--skip-invalid` leaves such records out")
+            .into(),
+        ImportError::Files(problems) => problems,
+    }
+}
+
+fn report_text(report: &ImportReport, output_kind: OutputKind, out: &Path) -> String {
+    let out = out.display();
+    let mut text = what_was_read(report);
+    if report.sanitised {
+        text += &replaced(&report.replaced);
+    }
+    if report.too_many_values {
+        text += "There were too many private values to look for each in every other conversation: import fewer files at once.\n";
+    }
+    let drafts = count(report.written, "draft case");
+    let accept = "Read each draft, correct it, and delete its `draft: true` to accept it.";
+    text += &match output_kind {
+        _ if report.written == 0 => "Nothing is new, so nothing was written.\n".to_owned(),
+        OutputKind::Cases => format!("Wrote {drafts} to {out}\n{accept}\n"),
+        OutputKind::Suite => format!(
+            "Wrote a suite of {drafts} to {out}\n{accept}\nNext: callsheet run {out} --agent {out}/recorded.yaml\n"
+        ),
+        OutputKind::Transcripts => {
+            format!(
+                "Wrote {} to {out}\nNext: name it under `transcripts:` in an agent file\n",
+                count(report.written, "transcript")
+            )
+        }
+    };
+    plain(&text)
+}
+
+fn what_was_read(report: &ImportReport) -> String {
+    let mut text = format!(
+        "Read {} with {}\n",
+        count(report.conversations, "conversation"),
+        count(report.tool_calls, "tool call")
+    );
+    for (reason, number) in &report.left_out {
+        let reason = match reason {
+            LeftOut::Invalid => "that could not be read",
+            LeftOut::NoUserMessage => {
+                "with no message from a user (many tracing libraries record messages only when told to)"
+            }
+            LeftOut::NearDuplicate => "as near-duplicates (`--keep-duplicates` keeps them)",
+            LeftOut::OverLimit => "beyond `--limit`",
+            LeftOut::NoCase => {
+                "matching no single case, by a `case` field or by the user's exact words"
+            }
+            LeftOut::UnknownArguments => "with a call whose arguments were not recorded",
+        };
+        text += &format!("Left out {number} {reason}\n");
+    }
+    text
+}
+
+fn replaced(counts: &BTreeMap<PrivateKind, u64>) -> String {
+    let entry = |(kind, count): (&PrivateKind, &u64)| {
+        let kind = match kind {
+            PrivateKind::Email => "e-mail addresses",
+            PrivateKind::Phone => "phone numbers",
+            PrivateKind::Card => "card numbers",
+            PrivateKind::Account => "account numbers",
+            PrivateKind::NationalId => "national ids",
+            PrivateKind::Secret => "keys and passwords",
+            PrivateKind::Number => "other long numbers",
+            PrivateKind::Name => "names",
+            PrivateKind::BirthDate => "dates of birth",
+            PrivateKind::Address => "street addresses",
+            PrivateKind::Pattern => "your patterns",
+            PrivateKind::Field => "your fields",
+        };
+        format!("{kind} {count}")
+    };
+    let list = if counts.is_empty() {
+        "nothing".to_owned()
+    } else {
+        counts.iter().map(entry).collect::<Vec<_>>().join(", ")
+    };
+    format!("Replaced: {list}\nA name that no field, label or list gives is not found.\n")
 }

@@ -1,10 +1,10 @@
 //! The options that `import` and `watch` share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::anyhow;
 use callsheet_core::suite::Suite;
-use callsheet_production::sanitise::{Key, Rules, Sanitiser};
+use callsheet_production::sanitise::{Rules, Sanitiser, StandInKey};
 
 use crate::output::Output;
 
@@ -24,20 +24,12 @@ impl Sanitising {
             output.note("Sanitising is off: private values are left as they are.");
             return Ok(Sanitiser::new(None, Rules::default()));
         }
-        let folders = [Path::new("")]
-            .into_iter()
-            .chain(suite.map(|suite| suite.folder.as_path()));
-        // A file that is passed over for its spelling would be a leak.
-        let mut usual = folders.flat_map(|folder| Rules::FILES.map(|name| folder.join(name)));
-        let file = self
-            .rules
-            .clone()
-            .or_else(|| usual.find(|path| path.exists()));
-        let rules = file.as_deref().map(Rules::load).transpose()?;
-        file.iter().for_each(|file| {
-            output.note(&format!("Sanitising with the rules in {}", file.display()))
-        });
-        let key = Key::new(std::env::var(Key::VARIABLE).ok()).map_err(|cause| anyhow!(cause))?;
-        Ok(Sanitiser::new(Some(key), rules.unwrap_or_default()))
+        let mut rules = Rules::default();
+        if let Some(file) = self.rules.clone().or_else(|| Rules::find_file(suite)) {
+            rules = Rules::load(&file)?;
+            output.note(&format!("Sanitising with the rules in {}", file.display()));
+        }
+        let key = StandInKey::from_environment().map_err(|cause| anyhow!(cause))?;
+        Ok(Sanitiser::new(Some(key), rules))
     }
 }

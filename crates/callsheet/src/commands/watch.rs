@@ -1,15 +1,17 @@
 //! `callsheet watch`
 
-use std::cell::RefCell;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::anyhow;
 use callsheet_core::suite::Suite;
-use callsheet_files::output::portable_name;
-use callsheet_production::terminal::watched;
-use callsheet_production::watch::{Event, Settings, Standard, Stopped, Watch};
+use callsheet_files::input::Problems;
+use callsheet_production::watch::{
+    Criteria, CriteriaError, NewDraft, OpenError, Settings, Stopped, Watch, WatchEvent, WatchReport,
+};
+use callsheet_report::figures::{count, percent};
+use callsheet_report::terminal::{line, plain};
 use callsheet_runs::{Run, Summary};
 use serde_json::json;
 
@@ -64,28 +66,30 @@ pub struct WatchArgs {
 
 impl WatchArgs {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let (suite, feature) = (Suite::load(&self.suite)?, self.feature.as_deref());
-        let runs = self
-            .gold
-            .iter()
-            .chain(&self.silver)
-            .map(|run| Ok(Summary::of(&Run::open(run)?)));
-        let runs = runs.collect::<anyhow::Result<Vec<_>>>()?;
-        let standard =
-            Standard::new(&suite, feature, self.rubric, &runs).map_err(|cause| anyhow!(cause))?;
-        output.note(&format!("Judging by:\n- {}", standard.rubric.join("\n- ")));
+        let suite = Suite::load(&self.suite)?;
+        let mut runs = Vec::new();
+        for run in self.gold.iter().chain(&self.silver) {
+            runs.push(Summary::of(&Run::open(run)?));
+        }
+        let criteria = match Criteria::new(&suite, self.feature.as_deref(), self.rubric, &runs) {
+            Err(error @ CriteriaError::UnfinishedRun(_)) => {
+                return Err(anyhow!("{error}: finish it with `run --resume`"));
+            }
+            other => other?,
+        };
+        output.note(&format!("Judging by:\n- {}", criteria.rubric.join("\n- ")));
         if runs.is_empty() {
             output.note("With no --gold or --silver run, there will be no alert.");
         }
 
-        let new_drafts = RefCell::new(Vec::new());
-        let emit = |event: Event| match event {
-            _ if !self.once => _ = writeln!(std::io::stdout(), "{}", json!(event)),
-            Event::Draft { id, reason, .. } => new_drafts.borrow_mut().push((id, reason)),
-            Event::InvalidRecord { message } | Event::JudgeTrouble { message } => {
-                output.note(&message)
+        let emit = |event: WatchEvent| {
+            if !self.once {
+                _ = writeln!(std::io::stdout(), "{}", json!(event));
+            } else if let WatchEvent::InvalidRecord { message }
+            | WatchEvent::JudgeTrouble { message } = event
+            {
+                output.note(&message);
             }
-            _ => {}
         };
         let settings = Settings {
             log: self.log,
@@ -96,37 +100,89 @@ impl WatchArgs {
             idle: Duration::from_secs(self.idle.into()),
             concurrency: self.concurrency.into(),
         };
-        let folder = self.state.unwrap_or_else(|| {
-            Path::new("watch").join(portable_name(feature.unwrap_or(&suite.name)))
-        });
+        let folder = self
+            .state
+            .unwrap_or_else(|| criteria.default_state_folder());
         let sanitiser = self.sanitising.sanitiser(Some(&suite), output)?;
-        let mut watch = Watch::open(&folder, &standard, sanitiser, settings, &emit)?;
-        let before = watch.ledger.status();
-        match until_interrupted(watch.run())? {
+        let watch =
+            Watch::open(&folder, &criteria, sanitiser, settings, &emit).map_err(with_advice)?;
+        let report = match until_interrupted(watch.run())? {
             None => return Ok(Exit::Interrupted),
             Some(Err(stopped @ Stopped::Judge(_))) => {
                 output.fail(&stopped.into());
                 return Ok(Exit::NoVerdict);
             }
             Some(ending) => ending?,
-        }
-
-        let (status, new_drafts) = (watch.ledger.status(), new_drafts.take());
-        let mut object = json!(status);
-        object["new_drafts"] = new_drafts
-            .iter()
-            .map(|(id, reason)| json!({"id": id, "reason": reason}))
-            .collect();
-        object["replaced"] = json!(watch.sanitiser.replaced);
-        output.result(&object, || {
-            Ok(watched(&status, &new_drafts, &watch.ledger.drafts_path()))
-        })?;
-        let judge_said_nothing =
-            status.judged == before.judged && status.counts.no_verdict > before.counts.no_verdict;
-        Ok(match status.alert {
-            true => Exit::Fail,
-            false if status.judged == 0 || judge_said_nothing => Exit::NoVerdict,
-            false => Exit::Pass,
-        })
+        };
+        output.result(&report, || Ok(report_text(&report)))?;
+        Ok(report.standing.into())
     }
+}
+
+/// Adds the flag that gets past an error.
+fn with_advice(error: OpenError) -> Problems {
+    match error {
+        OpenError::OtherCriteria(problem) => problem.help("give `--state` a new folder").into(),
+        OpenError::DamagedState(problem) => problem
+            .help("give `--state` a new folder to start again")
+            .into(),
+        OpenError::Files(problems) => problems,
+    }
+}
+
+fn report_text(report: &WatchReport) -> String {
+    const MOST_LISTED: usize = 20;
+    let WatchReport {
+        status, new_drafts, ..
+    } = report;
+    let counts = status.counts;
+    let mut text = format!(
+        "Judged {} of {} so far\n",
+        status.judged,
+        count(counts.conversations as usize, "conversation")
+    );
+    let left_out = [
+        (counts.not_sampled, "outside the sample"),
+        (counts.over_budget, "over the day's `--budget`"),
+        (counts.no_user_message, "with no message from a user"),
+        (counts.no_verdict, "with no clear verdict"),
+        (counts.invalid_records, "that could not be read"),
+    ];
+    for (number, why) in left_out {
+        if number > 0 {
+            text += &format!("Left out {number} {why}\n");
+        }
+    }
+    if let Some((rate, [low, high])) = status.pass_rate.zip(status.interval) {
+        let [rate, low, high] = [rate, low, high].map(percent);
+        text += &format!(
+            "Pass rate {rate} (95% interval {low} to {high}) over the last {}\n",
+            status.window
+        );
+    }
+    if !new_drafts.is_empty() {
+        text += &format!(
+            "{} like no case, added to {}\n",
+            count(new_drafts.len(), "failure"),
+            report.drafts_path.display()
+        );
+        for NewDraft { id, reason } in new_drafts.iter().take(MOST_LISTED) {
+            text += &format!("  {id}  {}\n", line(reason, 100));
+        }
+    }
+    if status.judged > 0
+        && let Some((benchmark, floor)) = status.benchmark.zip(status.floor)
+    {
+        let against = format!(
+            "the runs pass at least {}, and allowing for noise the floor is {}",
+            percent(benchmark),
+            percent(floor)
+        );
+        if status.alert {
+            text += &format!("ALERT  production has fallen below the floor: {against}\n");
+        } else {
+            text += &format!("No alert: {against}\n");
+        }
+    }
+    plain(&text)
 }

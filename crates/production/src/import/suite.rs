@@ -9,19 +9,21 @@ use callsheet_files::output::{records_text, write_file, yaml};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::destination::RecordFile;
+use super::record_file::RecordFile;
 use crate::draft::RECORDED;
 use crate::sanitise::Sanitised;
 
 const TRANSCRIPTS: &str = "recorded.jsonl";
 
+/// A suite that is being written. Its tools and settings are known only at the end.
 pub(super) struct DraftSuite {
     folder: PathBuf,
     cases: RecordFile,
     transcripts: RecordFile,
     tools: IndexMap<String, DraftTool>,
-    /// The first conversation's.
+    /// The instructions of the first conversation that has any.
     instructions: Option<String>,
+    /// When the latest conversation started, which becomes the suite's clock.
     started: u64,
 }
 
@@ -47,29 +49,39 @@ impl DraftSuite {
 
     pub fn add(&mut self, mut case: Value, conversation: &Sanitised) -> Result<(), Problem> {
         for tool in &conversation.tools {
-            self.tools
-                .entry(tool.name.clone())
-                .or_insert_with(|| DraftTool {
-                    description: tool.description.clone(),
-                    schema: Some(&tool.parameters)
-                        .filter(|schema| schema["type"] == "object")
-                        .and_then(|schema| Schema::new(schema.clone()).ok()),
-                });
+            if self.tools.contains_key(&tool.name) {
+                continue;
+            }
+            let schema = if tool.parameters["type"] == "object" {
+                Schema::new(tool.parameters.clone()).ok()
+            } else {
+                None
+            };
+            let description = tool.description.clone();
+            self.tools.insert(
+                tool.name.clone(),
+                DraftTool {
+                    description,
+                    schema,
+                },
+            );
         }
-        for call in conversation.ran() {
+        for call in conversation.valid_calls() {
             let args = call.args.clone().unwrap_or_else(|| json!({}));
-            self.tools
-                .entry(call.tool.clone())
-                .or_default()
+            let tool = self.tools.entry(call.tool.clone()).or_default();
+            if tool
                 .schema
-                .take_if(|schema| !accepts(schema, &args));
+                .as_ref()
+                .is_some_and(|schema| !accepts(schema, &args))
+            {
+                tool.schema = None;
+            }
         }
-        self.instructions = self
-            .instructions
-            .take()
-            .or_else(|| conversation.instructions.clone());
+        if self.instructions.is_none() {
+            self.instructions = conversation.instructions.clone();
+        }
         self.started = self.started.max(conversation.started);
-        if conversation.ran().next().is_some() {
+        if conversation.valid_calls().next().is_some() {
             case["fixtures"] = conversation.recordings();
         }
         self.transcripts
@@ -79,21 +91,19 @@ impl DraftSuite {
 
     pub fn finish(self) -> Result<(), Problem> {
         let write = |name: &str, text: &str| write_file(&self.folder.join(name), text);
-        let tool = |(name, tool): (&String, &DraftTool)| {
+        let mut tools = Vec::new();
+        for (name, tool) in &self.tools {
             let mut entry =
                 json!({"name": name, "description": tool.description, "recorded": RECORDED});
-            entry["parameters"] = tool
-                .schema
-                .as_ref()
-                .map_or(json!({"type": "object"}), |schema| schema.value().clone());
-            entry
-        };
+            entry["parameters"] = match &tool.schema {
+                Some(schema) => schema.value().clone(),
+                None => json!({"type": "object"}),
+            };
+            tools.push(entry);
+        }
         write(
             "tools.yaml",
-            &records_text(
-                Path::new("tools.yaml"),
-                &self.tools.iter().map(tool).collect::<Vec<_>>(),
-            )?,
+            &records_text(Path::new("tools.yaml"), &tools)?,
         )?;
         write(
             "fixtures/recorded.yaml",
@@ -101,9 +111,8 @@ impl DraftSuite {
         )?;
         write("recorded.yaml", &yaml(&json!({"transcripts": TRANSCRIPTS})))?;
         let mut settings = json!({});
-        if let Some(time) = jiff::Timestamp::from_nanosecond(self.started.into())
-            .ok()
-            .filter(|_| self.started > 0)
+        if self.started > 0
+            && let Ok(time) = jiff::Timestamp::from_nanosecond(self.started.into())
         {
             settings["clock"] = format!("{time:.0}").into();
         }
@@ -121,7 +130,9 @@ impl DraftSuite {
 fn accepts(schema: &Schema, args: &Value) -> bool {
     let names = args.as_object().into_iter().flatten().map(|(name, _)| name);
     let are_known = read_value(&Value::Null, "", |item| {
-        names.for_each(|name| check_argument(item, name, schema.value()));
+        for name in names {
+            check_argument(item, name, schema.value());
+        }
         Some(())
     });
     are_known.is_ok() && schema.check(args).is_ok()

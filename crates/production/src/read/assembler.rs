@@ -9,21 +9,32 @@ use callsheet_files::digest::Digest;
 use callsheet_files::input::Problem;
 
 use super::attributes::Span;
-use super::{Part, Piece, Record, chat, trace};
-use crate::{Conversation, Event, Mark};
+use super::file::Record;
+use super::fragment::Fragment;
+use super::{chat, trace};
+use crate::conversation::{Conversation, Event, RecordPosition};
 
-/// Of input, in each of the two stages.
+/// How much input may wait in each of the two stages, traces and sessions.
 const WAITING_BYTES: usize = 32 << 20;
 /// What a span or a request costs in memory beside its text.
 const OVERHEAD_BYTES: usize = 600;
 
+/// Takes fragments in any order, and gives out whole conversations.
 #[derive(Default)]
 pub struct Assembler {
-    traces: Waiting<(Vec<Span>, Vec<Mark>)>,
+    traces: Waiting<PartialTrace>,
+    /// The turns that have been seen of each conversation.
     sessions: Waiting<Vec<Conversation>>,
     ready: Vec<Conversation>,
     /// The caller's clock, in any unit. What is added is stamped with it.
     pub now: u64,
+}
+
+/// The spans that have been seen of one trace.
+#[derive(Default)]
+struct PartialTrace {
+    spans: Vec<Span>,
+    positions: Vec<RecordPosition>,
 }
 
 /// Entries by key, in the order that they were last added to.
@@ -38,7 +49,9 @@ struct Waiting<T> {
 struct Entry<T> {
     value: T,
     bytes: usize,
+    /// Its key in `order`.
     rank: u64,
+    /// The time at which it was last added to.
     touched: u64,
 }
 
@@ -50,84 +63,86 @@ impl<T: Default> Waiting<T> {
         Some(entry)
     }
 
+    /// The value under `key`, which is made if need be, becomes the newest and grows by `bytes`.
     fn touch(&mut self, key: String, bytes: usize, now: u64) -> &mut T {
-        let Entry {
-            value, bytes: held, ..
-        } = self.remove(&key).unwrap_or_default();
-        let rank = self.order.last_key_value().map_or(0, |(rank, _)| rank + 1);
-        self.order.insert(rank, key.clone());
-        self.bytes += held + bytes;
-        &mut self
-            .entries
-            .entry(key)
-            .or_insert(Entry {
-                value,
-                bytes: held + bytes,
-                rank,
-                touched: now,
-            })
-            .value
+        let mut entry = self.remove(&key).unwrap_or_default();
+        entry.bytes += bytes;
+        entry.rank = self.order.last_key_value().map_or(0, |(rank, _)| rank + 1);
+        entry.touched = now;
+        self.order.insert(entry.rank, key.clone());
+        self.bytes += entry.bytes;
+        &mut self.entries.entry(key).or_insert(entry).value
     }
 
     /// The oldest entry, if it is idle or there is no room for it.
     fn pop(&mut self, idle_before: u64) -> Option<(String, Entry<T>)> {
         let key = self.order.first_key_value()?.1;
         let is_due = self.bytes > WAITING_BYTES || self.entries.get(key)?.touched < idle_before;
-        let key = is_due.then(|| key.clone())?;
+        if !is_due {
+            return None;
+        }
+        let key = key.clone();
         self.remove(&key).map(|entry| (key, entry))
     }
 }
 
 impl Assembler {
-    /// Adds the parts of a record that are `wanted`.
+    /// Adds the fragments of a record that are `wanted`.
     pub fn add_record(
         &mut self,
         file: u64,
         record: Record,
-        mut wanted: impl FnMut(&Mark) -> bool,
+        mut wanted: impl FnMut(&RecordPosition) -> bool,
     ) -> Result<(), Problem> {
-        let parts = record.parts?;
-        let bytes = record.bytes / parts.len().max(1);
-        for (part, piece) in parts.into_iter().enumerate() {
-            let mark = Mark {
+        let fragments = record.fragments?;
+        let bytes = record.bytes / fragments.len().max(1);
+        for (part, fragment) in fragments.into_iter().enumerate() {
+            let position = RecordPosition {
                 file,
                 offset: record.offset,
                 line: record.line,
                 part,
             };
-            if wanted(&mark) {
-                self.add(piece, Some(mark), bytes);
+            if wanted(&position) {
+                self.add(fragment, Some(position), bytes);
             }
         }
         Ok(())
     }
 
-    pub fn add(&mut self, Part(piece): Part, mark: Option<Mark>, bytes: usize) {
-        let marks = Vec::from_iter(mark);
-        match piece {
-            Piece::Whole(conversation) => self.finish(Conversation {
-                marks,
+    /// Adds a fragment that took up `bytes` of input. One that came from no file has no position.
+    pub fn add(&mut self, fragment: Fragment, position: Option<RecordPosition>, bytes: usize) {
+        let positions = Vec::from_iter(position);
+        match fragment {
+            Fragment::Whole(conversation) => self.finish(Conversation {
+                positions,
                 ..conversation
             }),
-            Piece::Request(request) => {
-                self.add_turn(Conversation { marks, ..request }, bytes, self.now)
-            }
-            Piece::Message(mut message) => {
-                let file = || format!("file {}", mark.unwrap_or_default().file);
-                let key = chat::session(&mut message)
-                    .map_or_else(file, |session| format!("messages {session}"));
+            Fragment::Request(request) => self.add_turn(
+                Conversation {
+                    positions,
+                    ..request
+                },
+                bytes,
+                self.now,
+            ),
+            Fragment::Message(mut message) => {
+                let key = match chat::session(&mut message) {
+                    Some(session) => format!("messages {session}"),
+                    None => format!("file {}", position.unwrap_or_default().file),
+                };
                 let turns = self.sessions.touch(key, bytes + OVERHEAD_BYTES, self.now);
                 turns.resize_with(1, Conversation::default);
-                turns[0].marks.extend(marks);
+                turns[0].positions.extend(positions);
                 turns[0].context.push(message.clone());
                 turns[0].add_message(message, "user").unwrap_or_default();
             }
-            Piece::Spans { trace, spans } => {
+            Fragment::Spans { trace, spans } => {
                 let waiting =
                     self.traces
                         .touch(trace, bytes + OVERHEAD_BYTES * spans.len(), self.now);
-                waiting.0.extend(spans);
-                waiting.1.extend(marks);
+                waiting.spans.extend(spans);
+                waiting.positions.extend(positions);
             }
         }
     }
@@ -146,7 +161,9 @@ impl Assembler {
                 }
                 // Two users who say the same and are told the same are still two conversations.
                 if let Some(twin) = self.sessions.remove(&key) {
-                    twin.value.into_iter().for_each(|twin| self.finish(twin));
+                    for conversation in twin.value {
+                        self.finish(conversation);
+                    }
                 }
                 key
             }
@@ -156,6 +173,7 @@ impl Assembler {
             .push(turn);
     }
 
+    /// Makes a conversation ready, without the results whose calls never came.
     fn finish(&mut self, mut conversation: Conversation) {
         conversation
             .events
@@ -164,76 +182,64 @@ impl Assembler {
     }
 
     /// The conversations that are over, among them those last added to before `idle_before`.
-    pub fn take(&mut self, idle_before: u64) -> Vec<Conversation> {
-        while let Some((
-            id,
-            Entry {
-                value: (spans, marks),
-                bytes,
-                touched,
-                ..
-            },
-        )) = self.traces.pop(idle_before)
-        {
-            let turn = Conversation {
-                marks,
-                ..trace::conversation(id, spans)
-            };
+    pub fn take_finished(&mut self, idle_before: u64) -> Vec<Conversation> {
+        while let Some((id, entry)) = self.traces.pop(idle_before) {
+            let mut turn = trace::conversation(id, entry.value.spans);
+            turn.positions = entry.value.positions;
             if turn.events.is_empty() {
-                self.finish(turn)
+                self.finish(turn);
             } else {
-                self.add_turn(turn, bytes, touched)
+                self.add_turn(turn, entry.bytes, entry.touched);
             }
         }
-        while let Some((
-            _,
-            Entry {
-                value: mut turns, ..
-            },
-        )) = self.sessions.pop(idle_before)
-        {
-            turns.sort_by_key(|turn| turn.started);
-            let whole = turns.into_iter().reduce(|mut whole, turn| {
-                whole.continue_with(turn, false);
-                whole
-            });
-            whole.into_iter().for_each(|whole| self.finish(whole));
+        while let Some((_, mut entry)) = self.sessions.pop(idle_before) {
+            entry.value.sort_by_key(|turn| turn.started);
+            let mut turns = entry.value.into_iter();
+            if let Some(mut whole) = turns.next() {
+                for turn in turns {
+                    whole.continue_with(turn, false);
+                }
+                self.finish(whole);
+            }
         }
         std::mem::take(&mut self.ready)
     }
 
     /// The records of the conversations that are not over.
-    pub fn waiting(&self) -> impl Iterator<Item = Mark> {
+    pub fn waiting(&self) -> impl Iterator<Item = RecordPosition> {
         let traces = self
             .traces
             .entries
             .values()
-            .flat_map(|entry| &entry.value.1);
+            .flat_map(|entry| &entry.value.positions);
         let turns = self
             .sessions
             .entries
             .values()
             .flat_map(|entry| &entry.value)
             .chain(&self.ready);
-        traces.chain(turns.flat_map(|turn| &turn.marks)).copied()
+        traces
+            .chain(turns.flat_map(|turn| &turn.positions))
+            .copied()
     }
 }
 
 /// A key for the events up to each one. Results are left out, since a call's comes in the next request.
 fn prefix_keys(events: &[Event]) -> Vec<String> {
-    let chain = |key: &mut String, event: &Event| {
+    let mut keys: Vec<String> = Vec::with_capacity(events.len());
+    for event in events {
         let mut digest = Digest::default();
-        *key = match event {
+        let previous = keys.last().map_or("", String::as_str);
+        let key = match event {
             Event::User(text) | Event::Aside(text) | Event::Reply(text) => {
-                digest.text(key).text(text).finish()
+                digest.text(previous).text(text).finish()
             }
-            Event::Call(call) => digest
-                .text(key)
-                .text(&call.tool)
-                .text(call.id.as_deref().unwrap_or_default())
-                .finish(),
+            Event::Call(call) => {
+                let id = call.id.as_deref().unwrap_or_default();
+                digest.text(previous).text(&call.tool).text(id).finish()
+            }
         };
-        Some(key.clone())
-    };
-    events.iter().scan(String::new(), chain).collect()
+        keys.push(key);
+    }
+    keys
 }

@@ -2,45 +2,50 @@
 
 use std::collections::BTreeMap;
 
+use callsheet_core::chat::fields::{list, take, take_text};
 use callsheet_core::model::ToolContract;
-use callsheet_files::json::normalised;
+use callsheet_files::json::{normalised, unpacked};
 use serde_json::{Map, Value, json};
 
-use super::{list, messages, take, take_text, unpacked};
-use crate::{Conversation, Event, ObservedCall};
+use super::{messages, tools};
+use crate::conversation::{Conversation, Event, ObservedCall};
 
 /// No message nests deeper than this.
 const MAX_KEY_STEPS: usize = 12;
 
-pub(super) struct Span {
+/// One span of a trace, whatever format it was exported in.
+pub(crate) struct Span {
     pub id: Option<String>,
     pub parent: Option<String>,
     /// The library that made it.
     pub scope: Option<String>,
+    /// Its start and its end, in nanoseconds since 1970.
     pub time: (u64, u64),
     pub activity: Activity,
 }
 
-pub(super) struct Activity {
-    pub kind: Kind,
+/// What a span did.
+pub(crate) struct Activity {
+    pub kind: SpanKind,
+    /// As much of the conversation as the span shows.
     pub seen: Box<Conversation>,
 }
 
+/// The name and the attributes of an event in a span.
+type NamedEvent = (String, Map<String, Value>);
+
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(crate) enum SpanKind {
+    /// A request to a model.
     Model,
-    /// Its one event is the call.
+    /// A tool's run. Its one event is the call.
     Tool,
     /// An agent or a chain, which may know what the user said and was told.
     Other,
 }
 
 impl Activity {
-    pub fn read(
-        name: &str,
-        attributes: Map<String, Value>,
-        events: Vec<(String, Map<String, Value>)>,
-    ) -> Self {
+    pub fn read(name: &str, attributes: Map<String, Value>, events: Vec<NamedEvent>) -> Self {
         let mut attributes = Value::Object(attributes);
         let mut seen = Box::new(Conversation {
             session: take_text(&mut attributes, &["gen_ai.conversation.id", "session.id"]),
@@ -56,16 +61,16 @@ impl Activity {
             .unwrap_or_default()
             .to_lowercase();
         let kind = match &*operation {
-            "tool" | "execute_tool" => Kind::Tool,
-            "" if name.starts_with("execute_tool ") => Kind::Tool,
-            "" | "llm" | "chat" | "generate_content" | "text_completion" => Kind::Model,
-            _ => Kind::Other,
+            "tool" | "execute_tool" => SpanKind::Tool,
+            "" if name.starts_with("execute_tool ") => SpanKind::Tool,
+            "" | "llm" | "chat" | "generate_content" | "text_completion" => SpanKind::Model,
+            _ => SpanKind::Other,
         };
         match &*operation {
-            _ if kind == Kind::Tool => read_tool(name, &mut attributes, &mut seen),
+            _ if kind == SpanKind::Tool => read_tool(name, &mut attributes, &mut seen),
             "embedding" | "embeddings" | "retriever" | "retrieval" | "reranker" | "guardrail"
             | "evaluator" | "prompt" => {}
-            _ => read_messages(&mut attributes, events, &mut seen, kind == Kind::Other),
+            _ => read_messages(&mut attributes, events, &mut seen, kind == SpanKind::Other),
         }
         if let Value::Object(rest) = &mut attributes {
             rest.retain(|key, value| !value.is_null() && !key.starts_with("gcp.vertex.agent.llm_"));
@@ -142,83 +147,108 @@ fn read_decorated_call(attributes: &mut Value) {
     }
 }
 
+/// Where the tracing libraries put the messages on one side of a request to a model.
+struct MessageAttributes {
+    lists: [&'static str; 3],
+    /// An agent's span may hold only the plain text.
+    plain: &'static str,
+}
+
+const INPUT: MessageAttributes = MessageAttributes {
+    lists: [
+        "gen_ai.input.messages",
+        "llm.input_messages",
+        "gen_ai.prompt",
+    ],
+    plain: "input.value",
+};
+const OUTPUT: MessageAttributes = MessageAttributes {
+    lists: [
+        "gen_ai.output.messages",
+        "llm.output_messages",
+        "gen_ai.completion",
+    ],
+    plain: "output.value",
+};
+
+impl MessageAttributes {
+    /// Takes out the messages from the first place that has any.
+    fn take(
+        &self,
+        attributes: &mut Value,
+        from_events: Vec<Value>,
+        from_adk: Value,
+        is_agent: bool,
+    ) -> Vec<Value> {
+        let lists = self.lists.map(|name| list(gather(attributes, name)));
+        for messages in lists.into_iter().chain([from_events, list(from_adk)]) {
+            if !messages.is_empty() {
+                return messages;
+            }
+        }
+        match attributes.get(self.plain) {
+            Some(text) if is_agent && unpacked(text.clone()).is_string() => vec![text.clone()],
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The message that an event holds, either as one JSON text or field by field.
+fn event_message(mut fields: Map<String, Value>) -> Value {
+    match fields.shift_remove("gen_ai.event.content").map(unpacked) {
+        Some(body @ Value::Object(_)) => body,
+        _ => fields
+            .into_iter()
+            .map(|(key, field)| (key, unpacked_list(field)))
+            .collect(),
+    }
+}
+
 fn read_messages(
     attributes: &mut Value,
-    events: Vec<(String, Map<String, Value>)>,
+    events: Vec<NamedEvent>,
     seen: &mut Conversation,
     is_agent: bool,
 ) {
-    let (mut input, mut output) = (Vec::new(), Vec::new());
-    for (name, mut fields) in events {
+    let mut input = Vec::new();
+    let mut output = Vec::new();
+    for (name, fields) in events {
         let role = name
             .strip_prefix("gen_ai.")
             .and_then(|name| name.strip_suffix(".message"));
-        let mut message = || match fields.shift_remove("gen_ai.event.content").map(unpacked) {
-            Some(body @ Value::Object(_)) => body,
-            _ => std::mem::take(&mut fields)
-                .into_iter()
-                .map(|(key, field)| (key, unpacked_list(field)))
-                .collect(),
-        };
-        match (role, attributes.as_object_mut()) {
-            (Some(role), _) => {
-                let mut message = message();
-                message["role"] = role.into();
-                input.push(message);
-            }
-            _ if name == "gen_ai.choice" => output.push(message()),
-            (_, Some(attributes)) => attributes.extend(fields),
-            _ => {}
+        if let Some(role) = role {
+            let mut message = event_message(fields);
+            message["role"] = role.into();
+            input.push(message);
+        } else if name == "gen_ai.choice" {
+            output.push(event_message(fields));
+        } else if let Some(attributes) = attributes.as_object_mut() {
+            attributes.extend(fields);
         }
     }
     let mut request = unpacked(take(attributes, &["gcp.vertex.agent.llm_request"]));
     let mut response = unpacked(take(attributes, &["gcp.vertex.agent.llm_response"]));
-    let mut side = |names: [&str; 3], from_events: Vec<Value>, from_adk: Value, plain: &str| {
-        let plain = attributes
-            .get(plain)
-            .filter(|text| is_agent && unpacked((*text).clone()).is_string())
-            .cloned();
-        let found = names.map(|name| list(gather(attributes, name))).into_iter();
-        found
-            .chain([from_events, list(from_adk)])
-            .find(|messages| !messages.is_empty())
-            .unwrap_or(Vec::from_iter(plain))
-    };
-    let input = side(
-        [
-            "gen_ai.input.messages",
-            "llm.input_messages",
-            "gen_ai.prompt",
-        ],
+    let input = INPUT.take(
+        attributes,
         input,
         take(&mut request, &["contents"]),
-        "input.value",
+        is_agent,
     );
-    let output = side(
-        [
-            "gen_ai.output.messages",
-            "llm.output_messages",
-            "gen_ai.completion",
-        ],
+    let output = OUTPUT.take(
+        attributes,
         output,
         take(&mut response, &["content"]),
-        "output.value",
+        is_agent,
     );
     let instructions = [
         unpacked(take(attributes, &["gen_ai.system_instructions"])),
         take(&mut request, &["/config/system_instruction"]),
     ];
-    let messages = instructions
-        .into_iter()
-        .map(|content| (json!({"content": content}), "system"));
+    let instructions = instructions.map(|content| (json!({"content": content}), "system"));
+    let input = input.into_iter().map(|message| (message, "user"));
     // Several outputs are candidates for one answer.
-    let messages = messages.chain(input.into_iter().map(|message| (message, "user")));
-    for (message, role) in messages.chain(
-        output
-            .into_iter()
-            .take(1)
-            .map(|message| (message, "assistant")),
-    ) {
+    let answer = output.into_iter().next().map(|first| (first, "assistant"));
+    for (message, role) in instructions.into_iter().chain(input).chain(answer) {
         // One odd message is no reason to lose the other traces of its batch.
         seen.add_message(message, role).unwrap_or_default();
     }
@@ -227,14 +257,14 @@ fn read_messages(
         "llm.tools",
         "llm.request.functions",
     ] {
-        seen.add_tools(messages::definitions(gather(attributes, name)));
+        seen.add_tools(tools::definitions(gather(attributes, name)));
     }
 }
 
+/// The list of objects that a field holds as JSON text, or else the field as it is.
 fn unpacked_list(field: Value) -> Value {
-    Some(unpacked(field.clone()))
-        .filter(|parts| parts[0].is_object())
-        .unwrap_or(field)
+    let parts = unpacked(field.clone());
+    if parts[0].is_object() { parts } else { field }
 }
 
 /// Takes out the attribute `name`, or the list that was flattened into `name.0.key`.
@@ -249,14 +279,13 @@ fn gather(attributes: &mut Value, name: &str) -> Value {
             continue;
         };
         if path.starts_with(|c: char| c.is_ascii_digit()) {
-            let place = path
-                .splitn(MAX_KEY_STEPS, '.')
-                .fold(&mut tree, |node, step| {
-                    if !node.is_object() {
-                        *node = json!({});
-                    }
-                    &mut node[step]
-                });
+            let mut place = &mut tree;
+            for step in path.splitn(MAX_KEY_STEPS, '.') {
+                if !place.is_object() {
+                    *place = json!({});
+                }
+                place = &mut place[step];
+            }
             *place = value.take();
         }
     }

@@ -1,10 +1,11 @@
 //! A record of a chat log: a whole conversation, or one request to a model with its response.
 
-use callsheet_files::json::whole;
+use callsheet_core::chat::fields::{list, take, take_text};
+use callsheet_files::json::{unpacked, whole};
 use serde_json::Value;
 
-use super::{Piece, list, messages, take, take_text, unpacked};
-use crate::Conversation;
+use super::tools;
+use crate::conversation::Conversation;
 
 const MESSAGES: &[&str] = &[
     "messages",
@@ -31,15 +32,24 @@ const SESSION: &[&str] = &[
     "/metadata/session_id",
 ];
 
-/// `None` if the record has no messages.
-pub(super) fn read(mut record: Value) -> Option<Result<Piece, &'static str>> {
-    for body in ["request", "response"] {
-        record
-            .get_mut(body)
-            .into_iter()
-            .for_each(|body| *body = unpacked(body.take()));
+/// What one record of a chat log holds.
+pub(super) struct ChatRecord {
+    pub conversation: Conversation,
+    /// Whether a later record may continue the conversation.
+    pub may_continue: bool,
+}
+
+/// Reads a record. Returns `None` if it has no messages.
+pub(super) fn read(mut record: Value) -> Result<Option<ChatRecord>, &'static str> {
+    for name in ["request", "response"] {
+        if let Some(body) = record.get_mut(name) {
+            *body = unpacked(body.take());
+        }
     }
-    let asked = Some(take(&mut record, MESSAGES)).filter(|asked| !asked.is_null())?;
+    let asked = take(&mut record, MESSAGES);
+    if asked.is_null() {
+        return Ok(None);
+    }
     let answer = take(&mut record, ANSWER);
     let is_request = !answer.is_null() || record.get("request").is_some();
     let mut conversation = Conversation {
@@ -51,32 +61,27 @@ pub(super) fn read(mut record: Value) -> Option<Result<Piece, &'static str>> {
             &mut record,
             &["system", "/request/system", "/request/instructions"],
         ),
-        tools: messages::definitions(take(
+        tools: tools::definitions(take(
             &mut record,
             &["tools", "/request/tools", "/body/tools", "functions"],
         )),
         context: vec![record],
         ..Conversation::default()
     };
-    let asked = list(asked).into_iter().map(|message| (message, "user"));
-    let mut all = asked.chain(
-        list(answer)
-            .into_iter()
-            .map(|message| (message, "assistant")),
-    );
-    Some(
-        all.try_for_each(|(message, role)| conversation.add_message(message, role))
-            .map(|()| {
-                let goes_on = is_request || conversation.session.is_some();
-                if goes_on {
-                    Piece::Request(conversation)
-                } else {
-                    Piece::Whole(conversation)
-                }
-            }),
-    )
+    for message in list(asked) {
+        conversation.add_message(message, "user")?;
+    }
+    for message in list(answer) {
+        conversation.add_message(message, "assistant")?;
+    }
+    let may_continue = is_request || conversation.session.is_some();
+    Ok(Some(ChatRecord {
+        conversation,
+        may_continue,
+    }))
 }
 
+/// Takes out the log's own id for the conversation.
 pub(super) fn session(record: &mut Value) -> Option<String> {
     take_text(record, SESSION)
 }

@@ -9,20 +9,22 @@ use flate2::bufread::MultiGzDecoder;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Part, parts};
+use super::fragment::{Fragment, fragments};
 
 const BUFFER_BYTES: usize = 256 << 10;
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
+/// One JSON value of a file, usually a line.
 pub struct Record {
-    /// In the text, after any gzip is undone.
+    /// Where it starts in the text, after any gzip is undone.
     pub offset: u64,
     pub line: usize,
     pub bytes: usize,
-    pub parts: Result<Vec<Part>, Problem>,
+    pub fragments: Result<Vec<Fragment>, Problem>,
 }
 
-pub struct Records {
+/// Reads the records of one file in order.
+pub struct RecordReader {
     name: String,
     source: Source,
     /// Where the next record starts, and how many lines lie before it.
@@ -41,7 +43,7 @@ enum Source {
     },
 }
 
-impl Records {
+impl RecordReader {
     /// Reads from `position`. In a `growing` file, a last line that is not yet whole is left for later.
     pub fn open(
         path: &Path,
@@ -52,9 +54,11 @@ impl Records {
         let unreadable = |error| unreadable(name, 0, &error);
         let mut first = Vec::new();
         let mut head = open_at(path, 0).map_err(unreadable)?;
-        while first.trim_ascii().is_empty()
-            && read_line(&mut head, &mut first).map_err(unreadable)? > 0
-        {}
+        while first.trim_ascii().is_empty() {
+            if read_line(&mut head, &mut first).map_err(unreadable)? == 0 {
+                break;
+            }
+        }
         let first_line = first.trim_ascii().len();
         let source = if starts_document(&first) && (!growing || first.ends_with(b"\n")) {
             head.take(MAX_FILE_BYTES)
@@ -73,7 +77,7 @@ impl Records {
         })
     }
 
-    /// An error here ends the file. One in a record's `parts` spoils only that record.
+    /// Reads the next record. An error here ends the file, while one in the record spoils only that record.
     pub fn next_record(&mut self) -> Result<Option<Record>, Problem> {
         let (offset, line, bytes, parsed) = match &mut self.source {
             Source::Document { text, records } => {
@@ -89,10 +93,11 @@ impl Records {
                 )
             }
             Source::Lines(reader) => loop {
-                let (mut text, (offset, line)) = (Vec::new(), self.position);
+                let (offset, line) = self.position;
+                let mut text = Vec::new();
                 let bytes = read_line(reader, &mut text)
                     .map_err(|error| unreadable(&self.name, line + 1, &error))?;
-                let json = without_mark(&text).trim_ascii();
+                let json = without_byte_order_mark(&text).trim_ascii();
                 let parsed = serde_json::from_slice::<Value>(json);
                 if bytes == 0 || self.growing && !text.ends_with(b"\n") && parsed.is_err() {
                     return Ok(None);
@@ -106,16 +111,16 @@ impl Records {
                 }
             },
         };
-        let parts = match parsed {
-            Ok(value) => parts(value).map_err(str::to_owned),
+        let fragments = match parsed {
+            Ok(value) => fragments(value).map_err(str::to_owned),
             Err(error) => Err(format!("this is not valid JSON: {}", json::cause(&error))),
         };
-        let parts = parts.map_err(|cause| Problem::at_line(&self.name, line, cause));
+        let fragments = fragments.map_err(|cause| Problem::at_line(&self.name, line, cause));
         Ok(Some(Record {
             offset,
             line,
             bytes,
-            parts,
+            fragments,
         }))
     }
 }
@@ -136,6 +141,7 @@ fn unreadable(name: &str, line: usize, error: &io::Error) -> Problem {
     Problem::at_line(name, line, format!("cannot read it: {error}"))
 }
 
+/// Opens a file, gzipped or not, at an offset in its text.
 fn open_at(path: &Path, offset: u64) -> io::Result<Box<dyn BufRead>> {
     let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
     if !file.fill_buf()?.starts_with(b"\x1F\x8B") {
@@ -161,18 +167,19 @@ fn too_large() -> String {
     )
 }
 
-fn without_mark(text: &[u8]) -> &[u8] {
+fn without_byte_order_mark(text: &[u8]) -> &[u8] {
     text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
 }
 
 /// Whether a file with this first line is something other than UTF-8 with a record a line.
 fn starts_document(line: &[u8]) -> bool {
-    let line = without_mark(line).trim_ascii();
+    let line = without_byte_order_mark(line).trim_ascii();
     let is_open = || serde_json::from_slice::<IgnoredAny>(line).is_err_and(|error| error.is_eof());
     encoding_rs::Encoding::for_bom(line).is_some()
         || line.last().is_some_and(|last| b"{[,}".contains(last)) && is_open()
 }
 
+/// Splits a file that is not line-delimited into its records, from the offset `from` on.
 fn document(bytes: &[u8], name: &str, from: u64) -> Result<Source, Problem> {
     if bytes.len() as u64 >= MAX_FILE_BYTES {
         return Err(Problem::in_file(name, too_large()));

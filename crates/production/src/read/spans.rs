@@ -1,13 +1,13 @@
 //! The spans of an OTLP or Jaeger export, with their attributes as plain values.
 
+use callsheet_core::chat::fields::{take, take_list, take_text};
 use callsheet_files::json::whole;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::attributes::{Activity, Span};
-use super::{take, take_list, take_text};
 
-/// Tempo calls them batches.
+/// Where an OTLP export has its resources. Tempo calls them batches.
 const RESOURCES: &[&str] = &[
     "resourceSpans",
     "resource_spans",
@@ -17,6 +17,7 @@ const RESOURCES: &[&str] = &[
 ];
 const SCOPES: &[&str] = &["scopeSpans", "scope_spans", "instrumentationLibrarySpans"];
 
+/// Whether a record is an export of OTLP or of Jaeger.
 pub(super) fn is_export(record: &Value) -> bool {
     let has = |name: &&str| {
         record
@@ -32,30 +33,32 @@ pub(super) fn is_export(record: &Value) -> bool {
             .is_some_and(|traces| traces.iter().all(is_jaeger))
 }
 
+/// The spans of an export, by the id of their trace.
 pub(super) fn by_trace(mut record: Value) -> IndexMap<String, Vec<Span>> {
     let mut traces: IndexMap<String, Vec<Span>> = IndexMap::new();
-    let mut add = |mut span: Value, read: &dyn Fn(Value) -> Span| {
-        let trace = take_id(&mut span, &["traceId", "trace_id", "traceID"]).unwrap_or_default();
-        traces.entry(trace).or_default().push(read(span));
-    };
-    for mut scope in take_list(&mut record, RESOURCES)
-        .iter_mut()
-        .flat_map(|resource| take_list(resource, SCOPES))
-    {
-        let name = take_text(&mut scope, &["/scope/name", "/instrumentationLibrary/name"]);
-        take_list(&mut scope, &["spans"])
-            .into_iter()
-            .for_each(|span| add(span, &|span| otlp(span, name.clone())));
+    for mut resource in take_list(&mut record, RESOURCES) {
+        for mut scope in take_list(&mut resource, SCOPES) {
+            let name = take_text(&mut scope, &["/scope/name", "/instrumentationLibrary/name"]);
+            for mut span in take_list(&mut scope, &["spans"]) {
+                let trace = traces.entry(take_trace_id(&mut span)).or_default();
+                trace.push(otlp(span, name.clone()));
+            }
+        }
     }
-    for mut trace in take_list(&mut record, &["data"])
-        .into_iter()
-        .chain([record])
-    {
-        take_list(&mut trace, &["spans"])
-            .into_iter()
-            .for_each(|span| add(span, &jaeger));
+    // Jaeger exports a list of traces under `data`, or one trace by itself.
+    let mut jaeger_traces = take_list(&mut record, &["data"]);
+    jaeger_traces.push(record);
+    for mut exported in jaeger_traces {
+        for mut span in take_list(&mut exported, &["spans"]) {
+            let trace = traces.entry(take_trace_id(&mut span)).or_default();
+            trace.push(jaeger(span));
+        }
     }
     traces
+}
+
+fn take_trace_id(span: &mut Value) -> String {
+    take_id(span, &["traceId", "trace_id", "traceID"]).unwrap_or_default()
 }
 
 fn otlp(mut span: Value, scope: Option<String>) -> Span {
@@ -75,10 +78,9 @@ fn otlp(mut span: Value, scope: Option<String>) -> Span {
         time(&["startTimeUnixNano", "start_time_unix_nano"]),
         time(&["endTimeUnixNano", "end_time_unix_nano"]),
     );
-    attributes.extend(
-        take_text(&mut span, &["/status/message"])
-            .map(|cause| ("otel.status_description".into(), cause.into())),
-    );
+    if let Some(cause) = take_text(&mut span, &["/status/message"]) {
+        attributes.insert("otel.status_description".into(), cause.into());
+    }
     Span {
         id: take_id(&mut span, &["spanId", "span_id"]),
         parent: take_id(&mut span, &["parentSpanId", "parent_span_id"]),
@@ -135,7 +137,7 @@ fn jaeger(mut span: Value) -> Span {
     }
 }
 
-/// Hex means the same in either case. Tempo's base64 does not.
+/// Takes out an id. Hex is put in lower case, but Tempo's base64 is not, since its case matters.
 fn take_id(value: &mut Value, names: &[&str]) -> Option<String> {
     let id = take_text(value, names)?;
     Some(if id.bytes().all(|byte| byte.is_ascii_hexdigit()) {

@@ -5,25 +5,29 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::attributes::{Kind, Span};
-use crate::{Conversation, Event, ObservedCall};
+use super::attributes::{Span, SpanKind};
+use crate::conversation::{Conversation, Event, ObservedCall};
 
-/// Spans can name each other as parents.
+/// A limit is needed because spans can name each other as parents.
 const MAX_ANCESTORS: usize = 256;
 
 pub(super) fn conversation(trace: String, mut spans: Vec<Span>) -> Conversation {
+    // An exporter that retries delivers a span twice.
     let mut delivered = HashSet::new();
     spans.retain(|span| span.id.clone().is_none_or(|id| delivered.insert(id)));
     spans.sort_by_key(|span| (span.time.0, std::cmp::Reverse(span.time.1)));
-    let (thread, originals) = (main_thread(&spans), original_tool_spans(&spans));
+    let thread = main_thread(&spans);
+    let originals = original_tool_spans(&spans);
 
     let mut whole = Conversation {
         trace: Some(trace),
         started: spans.first().map_or(0, |span| span.time.0),
         ..Conversation::default()
     };
-    let (mut executed, mut named_tools, mut this_turn) =
-        (Vec::<(usize, ObservedCall)>::new(), Vec::new(), None);
+    // The calls that tool spans record, each with the index of its first span.
+    let mut executed: Vec<(usize, ObservedCall)> = Vec::new();
+    let mut named_tools = Vec::new();
+    let mut this_turn = None;
     for (index, span) in spans.into_iter().enumerate() {
         let mut seen = *span.activity.seen;
         whole.session = whole.session.or(seen.session.take());
@@ -51,12 +55,12 @@ pub(super) fn conversation(trace: String, mut spans: Vec<Span>) -> Conversation 
     whole
 }
 
+/// The call that a span records, if it is a tool's span.
 fn call_of(span: &Span) -> Option<&ObservedCall> {
-    span.activity
-        .seen
-        .calls()
-        .next()
-        .filter(|_| span.activity.kind == Kind::Tool)
+    if span.activity.kind != SpanKind::Tool {
+        return None;
+    }
+    span.activity.seen.calls().next()
 }
 
 fn ancestors<'a>(
@@ -83,7 +87,7 @@ fn by_id(spans: &[Span]) -> HashMap<&str, usize> {
 fn main_thread(spans: &[Span]) -> HashSet<usize> {
     let by_id = by_id(spans);
     let seen = |index: usize| &spans[index].activity.seen;
-    let of_kind = |kind: Kind| {
+    let of_kind = |kind: SpanKind| {
         let outside_tools = |index: &usize| {
             ancestors(spans, &by_id, *index).all(|above| call_of(&spans[above]).is_none())
         };
@@ -94,7 +98,7 @@ fn main_thread(spans: &[Span]) -> HashSet<usize> {
             .filter(outside_tools)
             .collect::<Vec<_>>()
     };
-    let models = of_kind(Kind::Model);
+    let models = of_kind(SpanKind::Model);
     let weight = |index: &&usize| {
         (
             !seen(**index).tools.is_empty(),
@@ -112,7 +116,7 @@ fn main_thread(spans: &[Span]) -> HashSet<usize> {
             };
             models.iter().copied().filter(belongs).collect()
         }
-        None => of_kind(Kind::Other).into_iter().take(1).collect(),
+        None => of_kind(SpanKind::Other).into_iter().take(1).collect(),
     }
 }
 
@@ -120,6 +124,7 @@ fn main_thread(spans: &[Span]) -> HashSet<usize> {
 fn original_tool_spans(spans: &[Span]) -> HashMap<usize, usize> {
     let by_id = by_id(spans);
     let mut originals: HashMap<usize, usize> = HashMap::new();
+    // The calls that have not ended yet, each with the libraries that have recorded it.
     let mut running: Vec<(usize, Vec<&Option<String>>)> = Vec::new();
     for (index, span) in spans.iter().enumerate() {
         let Some(call) = call_of(span) else { continue };
@@ -138,11 +143,12 @@ fn original_tool_spans(spans: &[Span]) -> HashMap<usize, usize> {
                 other.is_same(call) && (has_one_id(other) || !scopes.contains(&&span.scope))
             })
         });
-        let twin = twin.map(|(other, scopes)| {
+        let mut twin_index = None;
+        if let Some((other, scopes)) = twin {
             scopes.push(&span.scope);
-            *other
-        });
-        let original = wrapper.or(twin).unwrap_or(index);
+            twin_index = Some(*other);
+        }
+        let original = wrapper.or(twin_index).unwrap_or(index);
         if original == index {
             running.push((index, vec![&span.scope]));
         }

@@ -1,12 +1,17 @@
 //! Dates in their common spellings, read so that another date can be written in the same way.
+//!
+//! The names of months, the ordinals and the ranges of days are those that replies are read with. The
+//! layouts are wider, since a date of birth that is missed is a leak, while in a reply a version or an
+//! id must not be taken for a date.
 
 use std::ops::Range;
 
-use callsheet_text::{MONTHS, is_among, month};
+use callsheet_text::calendar::{
+    MONTHS, is_month_and_day, is_ordinal_ending, month, ordinal_ending,
+};
+use callsheet_text::is_among;
 
-use super::view::{View, Words};
-
-const ORDINALS: &str = "st nd rd th";
+use super::decoded::{DecodedText, Words};
 
 /// What all spellings of a date have in common, which the century is not.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -16,17 +21,19 @@ pub(super) struct Day {
     pub day: u32,
 }
 
+/// A date, and where it is written in a text.
 pub(super) struct Date {
     pub range: Range<usize>,
     day: Day,
     /// Where the year, the month and the day are written.
     parts: [Range<usize>; 3],
-    /// As in `03/04/1980`.
+    /// Whether the day and the month can be read the other way round, as in `03/04/1980`.
     may_be_swapped: bool,
 }
 
+/// The dates in a text.
 pub(super) fn within(text: &str) -> Vec<Date> {
-    find(text, &View::as_written(text).words())
+    find(text, &DecodedText::as_written(text).words())
 }
 
 /// Every day that a date in `text` may mean.
@@ -34,6 +41,7 @@ pub(super) fn days_within(text: &str) -> Vec<Day> {
     within(text).iter().flat_map(Date::readings).collect()
 }
 
+/// The dates in a text whose words are already known.
 pub(super) fn find(text: &str, words: &Words) -> Vec<Date> {
     let is_number =
         |(_, word): &(Range<usize>, Range<usize>)| text.as_bytes()[word.start].is_ascii_digit();
@@ -47,6 +55,7 @@ pub(super) fn find(text: &str, words: &Words) -> Vec<Date> {
 }
 
 impl Date {
+    /// The date that starts with the first of these words, if any.
     fn starting(text: &str, mut words: impl Iterator<Item = Range<usize>>) -> Option<Self> {
         let first = words.next()?;
         if first.len() == 8
@@ -63,7 +72,7 @@ impl Date {
             };
             return Self::of(text, cut(4, 6)).or_else(|| Self::of(text, cut(2, 4)));
         }
-        let is_filler = |word: &str| is_among(word, ORDINALS) || is_among(word, "of the 年 月");
+        let is_filler = |word: &str| is_ordinal_ending(word) || is_among(word, "of the 年 月");
         let mut parts = words.filter(|word| !is_filler(&text[word.clone()]));
         let (second, third) = (parts.next()?, parts.next()?);
         let gaps = [
@@ -73,22 +82,20 @@ impl Date {
         let is_named = [&first, &second]
             .iter()
             .any(|part| month(&text[(*part).clone()]).is_some());
-        let fits = match is_named {
-            true => gaps.iter().all(|gap| {
-                gap.len() <= 8
-                    && gap
-                        .chars()
-                        .all(|c| c.is_alphabetic() || " ,./-'".contains(c))
-            }),
-            false => {
-                gaps == ["年", "月"]
-                    || gaps[0] == gaps[1]
-                        && ["", "-", "/", "."].contains(&gaps[0].trim_matches(' '))
-            }
+        let fits = if is_named {
+            gaps.into_iter().all(may_part_named_date)
+        } else {
+            gaps == ["年", "月"]
+                || gaps[0] == gaps[1] && ["", "-", "/", "."].contains(&gaps[0].trim_matches(' '))
         };
-        fits.then(|| Self::of(text, [first, second, third]))?
+        if !fits {
+            return None;
+        }
+        Self::of(text, [first, second, third])
     }
 
+    /// Reads three parts as year, month and day if the first has four digits. Otherwise the year is
+    /// last, and the month is tried before the day.
     fn of(text: &str, written: [Range<usize>; 3]) -> Option<Self> {
         let range = written[0].start..written[2].end;
         let orders: &[[usize; 3]] =
@@ -100,20 +107,27 @@ impl Date {
         orders.iter().find_map(|order| {
             let parts = order.map(|place| written[place].clone());
             let [year, name, day] = parts.clone().map(|part| &text[part]);
-            let small = |part: &str, most| {
-                part.parse::<u32>()
-                    .ok()
-                    .filter(|n| part.len() <= 2 && (1..=most).contains(n))
+            let small = |part: &str| {
+                if part.len() <= 2 {
+                    part.parse::<i16>().ok()
+                } else {
+                    None
+                }
             };
             let year = year
                 .parse::<u32>()
                 .ok()
                 .filter(|n| year.len() == 2 || (1900..2100).contains(n))?;
-            let named = month(name).map(|number| number.unsigned_abs().into());
+            let named = month(name);
+            let month_number = named.or(small(name))?;
+            let day_number = small(day)?;
+            if !is_month_and_day(month_number, day_number) {
+                return None;
+            }
             let day = Day {
                 year: year % 100,
-                month: named.or(small(name, 12))?,
-                day: small(day, 31)?,
+                month: month_number.unsigned_abs().into(),
+                day: day_number.unsigned_abs().into(),
             };
             let may_be_swapped = named.is_none() && orders.len() > 1 && day.day <= 12;
             Some(Self {
@@ -125,6 +139,7 @@ impl Date {
         })
     }
 
+    /// The one or two days that the date may mean.
     pub fn readings(&self) -> impl Iterator<Item = Day> + use<> {
         let swapped = Day {
             month: self.day.day,
@@ -138,10 +153,8 @@ impl Date {
     pub fn respelled(&self, text: &str, other: impl Fn(Day) -> Day) -> Vec<String> {
         let new = other(self.day);
         let [year, name, day] = self.parts.clone().map(|part| &text[part]);
-        let (is_named, is_spaced) = (
-            month(name).is_some(),
-            text[self.range.clone()].contains(' '),
-        );
+        let is_named = month(name).is_some();
+        let is_spaced = text[self.range.clone()].contains(' ');
         let is_padded = day.starts_with('0')
             || name.starts_with('0')
             || day.len() == 2 && (name.len() == 2 || is_named && !is_spaced);
@@ -153,12 +166,12 @@ impl Date {
             }
         };
         let full_name = MONTHS[new.month as usize - 1];
-        let new_month = match is_named {
-            false => figures(new.month),
-            true if is_spaced && MONTHS.iter().any(|full| full.eq_ignore_ascii_case(name)) => {
-                full_name.to_owned()
-            }
-            true => full_name[..3].to_owned(),
+        let new_month = if !is_named {
+            figures(new.month)
+        } else if is_spaced && MONTHS.iter().any(|full| full.eq_ignore_ascii_case(name)) {
+            full_name.to_owned()
+        } else {
+            full_name[..3].to_owned()
         };
         let mut changes = vec![
             (
@@ -169,17 +182,8 @@ impl Date {
             (self.parts[2].clone(), figures(new.day)),
         ];
         let ordinal = self.parts[2].end..self.parts[2].end + 2;
-        if text
-            .get(ordinal.clone())
-            .is_some_and(|ending| is_among(ending, ORDINALS))
-        {
-            let ending = match new.day {
-                1 | 21 => "st",
-                2 | 22 => "nd",
-                3 | 23 => "rd",
-                _ => "th",
-            };
-            changes.push((ordinal, ending.to_owned()));
+        if text.get(ordinal.clone()).is_some_and(is_ordinal_ending) {
+            changes.push((ordinal, ordinal_ending(new.day).to_owned()));
         }
         let piece =
             |(at, real): (usize, char)| match changes.iter().find(|(part, _)| part.contains(&at)) {
@@ -196,4 +200,12 @@ impl Date {
             .map(piece)
             .collect()
     }
+}
+
+/// Whether this may stand between the parts of a date that names its month, as in "5th of March, '90".
+fn may_part_named_date(gap: &str) -> bool {
+    gap.len() <= 8
+        && gap
+            .chars()
+            .all(|c| c.is_alphabetic() || " ,./-'".contains(c))
 }

@@ -2,67 +2,72 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
-use std::ops::Range;
 
 use callsheet_text::is_among;
 
-use super::fields::{PARTICLES, is_blank};
-use super::view::{View, Words, fold};
-use super::{Kind, dates};
+use super::dates;
+use super::decoded::{DecodedText, Words, fold};
+use super::fields::is_blank;
+use super::kind::{Finding, PrivateKind};
+use super::wordforms::PARTICLES;
 
-/// In letters and digits. A longer value is replaced only where it is found.
+/// The most letters and digits of a known value. A longer one is replaced only where it is found.
 const LONGEST: usize = 256;
-/// Between two words of one value.
+/// The most bytes between two words of one value.
 const WIDEST_GAP: usize = 4;
 /// Names that are also everyday words. Alone, they count only with a capital and not as a month.
 const EVERYDAY: &str = "will may bill mark pat sue rob art ray joy hope grace faith rose page price long young white black \
     brown green gray grey day case chase cash bank banks book best good love rich park hill wood west north south king april \
     june august an do he so to in on no me my go ok man max min new low free field key way well card";
 
+/// A set of private values.
 #[derive(Default)]
-pub(super) struct Known {
-    kinds: HashMap<u64, Kind>,
+pub(super) struct KnownValues {
+    /// The kind of each value, by the hash of its folded form.
+    kinds: HashMap<u64, PrivateKind>,
     /// The length of the longest value that starts with these bytes.
     longest: HashMap<[u8; 2], usize>,
     birth_dates: HashSet<u64>,
     hasher: RandomState,
 }
 
-impl Known {
+impl KnownValues {
     pub fn len(&self) -> usize {
         self.kinds.len() + self.birth_dates.len()
     }
 
-    /// A name is also known in reverse order, without its middle, and word by word.
-    pub fn add(&mut self, value: &str, kind: Kind) {
-        let value = View::decoded(value).text;
-        if kind == Kind::Name {
-            value
-                .split([' ', ',', '-'])
-                .for_each(|word| self.insert(&fold(word), kind, 2));
+    /// Adds a value. A name is also known in reverse order, without its middle, and word by word.
+    pub fn add(&mut self, value: &str, kind: PrivateKind) {
+        let value = DecodedText::decoded(value).text;
+        if kind == PrivateKind::Name {
+            for word in value.split([' ', ',', '-']) {
+                self.insert(&fold(word), kind, 2);
+            }
         }
         self.add_whole(&value, kind, 4);
     }
 
-    /// As [`Known::add`], but only what could not be an innocent word or amount in another conversation.
-    pub fn add_distinctive(&mut self, value: &str, kind: Kind) {
-        let value = View::decoded(value).text;
+    /// As [`KnownValues::add`], but only what could not be an innocent word or amount in another conversation.
+    pub fn add_distinctive(&mut self, value: &str, kind: PrivateKind) {
+        let value = DecodedText::decoded(value).text;
         let is_word = value.chars().all(|c| c.is_ascii_alphabetic());
-        if !is_word || kind != Kind::Name && value.len() >= 8 {
-            self.add_whole(&value, kind, if kind == Kind::Name { 4 } else { 6 });
+        if !is_word || kind != PrivateKind::Name && value.len() >= 8 {
+            self.add_whole(&value, kind, if kind == PrivateKind::Name { 4 } else { 6 });
         }
     }
 
-    fn add_whole(&mut self, value: &str, kind: Kind, shortest: usize) {
-        let days = if kind == Kind::BirthDate {
+    /// Adds a value and its other spellings, if they are at least `shortest` long when folded.
+    fn add_whole(&mut self, value: &str, kind: PrivateKind, shortest: usize) {
+        let days = if kind == PrivateKind::BirthDate {
             dates::days_within(value)
         } else {
             Vec::new()
         };
         if !days.is_empty() {
-            return self
-                .birth_dates
-                .extend(days.iter().map(|day| self.hasher.hash_one(day)));
+            for day in days {
+                self.birth_dates.insert(self.hasher.hash_one(day));
+            }
+            return;
         }
         let folded = fold(value);
         self.insert(&folded, kind, shortest);
@@ -71,12 +76,12 @@ impl Known {
             .filter(|word| !word.is_empty())
             .collect();
         match (kind, words.as_slice()) {
-            (Kind::Name, [first, .., last]) => {
+            (PrivateKind::Name, [first, .., last]) => {
                 self.insert(&fold(&[*first, *last].concat()), kind, shortest);
                 self.insert(&fold(&[*last, *first].concat()), kind, shortest);
             }
             // Without its country code, which has one to three digits, and with or without a leading 0.
-            (Kind::Phone, _) if value.starts_with('+') => {
+            (PrivateKind::Phone, _) if value.starts_with('+') => {
                 for national in (1..=3).filter_map(|code| folded.get(code..)) {
                     self.insert(national, kind, 8);
                 }
@@ -85,12 +90,11 @@ impl Known {
         }
     }
 
-    fn insert(&mut self, folded: &str, kind: Kind, shortest: usize) {
-        let start = folded
-            .as_bytes()
-            .first_chunk()
-            .filter(|_| (shortest..=LONGEST).contains(&folded.len()));
-        if let Some(start) = start.filter(|_| !is_blank(folded)) {
+    fn insert(&mut self, folded: &str, kind: PrivateKind, shortest: usize) {
+        if !(shortest..=LONGEST).contains(&folded.len()) || is_blank(folded) {
+            return;
+        }
+        if let Some(start) = folded.as_bytes().first_chunk() {
             self.kinds
                 .entry(self.hasher.hash_one(folded))
                 .or_insert(kind);
@@ -99,13 +103,14 @@ impl Known {
         }
     }
 
-    pub fn find(&self, text: &str, words: &Words, found: &mut Vec<(Range<usize>, Kind)>) {
+    /// Finds every run of words in `text` that spells a known value.
+    pub fn find(&self, text: &str, words: &Words, found: &mut Vec<Finding>) {
         if !self.birth_dates.is_empty() {
             let is_known = |day| self.birth_dates.contains(&self.hasher.hash_one(day));
             let known = dates::find(text, words)
                 .into_iter()
                 .filter(|date| date.readings().any(is_known));
-            found.extend(known.map(|date| (date.range, Kind::BirthDate)));
+            found.extend(known.map(|date| (date.range, PrivateKind::BirthDate)));
         }
         let Words { folded, spans } = words;
         for (first, (start, written)) in spans.iter().enumerate() {
@@ -132,7 +137,7 @@ impl Known {
                     (is_among(value, EVERYDAY) || is_among(value, PARTICLES))
                         && (is_date || !text[written.start..].starts_with(char::is_uppercase))
                 };
-                if kind != Kind::Name || !is_plain_word() {
+                if kind != PrivateKind::Name || !is_plain_word() {
                     found.push((written.start..reached, kind));
                 }
             }

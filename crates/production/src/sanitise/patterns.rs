@@ -1,13 +1,13 @@
 //! Values that give themselves away by their shape, or by the words before them.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
 use super::checksums::{is_iban, is_luhn};
-use super::fields::PARTICLES;
-use super::{Kind, dates};
+use super::dates;
+use super::kind::{Finding, PrivateKind};
+use super::wordforms::{PARTICLES, digit_count, looks_random};
 
 /// How much of a match is a value, given the text before it. `None` is no value.
 type Accept = fn(before: &str, found: &str) -> Option<usize>;
@@ -15,120 +15,121 @@ type Accept = fn(before: &str, found: &str) -> Option<usize>;
 const LETTER: &str = r"\p{Latin}\p{Cyrillic}\p{Greek}0-9";
 
 /// Where a pattern has a group, that is the value. `\L` is a letter or digit of an address, `\P` a name's particle.
-const PATTERNS: &[(Kind, &str, Accept)] = &[
+const PATTERNS: &[(PrivateKind, &str, Accept)] = &[
     (
-        Kind::Email,
+        PrivateKind::Email,
         r"[\L][\L._%+'-]*@[\L][\L.-]*\.[\L--0-9]{2,}",
-        all,
+        whole_match,
     ),
     (
-        Kind::Email,
+        PrivateKind::Email,
         r"(?i)[\w.+-]+(?: ?[\[(]at[\])] ?| @ )[\w-]+(?:(?: ?[\[(]dot[\])] ?| dot |\.)[a-z]+)+",
-        all,
+        whole_match,
     ),
-    (Kind::Email, r"(?i)[\w.+-]+ at [\w-]+(?: dot [a-z]+)+", all),
     (
-        Kind::Email,
+        PrivateKind::Email,
+        r"(?i)[\w.+-]+ at [\w-]+(?: dot [a-z]+)+",
+        whole_match,
+    ),
+    (
+        PrivateKind::Email,
         r"[\p{Han}\w.]{1,12}@[\p{Han}\w-]{1,30}(?:\.[\p{Han}a-z]{2,3})+",
-        |_, found| {
-            (!found.is_ascii()
-                && found
-                    .split('@')
-                    .next()
-                    .is_some_and(|name| name.ends_with(|c: char| !c.is_ascii())))
-            .then_some(found.len())
-        },
+        han_email,
     ),
     (
-        Kind::Secret,
+        PrivateKind::Secret,
         r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+?)(?:-----END|$)",
-        all,
+        whole_match,
     ),
-    (Kind::Secret, r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", all),
     (
-        Kind::Secret,
+        PrivateKind::Secret,
+        r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+        whole_match,
+    ),
+    (
+        PrivateKind::Secret,
         r"\b(?:[spr]k|gh[pousr]|github_pat|glpat|xox[a-z]|xapp|hf|npm|pypi|whsec|gsk|xai|shpat)[_-][\w-]{16,}",
         random,
     ),
     (
-        Kind::Secret,
+        PrivateKind::Secret,
         r"(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|SG\.[\w-]{16,}\.[\w-]{16,}",
-        all,
+        whole_match,
     ),
     (
-        Kind::Secret,
+        PrivateKind::Secret,
         r"(?i)\b(?:bearer|basic) +([\w.~+/-]{12,}=*)",
         random,
     ),
-    (Kind::Secret, r"://[^\s/:@]*:([^\s/]+)@", all),
-    (Kind::Secret, r"[0-9a-fA-F]{32,}", all),
-    (Kind::Secret, r"[\w+/-]{32,}", |_, found| {
-        is_generated(found).then_some(found.len())
-    }),
+    (PrivateKind::Secret, r"://[^\s/:@]*:([^\s/]+)@", whole_match),
+    (PrivateKind::Secret, r"[0-9a-fA-F]{32,}", whole_match),
+    (PrivateKind::Secret, r"[\w+/-]{32,}", generated_key),
     (
-        Kind::Account,
+        PrivateKind::Account,
         r"(?i)\b[a-z]{2}\d\d(?:[ -]?[a-z0-9]){11,30}",
         iban,
     ),
     (
-        Kind::Card,
+        PrivateKind::Card,
         r"\d{4}(?:[\s._-]{1,3}\d{4}){2,7}|3\d{3}[ .-]\d{6}[ .-]\d{4,5}",
         card,
     ),
-    (Kind::Card, r"[2-6](?:[ -]?\d){12,18}", |before, found| {
-        well_apart(before, found).filter(|_| is_luhn(found) && !found.starts_with("20"))
-    }),
+    (PrivateKind::Card, r"[2-6](?:[ -]?\d){12,18}", checked_card),
     (
-        Kind::NationalId,
+        PrivateKind::NationalId,
         r"\d{3}[ .-]\d\d[ .-]\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|\d{17}[xX]|\b\d{8}-?[A-Z]\b",
-        apart,
+        not_in_number,
     ),
     (
-        Kind::NationalId,
+        PrivateKind::NationalId,
         r"(?i)\b(?:[a-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]|[a-z]{6}\d\d[a-z]\d\d[a-z]\d{3}[a-z])\b|(?-i)\b[A-Z]{5}\d{4}[A-Z]\b",
-        all,
+        whole_match,
     ),
-    (Kind::Phone, r"\+ ?\(?[1-9](?:[ ()./-]{0,2}\d){7,14}", all),
     (
-        Kind::Phone,
+        PrivateKind::Phone,
+        r"\+ ?\(?[1-9](?:[ ()./-]{0,2}\d){7,14}",
+        whole_match,
+    ),
+    (
+        PrivateKind::Phone,
         r"(?:\b1[ .-]?)?(?:\(\d{3}\) ?-?|\d{3} ?[ ./-] ?)\d{3} ?[ .-]? ?\d{4}",
-        apart,
+        not_in_number,
     ),
     (
-        Kind::Phone,
+        PrivateKind::Phone,
         r"\(?0\d{1,4}\)?(?:[ ./-]{1,3}\d{1,8}){1,5}",
         national_phone,
     ),
     (
-        Kind::Phone,
+        PrivateKind::Phone,
         r"[6-9]\d{4}[ -]\d{5}|1[3-9]\d[ -]\d{4}[ -]\d{4}|\d{3}[ -]\d{3}[ -]\d{3,4}|[6-9]\d\d(?: \d\d){3}|\(\d\d\) ?\d{4,5}-\d{4}",
-        apart,
+        not_in_number,
     ),
     (
-        Kind::Phone,
+        PrivateKind::Phone,
         r"(?i)\b(?:(?:tele|cell)?phone|mobile|cell|tel|fax|whatsapp|call|(?:call|text|reach) me|my number)\N",
         labelled,
     ),
     (
-        Kind::Account,
+        PrivateKind::Account,
         r"(?i)\b(?:account|acct|a/c|routing|sort code|iban|card)\N",
         labelled,
     ),
     (
-        Kind::NationalId,
+        PrivateKind::NationalId,
         r"(?i)\b(?:passport|ssn|social security|licen[sc]e|(?:national|tax) id|insurance)\N",
         labelled,
     ),
-    (Kind::Number, r"\d{9,}", long_number),
+    (PrivateKind::Number, r"\d{9,}", long_number),
     (
-        Kind::BirthDate,
+        PrivateKind::BirthDate,
         r"(?i)\b(?:date of birth|birth ?date|birthday|dob|I was born)(?: is| on)? (?:the )?([\w ,./'-]{6,30})",
         date,
     ),
     (
-        Kind::Name,
+        PrivateKind::Name,
         r"\b(?:I am|I'm|[Tt]his is) (\p{Lu}\p{Ll}+ (?:(?:\P) ){0,2}\p{Lu}\p{Ll}[\p{L}'-]*)",
-        all,
+        whole_match,
     ),
 ];
 
@@ -137,7 +138,7 @@ const NUMBER: &str = r"(?: ?(?:number|num|no|nr|id|is|was|at|on|[#:.*]))* ?([a-z
 
 static COMPILED: LazyLock<(RegexSet, Vec<Regex>)> = LazyLock::new(|| {
     // ASCII classes keep the search in the fast engine, and let a number touch Chinese text.
-    let source = |(_, pattern, _): &(Kind, &str, Accept)| {
+    let source = |(_, pattern, _): &(PrivateKind, &str, Accept)| {
         let pattern = pattern
             .replace(r"\N", NUMBER)
             .replace(r"\L", LETTER)
@@ -157,7 +158,7 @@ static COMPILED: LazyLock<(RegexSet, Vec<Regex>)> = LazyLock::new(|| {
     )
 });
 
-pub(super) fn find(text: &str, found: &mut Vec<(Range<usize>, Kind)>) {
+pub(super) fn find(text: &str, found: &mut Vec<Finding>) {
     // Most texts are keys and small values, which no pattern can match.
     if text.len() < 6
         || text.len() < 19
@@ -169,7 +170,8 @@ pub(super) fn find(text: &str, found: &mut Vec<(Range<usize>, Kind)>) {
     }
     let (set, each) = &*COMPILED;
     for index in set.matches(text) {
-        let ((kind, _, accept), mut from) = (PATTERNS[index], 0);
+        let (kind, _, accept) = PATTERNS[index];
+        let mut from = 0;
         while let Some(groups) = each[index].captures_at(text, from) {
             let value = groups.get(1).unwrap_or(groups.get_match());
             let splits_number =
@@ -177,14 +179,19 @@ pub(super) fn find(text: &str, found: &mut Vec<(Range<usize>, Kind)>) {
             let end =
                 accept(&text[..value.start()], value.as_str()).map(|length| value.start() + length);
             let end = end.filter(|end| !splits_number(*end));
-            found.extend(end.map(|end| (value.start()..end, kind)));
+            if let Some(end) = end {
+                found.push((value.start()..end, kind));
+                from = end;
+                continue;
+            }
             // A value may start inside what was refused, though not inside its first word.
             let first_word = value
                 .as_str()
-                .find(|c: char| !c.is_ascii_alphanumeric() && kind != Kind::Secret);
-            from = end.unwrap_or(first_word.map_or(value.end(), |end| {
-                text.ceil_char_boundary(value.start() + end + 1)
-            }));
+                .find(|c: char| !c.is_ascii_alphanumeric() && kind != PrivateKind::Secret);
+            from = match first_word {
+                Some(length) => text.ceil_char_boundary(value.start() + length + 1),
+                None => value.end(),
+            };
         }
     }
 }
@@ -193,31 +200,40 @@ fn is_digit(character: char) -> bool {
     character.is_ascii_digit()
 }
 
-pub(super) fn digits(text: &str) -> usize {
-    text.bytes().filter(u8::is_ascii_digit).count()
+/// Accepts an address whose name ends in a character that the Latin pattern does not cover.
+fn han_email(_: &str, found: &str) -> Option<usize> {
+    let (name, _) = found.split_once('@')?;
+    name.ends_with(|c: char| !c.is_ascii())
+        .then_some(found.len())
 }
 
-fn all(_: &str, found: &str) -> Option<usize> {
+fn generated_key(_: &str, found: &str) -> Option<usize> {
+    is_generated(found).then_some(found.len())
+}
+
+/// Accepts digits in any grouping if they pass a card's check and do not start as a year does.
+fn checked_card(before: &str, found: &str) -> Option<usize> {
+    if !is_luhn(found) || found.starts_with("20") {
+        return None;
+    }
+    not_in_figure(before, found)
+}
+
+fn whole_match(_: &str, found: &str) -> Option<usize> {
     Some(found.len())
 }
 
-fn apart(before: &str, found: &str) -> Option<usize> {
+/// Accepts a match that is not the tail of a longer number.
+fn not_in_number(before: &str, found: &str) -> Option<usize> {
     (!before.ends_with(is_digit)).then_some(found.len())
 }
 
-/// Not the tail of a date, a time or a decimal either, for shapes that those could have.
-fn well_apart(before: &str, found: &str) -> Option<usize> {
-    apart(
+/// Accepts a match that is not the tail of a number, a date, a time or a decimal.
+fn not_in_figure(before: &str, found: &str) -> Option<usize> {
+    not_in_number(
         before.strip_suffix(['.', ':', '-']).unwrap_or(before),
         found,
     )
-}
-
-/// Not an ordinary word, as in "the password is wrong".
-pub(super) fn looks_random(text: &str) -> bool {
-    text.chars()
-        .skip(1)
-        .any(|c| c.is_ascii_digit() || c.is_uppercase() || "!@#$%^&*".contains(c))
 }
 
 fn random(_: &str, found: &str) -> Option<usize> {
@@ -247,13 +263,14 @@ fn is_generated(text: &str) -> bool {
     !is_uuid && changes * 5 >= text.len() * 2
 }
 
+/// Accepts the longest run of whole groups that passes an IBAN's check.
 fn iban(_: &str, found: &str) -> Option<usize> {
     let ends = found
         .match_indices([' ', '-'])
         .map(|(at, _)| at)
         .chain([found.len()]);
     ends.rev()
-        .find(|end| digits(&found[..*end]) >= 8 && is_iban(&found[..*end]))
+        .find(|end| digit_count(&found[..*end]) >= 8 && is_iban(&found[..*end]))
 }
 
 fn card(before: &str, found: &str) -> Option<usize> {
@@ -262,8 +279,10 @@ fn card(before: &str, found: &str) -> Option<usize> {
         .filter(|group| !group.is_empty());
     let are_years = groups.all(|group| group.starts_with("19") || group.starts_with("20"));
     // A UUID has groups of four too.
-    (!are_years && !before.ends_with(is_digit) && (digits(found) > 12 || !before.ends_with('-')))
-        .then_some(found.len())
+    (!are_years
+        && !before.ends_with(is_digit)
+        && (digit_count(found) > 12 || !before.ends_with('-')))
+    .then_some(found.len())
 }
 
 fn is_date(text: &str) -> bool {
@@ -274,10 +293,13 @@ fn is_date(text: &str) -> bool {
 }
 
 fn national_phone(before: &str, found: &str) -> Option<usize> {
-    well_apart(before, found)
-        .filter(|_| digits(found) >= 9 && !is_date(found) && !before.ends_with(['+', ',']))
+    if digit_count(found) < 9 || is_date(found) || before.ends_with(['+', ',']) {
+        return None;
+    }
+    not_in_figure(before, found)
 }
 
+/// Accepts the number after a label such as "account", unless it is a date or an amount.
 fn labelled(_: &str, found: &str) -> Option<usize> {
     let is_amount = found
         .rsplit_once('.')

@@ -2,39 +2,57 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use super::fields::Field;
-use super::known::Known;
-use super::spared::Spared;
-use super::view::{View, has_escapes};
+use super::dates;
+use super::decoded::{DecodedText, has_escapes};
+use super::detect::find_private_values;
+use super::fields::FieldMeaning;
+use super::kept::KeptValues;
+use super::kind::{Finding, PrivateKind};
+use super::known::KnownValues;
+use super::rules::Rules;
+use super::stand_in::StandInKey;
 use super::walk::Visitor;
-use super::{Key, Kind, Rules, dates, evident};
 
+/// The visitor that replaces the private values in each text.
 pub(super) struct Replacer<'a> {
-    pub key: &'a Key,
+    pub key: &'a StandInKey,
     pub rules: &'a Rules,
-    pub known: [&'a Known; 2],
-    pub spared: &'a mut Spared,
-    pub replaced: &'a mut BTreeMap<Kind, u64>,
+    /// The values of this conversation, and those remembered from others.
+    pub known: [&'a KnownValues; 2],
+    pub kept: &'a mut KeptValues,
+    pub replaced: &'a mut BTreeMap<PrivateKind, u64>,
 }
 
-/// By the start of a character in the source: its end, and what takes its place. `None` is spared.
-type Edits = BTreeMap<usize, (usize, Option<String>)>;
+/// What becomes of one character of the source.
+struct Edit {
+    end: usize,
+    /// It is `None` if the character is part of a value that is kept.
+    stand_in: Option<String>,
+}
+
+/// The edits to a text, by the start of their characters.
+type Edits = BTreeMap<usize, Edit>;
 
 impl Visitor for Replacer<'_> {
-    fn text(&mut self, text: &str, field: Field) -> Option<String> {
-        if field == Field::Kept {
+    fn text(&mut self, text: &str, field: FieldMeaning) -> Option<String> {
+        if field == FieldMeaning::Kept {
             return None;
         }
         let mut edits = Edits::new();
-        self.edit(&View::decoded(text), field, false, &mut edits);
+        self.edit(&DecodedText::decoded(text), field, false, &mut edits);
         // In `DOMAIN\tom` there is no tab, and the user's patterns may spell out accents.
         if has_escapes(text) || !text.is_ascii() && !self.rules.patterns.is_empty() {
-            self.edit(&View::as_written(text), Field::Open, true, &mut edits);
+            self.edit(
+                &DecodedText::as_written(text),
+                FieldMeaning::Open,
+                true,
+                &mut edits,
+            );
         }
-        let (mut replaced, mut copied) = (String::new(), 0);
-        for (start, (end, stand_in)) in edits {
+        let mut replaced = String::new();
+        let mut copied = 0;
+        for (start, Edit { end, stand_in }) in edits {
             let Some(stand_in) = stand_in else { continue };
             replaced.extend([&text[copied.min(start)..start], &stand_in]);
             copied = end.max(copied);
@@ -44,8 +62,8 @@ impl Visitor for Replacer<'_> {
 }
 
 /// Of a date of birth, only the date is replaced, and not a time or a remark beside it.
-fn narrowed(text: &str, (range, kind): (Range<usize>, Kind)) -> Vec<(Range<usize>, Kind)> {
-    let dates = if kind == Kind::BirthDate {
+fn narrowed(text: &str, (range, kind): Finding) -> Vec<Finding> {
+    let dates = if kind == PrivateKind::BirthDate {
         dates::within(&text[range.clone()])
     } else {
         Vec::new()
@@ -67,24 +85,28 @@ fn narrowed(text: &str, (range, kind): (Range<usize>, Kind)) -> Vec<(Range<usize
 impl Replacer<'_> {
     /// The longest value goes first. One that overlaps it has its other characters replaced, unless this is a
     /// `second_look` at the same text.
-    fn edit(&mut self, view: &View, field: Field, second_look: bool, edits: &mut Edits) {
-        let mut found = evident(&view.text, self.rules);
-        let words = view.words();
-        self.known
-            .iter()
-            .for_each(|known| known.find(&view.text, &words, &mut found));
-        found.extend(
-            field
-                .kind(&view.text)
-                .map(|kind| (0..view.text.len(), kind)),
-        );
+    fn edit(
+        &mut self,
+        decoded: &DecodedText,
+        field: FieldMeaning,
+        second_look: bool,
+        edits: &mut Edits,
+    ) {
+        let mut found = find_private_values(&decoded.text, self.rules);
+        let words = decoded.words();
+        for known in self.known {
+            known.find(&decoded.text, &words, &mut found);
+        }
+        if let Some(kind) = field.kind(&decoded.text) {
+            found.push((0..decoded.text.len(), kind));
+        }
         let mut found: Vec<_> = found
             .into_iter()
-            .flat_map(|value| narrowed(&view.text, value))
+            .flat_map(|value| narrowed(&decoded.text, value))
             .collect();
         found.sort_by_cached_key(|(range, _)| {
             Reverse(
-                view.text[range.clone()]
+                decoded.text[range.clone()]
                     .chars()
                     .filter(|c| c.is_alphanumeric())
                     .count(),
@@ -92,12 +114,12 @@ impl Replacer<'_> {
         });
 
         for (range, kind) in found {
-            let value = &view.text[range.clone()];
+            let value = &decoded.text[range.clone()];
             let characters = value
                 .char_indices()
                 .filter(|(_, character)| character.is_alphanumeric());
             let places: Vec<_> = characters
-                .map(|(at, real)| (view.source_of(range.start + at, real), real))
+                .map(|(at, real)| (decoded.source_of(range.start + at, real), real))
                 .collect();
             let is_free: Vec<bool> = places
                 .iter()
@@ -106,29 +128,25 @@ impl Replacer<'_> {
             if !is_free.contains(&true) || second_look && is_free.contains(&false) {
                 continue;
             }
-            let is_spared = self.spared.has(value, kind);
-            if !is_spared {
+            let is_kept = self.kept.has(value, kind);
+            if !is_kept {
                 *self.replaced.entry(kind).or_default() += 1;
             }
             let stand_in = self.key.stand_in(value, kind);
-            for (((place, real), new), _) in places
-                .into_iter()
-                .zip(stand_in)
-                .zip(is_free)
-                .filter(|(_, free)| *free)
-            {
-                let (_, text) = edits
-                    .entry(place.start)
-                    .or_insert((place.end, (!is_spared).then(String::new)));
-                text.iter_mut().for_each(|text| {
-                    text.extend(new.chars().map(|new| {
-                        if real.is_uppercase() {
-                            new.to_ascii_uppercase()
-                        } else {
-                            new
-                        }
-                    }))
+            for (index, ((place, real), new)) in places.into_iter().zip(stand_in).enumerate() {
+                if !is_free[index] {
+                    continue;
+                }
+                // One character of the source may decode to several, whose stand-ins are joined.
+                let edit = edits.entry(place.start).or_insert(Edit {
+                    end: place.end,
+                    stand_in: (!is_kept).then(String::new),
                 });
+                match &mut edit.stand_in {
+                    Some(text) if real.is_uppercase() => text.push_str(&new.to_ascii_uppercase()),
+                    Some(text) => text.push_str(&new),
+                    None => {}
+                }
             }
         }
     }

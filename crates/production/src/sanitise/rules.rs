@@ -1,12 +1,13 @@
 //! `sanitise.yaml`: what the user knows to be private, or not to be.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use callsheet_core::matcher::read_regex;
+use callsheet_core::suite::Suite;
 use callsheet_files::input::{self, Item, Key, Keys, Problems, Shape};
 use regex::Regex;
 
-use super::view::fold;
+use super::decoded::{DecodedText, fold};
 
 const KEYS: Keys = &[
     Key::new("patterns", Shape::Texts)
@@ -18,12 +19,13 @@ const KEYS: Keys = &[
     Key::new("keep_fields", Shape::Texts),
 ];
 
+/// The user's additions to what is replaced, and exceptions from it.
 #[derive(Default)]
 pub struct Rules {
     pub(super) patterns: Vec<Regex>,
     pub(super) names: Vec<String>,
     pub(super) keep: Vec<String>,
-    /// Folded, and parted by spaces.
+    /// The keys of private fields, folded and parted by spaces, as `keep_fields` is too.
     pub(super) fields: String,
     pub(super) keep_fields: String,
 }
@@ -31,12 +33,22 @@ pub struct Rules {
 impl Rules {
     /// The shape of a file of rules.
     pub const SHAPE: Shape = Shape::Map(&[KEYS]);
+    /// The names that a file of rules may have. One passed over for its spelling would be a leak.
     pub const FILES: [&str; 4] = [
         "sanitise.yaml",
         "sanitise.yml",
         "sanitize.yaml",
         "sanitize.yml",
     ];
+
+    /// The file of rules in the current folder, or else in the suite's.
+    pub fn find_file(suite: Option<&Suite>) -> Option<PathBuf> {
+        let find_in = |folder: &Path| {
+            let mut paths = Self::FILES.iter().map(|name| folder.join(name));
+            paths.find(|path| path.exists())
+        };
+        find_in(Path::new("")).or_else(|| find_in(&suite?.folder))
+    }
 
     pub fn load(path: &Path) -> Result<Self, Problems> {
         let mut problems = Problems::default();
@@ -46,7 +58,7 @@ impl Rules {
                 fields
                     .names(key)
                     .iter()
-                    .map(|name| fold(&super::View::decoded(name).text))
+                    .map(|name| fold(&DecodedText::decoded(name).text))
                     .collect::<Vec<_>>()
                     .join(" ")
             };
@@ -54,12 +66,9 @@ impl Rules {
                 .get("names_file")
                 .and_then(|item| item.file_text(path.parent().unwrap_or(path)));
             let mut names = fields.names("names");
-            names.extend(
-                listed
-                    .iter()
-                    .flat_map(|text| text.lines())
-                    .map(|line| line.replace(['\t', ';'], " ")),
-            );
+            for line in listed.unwrap_or_default().lines() {
+                names.push(line.replace(['\t', ';'], " "));
+            }
             Some(Self {
                 patterns: fields.each("patterns", |item| read_regex(item, true)),
                 keep: fields.names("keep"),
@@ -70,11 +79,10 @@ impl Rules {
         };
         let rules =
             input::read_document(path, &path.display().to_string(), &mut problems, read).flatten();
-        // The file lists real names.
-        problems
-            .0
-            .iter_mut()
-            .for_each(|problem| problem.at.snippet.clear());
+        // The file lists real names, so its lines are not quoted.
+        for problem in &mut problems.0 {
+            problem.at.snippet.clear();
+        }
         problems.or_value(rules)
     }
 }

@@ -5,23 +5,25 @@
 
 use callsheet_files::digest::Digest;
 
-use super::Kind;
 use super::checksums::{is_iban, is_luhn};
 use super::dates::{self, Day};
-use super::view::fold;
+use super::decoded::fold;
+use super::kind::PrivateKind;
 
 /// The digits that the spellings of a phone number share.
 const NATIONAL_DIGITS: usize = 9;
 
-pub struct Key(String);
+/// The secret from which stand-ins are drawn.
+pub struct StandInKey(String);
 
-impl Key {
-    pub const VARIABLE: &str = "CALLSHEET_SANITISE_KEY";
+impl StandInKey {
+    const VARIABLE: &str = "CALLSHEET_SANITISE_KEY";
     const SHORTEST: usize = 32;
 
     /// The user's key if there is one, so that stand-ins are the same in every import. Otherwise a random
     /// one, which ends with the process.
-    pub fn new(given: Option<String>) -> Result<Self, String> {
+    pub fn from_environment() -> Result<Self, String> {
+        let given = std::env::var(Self::VARIABLE).ok();
         match given.filter(|key| !key.is_empty()) {
             Some(key) if key.len() >= Self::SHORTEST => Ok(Self(key)),
             Some(_) => Err(format!(
@@ -39,9 +41,10 @@ impl Key {
     }
 
     /// What takes the place of each letter and digit of `value`, in lower case: one character, except in a date.
-    pub(super) fn stand_in(&self, value: &str, kind: Kind) -> Vec<String> {
-        let may_be_date = kind == Kind::BirthDate
-            || matches!(kind, Kind::Field | Kind::Pattern) && value.contains(['-', '/', ' ']);
+    pub(super) fn stand_in(&self, value: &str, kind: PrivateKind) -> Vec<String> {
+        let may_be_date = kind == PrivateKind::BirthDate
+            || matches!(kind, PrivateKind::Field | PrivateKind::Pattern)
+                && value.contains(['-', '/', ' ']);
         let dates = if may_be_date {
             dates::within(value)
         } else {
@@ -55,41 +58,50 @@ impl Key {
         }
         let folded = fold(value);
         let text = match kind {
-            Kind::Name => value
+            PrivateKind::Name => value
                 .split(|c: char| !c.is_alphanumeric())
                 .map(|word| self.scramble(&fold(word)))
                 .collect(),
-            Kind::Email => {
-                let ending = value
-                    .rsplit_once('.')
-                    .map_or(String::new(), |(_, ending)| fold(ending));
-                let kept = if ending.len() <= 3 {
-                    ending.chars().count()
-                } else {
-                    0
-                };
-                let scrambled = self.scramble(&folded);
-                let end = folded.chars().count() - kept;
-                scrambled
-                    .chars()
-                    .take(end)
-                    .chain(folded.chars().skip(end))
-                    .collect()
-            }
+            PrivateKind::Email => self.email(value, &folded),
             _ if folded.bytes().all(|byte| byte.is_ascii_digit()) => self.number(&folded),
-            _ if folded.is_ascii() && is_iban(&folded) => {
-                let account = &self.scramble(&folded)[4..];
-                let mut checked =
-                    (2..99).map(|check| format!("{}{check:02}{account}", &folded[..2]));
-                checked
-                    .find(|iban| is_iban(iban))
-                    .unwrap_or_else(|| self.scramble(&folded))
-            }
+            _ if folded.is_ascii() && is_iban(&folded) => self.iban(&folded),
             _ => self.scramble(&folded),
         };
         text.chars().map(String::from).collect()
     }
 
+    /// An address keeps a last part as short as `com` or `uk`.
+    fn email(&self, value: &str, folded: &str) -> String {
+        let ending = value
+            .rsplit_once('.')
+            .map_or(String::new(), |(_, ending)| fold(ending));
+        let kept = if ending.len() <= 3 {
+            ending.chars().count()
+        } else {
+            0
+        };
+        let scrambled = self.scramble(folded);
+        let end = folded.chars().count() - kept;
+        scrambled
+            .chars()
+            .take(end)
+            .chain(folded.chars().skip(end))
+            .collect()
+    }
+
+    /// An IBAN keeps its country, and passes its check.
+    fn iban(&self, folded: &str) -> String {
+        let scrambled = self.scramble(folded);
+        for check in 2..99 {
+            let iban = format!("{}{check:02}{}", &folded[..2], &scrambled[4..]);
+            if is_iban(&iban) {
+                return iban;
+            }
+        }
+        scrambled
+    }
+
+    /// Endless 16-bit numbers that depend only on the key and the value.
     fn draws(&self, value: &str) -> impl Iterator<Item = u32> + use<> {
         let seed = Digest::default().text(&self.0).text(value).finish();
         (0u64..).flat_map(move |block| {
@@ -106,28 +118,23 @@ impl Key {
     /// number stays a number.
     fn scramble(&self, folded: &str) -> String {
         let mut draws = self.draws(folded);
-        let mut attempt = || {
-            let replace = |((place, real), draw): ((usize, char), u32)| {
+        loop {
+            let mut other = String::new();
+            for ((place, real), draw) in folded.chars().enumerate().zip(draws.by_ref()) {
                 let pick = |from: &[u8]| char::from(from[draw as usize % from.len()]);
-                match real {
+                other.push(match real {
                     _ if real.is_numeric() => pick(b"123456789"),
                     '\u{4e00}'..='\u{9fff}' => {
                         char::from_u32(0x4e00 + draw % 0x5000).unwrap_or('某')
                     }
                     _ if place % 2 == 0 => pick(b"bdfghjklmnprstvz"),
                     _ => pick(b"aeiou"),
-                }
-            };
-            folded
-                .chars()
-                .enumerate()
-                .zip(draws.by_ref())
-                .map(replace)
-                .collect::<String>()
-        };
-        std::iter::repeat_with(&mut attempt)
-            .find(|other| other != folded || folded.is_empty())
-            .unwrap_or_default()
+                });
+            }
+            if other != folded || folded.is_empty() {
+                return other;
+            }
+        }
     }
 
     /// A card keeps its first digit and passes its check. Other numbers agree in their last digits if the

@@ -9,9 +9,8 @@ use std::sync::LazyLock;
 use callsheet_text::is_among;
 use regex::Regex;
 
-use super::Kind;
-use super::fields::capitalised;
-use super::patterns::looks_random;
+use super::kind::{Finding, PrivateKind};
+use super::wordforms::{looks_random, name_length};
 
 const LONGEST_VALUE: usize = 200;
 const MOST_WORDS: usize = 5;
@@ -36,6 +35,7 @@ const REMARKS: &str = "wrong incorrect invalid correct right valid fine ok okay 
 /// Names that end as "misspelled" and "missing" do.
 const NOT_VERBS: &str = "mohammed muhammed mohamed alfred wilfred manfred mildred winifred irving fleming manning harding";
 
+/// The words that introduce a secret or a name. Its groups tell which, and how the value follows.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?ix-u) \b (?<own> my\ (?: (?:new|old|current)\ )? )?
         (?: (?<password> pass(?:word|wd|code|phrase) )
@@ -49,7 +49,7 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("it is valid")
 });
 
-pub(super) fn find(text: &str, found: &mut Vec<(Range<usize>, Kind)>) {
+pub(super) fn find(text: &str, found: &mut Vec<Finding>) {
     for label in LABEL.captures_iter(text) {
         let has = |group| label.name(group).is_some();
         let start = label.get_match().end();
@@ -66,23 +66,30 @@ pub(super) fn find(text: &str, found: &mut Vec<(Range<usize>, Kind)>) {
             let skipped = line.len() - line.trim_start_matches(['"', '\'', '`', '*']).len();
             let line = &line[skipped..];
             let length = if has("below") {
-                alone(line)
+                value_below_label(line)
             } else if has("password") && has("verb") {
-                generated(line).or_else(|| plain(line, has("own")))
+                generated_word(line).or_else(|| plain_words(line, has("own")))
             } else if is_secret {
-                generated(line)
+                generated_word(line)
             } else if has("username") {
-                handle(line).or_else(|| plain(line, false))
+                user_name(line).or_else(|| plain_words(line, false))
             } else {
-                name(line)
+                stated_name(line)
             };
             length.map(|length| skipped..skipped + length)
         };
-        let kind = if is_secret { Kind::Secret } else { Kind::Name };
-        found.extend(value.map(|value| (start + value.start..start + value.end, kind)));
+        let kind = if is_secret {
+            PrivateKind::Secret
+        } else {
+            PrivateKind::Name
+        };
+        if let Some(value) = value {
+            found.push((start + value.start..start + value.end, kind));
+        }
     }
 }
 
+/// Whether a word is one that a remark about a password or a name would use.
 fn is_ordinary(word: &str) -> bool {
     let lower = word.to_lowercase();
     let has_ending = word.len() >= 6
@@ -97,12 +104,13 @@ fn is_ordinary(word: &str) -> bool {
         || has_ending && !is_among(word, NOT_VERBS)
 }
 
+/// What is inside the quotes that a line starts with.
 fn quoted(line: &str) -> Option<Range<usize>> {
     let quote = line.chars().next().filter(|c| "\"'`".contains(*c))?;
     Some(1..1 + line[1..].find(quote)?)
 }
 
-/// Without the punctuation after it.
+/// The first word of a line, without the punctuation after it.
 fn first_word(line: &str) -> &str {
     let word = line
         .split(|c: char| c.is_whitespace() || "\"`".contains(c))
@@ -112,30 +120,33 @@ fn first_word(line: &str) -> &str {
 }
 
 /// The length of a first word that no dictionary has.
-fn generated(line: &str) -> Option<usize> {
+fn generated_word(line: &str) -> Option<usize> {
     let word = first_word(line);
     let is_long = word.split(['-', '_']).any(|part| part.len() >= 16);
     let is_remark = is_among(word, GRAMMAR) || is_among(word, REMARKS);
     (word.len() >= 3 && (looks_random(word) || is_long) && !is_remark).then_some(word.len())
 }
 
-fn handle(line: &str) -> Option<usize> {
+/// The length of a first word that looks like a user name, such as `mia_li`.
+fn user_name(line: &str) -> Option<usize> {
     let word = first_word(line);
-    generated(line).or(word.contains(['_', '.']).then_some(word.len()))
+    generated_word(line).or(word.contains(['_', '.']).then_some(word.len()))
 }
 
-/// The line below a label may be the next label, or a sentence.
-fn alone(line: &str) -> Option<usize> {
+/// The length of a value on the line below its label. That line may instead be the next label, or a
+/// sentence.
+fn value_below_label(line: &str) -> Option<usize> {
     let word = first_word(line);
     let after = line[word.len()..].trim();
-    generated(line)
-        .or_else(|| plain(line, false).filter(|_| after.is_empty()))
+    generated_word(line)
+        .or_else(|| plain_words(line, false).filter(|_| after.is_empty()))
         .filter(|_| !after.starts_with(':'))
 }
 
 /// Where each of the words ends that come before the first ordinary one or the first punctuation.
 fn unusual_words(line: &str) -> Vec<usize> {
-    let (mut ends, mut at) = (Vec::new(), 0);
+    let mut ends = Vec::new();
+    let mut at = 0;
     while ends.len() < MOST_WORDS {
         let word = first_word(&line[at..]);
         if !word.starts_with(char::is_alphanumeric) || is_ordinary(word) {
@@ -159,36 +170,42 @@ fn ends_clause(after: &str) -> bool {
         )
 }
 
-/// Plain words count if the clause ends with them. After "my", the first counts in any case.
-fn plain(line: &str, is_own: bool) -> Option<usize> {
-    let ends = unusual_words(line)
-        .into_iter()
-        .filter(|_| line.starts_with(char::is_alphabetic));
-    let whole = ends
-        .clone()
-        .next_back()
-        .filter(|end| ends_clause(&line[*end..]));
-    let first = ends
-        .clone()
-        .next()
-        .filter(|end| is_own && !line[..*end].ends_with("ly"));
-    whole.or(first).filter(|length| *length >= 4)
+/// The length of a value made of plain words. They count if the clause ends with them, and after "my"
+/// the first counts in any case.
+fn plain_words(line: &str, is_own: bool) -> Option<usize> {
+    if !line.starts_with(char::is_alphabetic) {
+        return None;
+    }
+    let ends = unusual_words(line);
+    let first = *ends.first()?;
+    let last = *ends.last()?;
+    let length = if ends_clause(&line[last..]) {
+        last
+    } else if is_own && !line[..first].ends_with("ly") {
+        first
+    } else {
+        return None;
+    };
+    (length >= 4).then_some(length)
 }
 
-fn name(line: &str) -> Option<usize> {
+/// The length of the name that a line starts with, in capitals or not.
+fn stated_name(line: &str) -> Option<usize> {
     let word = first_word(line);
     let is_initial = word.len() == 1 && line[1..].starts_with('.');
     if word.starts_with(char::is_uppercase)
         && (is_initial || word.contains(char::is_lowercase))
         && word != "Not"
     {
-        let end = capitalised(line);
+        let end = name_length(line);
         // As in "Kim lee".
-        let rest = line[end..]
-            .strip_prefix(' ')
-            .filter(|_| end == word.len())
-            .and_then(|rest| plain(rest, false));
-        return Some(rest.map_or(end, |length| end + 1 + length));
+        if end == word.len()
+            && let Some(rest) = line[end..].strip_prefix(' ')
+            && let Some(length) = plain_words(rest, false)
+        {
+            return Some(end + 1 + length);
+        }
+        return Some(end);
     }
     let ends = unusual_words(line);
     let end = *ends

@@ -5,32 +5,36 @@ use std::ops::Range;
 use callsheet_text::is_among;
 use serde_json::{Map, Value};
 
-use super::fields::Field;
+use super::fields::FieldMeaning;
+use super::kind::{Finding, PrivateKind};
+use super::rules::Rules;
 use super::stated::GRAMMAR;
-use super::{Kind, Rules};
 
 const SEPARATORS: [char; 4] = ['\t', '|', ',', ';'];
 const LONGEST_HEADER: usize = 60;
 
+/// What a table's header says about the rows below it.
 struct Table {
     separator: char,
-    columns: Vec<Field>,
-    /// Each row is a key and its value.
+    columns: Vec<FieldMeaning>,
+    /// Whether each row is a key and its value.
     is_upright: bool,
 }
 
 struct Row {
-    /// Without their padding and quotes.
+    /// Where each cell is, without its padding and quotes.
     cells: Vec<Range<usize>>,
     /// Where the next row starts.
     next: usize,
 }
 
-pub(super) fn find(text: &str, rules: &Rules, found: &mut Vec<(Range<usize>, Kind)>) {
+pub(super) fn find(text: &str, rules: &Rules, found: &mut Vec<Finding>) {
     if !text.contains(['\n', '\r']) {
         return;
     }
-    let (mut table, mut at, mut after_gap) = (None::<Table>, 0, false);
+    let mut table: Option<Table> = None;
+    let mut at = 0;
+    let mut after_gap = false;
     while let Some(line) = text[at..].split_inclusive(['\n', '\r']).next() {
         // An empty row, or the rule below a header.
         if !line.contains(char::is_alphanumeric) {
@@ -45,14 +49,18 @@ pub(super) fn find(text: &str, rules: &Rules, found: &mut Vec<(Range<usize>, Kin
             .then(|| Table::headed(line, rules))
             .flatten();
         // A row with the role `customer` in it is no header.
-        let header = header
-            .filter(|new| row.is_none() || new.columns.iter().any(|c| matches!(c, Field::Is(_))));
+        let header = header.filter(|new| {
+            row.is_none() || new.columns.iter().any(|c| matches!(c, FieldMeaning::Is(_)))
+        });
         match (&table, row) {
             (Some(table), Some(row)) if header.is_none() => {
                 table.find_in(text, &row, rules, found);
                 at = row.next;
             }
-            _ => (table, at) = (header, at + line.len()),
+            _ => {
+                table = header;
+                at += line.len();
+            }
         }
         after_gap = false;
     }
@@ -84,14 +92,14 @@ impl Table {
             .iter()
             .map(|name| ((*name).to_owned(), Value::Null))
             .collect();
-        let columns: Vec<Field> = names
+        let columns: Vec<FieldMeaning> = names
             .iter()
-            .map(|name| Field::of(&[name], Some(&record), rules))
+            .map(|name| FieldMeaning::of(&[name], Some(&record), rules))
             .collect();
         let is_upright = matches!(names[..], [_, second] if is_among(second, "value details"));
         let is_private = columns
             .iter()
-            .any(|column| !matches!(column, Field::Open | Field::Kept));
+            .any(|column| !matches!(column, FieldMeaning::Open | FieldMeaning::Kept));
         (is_private || is_upright).then_some(Self {
             separator,
             columns,
@@ -99,6 +107,7 @@ impl Table {
         })
     }
 
+    /// The row that starts at `start`, unless the table has ended there.
     fn row(&self, text: &str, start: usize, line: &str, after_gap: bool) -> Option<Row> {
         let row = Row::at(text, start, self.separator);
         if !text[start..row.next].contains(self.separator) {
@@ -113,11 +122,14 @@ impl Table {
         is_row.then_some(row)
     }
 
-    fn find_in(&self, text: &str, row: &Row, rules: &Rules, found: &mut Vec<(Range<usize>, Kind)>) {
+    fn find_in(&self, text: &str, row: &Row, rules: &Rules, found: &mut Vec<Finding>) {
         let upright;
         let columns = match row.cells.first() {
             Some(key) if self.is_upright => {
-                upright = [Field::Open, Field::of(&[&text[key.clone()]], None, rules)];
+                upright = [
+                    FieldMeaning::Open,
+                    FieldMeaning::of(&[&text[key.clone()]], None, rules),
+                ];
                 &upright[..]
             }
             _ => &self.columns[..],
@@ -125,13 +137,16 @@ impl Table {
         let mut name_before = None;
         for (cell, field) in row.cells.iter().zip(columns) {
             let kind = field.kind(&text[cell.clone()]);
-            found.extend(kind.map(|kind| (cell.clone(), kind)));
+            if let Some(kind) = kind {
+                found.push((cell.clone(), kind));
+            }
             // Side by side, a first and a last name make a full one, which other conversations may have.
-            let name = (kind == Some(Kind::Name)).then_some(cell.start);
-            found.extend(
-                name.and(name_before)
-                    .map(|start| (start..cell.end, Kind::Name)),
-            );
+            let name = (kind == Some(PrivateKind::Name)).then_some(cell.start);
+            if name.is_some()
+                && let Some(start) = name_before
+            {
+                found.push((start..cell.end, PrivateKind::Name));
+            }
             name_before = name;
         }
     }
@@ -153,9 +168,10 @@ fn remarks(cells: &[&str], line: &str, separator: char) -> usize {
 }
 
 impl Row {
-    /// The `csv` crate does not say where a cell is, which replacing needs.
+    /// Splits the row at `start`. The `csv` crate does not say where a cell is, which replacing needs.
     fn at(text: &str, start: usize, separator: char) -> Self {
-        let (mut cells, mut at) = (Vec::new(), start);
+        let mut cells = Vec::new();
+        let mut at = start;
         let indented = text[start..].trim_start_matches(' ');
         if separator == '|' && indented.starts_with('|') {
             at = text.len() - indented.len() + 1;

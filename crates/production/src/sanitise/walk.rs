@@ -3,106 +3,124 @@
 use callsheet_files::json::embedded;
 use serde_json::{Map, Value};
 
-use super::Rules;
-use super::fields::Field;
-use crate::{Conversation, Event};
+use super::fields::FieldMeaning;
+use super::kind::PrivateKind;
+use super::rules::Rules;
+use crate::conversation::{Conversation, Event};
 
 /// JSON inside a string is opened this many levels down. Deeper, it is read as text.
 const MAX_DEPTH: usize = 100;
 
+/// What a [`Walk`] does with each text.
 pub(super) trait Visitor {
     /// The text to put in its place, if any.
-    fn text(&mut self, text: &str, field: Field) -> Option<String>;
+    fn text(&mut self, text: &str, field: FieldMeaning) -> Option<String>;
 
     /// The values of the name fields of one record.
     fn name_parts(&mut self, _parts: &[&str]) {}
 }
 
+/// Takes a visitor through texts, numbers and keys, and puts in the replacements that it gives.
 pub(super) struct Walk<'a, V> {
     pub rules: &'a Rules,
     pub visitor: V,
 }
 
 impl<V: Visitor> Walk<'_, V> {
-    pub fn said_and_done(&mut self, conversation: &mut Conversation) {
+    /// Visits the events and the instructions.
+    pub fn conversation(&mut self, conversation: &mut Conversation) {
         for event in &mut conversation.events {
             match event {
                 Event::User(text) | Event::Aside(text) | Event::Reply(text) => {
-                    _ = self.string(text, &[], Field::Open)
+                    self.string(text, &[], FieldMeaning::Open);
                 }
                 Event::Call(call) => {
                     for value in call.args.iter_mut().chain(&mut call.result) {
-                        self.value(value, &[&call.tool], Field::Open);
+                        self.value(value, &[&call.tool], FieldMeaning::Open);
                     }
                 }
             }
         }
-        conversation
-            .instructions
-            .iter_mut()
-            .for_each(|text| _ = self.string(text, &[], Field::Open));
+        if let Some(text) = &mut conversation.instructions {
+            self.string(text, &[], FieldMeaning::Open);
+        }
     }
 
+    /// Visits a tool's definition.
     pub fn definition(&mut self, description: &mut String, parameters: &mut Value) {
-        self.string(description, &[], Field::Open);
-        self.value(parameters, &[], Field::Schema);
+        self.string(description, &[], FieldMeaning::Open);
+        self.value(parameters, &[], FieldMeaning::Schema);
     }
 
-    /// Whether anything changed.
-    pub fn value(&mut self, value: &mut Value, path: &[&str], field: Field) -> bool {
+    /// Visits a value below the keys in `path`, and returns whether anything changed.
+    pub fn value(&mut self, value: &mut Value, path: &[&str], field: FieldMeaning) -> bool {
         match value {
             Value::String(text) => self.string(text, path, field),
             Value::Number(number) => {
-                let replaced = self.visitor.text(&number.to_string(), field);
-                replaced
-                    .map(|text| *value = text.parse().map_or(Value::String(text), Value::Number))
-                    .is_some()
+                let Some(text) = self.visitor.text(&number.to_string(), field) else {
+                    return false;
+                };
+                *value = text.parse().map_or(Value::String(text), Value::Number);
+                true
             }
             Value::Array(items) => {
-                items
-                    .iter_mut()
-                    .filter_map(|item| self.value(item, path, field).then_some(()))
-                    .count()
-                    > 0
+                let mut changed = false;
+                for item in items {
+                    changed |= self.value(item, path, field);
+                }
+                changed
             }
             Value::Object(record) => self.record(record, path, field),
             Value::Null | Value::Bool(_) => false,
         }
     }
 
-    fn string(&mut self, text: &mut String, path: &[&str], field: Field) -> bool {
+    fn string(&mut self, text: &mut String, path: &[&str], field: FieldMeaning) -> bool {
         let replaced = match embedded(text).filter(|_| path.len() < MAX_DEPTH) {
             Some(mut inner) => self
                 .value(&mut inner, path, field)
                 .then(|| inner.to_string()),
             None => self.visitor.text(text, field),
         };
-        replaced.map(|replaced| *text = replaced).is_some()
+        let Some(replaced) = replaced else {
+            return false;
+        };
+        *text = replaced;
+        true
     }
 
-    fn record(&mut self, record: &mut Map<String, Value>, path: &[&str], above: Field) -> bool {
-        let field =
-            |key: &String| match Field::of(&[path, &[key]].concat(), Some(record), self.rules) {
-                _ if above.is_inherited() => above,
-                // As in `phone: {home: …}`.
-                Field::Open if above.covers(key) => above,
-                own => own,
-            };
-        let fields: Vec<Field> = record.keys().map(field).collect();
-        let is_name = |(value, field): (&'_ Value, &Field)| {
-            *field == Field::Is(super::Kind::Name) && value.is_string()
+    fn record(
+        &mut self,
+        record: &mut Map<String, Value>,
+        path: &[&str],
+        above: FieldMeaning,
+    ) -> bool {
+        let field = |key: &String| match FieldMeaning::of(
+            &[path, &[key]].concat(),
+            Some(record),
+            self.rules,
+        ) {
+            _ if above.is_inherited() => above,
+            // As in `phone: {home: …}`.
+            FieldMeaning::Open if above.covers(key) => above,
+            own => own,
         };
-        let names = record
-            .values()
-            .zip(&fields)
-            .filter(|pair| is_name(*pair))
-            .filter_map(|(value, _)| value.as_str());
-        self.visitor.name_parts(&names.collect::<Vec<_>>());
+        let fields: Vec<FieldMeaning> = record.keys().map(field).collect();
+        let mut names = Vec::new();
+        for (value, field) in record.values().zip(&fields) {
+            if *field == FieldMeaning::Is(PrivateKind::Name)
+                && let Some(name) = value.as_str()
+            {
+                names.push(name);
+            }
+        }
+        self.visitor.name_parts(&names);
 
-        let (mut changed, mut keys) = (false, Vec::new());
+        let mut changed = false;
+        let mut keys = Vec::new();
         for ((key, value), field) in record.iter_mut().zip(fields) {
             changed |= self.value(value, &[path, &[key]].concat(), field);
-            keys.push(self.visitor.text(key, Field::Open));
+            keys.push(self.visitor.text(key, FieldMeaning::Open));
         }
         if keys.iter().any(Option::is_some) {
             let entries = std::mem::take(record).into_iter().zip(keys);

@@ -3,6 +3,7 @@
 use prost::{Message, Oneof};
 use serde_json::{Value, json};
 
+/// Decodes an export. Returns `None` if the body is not one.
 pub(super) fn export_as_json(body: &[u8]) -> Option<Value> {
     let scope = |spans: ScopeSpans| {
         let name = spans.scope.map(|scope| scope.name);
@@ -13,20 +14,14 @@ pub(super) fn export_as_json(body: &[u8]) -> Option<Value> {
     };
     let resource =
         |spans: ResourceSpans| wrap("scopeSpans", spans.scopes.into_iter().map(scope).collect());
-    Some(wrap(
-        "resourceSpans",
-        Export::decode(body)
-            .ok()?
-            .resources
-            .into_iter()
-            .map(resource)
-            .collect(),
-    ))
+    let export = Export::decode(body).ok()?;
+    let resources = export.resources.into_iter().map(resource).collect();
+    Some(wrap("resourceSpans", resources))
 }
 
 /// The body of a refusal: a `google.rpc.Status`.
 pub(super) fn refusal(message: &str) -> Vec<u8> {
-    Status {
+    ProtoStatus {
         message: message.to_owned(),
     }
     .encode_to_vec()
@@ -36,9 +31,9 @@ fn wrap(key: &str, value: Value) -> Value {
     Value::from_iter([(key, value)])
 }
 
-fn span(span: Span) -> Value {
+fn span(span: ProtoSpan) -> Value {
     let hex = |id: &[u8]| Value::String(id.iter().map(|byte| format!("{byte:02x}")).collect());
-    let event = |event: Event| {
+    let event = |event: ProtoEvent| {
         Value::from_iter([
             ("name", event.name.into()),
             ("attributes", pairs(event.attributes)),
@@ -72,15 +67,15 @@ fn pairs(pairs: Vec<KeyValue>) -> Value {
 
 fn any(value: AnyValue) -> Value {
     match value.value {
-        Some(Typed::Text(text)) => wrap("stringValue", text.into()),
-        Some(Typed::Flag(flag)) => wrap("boolValue", flag.into()),
-        Some(Typed::Whole(number)) => wrap("intValue", number.into()),
-        Some(Typed::Real(number)) => wrap("doubleValue", number.into()),
-        Some(Typed::List(list)) => wrap(
+        Some(ProtoValue::Text(text)) => wrap("stringValue", text.into()),
+        Some(ProtoValue::Flag(flag)) => wrap("boolValue", flag.into()),
+        Some(ProtoValue::Whole(number)) => wrap("intValue", number.into()),
+        Some(ProtoValue::Real(number)) => wrap("doubleValue", number.into()),
+        Some(ProtoValue::List(list)) => wrap(
             "arrayValue",
             wrap("values", list.values.into_iter().map(any).collect()),
         ),
-        Some(Typed::Map(map)) => wrap("kvlistValue", wrap("values", pairs(map.values))),
+        Some(ProtoValue::Map(map)) => wrap("kvlistValue", wrap("values", pairs(map.values))),
         None => Value::Null,
     }
 }
@@ -102,7 +97,7 @@ struct ScopeSpans {
     #[prost(message, optional, tag = "1")]
     scope: Option<Scope>,
     #[prost(message, repeated, tag = "2")]
-    spans: Vec<Span>,
+    spans: Vec<ProtoSpan>,
 }
 
 #[derive(Message)]
@@ -112,7 +107,7 @@ struct Scope {
 }
 
 #[derive(Message)]
-struct Span {
+struct ProtoSpan {
     #[prost(bytes = "vec", tag = "1")]
     trace_id: Vec<u8>,
     #[prost(bytes = "vec", tag = "2")]
@@ -128,13 +123,13 @@ struct Span {
     #[prost(message, repeated, tag = "9")]
     attributes: Vec<KeyValue>,
     #[prost(message, repeated, tag = "11")]
-    events: Vec<Event>,
+    events: Vec<ProtoEvent>,
     #[prost(message, optional, tag = "15")]
-    status: Option<Status>,
+    status: Option<ProtoStatus>,
 }
 
 #[derive(Message)]
-struct Event {
+struct ProtoEvent {
     #[prost(string, tag = "2")]
     name: String,
     #[prost(message, repeated, tag = "3")]
@@ -143,7 +138,7 @@ struct Event {
 
 /// A span's status and a response's both have their message in field 2.
 #[derive(Message)]
-struct Status {
+struct ProtoStatus {
     #[prost(string, tag = "2")]
     message: String,
 }
@@ -158,12 +153,12 @@ struct KeyValue {
 
 #[derive(Message)]
 struct AnyValue {
-    #[prost(oneof = "Typed", tags = "1, 2, 3, 4, 5, 6")]
-    value: Option<Typed>,
+    #[prost(oneof = "ProtoValue", tags = "1, 2, 3, 4, 5, 6")]
+    value: Option<ProtoValue>,
 }
 
 #[derive(Oneof)]
-enum Typed {
+enum ProtoValue {
     #[prost(string, tag = "1")]
     Text(String),
     #[prost(bool, tag = "2")]

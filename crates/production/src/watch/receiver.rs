@@ -18,7 +18,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::JoinHandle;
 
 use super::protobuf;
-use crate::read::{Assembler, Part, parts};
+use crate::read::{Assembler, Fragment, fragments};
 
 /// Of one request, after any gzip is undone.
 const MAX_BODY_BYTES: usize = 64 << 20;
@@ -26,6 +26,7 @@ const TOO_LARGE: (StatusCode, &str) = (StatusCode::PAYLOAD_TOO_LARGE, "a request
 const PROTOBUF: &str = "application/x-protobuf";
 const JSON: &str = "application/json";
 
+/// A server that holds the traces it is sent until they are drained. It stops when it is dropped.
 pub(super) struct Receiver {
     pub address: SocketAddr,
     deliveries: mpsc::UnboundedReceiver<Delivery>,
@@ -33,7 +34,7 @@ pub(super) struct Receiver {
 }
 
 /// A request's traces, with the room that they take up while the judge is busy.
-type Delivery = (Vec<Part>, OwnedSemaphorePermit);
+type Delivery = (Vec<Fragment>, OwnedSemaphorePermit);
 
 #[derive(Clone)]
 struct Inbox {
@@ -66,11 +67,11 @@ impl Receiver {
     }
 
     pub fn drain_into(&mut self, assembler: &mut Assembler) {
-        while let Ok((parts, room)) = self.deliveries.try_recv() {
-            let bytes = room.num_permits() / parts.len().max(1);
-            parts
-                .into_iter()
-                .for_each(|part| assembler.add(part, None, bytes));
+        while let Ok((fragments, room)) = self.deliveries.try_recv() {
+            let bytes = room.num_permits() / fragments.len().max(1);
+            for part in fragments {
+                assembler.add(part, None, bytes);
+            }
         }
     }
 }
@@ -160,10 +161,10 @@ fn accept(
     let export = export.ok_or(bad(
         "the body is not an OTLP trace export, with gzip or no compression",
     ))?;
-    let parts = if export == serde_json::json!({}) {
+    let fragments = if export == serde_json::json!({}) {
         Vec::new()
     } else {
-        parts(export).map_err(bad)?
+        fragments(export).map_err(bad)?
     };
-    inbox.deliveries.send((parts, room)).map_err(|_| busy)
+    inbox.deliveries.send((fragments, room)).map_err(|_| busy)
 }

@@ -16,7 +16,8 @@ const MOST_SLACK_TO_SPLIT: usize = 5;
 /// Rounding may only let a pair through to the exact test.
 const MARGIN: f64 = 0.01;
 
-pub(super) struct Index {
+/// Sets of word numbers, numbered from 0 in the order in which they were added.
+pub(super) struct SetIndex {
     threshold: f64,
     /// The share of two similar sets' sizes, added up, that may be words which only one has.
     differing: f64,
@@ -26,6 +27,7 @@ pub(super) struct Index {
     by_word: Vec<Node>,
 }
 
+/// The list of the sets that have one word, or one sequence of words, near their start.
 #[derive(Default)]
 #[repr(align(64))] // One cache line
 struct Node {
@@ -53,7 +55,7 @@ struct Cursor<'a> {
     depth: usize,
 }
 
-impl Index {
+impl SetIndex {
     pub fn new(threshold: f64) -> Self {
         let differing = (1.0 - threshold) / (1.0 + threshold);
         Self {
@@ -83,21 +85,21 @@ impl Index {
         black_box(wanted.iter().fold(0, |bits, entry| bits ^ entry.number));
     }
 
+    /// The number of a set that is similar to this one.
     pub fn find(&self, set: &[u32]) -> Option<usize> {
-        self.lists_for([set])
-            .into_iter()
-            .find_map(|(node, cursor)| {
-                let own = self.entry(cursor, 0);
-                let is_match = |other: &&Entry| {
-                    (own.later ^ other.later).count_ones() as f32 <= own.room + other.room
-                        && self.are_similar(set, self.set(other.number))
-                };
-                let found = node
-                    .candidates(own.room)
-                    .into_iter()
-                    .find_map(|entries| entries.iter().find(is_match));
-                found.map(|entry| entry.number as usize)
-            })
+        for (node, cursor) in self.lists_for([set]) {
+            let own = self.entry(cursor, 0);
+            let is_match = |other: &&Entry| {
+                (own.later ^ other.later).count_ones() as f32 <= own.room + other.room
+                    && self.are_similar(set, self.set(other.number))
+            };
+            for entries in node.candidates(own.room) {
+                if let Some(entry) = entries.iter().find(is_match) {
+                    return Some(entry.number as usize);
+                }
+            }
+        }
+        None
     }
 
     pub fn add_if_new(&mut self, set: &[u32]) -> Option<usize> {
@@ -162,27 +164,29 @@ impl Index {
         lists
     }
 
+    /// Lists a set in a node, or in its branches if the node has been split.
     fn add_below(&self, node: &mut Node, cursor: Cursor, number: u32) {
         let slack = self.slack(cursor.set.len());
         let shares_another = cursor.set.len() - slack > cursor.depth;
         let can_descend = shares_another && slack <= MOST_SLACK_TO_SPLIT && cursor.depth < DEEPEST;
-        if let Some(branches) = node.branches.as_mut().filter(|_| can_descend) {
-            self.next_shared(cursor)
-                .for_each(|next| self.add_below(&mut branches[next.branch()], next, number));
+        if can_descend && let Some(branches) = &mut node.branches {
+            for next in self.next_shared(cursor) {
+                self.add_below(&mut branches[next.branch()], next, number);
+            }
             return;
         }
         let entry = self.entry(cursor, number);
         if entry.room < 0.0 {
-            &mut node.tight
+            node.tight.push(entry);
         } else {
-            &mut node.roomy
+            node.roomy.push(entry);
         }
-        .push(entry);
         if can_descend && node.roomy.len() + node.tight.len() >= LONG_LIST {
             self.split(node, cursor.depth);
         }
     }
 
+    /// Gives a node branches, and lists its sets again.
     fn split(&self, node: &mut Node, depth: usize) {
         let whole = std::mem::replace(
             node,
@@ -219,9 +223,10 @@ impl Index {
     }
 
     fn entry(&self, cursor: Cursor, number: u32) -> Entry {
-        let later = cursor.set[cursor.at + 1..]
-            .iter()
-            .fold(0, |bits, word| bits | 1 << (word % 64));
+        let mut later = 0;
+        for word in &cursor.set[cursor.at + 1..] {
+            later |= 1 << (word % 64);
+        }
         Entry {
             later,
             room: self.room(cursor),
@@ -242,6 +247,7 @@ impl Index {
         &self.words[self.starts[number as usize]..self.starts[number as usize + 1]]
     }
 
+    /// The exact test. It stops early once too many words differ.
     fn are_similar(&self, left: &[u32], right: &[u32]) -> bool {
         let sizes = left.len() + right.len();
         let most_differing = (self.differing * sizes as f64 + MARGIN) as usize;

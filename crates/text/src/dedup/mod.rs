@@ -6,10 +6,11 @@ mod index;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use index::Index;
+use index::SetIndex;
 
-use super::each_word;
+use super::words::each_word;
 
+/// The overlap from which two texts are near-duplicates, unless the user sets another.
 pub const DEFAULT_THRESHOLD: f64 = 0.8;
 
 /// How many texts are read to learn which words are rare. That affects only the speed.
@@ -19,8 +20,10 @@ const SOUGHT_AT_ONCE: usize = 16;
 
 /// For each text, the position of an earlier kept text that it repeats. `None` means that it is kept.
 pub fn duplicates(texts: &[impl AsRef<str> + Sync], threshold: f64) -> Vec<Option<usize>> {
-    let mut index = Index::new(threshold);
-    let (mut originals, mut positions) = (Vec::with_capacity(texts.len()), Vec::new());
+    let mut index = SetIndex::new(threshold);
+    let mut originals = Vec::with_capacity(texts.len());
+    // The position in `texts` of each set in the index.
+    let mut positions = Vec::new();
     let (sender, receiver) = std::sync::mpsc::sync_channel(2);
     std::thread::scope(|scope| {
         // One thread reads words while this one searches, and each keeps its own data in its cache.
@@ -32,9 +35,11 @@ pub fn duplicates(texts: &[impl AsRef<str> + Sync], threshold: f64) -> Vec<Optio
                     .step_by(texts.len() / SAMPLE + 1)
                     .map(AsRef::as_ref),
             );
-            texts
-                .chunks(READ_AT_ONCE)
-                .try_for_each(|texts| sender.send(vocabulary.read_all(texts)))
+            for chunk in texts.chunks(READ_AT_ONCE) {
+                if sender.send(vocabulary.read_all(chunk)).is_err() {
+                    break;
+                }
+            }
         });
         for (words, spans) in receiver {
             for spans in spans.chunks(SOUGHT_AT_ONCE) {
@@ -42,7 +47,9 @@ pub fn duplicates(texts: &[impl AsRef<str> + Sync], threshold: f64) -> Vec<Optio
                 index.prepare_for(sets.clone());
                 for set in sets {
                     let original = index.add_if_new(set).map(|number| positions[number]);
-                    positions.extend(original.is_none().then_some(originals.len()));
+                    if original.is_none() {
+                        positions.push(originals.len());
+                    }
                     originals.push(original);
                 }
             }
@@ -54,7 +61,7 @@ pub fn duplicates(texts: &[impl AsRef<str> + Sync], threshold: f64) -> Vec<Optio
 /// The texts kept so far, numbered from 0 in the order in which they were added.
 pub struct Kept {
     vocabulary: Vocabulary,
-    index: Index,
+    index: SetIndex,
 }
 
 impl Kept {
@@ -62,7 +69,7 @@ impl Kept {
     pub fn new(threshold: f64) -> Self {
         Self {
             vocabulary: Vocabulary::default(),
-            index: Index::new(threshold),
+            index: SetIndex::new(threshold),
         }
     }
 
@@ -82,6 +89,7 @@ impl Kept {
     }
 }
 
+/// Turns texts into sets of word numbers.
 #[derive(Default)]
 struct Vocabulary {
     /// A word that is met later has a higher number, and is taken to be rarer.
@@ -93,7 +101,8 @@ struct Vocabulary {
 impl Vocabulary {
     /// The texts' sets end to end, and where each is.
     fn read_all(&mut self, texts: &[impl AsRef<str>]) -> (Vec<u32>, Vec<Range<usize>>) {
-        let (mut words, mut spans) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut spans = Vec::new();
         for text in texts {
             let start = words.len();
             words.extend(self.read(text.as_ref()));
@@ -122,20 +131,22 @@ impl Vocabulary {
         set
     }
 
+    /// Numbers the words of a sample from the commonest to the rarest.
     fn learn_word_order<'a>(&mut self, sample: impl Iterator<Item = &'a str>) {
         let mut counts = Vec::new();
         for text in sample {
             self.read(text);
             counts.resize(self.numbers.len(), 0u32);
-            self.set.iter().for_each(|&word| counts[word as usize] += 1);
+            for &word in &self.set {
+                counts[word as usize] += 1;
+            }
         }
         let mut numbers: Vec<&mut u32> = self.numbers.values_mut().collect();
         numbers.sort_unstable_by_key(|number| {
             (std::cmp::Reverse(counts[**number as usize]), **number)
         });
-        numbers
-            .into_iter()
-            .zip(0..)
-            .for_each(|(number, rank)| *number = rank);
+        for (number, rank) in numbers.into_iter().zip(0..) {
+            *number = rank;
+        }
     }
 }

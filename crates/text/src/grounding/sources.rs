@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::dates::{Day, dates, shift};
 use crate::passage::Passage;
-use crate::token::Kind;
+use crate::token::TokenKind;
 
 /// A longer text is a document: its numbers may be quoted, but not subtracted from each other.
 const LONGEST_MESSAGE: usize = 1000;
@@ -17,12 +17,13 @@ const WIDEST_RECORD: usize = 32;
 pub(super) const CODE_LENGTHS: std::ops::RangeInclusive<usize> = 5..=8;
 
 /// A number's size in millionths, so that sums compare exactly. A debit may be told as a positive amount.
-pub(super) type Size = i128;
+pub(super) type Millionths = i128;
 
-pub(super) fn size(value: f64) -> Size {
-    (value.abs().min(1e30) * 1e6).round() as Size
+pub(super) fn millionths(value: f64) -> Millionths {
+    (value.abs().min(1e30) * 1e6).round() as Millionths
 }
 
+/// The values in all that an agent was told, and in what its tools returned.
 #[derive(Debug, Clone, Default)]
 pub struct Sources {
     /// In lower case, with the runs of digits inside them and the last four of each.
@@ -33,18 +34,20 @@ pub struct Sources {
     /// Spans in days that a message names, by which a date may be moved.
     pub(super) shifts: BTreeSet<i32>,
     /// Numbers that may be quoted.
-    pub(super) numbers: BTreeSet<Size>,
+    pub(super) numbers: BTreeSet<Millionths>,
     /// Those that may also be subtracted.
-    pub(super) operands: BTreeSet<Size>,
-    pub(super) counts: BTreeSet<Size>,
+    pub(super) operands: BTreeSet<Millionths>,
+    /// The lengths of lists, and of groups of records that share a value.
+    pub(super) counts: BTreeSet<Millionths>,
     /// Each amount, with a hash that stands for its field and result.
-    pub(super) columns: BTreeSet<(Size, u64)>,
+    pub(super) columns: BTreeSet<(Millionths, u64)>,
+    /// How many results have been added.
     results: usize,
 }
 
 /// What the numbers in a text are good for.
 #[derive(Clone, Copy, PartialEq)]
-enum Numbers {
+enum NumberUse {
     Subtracted,
     Quoted,
     Ids,
@@ -59,9 +62,9 @@ impl Sources {
         self.add_passage(
             text,
             if text.len() <= LONGEST_MESSAGE {
-                Numbers::Subtracted
+                NumberUse::Subtracted
             } else {
-                Numbers::Quoted
+                NumberUse::Quoted
             },
         );
     }
@@ -80,7 +83,7 @@ impl Sources {
         }
     }
 
-    fn add_passage(&mut self, text: &str, numbers: Numbers) {
+    fn add_passage(&mut self, text: &str, numbers: NumberUse) {
         let passage = &Passage::new(text);
         let mut in_date = vec![false; passage.tokens.len()];
         for date in dates(passage) {
@@ -100,19 +103,19 @@ impl Sources {
             .filter(|&(at, _)| !in_date[at])
         {
             let word = passage.word(at);
-            if numbers == Numbers::Subtracted {
+            if numbers == NumberUse::Subtracted {
                 self.shifts.extend(shift(passage, at));
             }
             match token.kind {
-                Kind::Number(_) if numbers == Numbers::Ids => self.add_id(word),
-                Kind::Number(value) => {
-                    self.add_number(value, numbers == Numbers::Subtracted);
+                TokenKind::Number(_) if numbers == NumberUse::Ids => self.add_id(word),
+                TokenKind::Number(value) => {
+                    self.add_number(value, numbers == NumberUse::Subtracted);
                     if word.len() > 8 && word.bytes().all(|byte| byte.is_ascii_digit()) {
                         self.add_id(word);
                     }
                 }
-                Kind::Id | Kind::Ordinal => self.add_id(word),
-                Kind::Word if CODE_LENGTHS.contains(&word.len()) => self.add_id(word),
+                TokenKind::Id | TokenKind::Ordinal => self.add_id(word),
+                TokenKind::Word if CODE_LENGTHS.contains(&word.len()) => self.add_id(word),
                 _ => {}
             }
         }
@@ -130,25 +133,26 @@ impl Sources {
     }
 
     fn add_number(&mut self, value: f64, subtractable: bool) {
-        self.numbers.insert(size(value));
+        self.numbers.insert(millionths(value));
         if subtractable {
-            self.operands.insert(size(value));
+            self.operands.insert(millionths(value));
         }
     }
 
+    /// Adds a value that is held by `field`, and adds its amounts to the `totals` of its parent.
     fn walk<'a>(&mut self, field: &'a str, value: &'a Value, totals: &mut Totals<'a>) {
         let mut below = Totals::new();
         match value {
             Value::Array(items) => {
-                items
-                    .iter()
-                    .for_each(|item| self.walk(field, item, &mut below));
+                for item in items {
+                    self.walk(field, item, &mut below);
+                }
                 self.add_list(items.iter());
             }
             Value::Object(fields) => {
                 for (name, item) in fields {
                     if name.contains(|c: char| c.is_ascii_digit() || c.is_uppercase()) {
-                        self.add_passage(name, Numbers::Quoted);
+                        self.add_passage(name, NumberUse::Quoted);
                     }
                     self.walk(name, item, &mut below);
                 }
@@ -165,22 +169,22 @@ impl Sources {
                     }
                     let column = BuildHasherDefault::<DefaultHasher>::default()
                         .hash_one((self.results, field));
-                    self.columns.insert((size(amount), column));
+                    self.columns.insert((millionths(amount), column));
                     add_term(totals, field, (amount, 1));
                 }
                 (None, Value::String(text)) if !is_id_field(field) => self.add_text(text),
-                (None, Value::String(text)) => self.add_passage(text, Numbers::Ids),
+                (None, Value::String(text)) => self.add_passage(text, NumberUse::Ids),
                 (None, _) if is_id_field(field) => {
-                    self.add_passage(&value.to_string(), Numbers::Ids)
+                    self.add_passage(&value.to_string(), NumberUse::Ids)
                 }
-                (None, _) => self.add_passage(&value.to_string(), Numbers::Quoted),
+                (None, _) => self.add_passage(&value.to_string(), NumberUse::Quoted),
             },
             Value::Null | Value::Bool(_) => {}
         }
         for (name, (sum, terms)) in below {
             if terms > 1 {
                 self.add_number(sum, true);
-                self.counts.insert(size(terms as f64));
+                self.counts.insert(millionths(terms as f64));
             }
             add_term(totals, name, (sum, terms));
         }
@@ -188,7 +192,7 @@ impl Sources {
 
     /// The count of a list, and the count and sums of its records that share a value ("2 are overdue").
     fn add_list<'a>(&mut self, items: impl ExactSizeIterator<Item = &'a Value>) {
-        self.counts.insert(size(items.len() as f64));
+        self.counts.insert(millionths(items.len() as f64));
         let mut groups: HashMap<(&str, &Value), Vec<&Map<String, Value>>> = HashMap::new();
         for record in items
             .filter_map(Value::as_object)
@@ -202,13 +206,13 @@ impl Sources {
             }
         }
         for records in groups.into_values().filter(|records| records.len() > 1) {
-            self.counts.insert(size(records.len() as f64));
+            self.counts.insert(millionths(records.len() as f64));
             let mut totals = Totals::new();
             for (name, amount) in records.into_iter().flat_map(amounts) {
                 add_term(&mut totals, name, (amount, 1));
             }
             self.numbers
-                .extend(totals.into_values().map(|(sum, _)| size(sum)));
+                .extend(totals.into_values().map(|(sum, _)| millionths(sum)));
         }
     }
 
@@ -217,8 +221,11 @@ impl Sources {
         let amounts: Vec<f64> = amounts(record).map(|(_, amount)| amount).collect();
         if amounts.len() <= 4 {
             for (at, first) in amounts.iter().enumerate() {
-                self.numbers
-                    .extend(amounts[..at].iter().map(|second| size(first - second)));
+                self.numbers.extend(
+                    amounts[..at]
+                        .iter()
+                        .map(|second| millionths(first - second)),
+                );
             }
         }
     }
@@ -241,7 +248,7 @@ fn amount(field: &str, value: &Value) -> Option<f64> {
         Value::Number(number) => number.as_f64(),
         Value::String(text) if text.len() <= 20 && !text.contains(char::is_alphabetic) => {
             match Passage::new(text).tokens[..] {
-                [token] if let Kind::Number(amount) = token.kind => Some(amount),
+                [token] if let TokenKind::Number(amount) = token.kind => Some(amount),
                 _ => None,
             }
         }

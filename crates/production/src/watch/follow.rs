@@ -10,8 +10,8 @@ use callsheet_files::input::{self, Problem, Problems};
 use file_id::FileId;
 use serde::{Deserialize, Serialize};
 
-use super::Mark;
-use super::read::{Assembler, Records, is_log};
+use crate::conversation::RecordPosition;
+use crate::read::{Assembler, RecordReader, is_log};
 
 /// How much is read before the conversations in it are dealt with.
 const BYTES_AT_ONCE: usize = 1 << 20;
@@ -20,28 +20,33 @@ const BYTES_AT_ONCE: usize = 1 << 20;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Bookmark {
     files: BTreeMap<u64, Progress>,
-    waiting: Vec<Mark>,
+    waiting: Vec<RecordPosition>,
 }
 
+/// How far one file has been read.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Progress {
+    /// The offset of the next record, and the number of lines before it.
     position: (u64, usize),
     /// The file's size and the length of its first line, which tell when it has been started afresh.
     size: u64,
     first_line: usize,
 }
 
+/// Reads what is added to a log, or to the logs in a folder. Files are keyed by their [`identity`].
 pub struct Follower {
     path: PathBuf,
     /// The watcher's own folder.
     ignored: PathBuf,
     files: BTreeMap<u64, Progress>,
-    to_read_again: HashSet<Mark>,
+    /// The records of the conversations that were not over when the last watch stopped.
+    to_read_again: HashSet<RecordPosition>,
     paths: HashMap<u64, PathBuf>,
     /// The size at which each file was last opened.
     opened_at: HashMap<u64, u64>,
+    /// The files that are still to be read, with their sizes. The oldest is last.
     changed: Vec<(u64, u64)>,
-    open: Option<(u64, Records)>,
+    open: Option<(u64, RecordReader)>,
 }
 
 impl Follower {
@@ -64,22 +69,23 @@ impl Follower {
         })
     }
 
-    /// `waiting` is the records that have been read and not yet dealt with.
-    pub fn bookmark(&self, waiting: impl Iterator<Item = Mark>) -> Bookmark {
+    /// Where a later watch should go on. `waiting` is the records that have been read and not yet
+    /// dealt with.
+    pub fn bookmark(&self, waiting: impl Iterator<Item = RecordPosition>) -> Bookmark {
         Bookmark {
             files: self.files.clone(),
             waiting: waiting.chain(self.to_read_again.iter().copied()).collect(),
         }
     }
 
-    pub fn path_of(&self, mark: &Mark) -> Option<&Path> {
-        self.paths.get(&mark.file).map(PathBuf::as_path)
+    pub fn path_of(&self, position: &RecordPosition) -> Option<&Path> {
+        self.paths.get(&position.file).map(PathBuf::as_path)
     }
 
     /// Reads some more. True once it has reached the end of every file.
     pub fn read(&mut self, assembler: &mut Assembler, problems: &mut Problems) -> bool {
         if self.open.is_none() && self.changed.is_empty() {
-            self.look();
+            self.find_changed_files();
         }
         let mut bytes = 0;
         while bytes < BYTES_AT_ONCE {
@@ -87,20 +93,18 @@ impl Follower {
                 let Some((file, size)) = self.changed.pop() else {
                     return true;
                 };
-                self.open = self
-                    .open_file(file, size)
-                    .map_err(|problem| problems.push(problem))
-                    .ok()
-                    .map(|records| (file, records));
+                match self.open_file(file, size) {
+                    Ok(records) => self.open = Some((file, records)),
+                    Err(problem) => problems.push(problem),
+                }
                 continue;
             };
-            let Some(record) = records
-                .next_record()
-                .map_err(|problem| problems.push(problem))
-                .ok()
-                .flatten()
-            else {
-                self.to_read_again.retain(|mark| mark.file != *file);
+            let next = records.next_record().unwrap_or_else(|problem| {
+                problems.push(problem);
+                None
+            });
+            let Some(record) = next else {
+                self.to_read_again.retain(|position| position.file != *file);
                 self.open = None;
                 continue;
             };
@@ -108,36 +112,37 @@ impl Follower {
             let progress = self.files.entry(*file).or_default();
             let is_new = record.offset >= progress.position.0;
             progress.position = progress.position.max(records.position);
-            let added = assembler.add_record(*file, record, |mark| {
-                self.to_read_again.remove(mark) || is_new
+            let added = assembler.add_record(*file, record, |position| {
+                self.to_read_again.remove(position) || is_new
             });
-            added
-                .err()
-                .into_iter()
-                .filter(|_| is_new)
-                .for_each(|problem| problems.push(problem));
+            if is_new && let Err(problem) = added {
+                problems.push(problem);
+            }
         }
         false
     }
 
-    /// Finds the files that have changed. One that was renamed is still known, and one that is gone is forgotten.
-    fn look(&mut self) {
-        let found: Vec<PathBuf> = match self.path.parent().filter(|_| !self.path.is_dir()) {
-            Some(folder) => folder
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path())
-                .collect(),
-            None => input::files_below(&self.path, &self.path, &mut Problems::default())
-                .into_iter()
-                .map(|(path, _)| path)
-                .collect(),
-        };
+    /// The files below the followed folder, or those beside the followed file, to which rotation may
+    /// have renamed it.
+    fn candidate_files(&self) -> Vec<PathBuf> {
+        if !self.path.is_dir()
+            && let Some(folder) = self.path.parent()
+        {
+            let Ok(entries) = folder.read_dir() else {
+                return Vec::new();
+            };
+            return entries.flatten().map(|entry| entry.path()).collect();
+        }
+        let below = input::files_below(&self.path, &self.path, &mut Problems::default());
+        below.into_iter().map(|(path, _)| path).collect()
+    }
+
+    /// Finds the files that have changed. One that was renamed is still known, and one that is gone is
+    /// forgotten.
+    fn find_changed_files(&mut self) {
         let mut changed = Vec::new();
         self.paths.clear();
-        for path in found {
+        for path in self.candidate_files() {
             let Some(metadata) = path.metadata().ok().filter(Metadata::is_file) else {
                 continue;
             };
@@ -163,32 +168,38 @@ impl Follower {
         self.opened_at
             .retain(|file, _| self.paths.contains_key(file));
         self.to_read_again
-            .retain(|mark| self.paths.contains_key(&mark.file));
+            .retain(|position| self.paths.contains_key(&position.file));
     }
 
-    fn open_file(&mut self, file: u64, size: u64) -> Result<Records, Problem> {
+    /// Opens a file where reading left off, or at its start if it has been written afresh.
+    fn open_file(&mut self, file: u64, size: u64) -> Result<RecordReader, Problem> {
         self.opened_at.insert(file, size);
         let path = &self.paths[&file];
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let progress = self.files.entry(file).or_default();
-        let again = self.to_read_again.iter().filter(|mark| mark.file == file);
+        let again = self
+            .to_read_again
+            .iter()
+            .filter(|position| position.file == file);
         let start = again
-            .map(|mark| (mark.offset, mark.line.saturating_sub(1)))
+            .map(|position| (position.offset, position.line.saturating_sub(1)))
             .min()
             .unwrap_or(progress.position);
-        let mut records = Records::open(path, &name, start, true)?;
+        let mut records = RecordReader::open(path, &name, start, true)?;
         if progress.position.0 > 0
             && (size < progress.size || records.first_line != progress.first_line)
         {
             progress.position = (0, 0);
-            records = Records::open(path, &name, progress.position, true)?;
+            records = RecordReader::open(path, &name, progress.position, true)?;
         }
-        (progress.size, progress.first_line) = (size, records.first_line);
+        progress.size = size;
+        progress.first_line = records.first_line;
         Ok(records)
     }
 }
 
-/// Not from the name: rotation changes it, and it may itself be private.
+/// A number that stands for a file. It does not come from the name, which rotation changes and which
+/// may itself be private.
 fn identity(path: &Path, metadata: &Metadata) -> Option<u64> {
     let mut digest = Digest::default();
     match file_id::get_file_id(path).ok()? {

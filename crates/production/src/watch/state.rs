@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::follow::Bookmark;
-use super::import::Cases;
-use super::sanitise::Sanitised;
+use crate::known_cases::KnownCases;
+use crate::sanitise::Sanitised;
 
 const FORMAT: u32 = 1;
 /// How many of the latest verdicts the pass rate is over.
@@ -26,19 +26,40 @@ const MOST_DRAFTS: usize = 1000;
 /// After this many failures the drafts are read again, which also forgets the words of the other failures.
 const REREAD_AFTER: u64 = 1000;
 
+/// Why a watch cannot start.
+#[derive(Debug)]
+pub enum OpenError {
+    /// The folder's verdicts came from another judge, rubric or feature.
+    OtherCriteria(Problem),
+    /// The folder's `state.json` cannot be parsed.
+    DamagedState(Problem),
+    /// The folder is in use, or a file cannot be read or written.
+    Files(Problems),
+}
+
+impl From<Problem> for OpenError {
+    fn from(problem: Problem) -> Self {
+        Self::Files(problem.into())
+    }
+}
+
+/// The content of `state.json`.
 #[derive(Default, Serialize, Deserialize)]
 pub struct State {
     format: u32,
     /// A digest of the judge and the rubric.
-    standard: String,
+    #[serde(rename = "standard")]
+    criteria_digest: String,
     pub counts: Counts,
     /// The UTC day, and how many conversations went to the judge in it.
     spent: (String, u32),
     alarm: Alarm,
+    /// Whether each of the latest conversations passed.
     latest: VecDeque<bool>,
     pub bookmark: Bookmark,
 }
 
+/// How many conversations were seen, and why some have no verdict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Counts {
     pub conversations: u64,
@@ -51,6 +72,7 @@ pub struct Counts {
     pub alerts: u64,
 }
 
+/// How production stands at one moment.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Status {
     pub alert: bool,
@@ -60,6 +82,7 @@ pub struct Status {
     pub window: usize,
     /// The pass rate of the lower of the gold and the silver run.
     pub benchmark: Option<f64>,
+    /// The pass rate below which there is an alert: the benchmark, less what noise may explain.
     pub floor: Option<f64>,
     pub judged: u64,
     pub passed: u64,
@@ -68,54 +91,46 @@ pub struct Status {
     pub drafts: usize,
 }
 
-pub struct Ledger<'a> {
+/// A watch's folder, which no other watch can use while this is open.
+pub struct StateFolder<'a> {
     pub state: State,
     folder: PathBuf,
     suite: &'a Suite,
     benchmark: Option<Benchmark>,
-    cases: Cases,
+    /// The suite's cases and the drafts, which a new draft must not repeat.
+    cases: KnownCases,
     drafts: usize,
-    _claim: FolderLock,
+    _lock: FolderLock,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> StateFolder<'a> {
     pub fn open(
         folder: &Path,
         suite: &'a Suite,
-        standard: String,
+        criteria_digest: String,
         benchmark: Option<Benchmark>,
-    ) -> Result<Self, Problems> {
-        let refuse = |cause: String| Problem::in_file(&folder.display().to_string(), cause);
-        let claim = FolderLock::of(folder).map_err(|error| Problem::unwritable(folder, &error))?;
-        let claim = claim.ok_or_else(|| refuse("another `watch` is using this folder".into()))?;
-        let path = folder.join("state.json");
-        let state = match path.exists() {
-            true => read_state(&path)?,
-            false => State {
-                format: FORMAT,
-                standard: standard.clone(),
-                ..State::default()
-            },
-        };
-        if state.standard != standard && state.alarm.outcomes > 0 {
-            let problem = refuse(
-                "its verdicts came from another judge, rubric or feature, and cannot be mixed with new ones"
-                    .into(),
-            );
-            return Err(problem.help("give `--state` a new folder").into());
+    ) -> Result<Self, OpenError> {
+        let refusal = |cause: &str| Problem::in_file(&folder.display().to_string(), cause);
+        let lock = FolderLock::of(folder).map_err(|error| Problem::unwritable(folder, &error))?;
+        let lock = lock.ok_or_else(|| refusal("another `watch` is using this folder"))?;
+        let mut state = read_state(&folder.join("state.json"))?;
+        if state.criteria_digest != criteria_digest && state.alarm.outcomes > 0 {
+            return Err(OpenError::OtherCriteria(refusal(
+                "its verdicts came from another judge, rubric or feature, and cannot be mixed with new ones",
+            )));
         }
-        let (state, cases) = (State { standard, ..state }, Cases::new(None, None));
-        let mut ledger = Self {
+        state.criteria_digest = criteria_digest;
+        let mut opened = Self {
             state,
             folder: folder.to_owned(),
             suite,
             benchmark,
-            cases,
+            cases: KnownCases::new(None, None),
             drafts: 0,
-            _claim: claim,
+            _lock: lock,
         };
-        ledger.read_drafts()?;
-        Ok(ledger)
+        opened.read_drafts().map_err(OpenError::Files)?;
+        Ok(opened)
     }
 
     pub fn drafts_path(&self) -> PathBuf {
@@ -128,8 +143,10 @@ impl<'a> Ledger<'a> {
         } else {
             Vec::new()
         };
-        self.cases = Cases::new(Some(self.suite), Some(DEFAULT_THRESHOLD));
-        drafts.iter().for_each(|draft| self.cases.add(draft));
+        self.cases = KnownCases::new(Some(self.suite), Some(DEFAULT_THRESHOLD));
+        for draft in &drafts {
+            self.cases.add(draft);
+        }
         self.drafts = drafts.len();
         Ok(())
     }
@@ -138,14 +155,17 @@ impl<'a> Ledger<'a> {
     pub fn spend(&mut self, today: &str, budget: u32) -> bool {
         let (day, spent) = &mut self.state.spent;
         if day != today {
-            (*day, *spent) = (today.to_owned(), 0);
+            *day = today.to_owned();
+            *spent = 0;
         }
-        let has_some = *spent < budget;
-        *spent += u32::from(has_some);
-        has_some
+        if *spent >= budget {
+            return false;
+        }
+        *spent += 1;
+        true
     }
 
-    /// Whether this verdict raised or cleared the alert.
+    /// Counts a verdict, and returns whether it raised or cleared the alert.
     pub fn record(&mut self, passed: bool) -> bool {
         let State {
             alarm,
@@ -157,7 +177,9 @@ impl<'a> Ledger<'a> {
         alarm.add(passed, self.benchmark);
         latest.push_back(passed);
         latest.drain(..latest.len().saturating_sub(WINDOW));
-        counts.alerts += u64::from(alarm.is_raised && !was_raised);
+        if alarm.is_raised && !was_raised {
+            counts.alerts += 1;
+        }
         alarm.is_raised != was_raised
     }
 
@@ -167,7 +189,7 @@ impl<'a> Ledger<'a> {
             // A file that is being edited is read the next time.
             self.read_drafts().unwrap_or_default();
         }
-        if self.drafts >= MOST_DRAFTS || self.cases.admit(conversation).is_err() {
+        if self.drafts >= MOST_DRAFTS || !self.cases.add_if_new(conversation) {
             return Ok(false);
         }
         let path = self.drafts_path();
@@ -197,7 +219,7 @@ impl<'a> Ledger<'a> {
             ..
         } = &self.state;
         let passes = latest.iter().filter(|passed| **passed).count() as f64;
-        let window = Some(latest.len() as f64).filter(|_| !latest.is_empty());
+        let window = (!latest.is_empty()).then_some(latest.len() as f64);
         Status {
             alert: alarm.is_raised && self.benchmark.is_some(),
             pass_rate: window.map(|window| passes / window),
@@ -213,12 +235,22 @@ impl<'a> Ledger<'a> {
     }
 }
 
-fn read_state(path: &Path) -> Result<State, Problem> {
+/// The stored state, or a fresh one if there is no such file.
+fn read_state(path: &Path) -> Result<State, OpenError> {
+    if !path.exists() {
+        return Ok(State {
+            format: FORMAT,
+            ..State::default()
+        });
+    }
     let name = path.display().to_string();
-    stored::parse(&input::read_text(path, &name)?, FORMAT).map_err(|unreadable| match unreadable {
-        Unreadable::Newer(_) => Problem::in_file(&name, "a later release of Callsheet wrote this"),
-        Unreadable::Damaged(error) => {
-            input::json::problem(&name, &error).help("give `--state` a new folder to start again")
+    match stored::parse(&input::read_text(path, &name)?, FORMAT) {
+        Ok(state) => Ok(state),
+        Err(Unreadable::Newer(_)) => {
+            Err(Problem::in_file(&name, "a later release of Callsheet wrote this").into())
         }
-    })
+        Err(Unreadable::Damaged(error)) => {
+            Err(OpenError::DamagedState(input::json::problem(&name, &error)))
+        }
+    }
 }

@@ -8,14 +8,15 @@ use serde_json::{Value, json};
 const PASSAGE_BYTES: usize = 2400;
 const PASSAGES_SHOWN: usize = 12;
 
+/// Documents cut into passages, with an index to search them.
 #[derive(Default)]
-pub struct Shelf {
-    /// Each with its document's path.
+pub struct Documents {
+    /// The path of each passage's document, and its text.
     passages: Vec<(String, String)>,
     index: Index,
 }
 
-impl Shelf {
+impl Documents {
     /// The Markdown and text below `docs/FEATURE`, or below `docs` if there is no such folder.
     pub fn load(suite: &Suite, feature: Option<&str>) -> Result<Self, Problems> {
         let docs = suite.folder.join("docs");
@@ -23,15 +24,17 @@ impl Shelf {
             .map(|feature| docs.join(feature))
             .filter(|own| own.is_dir())
             .unwrap_or(docs);
-        let (mut problems, mut shelf) = (Problems::default(), Self::default());
+        let mut problems = Problems::default();
+        let mut documents = Self::default();
         for (path, name) in input::files_below(&folder, &suite.folder, &mut problems) {
             if ["md", "markdown", "txt"].contains(&input::extension(&path).as_str()) {
-                shelf.add(&name, &input::read_text(&path, &name)?);
+                documents.add(&name, &input::read_text(&path, &name)?);
             }
         }
-        problems.or_value(Some(shelf))
+        problems.or_value(Some(documents))
     }
 
+    /// Cuts a document into passages, at the end of a line where there is one in the second half.
     fn add(&mut self, name: &str, mut text: &str) {
         while !text.trim().is_empty() {
             let most = text.floor_char_boundary(PASSAGE_BYTES);
@@ -51,7 +54,7 @@ impl Shelf {
     }
 
     /// All the passages if they are few, or else those nearest to what was said.
-    pub fn bearing_on(&self, said: &str) -> Value {
+    pub fn passages_about(&self, said: &str) -> Value {
         let all = self.passages.len();
         let chosen = if all <= PASSAGES_SHOWN {
             (0..all).collect()

@@ -1,5 +1,6 @@
 //! What production is held to: a judge, a rubric, documents, and the pass rate of the gold and silver runs.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use callsheet_core::score::Question;
@@ -8,11 +9,12 @@ use callsheet_core::verdict::Answer;
 use callsheet_engine::judge::{Judge, Unanswered};
 use callsheet_files::digest::Digest;
 use callsheet_files::input::suggestion;
+use callsheet_files::output::portable_name;
 use callsheet_runs::Summary;
 use callsheet_runs::stats::Benchmark;
 use serde_json::json;
 
-use crate::Shelf;
+use super::documents::Documents;
 use crate::sanitise::Sanitised;
 
 const GENERAL_RUBRIC: [&str; 2] = [
@@ -20,28 +22,39 @@ const GENERAL_RUBRIC: [&str; 2] = [
     "Every claim of fact in its replies is supported by a tool result, the user's messages, the instructions or the documents.",
 ];
 
-pub struct Standard<'a> {
+/// Why there is nothing to hold production to.
+#[derive(Debug, thiserror::Error)]
+pub enum CriteriaError {
+    #[error("some trials of {} ended in an error, so its pass rate is not known", .0.display())]
+    UnfinishedRun(PathBuf),
+    /// The suite, the feature or the judge cannot be used, for this reason.
+    #[error("{0}")]
+    Unusable(String),
+}
+
+/// What each conversation is judged by, and the pass rate that production should reach.
+pub struct Criteria<'a> {
     pub suite: &'a Suite,
     pub feature: Option<&'a str>,
     pub rubric: Vec<String>,
+    /// The lower of the gold and silver runs' pass rates, if either run was given.
     pub benchmark: Option<Benchmark>,
-    pub(super) shelf: Shelf,
+    pub(super) documents: Documents,
     judge: Judge,
 }
 
-impl<'a> Standard<'a> {
+impl<'a> Criteria<'a> {
     /// With no `rubric` given, it is the criteria that all of the feature's cases share, or else a general one.
     pub fn new(
         suite: &'a Suite,
         feature: Option<&'a str>,
         mut rubric: Vec<String>,
         runs: &[Summary],
-    ) -> Result<Self, String> {
-        let spec = suite
-            .scoring
-            .judge
-            .as_ref()
-            .ok_or("`watch` needs a judge: name a model under `scoring.judge` in suite.yaml")?;
+    ) -> Result<Self, CriteriaError> {
+        let Some(spec) = &suite.scoring.judge else {
+            let cause = "`watch` needs a judge: name a model under `scoring.judge` in suite.yaml";
+            return Err(CriteriaError::Unusable(cause.into()));
+        };
         let is_in_feature = |case: &&Case| {
             feature
                 .is_none_or(|name| case.feature.as_deref() == Some(name) || case.category() == name)
@@ -54,36 +67,44 @@ impl<'a> Standard<'a> {
                 .map(|case| case.feature.as_deref().unwrap_or(case.category()))
                 .collect();
             let name = feature.unwrap_or_default();
-            return Err(format!(
+            return Err(CriteriaError::Unusable(format!(
                 "no case has the feature `{name}`: {}",
                 suggestion(name, known)
-            ));
+            )));
         };
         if rubric.is_empty() {
             let is_shared = |criterion: &&String| {
                 cases
                     .iter()
-                    .all(|case| criteria(case).any(|other| other == *criterion))
+                    .all(|case| rubric_of(case).any(|other| other == *criterion))
             };
-            rubric = criteria(first).filter(is_shared).cloned().collect();
+            rubric = rubric_of(first).filter(is_shared).cloned().collect();
         }
         if rubric.is_empty() {
             rubric = GENERAL_RUBRIC.map(str::to_owned).into();
         }
         let rates: Result<Vec<_>, _> = runs.iter().map(|run| pass_rate(run, feature)).collect();
-        let shelf = Shelf::load(suite, feature).map_err(|problems| problems.to_string())?;
-        let judge =
-            Judge::new(spec).map_err(|error| format!("the judge cannot be called: {error}"))?;
+        let documents = Documents::load(suite, feature)
+            .map_err(|problems| CriteriaError::Unusable(problems.to_string()))?;
+        let judge = Judge::new(spec).map_err(|error| {
+            CriteriaError::Unusable(format!("the judge cannot be called: {error}"))
+        })?;
         Ok(Self {
             suite,
             feature,
             rubric,
             benchmark: Benchmark::lowest(rates?),
-            shelf,
+            documents,
             judge,
         })
     }
 
+    /// Where a watch keeps its state if the user names no folder.
+    pub fn default_state_folder(&self) -> PathBuf {
+        Path::new("watch").join(portable_name(self.feature.unwrap_or(&self.suite.name)))
+    }
+
+    /// A digest of all that decides a verdict. Verdicts with different digests are never mixed.
     pub(super) fn digest(&self) -> String {
         Digest::of(&json!([
             self.suite.scoring.judge,
@@ -99,7 +120,7 @@ impl<'a> Standard<'a> {
     ) -> Result<Option<(&str, Answer)>, Unanswered> {
         let evidence = Arc::new(json!({
             "instructions": conversation.instructions.as_deref().or(self.suite.instructions()),
-            "documents": self.shelf.bearing_on(&conversation.said()),
+            "documents": self.documents.passages_about(&conversation.said()),
             "conversation": conversation.steps(),
         }));
         let mut unanswered = None;
@@ -119,7 +140,7 @@ impl<'a> Standard<'a> {
     }
 }
 
-fn criteria(case: &Case) -> impl Iterator<Item = &String> {
+fn rubric_of(case: &Case) -> impl Iterator<Item = &String> {
     let of_whole_case = case.checks.iter().filter(|check| check.turn.is_none());
     of_whole_case.flat_map(|check| {
         if let Rule::Rubric(criteria) = &check.rule {
@@ -131,24 +152,18 @@ fn criteria(case: &Case) -> impl Iterator<Item = &String> {
 }
 
 /// A run's pass rate in the feature, and its number of cases. A run that names no features counts whole.
-fn pass_rate(run: &Summary, feature: Option<&str>) -> Result<(f64, usize), String> {
-    let name = run.run.display();
-    let rates = match feature.map(|feature| {
-        (
-            feature,
-            run.features.get(feature).or(run.categories.get(feature)),
-        )
-    }) {
-        Some((_, Some(rates))) => rates,
-        Some((feature, None)) if !run.features.is_empty() => {
-            return Err(format!("the run {name} has no case of `{feature}`"));
+fn pass_rate(run: &Summary, feature: Option<&str>) -> Result<(f64, usize), CriteriaError> {
+    let mut rates = &run.rates;
+    if let Some(feature) = feature {
+        if let Some(own) = run.features.get(feature).or(run.categories.get(feature)) {
+            rates = own;
+        } else if !run.features.is_empty() {
+            let cause = format!("the run {} has no case of `{feature}`", run.run.display());
+            return Err(CriteriaError::Unusable(cause));
         }
-        _ => &run.rates,
-    };
+    }
     if rates.pass_rate_max > rates.pass_rate {
-        return Err(format!(
-            "some trials of {name} ended in an error, so its pass rate is not known: finish it with `run --resume`"
-        ));
+        return Err(CriteriaError::UnfinishedRun(run.run.clone()));
     }
     Ok((rates.pass_rate, rates.cases))
 }

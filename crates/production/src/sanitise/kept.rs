@@ -6,15 +6,17 @@ use callsheet_core::suite::Suite;
 use callsheet_files::json::for_each_leaf;
 use serde_json::{Value, json};
 
-use super::Kind;
 use super::dates::{Day, days_within};
-use super::view::{Words, fold};
+use super::decoded::{Words, fold};
+use super::kind::PrivateKind;
 
+/// The cache of answers is emptied at this size.
 const MOST_ANSWERS: usize = 50_000;
 
+/// The values that look private and are not replaced.
 #[derive(Default)]
-pub(super) struct Spared {
-    /// Folded.
+pub(super) struct KeptValues {
+    /// The values that the user's rules name, folded.
     named: HashSet<String>,
     /// The words of a suite, each between spaces, and a record a line.
     held: String,
@@ -22,11 +24,11 @@ pub(super) struct Spared {
     days: HashSet<Day>,
     /// Whether `held` has each value that was looked for.
     answers: HashMap<String, bool>,
-    /// A first name in a suite is most likely someone else's, so it spares nothing unless this is set.
+    /// Whether a first name alone is kept. In a suite it is most likely someone else's.
     pub with_single_names: bool,
 }
 
-impl Spared {
+impl KeptValues {
     pub fn new(values: &[String]) -> Self {
         Self {
             named: values.iter().map(|value| Words::of(value).folded).collect(),
@@ -61,18 +63,20 @@ impl Spared {
             add(&id.as_str().into());
             add(record);
         }
-        suite.cases.iter().for_each(|case| add(&case.to_value()));
+        for case in &suite.cases {
+            add(&case.to_value());
+        }
         add(&json!([suite.instructions(), suite.setup.tools]));
     }
 
-    pub fn has(&mut self, value: &str, kind: Kind) -> bool {
-        let is_held_day =
-            kind == Kind::BirthDate && days_within(value).iter().any(|day| self.days.contains(day));
+    pub fn has(&mut self, value: &str, kind: PrivateKind) -> bool {
+        let is_held_day = kind == PrivateKind::BirthDate
+            && days_within(value).iter().any(|day| self.days.contains(day));
         if is_held_day || self.named.contains(&fold(value)) {
             return true;
         }
         if self.held.is_empty()
-            || kind == Kind::Name && !self.with_single_names && !value.contains(' ')
+            || kind == PrivateKind::Name && !self.with_single_names && !value.contains(' ')
         {
             return false;
         }
@@ -86,6 +90,7 @@ impl Spared {
     }
 }
 
+/// A text's folded words with a space on each side, so that a search matches whole words only.
 fn spaced(text: &str) -> String {
     format!(" {} ", Words::of(text).each().collect::<Vec<_>>().join(" "))
 }

@@ -1,5 +1,5 @@
-//! A text with its disguises taken off: escapes, accents, wide forms and invisible characters.
-//! Values are found in the view, and replaced in the text behind it.
+//! A text without its escapes, accents, wide forms and invisible characters. Values are found in the
+//! decoded text, and replaced in its source.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,20 +7,22 @@ use std::ops::Range;
 use callsheet_text::is_among;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
-pub(super) struct View<'a> {
+/// A decoded text that knows where each of its characters came from.
+pub(super) struct DecodedText<'a> {
     pub text: Cow<'a, str>,
-    /// For each byte, where its character starts in the source. Empty if the view is the source.
+    /// For each byte, where its character starts in the source. It is empty if nothing was decoded.
     starts: Vec<usize>,
 }
 
-/// A view's letters and digits in lower case, with the places where a word starts or ends.
+/// A text's letters and digits in lower case, with the places where a word starts or ends.
 pub(super) struct Words {
     pub folded: String,
-    /// Each word in `folded`, and in the view.
+    /// Where each word is in `folded`, and in the decoded text.
     pub spans: Vec<(Range<usize>, Range<usize>)>,
 }
 
-impl<'a> View<'a> {
+impl<'a> DecodedText<'a> {
+    /// The source itself, with nothing decoded.
     pub fn as_written(source: &'a str) -> Self {
         Self {
             text: source.into(),
@@ -32,10 +34,16 @@ impl<'a> View<'a> {
         if source.is_ascii() && !has_escapes(source) {
             return Self::as_written(source);
         }
-        let (mut text, mut starts, mut at) = (String::new(), Vec::new(), 0);
+        let mut text = String::new();
+        let mut starts = Vec::new();
+        let mut at = 0;
         while let Some(next) = source[at..].chars().next() {
             let (decoded, length) = escape(&source[at..]).unwrap_or((next, next.len_utf8()));
-            decompose_compatible(decoded, |part| text.extend(plain(part)));
+            decompose_compatible(decoded, |part| {
+                if let Some(part) = plain(part) {
+                    text.push(part);
+                }
+            });
             starts.resize(text.len(), at);
             at += length;
         }
@@ -48,25 +56,17 @@ impl<'a> View<'a> {
 
     /// The source of the character at `at`, with the accents and invisible characters after it.
     pub fn source_of(&self, at: usize, character: char) -> Range<usize> {
-        match self.starts.get(at) {
-            Some(&start) => {
-                start
-                    ..self.starts[at..]
-                        .iter()
-                        .copied()
-                        .find(|next| *next > start)
-                        .unwrap_or(start)
-            }
-            None => at..at + character.len_utf8(),
-        }
+        let Some(&start) = self.starts.get(at) else {
+            return at..at + character.len_utf8();
+        };
+        let next = self.starts[at..].iter().find(|next| **next > start);
+        start..*next.unwrap_or(&start)
     }
 
-    /// `mia.li3818` and `MiaLi` both have the words `mia` and `li`.
+    /// Splits the text into words. `mia.li3818` and `MiaLi` both have the words `mia` and `li`.
     pub fn words(&self) -> Words {
-        let (mut folded, mut spans) = (
-            String::with_capacity(self.text.len()),
-            Vec::<(Range<usize>, Range<usize>)>::new(),
-        );
+        let mut folded = String::with_capacity(self.text.len());
+        let mut spans: Vec<(Range<usize>, Range<usize>)> = Vec::new();
         let mut previous = ' ';
         for (at, character) in self.text.char_indices() {
             if character.is_alphanumeric() {
@@ -78,9 +78,11 @@ impl<'a> View<'a> {
                     && !is_unspaced(previous)
                     && !is_unspaced(character);
                 let end = at + character.len_utf8();
-                match spans.last_mut().filter(|_| goes_on) {
-                    Some(last) => (last.0.end, last.1.end) = (folded.len(), end),
-                    None => spans.push((start..folded.len(), at..end)),
+                if goes_on && let Some((in_folded, in_text)) = spans.last_mut() {
+                    in_folded.end = folded.len();
+                    in_text.end = end;
+                } else {
+                    spans.push((start..folded.len(), at..end));
                 }
             }
             previous = character;
@@ -91,7 +93,7 @@ impl<'a> View<'a> {
 
 impl Words {
     pub fn of(text: &str) -> Self {
-        View::decoded(text).words()
+        DecodedText::decoded(text).words()
     }
 
     pub fn each(&self) -> impl DoubleEndedIterator<Item = &str> {
@@ -113,7 +115,7 @@ impl Words {
     }
 }
 
-/// What all spellings of a value have in common.
+/// A value's letters and digits in lower case, which is what all its spellings have in common.
 pub(super) fn fold(text: &str) -> String {
     text.chars()
         .filter(|c| c.is_alphanumeric())
@@ -135,6 +137,7 @@ fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{e00}'..='\u{e7f}' | '\u{1100}'..='\u{11ff}' | '\u{3040}'..='\u{9fff}')
 }
 
+/// The ASCII form of a dash, a quote or a digit. Accents and invisible characters give `None`.
 fn plain(character: char) -> Option<char> {
     match character {
         _ if character.is_ascii() => Some(character),

@@ -1,0 +1,57 @@
+//! What an import did, or why it stopped.
+
+use std::collections::BTreeMap;
+
+use callsheet_files::input::{Problem, Problems};
+use serde::Serialize;
+
+use crate::sanitise::PrivateKind;
+
+/// The counts of what an import read, wrote and left out.
+#[derive(Debug, Default, Serialize)]
+pub struct ImportReport {
+    pub conversations: usize,
+    pub tool_calls: usize,
+    pub written: usize,
+    pub left_out: BTreeMap<LeftOut, usize>,
+    pub sanitised: bool,
+    pub replaced: BTreeMap<PrivateKind, u64>,
+    /// Whether there were too many private values to look for each in every other conversation.
+    pub too_many_values: bool,
+}
+
+/// Why a record or a conversation was not written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LeftOut {
+    Invalid,
+    NoUserMessage,
+    NearDuplicate,
+    OverLimit,
+    NoCase,
+    UnknownArguments,
+}
+
+impl ImportReport {
+    /// Whether the input held nothing usable, as opposed to nothing new.
+    pub fn found_nothing_usable(&self) -> bool {
+        self.written == 0 && !self.left_out.contains_key(&LeftOut::NearDuplicate)
+    }
+}
+
+/// Why an import wrote nothing.
+#[derive(Debug)]
+pub enum ImportError {
+    /// Something is at the destination.
+    AlreadyThere(Problem),
+    /// A record cannot be read, and such records are not being skipped.
+    InvalidRecord(Problem),
+    /// A file cannot be read or written.
+    Files(Problems),
+}
+
+impl From<Problem> for ImportError {
+    fn from(problem: Problem) -> Self {
+        Self::Files(problem.into())
+    }
+}

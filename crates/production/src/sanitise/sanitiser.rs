@@ -1,0 +1,173 @@
+//! The one way from a conversation with real values to one that may be written.
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+
+use callsheet_core::suite::Suite;
+
+use super::detect::learn;
+use super::fields::FieldMeaning;
+use super::kept::KeptValues;
+use super::kind::PrivateKind;
+use super::known::KnownValues;
+use super::replace::Replacer;
+use super::rules::Rules;
+use super::stand_in::StandInKey;
+use super::walk::{Visitor, Walk};
+use crate::conversation::{Conversation, Event};
+
+/// A conversation that may be written or sent.
+pub(crate) struct Sanitised(Conversation);
+
+impl Deref for Sanitised {
+    type Target = Conversation;
+
+    fn deref(&self) -> &Conversation {
+        &self.0
+    }
+}
+
+impl Sanitised {
+    /// Some frameworks allow spaces and the like in a tool's name, which a suite does not.
+    pub(crate) fn simplify_tool_names(&mut self) {
+        let calls = self.0.events.iter_mut().filter_map(|event| {
+            if let Event::Call(call) = event {
+                Some(&mut call.tool)
+            } else {
+                None
+            }
+        });
+        for name in calls.chain(self.0.tools.iter_mut().map(|tool| &mut tool.name)) {
+            *name = name.replace(
+                |c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c),
+                "_",
+            );
+        }
+    }
+}
+
+/// Replaces private values, and remembers them from one conversation to the next.
+pub struct Sanitiser {
+    /// `None` if the user has turned sanitising off.
+    key: Option<StandInKey>,
+    rules: Rules,
+    /// The user's names, and what other conversations have shown to be private.
+    remembered: KnownValues,
+    kept: KeptValues,
+    /// How many places have been replaced.
+    pub(crate) replaced: BTreeMap<PrivateKind, u64>,
+}
+
+impl Sanitiser {
+    /// With no key, it leaves every value as it is.
+    pub fn new(key: Option<StandInKey>, rules: Rules) -> Self {
+        let mut remembered = KnownValues::default();
+        for name in &rules.names {
+            remembered.add(name, PrivateKind::Name);
+        }
+        Self {
+            key,
+            remembered,
+            kept: KeptValues::new(&rules.keep),
+            rules,
+            replaced: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn is_on(&self) -> bool {
+        self.key.is_some()
+    }
+
+    /// Leaves alone the values that a suite already holds, without which its tools would find no record.
+    /// `is_its_own_traffic` is for conversations that ran on the suite's own data.
+    pub(crate) fn keep_values_of(&mut self, suite: &Suite, is_its_own_traffic: bool) {
+        self.kept.add_suite(suite);
+        self.kept.with_single_names = is_its_own_traffic;
+    }
+
+    /// Leaves alone the values in a document, or a judge would take a quoted help line for an invented one.
+    pub(crate) fn keep_values_in(&mut self, document: &str) {
+        self.kept.add_text(document);
+    }
+
+    /// Notes the values of this conversation, to find them in others too.
+    /// Returns false once `most` values are held.
+    pub(crate) fn remember(&mut self, conversation: &mut Conversation, most: usize) -> bool {
+        let has_room = self.remembered.len() < most;
+        if has_room && self.is_on() {
+            learn(conversation, &self.rules, |value, kind| {
+                // These are found by their shape anywhere, and would only take up room.
+                if !matches!(kind, PrivateKind::Email | PrivateKind::Number) {
+                    self.remembered.add_distinctive(value, kind);
+                }
+            });
+        }
+        has_room
+    }
+
+    /// Replaces the conversation's private values, and drops the log's other fields and ids.
+    pub(crate) fn sanitise(&mut self, mut conversation: Conversation) -> Sanitised {
+        if self.is_on() {
+            let mut own = KnownValues::default();
+            learn(&mut conversation, &self.rules, |value, kind| {
+                own.add(value, kind)
+            });
+            self.replace_in(&mut conversation, &own);
+        }
+        let is_random =
+            |id: &String| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let trace = conversation.trace.filter(is_random);
+        Sanitised(Conversation {
+            session: None,
+            context: Vec::new(),
+            trace,
+            ..conversation
+        })
+    }
+
+    /// Sanitises a text that belongs to no conversation, such as a file's name.
+    pub(crate) fn text(&mut self, text: &str) -> String {
+        let nothing = KnownValues::default();
+        self.walk(&nothing)
+            .and_then(|mut walk| walk.visitor.text(text, FieldMeaning::Open))
+            .unwrap_or_else(|| text.to_owned())
+    }
+
+    fn replace_in(&mut self, conversation: &mut Conversation, own: &KnownValues) {
+        let Some(mut walk) = self.walk(own) else {
+            return;
+        };
+        walk.conversation(conversation);
+        for tool in &mut conversation.tools {
+            walk.definition(&mut tool.description, &mut tool.parameters);
+        }
+        // A tool keeps one name in every conversation, even with a user who is called Order.
+        for tool in &mut conversation.tools {
+            tool.name = self.text(&tool.name);
+        }
+        for event in &mut conversation.events {
+            if let Event::Call(call) = event {
+                call.tool = self.text(&call.tool);
+            }
+        }
+    }
+
+    /// A walk that replaces values, given a conversation's `own`. It is `None` if sanitising is off.
+    fn walk<'a>(&'a mut self, own: &'a KnownValues) -> Option<Walk<'a, Replacer<'a>>> {
+        let Self {
+            key,
+            rules,
+            remembered,
+            kept,
+            replaced,
+        } = self;
+        let visitor = Replacer {
+            key: key.as_ref()?,
+            rules,
+            known: [own, remembered],
+            kept,
+            replaced,
+        };
+        Some(Walk { rules, visitor })
+    }
+}
