@@ -5,9 +5,21 @@ use std::path::Path;
 use callsheet_files::input::{self, Item, Key, Keys, Problem, Problems, Shape, same_name};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use strum::VariantArray;
 
+/// The API that a model is called through.
 #[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::VariantNames,
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+    strum::VariantNames,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -21,10 +33,13 @@ pub enum Provider {
     Ollama,
 }
 
-/// Serializes only what shapes the model's answers, so that digests and runs hold no address or key.
+/// A model and the settings to call it with.
+///
+/// It serializes only what shapes the model's answers, so that digests and runs hold no address or key.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct ModelSpec {
     pub provider: Provider,
+    /// The provider's name for the model. On Azure it is the name of the deployment.
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub temperature: Option<f64>,
@@ -34,44 +49,31 @@ pub struct ModelSpec {
     /// Further fields for the request body, in the provider's own words.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub extra: Map<String, Value>,
+    /// A server to call in place of the provider's own.
     #[serde(skip)]
     pub base_url: Option<String>,
+    /// The environment variable that holds the key.
     #[serde(skip)]
     pub api_key_env: Option<String>,
-    /// Azure only.
+    /// The dated version of Azure's API to use.
     #[serde(skip)]
     pub api_version: Option<String>,
-    /// Bedrock only.
+    /// The AWS region in which to call Bedrock.
     #[serde(skip)]
     pub region: Option<String>,
     #[serde(skip)]
     pub requests_per_minute: Option<u32>,
     #[serde(skip)]
     pub max_retries: Option<u32>,
-    /// For one request.
+    /// The time that one attempt may take.
     #[serde(skip)]
     pub timeout_seconds: Option<f64>,
 }
 
 impl Provider {
-    pub const ALL: [Self; 6] = [
-        Self::OpenAi,
-        Self::Azure,
-        Self::Anthropic,
-        Self::Gemini,
-        Self::Bedrock,
-        Self::Ollama,
-    ];
-
+    /// Returns the name that users write.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::OpenAi => "openai",
-            Self::Azure => "azure",
-            Self::Anthropic => "anthropic",
-            Self::Gemini => "gemini",
-            Self::Bedrock => "bedrock",
-            Self::Ollama => "ollama",
-        }
+        self.into()
     }
 }
 
@@ -95,11 +97,12 @@ impl ModelSpec {
     ];
     pub const SHAPE: Shape = Shape::Map(&[Self::KEYS]);
 
+    /// Reads the settings from a user's file, and reports their problems to `item`.
     pub fn read(item: Item) -> Option<Self> {
         let fields = item.fields(&[Self::KEYS])?;
         let provider = fields
             .require("provider")
-            .and_then(|item| item.choice(&Provider::ALL, Provider::name));
+            .and_then(|item| item.choice(Provider::VARIANTS, Provider::name));
         let name = fields.require("name").and_then(Item::name);
         let spec = Self {
             temperature: fields.number("temperature", 0.0, 2.0),
@@ -125,44 +128,57 @@ impl ModelSpec {
         })
     }
 
-    /// The value of a command-line `flag`: `PROVIDER/NAME`, or a file with the settings, bare or under `model`.
+    /// Reads the value of a command-line `flag`, which is `PROVIDER/NAME` or the path of a file of settings.
     pub fn from_flag(flag: &str, value: &str) -> Result<Self, Problems> {
         let path = Path::new(value);
         if path.is_file() || ["yaml", "yml", "json"].contains(&input::extension(path).as_str()) {
-            let mut problems = Problems::default();
-            let spec = input::read_document(path, value, &mut problems, |item| {
-                let nested = item
-                    .entries()?
-                    .into_iter()
-                    .find(|entry| entry.key == "model" && entry.is_map());
-                Self::read(nested.unwrap_or(item))
-            });
-            return problems.or_value(spec.flatten());
+            return Self::from_file(value);
         }
-        let named = value.split_once('/').and_then(|(typed, name)| {
-            let provider = Provider::ALL
+        if let Some(spec) = Self::from_label(value) {
+            return Ok(spec);
+        }
+        let providers: Vec<&str> = Provider::VARIANTS
+            .iter()
+            .map(|provider| provider.name())
+            .collect();
+        let message = format!("`{value}` is neither PROVIDER/NAME nor a file");
+        let help = format!(
+            "write it as openai/gpt-4o; the providers are {}",
+            providers.join(", ")
+        );
+        Err(Problem::in_file(flag, message).help(help).into())
+    }
+
+    /// The settings may be the whole file, or under its `model` key, as in an agent file.
+    fn from_file(path: &str) -> Result<Self, Problems> {
+        let mut problems = Problems::default();
+        let spec = input::read_document(Path::new(path), path, &mut problems, |item| {
+            let nested = item
+                .entries()?
                 .into_iter()
-                .find(|provider| same_name(provider.name(), typed))?;
-            Some(Self {
-                provider,
-                name: name.trim().to_owned(),
-                ..Self::default()
-            })
+                .find(|entry| entry.key == "model" && entry.is_map());
+            Self::read(nested.unwrap_or(item))
         });
-        named.filter(|spec| !spec.name.is_empty()).ok_or_else(|| {
-            let providers = Provider::ALL.map(Provider::name).join(", ");
-            Problem::in_file(
-                flag,
-                format!("`{value}` is neither PROVIDER/NAME nor a file"),
-            )
-            .help(format!(
-                "write it as openai/gpt-4o; the providers are {providers}"
-            ))
-            .into()
+        problems.or_value(spec.flatten())
+    }
+
+    fn from_label(label: &str) -> Option<Self> {
+        let (provider_name, name) = label.split_once('/')?;
+        let provider = Provider::VARIANTS
+            .iter()
+            .find(|provider| same_name(provider.name(), provider_name))?;
+        let name = name.trim();
+        if name.is_empty() {
+            return None;
+        }
+        Some(Self {
+            provider: *provider,
+            name: name.to_owned(),
+            ..Self::default()
         })
     }
 
-    /// `openai/gpt-4o`
+    /// Returns the provider and the name together, as in `openai/gpt-4o`.
     pub fn label(&self) -> String {
         format!("{}/{}", self.provider.name(), self.name)
     }
@@ -173,6 +189,6 @@ impl ModelSpec {
 pub struct ToolContract {
     pub name: String,
     pub description: String,
-    /// A JSON Schema.
+    /// The JSON Schema of its arguments.
     pub parameters: Value,
 }

@@ -5,6 +5,7 @@ use callsheet_core::score::Question;
 use callsheet_core::verdict::Answer;
 use callsheet_files::json::shortened;
 use callsheet_models::{Model, ModelError, quoted};
+use callsheet_text::without_reasoning;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -109,6 +110,12 @@ fn read_reply(text: &str) -> Option<(bool, String)> {
         reason: String,
         verdict: String,
     }
+    // Only reasoning that opens the reply is passed over: a tag further on may be the agent's, quoted.
+    let text = if text.trim_start().starts_with("<think") {
+        without_reasoning(text)
+    } else {
+        text.into()
+    };
     let text = text.trim();
     let fenced = text
         .strip_prefix("```")

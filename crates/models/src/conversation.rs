@@ -1,67 +1,47 @@
-//! What has been said so far, in a form that any provider can be sent.
+//! Keeps what has been said so far, mended where a provider would refuse it as history.
 
 use std::collections::HashMap;
 
 use callsheet_core::model::ToolContract;
-use genai::chat::{ContentPart, ToolCall};
 use serde_json::json;
 
-use super::{Reply, ToolRequest};
+use crate::message::{Message, Part, ToolRequest, ToolResult, calls_in};
+use crate::reply::Reply;
+use crate::tool_names::{legal_name, rename_illegal};
 
 /// Stands in for an empty message, which Anthropic and Bedrock refuse to be sent.
 const NOTHING_SAID: &str = "(no reply)";
 
-const LONGEST_TOOL_NAME: usize = 64;
-
+/// A system prompt, tools and messages, for one model. Its replies hold items that another would not accept.
 #[derive(Debug, Clone)]
 pub struct Conversation {
-    pub(super) system: Option<String>,
-    /// Under names that every provider takes.
-    pub(super) tools: Vec<ToolContract>,
-    /// The suite's name for each tool that is sent under another.
-    pub(super) renamed: HashMap<String, String>,
-    pub(super) messages: Vec<Message>,
-}
-
-#[derive(Debug, Clone)]
-pub(super) enum Message {
-    User(String),
-    Assistant(Vec<ContentPart>),
-    Results(Vec<ToolResult>),
-}
-
-/// What a tool answered to one call.
-#[derive(Debug, Clone, PartialEq)]
-pub struct ToolResult {
-    pub call: ToolRequest,
-    /// Must show an error by itself: only Anthropic is also sent `is_error`.
-    pub text: String,
-    pub is_error: bool,
+    pub(crate) system: Option<String>,
+    /// The tools, under the names that the model is shown.
+    pub(crate) tools: Vec<ToolContract>,
+    pub(crate) messages: Vec<Message>,
+    /// The suite's name for each tool that the model is shown under another.
+    own_tool_names: HashMap<String, String>,
 }
 
 impl Conversation {
+    /// A blank system prompt counts as none.
     pub fn new(system: Option<&str>, tools: &[ToolContract]) -> Self {
-        let system = system
-            .filter(|text| !text.trim().is_empty())
-            .map(str::to_owned);
-        let (mut tools, mut renamed) = (tools.to_vec(), HashMap::new());
-        for index in 0..tools.len() {
-            if tools[index].name.len() > LONGEST_TOOL_NAME
-                || !tools[index].name.chars().all(is_legal)
-            {
-                let name = free_name(&tools[index].name, &tools);
-                renamed.insert(
-                    name.clone(),
-                    std::mem::replace(&mut tools[index].name, name),
-                );
-            }
-        }
+        let system = system.filter(|text| !text.trim().is_empty());
+        let mut tools = tools.to_vec();
+        let own_tool_names = rename_illegal(&mut tools);
         Self {
-            system,
+            system: system.map(str::to_owned),
             tools,
-            renamed,
             messages: Vec::new(),
+            own_tool_names,
         }
+    }
+
+    /// Starts a conversation that has no tools, with the user's first message.
+    pub(crate) fn of_question(system: &str, user: &str) -> Self {
+        let mut conversation = Self::new(Some(system), &[]);
+        conversation.push_user(user);
+        conversation
     }
 
     pub fn push_user(&mut self, text: &str) {
@@ -70,7 +50,7 @@ impl Conversation {
 
     /// Adds plain history, which this model need not have written.
     pub fn push_assistant(&mut self, text: &str) {
-        self.push_parts(vec![ContentPart::Text(text.to_owned())]);
+        self.push_parts(vec![Part::text(text)]);
     }
 
     /// Hands the model's own message back, with its thinking and signatures.
@@ -78,62 +58,52 @@ impl Conversation {
         self.push_parts(reply.parts.clone());
     }
 
-    /// Adds the results of all the calls in one reply.
-    pub fn push_results(&mut self, results: Vec<ToolResult>) {
-        if !results.is_empty() {
-            self.messages.push(Message::Results(results));
+    /// Adds the results of all the calls in the last reply.
+    pub fn push_results(&mut self, mut results: Vec<ToolResult>) {
+        if results.is_empty() {
+            return;
+        }
+        // A result must name its tool as the call in the history does, which may not be the suite's name.
+        if let Some(Message::Assistant(parts)) = self.messages.last() {
+            let names: HashMap<_, _> = calls_in(parts).map(|call| (&call.id, &call.name)).collect();
+            for result in &mut results {
+                if let Some(name) = names.get(&result.call.id) {
+                    result.call.name.clone_from(name);
+                }
+            }
+        }
+        self.messages.push(Message::ToolResults(results));
+    }
+
+    /// Gives a call the suite's name for its tool, if the model was shown another.
+    pub(crate) fn restore_tool_name(&self, call: &mut ToolRequest) {
+        if let Some(own_name) = self.own_tool_names.get(&call.name) {
+            call.name.clone_from(own_name);
         }
     }
 
-    fn push_parts(&mut self, mut parts: Vec<ContentPart>) {
-        parts.retain(|part| !matches!(part, ContentPart::Text(text) if text.trim().is_empty()));
+    fn push_parts(&mut self, mut parts: Vec<Part>) {
+        parts.retain(|part| !matches!(part, Part::Text { text, .. } if text.trim().is_empty()));
         for part in &mut parts {
-            if let ContentPart::ToolCall(call) = part {
-                self.make_acceptable(call);
+            if let Part::Call { call, .. } = part {
+                self.mend(call);
             }
         }
-        if !parts
-            .iter()
-            .any(|part| matches!(part, ContentPart::Text(_) | ContentPart::ToolCall(_)))
-        {
-            parts.push(ContentPart::Text(NOTHING_SAID.into()));
+        if parts.iter().all(|part| matches!(part, Part::Native(_))) {
+            parts.push(Part::text(NOTHING_SAID));
         }
         self.messages.push(Message::Assistant(parts));
     }
 
     /// Providers refuse a history that holds their own model's malformed call, which would turn
     /// the agent's mistake into an outage.
-    fn make_acceptable(&self, call: &mut ToolCall) {
-        if !call.fn_arguments.is_object() {
-            call.fn_arguments = json!({"invalid_arguments": call.fn_arguments});
+    fn mend(&self, call: &mut ToolRequest) {
+        if !call.args.is_object() {
+            call.args = json!({"invalid_arguments": call.args});
         }
-        if !self.tools.iter().any(|tool| tool.name == call.fn_name) {
-            call.fn_name = legal_name(if call.fn_name.is_empty() {
-                "unnamed"
-            } else {
-                &call.fn_name
-            });
+        if call.name.is_empty() {
+            call.name = "unnamed".to_owned();
         }
+        call.name = legal_name(&call.name);
     }
-}
-
-fn is_legal(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
-}
-
-fn legal_name(name: &str) -> String {
-    name.chars()
-        .map(|c| if is_legal(c) { c } else { '_' })
-        .take(LONGEST_TOOL_NAME)
-        .collect()
-}
-
-/// A legal name that none of `tools` has. MCP allows dots and longer names, which most providers refuse.
-fn free_name(name: &str, tools: &[ToolContract]) -> String {
-    let (mut free, mut number) = (legal_name(name), 1);
-    while tools.iter().any(|tool| tool.name == free) {
-        number += 1;
-        free = legal_name(&format!("t{number}_{name}"));
-    }
-    free
 }

@@ -1,12 +1,13 @@
 //! What callers and users are told when a call fails for good.
 
-use callsheet_core::model::ModelSpec;
+use crate::endpoint::Endpoint;
+use crate::failure::{Failure, FailureKind};
 
-use super::endpoint::Endpoint;
-use super::failure::{Failure, Kind};
+/// At most this much of a server's message is quoted.
+const MAX_QUOTE_CHARS: usize = 240;
 
-const LONGEST_QUOTE: usize = 240;
-
+/// Why a call got no reply, after any retries.
+///
 /// Messages hold no key, header, URL credentials or request, so they are safe to store and print.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ModelError {
@@ -27,18 +28,20 @@ pub enum ModelError {
     Malformed(String),
 }
 
-pub(super) fn explain(failure: &Failure, spec: &ModelSpec, endpoint: &Endpoint) -> ModelError {
+/// Words the last failure of a call to the model `name`, with what the user can do about it.
+pub(crate) fn explain(failure: &Failure, name: &str, endpoint: &Endpoint) -> ModelError {
     use ModelError::{ContextFull, Malformed, Outage, Permanent, Unreachable};
-    let (host, name, why) = (endpoint.host(), &spec.name, evidence(failure, endpoint));
-    let wait = failure
-        .retry_after
-        .map(|wait| format!(" and asks for a wait of {} s", wait.as_secs()));
-    let wait = wait.unwrap_or_default();
+    let host = endpoint.host();
+    let why = evidence(failure, endpoint);
+    let wait = match failure.retry_after {
+        Some(wait) => format!(" and asks for a wait of {} s", wait.as_secs()),
+        None => String::new(),
+    };
     match failure.kind {
-        Kind::Setup => Permanent(format!(
+        FailureKind::TlsSetup => Permanent(format!(
             "cannot set up HTTPS{why}: install the system's CA certificates"
         )),
-        Kind::Key => Permanent(match &endpoint.key {
+        FailureKind::Key => Permanent(match &endpoint.key {
             Some(key) => {
                 format!(
                     "{host} refused the key{why}: check {}, and that it may use {name}",
@@ -49,43 +52,45 @@ pub(super) fn explain(failure: &Failure, spec: &ModelSpec, endpoint: &Endpoint) 
                 format!("{host} wants a key{why}: set `api_key_env` to the variable that holds it")
             }
         }),
-        Kind::Quota => Permanent(format!(
+        FailureKind::Quota => Permanent(format!(
             "the quota at {host} is spent{why}: add credit, or wait until it renews"
         )),
-        Kind::NotFound => Permanent(format!(
+        FailureKind::NotFound => Permanent(format!(
             "{host} has no model {name}{why}: check `name` and `base_url`"
         )),
-        Kind::Unsupported => Permanent(format!(
+        FailureKind::Unsupported => Permanent(format!(
             "{name} cannot be called this way{why}: change the model's settings"
         )),
-        Kind::Redirect => Permanent(format!(
+        FailureKind::Redirect => Permanent(format!(
             "{host} sent a redirect, which is never followed: set `base_url` to the final address"
         )),
-        Kind::ContextFull => ContextFull(format!("the conversation is too long for {name}{why}")),
-        Kind::Malformed => Malformed(format!(
+        FailureKind::ContextFull => {
+            ContextFull(format!("the conversation is too long for {name}{why}"))
+        }
+        FailureKind::MalformedCall => Malformed(format!(
             "{name} wrote a tool call that could not be parsed{why}"
         )),
-        Kind::Filtered => Outage(format!(
+        FailureKind::Filtered => Outage(format!(
             "a content filter at {host} withheld the reply{why}"
         )),
-        Kind::Refused => Outage(format!("{host} refused the request{why}")),
-        Kind::RateLimit => Outage(format!(
+        FailureKind::Refused => Outage(format!("{host} refused the request{why}")),
+        FailureKind::RateLimit => Outage(format!(
             "{host} is limiting requests{wait}{why}: set or lower `requests_per_minute`"
         )),
-        Kind::Server => Outage(format!("{host} is failing{wait}{why}: try again later")),
-        Kind::Timeout => Outage(format!(
+        FailureKind::Server => Outage(format!("{host} is failing{wait}{why}: try again later")),
+        FailureKind::Timeout => Outage(format!(
             "{host} did not answer in time: try again, or raise `timeout_seconds`"
         )),
-        Kind::Connect => Unreachable(format!(
+        FailureKind::Connect => Unreachable(format!(
             "cannot connect to {host}{why}: check the address, and that the server is up"
         )),
     }
 }
 
-/// The status and the server's own words, in brackets.
+/// Returns the status and the server's own words, in brackets.
 fn evidence(failure: &Failure, endpoint: &Endpoint) -> String {
     // A refusal of a key often shows part of it, which no search for the whole key would find.
-    let about_key = failure.kind == Kind::Key && failure.status != Some(403);
+    let about_key = failure.kind == FailureKind::Key && failure.status != Some(403);
     let words = if about_key {
         String::new()
     } else {
@@ -99,13 +104,12 @@ fn evidence(failure: &Failure, endpoint: &Endpoint) -> String {
     }
 }
 
+/// Makes one short line of a server's message, without secrets or control characters.
 fn quote(detail: &str, endpoint: &Endpoint) -> String {
-    let hidden = endpoint
-        .secrets()
-        .iter()
-        .fold(detail.to_owned(), |text, secret| {
-            text.replace(secret, "[hidden]")
-        });
+    let mut hidden = detail.to_owned();
+    for secret in endpoint.secrets() {
+        hidden = hidden.replace(&secret, "[hidden]");
+    }
     // Validation errors go on to dump the request, as JSON or a Python dict.
     let prose = hidden.split('{').next().unwrap_or_default();
     let words: Vec<&str> = prose
@@ -113,7 +117,7 @@ fn quote(detail: &str, endpoint: &Endpoint) -> String {
         .filter(|w| !w.is_empty())
         .collect();
     let line = words.join(" ");
-    match line.char_indices().nth(LONGEST_QUOTE) {
+    match line.char_indices().nth(MAX_QUOTE_CHARS) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line.trim_end_matches(['.', ':', '[', ' ']).to_owned(),
     }

@@ -1,43 +1,58 @@
-//! Why one attempt failed. Statuses alone cannot tell: a spent quota and a passing rate limit are
-//! both 429, and a model's malformed call may be a 400, a 424 or a 500.
+//! Works out why one attempt failed.
+//!
+//! The status alone cannot tell: a spent quota and a brief rate limit are both 429, and a model's malformed
+//! tool call may be a 400, a 424 or a 500. So the body is searched for the phrases that providers use.
 
 use std::time::Duration;
 
-use genai::webc;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::retry;
 use crate::network::{error_message, root_cause};
+use crate::retry_after::requested_wait;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Setup,
+pub(crate) enum FailureKind {
+    /// The HTTP client could not be built, which means that the system has no certificates.
+    TlsSetup,
+    /// The key is missing, wrong, or may not use this model.
     Key,
+    /// The account's credit or its allowance for the day is spent.
     Quota,
+    /// The server has no such model or route.
     NotFound,
+    /// The model does not support a setting, or tools.
     Unsupported,
     Redirect,
+    /// The conversation is longer than the model's context.
     ContextFull,
-    Malformed,
+    /// The model wrote a tool call that the provider could not parse.
+    MalformedCall,
+    /// A content filter withheld the reply.
     Filtered,
+    /// This one request was refused, for some other reason.
     Refused,
     RateLimit,
+    /// The server failed, or sent something that is no reply.
     Server,
     Timeout,
+    /// No connection could be made.
     Connect,
 }
 
+/// One failed attempt at a request.
 #[derive(Debug, Clone)]
-pub(super) struct Failure {
-    pub kind: Kind,
+pub(crate) struct Failure {
+    pub kind: FailureKind,
+    /// The HTTP status, if the server sent one for an error.
     pub status: Option<u16>,
-    /// The server's words, which may repeat a secret: `error::explain` cleans them.
+    /// The server's words. They may repeat a secret, so only `error::explain` may show them.
     pub detail: String,
+    /// The wait that the server asked for.
     pub retry_after: Option<Duration>,
 }
 
-// Lower-case codes and phrases, as the providers send them.
+// These are codes and phrases as the providers send them, in lower case.
 const MALFORMED: &[&str] = &[
     "tool_use_failed",                           // Groq
     "output_parse_failed",                       // Groq
@@ -99,7 +114,7 @@ const CONTEXT_FULL: &[&str] = &[
 const FILTERED: &[&str] = &["content_filter", "content_policy_violation", "was flagged"];
 
 impl Failure {
-    pub fn new(kind: Kind, detail: impl Into<String>) -> Self {
+    pub fn new(kind: FailureKind, detail: impl Into<String>) -> Self {
         Self {
             kind,
             status: None,
@@ -108,97 +123,75 @@ impl Failure {
         }
     }
 
-    pub fn caused(kind: Kind, error: &dyn std::error::Error) -> Self {
-        Self::new(kind, root_cause(error))
-    }
-
-    pub fn of_call(error: genai::Error) -> Self {
-        let genai::Error::WebModelCall { webc_error, .. } = error else {
-            return Self::new(
-                Kind::Refused,
-                "the conversation cannot be put in this provider's format",
-            );
-        };
-        match webc_error {
-            webc::Error::ResponseFailedStatus {
-                status,
-                body,
-                headers,
-            } => Self::of_response(status.as_u16(), &headers, &body),
-            webc::Error::Reqwest(error) => {
-                let kind = match (error.is_connect(), error.is_timeout()) {
-                    (true, _) => Kind::Connect,
-                    (_, true) => Kind::Timeout,
-                    _ => Kind::Server,
-                };
-                Self::caused(kind, &error.without_url())
-            }
-            _ => Self::new(
-                Kind::Server,
-                "the response is not JSON, so `base_url` may be wrong",
-            ),
-        }
-    }
-
-    /// A 200 that holds no message. Gateways report their provider's errors this way.
+    /// Explains a 200 that holds no message. Gateways report their provider's errors this way.
     pub fn of_body_without_reply(body: &Value) -> Self {
         if let Some(reason) = body["promptFeedback"]["blockReason"].as_str() {
-            return Self::new(Kind::Filtered, reason);
+            return Self::new(FailureKind::Filtered, reason);
         }
-        match [&body["error"], &body["choices"][0]["error"]]
-            .into_iter()
-            .find(|error| !error.is_null())
-        {
-            Some(error) => {
-                let status = error["code"]
-                    .as_u64()
-                    .filter(|code| (400..600).contains(code))
-                    .unwrap_or(502);
-                Self::of_response(status as u16, &HeaderMap::new(), &error.to_string())
+        for error in [&body["error"], &body["choices"][0]["error"]] {
+            if !error.is_null() {
+                let status = match error["code"].as_u64() {
+                    Some(code @ 400..600) => code as u16,
+                    _ => 502,
+                };
+                return Self::of_response(status, &HeaderMap::new(), &error.to_string());
             }
-            None => Self::new(Kind::Server, "the response holds no finished reply"),
         }
+        Self::new(FailureKind::Server, "the response holds no finished reply")
     }
 
-    fn of_response(status: u16, headers: &HeaderMap, body: &str) -> Self {
+    /// Explains a response whose status is not one of success.
+    pub fn of_response(status: u16, headers: &HeaderMap, body: &str) -> Self {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
-        let retry_after = retry::requested_wait(headers, &json);
-        let detail = error_message(&json).unwrap_or_default().to_owned();
         Self {
             kind: classify(status, &body.to_lowercase()),
             status: Some(status),
-            detail,
-            retry_after,
+            detail: error_message(&json).unwrap_or_default().to_owned(),
+            retry_after: requested_wait(headers, &json),
         }
     }
 
-    /// Whether the same question might pass without one of the request's optional fields.
+    /// Whether the same question might be accepted without one of the request's optional fields.
     pub fn may_be_about_a_field(&self) -> bool {
-        matches!(self.kind, Kind::Refused | Kind::Unsupported)
+        matches!(self.kind, FailureKind::Refused | FailureKind::Unsupported)
     }
 }
 
-fn classify(status: u16, body: &str) -> Kind {
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        let kind = if error.is_connect() {
+            FailureKind::Connect
+        } else if error.is_timeout() {
+            FailureKind::Timeout
+        } else {
+            FailureKind::Server
+        };
+        Self::new(kind, root_cause(&error.without_url()))
+    }
+}
+
+/// `body` must be in lower case.
+fn classify(status: u16, body: &str) -> FailureKind {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
     match status {
-        300..400 => Kind::Redirect,
-        // First, as these bodies quote the model's output, which may hold any of the other phrases.
-        _ if says(MALFORMED) => Kind::Malformed,
-        402 => Kind::Quota,
-        _ if says(SPENT_QUOTA) => Kind::Quota,
-        // Larger than the account's allowance for a whole minute: waiting cannot help.
-        429 if says(&["request too large"]) => Kind::Refused,
-        429 if says(DAILY_LIMIT) => Kind::Quota,
-        429 => Kind::RateLimit,
-        400 | 403 if says(FILTERED) => Kind::Filtered,
-        401 | 403 => Kind::Key,
-        404 | 405 => Kind::NotFound,
-        // Not 500: llama.cpp sends that when other requests have filled a context that they share.
-        400 | 413 | 422 if says(CONTEXT_FULL) => Kind::ContextFull,
-        400 if says(BAD_KEY) => Kind::Key,
-        400 if says(UNKNOWN_MODEL) => Kind::NotFound,
-        400 if says(UNSUPPORTED) => Kind::Unsupported,
-        408 | 409 | 424 | 425 | 500.. => Kind::Server,
-        _ => Kind::Refused,
+        300..400 => FailureKind::Redirect,
+        // This comes first, as these bodies quote the model's output, which may hold any of the other phrases.
+        _ if says(MALFORMED) => FailureKind::MalformedCall,
+        402 => FailureKind::Quota,
+        _ if says(SPENT_QUOTA) => FailureKind::Quota,
+        // The request is larger than the account's allowance for a whole minute, so waiting cannot help.
+        429 if says(&["request too large"]) => FailureKind::Refused,
+        429 if says(DAILY_LIMIT) => FailureKind::Quota,
+        429 => FailureKind::RateLimit,
+        400 | 403 if says(FILTERED) => FailureKind::Filtered,
+        401 | 403 => FailureKind::Key,
+        404 | 405 => FailureKind::NotFound,
+        // 500 is left out, since llama.cpp sends it when other requests have filled a context that they share.
+        400 | 413 | 422 if says(CONTEXT_FULL) => FailureKind::ContextFull,
+        400 if says(BAD_KEY) => FailureKind::Key,
+        400 if says(UNKNOWN_MODEL) => FailureKind::NotFound,
+        400 if says(UNSUPPORTED) => FailureKind::Unsupported,
+        408 | 409 | 424 | 425 | 500.. => FailureKind::Server,
+        _ => FailureKind::Refused,
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-/// `value` as one line of JSON between tags. No `<` is left in it, so it can neither close the tag nor
+/// Writes `value` as one line of JSON between tags. No `<` is left in it, so it can neither close the tag nor
 /// spell a chat template's `<|…|>` markers.
 pub fn quoted(tag: &str, value: &Value) -> String {
     format!(

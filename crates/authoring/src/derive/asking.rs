@@ -2,6 +2,7 @@
 
 use callsheet_models::pool::{self, Pool, PoolOptions, Unanswered};
 use callsheet_models::{Model, ModelError};
+use callsheet_text::without_reasoning;
 
 use crate::derive::wordings::{Request, SYSTEM};
 
@@ -42,7 +43,7 @@ pub async fn ask_all(
         .with_model(model);
     let mut first_error = None;
     let asking = pool.ask_each(questions, |index, outcome| match outcome {
-        Ok(answer) => unanswered[index].read_reply(&answer.text),
+        Ok(answer) => unanswered[index].read_reply(&without_reasoning(&answer.text)),
         Err(Unanswered::CallFailed(error)) if first_error.is_none() => first_error = Some(error),
         Err(_) => {}
     });

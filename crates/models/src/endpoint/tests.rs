@@ -1,6 +1,6 @@
 //! Real hosts are only ever resolved here, never called.
 
-use Provider::*;
+use callsheet_core::model::Provider::{self, *};
 
 use super::*;
 

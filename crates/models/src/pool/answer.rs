@@ -4,6 +4,7 @@ use callsheet_core::trace::Usage;
 use serde::{Deserialize, Serialize};
 
 use crate::error::ModelError;
+use crate::usage::CachedTokens;
 
 /// A request's answer, or the reason that it has none.
 pub type Outcome = Result<Answer, Unanswered>;
@@ -18,6 +19,9 @@ pub struct Answer {
     /// Whether the model stopped at its token limit.
     pub cut_off: bool,
     pub usage: Option<Usage>,
+    /// The journal does not store these, so they are 0 in an answer from an earlier run.
+    #[serde(skip)]
+    pub cached_tokens: CachedTokens,
 }
 
 /// Why a request has no answer. It is asked again the next time.

@@ -16,7 +16,7 @@ use super::journal::Journal;
 use super::options::{Budget, CallEvent, PoolOptions};
 use super::request::{Request, estimate_tokens};
 use super::spending::Spending;
-use crate::Model;
+use crate::client::Model;
 use crate::error::ModelError;
 
 /// Gets answers to requests. Tasks that share a pool share its concurrency, its budget and its journal.
@@ -185,6 +185,7 @@ impl Pool {
             text: reply.text,
             cut_off: reply.cut_off,
             usage: reply.usage,
+            cached_tokens: reply.cached_tokens,
         };
         let mut state = self.state();
         state.spending.calls += 1;
@@ -258,7 +259,7 @@ impl State {
 
     /// Keeps a new answer, and counts its usage.
     fn store(&mut self, request: &Request, answer: &Answer) -> Result<(), Problem> {
-        self.spending.add_usage(request.model.label(), answer.usage);
+        self.spending.add_usage(request.model.label(), answer);
         self.journal.add(request, answer.clone())
     }
 

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use callsheet_core::model::ModelSpec;
-use callsheet_core::trace::Usage;
 use callsheet_files::input::{Problem, Problems, read_records};
 use callsheet_files::output::{ensure_replaceable, write_file};
 use callsheet_text::slug;
@@ -12,9 +11,12 @@ use serde_json::{Value, json};
 
 use super::answer::Answer;
 use super::request::Request;
+use crate::conversation::Conversation;
+use crate::message::text_of;
+use crate::protocol::openai::{self, NEW_LIMIT_FIELD, SCHEMA_NAME};
+use crate::stop_reason::Ending;
 
 const URL: &str = "/v1/chat/completions";
-const SCHEMA_NAME: &str = "reply";
 
 /// A line of a result file: the answer, or why there is none.
 pub(super) type BatchResult = Result<Answer, String>;
@@ -92,24 +94,17 @@ fn is_request(line: &str) -> bool {
 
 fn request_line(request: &Request) -> Value {
     let model = &request.model;
-    let mut messages = Vec::new();
-    if !request.system.is_empty() {
-        messages.push(json!({"role": "system", "content": request.system}));
-    }
-    messages.push(json!({"role": "user", "content": request.prompt}));
+    let conversation = Conversation::of_question(&request.system, &request.prompt);
     let mut body = json!({
         "model": model.name,
-        "messages": messages,
-        "response_format": {
-            "type": "json_schema",
-            "json_schema": {"name": SCHEMA_NAME, "strict": true, "schema": request.schema},
-        },
+        "messages": openai::messages(&conversation),
+        "response_format": openai::response_format(&request.schema),
     });
     if let Some(temperature) = model.temperature {
         body["temperature"] = temperature.into();
     }
     if let Some(max_tokens) = model.max_tokens {
-        body["max_completion_tokens"] = max_tokens.into();
+        body[NEW_LIMIT_FIELD] = max_tokens.into();
     }
     for (key, value) in &model.extra {
         if !value.is_null() {
@@ -144,31 +139,24 @@ pub(super) fn read_results(paths: &[PathBuf]) -> Result<HashMap<String, BatchRes
 
 fn read_result(line: &Value) -> BatchResult {
     let body = &line["response"]["body"];
-    let choice = &body["choices"][0];
-    if choice.is_null() {
+    let response = openai::read_response(body);
+    let Some(parts) = response.parts else {
         let cause = line["error"]["message"]
             .as_str()
             .or(body["error"]["message"].as_str());
         return Err(cause.unwrap_or("the result holds no reply").to_owned());
-    }
-    let text = choice["message"]["content"]
-        .as_str()
-        .or(choice["message"]["refusal"].as_str())
-        .unwrap_or_default();
+    };
+    let text = text_of(&parts);
+    let ending = response.stop_reason.ending;
     // As with a live call, this is no answer, so the request still waits for one.
-    if text.is_empty() && choice["finish_reason"] == "content_filter" {
+    if text.is_empty() && ending == Ending::Filtered {
         return Err("a content filter withheld the reply".to_owned());
     }
-    let usage = body["usage"]["prompt_tokens"]
-        .as_u64()
-        .zip(body["usage"]["completion_tokens"].as_u64());
     Ok(Answer {
-        model: body["model"].as_str().unwrap_or_default().to_owned(),
-        text: text.to_owned(),
-        cut_off: choice["finish_reason"] == "length",
-        usage: usage.map(|(input_tokens, output_tokens)| Usage {
-            input_tokens,
-            output_tokens,
-        }),
+        model: response.model.unwrap_or_default(),
+        text,
+        cut_off: ending == Ending::CutOff,
+        usage: response.tokens.usage(),
+        cached_tokens: response.tokens.cached,
     })
 }

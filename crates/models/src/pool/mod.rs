@@ -20,4 +20,4 @@ pub use asking::Pool;
 pub use error::PoolError;
 pub use options::{Budget, CallEvent, PoolOptions};
 pub use request::{BYTES_PER_TOKEN, Request, estimate_tokens};
-pub use spending::Spending;
+pub use spending::{ModelUsage, Spending};

@@ -6,6 +6,9 @@ use std::path::PathBuf;
 use callsheet_core::trace::Usage;
 use serde::Serialize;
 
+use super::answer::Answer;
+use crate::usage::CachedTokens;
+
 /// What a pool spent, and what it still waits for. Commands print it as JSON, under these names.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Spending {
@@ -31,14 +34,25 @@ pub struct Spending {
     pub batch_files: Vec<PathBuf>,
     /// What providers reported for the new answers, from calls and Batch results, by the model's label.
     #[serde(skip)]
-    pub usage_by_model: BTreeMap<String, Usage>,
+    pub usage_by_model: BTreeMap<String, ModelUsage>,
+}
+
+/// The total that providers reported for one model's answers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct ModelUsage {
+    pub usage: Usage,
+    pub cached_tokens: CachedTokens,
+    /// The answers that came with no counts. If there are any, the total is too low.
+    pub unreported: usize,
 }
 
 impl Spending {
-    pub(super) fn add_usage(&mut self, model: String, usage: Option<Usage>) {
-        if let Some(usage) = usage {
-            let total = self.usage_by_model.entry(model).or_default();
-            *total = *total + usage;
+    pub(super) fn add_usage(&mut self, model: String, answer: &Answer) {
+        let total = self.usage_by_model.entry(model).or_default();
+        match answer.usage {
+            Some(usage) => total.usage = total.usage + usage,
+            None => total.unreported += 1,
         }
+        total.cached_tokens += answer.cached_tokens;
     }
 }

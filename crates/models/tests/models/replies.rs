@@ -1,7 +1,7 @@
 //! Untidy replies, and questions that ask for JSON.
 
 use callsheet_core::model::{Provider, ToolContract};
-use callsheet_models::Conversation;
+use callsheet_models::{CachedTokens, Conversation};
 use serde_json::{Value, json};
 
 use super::fake::*;
@@ -51,15 +51,17 @@ async fn a_malformed_call_is_kept_beside_the_others_and_handed_back_as_json() {
 }
 
 #[tokio::test]
-async fn text_includes_a_refusal_and_leaves_out_reasoning() {
+async fn text_is_as_the_model_wrote_it_and_includes_a_refusal() {
     let chunks = json!([{"type": "thinking", "thinking": []}, {"type": "text", "text": "Yes"}]);
     for (message, text) in [
         (
             json!({"content": null, "refusal": "I can't help with that."}),
             "I can't help with that.",
         ),
-        (json!({"content": "\n<think>No?</think>\nYes"}), "Yes"),
-        (json!({"content": "<think>No, or"}), ""),
+        (
+            json!({"content": "\n<think>No?</think>\nYes"}),
+            "\n<think>No?</think>\nYes",
+        ),
         (json!({"content": "Use a <think> tag"}), "Use a <think> tag"),
         (json!({"content": chunks, "tool_calls": null}), "Yes"),
     ] {
@@ -231,6 +233,60 @@ async fn a_tool_name_that_providers_refuse_is_changed_on_the_wire_alone() {
         assert_eq!(
             [0, 1, 2, 3].map(|n| list[n]["function"]["name"].as_str().unwrap()),
             sent
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_reply_names_its_model_and_counts_cached_tokens() {
+    let openai = |usage: Value| json!({"model": "m-1", "choices": [{"message": {"content": "Hi"}}], "usage": usage});
+    let details = json!({"cached_tokens": 60, "cache_write_tokens": 30});
+    let anthropic = json!({"model": "m-1", "content": [],
+        "usage": {"input_tokens": 10, "cache_read_input_tokens": 60, "cache_creation_input_tokens": 30}});
+    let gemini = json!({"modelVersion": "m-1", "candidates": [{}],
+        "usageMetadata": {"promptTokenCount": 100, "cachedContentTokenCount": 60}});
+    let bedrock = json!({"output": {"message": {}},
+        "usage": {"inputTokens": 10, "cacheReadInputTokens": 60, "cacheWriteInputTokens": 30}});
+    for (provider, body, name, written) in [
+        (
+            Provider::OpenAi,
+            openai(json!({"prompt_tokens": 100, "prompt_tokens_details": details})),
+            "m-1",
+            30,
+        ),
+        (
+            Provider::OpenAi,
+            openai(json!({"prompt_tokens": 100, "prompt_cache_hit_tokens": 60})),
+            "m-1",
+            0,
+        ),
+        (Provider::Anthropic, anthropic, "m-1", 30),
+        (Provider::Gemini, gemini, "m-1", 0),
+        (Provider::Bedrock, bedrock, "big-max", 30),
+    ] {
+        let fake = Fake::start([ok(body)]).await;
+        let reply = hello(&fake.spec(provider)).await.unwrap();
+        assert_eq!(reply.model, name);
+        assert_eq!(reply.usage.unwrap().input_tokens, 100);
+        assert_eq!(reply.cached_tokens, CachedTokens { read: 60, written });
+    }
+}
+
+#[tokio::test]
+async fn bedrock_gets_a_token_limit_that_suits_the_family() {
+    for (name, limit) in [
+        ("eu.anthropic.claude-sonnet-4-5-v1:0", 64_000),
+        ("anthropic.claude-3-5-haiku-v1:0", 8192),
+        ("us.amazon.nova-pro-v1:0", 5000),
+        ("meta.llama3-70b", 4096),
+    ] {
+        let fake = Fake::start([ok(json!({"output": {"message": {}}}))]).await;
+        let mut spec = fake.spec(Provider::Bedrock);
+        spec.name = name.into();
+        hello(&spec).await.unwrap();
+        assert_eq!(
+            fake.received()[0].body["inferenceConfig"]["maxTokens"],
+            limit
         );
     }
 }

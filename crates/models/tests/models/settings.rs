@@ -110,7 +110,7 @@ async fn a_redirect_is_not_followed() {
 async fn loopback_skips_the_proxy() {
     let proxy = Fake::start([]).await;
     let child = tokio::process::Command::new(std::env::current_exe().unwrap())
-        .args(["--exact", "model::providers::anthropic"])
+        .args(["--exact", "providers::anthropic"])
         .env_clear()
         .envs([("HTTP_PROXY", &proxy.url), ("ALL_PROXY", &proxy.url)])
         .output();

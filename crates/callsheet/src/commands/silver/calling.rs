@@ -10,6 +10,7 @@ use crate::output::{Exit, Output};
 use crate::progress::Progress;
 use crate::runtime::until_interrupted;
 
+// These flags say how a step may get its replies. A doc comment here would show in `--help`.
 #[derive(clap::Args)]
 pub struct CallingArgs {
     /// Count the calls and tokens, and write nothing
@@ -27,13 +28,13 @@ pub struct CallingArgs {
     /// Call no model: read replies from a Batch result file. May be repeated
     #[arg(long, value_name = "FILE")]
     batch_in: Vec<PathBuf>,
-    /// Calls at once
+    /// The most calls to make at once
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=4096))]
     concurrency: u16,
 }
 
 impl CallingArgs {
-    /// Runs a step. `None` if the user stopped it.
+    /// Runs a step, showing the progress of its calls. Returns `None` if the user stopped it.
     pub fn run<T>(
         &self,
         output: Output,
@@ -65,7 +66,8 @@ impl CallingArgs {
         Ok(result)
     }
 
-    /// For a step that has not finished. Counting or writing the requests is what was asked for.
+    /// Returns the exit code of a step that has not finished. It is a success if all that was asked for was to
+    /// count the requests or to write them.
     pub fn unfinished(&self, spending: &Spending) -> Exit {
         if self.dry_run || !spending.batch_files.is_empty() {
             Exit::Pass
@@ -74,63 +76,55 @@ impl CallingArgs {
         }
     }
 
+    /// Returns lines that say where the replies came from, and what the step still waits for.
     pub fn account(&self, spending: &Spending) -> Vec<String> {
-        let Spending {
-            calls,
-            tokens,
-            journalled,
-            read,
-            unmatched,
-            waiting,
-            ..
-        } = *spending;
-        let sources = [
-            (
-                calls,
-                format!("{calls} from calls ({})", count(tokens, "token")),
-            ),
-            (read, format!("{read} from Batch results")),
-            (journalled, format!("{journalled} from the journal")),
-        ];
-        let sources: Vec<String> = sources
-            .into_iter()
-            .filter(|(replies, _)| *replies > 0)
-            .map(|(_, text)| text)
-            .collect();
-        let mut lines = Vec::from_iter(
-            (!sources.is_empty()).then(|| format!("Replies: {}", sources.join(", "))),
-        );
-        if waiting == 0 {
+        let mut lines = Vec::new();
+        let sources = sources_of_replies(spending);
+        if !sources.is_empty() {
+            lines.push(format!("Replies: {}", sources.join(", ")));
+        }
+        if spending.waiting == 0 {
             return lines;
         }
+        let opening = if self.dry_run {
+            "Would make"
+        } else {
+            "Waiting for"
+        };
         lines.push(format!(
-            "{} {}, of about {} tokens in and {} out",
-            if self.dry_run {
-                "Would make"
-            } else {
-                "Waiting for"
-            },
-            count(waiting, "call"),
+            "{opening} {}, of about {} tokens in and {} out",
+            count(spending.waiting, "call"),
             thousands(spending.waiting_input_tokens as u64),
             thousands(spending.waiting_output_tokens as u64),
         ));
-        lines.extend(
-            spending
-                .stopped
-                .iter()
-                .map(|cause| format!("Stopped: {cause}")),
-        );
-        lines.extend(
-            (unmatched > 0)
-                .then(|| format!("No request matches {}", count(unmatched, "Batch result"))),
-        );
-        let wrote = |file: &PathBuf| {
-            format!(
+        if let Some(cause) = &spending.stopped {
+            lines.push(format!("Stopped: {cause}"));
+        }
+        if spending.unmatched > 0 {
+            let results = count(spending.unmatched, "Batch result");
+            lines.push(format!("No request matches {results}"));
+        }
+        for file in &spending.batch_files {
+            lines.push(format!(
                 "Wrote {}: submit it, then pass its results with --batch-in",
                 file.display()
-            )
-        };
-        lines.extend(spending.batch_files.iter().map(wrote));
+            ));
+        }
         lines
     }
+}
+
+fn sources_of_replies(spending: &Spending) -> Vec<String> {
+    let mut sources = Vec::new();
+    if spending.calls > 0 {
+        let tokens = count(spending.tokens, "token");
+        sources.push(format!("{} from calls ({tokens})", spending.calls));
+    }
+    if spending.read > 0 {
+        sources.push(format!("{} from Batch results", spending.read));
+    }
+    if spending.journalled > 0 {
+        sources.push(format!("{} from the journal", spending.journalled));
+    }
+    sources
 }

@@ -1,0 +1,25 @@
+//! A file for each provider, which holds all that is particular to it: its address, its key and its format.
+//!
+//! To add a provider, name it in [`Provider`], implement [`Protocol`] in a new file, and list it below.
+
+mod anthropic;
+mod azure;
+mod bedrock;
+mod gemini;
+mod interface;
+mod ollama;
+pub(crate) mod openai;
+
+use callsheet_core::model::Provider;
+pub(crate) use interface::{ChatRequest, Env, Protocol};
+
+pub(crate) fn of(provider: Provider) -> &'static dyn Protocol {
+    match provider {
+        Provider::OpenAi => &openai::OpenAi,
+        Provider::Azure => &azure::Azure,
+        Provider::Anthropic => &anthropic::Anthropic,
+        Provider::Gemini => &gemini::Gemini,
+        Provider::Bedrock => &bedrock::Bedrock,
+        Provider::Ollama => &ollama::Ollama,
+    }
+}

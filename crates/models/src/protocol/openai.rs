@@ -1,0 +1,197 @@
+//! OpenAI's Chat Completions, which Azure, Ollama and many other servers speak too.
+
+use std::collections::HashSet;
+
+use callsheet_core::model::ModelSpec;
+use callsheet_core::transcript::arguments;
+use serde_json::{Value, json};
+
+use super::interface::{ChatRequest, Env, Protocol, Route, declare_tool, items};
+use crate::conversation::Conversation;
+use crate::message::{Message, Part, ToolRequest, calls_in, text_of};
+use crate::reply::Response;
+use crate::stop_reason::StopReason;
+use crate::usage::{CachedTokens, TokenCounts, sum_fields};
+
+/// The name that the schema of a reply is sent under.
+pub(crate) const SCHEMA_NAME: &str = "reply";
+
+/// OpenAI's reasoning models refuse the old name of the token limit, and many other servers ignore the new.
+pub(super) const OLD_LIMIT_FIELD: &str = "max_tokens";
+pub(crate) const NEW_LIMIT_FIELD: &str = "max_completion_tokens";
+
+pub(super) struct OpenAi;
+
+impl Protocol for OpenAi {
+    fn default_base_url(&self, _: &ModelSpec, _: Env) -> Result<String, String> {
+        Ok("https://api.openai.com/v1".into())
+    }
+
+    fn route<'a>(&self, _: &ModelSpec, base_path: &'a str) -> Route<'a> {
+        Route::new(base_path, &["chat", "completions"])
+    }
+
+    fn is_own_domain(&self, domain: &str) -> bool {
+        domain == "api.openai.com" || domain.ends_with(".api.openai.com")
+    }
+
+    fn usual_key_variable(&self) -> Option<&'static str> {
+        Some("OPENAI_API_KEY")
+    }
+
+    fn request_body(&self, request: &ChatRequest) -> Value {
+        let limit_field = if request.is_own_host {
+            NEW_LIMIT_FIELD
+        } else {
+            OLD_LIMIT_FIELD
+        };
+        request_body(request, limit_field)
+    }
+
+    fn read_response(&self, body: &Value) -> Response {
+        read_response(body)
+    }
+}
+
+pub(super) fn request_body(request: &ChatRequest, limit_field: &str) -> Value {
+    let ChatRequest {
+        spec, conversation, ..
+    } = request;
+    let mut body = json!({"model": spec.name, "stream": false, "messages": messages(conversation)});
+    if let Some(schema) = request.schema {
+        body["response_format"] = response_format(schema);
+    }
+    if let Some(temperature) = spec.temperature {
+        body["temperature"] = temperature.into();
+    }
+    if let Some(max_tokens) = spec.max_tokens {
+        body[limit_field] = max_tokens.into();
+    }
+    request.add_extra(&mut body);
+    if !conversation.tools.is_empty() {
+        let declare =
+            |tool| json!({"type": "function", "function": declare_tool(tool, "parameters")});
+        body["tools"] = conversation.tools.iter().map(declare).collect();
+    }
+    body
+}
+
+pub(crate) fn response_format(schema: &Value) -> Value {
+    json!({"type": "json_schema", "json_schema": {"name": SCHEMA_NAME, "strict": true, "schema": schema}})
+}
+
+pub(crate) fn messages(conversation: &Conversation) -> Vec<Value> {
+    let mut messages = Vec::new();
+    if let Some(system) = &conversation.system {
+        messages.push(json!({"role": "system", "content": system}));
+    }
+    for message in &conversation.messages {
+        match message {
+            Message::User(text) => messages.push(json!({"role": "user", "content": text})),
+            Message::Assistant(parts) => messages.push(assistant_message(parts)),
+            Message::ToolResults(results) => {
+                for result in results {
+                    messages.push(json!({"role": "tool", "content": result.text, "tool_call_id": result.call.id}));
+                }
+            }
+        }
+    }
+    messages
+}
+
+fn assistant_message(parts: &[Part]) -> Value {
+    let mut message = json!({"role": "assistant", "content": text_of(parts)});
+    let calls: Vec<Value> = calls_in(parts).map(tool_call).collect();
+    if !calls.is_empty() {
+        message["tool_calls"] = calls.into();
+    }
+    // In this protocol, a native item is a field of the message.
+    for part in parts {
+        if let Part::Native(Value::Object(fields)) = part {
+            for (name, value) in fields {
+                message[name] = value.clone();
+            }
+        }
+    }
+    message
+}
+
+fn tool_call(call: &ToolRequest) -> Value {
+    json!({
+        "type": "function",
+        "id": call.id,
+        "function": {"name": call.name, "arguments": call.args.to_string()},
+    })
+}
+
+pub(crate) fn read_response(body: &Value) -> Response {
+    let choice = &body["choices"][0];
+    let message = &choice["message"];
+    Response {
+        parts: (!message.is_null()).then(|| read_parts(message)),
+        stop_reason: StopReason::read(&choice["finish_reason"]),
+        tokens: read_tokens(&body["usage"]),
+        model: body["model"].as_str().map(str::to_owned),
+    }
+}
+
+fn read_parts(message: &Value) -> Vec<Part> {
+    let mut parts = Vec::new();
+    // DeepSeek and Kimi want `reasoning_content` back, and OpenRouter its `reasoning_details`.
+    if let Some(reasoning) = message["reasoning_content"].as_str() {
+        parts.push(Part::Native(json!({"reasoning_content": reasoning})));
+    }
+    let details = items(&message["reasoning_details"]);
+    if !details.is_empty() {
+        parts.push(Part::Native(json!({"reasoning_details": details})));
+    }
+
+    parts.push(Part::text(read_text(message)));
+
+    let mut seen_ids = HashSet::new();
+    for call in items(&message["tool_calls"]) {
+        // Results are matched by id, and some servers give none, or the same one twice.
+        let id = match call["id"].as_str() {
+            Some(id) if !id.is_empty() && seen_ids.insert(id) => id.to_owned(),
+            _ => format!("call_{}", uuid::Uuid::new_v4().simple()),
+        };
+        let function = &call["function"];
+        let name = function["name"].as_str().unwrap_or_default();
+        let args = arguments(function["arguments"].clone());
+        parts.push(Part::call(ToolRequest::new(&id, name, args)));
+    }
+    parts
+}
+
+/// The content is a string or a list of chunks. A refusal is text too, since the user would be shown it.
+fn read_text(message: &Value) -> String {
+    let mut text = String::new();
+    for field in ["content", "refusal"] {
+        text.push_str(message[field].as_str().unwrap_or_default());
+    }
+    for chunk in items(&message["content"]) {
+        if chunk["type"] == "text" {
+            text.push_str(chunk["text"].as_str().unwrap_or_default());
+        }
+    }
+    text
+}
+
+fn read_tokens(usage: &Value) -> TokenCounts {
+    let input = sum_fields(usage, &["prompt_tokens"]);
+    // Some compatible servers count reasoning only in the total.
+    let beyond_input = sum_fields(usage, &["total_tokens"]).saturating_sub(input);
+    let details = &usage["prompt_tokens_details"];
+    // DeepSeek has a field of its own.
+    let read = details["cached_tokens"]
+        .as_u64()
+        .or(usage["prompt_cache_hit_tokens"].as_u64());
+    TokenCounts {
+        input,
+        output: sum_fields(usage, &["completion_tokens"]).max(beyond_input),
+        cached: CachedTokens {
+            read: read.unwrap_or(0),
+            written: sum_fields(details, &["cache_write_tokens"]),
+        },
+    }
+}
