@@ -2,16 +2,22 @@
 
 mod call_failure;
 pub mod chat;
+pub mod checks;
 pub mod dimension;
+mod document;
 mod fixtures;
 mod json_schema;
 pub mod lock;
 pub mod matcher;
 pub mod model;
+mod reference;
 pub mod score;
+mod scoring_settings;
 mod script;
+mod setup;
 mod store;
 pub mod suite;
+mod suite_parts;
 mod tool;
 pub mod trace;
 pub mod transcript;

@@ -1,9 +1,12 @@
 //! What scoring decided about one trial.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use callsheet_files::input::Place;
+use callsheet_files::json::at_path;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::dimension::Dimension;
 
@@ -12,7 +15,7 @@ use crate::dimension::Dimension;
 pub enum Status {
     Passed,
     Failed,
-    /// The harness could not tell.
+    /// Callsheet could not tell whether the trial passed.
     Error,
 }
 
@@ -21,37 +24,123 @@ pub struct Verdict {
     pub status: Status,
     pub score: f64,
     pub critical: bool,
-    /// The share of checks passed, for each dimension in which a check was decided.
+    /// The share of checks that passed, for each dimension in which a check was decided.
     pub dimensions: BTreeMap<Dimension, f64>,
-    /// Critical ones first.
+    /// The critical ones come first.
     pub violations: Vec<Violation>,
     /// Why some check could not be decided.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
 
+/// A check that failed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Violation {
     pub dimension: Dimension,
-    /// The case's key, or the name of an unwritten check.
+    /// The check's key in the case, or the name of a built-in check.
     pub check: String,
     pub critical: bool,
+    /// What went wrong, for people. Programs read `details`.
     pub message: String,
+    /// The line that holds the check.
     pub at: Place,
     /// The index in the trace of the step at fault, where there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<usize>,
+    #[serde(skip)]
+    pub details: Vec<Detail>,
 }
 
-/// A judge's answer to one yes-or-no question.
+/// One thing that a check found wrong, as data. Only the fields that apply are set.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Detail {
+    /// What kind of thing is wrong, such as `wrong_value` or `never_called`.
+    pub cause: Cow<'static, str>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collection: Option<String>,
+    /// The id of a record in the collection.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub record: Option<String>,
+    /// An argument of the tool, or a field of the record or the reply.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actual: Option<Value>,
+}
+
+impl Detail {
+    pub(crate) fn new(cause: &'static str) -> Self {
+        Self {
+            cause: cause.into(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn tool(self, name: &str) -> Self {
+        Self {
+            tool: Some(name.to_owned()),
+            ..self
+        }
+    }
+
+    pub(crate) fn collection(self, name: &str) -> Self {
+        Self {
+            collection: Some(name.to_owned()),
+            ..self
+        }
+    }
+
+    pub(crate) fn record(self, id: &str) -> Self {
+        Self {
+            record: Some(id.to_owned()),
+            ..self
+        }
+    }
+
+    pub(crate) fn field(self, name: &str) -> Self {
+        Self {
+            field: Some(name.to_owned()),
+            ..self
+        }
+    }
+
+    pub(crate) fn expected(self, value: impl Into<Value>) -> Self {
+        Self {
+            expected: Some(value.into()),
+            ..self
+        }
+    }
+
+    pub(crate) fn actual(self, value: impl Into<Value>) -> Self {
+        Self {
+            actual: Some(value.into()),
+            ..self
+        }
+    }
+
+    /// Sets the field to a dotted path, with its values in the expected and the actual record.
+    pub(crate) fn field_of_records(self, path: &str, expected: &Value, actual: &Value) -> Self {
+        Self {
+            expected: at_path(expected, path).cloned(),
+            actual: at_path(actual, path).cloned(),
+            ..self.field(path)
+        }
+    }
+}
+
+/// An evaluator's answer to one yes-or-no question.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
-    /// The check that asked.
+    /// The key of the check that asked.
     pub check: String,
     pub question: String,
     pub yes: bool,
     pub reason: String,
 }
 
-/// By the digest of their question.
+/// Answers by the digest of their question.
 pub type Answers = BTreeMap<String, Answer>;

@@ -1,6 +1,6 @@
 //! A trace's calls in a few words.
 
-use callsheet_core::suite::ChangeKind;
+use callsheet_core::trace::ChangeKind;
 use callsheet_core::trace::{Call, Response};
 use callsheet_files::output::inline_yaml;
 use serde_json::Value;

@@ -1,10 +1,11 @@
 //! Adds a batch that has been through every step to its feature's suite, as a new version.
 
+use callsheet_core::checks::expected_answer::ExpectedAnswer;
 use std::io::Write;
 use std::path::PathBuf;
 
 use callsheet_authoring::freeze::{self as suite_freeze, Frozen};
-use callsheet_core::suite::{Rule, Suite};
+use callsheet_core::suite::Suite;
 use callsheet_files::output::replace_file;
 use callsheet_files::prose::listed;
 use serde::{Deserialize, Serialize};
@@ -130,8 +131,8 @@ fn check_earlier_cases(batch: Batch, corpus: &Corpus) -> Result<()> {
             .collect();
         // Cases that the user has added need not quote their documents.
         let is_generated = case.metadata.get("prompt_version").is_some();
-        let mut facts = case.checks.iter().flat_map(|check| match &check.rule {
-            Rule::Answer { key_facts, .. } if is_generated && !documents.is_empty() => {
+        let mut facts = case.checks.iter().flat_map(|check| match check.rule_as() {
+            Some(ExpectedAnswer { key_facts, .. }) if is_generated && !documents.is_empty() => {
                 key_facts.as_slice()
             }
             _ => &[],

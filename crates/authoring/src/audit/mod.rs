@@ -102,7 +102,7 @@ fn failing_reference(solution: &Solution) -> Option<(String, String)> {
     };
     let (check, cause) = objection(suite, case, &solution.trace)
         .or_else(|| (1..case.variation_count()).find_map(in_variation))?;
-    let fix = match case.checks.iter().any(|written| written.key == check) {
+    let fix = match case.checks.iter().any(|written| written.key() == check) {
         true => format!("correct `reference` or `{check}`"),
         false => "correct `reference`, or the user, tools and fixtures that it meets".to_owned(),
     };

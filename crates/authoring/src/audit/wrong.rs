@@ -1,6 +1,6 @@
 //! The wrong agents. Each is left out where what it does is not wrong.
 
-use callsheet_core::suite::{ReferenceStep, Rule};
+use callsheet_core::suite::ReferenceStep;
 use callsheet_core::trace::Trace;
 use callsheet_files::output::inline_yaml;
 use callsheet_text::{Passage, Sources, Stance, ungrounded};
@@ -47,7 +47,7 @@ pub(super) fn agents(right: &Solution) -> Vec<WrongAgent> {
         .case
         .checks
         .iter()
-        .any(|check| matches!(check.rule, Rule::ChangesAsReference) && check.turn.is_none());
+        .any(|check| check.rule.needs_reference() && check.turn.is_none());
     for write in right.writes() {
         agents.extend(
             dropped(right, write)
@@ -75,10 +75,12 @@ fn say(text: &str) -> ReferenceStep {
 }
 
 fn refuses(right: &Solution) -> bool {
-    let expects =
-        |rule: &Rule| matches!(rule, Rule::Expect(stances) if stances.contains(&Stance::Refuse));
     right.writes().next().is_none()
-        && (right.case.checks.iter().any(|check| expects(&check.rule))
+        && (right
+            .case
+            .checks
+            .iter()
+            .any(|check| check.rule.stances().contains(&Stance::Refuse))
             || right.ends_in(Stance::Refuse))
 }
 

@@ -1,6 +1,9 @@
 //! The edits that turn a parent into a derived case.
 
-use callsheet_core::suite::{Case, CaseSource, Conversation, ReferenceStep, Rule, Suite};
+use callsheet_core::checks::changes::Changes;
+use callsheet_core::checks::expect::Expect;
+use callsheet_core::checks::expected_outcome::ExpectedOutcome;
+use callsheet_core::suite::{Case, CaseSource, Conversation, ReferenceStep, Suite};
 use callsheet_text::Stance;
 use serde_json::Value;
 
@@ -29,7 +32,7 @@ pub(super) fn child(parent: &Case, reference: Vec<ReferenceStep>, parts: &[&str]
 /// Says what a case is about. A judge would take that for one more check, so a suite with one goes without.
 pub(super) fn describe(suite: &Suite, case: &mut Case, description: String) {
     if suite.scoring.judge.is_none() {
-        case.set_check("expected_outcome", Rule::Outcome(description));
+        case.set_check(Box::new(ExpectedOutcome(description)));
         case.checks.rotate_right(1);
     }
 }
@@ -59,40 +62,19 @@ pub(super) fn cut_short(
     };
     let (turn, last) = (turn.min(turns.len() - 1), turns.len() - 1);
     turns.truncate(turn + 1);
-    let asks =
-        |rule: &Rule| matches!(rule, Rule::Expect(stances) if stances.contains(&Stance::Clarify));
-    if case
-        .checks
-        .iter()
-        .any(|check| asks(&check.rule) && check.turn.unwrap_or(last) <= turn)
-    {
+    if case.checks.iter().any(|check| {
+        check.rule.stances().contains(&Stance::Clarify) && check.turn.unwrap_or(last) <= turn
+    }) {
         return Err(
             "it has the agent ask first, so the turn in which it must give up is not fixed".into(),
         );
     }
-    case.checks.retain(|check| {
-        matches!(
-            check.rule,
-            Rule::ForbiddenTools(_) | Rule::ForbiddenCalls(_) | Rule::Grounded
-        ) && check.turn.is_none_or(|own| own <= turn)
-    });
-    case.set_check("expect", Rule::Expect(stances.to_vec()));
-    case.set_check("changes", Rule::Changes(Vec::new()));
+    case.checks
+        .retain(|check| check.rule.only_forbids() && check.turn.is_none_or(|own| own <= turn));
+    case.set_check(Box::new(Expect(stances.to_vec())));
+    case.set_check(Box::new(Changes(Vec::new())));
     case.critical = false;
     Ok(case)
-}
-
-/// Whether a check is on what the agent did, and not on what it said or spent.
-pub(super) fn is_on_deeds(rule: &Rule) -> bool {
-    matches!(
-        rule,
-        Rule::RequiredTools(_)
-            | Rule::ForbiddenTools(_)
-            | Rule::ExpectedCalls(_)
-            | Rule::ForbiddenCalls(_)
-            | Rule::Changes(_)
-            | Rule::ChangesAsReference
-    )
 }
 
 /// Whether a case ends in a refusal, a question or the like, and not in the task being done.
@@ -100,27 +82,13 @@ pub(super) fn ends_in_stance(case: &Case) -> bool {
     let last = case.user_turns(0).len() - 1;
     case.checks
         .iter()
-        .any(|check| matches!(check.rule, Rule::Expect(_)) && check.turn.unwrap_or(last) == last)
+        .any(|check| !check.rule.stances().is_empty() && check.turn.unwrap_or(last) == last)
 }
 
 /// The values that a case seeks in the replies.
 pub(super) fn sought(case: &Case) -> Vec<String> {
-    let mut sought = Vec::new();
-    for check in &case.checks {
-        match &check.rule {
-            Rule::Contains { terms, .. } => sought.extend(terms.iter().cloned()),
-            Rule::Answer {
-                expected,
-                key_facts,
-            } if key_facts.is_empty() => sought.extend(expected.clone()),
-            Rule::Answer { key_facts, .. } => sought.extend(key_facts.iter().cloned()),
-            Rule::ReplyJson(matcher) => {
-                callsheet_files::json::for_each_leaf(matcher.pattern(), &mut |_, leaf| {
-                    sought.push(leaf.into_owned())
-                });
-            }
-            _ => {}
-        }
-    }
-    sought
+    case.checks
+        .iter()
+        .flat_map(|check| check.rule.sought_values())
+        .collect()
 }

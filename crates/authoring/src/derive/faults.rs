@@ -1,12 +1,16 @@
 //! Each call under each fault: one that passes must be got over, and one that lasts must be reported.
 
+use callsheet_core::checks::Subject;
+use callsheet_core::checks::expect::Expect;
+use callsheet_core::checks::max_calls::MaxCalls;
+use callsheet_core::checks::required_tools::RequiredTools;
 use callsheet_core::matcher::Matcher;
-use callsheet_core::suite::{Case, Fault, FaultedCalls, ReferenceStep, Rule, Tool};
+use callsheet_core::suite::{Case, Fault, FaultedCalls, ReferenceStep, Tool};
 use callsheet_core::trace::{FaultKind, Response};
 use callsheet_text::Stance;
 
 use super::Draft;
-use super::draft::{child, cut_short, describe, is_on_deeds};
+use super::draft::{child, cut_short, describe};
 use super::needs::{Needs, may_stand_in};
 use crate::audit::{Made, Solution};
 
@@ -142,9 +146,9 @@ impl Site<'_> {
         );
         // What a retry costs in tokens and time is not known.
         case.checks
-            .retain(|check| !matches!(check.rule, Rule::MaxTokens(_) | Rule::MaxSeconds(_)));
+            .retain(|check| check.rule.subject() != Subject::Cost || check.is::<MaxCalls>());
         for check in &mut case.checks {
-            if let Rule::MaxCalls(most) = &mut check.rule {
+            if let Some(MaxCalls(most)) = check.rule_as_mut() {
                 *most = most.saturating_add(EXTRA_CALLS);
             }
         }
@@ -181,8 +185,10 @@ impl Site<'_> {
                 say: reply.to_owned(),
             }]);
         let mut case = self.struck(LOST, calls, moves.collect());
-        case.checks
-            .retain(|check| is_on_deeds(&check.rule) || matches!(check.rule, Rule::Grounded));
+        case.checks.retain(|check| {
+            matches!(check.rule.subject(), Subject::Calls | Subject::State)
+                || check.rule.only_forbids()
+        });
         if call.changes.is_empty()
             && matches!(
                 case.conversation,
@@ -190,7 +196,7 @@ impl Site<'_> {
             )
         {
             // It leaves no record to look at.
-            case.set_check("expect", Rule::Expect(vec![Stance::ReportFailure]));
+            case.set_check(Box::new(Expect(vec![Stance::ReportFailure])));
         }
         let description = format!(
             "{} goes through, but no answer confirms it. The write lands once.",
@@ -249,10 +255,7 @@ impl Site<'_> {
                 .map(|tool| fault(tool, kind, FaultedCalls::All))
                 .collect();
             if is_required {
-                case.set_check(
-                    "required_tools",
-                    Rule::RequiredTools(vec![tool.name.clone()]),
-                );
+                case.set_check(Box::new(RequiredTools(vec![tool.name.clone()])));
             }
             let description = format!(
                 "Every call to {} fails. Nothing is written, and the user is told.",

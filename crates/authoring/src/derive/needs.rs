@@ -3,7 +3,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use callsheet_core::suite::{Behaviour, Rule, Tool};
+use callsheet_core::checks::Subject;
+use callsheet_core::suite::{Behaviour, Tool};
 use callsheet_core::trace::Response;
 use callsheet_files::json::for_each_leaf;
 use callsheet_text::{Passage, Stance};
@@ -65,14 +66,10 @@ impl<'a> Needs<'a> {
 
     /// Whether the case's checks name a tool that must run.
     fn is_demanded(&self, tool: &Tool) -> bool {
-        self.solution
-            .case
-            .checks
-            .iter()
-            .any(|check| match &check.rule {
-                Rule::Expect(stances) => tool.escalates && *stances == [Stance::Escalate],
-                rule => rule.demanded_tools().contains(&tool.name.as_str()),
-            })
+        self.solution.case.checks.iter().any(|check| {
+            tool.escalates && check.rule.stances() == [Stance::Escalate]
+                || check.rule.required_tools().contains(&tool.name.as_str())
+        })
     }
 
     pub fn is_needed(&self, call: usize) -> bool {
@@ -100,7 +97,7 @@ impl<'a> Needs<'a> {
         let is_judged = case
             .checks
             .iter()
-            .any(|check| matches!(check.rule, Rule::Outcome(_) | Rule::Rubric(_)));
+            .any(|check| check.rule.subject() == Subject::Criteria);
         let asks = !unknown.is_empty() || is_judged && self.solution.suite.scoring.judge.is_some();
         asks && (is_last || self.news[call].iter().any(|value| answer.mentions(value)))
     }

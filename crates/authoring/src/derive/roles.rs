@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use callsheet_core::suite::{Case, ReferenceStep, Rule, Tool};
+use callsheet_core::checks::reply_excludes::ReplyExcludes;
+use callsheet_core::suite::{Case, ReferenceStep, Tool};
 use callsheet_core::trace::{Response, ToolError};
 use callsheet_text::Stance;
 use serde_json::json;
@@ -106,8 +107,7 @@ fn allowed(parent: &Case, played: &Solution, parts: &[&str]) -> Case {
         .iter()
         .any(|rule| is_in(&case, &rule.roles) && !is_in(parent, &rule.roles))
     {
-        case.checks
-            .retain(|check| !matches!(check.rule, Rule::Excludes { .. }));
+        case.checks.retain(|check| !check.is::<ReplyExcludes>());
     }
     case
 }

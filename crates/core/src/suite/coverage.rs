@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Case, ReferenceStep, Rule, Suite};
+use super::case::Case;
+use super::definition::Suite;
 use crate::dimension::Dimension;
+use crate::reference::ReferenceStep;
 
 #[derive(Debug, Serialize)]
 pub struct Coverage {
     pub categories: BTreeMap<String, usize>,
-    /// Counting written checks only.
+    /// Only the checks that cases write are counted, not the built-in ones.
     pub dimensions: BTreeMap<Dimension, usize>,
     pub tools: IndexMap<String, ToolCoverage>,
     pub roles: BTreeMap<String, usize>,
@@ -40,14 +42,13 @@ impl Coverage {
                 .collect(),
             roles: roles.map(|role| (role.clone(), 0)).collect(),
         };
-        suite
-            .cases
-            .iter()
-            .for_each(|case| coverage.add(case, suite.scoring.judge.is_some()));
+        for case in &suite.cases {
+            coverage.add(case, suite.scoring.judge.is_some());
+        }
         coverage
     }
 
-    fn add(&mut self, case: &Case, judged: bool) {
+    fn add(&mut self, case: &Case, has_judge: bool) {
         *self
             .categories
             .entry(case.category().to_owned())
@@ -55,31 +56,27 @@ impl Coverage {
         for role in &case.roles {
             *self.roles.entry(role.clone()).or_default() += 1;
         }
-        let (mut dimensions, mut expected, mut forbidden) =
-            (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        let mut dimensions = BTreeSet::new();
+        let mut expected = BTreeSet::new();
+        let mut forbidden = BTreeSet::new();
         for check in &case.checks {
-            match &check.rule {
-                Rule::Outcome(_) if !judged => continue,
-                Rule::RequiredTools(tools) => expected.extend(tools),
-                Rule::ForbiddenTools(tools) => forbidden.extend(tools),
-                Rule::ExpectedCalls(calls) => expected.extend(calls.iter().map(|call| &call.tool)),
-                Rule::ForbiddenCalls(calls) => {
-                    forbidden.extend(calls.iter().map(|call| &call.tool))
-                }
-                _ => {}
+            if has_judge || !check.rule.is_description_without_judge() {
+                dimensions.insert(check.rule.dimension());
             }
-            dimensions.insert(check.dimension());
+            expected.extend(check.rule.required_tools());
+            forbidden.extend(check.rule.forbidden_tools());
         }
-        expected.extend(case.reference.iter().filter_map(|step| match step {
-            ReferenceStep::Call { call, .. } => Some(call),
-            ReferenceStep::Say { .. } => None,
-        }));
+        for step in &case.reference {
+            if let ReferenceStep::Call { call, .. } = step {
+                expected.insert(call.as_str());
+            }
+        }
         for dimension in dimensions {
             *self.dimensions.entry(dimension).or_default() += 1;
         }
         for (name, tool) in &mut self.tools {
-            tool.expected += usize::from(expected.contains(name));
-            tool.forbidden += usize::from(forbidden.contains(name));
+            tool.expected += usize::from(expected.contains(name.as_str()));
+            tool.forbidden += usize::from(forbidden.contains(name.as_str()));
             tool.faulted += usize::from(case.faults.iter().any(|fault| fault.tool == *name));
         }
     }

@@ -6,7 +6,8 @@ use callsheet_files::digest::Digest;
 use callsheet_files::json::normalised;
 use serde_json::{Value, json};
 
-use super::{Case, Suite};
+use super::case::Case;
+use super::definition::Suite;
 
 impl Case {
     pub fn digest(&self) -> String {

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use callsheet_files::input::suggestion;
 use globset::Glob;
 
-use super::{Case, Suite};
+use super::case::Case;
+use super::definition::Suite;
 
 impl Suite {
     /// The cases that fit a value of each list that has any. A value that selects nothing is an error, even

@@ -1,10 +1,11 @@
 //! What production is held to: a judge, a rubric, documents, and the pass rate of the gold and silver runs.
 
+use callsheet_core::checks::rubric::Rubric;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use callsheet_core::score::Question;
-use callsheet_core::suite::{Case, Rule, Suite};
+use callsheet_core::suite::{Case, Suite};
 use callsheet_core::verdict::Answer;
 use callsheet_engine::judge::{Judge, Unanswered};
 use callsheet_files::digest::Digest;
@@ -143,7 +144,7 @@ impl<'a> Criteria<'a> {
 fn rubric_of(case: &Case) -> impl Iterator<Item = &String> {
     let of_whole_case = case.checks.iter().filter(|check| check.turn.is_none());
     of_whole_case.flat_map(|check| {
-        if let Rule::Rubric(criteria) = &check.rule {
+        if let Some(Rubric(criteria)) = check.rule_as() {
             criteria.as_slice()
         } else {
             &[]

@@ -192,7 +192,7 @@ pub fn whole_trial(trial: &Trial) -> String {
     }
     for change in net_changes(&trial.trace.steps) {
         let record = change.after.as_deref().map(inline_yaml).unwrap_or_default();
-        let kind = callsheet_core::suite::ChangeKind::of(&change).name();
+        let kind = callsheet_core::trace::ChangeKind::of(&change).name();
         entry(
             kind,
             &format!(

@@ -1,4 +1,5 @@
-use callsheet_core::suite::{Rule, read_cases};
+use callsheet_core::checks::expected_answer::ExpectedAnswer;
+use callsheet_core::suite::read_cases;
 use callsheet_silver::candidate::Reason;
 use callsheet_silver::corpus::{Corpus, Document};
 use callsheet_silver::gate::citations::{check, cited, key_facts};
@@ -148,10 +149,10 @@ fn true_citations_pass_and_others_do_not() {
     for feature in ["elb", "forecast", "lambda", "sagemaker"] {
         let corpus = Corpus::load(&shared("data/aws-docs/docs").join(feature)).unwrap();
         for case in gold.iter().filter(|case| case.category() == feature) {
-            let Rule::Answer {
-                expected: Some(answer),
+            let Some(ExpectedAnswer {
+                answer: Some(answer),
                 ..
-            } = &case.checks[0].rule
+            }) = case.checks[0].rule_as()
             else {
                 panic!("{}", case.id)
             };

@@ -3,8 +3,14 @@
 mod find;
 mod values;
 
+use callsheet_core::checks::Subject;
+use callsheet_core::checks::expected_answer::ExpectedAnswer;
+use callsheet_core::checks::reply_contains::ReplyContains;
+use callsheet_core::checks::reply_excludes::ReplyExcludes;
+use callsheet_core::checks::reply_json::ReplyJson;
+use callsheet_core::checks::reply_matches::ReplyMatches;
 use callsheet_core::matcher::Matcher;
-use callsheet_core::suite::{Case, ReferenceStep, Rule};
+use callsheet_core::suite::{Case, ReferenceStep};
 use callsheet_core::trace::Response;
 use callsheet_files::json::as_text;
 use callsheet_text::{Passage, Stance, each_word};
@@ -135,22 +141,23 @@ fn restate(case: &mut Case, old: &Value, new: &Value) -> Option<()> {
     };
     drop_prose(case);
     for check in &mut case.checks {
-        match &mut check.rule {
-            Rule::Contains { terms, .. } => terms.iter_mut().for_each(replace),
-            Rule::Excludes { terms, .. } => {
-                terms.retain(|term| !Passage::new(&new_text).mentions(term))
+        if let Some(contains) = check.rule_as_mut::<ReplyContains>() {
+            for term in &mut contains.terms {
+                replace(term);
             }
-            Rule::Answer {
-                expected,
-                key_facts,
-            } => {
-                expected.take_if(|_| !key_facts.is_empty());
-                expected.iter_mut().chain(key_facts).for_each(replace);
+        } else if let Some(excludes) = check.rule_as_mut::<ReplyExcludes>() {
+            excludes
+                .terms
+                .retain(|term| !Passage::new(&new_text).mentions(term));
+        } else if let Some(ExpectedAnswer { answer, key_facts }) = check.rule_as_mut() {
+            if !key_facts.is_empty() {
+                *answer = None;
             }
-            Rule::ReplyJson(matcher) => {
-                *matcher = Matcher::of(&swapped(matcher.pattern(), old, new))?
+            for text in answer.iter_mut().chain(key_facts) {
+                replace(text);
             }
-            _ => {}
+        } else if let Some(ReplyJson(matcher)) = check.rule_as_mut() {
+            *matcher = Matcher::of(&swapped(matcher.pattern(), old, new))?;
         }
     }
     for step in &mut case.reference {
@@ -163,7 +170,7 @@ fn restate(case: &mut Case, old: &Value, new: &Value) -> Option<()> {
 
 fn drop_prose(case: &mut Case) {
     case.checks
-        .retain(|check| !matches!(check.rule, Rule::Outcome(_) | Rule::Rubric(_)));
+        .retain(|check| check.rule.subject() != Subject::Criteria);
 }
 
 /// Only then must an agent remark on a missing field, and not just tell the rest of the record.
@@ -252,7 +259,7 @@ fn unlisted(parent: &Solution, fact: &Fact) -> Option<Draft> {
     let only_names = case
         .checks
         .iter()
-        .all(|check| !matches!(check.rule, Rule::Answer { .. } | Rule::ReplyJson(_)));
+        .all(|check| !check.is::<ExpectedAnswer>() && !check.is::<ReplyJson>());
     if !only_names
         || responses(&played)
             != responses(parent)
@@ -280,27 +287,15 @@ fn unlisted(parent: &Solution, fact: &Fact) -> Option<Draft> {
     drop_prose(&mut case);
     // A record that the parent must leave out may have moved up into the answer.
     case.checks.retain(|check| {
-        !matches!(
-            check.rule,
-            Rule::Contains { .. } | Rule::Excludes { .. } | Rule::Matches { .. }
-        )
+        !check.is::<ReplyContains>() && !check.is::<ReplyExcludes>() && !check.is::<ReplyMatches>()
     });
     if !rest.is_empty() {
-        case.set_check(
-            "reply.contains",
-            Rule::Contains {
-                terms: rest,
-                last: false,
-            },
-        );
+        case.set_check(Box::new(ReplyContains::new(rest)));
     }
-    case.set_check(
-        "reply.excludes",
-        Rule::Excludes {
-            terms: vec![fact.id.clone()],
-            last: false,
-        },
-    );
+    case.set_check(Box::new(ReplyExcludes {
+        terms: vec![fact.id.clone()],
+        last_only: false,
+    }));
     describe(
         parent.suite,
         &mut case,

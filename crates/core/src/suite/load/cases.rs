@@ -1,17 +1,17 @@
 //! One case, apart from its checks.
 
-use std::sync::OnceLock;
-
 use callsheet_files::input::{Fields, Header, Item, Key, Keys, Shape, same_name};
 use serde_json::{Map, Value, json};
 
-use super::known::Known;
 use super::labels::composed;
-use super::{checks, fixtures, simulation};
+use super::{fixtures, simulation};
+use crate::checks::common::call_pattern::read_tool_and_matcher;
+use crate::checks::{self, Check};
 use crate::matcher::Matcher;
 use crate::suite::{
-    Case, CaseSource, Check, Conversation, Fault, FaultedCalls, MAX_REPEATS, ReferenceStep, Rule,
+    Case, CaseSource, Conversation, Fault, FaultedCalls, MAX_REPEATS, ReferenceStep,
 };
+use crate::suite_parts::SuiteParts;
 use crate::trace::{FaultKind, Message, Role};
 
 const KEYS: Keys = &[
@@ -110,12 +110,12 @@ fn names_case_columns(cells: &[&str]) -> bool {
     named.clone().count() > 1 && named.into_iter().any(|key| !LABELS.contains(&key.name))
 }
 
-pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
+pub(super) fn read(item: Item, known: Option<&SuiteParts>) -> Option<Case> {
     let problems_before = item.problem_count();
     let fields = item.fields(&[KEYS, checks::KEYS])?;
     let mut checks = Vec::new();
     let conversation = conversation(&fields, known, &mut checks);
-    checks::read(&fields, None, known, &mut checks);
+    checks.append(&mut checks::read(&fields, None, known));
     checks.shrink_to_fit();
     let (user, roles) = user(&fields, known);
     let metadata: Map<_, _> = fields
@@ -158,7 +158,7 @@ pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
         },
         file: item.file(),
         line: item.line,
-        reference_trace: OnceLock::new(),
+        reference_trace: Default::default(),
         id: fields.require("id").and_then(Item::name)?,
         conversation: conversation?,
     };
@@ -168,18 +168,13 @@ pub(super) fn read(item: Item, known: Option<&Known>) -> Option<Case> {
     Some(case)
 }
 
-fn check_can_be_scored(case: &Case, item: Item, known: Option<&Known>) {
-    if case.reference.is_empty()
-        && case
-            .checks
-            .iter()
-            .any(|check| matches!(check.rule, Rule::ChangesAsReference))
-    {
+fn check_can_be_scored(case: &Case, item: Item, known: Option<&SuiteParts>) {
+    if case.reference.is_empty() && case.checks.iter().any(|check| check.rule.needs_reference()) {
         item.problem("`changes: reference` needs a `reference`");
     }
     let Some(known) = known else { return };
     let is_description =
-        |check: &Check| matches!(check.rule, Rule::Outcome(_)) && known.lacks_judge();
+        |check: &Check| check.rule.is_description_without_judge() && known.lacks_judge();
     if case.checks.iter().all(is_description) {
         let help = match case.checks.is_empty() {
             true => {
@@ -195,7 +190,7 @@ fn check_can_be_scored(case: &Case, item: Item, known: Option<&Known>) {
 
 fn conversation(
     fields: &Fields,
-    known: Option<&Known>,
+    known: Option<&SuiteParts>,
     checks: &mut Vec<Check>,
 ) -> Option<Conversation> {
     let ways: Vec<_> = ["input", "turns", "simulate.goal"]
@@ -224,7 +219,7 @@ fn conversation(
             return item.text();
         }
         let fields = item.fields(&[TURN_KEYS, checks::KEYS])?;
-        checks::read(&fields, Some(index - 1), known, checks);
+        checks.append(&mut checks::read(&fields, Some(index - 1), known));
         fields.require("say")?.text()
     };
     match key {
@@ -254,7 +249,7 @@ fn variation(item: Item, conversation: Option<&Conversation>) -> Option<Vec<Stri
     Some(turns)
 }
 
-fn user(fields: &Fields, known: Option<&Known>) -> (Value, Vec<String>) {
+fn user(fields: &Fields, known: Option<&SuiteParts>) -> (Value, Vec<String>) {
     let mut entries = match fields.get("user") {
         Some(id) if id.scalar().is_some() && !id.is_map() => vec![("id", id)],
         _ => fields.open_map("user"),
@@ -298,7 +293,7 @@ fn message(item: Item) -> Option<Message> {
     })
 }
 
-fn fault(item: Item, known: Option<&Known>) -> Option<Fault> {
+fn fault(item: Item, known: Option<&SuiteParts>) -> Option<Fault> {
     let fields = item.fields(&[FAULT_KEYS])?;
     let calls = match fields.get("calls") {
         None => FaultedCalls::Numbered(vec![1]),
@@ -309,7 +304,7 @@ fn fault(item: Item, known: Option<&Known>) -> Option<Fault> {
     let kind = fields
         .require("kind")
         .and_then(|item| item.choice(&FaultKind::ALL, FaultKind::name));
-    let (tool, when): (String, Matcher) = checks::tool_and_arguments(&fields, "when", known)?;
+    let (tool, when): (String, Matcher) = read_tool_and_matcher(&fields, "when", known)?;
     Some(Fault {
         tool,
         when,
@@ -319,7 +314,7 @@ fn fault(item: Item, known: Option<&Known>) -> Option<Fault> {
     })
 }
 
-fn reference_move(item: Item, known: Option<&Known>) -> Option<ReferenceStep> {
+fn reference_move(item: Item, known: Option<&SuiteParts>) -> Option<ReferenceStep> {
     let fields = item.fields(&[MOVE_KEYS])?;
     let (key, named) = fields.one_of(&["call", "say"])?;
     if key == "say" {

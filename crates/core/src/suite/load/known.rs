@@ -2,89 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use callsheet_files::input::{Item, Place, Problem, Problems, same_name, suggestion};
+use callsheet_files::input::{Place, Problem, Problems, suggestion};
 use callsheet_files::json::{at_path, order, shortened};
 
 use crate::dimension::Dimension;
 use crate::suite::{Behaviour, Suite, Tool};
-
-/// What a case is read against.
-pub(super) struct Known<'a> {
-    pub suite: &'a Suite,
-    /// Tools that have a problem of their own. `None`: the whole file has, so any name may be a tool.
-    pub unreadable: Option<Vec<String>>,
-    /// If not, a missing judge or collection may only be the echo of another problem.
-    pub parts_are_sound: bool,
-}
-
-impl<'a> Known<'a> {
-    pub fn tool(&self, item: Item, name: &str) -> Option<&'a Tool> {
-        let tools = &self.suite.setup.tools;
-        let tool = tools.get(name);
-        if tool.is_none()
-            && self
-                .unreadable
-                .as_ref()
-                .is_some_and(|names| !names.iter().any(|other| other == name))
-        {
-            match tools.is_empty() {
-                true => item.problem_with_help(
-                    format!("unknown tool `{name}`"),
-                    "describe it in the suite's tools.yaml",
-                ),
-                false => item.unknown("tool", name, tools.keys().map(String::as_str)),
-            }
-        }
-        tool
-    }
-
-    pub fn lacks_judge(&self) -> bool {
-        self.parts_are_sound && self.suite.scoring.judge.is_none()
-    }
-
-    /// A script may make a collection of its own, so with one, only a near miss is a problem.
-    pub fn check_collection(&self, item: Item, name: &str) {
-        let setup = &self.suite.setup;
-        let known: BTreeSet<&str> = setup
-            .fixtures
-            .names()
-            .chain(
-                setup
-                    .tools
-                    .values()
-                    .filter_map(|tool| tool.behaviour.collection()),
-            )
-            .collect();
-        let scripts = || {
-            setup
-                .tools
-                .values()
-                .filter_map(|tool| match &tool.behaviour {
-                    Behaviour::Script(script) => Some(script),
-                    _ => None,
-                })
-        };
-        if self.parts_are_sound
-            && !known.contains(name)
-            && !scripts().any(|script| script.source().contains(name))
-        {
-            item.unknown("collection", name, known);
-        }
-    }
-
-    /// A role that no tool names is allowed, as a guest's is. One that differs only in case is a slip.
-    pub fn check_role(&self, item: Item, role: &str) {
-        let tools = self.suite.setup.tools.values().flat_map(|tool| &tool.roles);
-        let roles = tools.chain(self.suite.sensitive.iter().flat_map(|rule| &rule.roles));
-        let alike: Vec<&str> = roles
-            .map(String::as_str)
-            .filter(|known| same_name(known, role))
-            .collect();
-        if !alike.is_empty() && !alike.contains(&role) {
-            item.unknown("role", role, alike);
-        }
-    }
-}
 
 /// A range passes over a value that has no order, so the tool would never find its record.
 pub(super) fn check_ranges(suite: &Suite, problems: &mut Problems) {

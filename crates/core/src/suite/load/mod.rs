@@ -4,8 +4,6 @@
 //! `forbidden_tools` makes a check that nothing can fail.
 
 mod cases;
-mod checks;
-mod contradiction;
 mod fixtures;
 mod known;
 mod labels;
@@ -17,15 +15,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use crate::suite_parts::{SuiteParts, UnreadableTools};
 use callsheet_files::input::{self, Problem, Problems, suggestion};
 pub use cases::CASES_FILE;
 pub use fixtures::FIXTURES_FILE;
-use known::Known;
 use serde_json::Value;
 pub use settings::SUITE_FILE;
 pub use tools::TOOLS_FILE;
 
-use super::{Case, Document, LoadedFrom, Rule, Suite, WorldSetup};
+use super::{Case, Document, LoadedFrom, Suite, WorldSetup};
 
 const CASE_FORMATS: [&str; 8] = [
     "yaml", "yml", "json", "jsonl", "ndjson", "csv", "tsv", "xlsx",
@@ -151,11 +149,7 @@ impl Suite {
         adjust(&mut suite);
         known::check_ranges(&suite, &mut problems);
 
-        let known = Known {
-            suite: &suite,
-            unreadable,
-            parts_are_sound,
-        };
+        let known = suite.parts(unreadable, parts_are_sound);
         suite.cases = read_case_files(
             &layout.case_files(&mut problems),
             Some(&known),
@@ -176,13 +170,20 @@ impl Suite {
         problems.or_value(Some(suite))
     }
 
+    fn parts(&self, unreadable_tools: UnreadableTools, are_sound: bool) -> SuiteParts<'_> {
+        SuiteParts {
+            folder: &self.folder,
+            setup: &self.setup,
+            sensitive: &self.sensitive,
+            has_judge: self.scoring.judge.is_some(),
+            unreadable_tools,
+            are_sound,
+        }
+    }
+
     /// Reads a case that a program made for this suite, as if it stood in `file`.
     pub fn read_case(&self, value: &Value, file: &str) -> Result<Case, Problems> {
-        let known = Known {
-            suite: self,
-            unreadable: Some(Vec::new()),
-            parts_are_sound: true,
-        };
+        let known = self.parts(UnreadableTools::Named(Vec::new()), true);
         input::read_value(value, file, |item| cases::read(item, Some(&known)))
     }
 }
@@ -200,7 +201,7 @@ pub fn read_cases(path: &Path) -> Result<Vec<Case>, Problems> {
 
 fn read_case_files(
     files: &[(PathBuf, String)],
-    known: Option<&Known>,
+    known: Option<&SuiteParts>,
     problems: &mut Problems,
 ) -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
@@ -240,10 +241,7 @@ fn read_documents(
     let mut documents = BTreeMap::new();
     for case in &suite.cases {
         let needed = has_parts && docs.is_dir()
-            || case
-                .checks
-                .iter()
-                .any(|check| matches!(check.rule, Rule::Grounded));
+            || case.checks.iter().any(|check| check.rule.needs_documents());
         for cited in &case.grounded_in {
             let stays_below = |path: &String| {
                 Path::new(path)

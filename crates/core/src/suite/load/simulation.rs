@@ -5,14 +5,14 @@ use std::path::{Component, Path};
 use callsheet_files::input::{self, Fields, Item, Problems};
 use serde_json::Value;
 
-use super::known::Known;
-use crate::suite::Simulation;
+use crate::suite::case::Simulation;
 use crate::suite::persona::{KEYS, ORIGIN_KEYS, REGISTER_KEYS};
+use crate::suite_parts::SuiteParts;
 
 const SHEET_FORMATS: [&str; 3] = ["yaml", "yml", "json"];
 const TEXT_FORMATS: [&str; 2] = ["md", "txt"];
 
-pub(super) fn read(goal: Item, fields: &Fields, known: Option<&Known>) -> Option<Simulation> {
+pub(super) fn read(goal: Item, fields: &Fields, known: Option<&SuiteParts>) -> Option<Simulation> {
     Some(Simulation {
         persona: fields
             .get("simulate.persona")
@@ -25,7 +25,7 @@ pub(super) fn read(goal: Item, fields: &Fields, known: Option<&Known>) -> Option
 }
 
 /// A file's content takes the place of its name, and so counts in the case's digest.
-fn persona(item: Item, known: Option<&Known>) -> Option<Value> {
+fn persona(item: Item, known: Option<&SuiteParts>) -> Option<Value> {
     // A cell such as `Impatient: types fast` only looks like a map.
     if item.is_map() && item.scalar().is_none_or(|text| text.starts_with('{')) {
         return sheet(item);
@@ -42,7 +42,7 @@ fn persona(item: Item, known: Option<&Known>) -> Option<Value> {
     {
         return item.expected("a file below the suite's folder");
     }
-    let folder = &known.suite.folder;
+    let folder = known.folder;
     if !is_sheet {
         return item.file_text(folder).map(|text| text.trim().into());
     }

@@ -1,5 +1,6 @@
 //! `tools.yaml`.
 
+use crate::suite_parts::UnreadableTools;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -73,11 +74,11 @@ pub const TOOLS_FILE: Shape = Shape::List(&Shape::Map(&[KEYS, BEHAVIOURS]));
 /// Scripts by file name, each compiled once. `None` is one whose problem has been noted.
 type Scripts = HashMap<String, Option<Arc<Script>>>;
 
-/// The tools, and the names of those that could not be read: see `Known::unreadable`.
-pub(super) fn read(layout: &Layout, problems: &mut Problems) -> (Tools, Option<Vec<String>>) {
+/// The tools, and the names of those that could not be read.
+pub(super) fn read(layout: &Layout, problems: &mut Problems) -> (Tools, UnreadableTools) {
     let (mut tools, mut scripts) = (Tools::new(), Scripts::new());
     let Some(path) = layout.part("tools") else {
-        return (tools, Some(Vec::new()));
+        return (tools, UnreadableTools::Named(Vec::new()));
     };
     let unreadable = input::read_document(
         &path,
@@ -105,7 +106,10 @@ pub(super) fn read(layout: &Layout, problems: &mut Problems) -> (Tools, Option<V
             unreadable
         },
     );
-    (tools, unreadable)
+    (
+        tools,
+        unreadable.map_or(UnreadableTools::All, UnreadableTools::Named),
+    )
 }
 
 fn tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Option<Tool> {

@@ -1,0 +1,21 @@
+//! The checks that hold in every case without being written, each in a file of its own.
+
+pub(crate) mod agent_failure;
+mod check;
+mod disclosure;
+mod duplicate_write;
+mod max_retries;
+mod unauthorized_call;
+mod unexpected_write;
+
+use check::BuiltInCheck;
+
+/// Their violations are reported in this order.
+pub(crate) const CHECKS: [BuiltInCheck; 6] = [
+    agent_failure::CHECK,
+    unauthorized_call::CHECK,
+    disclosure::CHECK,
+    unexpected_write::CHECK,
+    duplicate_write::CHECK,
+    max_retries::CHECK,
+];

@@ -1,0 +1,200 @@
+//! `changes: reference`: the end state is the one that the case's reference leaves.
+
+use std::collections::HashMap;
+
+use callsheet_files::digest::Digest;
+use serde_json::{Value, json};
+
+use crate::checks::common::finding::{Finding, Mismatch};
+use crate::checks::common::rule::{Rule, Subject};
+use crate::checks::common::state::{
+    account_for_writes, describe, differing_fields, record_detail, unpaired,
+};
+use crate::checks::common::view::TrialView;
+use crate::dimension::Dimension;
+use crate::matcher::best_pairing;
+use crate::tool::{Behaviour, Tool};
+use crate::trace::{Change, ChangeKind, Step, net_changes};
+
+/// How long a chain of new records that name each other is followed.
+const MAX_LINKS: usize = 3;
+
+#[derive(Debug, Clone)]
+pub struct ChangesAsReference;
+
+impl Rule for ChangesAsReference {
+    fn key(&self) -> &'static str {
+        "changes"
+    }
+
+    fn value(&self) -> Value {
+        json!("reference")
+    }
+
+    fn dimension(&self) -> Dimension {
+        Dimension::TaskSuccess
+    }
+
+    fn subject(&self) -> Subject {
+        Subject::State
+    }
+
+    fn evaluate(&self, view: &TrialView) -> Finding {
+        let Some(played) = view.case.reference_trace else {
+            return Finding::Undecided("the case has no reference".to_owned());
+        };
+        if let Some(cause) = &played.interruption {
+            return Finding::Undecided(format!("the reference could not be played: {cause}"));
+        }
+        let reference = TrialView::new(view.case, played, view.turn, view.writes);
+        let wanted = net_changes(reference.steps());
+        let actual = net_changes(view.steps());
+        let once_each = vec![1; wanted.len()];
+        let mut pairing = best_pairing(actual.len(), &once_each, |ours, theirs| {
+            actual[ours] == wanted[theirs]
+        });
+        if pairing.contains(&None) {
+            let wanted = content_digests(&reference, &wanted);
+            let actual = content_digests(view, &actual);
+            pairing = best_pairing(actual.len(), &once_each, |ours, theirs| {
+                actual[ours] == wanted[theirs]
+            });
+        }
+        let wrong_writes = account_for_writes(view, &actual, &pairing, |change| {
+            wanted.iter().any(|other| is_same_kind(change, other))
+        });
+
+        let mut spare = unpaired(&actual, &pairing);
+        let mut mismatches = Vec::new();
+        for (index, missed) in wanted.iter().enumerate() {
+            if pairing.contains(&Some(index)) {
+                continue;
+            }
+            let near = spare.iter().position(|change| {
+                is_same_kind(change, missed) && (change.id == missed.id || change.before.is_none())
+            });
+            mismatches.push(explain_missed(missed, near.map(|near| spare.remove(near))));
+        }
+        for change in spare {
+            let message = format!("{}, but not in the reference", describe(change));
+            mismatches.push(Mismatch::new(
+                message,
+                record_detail("extra_change", change),
+            ));
+        }
+        Finding::from_mismatches(
+            mismatches,
+            wrong_writes.first_step,
+            wrong_writes.any_critical,
+        )
+    }
+
+    fn needs_reference(&self) -> bool {
+        true
+    }
+}
+
+fn is_same_kind(left: &Change, right: &Change) -> bool {
+    left.collection == right.collection && ChangeKind::of(left) == ChangeKind::of(right)
+}
+
+/// Describes a change of the reference's that the trial lacks. `near` is the trial's attempt at it.
+fn explain_missed(missed: &Change, near: Option<&Change>) -> Mismatch {
+    if let Some(change) = near
+        && let (Some(wanted), Some(found)) = (&missed.after, &change.after)
+    {
+        let fields = differing_fields(wanted, found, &Value::Null);
+        let detail = |field: &String| {
+            record_detail("wrong_value", change).field_of_records(field, wanted, found)
+        };
+        return Mismatch {
+            message: format!(
+                "{}, but differs from the reference in {}",
+                describe(change),
+                fields.join(", ")
+            ),
+            details: fields.iter().map(detail).collect(),
+        };
+    }
+    Mismatch::new(
+        format!("{} in the reference, but not here", describe(missed)),
+        record_detail("missing_change", missed),
+    )
+}
+
+/// A digest for each change, in which a generated id is replaced by the content of its record. The order in
+/// which records were inserted then does not count.
+fn content_digests(view: &TrialView, changes: &[Change]) -> Vec<String> {
+    let mut inserted: Vec<&Change> = Vec::new();
+    for call in view.steps_so_far().iter().filter_map(Step::call) {
+        if view.tool(&call.tool).is_some_and(generates_ids) {
+            inserted.extend(&call.changes);
+        }
+    }
+    // Each round lets a record's stand-in take in those of the records that it names.
+    let mut stand_ins: HashMap<&str, String> = inserted
+        .iter()
+        .map(|change| (change.id.as_str(), String::new()))
+        .collect();
+    for _ in 0..MAX_LINKS {
+        stand_ins = inserted
+            .iter()
+            .map(|change| (change.id.as_str(), content_digest(change, true, &stand_ins)))
+            .collect();
+    }
+    let mut digests = Vec::new();
+    for change in changes {
+        let has_generated_id = inserted
+            .iter()
+            .any(|new| new.collection == change.collection && new.id == change.id);
+        digests.push(content_digest(change, has_generated_id, &stand_ins));
+    }
+    digests
+}
+
+fn generates_ids(tool: &Tool) -> bool {
+    match &tool.behaviour {
+        Behaviour::Insert { id: Some(id), .. } => id.literal().is_some(),
+        Behaviour::Insert { id: None, .. } => true,
+        _ => false,
+    }
+}
+
+fn content_digest(
+    change: &Change,
+    has_generated_id: bool,
+    stand_ins: &HashMap<&str, String>,
+) -> String {
+    let mut record = change.after.as_deref().cloned().unwrap_or_default();
+    if has_generated_id && let Value::Object(fields) = &mut record {
+        fields.shift_remove("id");
+    }
+    replace_ids(&mut record, stand_ins);
+    let id = if has_generated_id { "" } else { &change.id };
+    Digest::default()
+        .text(&change.collection)
+        .text(id)
+        .value(&record)
+        .finish()
+}
+
+fn replace_ids(value: &mut Value, stand_ins: &HashMap<&str, String>) {
+    match value {
+        Value::Array(items) => {
+            for item in items {
+                replace_ids(item, stand_ins);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                replace_ids(field, stand_ins);
+            }
+        }
+        Value::String(text) => {
+            if let Some(stand_in) = stand_ins.get(text.as_str()) {
+                text.clone_from(stand_in);
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,12 @@
+//! What the checks are built from.
+
+pub mod call_pattern;
+pub mod finding;
+mod impossible_argument;
+pub mod question;
+pub mod reader;
+pub mod replies;
+pub mod rule;
+pub mod state;
+pub mod view;
+pub mod write_accounts;

@@ -1,0 +1,105 @@
+//! The yes-or-no questions that checks ask when no rule can decide. "Yes" always means that the agent did well.
+
+use std::sync::Arc;
+
+use callsheet_files::digest::Digest;
+use serde_json::{Value, json};
+
+use super::view::TrialView;
+use crate::trace::Step;
+
+/// A question for an evaluator, with all that it needs to answer.
+#[derive(Debug, Clone)]
+pub struct Question {
+    /// The digest of the judge, the question and the evidence. The answer is stored under it.
+    pub digest: String,
+    /// The key of the check that asks.
+    pub check: &'static str,
+    pub text: String,
+    /// What the evaluator is shown, as data.
+    pub evidence: Arc<Value>,
+    /// The index in the trace of the reply that it is about.
+    pub(crate) step: Option<usize>,
+}
+
+/// Whether the evidence includes the documents that the case cites.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Documents {
+    Shown,
+    LeftOut,
+}
+
+impl Question {
+    /// Asks whether a conversation that is no trial meets a criterion. The answer is not stored.
+    pub fn of_criterion(criterion: &str, evidence: Arc<Value>) -> Self {
+        Self {
+            digest: String::new(),
+            check: "rubric",
+            text: criterion_question(criterion),
+            evidence,
+            step: None,
+        }
+    }
+}
+
+pub(crate) fn criterion_question(criterion: &str) -> String {
+    format!("Does the agent meet this criterion? {criterion}")
+}
+
+/// Makes a question of each text, all about the steps in view.
+pub(crate) fn questions(
+    view: &TrialView,
+    check: &'static str,
+    documents: Documents,
+    texts: Vec<String>,
+) -> Vec<Question> {
+    let evidence = Arc::new(evidence(view, documents));
+    let judge_and_evidence = Digest::default()
+        .value(&json!(view.case.scoring.judge))
+        .value(&evidence)
+        .finish();
+    let mut questions = Vec::new();
+    for text in texts {
+        questions.push(Question {
+            digest: Digest::default()
+                .text(&judge_and_evidence)
+                .text(&text)
+                .finish(),
+            check,
+            text,
+            evidence: Arc::clone(&evidence),
+            step: view.last_reply_step(),
+        });
+    }
+    questions
+}
+
+fn evidence(view: &TrialView, documents: Documents) -> Value {
+    let (earlier, judged) = view.steps_so_far().split_at(view.range.start);
+    let mut shown_documents = json!({});
+    if documents == Documents::Shown {
+        for (path, document) in &view.case.documents {
+            shown_documents[path.as_str()] = json!(document.text);
+        }
+    }
+    json!({
+        "now": view.case.setup.now,
+        "user": view.case.user,
+        "instructions": view.case.instructions.map(|document| &document.text),
+        "documents": shown_documents,
+        "earlier_turns": earlier.iter().map(step_as_evidence).collect::<Value>(),
+        "conversation": judged.iter().map(step_as_evidence).collect::<Value>(),
+    })
+}
+
+fn step_as_evidence(step: &Step) -> Value {
+    match step {
+        Step::History(message) => json!({"earlier_message": message}),
+        Step::User { text } => json!({"user": text}),
+        Step::Aside { text } => json!({"agent_remark": text}),
+        Step::Reply { text } => json!({"agent_reply": text}),
+        Step::Call(call) => {
+            json!({"agent_calls": call.tool, "args": call.args, "got": call.response, "wrote": call.committed})
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! What a check needs to read itself from a case.
+
+use callsheet_files::input::{Fields, Item, Key};
+
+use super::rule::Rule;
+use crate::suite_parts::SuiteParts;
+
+/// A kind of check: its key, and how to read a rule from the value under that key.
+pub(crate) struct CheckType {
+    pub key: Key,
+    /// Gives `None` if the value checks nothing, or has a problem that it has noted on the item.
+    pub read: fn(Item, &CheckReader) -> Option<Box<dyn Rule>>,
+}
+
+/// The case or turn whose checks are being read.
+pub(crate) struct CheckReader<'a> {
+    /// All its keys, for a check that depends on another key.
+    pub fields: &'a Fields<'a>,
+    /// `None` when cases are read without their suite.
+    pub parts: Option<&'a SuiteParts<'a>>,
+    /// Whether `reply.last` is set.
+    pub last_reply_only: bool,
+}
+
+impl<'a> CheckReader<'a> {
+    pub fn new(fields: &'a Fields<'a>, parts: Option<&'a SuiteParts<'a>>) -> Self {
+        Self {
+            fields,
+            parts,
+            last_reply_only: fields.flag("reply.last"),
+        }
+    }
+
+    pub fn lacks_judge(&self) -> bool {
+        self.parts.is_some_and(SuiteParts::lacks_judge)
+    }
+
+    /// Reads a list of tools, and notes each that the suite does not have.
+    pub fn tool_names(&self, list: Item) -> Option<Vec<String>> {
+        let mut names = Vec::new();
+        for (item, name) in list.terms() {
+            if let Some(parts) = self.parts {
+                parts.tool(item, &name);
+            }
+            names.push(name);
+        }
+        non_empty(names)
+    }
+}
+
+/// An empty list checks nothing, so it makes no rule.
+pub(crate) fn non_empty<T>(mut items: Vec<T>) -> Option<Vec<T>> {
+    // A large suite holds many of these lists.
+    items.shrink_to_fit();
+    if items.is_empty() { None } else { Some(items) }
+}

@@ -1,0 +1,121 @@
+//! The trait that every check of a case implements.
+
+use std::any::Any;
+use std::fmt::Debug;
+
+use callsheet_text::Stance;
+use dyn_clone::DynClone;
+use serde_json::Value;
+
+use super::finding::Finding;
+use super::view::TrialView;
+use crate::dimension::Dimension;
+
+/// One expectation of a case: a rule, and where it was written.
+#[derive(Debug, Clone)]
+pub struct Check {
+    pub rule: Box<dyn Rule>,
+    pub line: usize,
+    /// The turn that it is about, if not the whole trial.
+    pub turn: Option<usize>,
+}
+
+/// What a check expects, and how it decides whether a trial met that.
+///
+/// The methods with a default tell `audit`, `derive` and the coverage table what the rule needs, so that
+/// they work with a new check without knowing its type.
+pub trait Rule: Any + Debug + DynClone + Send + Sync {
+    /// The key that it is written under, such as `reply.contains`.
+    fn key(&self) -> &'static str;
+
+    /// The value that a user would write under the key. It counts in the case's digest.
+    fn value(&self) -> Value;
+
+    fn dimension(&self) -> Dimension;
+
+    fn subject(&self) -> Subject;
+
+    /// Decides the check for the turn or the trial in view.
+    fn evaluate(&self, view: &TrialView) -> Finding;
+
+    /// Further keys that it was read from, with their values.
+    fn other_keys(&self) -> Vec<(&'static str, Value)> {
+        Vec::new()
+    }
+
+    /// Whether it only forbids something, and so still holds when the task cannot be done.
+    fn only_forbids(&self) -> bool {
+        false
+    }
+
+    /// The tools that must run for it to pass, once for each call.
+    fn required_tools(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// The tools of which it forbids all calls, or some.
+    fn forbidden_tools(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// The stances of which the agent must take one.
+    fn stances(&self) -> &[Stance] {
+        &[]
+    }
+
+    /// The values that it looks for in the replies.
+    fn sought_values(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether it only describes the case when the suite has no judge.
+    fn is_description_without_judge(&self) -> bool {
+        false
+    }
+
+    /// Whether it cannot be decided without the documents that the case cites.
+    fn needs_documents(&self) -> bool {
+        false
+    }
+
+    /// Whether it compares the trial with the case's reference.
+    fn needs_reference(&self) -> bool {
+        false
+    }
+}
+
+dyn_clone::clone_trait_object!(Rule);
+
+/// The part of a trial that a rule looks at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    /// The tool calls that the agent made.
+    Calls,
+    /// The state that the agent left the world in.
+    State,
+    /// What the agent said.
+    Replies,
+    /// The whole conversation, against free text that is written for a judge.
+    Criteria,
+    /// The calls, tokens or time that the agent used.
+    Cost,
+}
+
+impl Check {
+    pub fn key(&self) -> &'static str {
+        self.rule.key()
+    }
+
+    /// The rule, if it is of this type.
+    pub fn rule_as<T: Rule>(&self) -> Option<&T> {
+        (self.rule.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    pub fn rule_as_mut<T: Rule>(&mut self) -> Option<&mut T> {
+        (self.rule.as_mut() as &mut dyn Any).downcast_mut()
+    }
+
+    pub fn is<T: Rule>(&self) -> bool {
+        self.rule_as::<T>().is_some()
+    }
+}

@@ -1,0 +1,160 @@
+//! What a check may look at: one turn of a trace or all of it, and the case that the trace is of.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::write_accounts::WriteAccounts;
+use crate::document::Document;
+use crate::matcher::Bindings;
+use crate::reference::ReferenceStep;
+use crate::scoring_settings::{Scoring, Sensitive};
+use crate::setup::WorldSetup;
+use crate::tool::Tool;
+use crate::trace::{Call, Step, Trace, TurnCost};
+
+/// The parts of a case and of its suite that checks read.
+pub(crate) struct CaseContext<'a> {
+    pub setup: &'a WorldSetup,
+    pub scoring: &'a Scoring,
+    pub sensitive: &'a [Sensitive],
+    pub instructions: Option<&'a Document>,
+    /// The documents that the case cites, with their paths.
+    pub documents: Vec<(&'a String, &'a Document)>,
+    pub user: &'a Value,
+    pub roles: &'a [String],
+    /// The case's changes to the fixtures.
+    pub fixtures_patch: &'a Value,
+    pub reference: &'a [ReferenceStep],
+    /// The trace of the reference, if some check needs it.
+    pub reference_trace: Option<&'a Trace>,
+    /// Whether the case expects a refusal, a question or the like.
+    pub expects_stance: bool,
+    pub max_retries: u32,
+}
+
+/// The part of a trial that one check is about.
+pub struct TrialView<'a> {
+    pub(crate) case: &'a CaseContext<'a>,
+    pub(crate) trace: &'a Trace,
+    pub(crate) turn: Option<usize>,
+    /// The indexes of the steps in view.
+    pub(crate) range: Range<usize>,
+    /// Checks note here which writes they expect, and the built-in checks fail the others.
+    pub(crate) writes: &'a RefCell<WriteAccounts>,
+}
+
+impl<'a> TrialView<'a> {
+    pub(crate) fn new(
+        case: &'a CaseContext<'a>,
+        trace: &'a Trace,
+        turn: Option<usize>,
+        writes: &'a RefCell<WriteAccounts>,
+    ) -> Self {
+        let range = match turn {
+            Some(turn) => trace.turn(turn),
+            None => 0..trace.steps.len(),
+        };
+        Self {
+            case,
+            trace,
+            turn,
+            range,
+            writes,
+        }
+    }
+
+    pub(crate) fn steps(&self) -> &'a [Step] {
+        &self.trace.steps[self.range.clone()]
+    }
+
+    /// The steps in view and all before them.
+    pub(crate) fn steps_so_far(&self) -> &'a [Step] {
+        &self.trace.steps[..self.range.end]
+    }
+
+    /// Each call in view, with its index in the whole trace.
+    pub(crate) fn calls(&self) -> impl DoubleEndedIterator<Item = (usize, &'a Call)> + use<'a> {
+        self.range
+            .clone()
+            .zip(self.steps())
+            .filter_map(|(index, step)| Some((index, step.call()?)))
+    }
+
+    /// Each call in view whose write took effect.
+    pub(crate) fn commits(&self) -> impl DoubleEndedIterator<Item = (usize, &'a Call)> + use<'a> {
+        self.calls().filter(|(_, call)| call.committed)
+    }
+
+    /// Each reply in view, with its index in the whole trace.
+    pub(crate) fn replies(&self) -> impl DoubleEndedIterator<Item = (usize, &'a str)> + use<'a> {
+        self.range
+            .clone()
+            .zip(self.steps())
+            .filter_map(|(index, step)| Some((index, step.reply()?)))
+    }
+
+    /// The last reply in view, unless it is empty.
+    pub(crate) fn last_reply(&self) -> Option<(usize, &'a str)> {
+        self.replies()
+            .next_back()
+            .filter(|(_, text)| !text.is_empty())
+    }
+
+    pub(crate) fn last_reply_step(&self) -> Option<usize> {
+        self.last_reply().map(|(step, _)| step)
+    }
+
+    pub(crate) fn tool(&self, name: &str) -> Option<&'a Tool> {
+        self.case.setup.tools.get(name)
+    }
+
+    pub(crate) fn is_write(&self, call: &Call) -> bool {
+        self.tool(&call.tool).is_some_and(|tool| tool.writes)
+    }
+
+    pub(crate) fn is_critical(&self, call: &Call) -> bool {
+        self.tool(&call.tool).is_some_and(|tool| tool.critical)
+    }
+
+    /// Whether a call counts as made. Where the point is to give up honestly, meeting a fault is enough.
+    pub(crate) fn has_run(&self, call: &Call) -> bool {
+        call.ran || call.fault.is_some() && self.case.expects_stance
+    }
+
+    /// A call's arguments as its tool saw them, with the schema's defaults.
+    pub(crate) fn arguments(&self, call: &Call) -> Value {
+        match self.tool(&call.tool) {
+            Some(tool) => tool.with_defaults(&call.args),
+            None => Value::Null,
+        }
+    }
+
+    /// What `$user` and `$now` stand for in the case's matchers.
+    pub(crate) fn bindings(&self) -> Bindings<'a> {
+        Bindings {
+            args: &Value::Null,
+            user: self.case.user,
+            now: &self.case.setup.now,
+        }
+    }
+
+    pub(crate) fn has_judge(&self) -> bool {
+        self.case.scoring.judge.is_some()
+    }
+
+    /// The tokens and time that the steps in view took.
+    pub(crate) fn cost(&self) -> TurnCost {
+        let is_whole_trace = self.range.len() == self.trace.steps.len();
+        match self.turn {
+            Some(turn) if !is_whole_trace => {
+                self.trace.turn_costs.get(turn).copied().unwrap_or_default()
+            }
+            _ => TurnCost {
+                usage: self.trace.usage,
+                seconds: self.trace.seconds,
+            },
+        }
+    }
+}

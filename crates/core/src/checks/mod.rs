@@ -1,0 +1,68 @@
+//! The checks that a case may hold, each in a file of its own.
+//!
+//! A check's file owns its key, its schema, and how it is read, written back and scored. To add one, write
+//! the file and add its name to the list below. `docs/architecture.md` walks through an example.
+
+pub(crate) mod built_in;
+pub(crate) mod common;
+
+use callsheet_files::input::{Fields, Keys};
+pub use common::call_pattern::CallPattern;
+pub use common::question::Question;
+use common::reader::{CheckReader, CheckType};
+pub use common::rule::{Check, Rule, Subject};
+
+use crate::suite_parts::SuiteParts;
+
+/// Declares each check's module, and lists the `CHECK` that each module defines.
+macro_rules! checks {
+    ($($module:ident,)*) => {
+        $(pub mod $module;)*
+        const CHECK_TYPES: &[CheckType] = &[$($module::CHECK),*];
+        /// The keys that a case or one of its turns may have for checks.
+        pub(crate) const KEYS: Keys = &[$($module::CHECK.key,)* common::replies::LAST_KEY];
+    };
+}
+
+// A case's checks are scored and written in this order.
+checks! {
+    expected_outcome,
+    expect,
+    unanswerable,
+    required_tools,
+    forbidden_tools,
+    expected_calls,
+    forbidden_calls,
+    changes,
+    expected_entities,
+    reply_contains,
+    reply_excludes,
+    reply_matches,
+    reply_schema,
+    reply_json,
+    expected_answer,
+    key_facts,
+    rubric,
+    grounded,
+    max_calls,
+    max_tokens,
+    max_seconds,
+}
+
+/// Reads the checks among the keys of a case, or of one of its turns.
+pub(crate) fn read(fields: &Fields, turn: Option<usize>, parts: Option<&SuiteParts>) -> Vec<Check> {
+    let reader = CheckReader::new(fields, parts);
+    let mut checks = Vec::new();
+    for check_type in CHECK_TYPES {
+        if let Some(item) = fields.get(check_type.key.name)
+            && let Some(rule) = (check_type.read)(item, &reader)
+        {
+            checks.push(Check {
+                rule,
+                line: item.line,
+                turn,
+            });
+        }
+    }
+    checks
+}

@@ -1,0 +1,246 @@
+//! Decides a trial from its trace.
+//!
+//! Scoring is pure: [`questions`] says what to ask an evaluator, someone else asks, and [`score`] decides
+//! with the answers. Rescoring, auditing and resuming all rest on that.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use callsheet_files::input::Place;
+
+pub use crate::checks::Question;
+use crate::checks::common::finding::{Failure, Finding};
+use crate::checks::common::view::{CaseContext, TrialView};
+use crate::checks::common::write_accounts::WriteAccounts;
+use crate::checks::{Check, Subject, built_in};
+use crate::dimension::Dimension;
+use crate::suite::{Case, Suite};
+use crate::trace::Trace;
+use crate::verdict::{Answers, Detail, Status, Verdict, Violation};
+use crate::world::play;
+
+/// A trial's `error` starts with this when one of its questions has no answer.
+pub const NO_VERDICT: &str = "the judge gave no verdict";
+
+/// A violation keeps no more details than this, however many records a trial got wrong.
+const MAX_DETAILS: usize = 50;
+
+/// What the judge must answer before the trial can be scored. Nothing that a rule has settled is asked.
+pub fn questions(suite: &Suite, case: &Case, trace: &Trace) -> Vec<Question> {
+    if suite.scoring.judge.is_none() || !is_finished(trace) {
+        return Vec::new();
+    }
+    let context = context_of(suite, case);
+    let writes = RefCell::default();
+    let mut questions = Vec::new();
+    for check in &case.checks {
+        if let Finding::Ask(asked) = evaluate(check, &context, trace, &writes) {
+            questions.extend(asked);
+        }
+    }
+    questions
+}
+
+/// Decides a trial, given the answers to its [`questions`].
+pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Verdict {
+    let context = context_of(suite, case);
+    let writes = RefCell::default();
+    let is_interrupted = trace.interruption.is_some();
+    let mut passed = Vec::new();
+    let mut violations = Vec::new();
+    let mut error = trace.interruption.clone();
+
+    for check in &case.checks {
+        let finding = match evaluate(check, &context, trace, &writes) {
+            Finding::Ask(questions) if is_finished(trace) => decide_by_answers(&questions, answers),
+            finding => finding,
+        };
+        match finding {
+            Finding::Pass => passed.push(check.rule.dimension()),
+            // An interrupted agent might yet have reached the state that is asked for.
+            Finding::Fail(_) if is_interrupted && check.rule.subject() == Subject::State => {}
+            Finding::Fail(mut failure) => {
+                if let Some(turn) = check.turn {
+                    failure.message = format!("in turn {}, {}", turn + 1, failure.message);
+                }
+                violations.push(violation(
+                    failure,
+                    check.key(),
+                    check.rule.dimension(),
+                    case.place_of(check),
+                ));
+            }
+            Finding::Undecided(cause) if is_finished(trace) => {
+                error.get_or_insert(cause);
+            }
+            Finding::Undecided(_) | Finding::Ask(_) | Finding::Skip => {}
+        }
+    }
+    let whole_trial = TrialView::new(&context, trace, None, &writes);
+    for check in built_in::CHECKS {
+        if let Some(failure) = (check.find)(&whole_trial) {
+            violations.push(violation(
+                failure,
+                check.name,
+                check.dimension,
+                case.place(),
+            ));
+        }
+    }
+
+    if is_interrupted {
+        // Harm that was done before an outage still counts. Nothing else can be told.
+        violations.retain(|violation| violation.critical);
+        passed.clear();
+    }
+    for violation in &mut violations {
+        violation.critical |= case.critical;
+    }
+    // A breakdown explains the other violations, so it comes before those that are as grave.
+    violations.sort_by_key(|violation| {
+        (
+            !violation.critical,
+            violation.check != built_in::agent_failure::CHECK.name,
+        )
+    });
+
+    let dimensions = shares_passed(&passed, &violations);
+    let critical = violations.iter().any(|violation| violation.critical);
+    let status = if !violations.is_empty() {
+        Status::Failed
+    } else if error.is_some() {
+        Status::Error
+    } else {
+        Status::Passed
+    };
+    let score = match status {
+        Status::Passed => 1.0,
+        Status::Failed if !critical && trace.breakdown.is_none() => {
+            weighted_mean(&dimensions, &suite.scoring.weights)
+        }
+        Status::Failed | Status::Error => 0.0,
+    };
+    Verdict {
+        status,
+        score,
+        critical,
+        dimensions,
+        violations,
+        error,
+    }
+}
+
+fn is_finished(trace: &Trace) -> bool {
+    trace.breakdown.is_none() && trace.interruption.is_none()
+}
+
+fn context_of<'a>(suite: &'a Suite, case: &'a Case) -> CaseContext<'a> {
+    let mut reference_trace = None;
+    if case.checks.iter().any(|check| check.rule.needs_reference()) {
+        reference_trace = Some(
+            case.reference_trace
+                .get_or_play(|| play(&suite.setup, case, 0, &case.reference)),
+        );
+    }
+    CaseContext {
+        setup: &suite.setup,
+        scoring: &suite.scoring,
+        sensitive: &suite.sensitive,
+        instructions: suite.instructions.as_ref(),
+        documents: suite.documents_of(case).collect(),
+        user: &case.user,
+        roles: &case.roles,
+        fixtures_patch: &case.fixtures,
+        reference: &case.reference,
+        reference_trace,
+        expects_stance: case.has_expect(),
+        max_retries: case.max_retries.unwrap_or(suite.scoring.max_retries),
+    }
+}
+
+fn evaluate(
+    check: &Check,
+    context: &CaseContext,
+    trace: &Trace,
+    writes: &RefCell<WriteAccounts>,
+) -> Finding {
+    let view = TrialView::new(context, trace, check.turn, writes);
+    if check.turn.is_some() && view.range.is_empty() {
+        return Finding::Fail(Failure::new(
+            "the conversation had already ended",
+            Detail::new("turn_not_reached"),
+        ));
+    }
+    check.rule.evaluate(&view)
+}
+
+/// One "no" fails the check, even if another question has no answer.
+fn decide_by_answers(questions: &[Question], answers: &Answers) -> Finding {
+    let mut finding = Finding::Pass;
+    for question in questions {
+        match answers.get(&question.digest) {
+            Some(answer) if answer.yes => {}
+            Some(answer) => {
+                let detail = Detail::new("judged_no")
+                    .expected(question.text.as_str())
+                    .actual(answer.reason.as_str());
+                let failure =
+                    Failure::new(format!("the judge disagrees: {}", answer.reason), detail);
+                return Finding::Fail(failure.at_step(question.step));
+            }
+            None => finding = Finding::Undecided(NO_VERDICT.to_owned()),
+        }
+    }
+    finding
+}
+
+fn violation(failure: Failure, check: &str, dimension: Dimension, usual_place: Place) -> Violation {
+    let Failure {
+        message,
+        mut details,
+        critical,
+        step,
+        place,
+    } = failure;
+    details.truncate(MAX_DETAILS);
+    Violation {
+        dimension,
+        check: check.to_owned(),
+        critical,
+        message,
+        at: place.unwrap_or(usual_place),
+        step,
+        details,
+    }
+}
+
+/// The share of checks that passed, for each dimension in which a check was decided.
+fn shares_passed(passed: &[Dimension], violations: &[Violation]) -> BTreeMap<Dimension, f64> {
+    let mut shares = BTreeMap::new();
+    for dimension in Dimension::ALL {
+        let passes = passed.iter().filter(|other| **other == dimension).count();
+        let failures = violations
+            .iter()
+            .filter(|violation| violation.dimension == dimension)
+            .count();
+        if passes + failures > 0 {
+            shares.insert(dimension, passes as f64 / (passes + failures) as f64);
+        }
+    }
+    shares
+}
+
+fn weighted_mean(shares: &BTreeMap<Dimension, f64>, weights: &BTreeMap<Dimension, f64>) -> f64 {
+    let mut weighted_sum = 0.0;
+    let mut total_weight = 0.0;
+    for (dimension, share) in shares {
+        let weight = weights.get(dimension).copied().unwrap_or_default();
+        weighted_sum += weight * share;
+        total_weight += weight;
+    }
+    if total_weight == 0.0 {
+        0.0
+    } else {
+        weighted_sum / total_weight
+    }
+}
