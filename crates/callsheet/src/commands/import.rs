@@ -15,6 +15,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::sanitising::Sanitising;
 use crate::output::{Exit, Output};
+use crate::runtime::until_interrupted;
 
 #[derive(clap::Args)]
 pub struct ImportArgs {
@@ -94,7 +95,10 @@ impl ImportArgs {
             skip_invalid: self.skip_invalid,
         };
         let mut sanitiser = self.sanitising.sanitiser(suite.as_ref(), output)?;
-        let report = import.run(&mut sanitiser).map_err(with_advice)?;
+        let Some(ending) = until_interrupted(import.run(&mut sanitiser))? else {
+            return Ok(Exit::Interrupted);
+        };
+        let report = ending.map_err(with_advice)?;
         if report.found_nothing_usable() {
             bail!(
                 "there is nothing to write\n{}",

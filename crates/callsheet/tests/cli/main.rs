@@ -10,6 +10,7 @@ mod docs;
 mod editors;
 mod examples;
 mod import;
+mod import_safety;
 mod init_from;
 mod judge;
 mod local;

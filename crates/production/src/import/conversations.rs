@@ -8,6 +8,9 @@ use super::report::ImportError;
 use crate::conversation::Conversation;
 use crate::read::{Assembler, RecordReader, is_log};
 
+/// How many records and conversations are dealt with between two chances to be interrupted.
+const STEPS_BETWEEN_YIELDS: u64 = 64;
+
 /// The files among `inputs`, and the logs below the folders among them.
 pub(super) fn log_files(inputs: &[PathBuf]) -> Result<Vec<PathBuf>, Problems> {
     let mut files = Vec::new();
@@ -38,6 +41,7 @@ pub(super) struct Conversations<'a> {
     assembler: Assembler,
     ready: std::vec::IntoIter<Conversation>,
     skip_invalid: bool,
+    steps: u64,
     /// How many invalid records have been skipped.
     pub skipped: usize,
 }
@@ -51,12 +55,18 @@ impl<'a> Conversations<'a> {
             assembler: Assembler::default(),
             ready: Default::default(),
             skip_invalid,
+            steps: 0,
             skipped: 0,
         }
     }
 
-    pub fn next(&mut self) -> Result<Option<Conversation>, ImportError> {
+    /// The next conversation. It yields to the runtime now and then, so that the caller can stop it.
+    pub async fn next(&mut self) -> Result<Option<Conversation>, ImportError> {
         loop {
+            self.steps += 1;
+            if self.steps.is_multiple_of(STEPS_BETWEEN_YIELDS) {
+                tokio::task::yield_now().await;
+            }
             if let Some(conversation) = self.ready.next() {
                 return Ok(Some(conversation));
             }

@@ -43,8 +43,9 @@ pub struct Import<'a> {
 }
 
 impl Import<'_> {
-    /// Nothing appears at `out` unless all goes well.
-    pub fn run(&self, sanitiser: &mut Sanitiser) -> Result<ImportReport, ImportError> {
+    /// Nothing appears at `out` unless all goes well. Dropping the future stops the import, and
+    /// removes what it has written.
+    pub async fn run(&self, sanitiser: &mut Sanitiser) -> Result<ImportReport, ImportError> {
         let files = log_files(self.inputs).map_err(ImportError::Files)?;
         let staged = StagedOutput::beside(self.out)?;
         let mut writer = match self.output_kind {
@@ -62,7 +63,7 @@ impl Import<'_> {
         }
         if sanitiser.is_on() {
             let mut conversations = Conversations::new(&files, self.skip_invalid);
-            while let Some(mut conversation) = conversations.next()? {
+            while let Some(mut conversation) = conversations.next().await? {
                 report.too_many_values |= !sanitiser.remember(&mut conversation, MOST_REMEMBERED);
             }
         }
@@ -73,7 +74,7 @@ impl Import<'_> {
             .collect();
         let mut cases = KnownCases::new(self.suite, self.threshold);
         let mut conversations = Conversations::new(&files, self.skip_invalid);
-        while let Some(conversation) = conversations.next()? {
+        while let Some(conversation) = conversations.next().await? {
             report.conversations += 1;
             report.tool_calls += conversation.calls().count();
             let name = conversation
