@@ -1,6 +1,6 @@
 //! `callsheet watch`
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -84,12 +84,14 @@ impl WatchArgs {
 
         let emit = |event: WatchEvent| {
             if !self.once {
-                _ = writeln!(std::io::stdout(), "{}", json!(event));
-            } else if let WatchEvent::InvalidRecord { message }
-            | WatchEvent::JudgeTrouble { message } = event
+                return print_event(&event);
+            }
+            if let WatchEvent::InvalidRecord { message } | WatchEvent::JudgeTrouble { message } =
+                event
             {
                 output.note(&message);
             }
+            Ok(())
         };
         let settings = Settings {
             log: self.log,
@@ -116,6 +118,14 @@ impl WatchArgs {
         };
         output.result(&report, || Ok(report_text(&report)))?;
         Ok(report.standing.into())
+    }
+}
+
+/// Prints an event as a line of JSON. A closed pipe is the reader's choice, and the watch goes on.
+fn print_event(event: &WatchEvent) -> io::Result<()> {
+    match writeln!(io::stdout(), "{}", json!(event)) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
     }
 }
 

@@ -25,4 +25,5 @@ mod spans;
 mod stored;
 mod support;
 mod watch;
+mod watch_failures;
 mod wordings;

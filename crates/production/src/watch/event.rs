@@ -40,6 +40,8 @@ pub enum Stopped {
     Judge(String),
     #[error("cannot listen on port {0}: {1}")]
     Listen(u16, std::io::Error),
+    #[error("cannot report an event: {0}")]
+    Emit(std::io::Error),
     #[error(transparent)]
     File(#[from] Problem),
 }

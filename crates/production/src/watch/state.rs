@@ -1,8 +1,8 @@
 //! What `watch` keeps in its folder: counts and positions in `state.json`, and sanitised drafts.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use callsheet_core::suite::{Suite, read_cases};
@@ -194,12 +194,8 @@ impl<'a> StateFolder<'a> {
         }
         let path = self.drafts_path();
         let text = records_text(&path, std::slice::from_ref(draft))?;
-        let written = File::options()
-            .create(true)
-            .append(true)
-            .open(&path)
-            .and_then(|mut file| file.write_all(format!("\n{text}").as_bytes()));
-        written.map_err(|error| Problem::unwritable(&path, &error))?;
+        append_whole(&path, &format!("\n{text}"))
+            .map_err(|error| Problem::unwritable(&path, &error))?;
         self.drafts += 1;
         Ok(true)
     }
@@ -233,6 +229,23 @@ impl<'a> StateFolder<'a> {
             drafts: self.drafts,
         }
     }
+}
+
+/// Adds all of a text to a file, or none of it: a full disk may take only the first part.
+fn append_whole(path: &Path, text: &str) -> io::Result<()> {
+    let mut file = File::options().create(true).append(true).open(path)?;
+    let length = file.metadata()?.len();
+    let written = file.write_all(text.as_bytes());
+    drop(file);
+    if written.is_err() {
+        if length == 0 {
+            fs::remove_file(path)?;
+        } else {
+            // Windows cannot shorten a file that is opened to append.
+            File::options().write(true).open(path)?.set_len(length)?;
+        }
+    }
+    written
 }
 
 /// The stored state, or a fresh one if there is no such file.

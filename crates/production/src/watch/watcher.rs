@@ -1,6 +1,7 @@
 //! The loop of a watch: read what is new, judge the conversations that are over, and save the state.
 
 use std::collections::VecDeque;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -57,16 +58,17 @@ pub struct Watch<'a> {
     unfinished: Vec<RecordPosition>,
     /// The drafts for the report, which only a watch that stops at the end of its log gives.
     new_drafts: Vec<NewDraft>,
-    emit: &'a dyn Fn(WatchEvent),
+    emit: &'a dyn Fn(WatchEvent) -> io::Result<()>,
 }
 
 impl<'a> Watch<'a> {
+    /// Opens the state in `folder`. `emit` is given each event, and an error from it stops the watch.
     pub fn open(
         folder: &Path,
         criteria: &'a Criteria<'a>,
         mut sanitiser: Sanitiser,
         settings: Settings,
-        emit: &'a dyn Fn(WatchEvent),
+        emit: &'a dyn Fn(WatchEvent) -> io::Result<()>,
     ) -> Result<Self, OpenError> {
         for text in criteria
             .documents
@@ -117,7 +119,7 @@ impl<'a> Watch<'a> {
                 receiver.drain_into(&mut self.assembler);
             }
             let counts_before = self.stored.state.counts;
-            let caught_up = self.read_log();
+            let caught_up = self.read_log()?;
             self.queue_finished(caught_up);
             let is_last = caught_up && self.settings.once;
             if self.queue.is_empty() && (is_last || counts_before != self.stored.state.counts) {
@@ -133,10 +135,14 @@ impl<'a> Watch<'a> {
             if reported_counts != self.stored.state.counts && Instant::now() >= next_status {
                 reported_counts = self.stored.state.counts;
                 next_status = Instant::now() + STATUS_EVERY;
-                (self.emit)(WatchEvent::Status(self.stored.status()));
+                self.emit(WatchEvent::Status(self.stored.status()))?;
             }
             tokio::time::sleep(if caught_up { POLL } else { Duration::ZERO }).await;
         }
+    }
+
+    fn emit(&self, event: WatchEvent) -> Result<(), Stopped> {
+        (self.emit)(event).map_err(Stopped::Emit)
     }
 
     async fn listen(&self) -> Result<Option<Receiver>, Stopped> {
@@ -147,7 +153,7 @@ impl<'a> Watch<'a> {
             .await
             .map_err(|error| Stopped::Listen(port, error))?;
         let url = format!("http://{}/v1/traces", receiver.address);
-        (self.emit)(WatchEvent::Listening { url });
+        self.emit(WatchEvent::Listening { url })?;
         Ok(Some(receiver))
     }
 
@@ -172,7 +178,7 @@ impl<'a> Watch<'a> {
     }
 
     /// Reads some more of the log, and returns whether it has reached the end.
-    fn read_log(&mut self) -> bool {
+    fn read_log(&mut self) -> Result<bool, Stopped> {
         let mut problems = Problems::default();
         let caught_up = self
             .follower
@@ -181,11 +187,11 @@ impl<'a> Watch<'a> {
         for problem in problems.0 {
             self.stored.state.counts.invalid_records += 1;
             let file = self.sanitiser.text(&problem.at.file);
-            (self.emit)(WatchEvent::InvalidRecord {
+            self.emit(WatchEvent::InvalidRecord {
                 message: Problem::at_line(&file, problem.at.line, problem.message).to_string(),
-            });
+            })?;
         }
-        caught_up
+        Ok(caught_up)
     }
 
     /// Queues the conversations that are over. While there is more to read, silence proves nothing,
@@ -276,11 +282,11 @@ impl<'a> Watch<'a> {
                 self.stored.state.counts.no_verdict += 1;
             } else if self.stored.record(matches!(verdict, Verdict::Passed)) {
                 let status = self.stored.status();
-                (self.emit)(if status.alert {
+                self.emit(if status.alert {
                     WatchEvent::Alert(status)
                 } else {
                     WatchEvent::Recovered(status)
-                });
+                })?;
             }
             if let Verdict::Failed(criterion, answer) = verdict {
                 self.draft(conversation, criterion, answer.reason)?;
@@ -299,15 +305,15 @@ impl<'a> Watch<'a> {
             };
             match cause.trouble() {
                 Some(Trouble::Outage(message)) if !self.settings.once => {
-                    (self.emit)(WatchEvent::JudgeTrouble { message })
+                    self.emit(WatchEvent::JudgeTrouble { message })?;
                 }
                 Some(Trouble::Outage(message) | Trouble::Permanent(message)) => {
                     return Err(Stopped::Judge(message));
                 }
                 None => {
-                    (self.emit)(WatchEvent::JudgeTrouble {
+                    self.emit(WatchEvent::JudgeTrouble {
                         message: format!("no verdict: {cause}"),
-                    });
+                    })?;
                     return Ok(Verdict::None);
                 }
             }
@@ -321,7 +327,7 @@ impl<'a> Watch<'a> {
         conversation: &Sanitised,
         criterion: &str,
         reason: String,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), Stopped> {
         let name = conversation
             .positions
             .first()
@@ -344,11 +350,11 @@ impl<'a> Watch<'a> {
                     reason: reason.clone(),
                 });
             }
-            (self.emit)(WatchEvent::Draft {
+            self.emit(WatchEvent::Draft {
                 id: conversation.id(),
                 criterion: criterion.to_owned(),
                 reason,
-            });
+            })?;
         }
         Ok(())
     }
