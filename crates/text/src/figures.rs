@@ -54,18 +54,16 @@ impl Passage {
         let mut text = self.text.clone();
         let mut limit = text.len();
         for tokens in self.mentions_of(old).into_iter().rev() {
-            let (first, last) = (self.tokens[tokens.start], self.tokens[tokens.end - 1]);
-            let (mut start, mut end) = (first.start, last.end);
+            let first = self.tokens[tokens.start];
+            let mut start = first.start;
+            let mut end = self.tokens[tokens.end - 1].end;
             if tokens.len() == 1 && first.unit.is_some() {
                 let written = &self.text[start..end];
-                start = end
-                    - written
-                        .trim_start_matches(|c: char| !c.is_alphanumeric() && c != '-')
-                        .len();
-                end = first.start
-                    + written
-                        .trim_end_matches(|c: char| !c.is_alphanumeric())
-                        .len();
+                let from_number =
+                    written.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '-');
+                let to_number = written.trim_end_matches(|c: char| !c.is_alphanumeric());
+                start = end - from_number.len();
+                end = first.start + to_number.len();
             }
             if start <= end && end <= limit {
                 text.replace_range(start..end, new);

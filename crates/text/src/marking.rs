@@ -33,7 +33,8 @@ fn spans(text: &str, phrase: &str) -> Vec<Range<usize>> {
         .map(|(at, _)| at)
         .chain([text.len()])
         .collect();
-    let (mut spans, mut rest) = (Vec::new(), bounds.as_slice());
+    let mut spans = Vec::new();
+    let mut rest = bounds.as_slice();
     while rest.len() > 1 && mentions(rest[0]..text.len()) {
         let last = rest
             .partition_point(|end| !mentions(rest[0]..*end))

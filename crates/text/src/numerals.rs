@@ -70,19 +70,13 @@ fn decimal(text: &str, commas: bool) -> Option<(f64, usize)> {
     if whole > MOST_DIGITS || (whole > 1 && text.starts_with('0')) {
         return None;
     }
-    let digits_after =
-        |at: usize, mark: char| text[at..].strip_prefix(mark).map_or(0, leading_digits);
+    let digits_after = |at: usize, mark: char| digits_after(text, at, mark);
     let groups_end = |mark: char| {
-        let mut end = whole;
-        while commas && (1..=3).contains(&whole) && !text.starts_with('0') && end < 2 * MOST_DIGITS
-        {
-            match digits_after(end, mark) {
-                3 => end += 4,
-                2 if whole < 3 && digits_after(end + 3, mark) == 3 => end += 3,
-                _ => break,
-            }
+        if commas {
+            end_of_groups(text, whole, mark)
+        } else {
+            whole
         }
-        end
     };
     let dotted = groups_end('.');
     let has_decimal_comma = commas
@@ -93,14 +87,9 @@ fn decimal(text: &str, commas: bool) -> Option<(f64, usize)> {
                 .trim_start_matches(' ')
                 .starts_with(['€', 'E']));
     if has_decimal_comma {
-        return Some((
-            text[..dotted + 3]
-                .replace('.', "")
-                .replace(',', ".")
-                .parse()
-                .ok()?,
-            dotted + 3,
-        ));
+        let end = dotted + 3;
+        let with_point = text[..end].replace('.', "").replace(',', ".");
+        return Some((with_point.parse().ok()?, end));
     }
     let grouped = groups_end(',');
     let end = match digits_after(grouped, '.') {
@@ -113,6 +102,28 @@ fn decimal(text: &str, commas: bool) -> Option<(f64, usize)> {
         text[..end].parse()
     };
     Some((value.ok()?, end))
+}
+
+/// How many digits follow `mark`, if that is what stands at `at`.
+fn digits_after(text: &str, at: usize, mark: char) -> usize {
+    text[at..].strip_prefix(mark).map_or(0, leading_digits)
+}
+
+/// Where the groups of thousands end that `mark` joins to the `first_group` digits of a text.
+fn end_of_groups(text: &str, first_group: usize, mark: char) -> usize {
+    let mut end = first_group;
+    if !(1..=3).contains(&first_group) || text.starts_with('0') {
+        return end;
+    }
+    while end < 2 * MOST_DIGITS {
+        match digits_after(text, end, mark) {
+            3 => end += 4,
+            // India groups by twos before the last three.
+            2 if first_group < 3 && digits_after(text, end + 3, mark) == 3 => end += 3,
+            _ => break,
+        }
+    }
+    end
 }
 
 /// Reads an ISO date that leads on to a time, with its "T", or to a second date.

@@ -161,6 +161,7 @@ impl Import<'_> {
     }
 }
 
+/// The output that an import is writing.
 enum Writer {
     File(RecordFile),
     Suite(DraftSuite),

@@ -27,6 +27,7 @@ pub(super) struct DraftSuite {
     started: u64,
 }
 
+/// What the logs have shown of one tool.
 #[derive(Default)]
 struct DraftTool {
     description: String,

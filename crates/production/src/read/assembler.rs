@@ -45,6 +45,7 @@ struct Waiting<T> {
     bytes: usize,
 }
 
+/// A waiting value, with the bytes of input that it stands for.
 #[derive(Default)]
 struct Entry<T> {
     value: T,

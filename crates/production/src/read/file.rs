@@ -35,6 +35,7 @@ pub struct RecordReader {
     growing: bool,
 }
 
+/// Where a file's records come from: a line at a time, or from the whole text with each one's line and place.
 enum Source {
     Lines(Box<dyn BufRead>),
     Document {

@@ -63,6 +63,7 @@ fn call_of(span: &Span) -> Option<&ObservedCall> {
     span.activity.seen.calls().next()
 }
 
+/// The indices of the spans above one, nearest first.
 fn ancestors<'a>(
     spans: &'a [Span],
     by_id: &'a HashMap<&str, usize>,
@@ -87,37 +88,39 @@ fn by_id(spans: &[Span]) -> HashMap<&str, usize> {
 fn main_thread(spans: &[Span]) -> HashSet<usize> {
     let by_id = by_id(spans);
     let seen = |index: usize| &spans[index].activity.seen;
-    let of_kind = |kind: SpanKind| {
-        let outside_tools = |index: &usize| {
-            ancestors(spans, &by_id, *index).all(|above| call_of(&spans[above]).is_none())
-        };
-        let talks =
-            |index: &usize| spans[*index].activity.kind == kind && !seen(*index).events.is_empty();
-        (0..spans.len())
-            .filter(talks)
-            .filter(outside_tools)
-            .collect::<Vec<_>>()
-    };
-    let models = of_kind(SpanKind::Model);
-    let weight = |index: &&usize| {
-        (
-            !seen(**index).tools.is_empty(),
-            seen(**index).events.len(),
-            seen(**index).instructions.is_some(),
-        )
-    };
-    match models.iter().max_by_key(weight) {
-        Some(&main) => {
-            let continues = |index: &usize| {
-                seen(*index).instructions.is_none() && seen(*index).turns().next().is_none()
-            };
-            let belongs = |index: &usize| {
-                seen(*index).instructions == seen(main).instructions || continues(index)
-            };
-            models.iter().copied().filter(belongs).collect()
+    let talking = |kind: SpanKind| {
+        let mut indices = Vec::new();
+        for (index, span) in spans.iter().enumerate() {
+            let talks = span.activity.kind == kind && !seen(index).events.is_empty();
+            if talks
+                && ancestors(spans, &by_id, index).all(|above| call_of(&spans[above]).is_none())
+            {
+                indices.push(index);
+            }
         }
-        None => of_kind(SpanKind::Other).into_iter().take(1).collect(),
+        indices
+    };
+    let models = talking(SpanKind::Model);
+    let exchanges = models.iter().map(|&index| seen(index));
+    let main = exchanges.max_by_key(|exchange| {
+        (
+            !exchange.tools.is_empty(),
+            exchange.events.len(),
+            exchange.instructions.is_some(),
+        )
+    });
+    let Some(main) = main else {
+        return talking(SpanKind::Other).into_iter().take(1).collect();
+    };
+    let mut thread = HashSet::new();
+    for index in models {
+        let exchange = seen(index);
+        let only_continues = exchange.instructions.is_none() && exchange.turns().next().is_none();
+        if only_continues || exchange.instructions == main.instructions {
+            thread.insert(index);
+        }
     }
+    thread
 }
 
 /// For each tool span, the first span that records the same call.

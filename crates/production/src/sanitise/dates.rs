@@ -13,7 +13,10 @@ use callsheet_text::is_among;
 
 use super::decoded::{DecodedText, Words};
 
-/// What all spellings of a date have in common, which the century is not.
+/// The most words in a date, as in "5 th of March of 1990".
+const MOST_WORDS: usize = 6;
+
+/// What all spellings of a date have in common. The year is without its century.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Day {
     pub year: u32,
@@ -43,15 +46,20 @@ pub(super) fn days_within(text: &str) -> Vec<Day> {
 
 /// The dates in a text whose words are already known.
 pub(super) fn find(text: &str, words: &Words) -> Vec<Date> {
-    let is_number =
-        |(_, word): &(Range<usize>, Range<usize>)| text.as_bytes()[word.start].is_ascii_digit();
-    let starts = (0..words.spans.len()).map(|first| &words.spans[first..]);
-    starts
-        .filter(|spans| spans.iter().take(3).any(is_number))
-        .filter_map(|spans| {
-            Date::starting(text, spans.iter().take(6).map(|(_, word)| word.clone()))
-        })
-        .collect()
+    let mut dates = Vec::new();
+    for first in 0..words.spans.len() {
+        let places = words.spans[first..]
+            .iter()
+            .map(|(_, in_text)| in_text.clone());
+        let has_number = places
+            .clone()
+            .take(3)
+            .any(|word| text.as_bytes()[word.start].is_ascii_digit());
+        if has_number && let Some(date) = Date::starting(text, places.take(MOST_WORDS)) {
+            dates.push(date);
+        }
+    }
+    dates
 }
 
 impl Date {
@@ -185,20 +193,20 @@ impl Date {
         if text.get(ordinal.clone()).is_some_and(is_ordinal_ending) {
             changes.push((ordinal, ordinal_ending(new.day).to_owned()));
         }
-        let piece =
-            |(at, real): (usize, char)| match changes.iter().find(|(part, _)| part.contains(&at)) {
-                // The last character of a part takes all that is left of the new one.
-                Some((part, new)) => new
-                    .chars()
-                    .skip(at - part.start)
-                    .take(if at + 1 == part.end { usize::MAX } else { 1 })
-                    .collect(),
-                None => real.to_string(),
+        let mut pieces = Vec::new();
+        for (at, real) in text.char_indices() {
+            if !real.is_alphanumeric() {
+                continue;
+            }
+            let Some((part, new)) = changes.iter().find(|(part, _)| part.contains(&at)) else {
+                pieces.push(real.to_string());
+                continue;
             };
-        text.char_indices()
-            .filter(|(_, real)| real.is_alphanumeric())
-            .map(piece)
-            .collect()
+            // The last character of a part takes all that is left of the new one.
+            let length = if at + 1 == part.end { usize::MAX } else { 1 };
+            pieces.push(new.chars().skip(at - part.start).take(length).collect());
+        }
+        pieces
     }
 }
 

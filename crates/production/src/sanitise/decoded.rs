@@ -162,12 +162,7 @@ pub(super) fn has_escapes(text: &str) -> bool {
 
 /// The character that a JSON, URL or HTML escape at the start of `text` stands for, and the escape's length.
 fn escape(text: &str) -> Option<(char, usize)> {
-    let hex = |digits: Range<usize>| {
-        let digits = text
-            .get(digits)
-            .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
-        u32::from_str_radix(digits, 16).ok()
-    };
+    let hex = |digits| hex_at(text, digits);
     match text.as_bytes() {
         [b'\\', b'\\', b'\\', b'"', ..] => Some(('"', 4)),
         [b'\\', b'\\', b'u', ..] => Some((char::from_u32(hex(3..7)?)?, 7)),
@@ -176,16 +171,7 @@ fn escape(text: &str) -> Option<(char, usize)> {
         [b'\\', b'n' | b'r' | b't', ..] => Some(('\n', 2)),
         [b'\\', mark, ..] if mark.is_ascii_punctuation() => Some((char::from(*mark), 2)),
         [b'%', b'2', b'5', b'4', b'0', ..] => Some(('@', 5)),
-        [b'%', ..] => {
-            let byte = |index: usize| {
-                hex(3 * index + 1..3 * index + 3).filter(|_| text.as_bytes()[3 * index] == b'%')
-            };
-            let bytes: Vec<u8> = (0..4)
-                .map_while(|index| byte(index).map(|byte| byte as u8))
-                .collect();
-            let character = bytes.utf8_chunks().next()?.valid().chars().next()?;
-            Some((character, 3 * character.len_utf8()))
-        }
+        [b'%', ..] => percent_escape(text),
         [b'&', b'#', ..] => {
             let end = text.bytes().take(10).position(|byte| byte == b';')?;
             let code = if text[2..].starts_with(['x', 'X']) {
@@ -204,4 +190,26 @@ fn escape(text: &str) -> Option<(char, usize)> {
         }
         _ => None,
     }
+}
+
+/// The character that the `%XX` bytes at the start of `text` spell in UTF-8, and their length.
+fn percent_escape(text: &str) -> Option<(char, usize)> {
+    let mut bytes = Vec::new();
+    for start in [0, 3, 6, 9] {
+        match hex_at(text, start + 1..start + 3) {
+            Some(byte) if text.as_bytes()[start] == b'%' => bytes.push(byte as u8),
+            _ => break,
+        }
+    }
+    let character = bytes.utf8_chunks().next()?.valid().chars().next()?;
+    Some((character, 3 * character.len_utf8()))
+}
+
+/// The number that this part of a text spells in hex digits, with no sign.
+fn hex_at(text: &str, place: Range<usize>) -> Option<u32> {
+    let digits = text.get(place)?;
+    if !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return None;
+    }
+    u32::from_str_radix(digits, 16).ok()
 }

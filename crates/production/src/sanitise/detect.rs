@@ -40,6 +40,7 @@ pub(super) fn learn(
     }
 }
 
+/// The visitor that reports each private value to `note`, and changes nothing.
 struct Learner<'a, F> {
     rules: &'a Rules,
     note: F,

@@ -101,8 +101,9 @@ impl FieldMeaning {
         if let Some(kind) = kind_of(&key) {
             return Self::Is(kind);
         }
-        let mut last = key.each().rev();
-        let (last, before) = (last.next().unwrap_or_default(), last.next());
+        let mut backwards = key.each().rev();
+        let last = backwards.next().unwrap_or_default();
+        let before = backwards.next();
         match (before, last) {
             (Some(before), "name" | "names") if is_among(before, PEOPLE) || before == "display" => {
                 Self::Is(PrivateKind::Name)
@@ -113,34 +114,34 @@ impl FieldMeaning {
             {
                 Self::Is(PrivateKind::Name)
             }
-            (None, "name" | "names") => {
-                let parent = Words::of(above.last().unwrap_or(&""));
-                let siblings = || record.into_iter().flatten().map(|(key, _)| Words::of(key));
-                let is_personal = |key: Words| {
-                    matches!(
-                        kind_of(&key),
-                        Some(
-                            PrivateKind::Email
-                                | PrivateKind::Phone
-                                | PrivateKind::BirthDate
-                                | PrivateKind::NationalId
-                        )
-                    )
-                };
-                if mentions(&parent, PEOPLE) && !mentions(&parent, THINGS)
-                    || siblings().any(is_personal)
-                {
-                    Self::Is(PrivateKind::Name)
-                } else if mentions(&parent, THINGS)
-                    || siblings().any(|key| key.ends_in("sku price productid"))
-                {
-                    Self::Open
-                } else {
-                    Self::Name
-                }
-            }
+            (None, "name" | "names") => Self::of_bare_name(above.last().unwrap_or(&""), record),
             _ if is_among(last.strip_suffix('s').unwrap_or(last), PEOPLE) => Self::Person,
             _ => Self::Open,
+        }
+    }
+
+    /// A key that is only `name` takes its meaning from the key above it and the keys beside it.
+    fn of_bare_name(parent: &str, record: Option<&Map<String, Value>>) -> Self {
+        let parent = Words::of(parent);
+        let siblings = || record.into_iter().flatten().map(|(key, _)| Words::of(key));
+        let is_personal = |key: Words| {
+            matches!(
+                kind_of(&key),
+                Some(
+                    PrivateKind::Email
+                        | PrivateKind::Phone
+                        | PrivateKind::BirthDate
+                        | PrivateKind::NationalId
+                )
+            )
+        };
+        let is_below_thing = mentions(&parent, THINGS);
+        if (mentions(&parent, PEOPLE) && !is_below_thing) || siblings().any(is_personal) {
+            Self::Is(PrivateKind::Name)
+        } else if is_below_thing || siblings().any(|key| key.ends_in("sku price productid")) {
+            Self::Open
+        } else {
+            Self::Name
         }
     }
 
@@ -194,6 +195,7 @@ impl FieldMeaning {
     }
 }
 
+/// The kind of value that a key's longest known ending names.
 fn kind_of(key: &Words) -> Option<PrivateKind> {
     static KINDS: LazyLock<HashMap<&str, PrivateKind>> = LazyLock::new(|| {
         ENDINGS

@@ -43,32 +43,32 @@ impl KeptValues {
     }
 
     pub fn add_suite(&mut self, suite: &Suite) {
-        // A record's values are run together, so that its first and last name make a full one.
-        let mut add = |value: &Value| {
-            let (mut texts, mut keys) = (String::new(), BTreeSet::new());
-            for_each_leaf(value, &mut |path, text| {
-                texts.extend([&text, " "]);
-                keys.extend(path.iter().copied());
-            });
-            self.days.extend(days_within(&texts));
-            self.held.extend(
-                [texts.as_str()]
-                    .into_iter()
-                    .chain(keys)
-                    .map(|text| spaced(text) + "\n"),
-            );
-        };
         let fixtures = &suite.setup.fixtures;
         for (id, record) in fixtures.names().flat_map(|name| fixtures.records(name)) {
-            add(&id.as_str().into());
-            add(record);
+            self.add_record(&id.as_str().into());
+            self.add_record(record);
         }
         for case in &suite.cases {
-            add(&case.to_value());
+            self.add_record(&case.to_value());
         }
-        add(&json!([suite.instructions(), suite.setup.tools]));
+        self.add_record(&json!([suite.instructions(), suite.setup.tools]));
     }
 
+    /// A record's values are run together, so that its first and last name make a full one.
+    fn add_record(&mut self, record: &Value) {
+        let mut texts = String::new();
+        let mut keys = BTreeSet::new();
+        for_each_leaf(record, &mut |path, text| {
+            texts.extend([&text, " "]);
+            keys.extend(path.iter().copied());
+        });
+        self.add_text(&texts);
+        for key in keys {
+            self.held.extend([&spaced(key), "\n"]);
+        }
+    }
+
+    /// Whether a value is to be left alone.
     pub fn has(&mut self, value: &str, kind: PrivateKind) -> bool {
         let is_held_day = kind == PrivateKind::BirthDate
             && days_within(value).iter().any(|day| self.days.contains(day));

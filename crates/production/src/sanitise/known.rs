@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
 
 use callsheet_text::is_among;
 
@@ -130,17 +131,22 @@ impl KnownValues {
                 let Some(&kind) = self.kinds.get(&self.hasher.hash_one(value)) else {
                     continue;
                 };
-                let is_plain_word = || {
-                    let is_date = text[reached..]
-                        .strip_prefix(' ')
-                        .is_some_and(|rest| rest.starts_with(char::is_numeric));
-                    (is_among(value, EVERYDAY) || is_among(value, PARTICLES))
-                        && (is_date || !text[written.start..].starts_with(char::is_uppercase))
-                };
-                if kind != PrivateKind::Name || !is_plain_word() {
-                    found.push((written.start..reached, kind));
+                let range = written.start..reached;
+                if kind != PrivateKind::Name || !is_everyday_use(value, text, &range) {
+                    found.push((range, kind));
                 }
             }
         }
     }
+}
+
+/// Whether a name such as Will or May stands here as an everyday word: in lower case, or in a date.
+fn is_everyday_use(folded: &str, text: &str, place: &Range<usize>) -> bool {
+    if !is_among(folded, EVERYDAY) && !is_among(folded, PARTICLES) {
+        return false;
+    }
+    let is_date = text[place.end..]
+        .strip_prefix(' ')
+        .is_some_and(|rest| rest.starts_with(char::is_numeric));
+    is_date || !text[place.start..].starts_with(char::is_uppercase)
 }

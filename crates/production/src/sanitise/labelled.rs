@@ -9,21 +9,17 @@ use super::kind::{Finding, PrivateKind};
 use super::rules::Rules;
 use super::wordforms::{digit_count, looks_random, name_length};
 
+/// How many bytes before and after a mark are looked at.
+const LONGEST_KEY: usize = 40;
+const LONGEST_VALUE: usize = 300;
+
 /// Finds the private values in `key: value`, `key=value` and `<key>value`.
 pub(super) fn find(text: &str, rules: &Rules, found: &mut Vec<Finding>) {
-    const LONGEST_KEY: usize = 40;
-    const LONGEST_VALUE: usize = 300;
     for (at, mark) in text.match_indices([':', '=', '>']) {
-        let before = text[text.floor_char_boundary(at.saturating_sub(LONGEST_KEY))..at]
-            .trim_end_matches(['"', '\'', '*', ' ']);
-        let (lead, key) = before.split_at(
-            before
-                .trim_end_matches(|c: char| c.is_alphanumeric() || " _-.".contains(c))
-                .len(),
-        );
-        if !key.contains(char::is_alphabetic) || mark == ">" && !lead.ends_with('<') {
+        let Some(key) = key_before(text, at, mark) else {
             continue;
-        }
+        };
+        // In "the password is: x", the key is the subject.
         let subject = key
             .rsplit_once(' ')
             .filter(|(_, verb)| is_among(verb, "is was"))
@@ -31,8 +27,12 @@ pub(super) fn find(text: &str, rules: &Rules, found: &mut Vec<Finding>) {
         let field = FieldMeaning::of(&[subject.unwrap_or(key)], None, rules);
         let rest = &text[at + 1..text.floor_char_boundary(at + LONGEST_VALUE)];
         let start = rest.len() - rest.trim_start_matches([' ', '*', '[']).len();
-        let below =
-            value_below(&rest[start..]).filter(|_| mark == ":" && field != FieldMeaning::Person);
+        let may_be_below = mark == ":" && field != FieldMeaning::Person;
+        let below = if may_be_below {
+            value_below(&rest[start..])
+        } else {
+            None
+        };
         // Words that may be no value at all are for `stated` to judge.
         if field == FieldMeaning::Is(PrivateKind::Secret) && below.is_some()
             || subject.is_some()
@@ -58,6 +58,16 @@ pub(super) fn find(text: &str, rules: &Rules, found: &mut Vec<Finding>) {
             found.push((offset + value.start..offset + value.end, kind));
         }
     }
+}
+
+/// The key that ends at the `mark` at `at`, without the quotes or emphasis after it.
+fn key_before<'a>(text: &'a str, at: usize, mark: &str) -> Option<&'a str> {
+    let start = text.floor_char_boundary(at.saturating_sub(LONGEST_KEY));
+    let before = text[start..at].trim_end_matches(['"', '\'', '*', ' ']);
+    let lead = before.trim_end_matches(|c: char| c.is_alphanumeric() || " _-.".contains(c));
+    let key = &before[lead.len()..];
+    let is_stray_bracket = mark == ">" && !lead.ends_with('<');
+    (key.contains(char::is_alphabetic) && !is_stray_bracket).then_some(key)
 }
 
 /// The next line, if a label ends its own and the next is no label.

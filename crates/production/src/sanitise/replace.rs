@@ -71,15 +71,8 @@ fn narrowed(text: &str, (range, kind): Finding) -> Vec<Finding> {
     if dates.is_empty() {
         return vec![(range, kind)];
     }
-    dates
-        .iter()
-        .map(|date| {
-            (
-                range.start + date.range.start..range.start + date.range.end,
-                kind,
-            )
-        })
-        .collect()
+    let in_text = |date: &dates::Date| range.start + date.range.start..range.start + date.range.end;
+    dates.iter().map(|date| (in_text(date), kind)).collect()
 }
 
 impl Replacer<'_> {
@@ -104,14 +97,8 @@ impl Replacer<'_> {
             .into_iter()
             .flat_map(|value| narrowed(&decoded.text, value))
             .collect();
-        found.sort_by_cached_key(|(range, _)| {
-            Reverse(
-                decoded.text[range.clone()]
-                    .chars()
-                    .filter(|c| c.is_alphanumeric())
-                    .count(),
-            )
-        });
+        let length = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
+        found.sort_by_cached_key(|(range, _)| Reverse(length(&decoded.text[range.clone()])));
 
         for (range, kind) in found {
             let value = &decoded.text[range.clone()];

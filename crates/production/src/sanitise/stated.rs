@@ -138,9 +138,13 @@ fn user_name(line: &str) -> Option<usize> {
 fn value_below_label(line: &str) -> Option<usize> {
     let word = first_word(line);
     let after = line[word.len()..].trim();
-    generated_word(line)
-        .or_else(|| plain_words(line, false).filter(|_| after.is_empty()))
-        .filter(|_| !after.starts_with(':'))
+    if after.starts_with(':') {
+        None
+    } else if after.is_empty() {
+        generated_word(line).or_else(|| plain_words(line, false))
+    } else {
+        generated_word(line)
+    }
 }
 
 /// Where each of the words ends that come before the first ordinary one or the first punctuation.
@@ -161,6 +165,7 @@ fn unusual_words(line: &str) -> Vec<usize> {
     ends
 }
 
+/// Whether the text after a value is punctuation, or starts another clause.
 fn ends_clause(after: &str) -> bool {
     let after = after.trim_start();
     !after.starts_with(char::is_alphanumeric)

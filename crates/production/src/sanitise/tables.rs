@@ -21,6 +21,7 @@ struct Table {
     is_upright: bool,
 }
 
+/// One row of a table. A quoted cell may take it over several lines.
 struct Row {
     /// Where each cell is, without its padding and quotes.
     cells: Vec<Range<usize>>,
@@ -45,13 +46,14 @@ pub(super) fn find(text: &str, rules: &Rules, found: &mut Vec<Finding>) {
         let row = table
             .as_ref()
             .and_then(|table| table.row(text, at, line, after_gap));
-        let header = (row.is_none() || after_gap)
-            .then(|| Table::headed(line, rules))
-            .flatten();
+        let mut header = None;
+        if row.is_none() || after_gap {
+            header = Table::headed(line, rules);
+        }
         // A row with the role `customer` in it is no header.
-        let header = header.filter(|new| {
-            row.is_none() || new.columns.iter().any(|c| matches!(c, FieldMeaning::Is(_)))
-        });
+        if row.is_some() {
+            header = header.filter(Table::has_certain_column);
+        }
         match (&table, row) {
             (Some(table), Some(row)) if header.is_none() => {
                 table.find_in(text, &row, rules, found);
@@ -73,11 +75,10 @@ impl Table {
             .into_iter()
             .find(|separator| line.contains(*separator))?;
         // As in "Here is the export: name,email".
-        let line =
-            line.split_once(": ").map_or(
-                line,
-                |(lead, rest)| if lead.contains(separator) { line } else { rest },
-            );
+        let line = match line.split_once(": ") {
+            Some((lead, rest)) if !lead.contains(separator) => rest,
+            _ => line,
+        };
         let names: Vec<&str> = Row::at(line, 0, separator)
             .cells
             .into_iter()
@@ -105,6 +106,13 @@ impl Table {
             columns,
             is_upright,
         })
+    }
+
+    /// Whether a column is private whatever its cells look like.
+    fn has_certain_column(&self) -> bool {
+        self.columns
+            .iter()
+            .any(|column| matches!(column, FieldMeaning::Is(_)))
     }
 
     /// The row that starts at `start`, unless the table has ended there.

@@ -20,7 +20,7 @@ use tokio::task::JoinHandle;
 use super::protobuf;
 use crate::read::{Assembler, Fragment, fragments};
 
-/// Of one request, after any gzip is undone.
+/// The size limit of one request, after any gzip is undone.
 const MAX_BODY_BYTES: usize = 64 << 20;
 const TOO_LARGE: (StatusCode, &str) = (StatusCode::PAYLOAD_TOO_LARGE, "a request may have 64 MB");
 const PROTOBUF: &str = "application/x-protobuf";
@@ -36,6 +36,7 @@ pub(super) struct Receiver {
 /// A request's traces, with the room that they take up while the judge is busy.
 type Delivery = (Vec<Fragment>, OwnedSemaphorePermit);
 
+/// The end of the queue that requests are put into. `room` counts the bytes that it can still take.
 #[derive(Clone)]
 struct Inbox {
     deliveries: mpsc::UnboundedSender<Delivery>,
@@ -69,8 +70,8 @@ impl Receiver {
     pub fn drain_into(&mut self, assembler: &mut Assembler) {
         while let Ok((fragments, room)) = self.deliveries.try_recv() {
             let bytes = room.num_permits() / fragments.len().max(1);
-            for part in fragments {
-                assembler.add(part, None, bytes);
+            for fragment in fragments {
+                assembler.add(fragment, None, bytes);
             }
         }
     }
@@ -87,37 +88,35 @@ async fn export(
     headers: HeaderMap,
     body: Result<Bytes, BytesRejection>,
 ) -> Response {
-    let is_json = says(&headers, header::CONTENT_TYPE, JSON);
+    let is_json = header_starts_with(&headers, header::CONTENT_TYPE, JSON);
     let content_type = [(header::CONTENT_TYPE, if is_json { JSON } else { PROTOBUF })];
     let body = body.map_err(|rejection| match rejection.status() {
         StatusCode::PAYLOAD_TOO_LARGE => TOO_LARGE,
         status => (status, "the body could not be read"),
     });
-    match (
-        body.and_then(|body| accept(&inbox, &headers, &body, is_json)),
-        is_json,
-    ) {
-        (Ok(()), true) => (content_type, "{}").into_response(),
-        (Ok(()), false) => (content_type, "").into_response(),
-        (Err((status, cause)), true) => (
-            status,
-            content_type,
-            serde_json::json!({"message": cause}).to_string(),
-        )
-            .into_response(),
-        (Err((status, cause)), false) => {
-            (status, content_type, protobuf::refusal(cause)).into_response()
-        }
-    }
+    let Err((status, cause)) = body.and_then(|body| accept(&inbox, &headers, &body, is_json))
+    else {
+        let empty_message = if is_json { "{}" } else { "" };
+        return (content_type, empty_message).into_response();
+    };
+    let refusal = if is_json {
+        serde_json::json!({"message": cause})
+            .to_string()
+            .into_bytes()
+    } else {
+        protobuf::refusal(cause)
+    };
+    (status, content_type, refusal).into_response()
 }
 
-fn says(headers: &HeaderMap, name: header::HeaderName, start: &str) -> bool {
+fn header_starts_with(headers: &HeaderMap, name: header::HeaderName, start: &str) -> bool {
     headers
         .get(name)
         .and_then(|value| value.to_str().ok())
         .is_some_and(|value| value.to_lowercase().starts_with(start))
 }
 
+/// Queues a request's traces, or gives the status and the reason to refuse it with.
 fn accept(
     inbox: &Inbox,
     headers: &HeaderMap,
@@ -129,14 +128,14 @@ fn accept(
     if !LoopbackGuard::NoPages.admits(headers) {
         return Err((StatusCode::FORBIDDEN, "requests from web pages are refused"));
     }
-    if !is_json && !says(headers, header::CONTENT_TYPE, PROTOBUF) {
+    if !is_json && !header_starts_with(headers, header::CONTENT_TYPE, PROTOBUF) {
         return Err((
             StatusCode::UNSUPPORTED_MEDIA_TYPE,
             "the content type must be application/x-protobuf or application/json",
         ));
     }
     let mut unzipped = Vec::new();
-    let body = if says(headers, header::CONTENT_ENCODING, "gzip") {
+    let body = if header_starts_with(headers, header::CONTENT_ENCODING, "gzip") {
         let mut decoder = MultiGzDecoder::new(body).take(MAX_BODY_BYTES as u64 + 1);
         decoder
             .read_to_end(&mut unzipped)

@@ -17,7 +17,7 @@ use super::criteria::Criteria;
 use super::event::{NewDraft, Stopped, WatchEvent, WatchReport};
 use super::follow::Follower;
 use super::receiver::Receiver;
-use super::state::{OpenError, StateFolder};
+use super::state::{OpenError, StateFolder, Status};
 use crate::conversation::{Conversation, RecordPosition};
 use crate::read::Assembler;
 use crate::sanitise::{Sanitised, Sanitiser};
@@ -46,7 +46,7 @@ pub struct Settings {
 
 /// Judges production traffic against some criteria.
 pub struct Watch<'a> {
-    stored: StateFolder<'a>,
+    state_folder: StateFolder<'a>,
     sanitiser: Sanitiser,
     criteria: &'a Criteria<'a>,
     settings: Settings,
@@ -77,7 +77,7 @@ impl<'a> Watch<'a> {
         {
             sanitiser.keep_values_in(text);
         }
-        let mut stored = StateFolder::open(
+        let mut state_folder = StateFolder::open(
             folder,
             criteria.suite,
             criteria.digest(),
@@ -87,12 +87,12 @@ impl<'a> Watch<'a> {
             Some(log) => Some(Follower::new(
                 log,
                 folder,
-                std::mem::take(&mut stored.state.bookmark),
+                std::mem::take(&mut state_folder.state.bookmark),
             )?),
             None => None,
         };
         Ok(Self {
-            stored,
+            state_folder,
             sanitiser,
             criteria,
             settings,
@@ -110,7 +110,7 @@ impl<'a> Watch<'a> {
     pub async fn run(mut self) -> Result<WatchReport, Stopped> {
         let mut receiver = self.listen().await?;
         let started = Instant::now();
-        let at_start = self.stored.status();
+        let at_start = self.state_folder.status();
         let mut reported_counts = at_start.counts;
         let mut next_status = started;
         loop {
@@ -118,11 +118,12 @@ impl<'a> Watch<'a> {
             if let Some(receiver) = &mut receiver {
                 receiver.drain_into(&mut self.assembler);
             }
-            let counts_before = self.stored.state.counts;
+            let counts_before = self.state_folder.state.counts;
             let caught_up = self.read_log()?;
             self.queue_finished(caught_up);
             let is_last = caught_up && self.settings.once;
-            if self.queue.is_empty() && (is_last || counts_before != self.stored.state.counts) {
+            if self.queue.is_empty() && (is_last || counts_before != self.state_folder.state.counts)
+            {
                 self.save()?;
             }
             while !self.queue.is_empty() {
@@ -132,10 +133,10 @@ impl<'a> Watch<'a> {
             if is_last {
                 return Ok(self.into_report(&at_start));
             }
-            if reported_counts != self.stored.state.counts && Instant::now() >= next_status {
-                reported_counts = self.stored.state.counts;
+            if reported_counts != self.state_folder.state.counts && Instant::now() >= next_status {
+                reported_counts = self.state_folder.state.counts;
                 next_status = Instant::now() + STATUS_EVERY;
-                self.emit(WatchEvent::Status(self.stored.status()))?;
+                self.emit(WatchEvent::Status(self.state_folder.status()))?;
             }
             tokio::time::sleep(if caught_up { POLL } else { Duration::ZERO }).await;
         }
@@ -157,8 +158,8 @@ impl<'a> Watch<'a> {
         Ok(Some(receiver))
     }
 
-    fn into_report(self, at_start: &super::state::Status) -> WatchReport {
-        let status = self.stored.status();
+    fn into_report(self, at_start: &Status) -> WatchReport {
+        let status = self.state_folder.status();
         let judge_said_nothing = status.judged == at_start.judged
             && status.counts.no_verdict > at_start.counts.no_verdict;
         let standing = if status.alert {
@@ -172,7 +173,7 @@ impl<'a> Watch<'a> {
             status,
             new_drafts: self.new_drafts,
             replaced: self.sanitiser.replaced,
-            drafts_path: self.stored.drafts_path(),
+            drafts_path: self.state_folder.drafts_path(),
             standing,
         }
     }
@@ -185,7 +186,7 @@ impl<'a> Watch<'a> {
             .as_mut()
             .is_none_or(|follower| follower.read(&mut self.assembler, &mut problems));
         for problem in problems.0 {
-            self.stored.state.counts.invalid_records += 1;
+            self.state_folder.state.counts.invalid_records += 1;
             let file = self.sanitiser.text(&problem.at.file);
             self.emit(WatchEvent::InvalidRecord {
                 message: Problem::at_line(&file, problem.at.line, problem.message).to_string(),
@@ -239,9 +240,10 @@ impl<'a> Watch<'a> {
             .chain(&self.unfinished)
             .copied();
         if let Some(follower) = &self.follower {
-            self.stored.state.bookmark = follower.bookmark(self.assembler.waiting().chain(queued));
+            self.state_folder.state.bookmark =
+                follower.bookmark(self.assembler.waiting().chain(queued));
         }
-        self.stored.save()
+        self.state_folder.save()
     }
 
     /// The next few conversations that are within the sample and the budget.
@@ -253,13 +255,13 @@ impl<'a> Watch<'a> {
                 break;
             };
             self.sanitiser.remember(&mut conversation, MOST_REMEMBERED);
-            self.stored.state.counts.conversations += 1;
+            self.state_folder.state.counts.conversations += 1;
             if conversation.turns().next().is_none() {
-                self.stored.state.counts.no_user_message += 1;
+                self.state_folder.state.counts.no_user_message += 1;
             } else if random_share() >= self.settings.sample {
-                self.stored.state.counts.not_sampled += 1;
-            } else if !self.stored.spend(&today, self.settings.budget) {
-                self.stored.state.counts.over_budget += 1;
+                self.state_folder.state.counts.not_sampled += 1;
+            } else if !self.state_folder.spend(&today, self.settings.budget) {
+                self.state_folder.state.counts.over_budget += 1;
             } else {
                 chosen.push(conversation);
             }
@@ -279,9 +281,9 @@ impl<'a> Watch<'a> {
             .await?;
         for (conversation, verdict) in chosen.iter().zip(verdicts) {
             if matches!(verdict, Verdict::None) {
-                self.stored.state.counts.no_verdict += 1;
-            } else if self.stored.record(matches!(verdict, Verdict::Passed)) {
-                let status = self.stored.status();
+                self.state_folder.state.counts.no_verdict += 1;
+            } else if self.state_folder.record(matches!(verdict, Verdict::Passed)) {
+                let status = self.state_folder.status();
                 self.emit(if status.alert {
                     WatchEvent::Alert(status)
                 } else {
@@ -343,7 +345,7 @@ impl<'a> Watch<'a> {
         draft["rubric"] = json!(self.criteria.rubric);
         draft["metadata"]["failed"] = json!(criterion);
         draft["metadata"]["reason"] = json!(reason);
-        if self.stored.add_draft(conversation, &draft)? {
+        if self.state_folder.add_draft(conversation, &draft)? {
             if self.settings.once {
                 self.new_drafts.push(NewDraft {
                     id: conversation.id(),

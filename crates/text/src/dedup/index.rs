@@ -82,7 +82,11 @@ impl SetIndex {
             }
             wanted.extend(node.roomy.last().into_iter().chain(node.tight.last()));
         }
-        black_box(wanted.iter().fold(0, |bits, entry| bits ^ entry.number));
+        let mut fetched = 0;
+        for entry in wanted {
+            fetched ^= entry.number;
+        }
+        black_box(fetched);
     }
 
     /// The number of a set that is similar to this one.

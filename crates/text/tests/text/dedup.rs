@@ -27,7 +27,11 @@ proptest! {
             let edits_one = made > 0 && random.random_bool(0.3);
             let (start, changes) = if edits_one { (sets[random.random_range(0..made)], 3) } else { (0, longest) };
             let changes = random.random_range(1..=changes);
-            sets.push((0..changes).fold(start, |set, _| set ^ 1 << random.random_range(0..vocabulary)).max(1));
+            let mut set = start;
+            for _ in 0..changes {
+                set ^= 1 << random.random_range(0..vocabulary);
+            }
+            sets.push(set.max(1));
         }
         let text = |set: &u128| (0..128).filter(|word| set >> word & 1 == 1).map(|word| format!("w{word} ")).collect();
         let texts: Vec<String> = sets.iter().map(text).collect();
@@ -57,9 +61,9 @@ fn words_in_any_script() {
 #[test]
 fn asking_keeps_nothing() {
     let mut kept = Kept::new(0.8);
-    ["???", "when is my loan due", "when is my loan due"]
-        .iter()
-        .for_each(|text| kept.add(text));
+    for text in ["???", "when is my loan due", "when is my loan due"] {
+        kept.add(text);
+    }
     assert_eq!(kept.find("When is my loan due, please?"), Some(1));
     assert_eq!(
         (kept.find("👍"), kept.find("👍"), kept.find("???")),

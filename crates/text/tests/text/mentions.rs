@@ -251,9 +251,9 @@ fn yes_and_no_count_only_as_answers() {
             None,
         ),
     ] {
-        replies
-            .split('|')
-            .for_each(|reply| assert_eq!(text::yes_or_no(reply), answer, "{reply}"));
+        for reply in replies.split('|') {
+            assert_eq!(text::yes_or_no(reply), answer, "{reply}");
+        }
     }
 }
 
