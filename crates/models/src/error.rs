@@ -26,11 +26,14 @@ pub enum ModelError {
     /// The model wrote a tool call that its provider could not parse: the agent's mistake.
     #[error("{0}")]
     Malformed(String),
+    /// The reply is larger than Callsheet accepts.
+    #[error("{0}")]
+    TooLarge(String),
 }
 
 /// Words the last failure of a call to the model `name`, with what the user can do about it.
 pub(crate) fn explain(failure: &Failure, name: &str, endpoint: &Endpoint) -> ModelError {
-    use ModelError::{ContextFull, Malformed, Outage, Permanent, Unreachable};
+    use ModelError::{ContextFull, Malformed, Outage, Permanent, TooLarge, Unreachable};
     let host = endpoint.host();
     let why = evidence(failure, endpoint);
     let wait = match failure.retry_after {
@@ -69,6 +72,10 @@ pub(crate) fn explain(failure: &Failure, name: &str, endpoint: &Endpoint) -> Mod
         }
         FailureKind::MalformedCall => Malformed(format!(
             "{name} wrote a tool call that could not be parsed{why}"
+        )),
+        FailureKind::TooLarge => TooLarge(format!(
+            "{name} sent {}: set or lower its `max_tokens`",
+            failure.detail
         )),
         FailureKind::Filtered => Outage(format!(
             "a content filter at {host} withheld the reply{why}"

@@ -28,6 +28,8 @@ pub(crate) enum FailureKind {
     ContextFull,
     /// The model wrote a tool call that the provider could not parse.
     MalformedCall,
+    /// The response, or the reply in it, is over its limit.
+    TooLarge,
     /// A content filter withheld the reply.
     Filtered,
     /// This one request was refused, for some other reason.
@@ -121,6 +123,13 @@ impl Failure {
             detail: detail.into(),
             retry_after: None,
         }
+    }
+
+    pub fn too_large(what: &str, max_bytes: usize) -> Self {
+        Self::new(
+            FailureKind::TooLarge,
+            format!("a {what} of more than {} MB", max_bytes >> 20),
+        )
     }
 
     /// Explains a 200 that holds no message. Gateways report their provider's errors this way.

@@ -11,6 +11,9 @@ use crate::message::{Part, ToolRequest, calls_in, text_of};
 use crate::stop_reason::{Ending, StopReason};
 use crate::usage::{CachedTokens, TokenCounts};
 
+/// The most that a reply may hold in its text and the arguments of its calls, as with other kinds of agent.
+const MAX_REPLY_BYTES: usize = 4 << 20;
+
 /// One message from a model.
 #[derive(Debug, Clone)]
 pub struct Reply {
@@ -60,6 +63,10 @@ impl Response {
         };
         let text = text_of(&parts);
         let calls: Vec<ToolRequest> = calls_in(&parts).cloned().collect();
+        let argument_bytes: usize = calls.iter().map(|call| call.args.to_string().len()).sum();
+        if text.len() + argument_bytes > MAX_REPLY_BYTES {
+            return Err(Failure::too_large("reply", MAX_REPLY_BYTES));
+        }
         if ending == Ending::Filtered
             && calls.is_empty()
             && without_reasoning(&text).trim().is_empty()

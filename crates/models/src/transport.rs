@@ -1,4 +1,4 @@
-//! Posts one request over HTTP, and reads the response.
+//! Posts one request over HTTP, and reads a response of bounded size.
 
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -11,6 +11,10 @@ use crate::network;
 use crate::protocol::Protocol;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// The largest response that is read. It leaves room for a reply of the greatest length, with its reasoning
+/// and JSON's escapes.
+const MAX_RESPONSE_BYTES: usize = 16 << 20;
 
 /// The connections to one endpoint.
 pub(crate) struct Transport {
@@ -53,11 +57,20 @@ impl Transport {
         let response = request.json(body).send().await?;
         let status = response.status();
         let headers = response.headers().clone();
-        let bytes = response.bytes().await?;
-        let text = String::from_utf8_lossy(&bytes);
+        let bytes = read_bounded(response).await?;
         if !status.is_success() {
-            return Err(Failure::of_response(status.as_u16(), &headers, &text));
+            // An error of any size still has its status.
+            let bytes = bytes.unwrap_or_default();
+            return Err(Failure::of_response(
+                status.as_u16(),
+                &headers,
+                &String::from_utf8_lossy(&bytes),
+            ));
         }
+        let Some(bytes) = bytes else {
+            return Err(Failure::too_large("response", MAX_RESPONSE_BYTES));
+        };
+        let text = String::from_utf8_lossy(&bytes);
         // Some servers start with a byte order mark.
         serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|_| {
             Failure::new(
@@ -76,4 +89,16 @@ impl Transport {
         });
         client.as_ref().map_err(Failure::clone)
     }
+}
+
+/// Reads a body as it arrives, and gives up with `None` as soon as it is too large, once decompressed.
+async fn read_bounded(mut response: reqwest::Response) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if bytes.len() + chunk.len() > MAX_RESPONSE_BYTES {
+            return Ok(None);
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(Some(bytes))
 }

@@ -15,6 +15,7 @@ mod init_from;
 mod judge;
 mod local;
 mod model_agent;
+mod model_calls;
 mod releases;
 mod runs;
 mod sanitising;

@@ -184,7 +184,9 @@ impl From<ModelError> for Trouble {
 impl From<ModelError> for Stop {
     fn from(error: ModelError) -> Self {
         match error {
-            ModelError::ContextFull(_) => Self::Broke(BreakdownKind::CutOff, error.to_string()),
+            ModelError::ContextFull(_) | ModelError::TooLarge(_) => {
+                Self::Broke(BreakdownKind::CutOff, error.to_string())
+            }
             ModelError::Malformed(_) => Self::Broke(BreakdownKind::Crashed, error.to_string()),
             _ => Self::Trouble(error.into()),
         }

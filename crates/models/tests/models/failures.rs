@@ -377,3 +377,43 @@ async fn the_rate_limit_is_shared_by_all_tasks() {
     }
     assert!(fake.received()[3].at - started >= Duration::from_millis(300));
 }
+
+#[tokio::test]
+async fn a_reply_may_have_four_megabytes_of_text_and_arguments() {
+    let longest = "a".repeat(4 << 20);
+    let call = json!({"function": {"name": "f", "arguments": json!({"q": longest}).to_string()}});
+    let fake = Fake::start([
+        says(&longest),
+        says(&format!("{longest}a")),
+        completion(json!({"tool_calls": [call]}), "tool_calls"),
+    ])
+    .await;
+    let spec = fake.spec(OpenAi);
+    assert_eq!(hello(&spec).await.unwrap().text.len(), longest.len());
+    for _ in 0..2 {
+        let error = hello(&spec).await.unwrap_err();
+        assert!(
+            matches!(&error, TooLarge(message) if message.contains("more than 4 MB")),
+            "{error:?}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_body_that_never_ends_is_given_up() {
+    let endless = |code: u16| {
+        let chunks = futures::stream::repeat_with(|| std::io::Result::Ok(vec![b' '; 1 << 16]));
+        status(code, Value::Null).map(|_| axum::body::Body::from_stream(chunks))
+    };
+    let fake = Fake::start([endless(200), endless(401)]).await;
+    let error = hello(&fake.spec(OpenAi)).await.unwrap_err();
+    assert!(
+        matches!(&error, TooLarge(message) if message.contains("more than 16 MB")),
+        "{error:?}"
+    );
+    let error = hello(&fake.spec(OpenAi)).await.unwrap_err();
+    assert!(
+        matches!(&error, Permanent(message) if message.contains("HTTP 401")),
+        "{error:?}"
+    );
+}
