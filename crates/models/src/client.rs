@@ -16,6 +16,7 @@ use crate::reply::Reply;
 use crate::retry::Retries;
 use crate::settings;
 use crate::transport::Transport;
+use crate::wait_notice::WaitNotice;
 
 /// A model to call. Tasks that share one also share its connections and its rate limit.
 pub struct Model {
@@ -23,6 +24,7 @@ pub struct Model {
     protocol: &'static dyn Protocol,
     transport: Transport,
     pace: Option<Pace>,
+    wait_notice: WaitNotice,
 }
 
 impl Model {
@@ -44,6 +46,7 @@ impl Model {
             protocol,
             transport: Transport::new(endpoint, protocol, spec.timeout_seconds),
             pace: spec.requests_per_minute.map(Pace::per_minute),
+            wait_notice: WaitNotice::default(),
         })
     }
 
@@ -106,13 +109,13 @@ impl Model {
             is_own_host: self.transport.endpoint.is_own_host,
         });
         let model = self.spec.label();
+        let host = self.transport.endpoint.host();
         let mut retries = Retries::new(self.spec.max_retries);
         loop {
             if let Some(pace) = &self.pace {
                 let waited = pace.wait().await;
                 debug!(%model, ?waited, "kept to `requests_per_minute`");
             }
-            let host = self.transport.endpoint.host();
             debug!(%model, %host, attempt = retries.used() + 1, "sending a request");
             let failure = match self.attempt(&body).await {
                 Ok(reply) => {
@@ -128,6 +131,7 @@ impl Model {
                 return Err(failure);
             };
             debug!(%model, ?wait, "waiting to try again");
+            self.wait_notice.announce(wait, &model, &host, &failure);
             tokio::time::sleep(wait).await;
         }
     }

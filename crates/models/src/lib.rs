@@ -23,6 +23,7 @@ mod stop_reason;
 mod tool_names;
 mod transport;
 mod usage;
+mod wait_notice;
 
 pub use client::Model;
 pub use conversation::Conversation;
