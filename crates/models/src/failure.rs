@@ -70,6 +70,9 @@ const SPENT_QUOTA: &[&str] = &[
     "billing_hard_limit",
     "credit balance is too low",
     "specified api usage limits",
+    "specified workspace api usage limits",
+    "enforced_spend_limit_reached",
+    "prepayment credits are depleted",
 ];
 const DAILY_LIMIT: &[&str] = &["perday", "per day", "per-day"];
 const BAD_KEY: &[&str] = &[

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::interface::{ChatRequest, Env, Protocol, Route, declare_tool, items};
 use crate::message::{Message, Part, ToolRequest, ToolResult};
 use crate::reply::Response;
-use crate::stop_reason::StopReason;
+use crate::stop_reason::{Ending, StopReason};
 use crate::usage::{CachedTokens, TokenCounts, sum_fields};
 
 /// A call that comes without an id gets one that starts with this. Such an id is never sent back.
@@ -70,7 +70,7 @@ impl Protocol for Gemini {
         Response {
             // A candidate has no parts when every token went on thinking.
             parts: has_message.then(|| read_parts(items(&candidate["content"]["parts"]))),
-            stop_reason: StopReason::read(&candidate["finishReason"]),
+            stop_reason: read_stop_reason(&candidate["finishReason"]),
             tokens: read_tokens(&body["usageMetadata"]),
             model: body["modelVersion"].as_str().map(str::to_owned),
         }
@@ -130,6 +130,19 @@ fn identify(call: &ToolRequest) -> Value {
     } else {
         json!({"id": call.id, "name": call.name})
     }
+}
+
+/// Only `STOP` ends a whole reply. Any unknown reason is a new way to withhold one, as for a disabled account.
+fn read_stop_reason(field: &Value) -> StopReason {
+    let mut reason = StopReason::read(field);
+    let is_normal = matches!(
+        reason.word.as_str(),
+        "" | "stop" | "finish_reason_unspecified"
+    );
+    if reason.ending == Ending::Finished && !is_normal {
+        reason.ending = Ending::Refused;
+    }
+    reason
 }
 
 fn read_parts(received: &[Value]) -> Vec<Part> {

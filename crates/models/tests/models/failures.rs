@@ -189,6 +189,37 @@ async fn failures_that_a_retry_cannot_mend_are_sent_once() {
             "content filter",
         ),
         (Gemini, 200, finish("SAFETY"), Outage, "content filter"),
+        (
+            Gemini,
+            200,
+            finish("PUP_LIMITED_DISABLED"),
+            Outage,
+            "pup_limited_disabled",
+        ),
+        (
+            Gemini,
+            429,
+            error("Your prepayment credits are depleted.", ""),
+            Permanent,
+            "quota",
+        ),
+        (
+            Anthropic,
+            429,
+            error("Over the limit", "enforced_spend_limit_reached"),
+            Permanent,
+            "quota",
+        ),
+        (
+            Anthropic,
+            400,
+            error(
+                "You have reached your specified workspace API usage limits.",
+                "",
+            ),
+            Permanent,
+            "quota",
+        ),
         (Gemini, 200, finish("LANGUAGE"), Outage, "content filter"),
         (
             Gemini,
