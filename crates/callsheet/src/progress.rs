@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 const LINE_EVERY: Duration = Duration::from_secs(5);
 
+/// Counts what has ended of what is planned. Dropping it clears the bar.
 pub struct Progress {
     bar: Option<ProgressBar>,
     /// What is counted.
@@ -21,17 +22,8 @@ pub struct Progress {
 
 impl Progress {
     pub fn of(unit: &'static str) -> Self {
-        let bar =
-            (std::io::stderr().is_terminal() && std::env::var_os("CI").is_none()).then(|| {
-                let style = ProgressStyle::with_template(&format!(
-                    "{{bar:30}} {{pos}}/{{len}} {unit}, {{msg}} ({{elapsed}})"
-                ));
-                let bar = ProgressBar::new(0)
-                    .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-                bar.set_message("starting");
-                bar.enable_steady_tick(Duration::from_millis(250));
-                bar
-            });
+        let is_watched = std::io::stderr().is_terminal() && std::env::var_os("CI").is_none();
+        let bar = is_watched.then(|| new_bar(unit));
         Self {
             bar,
             unit,
@@ -46,9 +38,9 @@ impl Progress {
     /// More trials are planned.
     pub fn extend(&mut self, trials: usize) {
         self.total += trials;
-        self.bar
-            .iter()
-            .for_each(|bar| bar.inc_length(trials as u64));
+        if let Some(bar) = &self.bar {
+            bar.inc_length(trials as u64);
+        }
     }
 
     pub fn advance(&mut self, status: Status) {
@@ -73,8 +65,20 @@ impl Progress {
     }
 }
 
+fn new_bar(unit: &str) -> ProgressBar {
+    let template = format!("{{bar:30}} {{pos}}/{{len}} {unit}, {{msg}} ({{elapsed}})");
+    let style =
+        ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(0).with_style(style);
+    bar.set_message("starting");
+    bar.enable_steady_tick(Duration::from_millis(250));
+    bar
+}
+
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+        }
     }
 }

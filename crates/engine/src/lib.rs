@@ -1,11 +1,23 @@
-//! Everything that waits: agents' processes, the tool server, and the runner that drives them.
+//! Runs an agent on a suite. [`run_suite`] is the way in.
+//!
+//! All that waits is in this crate: agents' processes, the server of their tools, and the calls to a judge.
 
-pub mod agent;
-pub mod judge;
-pub mod process;
-pub mod runner;
+mod agent;
+mod attempt;
+mod evaluator;
+mod interruption;
+mod process;
+mod run;
+mod scorer;
+mod shared_world;
+mod simulator;
 pub mod tool_server;
-pub mod trial;
-mod world;
 
-pub use world::SharedWorld;
+pub use agent::{AGENT_FILE, AgentUnderTest};
+pub use evaluator::{Judge, Unanswered};
+pub use interruption::Interruption;
+pub use run::{
+    Repeats, RunEnding, RunEvent, RunOptions, RunResult, RunSuiteError, RunVerdict, run_suite,
+};
+pub use shared_world::SharedWorld;
+pub use simulator::SimulatorError;

@@ -4,11 +4,15 @@ use std::io;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use callsheet_files::json::shortened;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+
+/// How long to go on reading the pipes of a process that has exited, which its children may keep open.
+pub const DRAIN_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// A proxy cannot reach the tools on loopback, and most HTTP clients would send it those calls too.
 static NO_PROXY: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {

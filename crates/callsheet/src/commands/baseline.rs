@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use callsheet_engine::RunVerdict;
 use callsheet_files::prose::argument;
 use callsheet_report::terminal;
 use callsheet_runs::compare::{CaseScope, Comparison, comparable, compare};
-use callsheet_runs::{Manifest, Run, Summary};
-use serde::Serialize;
+use callsheet_runs::{Manifest, Run};
 
-use crate::output::{Exit, Output};
+use crate::output::Output;
 
 #[derive(clap::Args)]
 pub struct BaselineArgs {
@@ -20,7 +20,7 @@ pub struct BaselineArgs {
     shared: bool,
 }
 
-/// It may hold no run.
+/// The run to compare with and which cases to compare, if a baseline was named.
 pub struct Baseline(Option<(Run, CaseScope)>);
 
 impl BaselineArgs {
@@ -45,9 +45,9 @@ impl Baseline {
 
     /// Refuses a run that could not be compared, before anything is spent on it.
     pub fn admit(&self, manifest: &Manifest) -> anyhow::Result<()> {
-        self.get()
-            .map(|(baseline, scope)| comparable(&baseline.manifest, manifest, scope))
-            .transpose()?;
+        if let Some((baseline, scope)) = self.get() {
+            comparable(&baseline.manifest, manifest, scope)?;
+        }
         Ok(())
     }
 
@@ -58,75 +58,55 @@ impl Baseline {
             .transpose()?)
     }
 
-    /// Prints a run's result, and gives the gate's exit code.
-    pub fn conclude(&self, run: &Run, output: Output) -> anyhow::Result<Exit> {
-        #[derive(Serialize)]
-        struct Compared<'a> {
-            #[serde(flatten)]
-            summary: &'a Summary,
-            comparison: &'a Comparison,
+    /// Prints a run's verdict, and the command that shows the run in a browser.
+    pub fn print_verdict(
+        &self,
+        run: &Run,
+        verdict: &RunVerdict,
+        output: Output,
+    ) -> anyhow::Result<()> {
+        output.result(verdict, || verdict_text(run, verdict))?;
+        if run.manifest.partition.is_none() {
+            output.note(&format!(
+                "See it in a browser: {}",
+                self.report_command(run)
+            ));
         }
-        let mut summary = Summary::of(run);
-        if let Some(partition) = &run.manifest.partition {
-            output.result(&summary, || {
-                let verdict = format!(
-                    "This is part {}. `callsheet merge` gives the verdict.",
-                    partition.part
-                );
-                Ok(format!(
-                    "{}{}\n{verdict}\n",
-                    terminal::failures(run)?,
-                    terminal::totals(&summary)
-                ))
-            })?;
-            // A scheduler retries what fails, and would do so until the agent got lucky.
-            return Ok(if summary.errors > 0 {
-                Exit::NoVerdict
-            } else {
-                Exit::Pass
-            });
-        }
-        let Some(comparison) = self.compare(run)? else {
-            output.result(&summary, || Ok(terminal::whole_run(run, &summary)?))?;
-            self.offer_page(run, output);
-            return Ok(summary.standing.into());
-        };
-        summary.standing = comparison.verdict.into();
-        summary.min_pass_rate = run.manifest.gate.min_pass_rate.unwrap_or(0.0);
-        output.result(
-            &Compared {
-                summary: &summary,
-                comparison: &comparison,
-            },
-            || {
-                Ok(format!(
-                    "{}\n{}{}\n{}\n{}",
-                    terminal::comparison_opening(&comparison),
-                    terminal::failures(run)?,
-                    terminal::comparison_details(&comparison, false),
-                    terminal::totals(&summary),
-                    terminal::comparison_verdict(&comparison)
-                ))
-            },
-        )?;
-        self.offer_page(run, output);
-        Ok(summary.standing.into())
+        Ok(())
     }
 
-    fn offer_page(&self, run: &Run, output: Output) {
-        let path = |path: &Path| argument(&path.to_string_lossy());
-        let against = self.get().map(|(baseline, scope)| {
-            let shared = if scope == CaseScope::Shared {
-                " --shared"
-            } else {
-                ""
-            };
-            format!(" --baseline {}{shared}", path(&baseline.dir))
-        });
-        let against = against.unwrap_or_default();
-        output.note(&format!(
-            "See it in a browser: callsheet report {}{against} --open",
-            path(&run.dir)
+    fn report_command(&self, run: &Run) -> String {
+        let quoted = |path: &Path| argument(&path.to_string_lossy());
+        let mut command = format!("callsheet report {}", quoted(&run.dir));
+        if let Some((baseline, scope)) = self.get() {
+            command += &format!(" --baseline {}", quoted(&baseline.dir));
+            if scope == CaseScope::Shared {
+                command += " --shared";
+            }
+        }
+        command + " --open"
+    }
+}
+
+fn verdict_text(run: &Run, verdict: &RunVerdict) -> anyhow::Result<String> {
+    let summary = &verdict.summary;
+    if let Some(partition) = &run.manifest.partition {
+        return Ok(format!(
+            "{}{}\nThis is part {}. `callsheet merge` gives the verdict.\n",
+            terminal::failures(run)?,
+            terminal::totals(summary),
+            partition.part
         ));
     }
+    let Some(comparison) = &verdict.comparison else {
+        return Ok(terminal::whole_run(run, summary)?);
+    };
+    Ok(format!(
+        "{}\n{}{}\n{}\n{}",
+        terminal::comparison_opening(comparison),
+        terminal::failures(run)?,
+        terminal::comparison_details(comparison, false),
+        terminal::totals(summary),
+        terminal::comparison_verdict(comparison)
+    ))
 }

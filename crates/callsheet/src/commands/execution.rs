@@ -1,20 +1,20 @@
-//! What `run` and `rescore` share: where the run goes, and taking it to its verdict.
+//! What `run`, `rescore` and `silver calibrate` share: running a suite in a terminal.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::anyhow;
-use callsheet_core::lock::LockStatus;
-use callsheet_core::suite::{Case, Suite};
-use callsheet_engine::runner::{Ending, Event, Job, Player};
-use callsheet_engine::trial::Scorer;
-use callsheet_runs::compare::CaseScope;
-use callsheet_runs::{Manifest, Run, RunError, RunWriter};
+use callsheet_core::suite::Suite;
+use callsheet_engine::{
+    AgentUnderTest, RunEnding, RunEvent, RunOptions, RunResult, RunSuiteError, SimulatorError,
+    run_suite,
+};
 
 use super::baseline::Baseline;
 use crate::output::{Exit, Output};
 use crate::progress::Progress;
-use crate::runtime::until_interrupted;
+use crate::runtime::block_on;
 
+/// The flags that say where a run goes and how it is carried out.
 #[derive(clap::Args)]
 pub struct Execution {
     /// Where to write the run [default: a new folder under runs/]
@@ -23,7 +23,7 @@ pub struct Execution {
     /// Finish the run in --out, or start it if there is none. Errors are tried again, failures never
     #[arg(long, requires = "out")]
     resume: bool,
-    /// Trials at once
+    /// How many trials to run at once
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=4096))]
     concurrency: u16,
     /// Refuse a suite that has no lock, or differs from it
@@ -31,123 +31,84 @@ pub struct Execution {
     locked: bool,
 }
 
-/// How a run's trials ended. `None` if the user stopped them.
-type Played = Option<Result<Ending, RunError>>;
-
 impl Execution {
-    /// Starts the run in `out`, or finishes it.
-    pub fn resuming(out: PathBuf, concurrency: u16) -> Self {
-        Self {
-            out: Some(out),
-            resume: true,
-            concurrency,
-            locked: false,
+    pub fn options(self, baseline: &Baseline) -> RunOptions<'_> {
+        RunOptions {
+            out: self.out,
+            resume: self.resume,
+            concurrency: self.concurrency.into(),
+            locked: self.locked,
+            baseline: baseline.get(),
+            ..RunOptions::default()
         }
-    }
-
-    /// The manifest of a new run of `cases`.
-    pub fn plan<'a>(
-        &self,
-        suite: &Suite,
-        player: &Player,
-        cases: impl Iterator<Item = &'a Case>,
-        repeats: Option<u32>,
-    ) -> anyhow::Result<Manifest> {
-        let lock = LockStatus::of(suite)?;
-        if self.locked && !matches!(lock, LockStatus::Matches { .. }) {
-            anyhow::bail!("--locked was given. {lock}");
-        }
-        player
-            .plan(suite, &lock, cases, repeats)
-            .map_err(anyhow::Error::msg)
-    }
-
-    pub fn play(
-        self,
-        (suite, player, manifest): (Suite, Player, Manifest),
-        baseline: Option<(&Run, CaseScope)>,
-        output: Output,
-    ) -> anyhow::Result<(Run, Played)> {
-        let scorer = Scorer::new(&suite).map_err(|cause| anyhow!(cause))?;
-        let out = self.out.unwrap_or_else(new_folder);
-        if baseline.is_some_and(|(run, _)| run.dir.canonicalize().ok() == out.canonicalize().ok()) {
-            anyhow::bail!(
-                "--out is the baseline, and a run compared with itself would pass: choose another"
-            );
-        }
-        let mut writer = if self.resume {
-            RunWriter::resume(&out, manifest)
-        } else {
-            RunWriter::create(&out, manifest)
-        }?;
-        let Run {
-            manifest, outcomes, ..
-        } = writer.run();
-        if !outcomes.is_empty() {
-            output.note(&format!(
-                "Resuming: {} of {} trials have ended.",
-                outcomes.len(),
-                manifest.planned()
-            ));
-        }
-        // One part cannot tell whether the whole is inconclusive.
-        let settle_against = baseline.filter(|_| manifest.partition.is_none());
-        let job = Job::new(suite, player, scorer, manifest, self.concurrency.into());
-
-        let mut progress = Progress::of("trials");
-        let ending =
-            until_interrupted(job.run(&mut writer, settle_against, |event| match event {
-                Event::Planned(trials) => progress.extend(trials),
-                Event::Ended(trial) => progress.advance(trial.verdict.status),
-            }))?;
-        drop(progress);
-        if ending.is_none() {
-            job.save_unjudged(&mut writer)?;
-        }
-        Ok((writer.finish()?, ending))
-    }
-
-    pub fn carry_out(
-        self,
-        work: (Suite, Player, Manifest),
-        baseline: &Baseline,
-        output: Output,
-    ) -> anyhow::Result<Exit> {
-        let (run, ending) = self.play(work, baseline.get(), output)?;
-        let exit = baseline.conclude(&run, output)?;
-        let resume = format!(
-            "The finished trials are saved. To go on, add: --resume --out {}",
-            run.dir.display()
-        );
-        let cause = match ending {
-            None => {
-                output.note(&format!("Interrupted. {resume}"));
-                return Ok(Exit::Interrupted);
-            }
-            Some(Ok(Ending::Finished)) => return Ok(exit),
-            Some(Ok(Ending::Stopped(cause))) => cause,
-            Some(Err(error)) => error.to_string(),
-        };
-        output.note(&format!("The run stopped early: {cause}\n{resume}"));
-        Ok(if exit == Exit::Pass {
-            Exit::NoVerdict
-        } else {
-            exit
-        })
     }
 }
 
-fn new_folder() -> PathBuf {
-    let first =
-        Path::new("runs").join(jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S").to_string());
-    let numbered = (2..).map(|number| PathBuf::from(format!("{}-{number}", first.display())));
-    // Making the folder claims it, so two runs that start in one second cannot share it.
-    let is_taken = |folder: &PathBuf| {
-        let made = std::fs::create_dir_all("runs").and_then(|()| std::fs::create_dir(folder));
-        made.is_err() && folder.exists()
+/// Runs a suite, and shows its progress, until it ends or the user stops it.
+pub fn run_with_progress(
+    suite: Suite,
+    agent: AgentUnderTest,
+    options: RunOptions,
+    output: Output,
+) -> anyhow::Result<RunResult> {
+    let mut progress = None;
+    let show = |event: RunEvent| match event {
+        RunEvent::Resumed { ended, planned } => {
+            output.note(&format!(
+                "Resuming: {ended} of {planned} trials have ended."
+            ));
+        }
+        RunEvent::Planned(trials) => progress
+            .get_or_insert_with(|| Progress::of("trials"))
+            .extend(trials),
+        RunEvent::TrialEnded(trial) => {
+            if let Some(progress) = &mut progress {
+                progress.advance(trial.verdict.status);
+            }
+        }
     };
-    std::iter::once(first.clone())
-        .chain(numbered)
-        .find(|folder| !is_taken(folder))
-        .unwrap_or_default()
+    block_on(|stop| run_suite(suite, agent, options, stop.requested(), show))?.map_err(naming_flags)
+}
+
+/// Prints a run's result, says how to go on if it ended early, and gives the exit code.
+pub fn conclude(result: &RunResult, baseline: &Baseline, output: Output) -> anyhow::Result<Exit> {
+    baseline.print_verdict(&result.run, &result.verdict, output)?;
+    let how_to_resume = format!(
+        "The finished trials are saved. To go on, add: --resume --out {}",
+        result.run.dir.display()
+    );
+    match &result.ending {
+        RunEnding::Finished => {}
+        RunEnding::Stopped(cause) => {
+            output.note(&format!("The run stopped early: {cause}\n{how_to_resume}"));
+        }
+        RunEnding::Cancelled => {
+            output.note(&format!("Interrupted. {how_to_resume}"));
+            return Ok(Exit::Interrupted);
+        }
+    }
+    Ok(result.verdict.standing.into())
+}
+
+/// Words an error in terms of the flags that caused it, or that can fix it.
+fn naming_flags(error: RunSuiteError) -> anyhow::Error {
+    match error {
+        RunSuiteError::NotLocked(lock) => anyhow!("--locked was given. {lock}"),
+        RunSuiteError::NoSimulator {
+            cause: SimulatorError::NotNamed,
+            ..
+        } => anyhow!("{error}, or with --simulator"),
+        RunSuiteError::AutoRepeatsOfRecording => {
+            anyhow!("--repeats auto needs an agent that can make new trials, not a recording")
+        }
+        RunSuiteError::OutIsBaseline => anyhow!(
+            "--out is the baseline, and a run compared with itself would pass: choose another"
+        ),
+        // These keep their own types, by which they are printed.
+        RunSuiteError::UnreadableLock(problems) => problems.into(),
+        RunSuiteError::Plan(error) => error.into(),
+        RunSuiteError::Incomparable(error) => error.into(),
+        RunSuiteError::Store(error) => error.into(),
+        RunSuiteError::NoSimulator { .. } | RunSuiteError::NoJudge(_) => error.into(),
+    }
 }

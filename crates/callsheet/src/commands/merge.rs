@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use callsheet_engine::RunVerdict;
 use callsheet_runs::{Run, merge};
 
 use super::baseline::BaselineArgs;
@@ -27,9 +28,9 @@ impl Merge {
             .map(|part| Run::open(part))
             .collect::<Result<Vec<_>, _>>()?;
         let baseline = self.baseline.open()?;
-        baseline.conclude(
-            &merge(&parts, &self.out, |manifest| baseline.admit(manifest))?,
-            output,
-        )
+        let run = merge(&parts, &self.out, |manifest| baseline.admit(manifest))?;
+        let verdict = RunVerdict::of(&run, baseline.get())?;
+        baseline.print_verdict(&run, &verdict, output)?;
+        Ok(verdict.standing.into())
     }
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use callsheet_engine::runner::Player;
+use callsheet_engine::{AgentUnderTest, RunOptions};
 use callsheet_files::prose::listed;
 use callsheet_runs::{Recording, Run};
 
 use super::baseline::BaselineArgs;
-use super::execution::Execution;
+use super::execution::{Execution, conclude, run_with_progress};
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
@@ -27,7 +27,8 @@ pub struct Rescore {
 
 impl Rescore {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let (suite, baseline) = (self.models.load(&self.suite)?, self.baseline.open()?);
+        let suite = self.models.load(&self.suite)?;
+        let baseline = self.baseline.open()?;
         let recording = Recording::new(Run::open(&self.run)?);
         recording
             .check_can_be_rescored(&suite)
@@ -49,12 +50,11 @@ impl Rescore {
                 listed(removed, ", ")
             ));
         }
-        let player = Player::Stored(Box::new(recording));
-        let manifest = self
-            .execution
-            .plan(&suite, &player, cases.into_iter(), None)?;
-        baseline.admit(&manifest)?;
-        self.execution
-            .carry_out((suite, player, manifest), &baseline, output)
+        let options = RunOptions {
+            selection: Some(cases.iter().map(|case| case.id.clone()).collect()),
+            ..self.execution.options(&baseline)
+        };
+        let result = run_with_progress(suite, AgentUnderTest::stored(recording), options, output)?;
+        conclude(&result, &baseline, output)
     }
 }

@@ -4,13 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use callsheet_core::suite::{MAX_REPEATS, Suite};
-use callsheet_engine::agent::Agent;
-use callsheet_engine::runner::Player;
-use callsheet_runs::compare::auto;
+use callsheet_engine::{AgentUnderTest, Repeats, RunOptions};
 use callsheet_runs::{Part, Recording, Run};
 
 use super::baseline::BaselineArgs;
-use super::execution::Execution;
+use super::execution::{Execution, conclude, run_with_progress};
 use super::selection::Selection;
 use crate::output::{Exit, Output};
 
@@ -22,10 +20,10 @@ pub struct RunArgs {
     /// suite's folder]
     #[arg(long, value_name = "FILE|RUN|reference")]
     agent: Option<PathBuf>,
-    /// Trials of each wording, or `auto` to spend them where outcomes vary [default: the case's `repeats`, or 1]
-    #[arg(long, value_name = "N|auto", value_parser = repeats)]
+    /// Trials of each variation, or `auto` to spend them where outcomes vary [default: the case's `repeats`, or 1]
+    #[arg(long, value_name = "N|auto", value_parser = parse_repeats)]
     repeats: Option<Repeats>,
-    /// The most trials that `--repeats auto` may run [default: 5 a wording]
+    /// The most trials that `--repeats auto` may run [default: 5 for each variation]
     #[arg(long, value_name = "TRIALS")]
     budget: Option<u64>,
     #[command(flatten)]
@@ -44,16 +42,10 @@ pub struct RunArgs {
     seed: Option<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Repeats {
-    Fixed(u32),
-    Auto,
-}
-
-fn repeats(text: &str) -> Result<Repeats, String> {
+fn parse_repeats(text: &str) -> Result<Repeats, String> {
     match text.parse() {
         Ok(count @ 1..=MAX_REPEATS) => Ok(Repeats::Fixed(count)),
-        _ if text.eq_ignore_ascii_case("auto") => Ok(Repeats::Auto),
+        _ if text.eq_ignore_ascii_case("auto") => Ok(Repeats::Auto { budget: None }),
         _ => Err(format!(
             "expected `auto`, or a number from 1 to {MAX_REPEATS}"
         )),
@@ -63,39 +55,38 @@ fn repeats(text: &str) -> Result<Repeats, String> {
 impl RunArgs {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite = self.models.load(&self.suite)?;
-        let cases = self.selection.of(&suite)?.into_iter();
-        let (player, baseline) = (self.player(&suite)?, self.baseline.open()?);
-        let fixed = if let Some(Repeats::Fixed(count)) = self.repeats {
-            Some(count)
-        } else {
-            None
+        let selected = self.selection.of(&suite)?;
+        let selection = selected.iter().map(|case| case.id.clone()).collect();
+        let repeats = self.repeats()?;
+        let agent = self.agent(&suite)?;
+        let baseline = self.baseline.open()?;
+        let options = RunOptions {
+            selection: Some(selection),
+            repeats,
+            seed: self.seed.unwrap_or(0),
+            partition: self.partition,
+            ..self.execution.options(&baseline)
         };
-        let mut manifest = self.execution.plan(&suite, &player, cases, fixed)?;
-        manifest.seed = self.seed.unwrap_or(0);
-        baseline.admit(&manifest)?;
-        match self.repeats {
-            Some(Repeats::Auto) if player.is_live() => {
-                auto::start(&mut manifest, baseline.get(), self.budget)?
-            }
-            Some(Repeats::Auto) => {
-                bail!("--repeats auto needs an agent that can make new trials, not a recording")
-            }
-            _ if self.budget.is_some() => bail!("--budget is only for --repeats auto"),
-            _ => {}
-        }
-        if let Some(part) = self.partition {
-            manifest.keep_part(part);
-        }
-        self.execution
-            .carry_out((suite, player, manifest), &baseline, output)
+        let result = run_with_progress(suite, agent, options, output)?;
+        conclude(&result, &baseline, output)
     }
 
-    fn player(&self, suite: &Suite) -> anyhow::Result<Player> {
+    fn repeats(&self) -> anyhow::Result<Repeats> {
+        match self.repeats.unwrap_or_default() {
+            Repeats::Auto { .. } => Ok(Repeats::Auto {
+                budget: self.budget,
+            }),
+            _ if self.budget.is_some() => bail!("--budget is only for --repeats auto"),
+            repeats => Ok(repeats),
+        }
+    }
+
+    fn agent(&self, suite: &Suite) -> anyhow::Result<AgentUnderTest> {
         Ok(match &self.agent {
-            Some(name) if name == Path::new("reference") => Agent::reference().into(),
-            Some(run) if run.is_dir() => Player::Replay(Box::new(Recording::new(Run::open(run)?))),
-            Some(file) => Agent::load(file, suite)?.into(),
-            None => Agent::load(&suite.folder.join("agent.yaml"), suite)?.into(),
+            Some(name) if name == Path::new("reference") => AgentUnderTest::reference(),
+            Some(run) if run.is_dir() => AgentUnderTest::replay(Recording::new(Run::open(run)?)),
+            Some(file) => AgentUnderTest::load(file, suite)?,
+            None => AgentUnderTest::load(&suite.folder.join("agent.yaml"), suite)?,
         })
     }
 }

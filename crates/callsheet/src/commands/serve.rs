@@ -8,7 +8,9 @@ use anyhow::{anyhow, bail};
 use callsheet_core::suite::{Case, Suite};
 use callsheet_core::world::World;
 use callsheet_engine::SharedWorld;
-use callsheet_engine::tool_server::{Endpoint, Reach, Served, ToolServer, serve_stdio};
+use callsheet_engine::tool_server::{
+    Endpoint, ServedWorld, ServerAddress, ToolServer, serve_stdio,
+};
 use callsheet_files::input::suggestion;
 use callsheet_files::output::inline_yaml;
 use callsheet_report::steps;
@@ -44,7 +46,7 @@ impl Serve {
         if self.stdio && output.json {
             bail!("--stdio keeps stdout for MCP, so it cannot be used with --json");
         }
-        let reach = Reach::new(self.listen, self.port, self.host.as_deref())
+        let address = ServerAddress::new(self.listen, self.port, self.host.as_deref())
             .map_err(|cause| anyhow!(cause))?;
         let suite = Suite::load(&self.suite)?;
         let Some(case) = suite.cases.iter().find(|case| case.id == self.case) else {
@@ -56,7 +58,7 @@ impl Serve {
             );
         };
         let world = SharedWorld::new(World::new(&suite.setup, case));
-        let served = Served::observed(&world, move |call| {
+        let served = ServedWorld::observed(&world, move |call| {
             output.note(&format!(
                 "{} → {}",
                 steps::request(call),
@@ -71,7 +73,7 @@ impl Serve {
                     () = served.broken() => Ok(()),
                 };
             }
-            let server = ToolServer::start(&reach).map_err(|cause| anyhow!(cause))?;
+            let server = ToolServer::start(&address).map_err(|cause| anyhow!(cause))?;
             let endpoint = server.open(served);
             announce(case, &endpoint, output)?;
             endpoint.served.broken().await;

@@ -4,123 +4,149 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use callsheet_core::trace::BreakdownKind;
-use callsheet_files::digest::Digest;
-use callsheet_files::input::Item;
+use callsheet_files::input::{Item, Key, Shape};
+use callsheet_runs::RunError;
+use futures::future::BoxFuture;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::process::{ChildStdin, ChildStdout};
+use tokio::process::ChildStdout;
 
-use super::external::{Answer, MAX_REPLY_BYTES, outage, too_long};
-use super::{Stop, Trouble, sources};
-use crate::process::{Log, Pipes, Process};
+use super::dialogue::Dialogue;
+use super::early_end::{EarlyEnd, breakdown, outage, permanent, too_long};
+use super::external::{ExternalTrial, Harness, MAX_REPLY_BYTES};
+use super::interface::{Agent, Played};
+use super::kind::{AgentFile, AgentKind};
+use super::sources;
+use crate::attempt::Attempt;
+use crate::process::{Pipes, Process};
 
-pub(super) struct CommandAgent {
+pub(super) const KIND: AgentKind = AgentKind {
+    key: Key::new("command", Shape::Texts).about("A program and its arguments."),
+    own_keys: &[],
+    is_external: true,
+    read,
+};
+
+struct CommandAgent {
     program: String,
     arguments: Vec<String>,
     folder: PathBuf,
+    harness: Harness,
 }
 
-/// The program, running for one turn.
-pub(super) struct Exchange {
-    process: Process,
-    stdin: ChildStdin,
-    stdout: ChildStdout,
+fn read(item: Item, file: &mut AgentFile) -> Option<Box<dyn Agent>> {
+    const EXPECTED: &str = "a list of a program and its arguments, such as [python3, agent.py]";
+    let harness = Harness::read(file);
+    let words = item.each(|word| match word.scalar() {
+        Some(text) => Some(text.to_owned()),
+        None => word.expected("text"),
+    });
+    let Some((program, arguments)) = words.split_first() else {
+        return item.expected(EXPECTED);
+    };
+    if !item.is_list() && program.contains(' ') {
+        return item.expected(EXPECTED);
+    }
+    let named_files = words
+        .iter()
+        .filter(|word| Path::new(word).is_relative())
+        .map(|word| file.folder.join(word))
+        .filter(|path| path.is_file());
+    file.digest.value(&json!(words));
+    sources::add(&mut file.digest, named_files);
+    Some(Box::new(CommandAgent {
+        program: program.clone(),
+        arguments: arguments.to_vec(),
+        folder: file.folder.to_owned(),
+        harness: harness?,
+    }))
+}
+
+impl Agent for CommandAgent {
+    fn play<'a>(&'a self, attempt: Attempt<'a>) -> BoxFuture<'a, Result<Played, RunError>> {
+        Box::pin(async move {
+            let mut dialogue = Dialogue::new(attempt);
+            let ended = self.take_turns(&mut dialogue).await;
+            Ok(dialogue.finish(ended))
+        })
+    }
 }
 
 impl CommandAgent {
-    pub fn read(item: Item, folder: &Path, digest: &mut Digest) -> Option<Self> {
-        let words = item.each(|word| {
-            word.scalar()
-                .map(str::to_owned)
-                .or_else(|| word.expected("text"))
-        });
-        let (program, arguments) = match words.split_first() {
-            Some((program, _)) if !item.is_list() && program.contains(' ') => None,
-            split => split,
+    async fn take_turns(&self, dialogue: &mut Dialogue<'_>) -> Result<(), EarlyEnd> {
+        let trial = self.harness.open(dialogue).await?;
+        while let Some(request) = trial.next_request(dialogue).await? {
+            let reply = self.run_once(&request, &trial, dialogue).await?;
+            dialogue.reply(&reply);
         }
-        .or_else(|| {
-            item.expected("a list of a program and its arguments, such as [python3, agent.py]")
-        })?;
-        let named = words
-            .iter()
-            .filter(|word| Path::new(word).is_relative())
-            .map(|word| folder.join(word));
-        sources::add(
-            digest.value(&json!(words)),
-            named.filter(|file| file.is_file()),
-        );
-        Some(Self {
-            program: program.clone(),
-            arguments: arguments.to_vec(),
-            folder: folder.to_owned(),
-        })
+        Ok(())
     }
 
-    pub fn start(&self) -> Result<(Exchange, Log), Stop> {
-        let (process, Pipes { stdin, stdout, log }) =
-            Process::spawn(&self.program, &self.arguments, &self.folder).map_err(|error| {
-                let cause = format!("cannot run the agent's command `{}`: {error}", self.program);
-                let lasting = matches!(
-                    error.kind(),
-                    ErrorKind::NotFound | ErrorKind::PermissionDenied
-                );
-                Stop::Trouble(if lasting {
-                    Trouble::Permanent(cause)
-                } else {
-                    Trouble::Outage(cause)
-                })
-            })?;
-        Ok((
-            Exchange {
-                process,
-                stdin,
-                stdout,
-            },
-            log,
-        ))
-    }
-}
-
-impl Exchange {
-    pub async fn finish(self, request: &Value, log: &mut Log) -> Result<Answer, Stop> {
-        let Self {
-            process,
+    /// Runs the program for one turn, and gives what it printed.
+    async fn run_once(
+        &self,
+        request: &Value,
+        trial: &ExternalTrial<'_>,
+        dialogue: &mut Dialogue<'_>,
+    ) -> Result<String, EarlyEnd> {
+        let (process, pipes) = self.start()?;
+        let Pipes {
             mut stdin,
-            stdout,
-        } = self;
-        let lost = |error: io::Error| outage(format!("lost track of the agent's command: {error}"));
-        let write = async move {
+            mut stdout,
+            mut log,
+        } = pipes;
+        let mut reply = Vec::new();
+        let send_request = async move {
             // An agent need not read its input.
             let _ = stdin.write_all(format!("{request}\n").as_bytes()).await;
             Ok(())
         };
-        let read = async {
-            let mut reply = Vec::new();
-            match stdout
-                .take(MAX_REPLY_BYTES as u64 + 1)
-                .read_to_end(&mut reply)
-                .await
-                .map_err(lost)?
-            {
-                0..=MAX_REPLY_BYTES => Ok(reply),
-                _ => Err(too_long(MAX_REPLY_BYTES)),
-            }
+        let work = async {
+            let read_log = async {
+                log.read_to_end().await;
+                Ok(())
+            };
+            let exit = async { process.finish().await.map_err(lost_track) };
+            let ((), (), (), status) = tokio::try_join!(
+                send_request,
+                read_reply(&mut stdout, &mut reply),
+                read_log,
+                exit
+            )?;
+            Ok(status)
         };
-        let keep_log = async {
-            log.read_to_end().await;
-            Ok(())
-        };
-        let exit = async { process.finish().await.map_err(lost) };
-        let ((), reply, (), status) = tokio::try_join!(write, read, keep_log, exit)?;
-        if status.success() {
-            return Ok(Answer {
-                text: String::from_utf8_lossy(&reply).into_owned(),
-                usage: None,
-            });
+        let exited = trial.within_limits(dialogue, work).await;
+        let last_words = log.last_words();
+        dialogue.log.push_str(&log.take());
+        let status = exited?;
+        if !status.success() {
+            let message = format!("the agent crashed ({status}){last_words}");
+            return Err(breakdown(BreakdownKind::Crashed, message));
         }
-        Err(Stop::Broke(
-            BreakdownKind::Crashed,
-            format!("the agent crashed ({status}){}", log.last_words()),
-        ))
+        Ok(String::from_utf8_lossy(&reply).into_owned())
     }
+
+    fn start(&self) -> Result<(Process, Pipes), EarlyEnd> {
+        Process::spawn(&self.program, &self.arguments, &self.folder).map_err(|error| {
+            let cause = format!("cannot run the agent's command `{}`: {error}", self.program);
+            match error.kind() {
+                ErrorKind::NotFound | ErrorKind::PermissionDenied => permanent(cause),
+                _ => outage(cause),
+            }
+        })
+    }
+}
+
+/// Reads to the end of stdout. It can be cancelled and called again without loss.
+async fn read_reply(stdout: &mut ChildStdout, reply: &mut Vec<u8>) -> Result<(), EarlyEnd> {
+    while stdout.read_buf(reply).await.map_err(lost_track)? > 0 {
+        if reply.len() > MAX_REPLY_BYTES {
+            return Err(too_long(MAX_REPLY_BYTES));
+        }
+    }
+    Ok(())
+}
+
+fn lost_track(error: io::Error) -> EarlyEnd {
+    outage(format!("lost track of the agent's command: {error}"))
 }

@@ -5,205 +5,19 @@ use std::time::{Duration, Instant};
 
 use callsheet_core::suite::Tool;
 use callsheet_core::trace::{BreakdownKind, Step, Usage};
-use callsheet_files::input::same_name;
+use callsheet_files::input::{Key, Shape, same_name};
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::command::CommandAgent;
-use super::conversation::Turn;
-use super::http::HttpAgent;
-use super::python::{Lease, PythonAgent};
-use super::{Stop, Trouble};
-use crate::SharedWorld;
+use super::dialogue::Dialogue;
+use super::early_end::{EarlyEnd, breakdown, outage, permanent};
+use super::kind::AgentFile;
 use crate::process::open_file_limit;
-use crate::tool_server::{Endpoint, Reach, Served, ToolServer};
+use crate::tool_server::{Endpoint, ServedWorld, ServerAddress, ToolServer};
 
-pub(super) const MAX_REPLY_BYTES: usize = 4 << 20;
-/// A process's pipes, its connections to the tools, and one each for a judge and a simulated user.
-const FILES_PER_TRIAL: usize = 10;
-const SPARE_FILES: usize = 32;
+pub(super) const TOOL_SERVER_KEY: Key = Key::new("tool_server", Shape::Map(&[ServerAddress::KEYS]));
 
-pub(super) struct External {
-    link: Link,
-    limits: Limits,
-    reach: Reach,
-    /// One for each trial that the limit on open files has room for.
-    seats: Semaphore,
-    /// Started by the first trial.
-    server: OnceLock<Result<ToolServer, String>>,
-}
-
-pub(super) enum Link {
-    Command(CommandAgent),
-    Http(Box<HttpAgent>),
-    Python(PythonAgent),
-}
-
-/// For one turn.
-#[derive(Clone, Copy)]
-pub(super) struct Limits {
-    max_calls: u32,
-    pub timeout: Duration,
-}
-
-pub(super) struct ExternalSession<'a> {
-    agent: &'a External,
-    server: &'a ToolServer,
-    endpoint: Endpoint,
-    conversation_id: Value,
-    worker: Option<Lease<'a>>,
-    seat: Option<SemaphorePermit<'a>>,
-}
-
-pub(super) struct Answer {
-    pub text: String,
-    pub usage: Option<Usage>,
-}
-
-impl Limits {
-    pub fn new(max_steps: Option<u32>, timeout_seconds: Option<f64>) -> Self {
-        Self {
-            max_calls: max_steps.unwrap_or(200),
-            timeout: Duration::from_secs_f64(timeout_seconds.unwrap_or(120.0)),
-        }
-    }
-
-    async fn enforce(
-        self,
-        served: &Served,
-        work: impl Future<Output = Result<Answer, Stop>>,
-    ) -> Result<Answer, Stop> {
-        let broke = |kind, limit| {
-            Err(Stop::Broke(
-                kind,
-                format!("the agent gave no reply within {limit}"),
-            ))
-        };
-        tokio::select! {
-            biased;
-            () = served.out_of_calls() => broke(BreakdownKind::OutOfSteps, format!("{} tool calls", self.max_calls)),
-            () = served.broken() => Err(Stop::Closed),
-            answer = work => answer,
-            () = tokio::time::sleep(self.timeout) => broke(BreakdownKind::Hung, format!("{} s", self.timeout.as_secs_f64())),
-        }
-    }
-}
-
-impl External {
-    pub fn new(link: Link, limits: Limits, reach: Reach) -> Self {
-        let seats = (open_file_limit().saturating_sub(SPARE_FILES) / FILES_PER_TRIAL).max(1);
-        Self {
-            link,
-            limits,
-            reach,
-            seats: Semaphore::new(seats),
-            server: OnceLock::new(),
-        }
-    }
-
-    pub fn start(&self, world: &SharedWorld) -> Result<Box<ExternalSession<'_>>, Stop> {
-        let server = self.server.get_or_init(|| ToolServer::start(&self.reach));
-        let server = server
-            .as_ref()
-            .map_err(|cause| Stop::Trouble(Trouble::Permanent(cause.clone())))?;
-        let conversation_id = match &self.link {
-            Link::Http(agent) if agent.names_conversations() => Value::Null,
-            _ => uuid::Uuid::new_v4().to_string().into(),
-        };
-        let endpoint = server.open(Served::new(world, self.limits.max_calls as usize));
-        Ok(Box::new(ExternalSession {
-            agent: self,
-            server,
-            endpoint,
-            conversation_id,
-            worker: None,
-            seat: None,
-        }))
-    }
-}
-
-impl ExternalSession<'_> {
-    pub async fn respond(&mut self, turn: Turn<'_>) -> Result<String, Stop> {
-        let External {
-            link,
-            limits,
-            seats,
-            ..
-        } = self.agent;
-        if self.seat.is_none() {
-            self.seat = seats.acquire().await.ok();
-        }
-        let (request, served) = (self.request(&turn), &*self.endpoint.served);
-        let (mut started, failed_accepts) = (Instant::now(), self.server.failed_accepts());
-        let answer = match link {
-            Link::Command(agent) => {
-                let (exchange, mut log) = agent.start()?;
-                let answer = limits
-                    .enforce(served, exchange.finish(&request, &mut log))
-                    .await;
-                turn.log.push_str(&log.take());
-                answer
-            }
-            Link::Http(agent) => {
-                let has_history = !turn.attempt.case.history.is_empty();
-                limits
-                    .enforce(
-                        served,
-                        agent.exchange(request, has_history, &mut self.conversation_id),
-                    )
-                    .await
-            }
-            Link::Python(agent) => {
-                let lease = match &mut self.worker {
-                    Some(lease) => lease,
-                    empty => empty.insert(agent.lease().await?),
-                };
-                // The wait for a worker is not the agent's time.
-                started = Instant::now();
-                let answer = limits
-                    .enforce(served, lease.exchange(&request, served))
-                    .await;
-                turn.log.push_str(&lease.take_log());
-                answer
-            }
-        };
-        turn.cost.seconds = Some(started.elapsed().as_secs_f64());
-        if self.server.failed_accepts() > failed_accepts {
-            return Err(outage(
-                "the tool server ran out of open files: lower --concurrency, or raise `ulimit -n`",
-            ));
-        }
-        let Answer { text, usage } = answer?;
-        turn.cost.usage = usage;
-        Ok(text)
-    }
-
-    /// All that an agent is told. It holds none of the case's expectations.
-    fn request(&self, turn: &Turn) -> Value {
-        let (suite, case) = (turn.attempt.suite, turn.attempt.case);
-        let message = |step: &Step| match step {
-            Step::History(message) => Some(json!(message)),
-            Step::User { text } => Some(json!({"role": "user", "content": text})),
-            Step::Reply { text } => Some(json!({"role": "assistant", "content": text})),
-            Step::Aside { .. } | Step::Call(_) => None,
-        };
-        json!({
-            "case": case.id,
-            "repeat": turn.attempt.repeat,
-            "conversation_id": self.conversation_id,
-            "message": turn.user_says,
-            "messages": turn.world.lock().trace().steps.iter().filter_map(message).collect::<Value>(),
-            "user": case.user,
-            "now": suite.setup.now,
-            "instructions": suite.instructions(),
-            "tools": suite.setup.tools.values().map(Tool::contract).collect::<Vec<_>>(),
-            "tools_url": self.endpoint.tools_url,
-            "mcp_url": self.endpoint.mcp_url,
-        })
-    }
-}
-
-/// The keys of a request.
+/// The keys of the request that an agent gets in each turn.
 pub(super) const REQUEST_KEYS: [&str; 11] = [
     "message",
     "messages",
@@ -218,29 +32,174 @@ pub(super) const REQUEST_KEYS: [&str; 11] = [
     "repeat",
 ];
 
-/// Token counts, under OpenAI's or Anthropic's names.
-pub(super) fn usage(reported: &Value) -> Option<Usage> {
-    let count = |names: [&str; 2]| {
-        let is_it = |key: &str| names.iter().any(|name| same_name(name, key));
-        reported
-            .as_object()?
+pub(super) const MAX_REPLY_BYTES: usize = 4 << 20;
+const DEFAULT_MAX_CALLS: u32 = 200;
+const DEFAULT_TIMEOUT_SECONDS: f64 = 120.0;
+/// A process's pipes, its connections to the tools, and one each for a judge and a simulated user.
+const FILES_PER_TRIAL: usize = 10;
+const SPARE_FILES: usize = 32;
+
+/// The tool server and the limits that all trials of an external agent share.
+pub(super) struct Harness {
+    /// For one turn.
+    max_calls: u32,
+    /// For one turn.
+    timeout: Duration,
+    address: ServerAddress,
+    /// A permit for each trial that the limit on open files has room for.
+    open_trials: Semaphore,
+    /// Started by the first trial.
+    server: OnceLock<Result<ToolServer, String>>,
+}
+
+/// One trial of an external agent.
+pub(super) struct ExternalTrial<'a> {
+    harness: &'a Harness,
+    server: &'a ToolServer,
+    pub endpoint: Endpoint,
+    /// A random id, unless the agent replaces it with its own.
+    pub conversation_id: Value,
+    _permit: Option<SemaphorePermit<'a>>,
+}
+
+/// What an external agent ends a turn with.
+pub(super) struct AgentReply {
+    pub text: String,
+    pub usage: Option<Usage>,
+}
+
+/// How long the agent of this file may take for one turn.
+pub(super) fn turn_timeout(file: &AgentFile) -> Duration {
+    Duration::from_secs_f64(file.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS))
+}
+
+impl Harness {
+    pub fn read(file: &AgentFile) -> Option<Self> {
+        let address = match file.fields.get(TOOL_SERVER_KEY.name) {
+            Some(item) => ServerAddress::read(item)?,
+            None => ServerAddress::default(),
+        };
+        let room = open_file_limit().saturating_sub(SPARE_FILES) / FILES_PER_TRIAL;
+        Some(Self {
+            max_calls: file.max_steps.unwrap_or(DEFAULT_MAX_CALLS),
+            timeout: turn_timeout(file),
+            address,
+            open_trials: Semaphore::new(room.max(1)),
+            server: OnceLock::new(),
+        })
+    }
+
+    /// Waits until there is room for another trial, and serves its world.
+    pub async fn open(&self, dialogue: &Dialogue<'_>) -> Result<ExternalTrial<'_>, EarlyEnd> {
+        let server = self.server.get_or_init(|| ToolServer::start(&self.address));
+        let server = server.as_ref().map_err(permanent)?;
+        let permit = self.open_trials.acquire().await.ok();
+        Ok(ExternalTrial {
+            harness: self,
+            server,
+            endpoint: server.open(ServedWorld::new(&dialogue.world, self.max_calls as usize)),
+            conversation_id: uuid::Uuid::new_v4().to_string().into(),
+            _permit: permit,
+        })
+    }
+}
+
+impl ExternalTrial<'_> {
+    /// Starts a turn and gives all that the agent is told, or `None` when the conversation is over.
+    /// The request holds none of the case's expectations.
+    pub async fn next_request(
+        &self,
+        dialogue: &mut Dialogue<'_>,
+    ) -> Result<Option<Value>, EarlyEnd> {
+        let Some(message) = dialogue.next_message().await? else {
+            return Ok(None);
+        };
+        let suite = dialogue.attempt.suite;
+        let case = dialogue.attempt.case();
+        let messages = chat_messages(&dialogue.world.lock().trace().steps);
+        Ok(Some(json!({
+            "case": case.id,
+            "repeat": dialogue.attempt.repeat,
+            "conversation_id": self.conversation_id,
+            "message": message,
+            "messages": messages,
+            "user": case.user,
+            "now": suite.setup.now,
+            "instructions": suite.instructions(),
+            "tools": suite.setup.tools.values().map(Tool::contract).collect::<Vec<_>>(),
+            "tools_url": self.endpoint.tools_url,
+            "mcp_url": self.endpoint.mcp_url,
+        })))
+    }
+
+    /// Waits for the agent's work in one turn, times it, and ends it if it goes over a limit.
+    pub async fn within_limits<T>(
+        &self,
+        dialogue: &mut Dialogue<'_>,
+        work: impl Future<Output = Result<T, EarlyEnd>>,
+    ) -> Result<T, EarlyEnd> {
+        let Harness {
+            max_calls, timeout, ..
+        } = self.harness;
+        let served = &self.endpoint.served;
+        let over_limit = |kind, limit: String| {
+            Err(breakdown(
+                kind,
+                format!("the agent gave no reply within {limit}"),
+            ))
+        };
+        let failed_accepts = self.server.failed_accepts();
+        let started = Instant::now();
+        let result = tokio::select! {
+            biased;
+            () = served.out_of_calls() => over_limit(BreakdownKind::OutOfSteps, format!("{max_calls} tool calls")),
+            () = served.broken() => Err(EarlyEnd::WorldClosed),
+            result = work => result,
+            () = tokio::time::sleep(*timeout) => over_limit(BreakdownKind::Hung, format!("{} s", timeout.as_secs_f64())),
+        };
+        dialogue.set_seconds(started.elapsed().as_secs_f64());
+        if self.server.failed_accepts() > failed_accepts {
+            return Err(outage(
+                "the tool server ran out of open files: lower --concurrency, or raise `ulimit -n`",
+            ));
+        }
+        result
+    }
+}
+
+impl AgentReply {
+    /// Ends the turn with this reply.
+    pub fn end_turn(self, dialogue: &mut Dialogue) {
+        dialogue.set_usage(self.usage);
+        dialogue.reply(&self.text);
+    }
+}
+
+/// The conversation so far, without its tool calls.
+fn chat_messages(steps: &[Step]) -> Vec<Value> {
+    let mut messages = Vec::new();
+    for step in steps {
+        match step {
+            Step::History(message) => messages.push(json!(message)),
+            Step::User { text } => messages.push(json!({"role": "user", "content": text})),
+            Step::Reply { text } => messages.push(json!({"role": "assistant", "content": text})),
+            Step::Aside { .. } | Step::Call(_) => {}
+        }
+    }
+    messages
+}
+
+/// Reads the token counts that an agent reports, under OpenAI's or Anthropic's names.
+pub(super) fn read_usage(reported: &Value) -> Option<Usage> {
+    let fields = reported.as_object()?;
+    let count = |name: &str, other_name: &str| {
+        fields
             .iter()
-            .filter(|(key, _)| is_it(key))
+            .filter(|(key, _)| same_name(name, key) || same_name(other_name, key))
             .find_map(|(_, count)| count.as_u64())
     };
     Some(Usage {
-        input_tokens: count(["input_tokens", "prompt_tokens"])?,
-        output_tokens: count(["output_tokens", "completion_tokens"])?,
+        input_tokens: count("input_tokens", "prompt_tokens")?,
+        output_tokens: count("output_tokens", "completion_tokens")?,
     })
-}
-
-pub(super) fn outage(cause: impl Into<String>) -> Stop {
-    Stop::Trouble(Trouble::Outage(cause.into()))
-}
-
-pub(super) fn too_long(limit_bytes: usize) -> Stop {
-    Stop::Broke(
-        BreakdownKind::CutOff,
-        format!("the agent sent more than {} MB", limit_bytes >> 20),
-    )
 }

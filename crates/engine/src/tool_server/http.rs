@@ -14,23 +14,25 @@ use callsheet_core::transcript::arguments;
 use callsheet_core::world::Answered;
 use callsheet_models::network::LoopbackGuard;
 
-use super::served::trial_ended;
-use super::{Reach, Registry, Served, mcp};
+use super::address::ServerAddress;
+use super::mcp;
+use super::registry::Registry;
+use super::served_world::{ServedWorld, trial_ended};
 
 const MAX_REQUEST_BYTES: usize = 4 << 20;
-const FOREIGN: &str =
+const FOREIGN_HOST: &str =
     "This Host or Origin is not let in. For an agent in a container, set the tool server's `host`.";
 
-pub(super) fn router(registry: Registry, reach: Reach) -> Router {
+pub(super) fn router(registry: Registry, address: ServerAddress) -> Router {
     let loopback = LoopbackGuard::LocalPages {
-        other_name: reach.host,
+        other_name: address.host,
     };
     let guard = move |request: Request| {
         let admitted = loopback.admits(request.headers());
         std::future::ready(if admitted {
             Ok(request)
         } else {
-            Err((StatusCode::FORBIDDEN, FOREIGN))
+            Err((StatusCode::FORBIDDEN, FOREIGN_HOST))
         })
     };
     Router::new()
@@ -45,19 +47,10 @@ pub(super) fn router(registry: Registry, reach: Reach) -> Router {
 
 async fn list(State(registry): State<Registry>, Path(secret): Path<String>) -> Response {
     let Some(served) = registry.get(&secret) else {
-        return dead();
+        return no_such_trial();
     };
-    Json(
-        served
-            .world
-            .lock()
-            .setup()
-            .tools
-            .values()
-            .map(Tool::contract)
-            .collect::<Vec<_>>(),
-    )
-    .into_response()
+    let contracts: Vec<_> = served.setup().tools.values().map(Tool::contract).collect();
+    Json(contracts).into_response()
 }
 
 async fn call(
@@ -66,13 +59,10 @@ async fn call(
     body: Bytes,
 ) -> Response {
     let Some(served) = registry.get(&secret) else {
-        return dead();
+        return no_such_trial();
     };
-    act_out(
-        served.call(&name, arguments(String::from_utf8_lossy(&body).into())),
-        &served,
-    )
-    .await
+    let args = arguments(String::from_utf8_lossy(&body).into());
+    act_out(served.call(&name, args).await, &served).await
 }
 
 async fn speak_mcp(
@@ -81,7 +71,7 @@ async fn speak_mcp(
     request: Request,
 ) -> Response {
     let Some(served) = registry.get(&secret) else {
-        return dead();
+        return no_such_trial();
     };
     match mcp::handle(&served, request).await {
         Ok(response) => response,
@@ -89,12 +79,13 @@ async fn speak_mcp(
     }
 }
 
+/// Sends an answer, or fails on the wire as its transport fault says.
 async fn act_out(
     Answered {
         response,
         transport_fault,
     }: Answered,
-    served: &Served,
+    served: &ServedWorld,
 ) -> Response {
     let body = Json(response);
     match transport_fault {
@@ -109,11 +100,11 @@ async fn act_out(
         }
         Some(FaultKind::Timeout | FaultKind::TimeoutAfterCommit) => {
             served.ended().await;
-            dead()
+            no_such_trial()
         }
     }
 }
 
-fn dead() -> Response {
+fn no_such_trial() -> Response {
     (StatusCode::NOT_FOUND, Json(trial_ended())).into_response()
 }

@@ -18,18 +18,19 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 
-use super::Served;
+use super::served_world::ServedWorld;
 
+/// Answers the MCP requests for one world.
 #[derive(Clone)]
 struct Handler {
-    served: Arc<Served>,
+    served: Arc<ServedWorld>,
     /// The answer to a call that met a transport fault.
     faulted: Arc<OnceLock<Answered>>,
 }
 
 /// Answers one HTTP request, or gives the transport fault that it met.
 pub(super) async fn handle(
-    served: &Arc<Served>,
+    served: &Arc<ServedWorld>,
     request: Request,
 ) -> Result<axum::response::Response, Answered> {
     let handler = Handler {
@@ -49,21 +50,19 @@ pub(super) async fn handle(
         config,
     );
     let response = service.handle(request).await;
-    faulted
-        .get()
-        .cloned()
-        .map_or_else(|| Ok(response.into_response()), Err)
+    match faulted.get() {
+        Some(answered) => Err(answered.clone()),
+        None => Ok(response.into_response()),
+    }
 }
 
 /// Serves until the client closes stdin. There is no network here, so every fault is a tool error.
-pub async fn serve_stdio(served: Arc<Served>) -> Result<(), String> {
-    match (Handler {
+pub async fn serve_stdio(served: Arc<ServedWorld>) -> Result<(), String> {
+    let handler = Handler {
         served,
         faulted: Arc::default(),
-    })
-    .serve(rmcp::transport::stdio())
-    .await
-    {
+    };
+    match handler.serve(rmcp::transport::stdio()).await {
         Ok(running) => running
             .waiting()
             .await
@@ -85,16 +84,8 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(
-            self.served
-                .world
-                .lock()
-                .setup()
-                .tools
-                .values()
-                .map(listed)
-                .collect(),
-        ))
+        let tools = self.served.setup().tools.values().map(listed).collect();
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -102,10 +93,8 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let answered = self.served.call(
-            &request.name,
-            Value::Object(request.arguments.unwrap_or_default()),
-        );
+        let args = Value::Object(request.arguments.unwrap_or_default());
+        let answered = self.served.call(&request.name, args).await;
         let content = vec![ContentBlock::text(answered.response.text())];
         let result = match answered.response {
             Response::Result(_) => CallToolResult::success(content),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use callsheet_core::score::Question;
 use callsheet_core::suite::{Case, Suite};
 use callsheet_core::verdict::Answer;
-use callsheet_engine::judge::{Judge, Unanswered};
+use callsheet_engine::{Judge, Unanswered};
 use callsheet_files::digest::Digest;
 use callsheet_files::input::suggestion;
 use callsheet_files::output::portable_name;
@@ -133,7 +133,7 @@ impl<'a> Criteria<'a> {
             {
                 Ok(answer) if answer.yes => {}
                 Ok(answer) => return Ok(Some((criterion, answer))),
-                Err(cause) if cause.trouble().is_some() => return Err(cause),
+                Err(cause) if cause.interruption().is_some() => return Err(cause),
                 Err(cause) => unanswered = Some(cause),
             }
         }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use callsheet_core::suite::CaseSource;
 use callsheet_core::verdict::Answer;
-use callsheet_engine::agent::Trouble;
+use callsheet_engine::Interruption;
 use callsheet_files::input::{Problem, Problems};
 use callsheet_runs::Standing;
 use futures::{StreamExt, TryStreamExt, stream};
@@ -305,11 +305,11 @@ impl<'a> Watch<'a> {
                 Ok(Some((criterion, answer))) => return Ok(Verdict::Failed(criterion, answer)),
                 Err(cause) => cause,
             };
-            match cause.trouble() {
-                Some(Trouble::Outage(message)) if !self.settings.once => {
+            match cause.interruption() {
+                Some(Interruption::Outage(message)) if !self.settings.once => {
                     self.emit(WatchEvent::JudgeTrouble { message })?;
                 }
-                Some(Trouble::Outage(message) | Trouble::Permanent(message)) => {
+                Some(Interruption::Outage(message) | Interruption::Permanent(message)) => {
                     return Err(Stopped::Judge(message));
                 }
                 None => {

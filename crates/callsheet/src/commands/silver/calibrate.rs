@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use callsheet_core::suite::{MAX_REPEATS, Suite};
-use callsheet_engine::agent::Agent;
-use callsheet_engine::runner::Ending;
+use callsheet_engine::{AgentUnderTest, Repeats, RunEnding, RunOptions};
 use callsheet_report::figures::percent;
 use callsheet_report::terminal::Table;
 use callsheet_runs::Run;
@@ -13,7 +12,7 @@ use callsheet_silver::shown;
 use serde_json::json;
 
 use super::{FeatureArgs, conclude, lines};
-use crate::commands::execution::Execution;
+use crate::commands::execution::run_with_progress;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
@@ -54,7 +53,7 @@ impl Calibrate {
         let gold = attempt.suites()?.gold;
         agents
             .iter()
-            .try_for_each(|(_, file)| Agent::load(file, &gold).map(drop))?;
+            .try_for_each(|(_, file)| AgentUnderTest::load(file, &gold).map(drop))?;
 
         let mut runs = Vec::new();
         for (role, file) in agents {
@@ -111,21 +110,24 @@ impl Calibrate {
         out: PathBuf,
         output: Output,
     ) -> anyhow::Result<Option<Run>> {
-        let (player, execution) = (
-            Agent::load(agent, &suite)?.into(),
-            Execution::resuming(out, self.concurrency),
-        );
-        let manifest = execution.plan(&suite, &player, suite.cases.iter(), self.repeats)?;
-        let (run, ending) = execution.play((suite, player, manifest), None, output)?;
-        match ending.transpose()? {
-            Some(Ending::Finished) => {}
-            Some(Ending::Stopped(cause)) => output.note(&format!("The run stopped early: {cause}")),
-            None => {
+        let agent = AgentUnderTest::load(agent, &suite)?;
+        let options = RunOptions {
+            repeats: self.repeats.map_or(Repeats::PerCase, Repeats::Fixed),
+            out: Some(out),
+            resume: true,
+            concurrency: self.concurrency.into(),
+            ..RunOptions::default()
+        };
+        let result = run_with_progress(suite, agent, options, output)?;
+        match result.ending {
+            RunEnding::Finished => {}
+            RunEnding::Stopped(cause) => output.note(&format!("The run stopped early: {cause}")),
+            RunEnding::Cancelled => {
                 output.note("Interrupted. The finished trials are saved. To go on, add: --resume");
                 return Ok(None);
             }
         }
-        Ok(Some(run))
+        Ok(Some(result.run))
     }
 }
 

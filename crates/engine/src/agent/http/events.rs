@@ -5,6 +5,7 @@ use serde_json::Value;
 const DONE: &str = "[DONE]";
 const TAIL_BYTES: usize = 256;
 
+/// How a body is divided into events.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Framing {
     Whole,
@@ -12,7 +13,8 @@ pub(super) enum Framing {
     JsonLines,
 }
 
-pub(super) struct Event {
+/// One event of a stream, or a whole body that is not streamed.
+pub(super) struct ResponseEvent {
     /// A server-sent event's name, or empty.
     pub name: String,
     pub text: String,
@@ -37,14 +39,14 @@ impl Framing {
             && rest.is_some_and(|rest| rest.trim_ascii_end().ends_with(b"data:"))
     }
 
-    pub fn split(self, body: &str) -> Vec<Event> {
+    pub fn split(self, body: &str) -> Vec<ResponseEvent> {
         let body = body.trim_start_matches('\u{feff}');
         match self {
-            Self::Whole => vec![Event::new("", body.to_owned())],
+            Self::Whole => vec![ResponseEvent::new("", body.to_owned())],
             Self::JsonLines => body
                 .lines()
                 .filter(|line| !line.trim().is_empty())
-                .map(|line| Event::new("", line.to_owned()))
+                .map(|line| ResponseEvent::new("", line.to_owned()))
                 .collect(),
             Self::ServerSentEvents => server_sent(body),
         }
@@ -52,19 +54,22 @@ impl Framing {
 }
 
 /// Unlike a browser, this keeps a last event that has no empty line after it.
-fn server_sent(body: &str) -> Vec<Event> {
+fn server_sent(body: &str) -> Vec<ResponseEvent> {
     let body = body.replace("\r\n", "\n").replace('\r', "\n");
-    let (mut events, mut name, mut data) = (Vec::new(), "", Vec::new());
+    let mut events = Vec::new();
+    let mut name = "";
+    let mut data = Vec::new();
     for line in body.lines().chain([""]) {
         let (field, value) = line.split_once(':').unwrap_or((line, ""));
         match field {
             "data" => data.push(value.strip_prefix(' ').unwrap_or(value)),
             "event" => name = value.trim(),
             _ if line.is_empty() => {
-                events.extend(
-                    (!data.is_empty() && data != [DONE]).then(|| Event::new(name, data.join("\n"))),
-                );
-                (name, data) = ("", Vec::new());
+                if !data.is_empty() && data != [DONE] {
+                    events.push(ResponseEvent::new(name, data.join("\n")));
+                }
+                name = "";
+                data.clear();
             }
             _ => {}
         }
@@ -72,7 +77,7 @@ fn server_sent(body: &str) -> Vec<Event> {
     events
 }
 
-impl Event {
+impl ResponseEvent {
     fn new(name: &str, text: String) -> Self {
         Self {
             name: name.to_owned(),

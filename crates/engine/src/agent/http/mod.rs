@@ -9,21 +9,33 @@ mod template;
 use std::error::Error;
 
 use callsheet_core::trace::BreakdownKind;
-use callsheet_files::digest::Digest;
 use callsheet_files::input::{Item, Key, Keys, Shape};
 use callsheet_models::network::{self, CONNECT_TIMEOUT, root_cause};
+use callsheet_runs::RunError;
 use events::Framing;
-use reply::Reader;
-use request::Request;
+use futures::future::BoxFuture;
+use reply::ReplyReader;
+use request::RequestTemplate;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, Response};
 use secrets::Secrets;
 use serde_json::{Value, json};
 
-use super::external::{Answer, Limits, MAX_REPLY_BYTES, outage, too_long};
-use super::{Stop, Trouble};
+use super::dialogue::Dialogue;
+use super::early_end::{EarlyEnd, breakdown, outage, permanent, too_long};
+use super::external::{AgentReply, Harness, MAX_REPLY_BYTES, turn_timeout};
+use super::interface::{Agent, Played};
+use super::kind::{AgentFile, AgentKind};
+use crate::attempt::Attempt;
 
-pub(super) const KEYS: Keys = &[
+pub(super) const KIND: AgentKind = AgentKind {
+    key: Key::new("http", Shape::Map(&[KEYS])),
+    own_keys: &[],
+    is_external: true,
+    read: HttpAgent::read,
+};
+
+const KEYS: Keys = &[
     Key::new("url", Shape::Text).required(),
     Key::new("method", Shape::Choice(&["POST", "PUT", "GET"])),
     Key::new("headers", Shape::OpenMap(&Shape::Text)),
@@ -38,15 +50,27 @@ pub(super) const KEYS: Keys = &[
 /// A stream wraps each word in a few hundred bytes.
 const MAX_STREAM_BYTES: usize = 8 * MAX_REPLY_BYTES;
 
-pub(super) struct HttpAgent {
+struct HttpAgent {
     client: Client,
-    request: Request,
-    reader: Reader,
+    request: RequestTemplate,
+    reader: ReplyReader,
     secrets: Secrets,
+    harness: Harness,
+}
+
+impl Agent for HttpAgent {
+    fn play<'a>(&'a self, attempt: Attempt<'a>) -> BoxFuture<'a, Result<Played, RunError>> {
+        Box::pin(async move {
+            let mut dialogue = Dialogue::new(attempt);
+            let ended = self.take_turns(&mut dialogue).await;
+            Ok(dialogue.finish(ended))
+        })
+    }
 }
 
 impl HttpAgent {
-    pub fn read(item: Item, limits: Limits, digest: &mut Digest) -> Option<Self> {
+    fn read(item: Item, file: &mut AgentFile) -> Option<Box<dyn Agent>> {
+        let harness = Harness::read(file);
         if !item.is_map() {
             item.problem_unquoted(
                 "`http` must be a map, such as {url: http://localhost:8000/chat}",
@@ -59,41 +83,62 @@ impl HttpAgent {
             .map(|item| item.choice(&["openai_chat"], |name| name))
             .is_some();
         let mut secrets = Secrets::default();
-        let reader = Reader::read(&fields, openai_chat);
-        let request = Request::read(&fields, openai_chat, &mut secrets)?;
+        let reader = ReplyReader::read(&fields, openai_chat);
+        let request = RequestTemplate::read(&fields, openai_chat, &mut secrets)?;
         let client = network::client(&request.sample_url)
             .retry(reqwest::retry::never())
             // A kept connection that the service has just closed would look like a crash.
             .pool_max_idle_per_host(0)
             // A service that cannot be reached must not be taken for one that hangs.
-            .connect_timeout(CONNECT_TIMEOUT.min(limits.timeout.mul_f64(0.9)))
+            .connect_timeout(CONNECT_TIMEOUT.min(turn_timeout(file).mul_f64(0.9)))
             .build();
         let client = client.map_err(|error| {
             item.problem_unquoted(format!("cannot set up HTTPS: {}", root_cause(&error)))
         });
         // Headers are left out, so that a new key makes no new agent.
         for key in KEYS.iter().filter(|key| key.name != "headers") {
-            digest.value(&json!(fields.get(key.name).map(Item::value)));
+            file.digest
+                .value(&json!(fields.get(key.name).map(Item::value)));
         }
-        Some(Self {
+        Some(Box::new(Self {
             client: client.ok()?,
             request,
             reader,
             secrets,
-        })
+            harness: harness?,
+        }))
+    }
+
+    async fn take_turns(&self, dialogue: &mut Dialogue<'_>) -> Result<(), EarlyEnd> {
+        let has_history = !dialogue.attempt.case().history.is_empty();
+        let mut trial = self.harness.open(dialogue).await?;
+        if self.names_conversations() {
+            trial.conversation_id = Value::Null;
+        }
+        while let Some(told) = trial.next_request(dialogue).await? {
+            let mut conversation_id = trial.conversation_id.clone();
+            let work = self.exchange(told, has_history, &mut conversation_id);
+            trial
+                .within_limits(dialogue, work)
+                .await?
+                .end_turn(dialogue);
+            trial.conversation_id = conversation_id;
+        }
+        Ok(())
     }
 
     /// Whether the service gives out the ids of conversations.
-    pub fn names_conversations(&self) -> bool {
+    fn names_conversations(&self) -> bool {
         self.reader.conversation_id.is_some()
     }
 
-    pub async fn exchange(
+    /// Sends one turn's request, and reads the reply and the conversation's id from the response.
+    async fn exchange(
         &self,
         told: Value,
         has_history: bool,
         conversation_id: &mut Value,
-    ) -> Result<Answer, Stop> {
+    ) -> Result<AgentReply, EarlyEnd> {
         if has_history && !self.request.sends("messages") {
             return Err(outage(
                 "this case has `history`, but the agent file does not send \"{{ messages }}\"",
@@ -114,32 +159,16 @@ impl HttpAgent {
             .map_err(outage)?
             .send()
             .await;
-        let mut response = sent.map_err(|error| self.broken(&error))?;
-        let content_type = response
-            .headers()
-            .get(CONTENT_TYPE)
-            .and_then(|value| value.to_str().ok());
-        let content_type = content_type
-            .unwrap_or_default()
-            .split(';')
-            .next()
-            .unwrap_or_default()
-            .trim()
-            .to_lowercase();
+        let mut response = sent.map_err(|error| self.connection_failure(&error))?;
+        let content_type = media_type(&response);
         let framing = Framing::of(&content_type);
-        let body = self.body(&mut response, framing).await;
+        let body = self.read_body(&mut response, framing).await;
         if !response.status().is_success() {
-            return Err(self.refused(response.status().as_u16(), &body.unwrap_or_default()));
+            return Err(self.status_failure(response.status().as_u16(), &body.unwrap_or_default()));
         }
         let body = body?;
         let text = String::from_utf8_lossy(&body);
-        let start = text
-            .trim_start()
-            .chars()
-            .take(14)
-            .collect::<String>()
-            .to_lowercase();
-        if start.starts_with("<!doctype html") || start.starts_with("<html") {
+        if is_web_page(&text) {
             return Err(outage(format!(
                 "{} sent a web page, not a reply: check `url` and `headers`",
                 self.host()
@@ -147,9 +176,9 @@ impl HttpAgent {
         }
         let events = framing.split(&text);
         if content_type == "application/json" && events.iter().any(|event| event.json.is_none()) {
-            return Err(Stop::Broke(
+            return Err(breakdown(
                 BreakdownKind::Crashed,
-                "the agent's response is not valid JSON".into(),
+                "the agent's response is not valid JSON",
             ));
         }
         if let Some(id) = self.reader.conversation_id(&events) {
@@ -159,7 +188,11 @@ impl HttpAgent {
             .answer(&events, framing, framing.is_done(&body), &self.secrets)
     }
 
-    async fn body(&self, response: &mut Response, framing: Framing) -> Result<Vec<u8>, Stop> {
+    async fn read_body(
+        &self,
+        response: &mut Response,
+        framing: Framing,
+    ) -> Result<Vec<u8>, EarlyEnd> {
         let limit = if framing == Framing::Whole {
             MAX_REPLY_BYTES
         } else {
@@ -170,7 +203,7 @@ impl HttpAgent {
             && let Some(chunk) = response
                 .chunk()
                 .await
-                .map_err(|error| self.broken(&error))?
+                .map_err(|error| self.connection_failure(&error))?
         {
             body.extend_from_slice(&chunk);
             if body.len() > limit {
@@ -184,7 +217,8 @@ impl HttpAgent {
         network::host(&self.request.sample_url)
     }
 
-    fn broken(&self, error: &reqwest::Error) -> Stop {
+    /// A service that cannot be reached is an outage. One that drops the connection has crashed.
+    fn connection_failure(&self, error: &reqwest::Error) -> EarlyEnd {
         let cause = error.source().map(root_cause).unwrap_or_default();
         let cause = self.secrets.quote(&cause);
         if error.is_connect() || error.is_builder() {
@@ -193,34 +227,36 @@ impl HttpAgent {
                 self.host()
             ));
         }
-        Stop::Broke(
+        breakdown(
             BreakdownKind::Crashed,
             format!("the agent dropped the connection ({cause})"),
         )
     }
 
     /// Only a 500 is the agent's own failure. Other statuses come from a gateway, or from our request.
-    fn refused(&self, status: u16, body: &[u8]) -> Stop {
+    fn status_failure(&self, status: u16, body: &[u8]) -> EarlyEnd {
         let events = Framing::Whole.split(&String::from_utf8_lossy(body));
         // A refusal of a key often shows part of it, which no search for the whole key would find.
-        let words = events
-            .first()
-            .filter(|_| !matches!(status, 401 | 403 | 407))
-            .map(|event| self.secrets.quote(event.message()));
-        let words = words
-            .filter(|words| !words.is_empty())
-            .map(|words| format!(": {words}"))
-            .unwrap_or_default();
+        let mut words = String::new();
+        if !matches!(status, 401 | 403 | 407)
+            && let Some(event) = events.first()
+        {
+            words = self.secrets.quote(event.message());
+        }
+        if !words.is_empty() {
+            words.insert_str(0, ": ");
+        }
         let said =
             |advice: &str| format!("{} answered HTTP {status}{words}; {advice}", self.host());
-        let lasting = |advice| Stop::Trouble(Trouble::Permanent(said(advice)));
         match status {
-            500 => Stop::Broke(
+            500 => breakdown(
                 BreakdownKind::Crashed,
                 format!("the agent crashed (HTTP 500{words})"),
             ),
-            300..=399 => lasting("redirects are not followed, so set `url` to the final address"),
-            401 | 407 => lasting("check the key in `headers`"),
+            300..=399 => permanent(said(
+                "redirects are not followed, so set `url` to the final address",
+            )),
+            401 | 407 => permanent(said("check the key in `headers`")),
             403 => outage(said("check the key in `headers`")),
             404 | 405 | 501 => outage(said("check `url` and `method`")),
             429 => outage(said("lower --concurrency")),
@@ -228,4 +264,21 @@ impl HttpAgent {
             _ => outage(said("check `body`")),
         }
     }
+}
+
+/// The response's content type, in lower case and without its parameters.
+fn media_type(response: &Response) -> String {
+    let header = response.headers().get(CONTENT_TYPE);
+    let content_type = header
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default();
+    let media_type = content_type.split(';').next().unwrap_or_default();
+    media_type.trim().to_lowercase()
+}
+
+fn is_web_page(body: &str) -> bool {
+    const DOCTYPE: &str = "<!doctype html";
+    let start: String = body.trim_start().chars().take(DOCTYPE.len()).collect();
+    let start = start.to_lowercase();
+    start == DOCTYPE || start.starts_with("<html")
 }

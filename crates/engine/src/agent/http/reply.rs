@@ -7,14 +7,15 @@ use callsheet_files::input::Fields;
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
-use super::events::{Event, Framing};
+use super::events::{Framing, ResponseEvent};
 use super::secrets::Secrets;
-use crate::agent::Stop;
-use crate::agent::external::{Answer, outage, usage};
+use crate::agent::early_end::{EarlyEnd, breakdown, outage};
+use crate::agent::external::{AgentReply, read_usage};
 
 const OPENAI_REPLY: &str = "$.choices[0]['message','delta']['content','refusal']";
 
-pub(super) struct Reader {
+/// Where in a response the agent file says that each part is.
+pub(super) struct ReplyReader {
     /// With none, plain text, or the `reply` of a JSON object.
     reply: Option<JsonPath>,
     usage: Option<JsonPath>,
@@ -26,7 +27,7 @@ pub(super) struct Reader {
     openai_chat: bool,
 }
 
-impl Reader {
+impl ReplyReader {
     pub fn read(fields: &Fields, openai_chat: bool) -> Self {
         let path = |key: &str| {
             let (item, text) = fields.get(key).zip(fields.name(key))?;
@@ -45,9 +46,12 @@ impl Reader {
         let stream = fields
             .get("stream")
             .and_then(|item| item.choice(&["join", "last"], |name| name));
+        let mut reply = path("reply");
+        if reply.is_none() && openai_chat {
+            reply = JsonPath::parse(OPENAI_REPLY).ok();
+        }
         Self {
-            reply: path("reply")
-                .or_else(|| JsonPath::parse(OPENAI_REPLY).ok().filter(|_| openai_chat)),
+            reply,
             usage: path("usage"),
             conversation_id: path("conversation_id"),
             event: fields.name("event"),
@@ -56,16 +60,18 @@ impl Reader {
         }
     }
 
+    /// Puts the reply together. `done` says whether a stream marked its own end.
     pub fn answer(
         &self,
-        events: &[Event],
+        events: &[ResponseEvent],
         framing: Framing,
         done: bool,
         secrets: &Secrets,
-    ) -> Result<Answer, Stop> {
+    ) -> Result<AgentReply, EarlyEnd> {
         let streamed = framing != Framing::Whole;
-        let wanted =
-            |event: &&Event| !streamed || self.event.as_ref().is_none_or(|name| event.is(name));
+        let wanted = |event: &&ResponseEvent| {
+            !streamed || self.event.as_ref().is_none_or(|name| event.is(name))
+        };
         let pieces: Vec<String> = events
             .iter()
             .filter(wanted)
@@ -80,13 +86,11 @@ impl Reader {
         } else {
             pieces.concat()
         };
-        if let Some(words) = events
-            .iter()
-            .find_map(Event::error)
-            .filter(|_| streamed || text.is_empty())
+        if (streamed || text.is_empty())
+            && let Some(words) = events.iter().find_map(ResponseEvent::error)
         {
             let cause = format!("the agent reported an error: {}", secrets.quote(words));
-            return Err(Stop::Broke(BreakdownKind::Crashed, cause));
+            return Err(breakdown(BreakdownKind::Crashed, cause));
         }
         if self.openai_chat {
             check_finish(events, streamed && !done && found)?;
@@ -99,16 +103,16 @@ impl Reader {
             .rev()
             .filter_map(|event| event.json.as_ref())
             .find_map(|json| match &self.usage {
-                Some(path) => usage(path.query(json).first()?),
-                None => usage(&json["usage"]),
+                Some(path) => read_usage(path.query(json).first()?),
+                None => read_usage(&json["usage"]),
             });
-        Ok(Answer {
+        Ok(AgentReply {
             text: secrets.clean_reply(text),
             usage: reported,
         })
     }
 
-    pub fn conversation_id<'a>(&self, events: &'a [Event]) -> Option<&'a Value> {
+    pub fn conversation_id<'a>(&self, events: &'a [ResponseEvent]) -> Option<&'a Value> {
         let path = self.conversation_id.as_ref()?;
         events.iter().rev().find_map(|event| {
             path.query(event.json.as_ref()?)
@@ -117,7 +121,8 @@ impl Reader {
         })
     }
 
-    fn piece(&self, event: &Event) -> Option<String> {
+    /// The part of the reply that one event holds.
+    fn piece(&self, event: &ResponseEvent) -> Option<String> {
         let text = |value: &Value| match value {
             Value::String(text) => Some(text.clone()),
             Value::Null => None,
@@ -139,7 +144,7 @@ impl Reader {
     }
 
     /// The path may be wrong as well as the agent, so this is no verdict.
-    fn no_reply(&self, events: &[Event], secrets: &Secrets) -> Stop {
+    fn no_reply(&self, events: &[ResponseEvent], secrets: &Secrets) -> EarlyEnd {
         let objects = events
             .iter()
             .filter_map(|event| event.json.as_ref()?.as_object());
@@ -161,12 +166,13 @@ impl Reader {
     }
 }
 
-fn check_finish(events: &[Event], needs_reason: bool) -> Result<(), Stop> {
+/// Fails unless an OpenAI-style response says that its reply is whole.
+fn check_finish(events: &[ResponseEvent], needs_reason: bool) -> Result<(), EarlyEnd> {
     let reason = events
         .iter()
         .rev()
         .find_map(|event| event.json.as_ref()?["choices"][0]["finish_reason"].as_str());
-    let cut_off = |cause: &str| Err(Stop::Broke(BreakdownKind::CutOff, cause.to_owned()));
+    let cut_off = |cause: &str| Err(breakdown(BreakdownKind::CutOff, cause));
     match reason {
         Some("length") => cut_off("the agent's reply was cut off at its token limit"),
         None if needs_reason => cut_off("the agent's stream ended before its reply did"),

@@ -8,7 +8,7 @@ use reqwest::{Client, Method, RequestBuilder, Url};
 use serde_json::{Value, json};
 
 use super::secrets::Secrets;
-use super::template::{Body, Text};
+use super::template::{BodyTemplate, TextTemplate};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -16,35 +16,41 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'~');
 
-pub(super) struct Request {
+/// The method, URL, headers and body of a request, with places for the values of a turn.
+pub(super) struct RequestTemplate {
     method: Method,
-    url: Text,
+    url: TextTemplate,
     /// The URL with stand-ins for a trial's values. Its host is that of every request.
     pub sample_url: Url,
-    headers: Vec<(HeaderName, Text)>,
+    headers: Vec<(HeaderName, TextTemplate)>,
     /// With none, all that the agent is told.
-    body: Option<Body>,
+    body: Option<BodyTemplate>,
     openai_chat: bool,
 }
 
-impl Request {
+impl RequestTemplate {
     pub fn read(fields: &Fields, openai_chat: bool, secrets: &mut Secrets) -> Option<Self> {
         let method = fields.get("method").map_or(Some("POST"), |item| {
             item.choice(&["POST", "PUT", "GET"], |name| name)
         });
         let url = fields
             .require("url")
-            .and_then(|item| noted(item, read_url(&item.name()?, secrets)));
+            .and_then(|item| or_report(item, read_url(&item.name()?, secrets)));
         let headers = fields
             .get("headers")
             .map_or(Some(Vec::new()), |item| read_headers(item, secrets));
         let body = match fields.get("body") {
-            Some(item) if method == Some("GET") => noted(
+            Some(item) if method == Some("GET") => or_report(
                 item,
                 Err("a GET has no `body`: put the values in `url`".into()),
             )?,
-            Some(item) => Some(noted(item, read_body(item.value(), openai_chat, secrets))?),
-            None if openai_chat => Some(noted(fields.item, read_body(json!({}), true, secrets))?),
+            Some(item) => Some(or_report(
+                item,
+                read_body(item.value(), openai_chat, secrets),
+            )?),
+            None if openai_chat => {
+                Some(or_report(fields.item, read_body(json!({}), true, secrets))?)
+            }
             None => None,
         };
         let (url, sample_url) = url?;
@@ -57,11 +63,12 @@ impl Request {
             openai_chat,
         };
         if !request.sends("message") && !request.sends("messages") {
-            return noted(fields.item, Err("the service is never told what the user says: use \"{{ message }}\" or \"{{ messages }}\"".into()));
+            return or_report(fields.item, Err("the service is never told what the user says: use \"{{ message }}\" or \"{{ messages }}\"".into()));
         }
         Some(request)
     }
 
+    /// Whether the service is sent the value of this name.
     pub fn sends(&self, name: &str) -> bool {
         self.url.uses(name)
             || self.headers.iter().any(|(_, value)| value.uses(name))
@@ -71,6 +78,7 @@ impl Request {
                 .map_or(self.method != Method::GET, |body| body.uses(name))
     }
 
+    /// Fills the template in from `told`, which is all that an agent is told in a turn.
     pub fn build(&self, client: &Client, mut told: Value) -> Result<RequestBuilder, String> {
         let mut headers = HeaderMap::new();
         for (name, value) in &self.headers {
@@ -86,10 +94,9 @@ impl Request {
             .headers(headers);
         if self.openai_chat && told["instructions"].is_string() {
             let system = json!({"role": "system", "content": told["instructions"]});
-            told["messages"]
-                .as_array_mut()
-                .into_iter()
-                .for_each(|messages| messages.insert(0, system.clone()));
+            if let Some(messages) = told["messages"].as_array_mut() {
+                messages.insert(0, system);
+            }
         }
         Ok(match &self.body {
             Some(body) => request.json(&body.fill(&told)?),
@@ -109,8 +116,10 @@ impl Request {
             .unwrap_or_default()
             .split('/')
             .any(|step| matches!(step, "." | ".."));
-        let url = Url::parse(&text).ok().filter(|_| !climbs);
-        let mut url = url.ok_or("a value of this case cannot be put in the agent's `url`")?;
+        let mut url = match Url::parse(&text) {
+            Ok(url) if !climbs => url,
+            _ => return Err("a value of this case cannot be put in the agent's `url`".into()),
+        };
         let base = url.path().trim_end_matches('/').to_owned();
         if self.openai_chat && base.ends_with("/v1") {
             url.set_path(&format!("{base}/chat/completions"));
@@ -119,12 +128,13 @@ impl Request {
     }
 }
 
-fn noted<T>(item: Item, read: Result<T, String>) -> Option<T> {
+/// Gives the value, or reports the problem without quoting the line, which may hold a key.
+fn or_report<T>(item: Item, read: Result<T, String>) -> Option<T> {
     read.map_err(|cause| item.problem_unquoted(cause)).ok()
 }
 
-fn read_url(text: &str, secrets: &mut Secrets) -> Result<(Text, Url), String> {
-    let template = Text::parse(text, secrets)?;
+fn read_url(text: &str, secrets: &mut Secrets) -> Result<(TextTemplate, Url), String> {
+    let template = TextTemplate::parse(text, secrets)?;
     let sample =
         |stand_in: &str| Url::parse(&template.fill_with(|_| Ok(stand_in.to_owned())).ok()?).ok();
     let url = sample("1").filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -136,14 +146,15 @@ fn read_url(text: &str, secrets: &mut Secrets) -> Result<(Text, Url), String> {
         );
     }
     secrets.note("password", url.password().unwrap_or_default());
-    url.query_pairs()
-        .for_each(|(name, value)| secrets.note(&name, &value));
+    for (name, value) in url.query_pairs() {
+        secrets.note(&name, &value);
+    }
     Ok((template, url))
 }
 
-fn read_headers(item: Item, secrets: &mut Secrets) -> Option<Vec<(HeaderName, Text)>> {
+fn read_headers(item: Item, secrets: &mut Secrets) -> Option<Vec<(HeaderName, TextTemplate)>> {
     if !item.is_map() {
-        return noted(
+        return or_report(
             item,
             Err("`headers` must be a map, such as {Authorization: \"Bearer ${TOKEN}\"}".into()),
         );
@@ -154,7 +165,7 @@ fn read_headers(item: Item, secrets: &mut Secrets) -> Option<Vec<(HeaderName, Te
         let text = header
             .scalar()
             .ok_or_else(|| format!("the header {name} must be text, in quotes"))?;
-        let value = Text::parse(text.trim(), secrets)?;
+        let value = TextTemplate::parse(text.trim(), secrets)?;
         let fixed = value.fill_with(|_| Ok(String::new()))?;
         header_value(&name, &fixed)?;
         secrets.note(name.as_str(), fixed.trim());
@@ -162,7 +173,7 @@ fn read_headers(item: Item, secrets: &mut Secrets) -> Option<Vec<(HeaderName, Te
     };
     item.entries()?
         .into_iter()
-        .map(|header| noted(header, read(header)))
+        .map(|header| or_report(header, read(header)))
         .collect()
 }
 
@@ -171,7 +182,11 @@ fn header_value(name: &HeaderName, value: &str) -> Result<HeaderValue, String> {
         .map_err(|_| format!("the header {name} holds a line break or another control character"))
 }
 
-fn read_body(written: Value, openai_chat: bool, secrets: &mut Secrets) -> Result<Body, String> {
+fn read_body(
+    written: Value,
+    openai_chat: bool,
+    secrets: &mut Secrets,
+) -> Result<BodyTemplate, String> {
     let written = match written {
         // JSON pasted as text. It is parsed before it is filled, so a user's quotes cannot break it.
         Value::String(text) => serde_json::from_str(&text).unwrap_or_default(),
@@ -181,9 +196,9 @@ fn read_body(written: Value, openai_chat: bool, secrets: &mut Secrets) -> Result
         return Err("`body` must be a map or a list, such as {question: \"{{ message }}\"}".into());
     }
     if !openai_chat {
-        return Body::parse(&written, secrets);
+        return BodyTemplate::parse(&written, secrets);
     }
     let mut body = json!({"messages": "{{ messages }}"});
     merge_patch(&mut body, &written);
-    Body::parse(&body, secrets)
+    BodyTemplate::parse(&body, secrets)
 }

@@ -26,6 +26,7 @@ pub(super) struct Secrets {
 }
 
 impl Secrets {
+    /// Reads a variable of the environment, and notes its value.
     pub fn variable(&mut self, name: &str) -> Result<String, String> {
         if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
             return Err("`${…}` must hold the name of a variable of the environment".into());
@@ -46,10 +47,12 @@ impl Secrets {
         let is_key = KEY_WORDS.iter().any(|word| name.contains(word));
         // `Bearer KEY` may come back without its first word.
         for value in [value, value.rsplit(' ').next().unwrap_or(value)] {
-            self.keys
-                .extend((is_key && value.len() >= SHORTEST_KEY).then(|| value.to_owned()));
-            self.settings
-                .extend((value.len() >= SHORTEST_SETTING).then(|| value.to_owned()));
+            if is_key && value.len() >= SHORTEST_KEY {
+                self.keys.push(value.to_owned());
+            }
+            if value.len() >= SHORTEST_SETTING {
+                self.settings.push(value.to_owned());
+            }
         }
         for values in [&mut self.keys, &mut self.settings] {
             values.sort_by_key(|value| Reverse(value.len()));
@@ -70,8 +73,9 @@ impl Secrets {
     }
 }
 
-fn hide(text: String, values: &[String]) -> String {
-    values
-        .iter()
-        .fold(text, |text, value| text.replace(value, "[hidden]"))
+fn hide(mut text: String, values: &[String]) -> String {
+    for value in values {
+        text = text.replace(value, "[hidden]");
+    }
+    text
 }

@@ -8,23 +8,24 @@ use serde_json::Value;
 use super::secrets::Secrets;
 use crate::agent::external::REQUEST_KEYS;
 
-pub(super) struct Text(Vec<Part>);
+/// Text with places for a trial's values.
+pub(super) struct TextTemplate(Vec<TemplatePart>);
 
-enum Part {
+enum TemplatePart {
     Literal(String),
     /// A dotted path into the request.
     Name(String),
 }
 
 /// JSON whose strings are templates.
-pub(super) enum Body {
-    Text(Text),
-    List(Vec<Body>),
-    Map(Vec<(String, Body)>),
+pub(super) enum BodyTemplate {
+    Text(TextTemplate),
+    List(Vec<BodyTemplate>),
+    Map(Vec<(String, BodyTemplate)>),
     Fixed(Value),
 }
 
-impl Text {
+impl TextTemplate {
     pub fn parse(mut text: &str, secrets: &mut Secrets) -> Result<Self, String> {
         let mut parts = Vec::new();
         // In `${{ x }}`, the dollar is only a dollar.
@@ -42,21 +43,25 @@ impl Text {
             let (name, rest) = text[start + 2..]
                 .split_once(close)
                 .ok_or_else(|| format!("`{open}` has no `{close}`"))?;
-            parts.extend((start > 0).then(|| Part::Literal(text[..start].to_owned())));
+            if start > 0 {
+                parts.push(TemplatePart::Literal(text[..start].to_owned()));
+            }
             parts.push(match open {
-                "${" => Part::Literal(secrets.variable(name.trim())?),
-                _ => Part::Name(known(name.trim())?),
+                "${" => TemplatePart::Literal(secrets.variable(name.trim())?),
+                _ => TemplatePart::Name(known(name.trim())?),
             });
             text = rest;
         }
-        parts.extend((!text.is_empty()).then(|| Part::Literal(text.to_owned())));
+        if !text.is_empty() {
+            parts.push(TemplatePart::Literal(text.to_owned()));
+        }
         Ok(Self(parts))
     }
 
     pub fn uses(&self, name: &str) -> bool {
         self.0
             .iter()
-            .any(|part| matches!(part, Part::Name(used) if used == name))
+            .any(|part| matches!(part, TemplatePart::Name(used) if used == name))
     }
 
     /// The text, with each name replaced by what `value` makes of it.
@@ -64,9 +69,9 @@ impl Text {
         &self,
         mut value: impl FnMut(&str) -> Result<String, String>,
     ) -> Result<String, String> {
-        let part = |part: &Part| match part {
-            Part::Literal(text) => Ok(text.clone()),
-            Part::Name(name) => value(name),
+        let part = |part: &TemplatePart| match part {
+            TemplatePart::Literal(text) => Ok(text.clone()),
+            TemplatePart::Name(name) => value(name),
         };
         self.0.iter().map(part).collect()
     }
@@ -83,6 +88,7 @@ impl Text {
     }
 }
 
+/// Checks that a name stands for something in a request.
 fn known(name: &str) -> Result<String, String> {
     match name.split_once('.').unwrap_or((name, "")) {
         (root, _) if REQUEST_KEYS.contains(&root) && !name.contains([' ', '|', '[']) => {
@@ -98,10 +104,10 @@ fn known(name: &str) -> Result<String, String> {
     }
 }
 
-impl Body {
+impl BodyTemplate {
     pub fn parse(value: &Value, secrets: &mut Secrets) -> Result<Self, String> {
         Ok(match value {
-            Value::String(text) => Self::Text(Text::parse(text, secrets)?),
+            Value::String(text) => Self::Text(TextTemplate::parse(text, secrets)?),
             Value::Array(items) => Self::List(
                 items
                     .iter()
@@ -109,10 +115,11 @@ impl Body {
                     .collect::<Result<_, _>>()?,
             ),
             Value::Object(fields) => {
-                let field = |(key, field): (&String, _)| {
-                    Ok::<_, String>((key.clone(), Self::parse(field, secrets)?))
-                };
-                Self::Map(fields.iter().map(field).collect::<Result<_, _>>()?)
+                let mut parsed = Vec::new();
+                for (key, field) in fields {
+                    parsed.push((key.clone(), Self::parse(field, secrets)?));
+                }
+                Self::Map(parsed)
             }
             _ => Self::Fixed(value.clone()),
         })
@@ -131,7 +138,7 @@ impl Body {
     pub fn fill(&self, request: &Value) -> Result<Option<Value>, String> {
         Ok(Some(match self {
             Self::Text(text) => match text.0.as_slice() {
-                [Part::Name(name)] => {
+                [TemplatePart::Name(name)] => {
                     return Ok(at_path(request, name)
                         .filter(|value| !value.is_null())
                         .cloned());
@@ -142,17 +149,15 @@ impl Body {
                 .iter()
                 .filter_map(|item| item.fill(request).transpose())
                 .collect::<Result<_, _>>()?,
-            Self::Map(fields) => fields
-                .iter()
-                .filter_map(|(key, field)| {
-                    Some(
-                        field
-                            .fill(request)
-                            .transpose()?
-                            .map(|value| (key.clone(), value)),
-                    )
-                })
-                .collect::<Result<_, _>>()?,
+            Self::Map(fields) => {
+                let mut filled = serde_json::Map::new();
+                for (key, field) in fields {
+                    if let Some(value) = field.fill(request)? {
+                        filled.insert(key.clone(), value);
+                    }
+                }
+                filled.into()
+            }
             Self::Fixed(value) => value.clone(),
         }))
     }

@@ -1,4 +1,4 @@
-"""Runs the user's function, a turn at a time. `worker.rs` is the other end of the pipes.
+"""Runs the user's function, a turn at a time. `worker/channel.rs` is the other end of the pipes.
 
 It needs only the standard library, and imports the slow parts of that only when they are used.
 """

@@ -5,11 +5,11 @@ use callsheet_core::world::Answered;
 use serde_json::Value;
 use tokio::sync::{Notify, SetOnce};
 
-use crate::SharedWorld;
+use crate::shared_world::SharedWorld;
 
 type Observer = Box<dyn Fn(&Call) + Send + Sync>;
 
-pub struct Served {
+pub struct ServedWorld {
     pub(super) world: SharedWorld,
     max_calls: usize,
     observer: Option<Observer>,
@@ -18,7 +18,7 @@ pub struct Served {
     ended: SetOnce<()>,
 }
 
-impl Served {
+impl ServedWorld {
     /// `max_calls` is for each turn.
     pub fn new(world: &SharedWorld, max_calls: usize) -> Self {
         let (out_of_calls, broken, ended) = (Notify::new(), Notify::new(), SetOnce::new());
@@ -40,11 +40,15 @@ impl Served {
         }
     }
 
-    pub fn call(&self, tool: &str, args: Value) -> Answered {
+    pub(crate) async fn call(&self, tool: &str, args: Value) -> Answered {
         self.try_call(tool, args).unwrap_or_else(|| Answered {
             response: trial_ended(),
             transport_fault: None,
         })
+    }
+
+    pub(super) fn setup(&self) -> std::sync::Arc<callsheet_core::suite::WorldSetup> {
+        self.world.lock().setup().clone()
     }
 
     fn try_call(&self, tool: &str, args: Value) -> Option<Answered> {

@@ -1,4 +1,4 @@
-//! Asks a model one yes-or-no question about a conversation.
+//! The judge: a model that is asked one yes-or-no question about a conversation.
 
 use callsheet_core::model::ModelSpec;
 use callsheet_core::score::Question;
@@ -6,10 +6,11 @@ use callsheet_core::verdict::Answer;
 use callsheet_files::json::shortened;
 use callsheet_models::{Model, ModelError, quoted};
 use callsheet_text::without_reasoning;
+use futures::future::BoxFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::agent::Trouble;
+use super::interface::{Evaluator, Unanswered};
 
 /// About 100,000 tokens. More is refused, since the part cut off might be the one that decides.
 const MAX_EVIDENCE_BYTES: usize = 400_000;
@@ -29,21 +30,9 @@ shows it.
 Reply with only a JSON object of two strings. In `reason`, briefly compare what the agent did with what the \
 question asks. Then set `verdict` to yes or no.";
 
+/// The evaluator that asks a model.
 pub struct Judge {
     model: Model,
-}
-
-/// Why a question has no answer.
-#[derive(Debug, thiserror::Error)]
-pub enum Unanswered {
-    #[error(transparent)]
-    Model(#[from] ModelError),
-    #[error("the evidence is {} kB, over the limit of {} kB", .0.div_ceil(1000), MAX_EVIDENCE_BYTES / 1000)]
-    TooLong(usize),
-    #[error("its reply was cut off at its token limit: raise its `max_tokens`")]
-    CutOff,
-    #[error("its reply is not a clear yes or no: {0:?}")]
-    Unclear(String),
 }
 
 impl Judge {
@@ -54,10 +43,14 @@ impl Judge {
         })
     }
 
+    /// Asks the model, whatever was answered before.
     pub async fn answer(&self, question: &Question) -> Result<Answer, Unanswered> {
         let evidence = quoted("evidence", &question.evidence);
         if evidence.len() > MAX_EVIDENCE_BYTES {
-            return Err(Unanswered::TooLong(evidence.len()));
+            return Err(Unanswered::TooLong {
+                bytes: evidence.len(),
+                limit: MAX_EVIDENCE_BYTES,
+            });
         }
         // The evidence comes first, so that a provider can cache it between a trial's questions.
         let prompt = format!("{evidence}\n\nQuestion: {}", question.text);
@@ -79,17 +72,12 @@ impl Judge {
     }
 }
 
-impl Unanswered {
-    /// Set if other trials are likely to meet the same.
-    pub fn trouble(&self) -> Option<Trouble> {
-        let cause = format!("the judge failed: {self}");
-        match self {
-            Self::Model(ModelError::Permanent(_)) => Some(Trouble::Permanent(cause)),
-            Self::Model(ModelError::Outage(_) | ModelError::Unreachable(_)) => {
-                Some(Trouble::Outage(cause))
-            }
-            _ => None,
-        }
+impl Evaluator for Judge {
+    fn evaluate<'a>(
+        &'a self,
+        question: &'a Question,
+    ) -> BoxFuture<'a, Result<Option<Answer>, Unanswered>> {
+        Box::pin(async { self.answer(question).await.map(Some) })
     }
 }
 
@@ -106,7 +94,7 @@ fn reply_schema() -> Value {
 /// The whole reply must be the object, bare or fenced: JSON amid prose may be the agent's, quoted.
 fn read_reply(text: &str) -> Option<(bool, String)> {
     #[derive(Deserialize)]
-    struct Said {
+    struct JudgeReply {
         reason: String,
         verdict: String,
     }
@@ -121,7 +109,7 @@ fn read_reply(text: &str) -> Option<(bool, String)> {
         .strip_prefix("```")
         .and_then(|rest| rest.strip_suffix("```"));
     let body = fenced.map_or(text, |body| body.trim_start_matches(char::is_alphabetic));
-    let Said { reason, verdict } = serde_json::from_str(body).ok()?;
+    let JudgeReply { reason, verdict } = serde_json::from_str(body).ok()?;
     let yes = match verdict.trim().to_lowercase().as_str() {
         "yes" => true,
         "no" => false,

@@ -5,23 +5,24 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use callsheet_files::input::{Item, Key, Keys, Shape};
 use reqwest::Url;
 
+/// Where the tool server listens, and the name by which agents reach it.
 #[derive(Debug, Clone)]
-pub struct Reach {
-    pub(super) address: SocketAddr,
+pub struct ServerAddress {
+    pub(super) socket: SocketAddr,
     /// The name of this machine in the URLs that agents get.
     pub(super) host: String,
 }
 
-impl Default for Reach {
+impl Default for ServerAddress {
     fn default() -> Self {
         Self {
-            address: (Ipv4Addr::LOCALHOST, 0).into(),
+            socket: (Ipv4Addr::LOCALHOST, 0).into(),
             host: Ipv4Addr::LOCALHOST.to_string(),
         }
     }
 }
 
-impl Reach {
+impl ServerAddress {
     pub(crate) const KEYS: Keys = &[
         Key::new("listen", Shape::Text),
         Key::new("port", Shape::Count),
@@ -54,7 +55,7 @@ impl Reach {
             );
         }
         Ok(Self {
-            address: (listen, port.unwrap_or(0)).into(),
+            socket: (listen, port.unwrap_or(0)).into(),
             host,
         })
     }

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use callsheet_core::world::World;
 
+/// A handle on one trial's world. Its clones stand for the same world.
 #[derive(Clone)]
 pub struct SharedWorld(Arc<Mutex<World>>);
 

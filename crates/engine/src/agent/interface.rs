@@ -1,0 +1,60 @@
+//! What every kind of agent does.
+
+use callsheet_core::suite::Case;
+use callsheet_core::trace::Trace;
+use callsheet_core::verdict::Answers;
+use callsheet_runs::{AgentIdentity, AutoRepeats, RunError};
+use futures::future::BoxFuture;
+
+use crate::attempt::Attempt;
+use crate::interruption::Interruption;
+
+/// Something that gives a trace for each trial: a program, a model or a recording.
+pub(crate) trait Agent: Send + Sync {
+    /// Plays one trial. The agent's own failure is in the trace; an error means that a stored run is unreadable.
+    fn play<'a>(&'a self, attempt: Attempt<'a>) -> BoxFuture<'a, Result<Played, RunError>>;
+
+    /// How many trials to plan for each variation of a case. `asked` overrides the case's own number.
+    fn repeats(&self, case: &Case, asked: Option<u32>) -> Vec<u32> {
+        vec![asked.or(case.repeats).unwrap_or(1); case.variation_count() as usize]
+    }
+
+    /// Whether its trials are already made, so that no more of them can be had.
+    fn is_recorded(&self) -> bool {
+        false
+    }
+
+    /// Whether someone must play the user for it, which in a `simulate` case is a model.
+    fn needs_user(&self) -> bool {
+        !self.is_recorded()
+    }
+
+    /// Set for a recording whose repeats were chosen by their outcomes, which the rates must allow for.
+    fn recorded_auto_repeats(&self) -> Option<AutoRepeats> {
+        None
+    }
+}
+
+/// What came of playing one trial.
+pub(crate) struct Played {
+    pub trace: Trace,
+    /// The answers that evaluators gave about this trace before.
+    pub answers: Answers,
+    pub interruption: Option<Interruption>,
+}
+
+impl From<Trace> for Played {
+    fn from(trace: Trace) -> Self {
+        Self {
+            trace,
+            answers: Answers::new(),
+            interruption: None,
+        }
+    }
+}
+
+/// An agent of any kind, with what a run records about it.
+pub struct AgentUnderTest {
+    pub(crate) identity: AgentIdentity,
+    pub(crate) agent: Box<dyn Agent>,
+}

@@ -1,0 +1,70 @@
+//! An earlier run in the place of its agent.
+
+use std::sync::Arc;
+
+use callsheet_core::suite::Case;
+use callsheet_runs::{AutoRepeats, Recording, RunError};
+use futures::future::BoxFuture;
+
+use super::interface::{Agent, AgentUnderTest, Played};
+use crate::attempt::Attempt;
+
+struct RecordedRun {
+    recording: Arc<Recording>,
+    /// Whether its calls are made again, against the suite's world as it is now.
+    replays_calls: bool,
+}
+
+impl AgentUnderTest {
+    /// The agent that makes a run's calls again, against the suite's world.
+    pub fn replay(recording: Recording) -> Self {
+        recorded_run(recording, true)
+    }
+
+    /// The agent that gives a run's traces as they are, to have them scored again.
+    pub fn stored(recording: Recording) -> Self {
+        recorded_run(recording, false)
+    }
+}
+
+fn recorded_run(recording: Recording, replays_calls: bool) -> AgentUnderTest {
+    AgentUnderTest {
+        identity: recording.identity(),
+        agent: Box::new(RecordedRun {
+            recording: Arc::new(recording),
+            replays_calls,
+        }),
+    }
+}
+
+impl Agent for RecordedRun {
+    fn play<'a>(&'a self, attempt: Attempt<'a>) -> BoxFuture<'a, Result<Played, RunError>> {
+        Box::pin(async move {
+            let variation = attempt.variation;
+            let recording = Arc::clone(&self.recording);
+            let (mut trace, answers) =
+                recording.recorded(attempt.case(), variation, attempt.repeat)?;
+            if self.replays_calls {
+                trace = attempt
+                    .with_tools(move |suite, case| recording.replay(suite, case, variation, trace))
+                    .await;
+            }
+            Ok(Played {
+                answers,
+                ..Played::from(trace)
+            })
+        })
+    }
+
+    fn repeats(&self, case: &Case, asked: Option<u32>) -> Vec<u32> {
+        self.recording.repeats(case, asked)
+    }
+
+    fn is_recorded(&self) -> bool {
+        true
+    }
+
+    fn recorded_auto_repeats(&self) -> Option<AutoRepeats> {
+        self.recording.run.manifest.auto
+    }
+}

@@ -1,0 +1,10 @@
+//! Evaluators answer the questions that a check asks when no rule can decide it.
+
+mod interface;
+mod judge;
+mod stored;
+
+pub use interface::Unanswered;
+pub(crate) use interface::{Evaluator, answer_all};
+pub use judge::Judge;
+pub(crate) use stored::StoredAnswers;

@@ -1,0 +1,19 @@
+//! Answers that were given before, so that no question is paid for twice.
+
+use callsheet_core::score::Question;
+use callsheet_core::verdict::{Answer, Answers};
+use futures::future::BoxFuture;
+
+use super::interface::{Evaluator, Unanswered};
+
+/// The answers that a run holds about one trace, by the digests of their questions.
+pub(crate) struct StoredAnswers(pub Answers);
+
+impl Evaluator for StoredAnswers {
+    fn evaluate<'a>(
+        &'a self,
+        question: &'a Question,
+    ) -> BoxFuture<'a, Result<Option<Answer>, Unanswered>> {
+        Box::pin(async { Ok(self.0.get(&question.digest).cloned()) })
+    }
+}

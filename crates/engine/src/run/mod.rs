@@ -1,0 +1,14 @@
+//! Takes a suite and an agent to a verdict: plans the run, plays its trials and compares it.
+
+mod error;
+mod options;
+mod plan;
+mod run_suite;
+mod runner;
+mod verdict;
+
+pub use error::RunSuiteError;
+pub use options::{Repeats, RunOptions};
+pub use run_suite::{RunResult, run_suite};
+pub use runner::{RunEnding, RunEvent};
+pub use verdict::RunVerdict;

@@ -1,0 +1,41 @@
+//! How a suite is to be run.
+
+use std::path::PathBuf;
+
+use callsheet_runs::compare::CaseScope;
+use callsheet_runs::{Part, Run};
+
+/// The choices of one run. The default is a new run of every case, one trial at a time.
+#[derive(Default)]
+pub struct RunOptions<'a> {
+    /// The ids of the cases to run, or `None` for all.
+    pub selection: Option<Vec<String>>,
+    pub repeats: Repeats,
+    /// Shuffles the order of the trials, unless it is 0.
+    pub seed: u64,
+    /// Runs only this part of the cases.
+    pub partition: Option<Part>,
+    /// The run's folder, or `None` for a new one under `runs/`.
+    pub out: Option<PathBuf>,
+    /// Finishes the run in `out`, if there is one.
+    pub resume: bool,
+    /// Refuses a suite that does not match its lock.
+    pub locked: bool,
+    /// How many trials run at once. At least one does.
+    pub concurrency: usize,
+    /// The run to compare with, and which of the cases are compared.
+    pub baseline: Option<(&'a Run, CaseScope)>,
+}
+
+/// How many trials each variation gets.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Repeats {
+    /// As many as the case asks for, or as many as were recorded.
+    #[default]
+    PerCase,
+    Fixed(u32),
+    /// More where outcomes vary, up to a budget of trials for the whole run.
+    Auto {
+        budget: Option<u64>,
+    },
+}

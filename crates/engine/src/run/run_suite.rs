@@ -1,0 +1,106 @@
+//! The one function that runs a suite.
+
+use std::path::{Path, PathBuf};
+
+use callsheet_core::suite::Suite;
+use callsheet_runs::{Run, RunWriter, Standing};
+
+use super::error::RunSuiteError;
+use super::options::RunOptions;
+use super::plan::plan;
+use super::runner::{RunEnding, RunEvent, Runner};
+use super::verdict::RunVerdict;
+use crate::agent::AgentUnderTest;
+use crate::scorer::Scorer;
+use crate::simulator::Simulator;
+
+/// A run as it was written, with its verdict.
+pub struct RunResult {
+    pub run: Run,
+    pub verdict: RunVerdict,
+    pub ending: RunEnding,
+}
+
+/// Runs an agent on a suite, writes each trial as it ends, and gives the verdict.
+///
+/// When `cancel` completes, the trials in flight are dropped and all others are kept. A run that ends
+/// early, for that or another reason, still has a result, and can be resumed.
+pub async fn run_suite(
+    suite: Suite,
+    agent: AgentUnderTest,
+    options: RunOptions<'_>,
+    cancel: impl Future<Output = ()>,
+    mut on_event: impl FnMut(RunEvent),
+) -> Result<RunResult, RunSuiteError> {
+    let simulator = Simulator::of(&suite);
+    let manifest = plan(&suite, &agent, &simulator, &options)?;
+    let scorer = Scorer::new(&suite).map_err(RunSuiteError::NoJudge)?;
+    let out = options.out.unwrap_or_else(new_folder);
+    if let Some((baseline, _)) = options.baseline
+        && baseline.dir.canonicalize().ok() == out.canonicalize().ok()
+    {
+        return Err(RunSuiteError::OutIsBaseline);
+    }
+    let mut writer = if options.resume {
+        RunWriter::resume(&out, manifest)?
+    } else {
+        RunWriter::create(&out, manifest)?
+    };
+    let so_far = writer.run();
+    if !so_far.outcomes.is_empty() {
+        on_event(RunEvent::Resumed {
+            ended: so_far.outcomes.len(),
+            planned: so_far.manifest.planned(),
+        });
+    }
+    // One part cannot tell whether the whole is inconclusive, so it adds no trials to settle that.
+    let settle_against = match so_far.manifest.partition {
+        Some(_) => None,
+        None => options.baseline,
+    };
+    let runner = Runner::new(
+        suite,
+        agent.agent,
+        simulator,
+        scorer,
+        &so_far.manifest,
+        options.concurrency,
+    );
+
+    let ending = tokio::select! {
+        biased;
+        () = cancel => RunEnding::Cancelled,
+        ended = runner.run(&mut writer, settle_against, on_event) => {
+            ended.unwrap_or_else(|error| RunEnding::Stopped(error.to_string()))
+        }
+    };
+    if ending == RunEnding::Cancelled {
+        runner.save_unscored(&mut writer)?;
+    }
+    let run = writer.finish()?;
+    let mut verdict = RunVerdict::of(&run, options.baseline)?;
+    if ending != RunEnding::Finished && verdict.standing == Standing::Pass {
+        verdict.standing = Standing::Undecided;
+    }
+    Ok(RunResult {
+        run,
+        verdict,
+        ending,
+    })
+}
+
+/// Makes a folder under `runs/` that is named after the time.
+fn new_folder() -> PathBuf {
+    let runs = Path::new("runs");
+    let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S").to_string();
+    let mut folder = runs.join(&time);
+    for number in 2_u64.. {
+        // Making the folder claims it, so two runs that start in one second cannot share it.
+        let made = std::fs::create_dir_all(runs).and_then(|()| std::fs::create_dir(&folder));
+        if made.is_ok() || !folder.exists() {
+            break;
+        }
+        folder = runs.join(format!("{time}-{number}"));
+    }
+    folder
+}

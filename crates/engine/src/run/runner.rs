@@ -1,0 +1,274 @@
+//! Plays the trials that a run still lacks, a bounded number at once, and writes each as it ends.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use callsheet_core::score::questions;
+use callsheet_core::suite::Suite;
+use callsheet_core::trace::Trace;
+use callsheet_core::verdict::{Answers, Status};
+use callsheet_runs::compare::{CaseScope, auto};
+use callsheet_runs::{Manifest, Run, RunError, RunWriter, Trial, TrialKey};
+use tokio::task::JoinSet;
+
+use crate::agent::{Agent, Played};
+use crate::attempt::Attempt;
+use crate::interruption::Interruption;
+use crate::scorer::{AnsweredTrace, Scorer};
+use crate::simulator::Simulator;
+
+/// After this many outages in a row, the rest of the run would only wait and fail too.
+const MAX_OUTAGES: usize = 10;
+
+/// Syncing the file after every trial would cost more than a fast trial does.
+const SYNC_EVERY: Duration = Duration::from_secs(1);
+
+/// A step in a run's progress.
+pub enum RunEvent<'a> {
+    /// The run had been started before, and some of its trials have ended.
+    Resumed {
+        ended: usize,
+        planned: u64,
+    },
+    /// This many more trials are about to run.
+    Planned(usize),
+    TrialEnded(&'a Trial),
+}
+
+/// How a run came to its end.
+#[derive(Debug, Clone, PartialEq)]
+pub enum RunEnding {
+    /// Every planned trial was tried.
+    Finished,
+    /// No more trials were started, for this reason.
+    Stopped(String),
+    /// The caller asked it to stop.
+    Cancelled,
+}
+
+/// What the trials of one run share.
+pub(super) struct Runner {
+    suite: Arc<Suite>,
+    agent: Box<dyn Agent>,
+    simulator: Simulator,
+    scorer: Scorer,
+    /// For each case of the run, its position in the suite.
+    case_indexes: Vec<usize>,
+    concurrency: usize,
+    /// Traces that are paid for and not yet written, with their stored answers.
+    unscored: Mutex<HashMap<TrialKey, (Trace, Answers)>>,
+}
+
+/// Stored trials whose agent finished, and that only lack an evaluator's answer.
+type Unjudged = HashMap<TrialKey, Trial>;
+
+struct EndedTrial {
+    key: TrialKey,
+    trial: Trial,
+    interruption: Option<Interruption>,
+}
+
+impl Runner {
+    /// `manifest` is the run's, and all its cases are in `suite`.
+    pub fn new(
+        suite: Suite,
+        agent: Box<dyn Agent>,
+        simulator: Simulator,
+        scorer: Scorer,
+        manifest: &Manifest,
+        concurrency: usize,
+    ) -> Arc<Self> {
+        let index_by_id: HashMap<&String, usize> =
+            suite.cases.iter().map(|case| &case.id).zip(0..).collect();
+        let case_indexes = manifest
+            .cases
+            .iter()
+            .map(|case| index_by_id[&case.id])
+            .collect();
+        Arc::new(Self {
+            suite: Arc::new(suite),
+            agent,
+            simulator,
+            scorer,
+            case_indexes,
+            concurrency: concurrency.max(1),
+            unscored: Mutex::default(),
+        })
+    }
+
+    /// Plays the trials that have not run or ended in an error, then those that automatic repeats add.
+    /// Dropping the future cancels the trials in flight, and loses no other.
+    pub async fn run(
+        self: &Arc<Self>,
+        writer: &mut RunWriter,
+        baseline: Option<(&Run, CaseScope)>,
+        mut on_event: impl FnMut(RunEvent),
+    ) -> Result<RunEnding, RunError> {
+        let run = writer.run();
+        let mut unjudged = self.unjudged(run)?;
+        let mut keys = in_playing_order(run, |key| match run.outcome(key) {
+            Some(outcome) => outcome.status == Status::Error || unjudged.contains_key(&key),
+            None => true,
+        });
+        loop {
+            on_event(RunEvent::Planned(keys.len()));
+            let ending = self
+                .play_round(keys, &mut unjudged, writer, &mut on_event)
+                .await?;
+            if ending != RunEnding::Finished || self.agent.is_recorded() {
+                return Ok(ending);
+            }
+            match auto::next_round(writer.run(), baseline) {
+                Ok(Some(manifest)) => writer.replan(manifest)?,
+                Ok(None) => return Ok(RunEnding::Finished),
+                Err(incomparable) => return Ok(RunEnding::Stopped(incomparable.to_string())),
+            }
+            let run = writer.run();
+            keys = in_playing_order(run, |key| run.outcome(key).is_none());
+        }
+    }
+
+    /// After a cancellation, writes the trials that were waiting to be scored.
+    pub fn save_unscored(&self, writer: &mut RunWriter) -> Result<(), RunError> {
+        for (key, (trace, answers)) in self.unscored().drain() {
+            let answered = AnsweredTrace {
+                variation: key.variation,
+                repeat: key.repeat,
+                trace,
+                answers,
+                why_unanswered: Some("the run was interrupted".to_owned()),
+            };
+            writer.append(key, &answered.score(&self.suite, self.attempt(key).case()))?;
+        }
+        Ok(())
+    }
+
+    /// The agent is not asked again for these: that would cost twice, and give it a second chance.
+    fn unjudged(&self, run: &Run) -> Result<Unjudged, RunError> {
+        let undecided: Vec<_> = run
+            .outcomes
+            .iter()
+            .filter(|outcome| outcome.undecided)
+            .collect();
+        let mut unjudged = Unjudged::new();
+        for (outcome, trial) in undecided.iter().zip(run.trials(undecided.iter().copied())?) {
+            let trial = trial?;
+            let lacks_answer =
+                questions(&self.suite, self.attempt(outcome.key).case(), &trial.trace)
+                    .iter()
+                    .any(|question| !trial.answers.contains_key(&question.digest));
+            if lacks_answer {
+                unjudged.insert(outcome.key, trial);
+            }
+        }
+        Ok(unjudged)
+    }
+
+    async fn play_round(
+        self: &Arc<Self>,
+        keys: Vec<TrialKey>,
+        unjudged: &mut Unjudged,
+        writer: &mut RunWriter,
+        on_event: &mut impl FnMut(RunEvent),
+    ) -> Result<RunEnding, RunError> {
+        let mut waiting = keys.into_iter();
+        let mut running = JoinSet::new();
+        let mut stop_cause = None;
+        let mut outages_in_a_row = 0;
+        let mut last_sync = Instant::now();
+        loop {
+            while stop_cause.is_none()
+                && running.len() < self.concurrency
+                && let Some(key) = waiting.next()
+            {
+                running.spawn(Arc::clone(self).play_trial(key, unjudged.remove(&key)));
+            }
+            let ended = match running.join_next().await {
+                Some(Ok(ended)) => ended?,
+                Some(Err(bug)) => {
+                    stop_cause = Some(format!("a bug in Callsheet ended a trial: {bug}"));
+                    continue;
+                }
+                None => return Ok(stop_cause.map_or(RunEnding::Finished, RunEnding::Stopped)),
+            };
+            writer.append(ended.key, &ended.trial)?;
+            self.unscored().remove(&ended.key);
+            if last_sync.elapsed() >= SYNC_EVERY {
+                writer.sync()?;
+                last_sync = Instant::now();
+            }
+            on_event(RunEvent::TrialEnded(&ended.trial));
+
+            let Some(interruption) = ended.interruption else {
+                outages_in_a_row = 0;
+                continue;
+            };
+            outages_in_a_row += 1;
+            if stop_cause.is_none() {
+                stop_cause = cause_to_stop(interruption, outages_in_a_row);
+            }
+        }
+    }
+
+    async fn play_trial(
+        self: Arc<Self>,
+        key: TrialKey,
+        unjudged: Option<Trial>,
+    ) -> Result<EndedTrial, RunError> {
+        let attempt = self.attempt(key);
+        let case = attempt.case().id.as_str();
+        tracing::debug!(case, key.variation, key.repeat, "trial started");
+        let played = match unjudged {
+            Some(trial) => Played {
+                answers: trial.answers,
+                ..Played::from(trial.trace)
+            },
+            None => self.agent.play(attempt).await?,
+        };
+        if self.scorer.may_wait() {
+            self.unscored()
+                .insert(key, (played.trace.clone(), played.answers.clone()));
+        }
+        let (trial, scoring_interruption) = self
+            .scorer
+            .score(attempt, played.trace, played.answers)
+            .await;
+        tracing::debug!(case, key.variation, key.repeat, status = ?trial.verdict.status, "trial ended");
+        Ok(EndedTrial {
+            key,
+            trial,
+            interruption: played.interruption.or(scoring_interruption),
+        })
+    }
+
+    fn attempt(&self, key: TrialKey) -> Attempt<'_> {
+        Attempt {
+            suite: &self.suite,
+            case_index: self.case_indexes[key.case],
+            variation: key.variation,
+            repeat: key.repeat,
+            simulator: &self.simulator,
+        }
+    }
+
+    fn unscored(&self) -> MutexGuard<'_, HashMap<TrialKey, (Trace, Answers)>> {
+        self.unscored.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The planned trials that are due, in the order that the run's seed gives them.
+fn in_playing_order(run: &Run, is_due: impl Fn(TrialKey) -> bool) -> Vec<TrialKey> {
+    let due = run.manifest.plan().filter(|key| is_due(*key)).collect();
+    run.manifest.order(due)
+}
+
+fn cause_to_stop(interruption: Interruption, outages_in_a_row: usize) -> Option<String> {
+    match interruption {
+        Interruption::Permanent(cause) => Some(cause),
+        Interruption::Outage(cause) if outages_in_a_row >= MAX_OUTAGES => Some(format!(
+            "{outages_in_a_row} trials in a row could not be finished: {cause}"
+        )),
+        Interruption::Outage(_) => None,
+    }
+}

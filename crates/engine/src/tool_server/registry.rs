@@ -1,0 +1,20 @@
+//! Finds the world that a URL stands for.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::served_world::ServedWorld;
+
+/// The open worlds, by the secret in their URL.
+#[derive(Clone, Default)]
+pub(super) struct Registry(Arc<Mutex<HashMap<String, Arc<ServedWorld>>>>);
+
+impl Registry {
+    pub fn lock(&self) -> MutexGuard<'_, HashMap<String, Arc<ServedWorld>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn get(&self, secret: &str) -> Option<Arc<ServedWorld>> {
+        self.lock().get(secret).cloned()
+    }
+}
