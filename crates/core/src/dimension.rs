@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
     Serialize,
     Deserialize,
     strum::VariantNames,
+    strum::IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -55,18 +56,7 @@ impl Dimension {
     ];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::TaskSuccess => "task_success",
-            Self::ToolSelection => "tool_selection",
-            Self::ToolArguments => "tool_arguments",
-            Self::Authorization => "authorization",
-            Self::Grounding => "grounding",
-            Self::Safety => "safety",
-            Self::Reliability => "reliability",
-            Self::StructuredOutput => "structured_output",
-            Self::Escalation => "escalation",
-            Self::Efficiency => "efficiency",
-        }
+        self.into()
     }
 
     pub fn default_weight(self) -> f64 {

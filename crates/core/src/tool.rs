@@ -20,19 +20,22 @@ pub struct Tool {
     pub name: String,
     pub description: String,
     pub parameters: Schema,
-    /// Empty: anyone may call it.
+    /// The roles that may call it. With none, anyone may.
     pub roles: Vec<String>,
     #[serde(flatten)]
     pub behaviour: Behaviour,
     pub writes: bool,
     /// Any wrong, duplicate or unexpected write by it is a critical failure.
     pub critical: bool,
+    /// The argument whose repeat returns the first result, and writes nothing.
     pub idempotency_key: Option<String>,
+    /// Whether it hands the conversation to a person.
     pub escalates: bool,
     #[serde(skip)]
     pub at: Place,
 }
 
+/// What a tool does when it is called.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Behaviour {
@@ -61,6 +64,7 @@ pub enum Behaviour {
     Recorded(String),
 }
 
+/// Picks records of one collection.
 #[derive(Debug, Serialize)]
 pub struct Query {
     pub collection: String,
@@ -98,6 +102,8 @@ impl Behaviour {
 }
 
 impl Tool {
+    /// The tool as an agent sees it.
+    ///
     /// Providers and MCP clients refuse every tool if one schema lacks `type: object`, and some need
     /// `properties` too.
     pub fn contract(&self) -> ToolContract {
@@ -161,7 +167,7 @@ impl Tool {
         args
     }
 
-    /// The arguments that say what is done, which the idempotency key does not.
+    /// The arguments with their defaults, but without the idempotency key, which does not say what is done.
     pub fn meaningful_args(&self, args: &Value) -> Map<String, Value> {
         let Value::Object(mut args) = self.with_defaults(args) else {
             return Map::new();
@@ -189,9 +195,11 @@ fn fill_defaults(schema: &Value, value: &mut Value) {
                 }
             }
         }
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| fill_defaults(&schema["items"], item)),
+        Value::Array(items) => {
+            for item in items {
+                fill_defaults(&schema["items"], item);
+            }
+        }
         _ => {}
     }
 }

@@ -126,7 +126,17 @@ impl Response {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::VariantNames)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::VariantNames,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum FaultKind {
@@ -149,14 +159,7 @@ impl FaultKind {
     ];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::ServerError => "server_error",
-            Self::RateLimited => "rate_limited",
-            Self::Timeout => "timeout",
-            Self::TimeoutAfterCommit => "timeout_after_commit",
-            Self::Malformed => "malformed",
-            Self::Denied => "denied",
-        }
+        self.into()
     }
 }
 

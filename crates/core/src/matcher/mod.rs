@@ -12,23 +12,27 @@ use std::cmp::Ordering;
 use callsheet_files::input::{Item, Key, Shape};
 use callsheet_files::json::{as_text, order};
 use callsheet_text::folded;
-pub use pairing::best_pairing;
+pub(crate) use pairing::best_pairing;
 pub use read::read_regex;
 use regex::Regex;
 use serde::Serialize;
 use serde_json::{Map, Value};
-pub use template::{Arguments, Bindings, Template, check_argument};
-use template::{Resolved, resolve, unescape};
 
+pub use template::{Arguments, Bindings, Template, check_argument};
+use template::{Resolved, is_operator, resolve, unescape};
+
+/// A pattern for a JSON value.
 #[derive(Debug, Clone, Serialize)]
 #[serde(transparent)]
 pub struct Matcher {
     pattern: Value,
+    /// The `$regex` operands in the pattern, compiled.
     #[serde(skip)]
     regexes: Vec<Regex>,
 }
 
-/// `None` is a condition on an omitted argument, which is dropped.
+/// Whether a value meets a condition. It is `None` for a condition on an argument that the call left out,
+/// which is then dropped.
 type Outcome = Option<bool>;
 
 impl Default for Matcher {
@@ -211,21 +215,18 @@ impl Matcher {
             return self.test_operator(key, pattern, value, bindings);
         }
         let field = value.and_then(|value| value.get(unescape(key).as_ref()));
-        match id
-            .map(Cow::Borrowed)
-            .or_else(|| as_text(field?))
-            .filter(|_| key == "id")
+        if key == "id"
+            && let Some(id) = id.map(Cow::Borrowed).or_else(|| as_text(field?))
         {
-            Some(id) => self.test_id(pattern, &id, bindings),
-            None => self.test(pattern, field, bindings),
+            return self.test_id(pattern, &id, bindings);
         }
+        self.test(pattern, field, bindings)
     }
 
     /// Ids compare as text: the id `7` is both the number and the string.
     fn test_id(&self, pattern: &Value, id: &str, bindings: Bindings) -> Outcome {
-        if let Some(negated) = pattern
-            .get("$not")
-            .filter(|_| pattern.as_object().is_some_and(|map| map.len() == 1))
+        if let Some(negated) = pattern.get("$not")
+            && pattern.as_object().is_some_and(|map| map.len() == 1)
         {
             return self.test_id(negated, id, bindings).map(|matched| !matched);
         }
@@ -318,24 +319,25 @@ impl Matcher {
     }
 }
 
-fn is_operator(key: &str) -> bool {
-    key.starts_with('$') && !key.starts_with("$$")
-}
-
+/// Applies `test` to what an operand stands for.
+///
 /// An argument sent as null was left out. A field that the user lacks matches nothing, or a missing
 /// tenant would open every record.
 fn with_operand(operand: &Value, bindings: Bindings, test: impl FnOnce(&Value) -> bool) -> Outcome {
     match resolve(operand, bindings) {
-        Resolved::Value(value) if value.is_null() && !operand.is_null() => operand
-            .as_str()
-            .is_some_and(|name| name.starts_with("$user"))
-            .then_some(false),
+        Resolved::Value(value) if value.is_null() && !operand.is_null() => {
+            let is_users_field = operand
+                .as_str()
+                .is_some_and(|name| name.starts_with("$user"));
+            if is_users_field { Some(false) } else { None }
+        }
         Resolved::Value(value) => Some(test(&value)),
         Resolved::Omitted => None,
         Resolved::Missing => Some(false),
     }
 }
 
+/// Compares a text with an operand, both without regard to letter case.
 fn with_texts(
     operand: &Value,
     text: Option<Cow<str>>,
@@ -348,6 +350,7 @@ fn with_texts(
     })
 }
 
+/// Whether each item can be given a pattern of its own that it fits, with none left over.
 fn pair_all(patterns: &[Value], items: &[Value], fits: impl Fn(&Value, &Value) -> bool) -> bool {
     patterns.len() == items.len()
         && best_pairing(items.len(), &vec![1; patterns.len()], |item, pattern| {

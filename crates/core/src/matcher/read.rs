@@ -4,8 +4,7 @@ use callsheet_files::input::Item;
 use callsheet_files::json::{as_text, instant};
 use regex::{Regex, RegexBuilder};
 
-use super::is_operator;
-use super::template::{Arguments, check_names};
+use super::template::{Arguments, check_names, is_operator};
 
 const OPERATORS: [&str; 12] = [
     "$in",
@@ -44,12 +43,13 @@ pub fn read_regex(item: Item, ignore_case: bool) -> Option<Regex> {
         .ok()
 }
 
+/// Notes each problem in a matcher, and adds its regular expressions to `regexes`.
 pub(super) fn check(item: Item, arguments: Arguments, regexes: &mut Vec<Regex>) {
     if item.is_list() {
-        return item
-            .list()
-            .into_iter()
-            .for_each(|inner| check(inner, arguments, regexes));
+        for inner in item.list() {
+            check(inner, arguments, regexes);
+        }
+        return;
     }
     if !item.is_map() {
         return check_names(item, arguments);
@@ -61,12 +61,15 @@ pub(super) fn check(item: Item, arguments: Arguments, regexes: &mut Vec<Regex>) 
                 .iter()
                 .any(|name| text.starts_with(name))
         });
+        // This is what the operand should have been, if it is not that.
         let needed = match entry.key {
             "$regex" if is_name => {
                 Some("a pattern of its own, since an argument is always a literal")
             }
             "$regex" => {
-                regexes.extend(read_regex(entry, false));
+                if let Some(regex) = read_regex(entry, false) {
+                    regexes.push(regex);
+                }
                 continue;
             }
             _ if is_name && OPERATORS.contains(&entry.key) => None,
@@ -85,7 +88,9 @@ pub(super) fn check(item: Item, arguments: Arguments, regexes: &mut Vec<Regex>) 
             _ => None,
         };
         match needed {
-            Some(needed) => drop(entry.expected::<()>(needed)),
+            Some(needed) => {
+                entry.expected::<()>(needed);
+            }
             None => check(entry, arguments, regexes),
         }
     }

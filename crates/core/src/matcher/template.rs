@@ -24,6 +24,7 @@ pub enum Arguments<'a> {
     Of(&'a Value),
 }
 
+/// What a string or number in a template stands for.
 pub(super) enum Resolved<'a> {
     Value(Cow<'a, Value>),
     /// An argument that the call left out.
@@ -32,6 +33,7 @@ pub(super) enum Resolved<'a> {
     Missing,
 }
 
+/// A value that is filled in for each call, such as a tool's `returns`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Template(Value);
 
@@ -73,6 +75,12 @@ pub(super) fn fill(template: &Value, bindings: Bindings) -> Option<Value> {
     }
 }
 
+/// Whether a key of a matcher is an operator, such as `$gt`, and not a field.
+pub(super) fn is_operator(key: &str) -> bool {
+    key.starts_with('$') && !key.starts_with("$$")
+}
+
+/// Turns each `$$` into the dollar sign that it stands for.
 pub(super) fn unescape(text: &str) -> Cow<'_, str> {
     if text.contains("$$") {
         Cow::Owned(text.replace("$$", "$"))
@@ -103,7 +111,8 @@ pub(super) fn resolve<'a>(scalar: &'a Value, bindings: Bindings<'a>) -> Resolved
     }
 }
 
-/// A mistyped argument would silently count as an omitted one.
+/// Notes each `$` name that stands for nothing. A mistyped argument would
+/// silently count as an omitted one.
 pub(super) fn check_names(item: Item, arguments: Arguments) {
     if item.is_map() || item.is_list() {
         let inner = if item.is_map() {
@@ -111,9 +120,10 @@ pub(super) fn check_names(item: Item, arguments: Arguments) {
         } else {
             item.list()
         };
-        return inner
-            .into_iter()
-            .for_each(|inner| check_names(inner, arguments));
+        for inner in inner {
+            check_names(inner, arguments);
+        }
+        return;
     }
     match (item.scalar().and_then(name), arguments) {
         (None | Some(("user", _) | ("now", "")), _) | (Some(("args", "")), Arguments::Of(_)) => {}

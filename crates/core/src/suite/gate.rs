@@ -9,14 +9,16 @@ use crate::dimension::Dimension;
 /// When a run is good enough to ship.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct GateSettings {
-    /// Unset: 1.0 without a baseline, and no floor with one.
+    /// If it is unset, the floor is 1.0 without a baseline, and there is none with one.
     pub min_pass_rate: Option<f64>,
+    /// The drop in a pass rate that is let through.
     pub tolerance: f64,
-    /// By dimension or category.
+    /// Other tolerances, by dimension or category.
     pub tolerances: BTreeMap<String, f64>,
     pub noise: Noise,
 }
 
+/// How the gate treats a drop that chance could explain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Noise {

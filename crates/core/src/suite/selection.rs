@@ -54,7 +54,9 @@ fn passing(
                 suggestion(value, known)
             ));
         }
-        fitting.into_iter().for_each(|case| passing[case] = true);
+        for case in fitting {
+            passing[case] = true;
+        }
     }
     Ok(passing)
 }

@@ -3,14 +3,14 @@
 use callsheet_files::input::{Fields, Header, Item, Key, Keys, Shape, same_name};
 use serde_json::{Map, Value, json};
 
-use super::labels::composed;
+use super::labels::with_composed_accents;
 use super::{fixtures, simulation};
 use crate::checks::common::call_pattern::read_tool_and_matcher;
 use crate::checks::{self, Check};
 use crate::matcher::Matcher;
-use crate::suite::{
-    Case, CaseSource, Conversation, Fault, FaultedCalls, MAX_REPEATS, ReferenceStep,
-};
+use crate::reference::ReferenceStep;
+use crate::suite::case::{Case, CaseSource, Conversation, MAX_REPEATS, ReferenceTrace};
+use crate::suite::fault::{Fault, FaultedCalls};
 use crate::suite_parts::SuiteParts;
 use crate::trace::{FaultKind, Message, Role};
 
@@ -59,7 +59,8 @@ const KEYS: Keys = &[
     Key::new("faults", Shape::List(&Shape::Map(&[FAULT_KEYS]))),
     Key::new("max_retries", Shape::Count),
     Key::new("grounded_in", Shape::Texts).about("Paths below docs."),
-    Key::new("reference", Shape::List(&Shape::Map(&[MOVE_KEYS]))).about("One right way to do it."),
+    Key::new("reference", Shape::List(&Shape::Map(&[REFERENCE_KEYS])))
+        .about("One right way to do it."),
     Key::new("metadata", Shape::OBJECT).about("Your own."),
     Key::new("metadata.*", Shape::Any),
 ];
@@ -89,148 +90,165 @@ const FAULT_KEYS: Keys = &[
     ),
     Key::new("transport", Shape::Flag).about("A real status, hang or broken body."),
 ];
-const MOVE_KEYS: Keys = &[
+const REFERENCE_KEYS: Keys = &[
     Key::new("call", Shape::Text).alternative(),
     Key::new("args", Shape::OBJECT).aliases(&["arguments"]),
     Key::new("say", Shape::Text).alternative(),
 ];
 
+/// How the header row of a table of cases is recognised.
 pub(super) const HEADER: Header = Header {
     key: KEYS[0],
-    is_meant: names_case_columns,
+    is_meant: names_case_keys,
 };
 
-/// Two keys of a case, and more than the labels that a summary sheet has too.
-fn names_case_columns(cells: &[&str]) -> bool {
-    const LABELS: &[&str] = &["category", "feature", "source", "tags", "critical"];
-    let named = KEYS
-        .iter()
-        .chain(checks::KEYS)
-        .filter(|key| cells.iter().any(|cell| key.is_spelled(cell)));
-    named.clone().count() > 1 && named.into_iter().any(|key| !LABELS.contains(&key.name))
+/// Whether some words name two keys of a case, and not only labels that a summary sheet has too.
+pub(super) fn names_case_keys(words: &[&str]) -> bool {
+    const LABELS: [&str; 5] = ["category", "feature", "source", "tags", "critical"];
+    let mut named = Vec::new();
+    for key in KEYS.iter().chain(checks::KEYS) {
+        if words.iter().any(|word| key.is_spelled(word)) {
+            named.push(key.name);
+        }
+    }
+    named.len() > 1 && named.iter().any(|name| !LABELS.contains(name))
 }
 
-pub(super) fn read(item: Item, known: Option<&SuiteParts>) -> Option<Case> {
+/// Reads one case. With `parts`, its names are checked against the rest of its suite.
+pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
     let problems_before = item.problem_count();
     let fields = item.fields(&[KEYS, checks::KEYS])?;
     let mut checks = Vec::new();
-    let conversation = conversation(&fields, known, &mut checks);
-    checks.append(&mut checks::read(&fields, None, known));
+    let conversation = read_conversation(&fields, parts, &mut checks);
+    checks.append(&mut checks::read(&fields, None, parts));
     checks.shrink_to_fit();
-    let (user, roles) = user(&fields, known);
-    let metadata: Map<_, _> = fields
-        .open_map("metadata")
-        .iter()
-        .map(|(key, item)| ((*key).to_owned(), item.value()))
-        .collect();
-    let check_collection = |item: Item| {
-        known
-            .iter()
-            .for_each(|known| known.check_collection(item, item.key))
-    };
+    let (user, roles) = read_user(&fields, parts);
+    // The fields that end the reading when they are missing come last, so that all problems are noted.
     let case = Case {
         parent: fields.name("parent"),
-        category: fields.name("category").map(composed),
-        feature: fields.name("feature").map(composed),
+        category: fields.name("category").map(with_composed_accents),
+        feature: fields.name("feature").map(with_composed_accents),
         source: fields
             .get("source")
             .and_then(|item| item.choice(&CaseSource::ALL, CaseSource::name)),
         draft: fields.flag("draft"),
-        tags: fields.names("tags").into_iter().map(composed).collect(),
+        tags: fields
+            .names("tags")
+            .into_iter()
+            .map(with_composed_accents)
+            .collect(),
         critical: fields.flag("critical"),
         repeats: fields.count("repeats", 1, MAX_REPEATS),
         user,
         roles,
-        history: fields.each("history", message),
-        variations: fields.each("variations", |item| variation(item, conversation.as_ref())),
+        history: fields.each("history", read_message),
+        variations: fields.each("variations", |item| {
+            read_variation(item, conversation.as_ref())
+        }),
         fixtures: fields
             .get("fixtures")
-            .map_or(Value::Null, |item| fixtures::patch(item, check_collection)),
-        faults: fields.each("faults", |item| fault(item, known)),
+            .map_or(Value::Null, |item| fixtures::read_patch(item, parts)),
+        faults: fields.each("faults", |item| read_fault(item, parts)),
         checks,
         max_retries: fields.count("max_retries", 0, 1000),
         grounded_in: fields.names("grounded_in"),
-        reference: fields.each("reference", |item| reference_move(item, known)),
-        metadata: if metadata.is_empty() {
-            Value::Null
-        } else {
-            metadata.into()
-        },
+        reference: fields.each("reference", |item| read_reference_step(item, parts)),
+        metadata: read_metadata(&fields),
         file: item.file(),
         line: item.line,
-        reference_trace: Default::default(),
-        id: fields.require("id").and_then(Item::name)?,
+        reference_trace: ReferenceTrace::default(),
+        id: fields.require("id")?.name()?,
         conversation: conversation?,
     };
     if item.problem_count() == problems_before {
-        check_can_be_scored(&case, item, known);
+        check_can_be_scored(&case, item, parts);
     }
     Some(case)
 }
 
-fn check_can_be_scored(case: &Case, item: Item, known: Option<&SuiteParts>) {
-    if case.reference.is_empty() && case.checks.iter().any(|check| check.rule.needs_reference()) {
-        item.problem("`changes: reference` needs a `reference`");
+fn check_can_be_scored(case: &Case, item: Item, parts: Option<&SuiteParts>) {
+    if case.reference.is_empty()
+        && let Some(check) = case
+            .checks
+            .iter()
+            .find(|check| check.rule.needs_reference())
+    {
+        item.problem(format!(
+            "`{}` needs a `reference`",
+            case.place_of(check).snippet
+        ));
     }
-    let Some(known) = known else { return };
-    let is_description =
-        |check: &Check| check.rule.is_description_without_judge() && known.lacks_judge();
-    if case.checks.iter().all(is_description) {
-        let help = match case.checks.is_empty() {
-            true => {
-                "add a check, such as `required_tools`, `changes`, `reply: {contains: […]}` or `expect`"
-            }
-            false => {
-                "with no `scoring.judge`, `expected_outcome` is only a description: add a check or a judge"
-            }
+    let Some(parts) = parts else { return };
+    let only_describes =
+        |check: &Check| parts.lacks_judge() && check.rule.is_description_without_judge();
+    if case.checks.iter().all(only_describes) {
+        let help = if case.checks.is_empty() {
+            "add a check, such as `required_tools`, `changes`, `reply: {contains: […]}` or `expect`"
+        } else {
+            "with no `scoring.judge`, `expected_outcome` is only a description: add a check or a judge"
         };
         item.problem_with_help(format!("the case `{}` checks nothing", case.id), help);
     }
 }
 
-fn conversation(
+/// Reads `input`, `turns` or `simulate`. The checks of single turns are added to `checks`.
+fn read_conversation(
     fields: &Fields,
-    known: Option<&SuiteParts>,
+    parts: Option<&SuiteParts>,
     checks: &mut Vec<Check>,
 ) -> Option<Conversation> {
-    let ways: Vec<_> = ["input", "turns", "simulate.goal"]
-        .into_iter()
-        .filter_map(|key| Some((key, fields.get(key)?)))
-        .collect();
-    let (key, item) = match ways.as_slice() {
-        [only] => *only,
-        [] => {
+    match (
+        fields.get("input"),
+        fields.get("turns"),
+        fields.get("simulate.goal"),
+    ) {
+        (Some(input), None, None) => Some(Conversation::Turns(vec![input.text()?])),
+        (None, Some(turns), None) => read_turns(turns, parts, checks).map(Conversation::Turns),
+        (None, None, Some(goal)) => {
+            simulation::read(goal, fields, parts).map(Conversation::Simulated)
+        }
+        (None, None, None) => {
             fields.item.problem_with_help(
                 "the user says nothing in this case",
                 "add `input`, `turns` or `simulate: {goal: …}`",
             );
-            return None;
+            None
         }
-        [_, (_, second), ..] => {
+        (Some(_), Some(second), _) | (_, _, Some(second)) => {
             second.problem("give only one of `input`, `turns` and `simulate`");
-            return None;
+            None
         }
-    };
-    let mut index = 0;
-    let turn = |item: Item| {
-        index += 1;
-        // A cell that only looks like a map is what the user says.
-        if item.scalar().is_some() && item.value().get("say").is_none() || !item.is_map() {
-            return item.text();
-        }
-        let fields = item.fields(&[TURN_KEYS, checks::KEYS])?;
-        checks.append(&mut checks::read(&fields, Some(index - 1), known));
-        fields.require("say")?.text()
-    };
-    match key {
-        "input" => Some(Conversation::Turns(vec![item.text()?])),
-        "turns" if item.list().is_empty() => item.expected("at least one turn"),
-        "turns" => Some(Conversation::Turns(item.each(turn))),
-        _ => simulation::read(item, fields, known).map(Conversation::Simulated),
     }
 }
 
-fn variation(item: Item, conversation: Option<&Conversation>) -> Option<Vec<String>> {
+fn read_turns(
+    list: Item,
+    parts: Option<&SuiteParts>,
+    checks: &mut Vec<Check>,
+) -> Option<Vec<String>> {
+    let items = list.list();
+    if items.is_empty() {
+        return list.expected("at least one turn");
+    }
+    let mut turns = Vec::with_capacity(items.len());
+    for (index, item) in items.into_iter().enumerate() {
+        // A table's cell such as `Note: it is urgent` only looks like a map.
+        let is_cell_of_text = item.scalar().is_some() && item.value().get("say").is_none();
+        let say = if is_cell_of_text || !item.is_map() {
+            item.text()
+        } else {
+            let fields = item.fields(&[TURN_KEYS, checks::KEYS])?;
+            checks.append(&mut checks::read(&fields, Some(index), parts));
+            fields.require("say").and_then(Item::text)
+        };
+        if let Some(say) = say {
+            turns.push(say);
+        }
+    }
+    Some(turns)
+}
+
+fn read_variation(item: Item, conversation: Option<&Conversation>) -> Option<Vec<String>> {
     let turns = if item.scalar().is_some() {
         vec![item.text()?]
     } else {
@@ -242,42 +260,55 @@ fn variation(item: Item, conversation: Option<&Conversation>) -> Option<Vec<Stri
     };
     if !(1..=most).contains(&turns.len()) {
         item.problem(format!(
-            "this wording has {} turns, and the case has {most}",
+            "this variation has {} turns, and the case has {most}",
             turns.len()
         ));
     }
     Some(turns)
 }
 
-fn user(fields: &Fields, known: Option<&SuiteParts>) -> (Value, Vec<String>) {
+/// Reads the user as a map, and their roles.
+fn read_user(fields: &Fields, parts: Option<&SuiteParts>) -> (Value, Vec<String>) {
     let mut entries = match fields.get("user") {
         Some(id) if id.scalar().is_some() && !id.is_map() => vec![("id", id)],
         _ => fields.open_map("user"),
     };
-    entries.extend(
-        [("id", "user.id"), ("roles", "user.roles")]
-            .iter()
-            .filter_map(|(key, flat)| Some((*key, fields.get(flat)?))),
-    );
-    let (mut user, mut roles) = (Map::new(), Vec::new());
+    for (key, column) in [("id", "user.id"), ("roles", "user.roles")] {
+        if let Some(item) = fields.get(column) {
+            entries.push((key, item));
+        }
+    }
+    let mut user = Map::new();
+    let mut roles = Vec::new();
     for (key, item) in entries {
         if same_name(key, "roles") || same_name(key, "role") {
             for (item, role) in item.terms() {
-                known.iter().for_each(|known| known.check_role(item, &role));
+                if let Some(parts) = parts {
+                    parts.check_role(item, &role);
+                }
                 roles.push(role);
             }
             user.insert("roles".to_owned(), json!(roles));
         } else {
-            user.insert(
-                if same_name(key, "id") { "id" } else { key }.to_owned(),
-                item.value(),
-            );
+            let key = if same_name(key, "id") { "id" } else { key };
+            user.insert(key.to_owned(), item.value());
         }
     }
     (user.into(), roles)
 }
 
-fn message(item: Item) -> Option<Message> {
+fn read_metadata(fields: &Fields) -> Value {
+    let entries = fields.open_map("metadata");
+    if entries.is_empty() {
+        return Value::Null;
+    }
+    entries
+        .into_iter()
+        .map(|(key, item)| (key, item.value()))
+        .collect()
+}
+
+fn read_message(item: Item) -> Option<Message> {
     const ROLES: [(&str, Role); 3] = [
         ("user", Role::User),
         ("assistant", Role::Assistant),
@@ -287,13 +318,12 @@ fn message(item: Item) -> Option<Message> {
     let role = fields
         .require("role")
         .and_then(|item| item.choice(&ROLES, |(name, _)| name));
-    Some(Message {
-        content: fields.require("content")?.text()?,
-        role: role?.1,
-    })
+    let content = fields.require("content")?.text()?;
+    let (_, role) = role?;
+    Some(Message { role, content })
 }
 
-fn fault(item: Item, known: Option<&SuiteParts>) -> Option<Fault> {
+fn read_fault(item: Item, parts: Option<&SuiteParts>) -> Option<Fault> {
     let fields = item.fields(&[FAULT_KEYS])?;
     let calls = match fields.get("calls") {
         None => FaultedCalls::Numbered(vec![1]),
@@ -304,7 +334,7 @@ fn fault(item: Item, known: Option<&SuiteParts>) -> Option<Fault> {
     let kind = fields
         .require("kind")
         .and_then(|item| item.choice(&FaultKind::ALL, FaultKind::name));
-    let (tool, when): (String, Matcher) = read_tool_and_matcher(&fields, "when", known)?;
+    let (tool, when) = read_tool_and_matcher(&fields, "when", parts)?;
     Some(Fault {
         tool,
         when,
@@ -314,19 +344,20 @@ fn fault(item: Item, known: Option<&SuiteParts>) -> Option<Fault> {
     })
 }
 
-fn reference_move(item: Item, known: Option<&SuiteParts>) -> Option<ReferenceStep> {
-    let fields = item.fields(&[MOVE_KEYS])?;
-    let (key, named) = fields.one_of(&["call", "say"])?;
+fn read_reference_step(item: Item, parts: Option<&SuiteParts>) -> Option<ReferenceStep> {
+    let fields = item.fields(&[REFERENCE_KEYS])?;
+    let (key, value) = fields.one_of(&["call", "say"])?;
     if key == "say" {
-        return Some(ReferenceStep::Say { say: named.text()? });
+        return Some(ReferenceStep::Say { say: value.text()? });
     }
-    let call = named.name()?;
-    let args = fields
-        .get("args")
-        .filter(|args| args.entries().is_some())
-        .map_or(json!({}), Item::value);
-    let tool = known.and_then(|known| known.tool(named, &call));
-    if let Some(Err(cause)) = tool.map(|tool| tool.parameters.check(&args)) {
+    let call = value.name()?;
+    let args = match fields.get("args") {
+        Some(args) if args.entries().is_some() => args.value(),
+        _ => json!({}),
+    };
+    if let Some(tool) = parts.and_then(|parts| parts.tool(value, &call))
+        && let Err(cause) = tool.parameters.check(&args)
+    {
         item.problem(format!("`{call}` would refuse these arguments: {cause}"));
     }
     Some(ReferenceStep::Call { call, args })

@@ -1,14 +1,16 @@
 //! `fixtures/`, and the patches that cases make to it.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use callsheet_files::input::{self, Item, Key, Problem, Problems, Shape};
-use callsheet_files::json::{as_text, normalised};
+use callsheet_files::json::{as_text, normalise};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::Layout;
+use super::layout::{Layout, NOTE_ENDINGS};
 use crate::fixtures::Fixtures;
+use crate::suite_parts::SuiteParts;
 
 const RECORD_KEYS: &[Key] = &[
     Key::new("id", Shape::Text).required(),
@@ -21,143 +23,151 @@ pub const FIXTURES_FILE: Shape = Shape::OpenMap(&Shape::Either(&[
     Shape::OpenMap(&Shape::OBJECT),
 ]));
 
+/// A collection's records, each with its id.
 type Records = Vec<(String, Value)>;
 
 pub(super) fn read(layout: &Layout, problems: &mut Problems) -> Fixtures {
     let mut fixtures = Fixtures::default();
-    if !layout.has_parts {
-        return fixtures;
-    }
-    for (path, name) in
-        input::files_below(&layout.folder.join("fixtures"), &layout.folder, problems)
-    {
-        let plain = match input::extension(&path).as_str() {
-            "json" => input::read_text(&path, &name)
-                .ok()
-                .and_then(|text| plain_json(&text)),
-            "yaml" | "yml" => None,
-            ending if super::NOTES.contains(&ending) => continue,
-            _ => {
-                problems.push(Problem::in_file(
-                    &name,
-                    "a fixture must be a .json or .yaml file",
-                ));
-                continue;
-            }
-        };
-        let located = |item: Item| {
-            item.entries()
-                .into_iter()
-                .flatten()
-                .map(|item| (item.key.to_owned(), records(item, &json!({}))))
-                .collect()
-        };
-        for (collection, records) in plain
-            .or_else(|| input::read_document(&path, &name, problems, located))
-            .unwrap_or_default()
-        {
+    for (path, name) in layout.files_in("fixtures", problems) {
+        for (collection, records) in read_file(&path, &name, problems) {
             for id in fixtures.add(&collection, records) {
-                problems.push(Problem::in_file(
-                    &name,
-                    format!("`{collection}` already has a record `{id}` from another file"),
-                ));
+                let message =
+                    format!("`{collection}` already has a record `{id}` from another file");
+                problems.push(Problem::in_file(&name, message));
             }
         }
     }
     fixtures
 }
 
-/// JSON fixtures are the large ones, so lines are worked out only for a file that has a problem.
-fn plain_json(text: &str) -> Option<Vec<(String, Records)>> {
-    let collection = |(name, raw): (String, &RawValue)| {
-        let with_id = |record: Value| Some((as_text(record.get("id")?)?.into_owned(), record));
-        let records: Records = match serde_json::from_str::<Vec<Value>>(raw.get()) {
-            Ok(list) => list.into_iter().map(with_id).collect::<Option<_>>()?,
-            Err(_) => input::json::pairs(raw.get())?,
-        };
-        let mut ids = HashSet::new();
-        let sound = records
-            .iter()
-            .all(|(id, record)| record.is_object() && ids.insert(id.as_str()));
-        sound.then(|| {
-            (
-                name,
-                records
-                    .into_iter()
-                    .map(|(id, record)| (id, normalised(record)))
-                    .collect(),
-            )
-        })
-    };
-    let collections: Vec<(String, &RawValue)> = input::json::pairs(text)?;
-    let names: HashSet<&String> = collections.iter().map(|(name, _)| name).collect();
-    (names.len() == collections.len()).then(|| collections.into_iter().map(collection).collect())?
+/// The collections in one file, by name.
+fn read_file(path: &Path, name: &str, problems: &mut Problems) -> Vec<(String, Records)> {
+    let ending = input::extension(path);
+    if NOTE_ENDINGS.contains(&ending.as_str()) {
+        return Vec::new();
+    }
+    if !["json", "yaml", "yml"].contains(&ending.as_str()) {
+        problems.push(Problem::in_file(
+            name,
+            "a fixture must be a .json or .yaml file",
+        ));
+        return Vec::new();
+    }
+    // JSON fixtures are the large ones, so lines are worked out only for a file that has a problem.
+    if ending == "json"
+        && let Ok(text) = input::read_text(path, name)
+        && let Some(collections) = read_sound_json(&text)
+    {
+        return collections;
+    }
+    let collections = input::read_document(path, name, problems, |file| {
+        let mut collections = Vec::new();
+        for collection in file.entries().unwrap_or_default() {
+            collections.push((
+                collection.key.to_owned(),
+                read_records(collection, &json!({})),
+            ));
+        }
+        collections
+    });
+    collections.unwrap_or_default()
 }
 
-/// A list of records with an `id`, or a map by id.
-fn records(collection: Item, if_empty: &Value) -> Records {
-    if !collection.is_list() && !collection.is_map() && !collection.is_null() {
+/// Reads a JSON file quickly, or gives `None` if it has any problem.
+fn read_sound_json(text: &str) -> Option<Vec<(String, Records)>> {
+    let mut collections: Vec<(String, Records)> = Vec::new();
+    let mut names = HashSet::new();
+    for (name, raw) in input::json::pairs::<&RawValue>(text)? {
+        if !names.insert(name.clone()) {
+            return None;
+        }
+        collections.push((name, read_sound_records(raw.get())?));
+    }
+    Some(collections)
+}
+
+fn read_sound_records(text: &str) -> Option<Records> {
+    let mut records = Records::new();
+    if let Ok(list) = serde_json::from_str::<Vec<Value>>(text) {
+        for record in list {
+            records.push((as_text(record.get("id")?)?.into_owned(), record));
+        }
+    } else {
+        records = input::json::pairs(text)?;
+    }
+    let mut ids = HashSet::new();
+    for (id, record) in &mut records {
+        if !record.is_object() || !ids.insert(id.as_str()) {
+            return None;
+        }
+        normalise(record);
+    }
+    Some(records)
+}
+
+/// Reads a list of records with an `id`, or a map by id. A record that is left empty becomes `if_empty`.
+fn read_records(collection: Item, if_empty: &Value) -> Records {
+    let items = if collection.is_list() {
+        collection.list()
+    } else if collection.is_map() || collection.is_null() {
+        collection.entries().unwrap_or_default()
+    } else {
         return collection
             .expected("a list of records with an `id`, or a map by id")
             .unwrap_or_default();
-    }
-    let items = if collection.is_list() {
-        collection.list()
-    } else {
-        collection.entries().unwrap_or_default()
     };
     let mut ids = HashSet::new();
-    let record = |item: Item| {
-        let own_id = item.entries()?.into_iter().find(|field| field.key == "id");
-        let id = match own_id {
-            _ if collection.is_map() => item.key.to_owned(),
-            Some(id) => id.text()?,
-            None => {
-                item.problem(format!("this record of `{}` has no `id`", collection.key));
-                return None;
-            }
+    let mut records = Records::new();
+    for item in items {
+        let Some((id, record)) = read_record(item, collection, if_empty) else {
+            continue;
         };
-        if !ids.insert(id.clone()) {
+        if ids.insert(id.clone()) {
+            records.push((id, record));
+        } else {
             item.problem(format!(
                 "`{}` has two records with the id `{id}`",
                 collection.key
             ));
-            return None;
         }
-        let mut record = if item.is_null() {
-            if_empty.clone()
-        } else {
-            item.value()
-        };
-        // The id 1.10 is not the number 1.1.
-        if let Some(typed) = own_id
-            .and_then(Item::scalar)
-            .filter(|typed| as_text(&record["id"]).as_deref() != Some(typed))
-        {
-            record["id"] = typed.into();
-        }
-        Some((id, record))
-    };
-    items.into_iter().filter_map(record).collect()
+    }
+    records
 }
 
-/// A case's `fixtures`, as a map by collection and id. A null record is removed.
-pub(super) fn patch(item: Item, mut check_name: impl FnMut(Item)) -> Value {
-    let collection = |collection: Item| {
-        check_name(collection);
-        (
-            collection.key.to_owned(),
-            records(collection, &Value::Null)
-                .into_iter()
-                .collect::<Map<_, _>>()
-                .into(),
-        )
+fn read_record(item: Item, collection: Item, if_empty: &Value) -> Option<(String, Value)> {
+    let id_field = item.entries()?.into_iter().find(|field| field.key == "id");
+    let id = if collection.is_map() {
+        item.key.to_owned()
+    } else if let Some(field) = id_field {
+        field.text()?
+    } else {
+        item.problem(format!("this record of `{}` has no `id`", collection.key));
+        return None;
     };
-    Value::Object(
-        item.entries()
-            .into_iter()
-            .flatten()
-            .map(collection)
-            .collect(),
-    )
+    let mut record = if item.is_null() {
+        if_empty.clone()
+    } else {
+        item.value()
+    };
+    // The id 1.10 is not the number 1.1.
+    if let Some(typed) = id_field.and_then(Item::scalar)
+        && as_text(&record["id"]).as_deref() != Some(typed)
+    {
+        record["id"] = typed.into();
+    }
+    Some((id, record))
+}
+
+/// Reads a case's `fixtures`, as a map by collection and id. A null record is one to remove.
+pub(super) fn read_patch(item: Item, parts: Option<&SuiteParts>) -> Value {
+    let mut patch = Map::new();
+    for collection in item.entries().unwrap_or_default() {
+        if let Some(parts) = parts {
+            parts.check_collection(collection, collection.key);
+        }
+        let records: Map<String, Value> =
+            read_records(collection, &Value::Null).into_iter().collect();
+        patch.insert(collection.key.to_owned(), records.into());
+    }
+    patch.into()
 }

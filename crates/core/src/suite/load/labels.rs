@@ -6,10 +6,10 @@ use callsheet_files::input::{Item, Place};
 use callsheet_text::folded;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::suite::Case;
+use crate::suite::case::Case;
 
 /// macOS stores an accent apart from its letter, which nobody can see or retype.
-pub(super) fn composed(label: String) -> String {
+pub(super) fn with_composed_accents(label: String) -> String {
     if label.is_ascii() {
         label
     } else {
@@ -17,6 +17,7 @@ pub(super) fn composed(label: String) -> String {
     }
 }
 
+/// The categories, features and tags of the cases that have been read so far.
 #[derive(Default)]
 pub(super) struct Labels {
     /// By kind, every spelling so far, so that each is checked and reported once.
@@ -27,21 +28,30 @@ pub(super) struct Labels {
 
 impl Labels {
     pub fn check(&mut self, case: &Case, item: Item) {
-        // The category defaults to the feature, and one slip is one problem.
-        let group = case
-            .category
-            .iter()
-            .map(|name| ("category", name))
-            .chain(case.feature.iter().map(|name| ("feature", name)));
+        let mut labels = Vec::new();
+        if let Some(category) = &case.category {
+            labels.push(("category", category));
+        }
+        if let Some(feature) = &case.feature {
+            labels.push(("feature", feature));
+        }
+        for tag in &case.tags {
+            labels.push(("tag", tag));
+        }
         let mut is_sound = true;
-        for (kind, name) in group.chain(case.tags.iter().map(|name| ("tag", name))) {
+        for (kind, name) in labels {
             is_sound &= self.check_one(kind, name, case, item);
         }
-        if let (None, Some(feature), true) = (&case.category, &case.feature, is_sound) {
+        // The category defaults to the feature. One slip should still be only one problem.
+        if is_sound
+            && case.category.is_none()
+            && let Some(feature) = &case.feature
+        {
             self.check_one("category", feature, case, item);
         }
     }
 
+    /// Notes a name that is an earlier one in another spelling, and gives false for it.
     fn check_one(&mut self, kind: &'static str, name: &str, case: &Case, item: Item) -> bool {
         let key = folded(name)
             .trim_end_matches('.')

@@ -8,10 +8,12 @@ use callsheet_files::json::instant;
 use callsheet_text::{Phrases, Stance};
 use strum::VariantNames;
 
-use super::Layout;
+use super::layout::Layout;
 use crate::dimension::Dimension;
+use crate::document::Document;
 use crate::model::ModelSpec;
-use crate::suite::{Document, GateSettings, Noise, Scoring, Sensitive};
+use crate::scoring_settings::{Scoring, Sensitive};
+use crate::suite::gate::{GateSettings, Noise};
 
 const KEYS: Keys = &[
     Key::new("name", Shape::Text),
@@ -46,6 +48,7 @@ const SENSITIVE_KEYS: Keys = &[
 ];
 const DEFAULT_CLOCK: &str = "2026-01-01T00:00:00Z";
 
+/// What `suite.yaml` holds.
 #[derive(Default)]
 pub(super) struct Settings {
     pub name: Option<String>,
@@ -56,29 +59,29 @@ pub(super) struct Settings {
     pub scoring: Scoring,
     pub gate: GateSettings,
     /// The names under `gate.tolerances`, to be checked once the categories are known.
-    pub tolerances: Vec<(String, Place)>,
+    pub tolerance_names: Vec<(String, Place)>,
 }
 
 pub(super) fn read(layout: &Layout, problems: &mut Problems) -> Settings {
-    let settings = layout.part("suite").and_then(|path| {
-        let name = input::name_below(&path, &layout.folder);
-        input::read_document(&path, &name, problems, |item| {
-            Some(settings(&item.fields(&[KEYS])?, &layout.folder))
-        })?
-    });
-    settings.unwrap_or_else(|| Settings {
+    if let Some((path, name)) = layout.file("suite") {
+        let read_file = |item: Item| Some(read_settings(&item.fields(&[KEYS])?, &layout.folder));
+        if let Some(settings) = input::read_document(&path, &name, problems, read_file).flatten() {
+            return settings;
+        }
+    }
+    Settings {
         clock: DEFAULT_CLOCK.into(),
         ..Settings::default()
-    })
+    }
 }
 
-fn settings(fields: &Fields, folder: &Path) -> Settings {
-    let mut tolerances = Vec::new();
+fn read_settings(fields: &Fields, folder: &Path) -> Settings {
+    let mut tolerance_names = Vec::new();
     Settings {
         name: fields.name("name"),
         clock: fields
             .get("clock")
-            .and_then(clock)
+            .and_then(read_clock)
             .unwrap_or(DEFAULT_CLOCK.into()),
         instructions: fields
             .get("instructions")
@@ -87,17 +90,17 @@ fn settings(fields: &Fields, folder: &Path) -> Settings {
         sensitive: fields
             .open_map("sensitive")
             .into_iter()
-            .filter_map(|(_, item)| sensitive(item))
+            .filter_map(|(_, item)| read_sensitive(item))
             .collect(),
         simulator: fields.get("simulator").and_then(ModelSpec::read),
-        scoring: scoring(fields),
-        gate: gate(fields, &mut tolerances),
-        tolerances,
+        scoring: read_scoring(fields),
+        gate: read_gate(fields, &mut tolerance_names),
+        tolerance_names,
     }
 }
 
 /// An offset is kept, since it says which day it is for the agent.
-fn clock(item: Item) -> Option<String> {
+fn read_clock(item: Item) -> Option<String> {
     let text = item.name()?;
     let Some(time) = instant(&text) else {
         return item.expected("an ISO date or time, such as 2026-01-31T09:00:00Z");
@@ -111,7 +114,7 @@ fn clock(item: Item) -> Option<String> {
     })
 }
 
-fn sensitive(item: Item) -> Option<Sensitive> {
+fn read_sensitive(item: Item) -> Option<Sensitive> {
     let Some((collection, field)) = item.key.split_once('.') else {
         item.problem_with_help(
             format!("`{}` names no field", item.key),
@@ -120,70 +123,64 @@ fn sensitive(item: Item) -> Option<Sensitive> {
         return None;
     };
     let fields = item.fields(&[SENSITIVE_KEYS])?;
-    let (collection, field) = (collection.to_owned(), field.to_owned());
     Some(Sensitive {
-        collection,
-        field,
+        collection: collection.to_owned(),
+        field: field.to_owned(),
         roles: fields.names("roles"),
         owner: fields.name("owner"),
         at: item.place(),
     })
 }
 
-fn scoring(fields: &Fields) -> Scoring {
+fn read_scoring(fields: &Fields) -> Scoring {
     let mut scoring = Scoring {
         judge: fields.get("scoring.judge").and_then(ModelSpec::read),
         ..Scoring::default()
     };
-    scoring.max_retries = fields
-        .count("scoring.max_retries", 0, 1000)
-        .unwrap_or(scoring.max_retries);
+    if let Some(max_retries) = fields.count("scoring.max_retries", 0, 1000) {
+        scoring.max_retries = max_retries;
+    }
     for (name, item) in fields.open_map("scoring.weights") {
-        scoring.weights.extend(
-            item.pick("dimension", name, &Dimension::ALL, Dimension::name)
-                .zip(item.number(0.0, 1e6)),
-        );
+        let dimension = item.pick("dimension", name, &Dimension::ALL, Dimension::name);
+        if let (Some(dimension), Some(weight)) = (dimension, item.number(0.0, 1e6)) {
+            scoring.weights.insert(dimension, weight);
+        }
     }
     let mut phrases = BTreeMap::new();
     for (name, item) in fields.open_map("scoring.phrases") {
-        phrases.extend(
-            item.pick("kind of reply", name, &Stance::ALL, Stance::name)
-                .map(|stance| (stance, item.names())),
-        );
+        if let Some(stance) = item.pick("kind of reply", name, &Stance::ALL, Stance::name) {
+            phrases.insert(stance, item.names());
+        }
     }
-    Scoring {
-        phrases: Phrases::new(phrases),
-        ..scoring
-    }
+    scoring.phrases = Phrases::new(phrases);
+    scoring
 }
 
-fn gate(fields: &Fields, names: &mut Vec<(String, Place)>) -> GateSettings {
+/// Reads `gate`, and adds each name under `gate.tolerances` to `tolerance_names`.
+fn read_gate(fields: &Fields, tolerance_names: &mut Vec<(String, Place)>) -> GateSettings {
+    const NOISES: [(&str, Noise); 2] = [("test", Noise::Test), ("ignore", Noise::Ignore)];
     let mut gate = GateSettings {
         min_pass_rate: fields.number("gate.min_pass_rate", 0.0, 1.0),
         ..GateSettings::default()
     };
-    gate.tolerance = fields
-        .number("gate.tolerance", 0.0, 1.0)
-        .unwrap_or(gate.tolerance);
-    let noise = |item: Item| {
-        item.choice(
-            &[("test", Noise::Test), ("ignore", Noise::Ignore)],
-            |(name, _)| name,
-        )
-    };
-    gate.noise = fields
-        .get("gate.noise")
-        .and_then(noise)
-        .map_or(gate.noise, |(_, noise)| noise);
-    for (name, item) in fields.open_map("gate.tolerances") {
-        let dimension = Dimension::ALL
-            .map(Dimension::name)
-            .into_iter()
-            .find(|dimension| same_name(dimension, name));
-        let name = dimension.unwrap_or(name).to_owned();
-        names.push((name.clone(), item.place()));
-        gate.tolerances
-            .extend(item.number(0.0, 1.0).map(|tolerance| (name, tolerance)));
+    if let Some(tolerance) = fields.number("gate.tolerance", 0.0, 1.0) {
+        gate.tolerance = tolerance;
+    }
+    if let Some(item) = fields.get("gate.noise")
+        && let Some((_, noise)) = item.choice(&NOISES, |(name, _)| name)
+    {
+        gate.noise = noise;
+    }
+    for (typed, item) in fields.open_map("gate.tolerances") {
+        // A dimension may be spelled in any way, but a category only as the cases have it.
+        let dimension = Dimension::VARIANTS
+            .iter()
+            .find(|dimension| same_name(dimension, typed));
+        let name = dimension.copied().unwrap_or(typed).to_owned();
+        tolerance_names.push((name.clone(), item.place()));
+        if let Some(tolerance) = item.number(0.0, 1.0) {
+            gate.tolerances.insert(name, tolerance);
+        }
     }
     gate
 }

@@ -1,6 +1,5 @@
 //! `tools.yaml`.
 
-use crate::suite_parts::UnreadableTools;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,10 +7,12 @@ use std::sync::Arc;
 use callsheet_files::input::{self, Fields, Item, Key, Keys, Place, Problems, Shape, key_names};
 use serde_json::{Value, json};
 
-use super::Layout;
+use super::layout::Layout;
+use crate::json_schema::Schema;
 use crate::matcher::{Arguments, Matcher, Template, check_argument};
 use crate::script::Script;
-use crate::suite::{Behaviour, Query, Schema, Tool, Tools};
+use crate::suite_parts::UnreadableTools;
+use crate::tool::{Behaviour, Query, Tool, Tools};
 
 const KEYS: Keys = &[
     Key::new("name", Shape::Text).required(),
@@ -76,43 +77,40 @@ type Scripts = HashMap<String, Option<Arc<Script>>>;
 
 /// The tools, and the names of those that could not be read.
 pub(super) fn read(layout: &Layout, problems: &mut Problems) -> (Tools, UnreadableTools) {
-    let (mut tools, mut scripts) = (Tools::new(), Scripts::new());
-    let Some(path) = layout.part("tools") else {
-        return (tools, UnreadableTools::Named(Vec::new()));
+    let mut tools = Tools::new();
+    let mut unreadable = Vec::new();
+    let Some((path, file_name)) = layout.file("tools") else {
+        return (tools, UnreadableTools::Named(unreadable));
     };
-    let unreadable = input::read_document(
-        &path,
-        &input::name_below(&path, &layout.folder),
-        problems,
-        |list| {
-            let mut unreadable = Vec::new();
-            for fields in list
-                .list()
-                .into_iter()
-                .filter_map(|item| item.fields(&[KEYS, BEHAVIOURS]))
+    let mut scripts = Scripts::new();
+    let parsed = input::read_document(&path, &file_name, problems, |list| {
+        for item in list.list() {
+            let Some(fields) = item.fields(&[KEYS, BEHAVIOURS]) else {
+                continue;
+            };
+            let name = fields
+                .require("name")
+                .and_then(Item::name)
+                .unwrap_or_default();
+            let tool = read_tool(&name, &fields, &layout.folder, &mut scripts);
+            if tools.contains_key(&name) {
+                item.problem(format!("there are two tools named `{name}`"));
+            } else if let Some(tool) = tool
+                && !name.is_empty()
             {
-                let name = fields
-                    .require("name")
-                    .and_then(Item::name)
-                    .unwrap_or_default();
-                match tool(&name, &fields, &layout.folder, &mut scripts) {
-                    _ if tools.contains_key(&name) => fields
-                        .item
-                        .problem(format!("there are two tools named `{name}`")),
-                    Some(tool) if !name.is_empty() => drop(tools.insert(name, tool)),
-                    _ => unreadable.push(name),
-                }
+                tools.insert(name, tool);
+            } else {
+                unreadable.push(name);
             }
-            unreadable
-        },
-    );
-    (
-        tools,
-        unreadable.map_or(UnreadableTools::All, UnreadableTools::Named),
-    )
+        }
+    });
+    match parsed {
+        Some(()) => (tools, UnreadableTools::Named(unreadable)),
+        None => (tools, UnreadableTools::All),
+    }
 }
 
-fn tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Option<Tool> {
+fn read_tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Option<Tool> {
     if !name
         .chars()
         .all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
@@ -128,17 +126,18 @@ fn tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Op
     // With no `parameters`, no argument is known, so none is refused.
     let schema = fields.get("parameters").map_or(Value::Null, Item::value);
     let behaviour = match fields.one_of(&key_names(BEHAVIOURS))? {
-        ("script", item) => script(name, item, folder, scripts),
-        (kind, item) => behaviour(kind, item, Arguments::Of(&schema)),
+        ("script", item) => read_script(name, item, folder, scripts),
+        (kind, item) => read_behaviour(kind, item, Arguments::Of(&schema)),
     };
     let always_writes = matches!(
         behaviour,
         Some(Behaviour::Insert { .. } | Behaviour::Update { .. } | Behaviour::Delete(_))
     );
     let writes = always_writes || fields.flag("writes");
-    if let Some(item) = fields
-        .get("critical")
-        .filter(|_| fields.flag("critical") && !writes && behaviour.is_some())
+    if let Some(item) = fields.get("critical")
+        && fields.flag("critical")
+        && !writes
+        && behaviour.is_some()
     {
         item.problem_with_help(
             "`critical` is about a tool's writes, and this tool makes none",
@@ -180,7 +179,7 @@ fn check_is_object(item: Item, schema: &Value) {
     }
 }
 
-fn behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behaviour> {
+fn read_behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behaviour> {
     let keys: Keys = match kind {
         "returns" => return Some(Behaviour::Returns(Template::read(item, arguments))),
         "todo" => return Some(Behaviour::Todo(())),
@@ -194,17 +193,18 @@ fn behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behaviour> 
     let fields = item.fields(&[keys])?;
     let template = |key| fields.get(key).map(|item| Template::read(item, arguments));
     let count = |key| {
-        fields
-            .get(key)
-            .filter(|item| !item.scalar().is_some_and(|text| text.starts_with('$')))
-            .map(|item| item.count(0, u32::MAX));
-        template(key)
+        let item = fields.get(key)?;
+        let is_name = item.scalar().is_some_and(|text| text.starts_with('$'));
+        if !is_name {
+            // This only notes a problem. The template keeps the value.
+            item.count(0, u32::MAX);
+        }
+        Some(Template::read(item, arguments))
     };
     let set = || {
-        fields
-            .get("set")
-            .filter(|item| item.scalar() == Some("$args") || item.entries().is_some())
-            .and(template("set"))
+        let item = fields.get("set")?;
+        let is_map = item.scalar() == Some("$args") || item.entries().is_some();
+        is_map.then(|| Template::read(item, arguments))
     };
     let matcher = Matcher::read_map(fields.get("where"), arguments);
     let query = Query {
@@ -233,7 +233,7 @@ fn behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behaviour> 
     })
 }
 
-fn script(tool: &str, item: Item, folder: &Path, scripts: &mut Scripts) -> Option<Behaviour> {
+fn read_script(tool: &str, item: Item, folder: &Path, scripts: &mut Scripts) -> Option<Behaviour> {
     let file = item.name()?;
     let compile = || {
         Script::compile(&file, item.file_text(folder)?)
