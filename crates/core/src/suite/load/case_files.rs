@@ -32,8 +32,35 @@ pub(super) fn find(layout: &Layout, problems: &mut Problems) -> Vec<(PathBuf, St
         return vec![(file.clone(), input::name_below(file, &layout.folder))];
     }
     let mut files = layout.files_in("cases", problems);
-    files.retain(|(path, _)| !NOTE_ENDINGS.contains(&input::extension(path).as_str()));
+    files.retain(|(path, name)| !is_note(path, name));
     files
+}
+
+/// Whether a file is only a note. A `.txt` file that holds cases is not, and is refused when it is read.
+fn is_note(path: &Path, name: &str) -> bool {
+    let ending = input::extension(path);
+    if ending == "txt" && looks_like_cases(path, name) {
+        return false;
+    }
+    NOTE_ENDINGS.contains(&ending.as_str())
+}
+
+/// Whether a text starts as a table, YAML or JSON of cases would: with the keys of a case, each as a cell or
+/// before a colon.
+fn looks_like_cases(path: &Path, name: &str) -> bool {
+    const BYTES_TO_LOOK_AT: usize = 16 << 10;
+    let Ok(mut bytes) = input::read_bytes(path, name) else {
+        return false;
+    };
+    bytes.truncate(BYTES_TO_LOOK_AT);
+    // The keys are ASCII, so this finds them in any encoding, Excel's UTF-16 too.
+    bytes.retain(|byte| byte.is_ascii() && *byte != 0);
+    let text = String::from_utf8_lossy(&bytes);
+    let pieces = text.split(['\n', '\r', '\t', ',', ';', '|', ':', '{', '[']);
+    let words: Vec<&str> = pieces
+        .map(|piece| piece.trim_matches(['"', '\'', ' ']))
+        .collect();
+    cases::names_case_keys(&words)
 }
 
 pub(super) fn read(

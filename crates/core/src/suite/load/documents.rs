@@ -16,7 +16,7 @@ pub(super) fn read(
     layout: &Layout,
     problems: &mut Problems,
 ) -> BTreeMap<String, Document> {
-    let folder = suite.folder.join("docs");
+    let folder = layout.documents_folder();
     let has_documents = layout.has_parts && folder.is_dir();
     let mut documents = BTreeMap::new();
     for case in &suite.cases {

@@ -66,12 +66,31 @@ impl Layout {
     }
 
     /// The suite's YAML or JSON file of this name, such as `tools`, with what messages call it.
-    pub fn file(&self, stem: &str) -> Option<(PathBuf, String)> {
+    pub fn file(&self, stem: &str, problems: &mut Problems) -> Option<(PathBuf, String)> {
         if !self.has_parts {
             return None;
         }
-        let path = find_file(&self.folder, stem)?;
+        let Some(path) = find_file(&self.folder, stem) else {
+            // An editor on Windows adds this ending, and Explorer hides it.
+            let as_text = ["yaml", "yml", "json"].map(|ending| format!("{stem}.{ending}.txt"));
+            for path in entries_named(&self.folder, &as_text) {
+                let problem = Problem::in_file(
+                    &input::name_below(&path, &self.folder),
+                    "a text file is not read as a part of the suite",
+                );
+                problems.push(problem.help("take `.txt` off its name"));
+            }
+            return None;
+        };
         let name = input::name_below(&path, &self.folder);
+        for other in files_named(&self.folder, stem) {
+            // A `tools.json` beside `tools.yaml` may be what the tools were imported from.
+            if other != path && input::extension(&other) != "json" {
+                let message = format!("`{name}` is here too, and only one of them can be read");
+                let problem = Problem::in_file(&input::name_below(&other, &self.folder), message);
+                problems.push(problem.help("keep one"));
+            }
+        }
         Some((path, name))
     }
 
@@ -80,7 +99,18 @@ impl Layout {
         if !self.has_parts {
             return Vec::new();
         }
-        input::files_below(&self.folder.join(name), &self.folder, problems)
+        let mut files = Vec::new();
+        for folder in entries_named(&self.folder, &[name.to_owned()]) {
+            files.append(&mut input::files_below(&folder, &self.folder, problems));
+        }
+        files
+    }
+
+    /// The folder of the documents that cases cite. It need not exist.
+    pub fn documents_folder(&self) -> PathBuf {
+        let mut folders = entries_named(&self.folder, &["docs".to_owned()]);
+        // The spelling in lower case sorts last.
+        folders.pop().unwrap_or_else(|| self.folder.join("docs"))
     }
 }
 
@@ -93,17 +123,49 @@ fn parent_of(path: &Path) -> PathBuf {
 
 /// The folder of the suite whose `cases` folder holds this file.
 fn suite_around(file: &Path) -> Option<PathBuf> {
-    let cases = file
-        .ancestors()
-        .find(|folder| folder.file_name().is_some_and(|name| name == "cases"))?;
+    let cases = file.ancestors().find(|folder| {
+        folder
+            .file_name()
+            .is_some_and(|name| name.eq_ignore_ascii_case("cases"))
+    })?;
     let folder = parent_of(cases);
     let is_suite = find_file(&folder, "suite").is_some() || find_file(&folder, "tools").is_some();
     is_suite.then_some(folder)
 }
 
+/// The YAML or JSON file of this name in a folder. The usual spelling comes before another letter case.
 fn find_file(folder: &Path, stem: &str) -> Option<PathBuf> {
-    ["yaml", "yml", "json"]
+    let files = files_named(folder, stem);
+    let has_usual_spelling = |file: &&PathBuf| file.file_stem().is_some_and(|name| name == stem);
+    files
         .iter()
-        .map(|ending| folder.join(format!("{stem}.{ending}")))
-        .find(|path| path.exists())
+        .find(has_usual_spelling)
+        .or(files.first())
+        .cloned()
+}
+
+fn files_named(folder: &Path, stem: &str) -> Vec<PathBuf> {
+    entries_named(
+        folder,
+        &["yaml", "yml", "json"].map(|ending| format!("{stem}.{ending}")),
+    )
+}
+
+/// The entries of a folder that have one of these names, in the order of the names.
+///
+/// Letter case does not count. It does not on macOS and Windows, so a suite that is written there would
+/// otherwise lose a part on Linux.
+fn entries_named(folder: &Path, names: &[String]) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let file_name = entry.file_name();
+        if let Some(rank) = names
+            .iter()
+            .position(|name| file_name.eq_ignore_ascii_case(name))
+        {
+            found.push((rank, entry.path()));
+        }
+    }
+    found.sort();
+    found.into_iter().map(|(_, path)| path).collect()
 }

@@ -63,7 +63,7 @@ pub(super) struct Settings {
 }
 
 pub(super) fn read(layout: &Layout, problems: &mut Problems) -> Settings {
-    if let Some((path, name)) = layout.file("suite") {
+    if let Some((path, name)) = layout.file("suite", problems) {
         let read_file = |item: Item| Some(read_settings(&item.fields(&[KEYS])?, &layout.folder));
         if let Some(settings) = input::read_document(&path, &name, problems, read_file).flatten() {
             return settings;

@@ -79,7 +79,7 @@ type Scripts = HashMap<String, Option<Arc<Script>>>;
 pub(super) fn read(layout: &Layout, problems: &mut Problems) -> (Tools, UnreadableTools) {
     let mut tools = Tools::new();
     let mut unreadable = Vec::new();
-    let Some((path, file_name)) = layout.file("tools") else {
+    let Some((path, file_name)) = layout.file("tools", problems) else {
         return (tools, UnreadableTools::Named(unreadable));
     };
     let mut scripts = Scripts::new();
