@@ -1,22 +1,21 @@
-//! A batch on disk, at `batches/FEATURE/N`: a file for each step that it has been through.
-//!
-//! Each file names the digest of what it was about. When that changes, the step counts as not done.
+//! A batch on disk, at `batches/FEATURE/N`, with a file for each step that it has been through.
 
 use std::path::PathBuf;
 
-use callsheet_files::digest::Digest;
+use callsheet_files::input::{Item, Problems};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::calibrate::Calibration;
-use crate::corpus::Corpus;
-use crate::freeze::Release;
-use crate::gate::Gated;
-use crate::generate::{Generated, Plan};
 use crate::project::{Feature, Project};
-use crate::store::{self, problem};
-use crate::{Result, queries};
+use crate::store::problem;
+use crate::{Result, store};
 
+/// A batch exists once it has this file.
+pub(crate) const PLAN_FILE: &str = "plan.json";
+/// A batch is frozen once it has this file.
+pub(crate) const FROZEN_FILE: &str = "frozen.json";
+
+/// The cases that are generated together for one feature.
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
     pub project: &'a Project,
@@ -25,13 +24,13 @@ pub struct Batch<'a> {
 }
 
 /// What a step leaves in the batch's folder.
-pub trait Record: Serialize + DeserializeOwned {
+pub(crate) trait Record: Serialize + DeserializeOwned {
     const FILE: &'static str;
 }
 
 impl<'a> Batch<'a> {
-    /// Oldest first. A batch exists once it has a plan.
-    pub fn all(project: &'a Project, feature: &'a Feature) -> Vec<Self> {
+    /// Lists a feature's batches, oldest first.
+    pub(crate) fn all(project: &'a Project, feature: &'a Feature) -> Vec<Self> {
         let numbers = store::numbered(&project.folder.join("batches").join(&feature.name));
         let batches = numbers.into_iter().map(|number| Self {
             project,
@@ -39,21 +38,30 @@ impl<'a> Batch<'a> {
             number,
         });
         batches
-            .filter(|batch| batch.folder().join(Plan::FILE).exists())
+            .filter(|batch| batch.folder().join(PLAN_FILE).exists())
             .collect()
     }
 
-    /// Only the latest batch of a feature can be taken further.
+    /// Finds a feature's latest batch, which is the only one that can be taken further.
     pub fn latest(project: &'a Project, feature: &'a Feature) -> Result<Self> {
-        let none = || project.problem(format!("`{}` has no batch yet", feature.name));
-        let next = || format!("next: callsheet silver generate {}", feature.name);
-        Ok(Self::all(project, feature)
-            .pop()
-            .ok_or_else(|| none().help(next()))?)
+        let name = &feature.name;
+        Self::all(project, feature).pop().ok_or_else(|| {
+            let problem = project.problem(format!("`{name}` has no batch yet"));
+            problem
+                .help(format!("next: callsheet silver generate {name}"))
+                .into()
+        })
     }
 
-    /// Latest first.
-    pub fn earlier(self) -> impl Iterator<Item = Self> {
+    /// Finds the batch of the same feature that has this number.
+    pub fn with_number(self, number: u32) -> Option<Self> {
+        Self::all(self.project, self.feature)
+            .into_iter()
+            .find(|batch| batch.number == number)
+    }
+
+    /// Lists the feature's batches before this one, latest first.
+    pub(crate) fn earlier(self) -> impl Iterator<Item = Self> {
         Self::all(self.project, self.feature)
             .into_iter()
             .rev()
@@ -72,8 +80,8 @@ impl<'a> Batch<'a> {
         self.folder().join("journal.jsonl")
     }
 
-    /// A step's record as it was written, even if the batch has changed since.
-    pub fn stored<T: Record>(self) -> Result<Option<T>> {
+    /// Reads a step's record as it was written, even if the batch has changed since.
+    pub(crate) fn stored<T: Record>(self) -> Result<Option<T>> {
         store::read(&self.folder().join(T::FILE))
     }
 
@@ -81,53 +89,11 @@ impl<'a> Batch<'a> {
         store::write(&self.folder().join(T::FILE), record)
     }
 
-    pub fn plan(self) -> Result<Plan> {
-        self.stored()?
-            .ok_or_else(|| self.refusal("it has no plan", "generate"))
+    pub(crate) fn is_frozen(self) -> bool {
+        self.folder().join(FROZEN_FILE).exists()
     }
 
-    pub fn generated(self) -> Result<Generated> {
-        self.stored()?
-            .ok_or_else(|| self.refusal("it is not finished", "generate"))
-    }
-
-    /// The gate's result, unless the cases, the documents or gold have changed since. A frozen one stands.
-    pub fn gated(self) -> Result<Option<Gated>> {
-        let Some(gated) = self.stored::<Gated>()? else {
-            return Ok(None);
-        };
-        let stands = self.is_frozen() || gated.inputs == self.gate_inputs(&self.generated()?)?;
-        Ok(stands.then_some(gated))
-    }
-
-    /// The gate's result, for the steps that need it to have passed.
-    pub fn passed_gate(self) -> Result<Gated> {
-        self.generated()?;
-        let was_gated = self.folder().join(Gated::FILE).exists();
-        let why = if was_gated {
-            "it has changed since the gate"
-        } else {
-            "it has not been through the gate"
-        };
-        let gated = self.gated()?.ok_or_else(|| self.refusal(why, "gate"))?;
-        match &gated.failure {
-            Some(failure) => {
-                Err(self.refusal(&format!("it failed the gate: {failure}"), "generate"))
-            }
-            None => Ok(gated),
-        }
-    }
-
-    pub fn calibration(self, gated: &Gated) -> Result<Option<Calibration>> {
-        Ok(self
-            .stored::<Calibration>()?
-            .filter(|calibration| calibration.batch == gated.digest()))
-    }
-
-    pub fn is_frozen(self) -> bool {
-        self.folder().join(Release::FILE).exists()
-    }
-
+    /// Refuses a frozen batch, which must not change.
     pub(crate) fn unless_frozen(self) -> Result<Self> {
         if self.is_frozen() {
             Err(self.refusal("it is frozen already", "generate"))
@@ -136,19 +102,8 @@ impl<'a> Batch<'a> {
         }
     }
 
-    pub(crate) fn gate_inputs(self, generated: &Generated) -> Result<String> {
-        let gold: Vec<String> = self.project.gold.iter().map(queries::said).collect();
-        let documents = Corpus::digest(&self.feature.docs)?;
-        Ok(Digest::of(&serde_json::json!([
-            generated.cases,
-            documents,
-            gold,
-            self.project.duplicate_threshold
-        ])))
-    }
-
-    /// `next` is the command that gets the user further.
-    pub(crate) fn refusal(self, why: &str, next: &str) -> callsheet_files::input::Problems {
+    /// Says why a step cannot be taken. `next` is the step that gets the user further.
+    pub(crate) fn refusal(self, why: &str, next: &str) -> Problems {
         problem(&self.folder(), why)
             .help(format!(
                 "next: callsheet silver {next} {}",

@@ -1,36 +1,41 @@
 //! A case that a model wrote and that nobody trusts yet, and the reasons to throw one out.
 
+use callsheet_core::suite::persona::Persona;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::cast::Persona;
-
-/// Beyond the opening message, enough for a question back, its answer and a follow-up.
+/// This leaves room, after the opening message, for a question back, its answer and a follow-up.
 const SIMULATED_TURNS: u32 = 4;
 
+/// A case as a model wrote it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
     pub id: String,
     pub turns: Vec<String>,
     /// What the user goes on to ask, where that depends on the agent's reply.
     pub follow_up: Option<String>,
-    pub kind: Kind,
+    pub kind: ExpectedReply,
     /// The answer, or else what the agent should do.
     pub expected_answer: String,
+    /// The short phrases that a right reply must hold.
     pub key_facts: Vec<String>,
+    /// The paths of the documents that the answer comes from.
     pub grounded_in: Vec<String>,
     #[serde(flatten)]
     pub origin: Origin,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// What a case expects the agent to do: answer, say that it does not know, or ask back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+#[strum(serialize_all = "snake_case")]
+pub enum ExpectedReply {
     Answer,
     Unanswerable,
     Clarify,
 }
 
+/// Where a case came from. A frozen case keeps this as its `metadata`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub batch: u32,
@@ -40,7 +45,7 @@ pub struct Origin {
     pub prompt_version: String,
 }
 
-/// In the order in which a batch meets them.
+/// The reasons to reject a case, in the order in which a batch is checked for them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
@@ -57,6 +62,7 @@ pub enum Reason {
     Unconfirmed,
 }
 
+/// A case that was thrown out, and why.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Rejection {
     pub reason: Reason,
@@ -65,11 +71,24 @@ pub struct Rejection {
     pub case: Candidate,
 }
 
-/// A reason, and what is wrong in this case.
-pub type Fault = (Reason, String);
+/// Why a case is to be rejected.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Objection {
+    pub reason: Reason,
+    /// What is wrong in this particular case.
+    pub detail: String,
+}
 
 impl Reason {
-    pub fn describe(self) -> &'static str {
+    /// Makes an objection for this reason.
+    pub(crate) fn because(self, detail: impl Into<String>) -> Objection {
+        Objection {
+            reason: self,
+            detail: detail.into(),
+        }
+    }
+
+    pub(crate) fn describe(self) -> &'static str {
         match self {
             Self::Unreadable => "missing or unreadable in the reply",
             Self::Surplus => "more than was asked for",
@@ -87,36 +106,37 @@ impl Reason {
 }
 
 impl Candidate {
+    /// Joins the user's turns, a line each.
     pub fn said(&self) -> String {
         self.turns.join("\n")
     }
 
-    pub(crate) fn rejected(self, reason: Reason, detail: impl Into<String>) -> Rejection {
+    pub(crate) fn rejected(self, objection: Objection) -> Rejection {
         Rejection {
-            reason,
-            detail: detail.into(),
+            reason: objection.reason,
+            detail: objection.detail,
             case: self,
         }
     }
 
-    /// As an ordinary case, in the user's format.
-    pub fn to_case(&self, feature: &str, persona: Option<&Persona>) -> Value {
+    /// Writes it as an ordinary case, in the format of a suite's files.
+    pub(crate) fn to_case(&self, feature: &str, persona: Option<&Persona>) -> Value {
         let mut case = json!({"id": self.id, "feature": feature, "source": "synthetic"});
         match &self.follow_up {
             Some(goal) => {
                 case["simulate"] =
                     json!({"opening": self.said(), "goal": goal, "max_turns": SIMULATED_TURNS});
-                persona
-                    .into_iter()
-                    .for_each(|persona| case["simulate"]["persona"] = persona.sheet());
+                if let Some(persona) = persona {
+                    case["simulate"]["persona"] = persona.traits().into();
+                }
             }
             None => case["turns"] = json!(self.turns),
         }
         case["expected_answer"] = json!(self.expected_answer);
         match self.kind {
-            Kind::Answer => case["key_facts"] = json!(self.key_facts),
-            Kind::Unanswerable => case["unanswerable"] = json!(true),
-            Kind::Clarify => case["expect"] = json!("clarify"),
+            ExpectedReply::Answer => case["key_facts"] = json!(self.key_facts),
+            ExpectedReply::Unanswerable => case["unanswerable"] = json!(true),
+            ExpectedReply::Clarify => case["expect"] = json!("clarify"),
         }
         if !self.grounded_in.is_empty() {
             case["grounded_in"] = json!(self.grounded_in);

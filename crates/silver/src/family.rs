@@ -1,10 +1,11 @@
-//! Models of one family share their habits of wording, and find each other's questions easy.
+//! Tells which family a model is of. Models of one family write alike, and find each other's
+//! questions easy.
 
 use callsheet_files::input::{Problems, read_document};
 
 use crate::project::Project;
 
-/// A family, and the words in a model's name that give it away, whoever serves it.
+/// Each family, with the words in a model's name that show it, whoever serves the model.
 const FAMILIES: [(&str, &[&str]); 11] = [
     ("claude", &["claude", "sonnet", "opus", "haiku"]),
     ("deepseek", &["deepseek"]),
@@ -19,7 +20,7 @@ const FAMILIES: [(&str, &[&str]); 11] = [
     ("phi", &["phi"]),
 ];
 
-/// `model` is a name, with or without its provider before a `/`.
+/// Names the family of a model, whose name may start with its provider and a `/`.
 pub fn family(model: &str) -> String {
     let name = model.rsplit('/').next().unwrap_or(model).to_lowercase();
     let parts: Vec<&str> = name
@@ -37,27 +38,36 @@ pub fn family(model: &str) -> String {
     }
 }
 
-/// What the user should know about the families of the models that write a batch.
+/// Warns if one family writes every case, or if the agent under test is of a family that writes any.
 pub(crate) fn warnings(project: &Project, writers: &[String]) -> Vec<String> {
+    let mut warnings = Vec::new();
     let families: Vec<String> = writers.iter().map(|model| family(model)).collect();
-    let only = families
-        .first()
-        .filter(|first| families.iter().all(|family| family == *first));
-    let only = only.map(|family| {
-        format!("One model family ({family}) writes every case, so they share its habits. Add another under `models`.")
-    });
-    let agent = read_document(&project.agent, "", &mut Problems::default(), |item| {
-        item.value()
-    })
-    .unwrap_or_default();
-    let model = agent["model"]["name"]
-        .as_str()
-        .or(agent["versions"]["model"].as_str());
-    only.into_iter()
-        .chain(model.and_then(|model| shared_with_agent(model, writers)))
-        .collect()
+    if let Some(first) = families.first()
+        && families.iter().all(|family| family == first)
+    {
+        warnings.push(format!(
+            "One model family ({first}) writes every case, so they share its habits. Add another under `models`."
+        ));
+    }
+    if let Some(model) = agent_model(project)
+        && let Some(warning) = shared_with_agent(&model, writers)
+    {
+        warnings.push(warning);
+    }
+    warnings
 }
 
+/// Finds the model that the project's agent file names, if the file can be read and names one.
+fn agent_model(project: &Project) -> Option<String> {
+    let agent = read_document(&project.agent, "", &mut Problems::default(), |item| {
+        item.value()
+    })?;
+    let name = agent["model"]["name"].as_str();
+    name.or(agent["versions"]["model"].as_str())
+        .map(str::to_owned)
+}
+
+/// Warns if the agent's model is of the same family as one of the writers.
 pub(crate) fn shared_with_agent(agent_model: &str, writers: &[String]) -> Option<String> {
     let own = family(agent_model);
     writers.iter().any(|writer| family(writer) == own).then(|| {

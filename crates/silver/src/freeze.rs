@@ -1,90 +1,89 @@
 //! Adds a batch that has been through every step to its feature's suite, as a new version.
 
-use callsheet_core::checks::expected_answer::ExpectedAnswer;
+use std::collections::BTreeSet;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use callsheet_authoring::freeze::{self as suite_freeze, Frozen};
+use callsheet_authoring::freeze::{FreezeError, Frozen, Release, freeze_suite};
+use callsheet_core::checks::expected_answer::ExpectedAnswer;
 use callsheet_core::suite::Suite;
 use callsheet_files::output::replace_file;
 use callsheet_files::prose::listed;
-use serde::{Deserialize, Serialize};
 
-use crate::batch::{Batch, Record};
+use crate::batch::Batch;
 use crate::corpus::Corpus;
-use crate::gate::Gated;
-use crate::review::{Review, Verdict};
+use crate::records::gated::Gated;
+use crate::records::release::FrozenBatch;
+use crate::review::{Review, ReviewVerdict};
 use crate::store::problem;
 use crate::{Result, suite};
 
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Release {
-    pub version: String,
-    /// Why the batch was frozen with no calibration, or against it.
-    pub calibration_waived: Option<String>,
-}
-
-impl Record for Release {
-    const FILE: &'static str = "frozen.json";
-}
-
-/// A refusal leaves the suite as it was.
-pub fn freeze(
-    batch: Batch,
-    release: &suite_freeze::Release,
-    waiver: Option<&str>,
-) -> Result<Frozen> {
+/// Freezes a batch. `waiver` is the reason for doing so with no calibration, or in spite of it. A
+/// refusal leaves the suite as it was.
+pub fn freeze(batch: Batch, release: &Release, waiver: Option<&str>) -> Result<Frozen> {
     let gated = batch.unless_frozen()?.passed_gate()?;
-    let message = format!(
-        "{}\n\n{}",
-        release.message.trim(),
-        evidence(batch, &gated, waiver)?
-    );
-    let (folder, corpus) = (
-        batch.project.suite_folder(batch.feature),
-        Corpus::load(&batch.feature.docs)?,
-    );
+    let evidence = evidence(batch, &gated, waiver)?;
+    let folder = batch.project.suite_folder(batch.feature);
+    let corpus = Corpus::load(&batch.feature.docs)?;
     if release.message.trim().is_empty() {
-        return Err(problem(&folder, suite_freeze::FreezeError::NoMessage).into());
+        return Err(problem(&folder, FreezeError::NoMessage).into());
     }
     check_earlier_cases(batch, &corpus)?;
+
+    let message = format!("{}\n\n{evidence}", release.message.trim());
+    let release = Release {
+        message: &message,
+        ..*release
+    };
     let files = suite::files(batch, &gated, &corpus, &folder)?;
-    let before: Vec<(&PathBuf, Option<Vec<u8>>)> = files
-        .iter()
-        .map(|(path, _)| (path, std::fs::read(path).ok()))
-        .collect();
-    let frozen = suite::write(&files).and_then(|()| {
-        let release = suite_freeze::Release {
-            message: &message,
-            ..*release
-        };
-        Ok(suite_freeze::freeze(&Suite::load(&folder)?, &release)
-            .map_err(|error| problem(&folder, error))?)
-    });
-    if frozen.is_err() {
-        // The first error is the one to report.
-        for (path, content) in before {
-            let _ = content.map_or_else(
-                || std::fs::remove_file(path),
-                |content| replace_file(path, |file| file.write_all(&content)),
-            );
-        }
-    }
-    let frozen = frozen?;
-    batch.store(&Release {
+    let backup = Backup::of(&files);
+    let frozen = write_and_freeze(&files, &folder, &release).inspect_err(|_| backup.restore())?;
+    batch.store(&FrozenBatch {
         version: frozen.version.clone(),
         calibration_waived: waiver.map(str::to_owned),
     })?;
     Ok(frozen)
 }
 
-/// For the changelog: what each step has shown. A step that is missing is a refusal.
+fn write_and_freeze(
+    files: &[(PathBuf, String)],
+    folder: &Path,
+    release: &Release,
+) -> Result<Frozen> {
+    suite::write(files)?;
+    let suite = Suite::load(folder)?;
+    freeze_suite(&suite, release).map_err(|error| problem(folder, error).into())
+}
+
+/// What some files held before they were written, with `None` for one that did not exist.
+struct Backup<'a>(Vec<(&'a PathBuf, Option<Vec<u8>>)>);
+
+impl<'a> Backup<'a> {
+    fn of(files: &'a [(PathBuf, String)]) -> Self {
+        let paths = files.iter().map(|(path, _)| path);
+        Self(paths.map(|path| (path, std::fs::read(path).ok())).collect())
+    }
+
+    /// Puts back what it can. Its own errors are let go, since the one that led here is to be reported.
+    fn restore(&self) {
+        for (path, content) in &self.0 {
+            let _ = match content {
+                Some(content) => replace_file(path, |file| file.write_all(content)),
+                None => std::fs::remove_file(path),
+            };
+        }
+    }
+}
+
+/// Writes for the changelog what each step has shown, or refuses if a step is missing.
 fn evidence(batch: Batch, gated: &Gated, waiver: Option<&str>) -> Result<String> {
     let review = Review::of(batch, gated)?.outcome();
     match review.verdict {
-        Verdict::Accepted => {}
-        Verdict::Unfinished => return Err(batch.refusal("its review is not finished", "review")),
-        Verdict::Killed => return Err(batch.refusal("its review killed it", "generate")),
+        ReviewVerdict::Accepted => {}
+        ReviewVerdict::Unfinished => {
+            return Err(batch.refusal("its review is not finished", "review"));
+        }
+        ReviewVerdict::Killed => return Err(batch.refusal("its review killed it", "generate")),
     }
     let calibration = batch.calibration(gated)?;
     let waiver = waiver.map(str::trim).filter(|reason| !reason.is_empty());
@@ -94,33 +93,40 @@ fn evidence(batch: Batch, gated: &Gated, waiver: Option<&str>) -> Result<String>
             .diverges()
             .then_some("one set held while the other fell"),
     };
-    if let Some(why) = lacking.filter(|_| waiver.is_none()) {
+    if let Some(why) = lacking
+        && waiver.is_none()
+    {
         return Err(batch.refusal(
             &format!("{why}, and no `--waive-calibration REASON` was given"),
             "calibrate",
         ));
     }
-    let models: std::collections::BTreeSet<&str> = gated
+    let models: BTreeSet<&str> = gated
         .cases()
         .map(|case| case.origin.model.as_str())
         .collect();
     let funnel = gated.funnel();
-    let lines = [
-        Some(format!(
+    let mut lines = vec![
+        format!(
             "Silver batch {}, written by {}. The gate kept {} of {}.",
             batch.number,
             listed(models, ", "),
             funnel.kept,
             funnel.generated
-        )),
-        Some(format!("Review: {}", review.describe())),
-        calibration.map(|calibration| format!("Calibration: {}", calibration.describe())),
-        waiver.map(|reason| format!("Calibration waived: {reason}")),
+        ),
+        format!("Review: {}", review.describe()),
     ];
-    Ok(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+    if let Some(calibration) = calibration {
+        lines.push(format!("Calibration: {}", calibration.describe()));
+    }
+    if let Some(reason) = waiver {
+        lines.push(format!("Calibration waived: {reason}"));
+    }
+    Ok(lines.join("\n"))
 }
 
-/// A document that has changed may have made a frozen answer wrong, and a new version would bless it.
+/// Refuses if a changed document has lost a key fact of a frozen case. That case may now be wrong,
+/// and a new version would vouch for it.
 fn check_earlier_cases(batch: Batch, corpus: &Corpus) -> Result<()> {
     let mut outdated = Vec::new();
     for case in suite::frozen_cases(batch)? {
@@ -137,8 +143,11 @@ fn check_earlier_cases(batch: Batch, corpus: &Corpus) -> Result<()> {
             }
             _ => &[],
         });
-        let lost = facts.find(|fact| !documents.iter().any(|document| document.mentions(fact)));
-        outdated.extend(lost.map(|fact| format!("{} (\"{fact}\")", case.id)));
+        if let Some(fact) =
+            facts.find(|fact| !documents.iter().any(|document| document.mentions(fact)))
+        {
+            outdated.push(format!("{} (\"{fact}\")", case.id));
+        }
     }
     if outdated.is_empty() {
         return Ok(());

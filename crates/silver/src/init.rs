@@ -28,12 +28,12 @@ pub fn init(folder: &Path, with_prompts: bool) -> Result<Vec<String>> {
         )
         .into());
     }
-    let prompts = prompts::BUILT_IN
-        .iter()
-        .filter(|_| with_prompts)
-        .map(|(name, text)| (*name, (*text).to_owned()));
+    let mut files = vec![(FILE, settings(folder))];
+    if with_prompts {
+        files.extend(prompts::BUILT_IN.map(|(name, text)| (name, text.to_owned())));
+    }
     let mut written = Vec::new();
-    for (name, text) in [(FILE, settings(folder))].into_iter().chain(prompts) {
+    for (name, text) in files {
         if !folder.join(name).exists() {
             write_file(&folder.join(name), text)?;
             written.push(name.to_owned());
@@ -42,6 +42,7 @@ pub fn init(folder: &Path, with_prompts: bool) -> Result<Vec<String>> {
     Ok(written)
 }
 
+/// Writes the text of a `silver.yaml` for the gold file and the documents that are in `folder`.
 fn settings(folder: &Path) -> String {
     let golds =
         ["jsonl", "yaml", "yml", "json", "csv", "xlsx"].map(|ending| format!("gold.{ending}"));
@@ -57,17 +58,14 @@ fn settings(folder: &Path) -> String {
         .filter_map(|(_, name)| Some(name.split_once('/')?.0))
         .collect();
     names.dedup();
-    let line = |name: &&str| {
-        format!(
-            "  {}: {}\n",
-            inline_yaml(&json!(name)),
-            inline_yaml(&json!({"docs": format!("docs/{name}")}))
-        )
-    };
-    let features = if names.is_empty() {
-        "  main: {docs: docs}\n".to_owned()
-    } else {
-        names.iter().map(line).collect()
-    };
+    let mut features = String::new();
+    for name in &names {
+        let key = inline_yaml(&json!(name));
+        let value = inline_yaml(&json!({"docs": format!("docs/{name}")}));
+        features += &format!("  {key}: {value}\n");
+    }
+    if names.is_empty() {
+        features += "  main: {docs: docs}\n";
+    }
     format!("# product: A line on what the agent is for.\n{gold}\n{MODELS}features:\n{features}")
 }

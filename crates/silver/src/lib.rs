@@ -1,7 +1,7 @@
 //! Grows a gold set into frozen silver suites: cast, generate, gate, review, calibrate, freeze.
 //!
-//! Each step reads and writes a [`batch::Batch`] on disk and returns plain values, so that a terminal and a
-//! page can show the same things. `docs/silver.md` walks through the loop.
+//! Each step reads and writes a [`batch::Batch`] on disk and returns plain values, so that
+//! [`terminal`] and [`pages`] can show the same things. `docs/silver.md` walks through the loop.
 
 pub mod batch;
 pub mod calibrate;
@@ -12,30 +12,25 @@ pub mod corpus;
 pub mod diversity;
 pub mod family;
 pub mod freeze;
+pub mod gap;
 pub mod gate;
 pub mod generate;
 pub mod init;
-mod lenient;
 pub mod pages;
 pub mod project;
 mod prompts;
 pub mod queries;
+mod random;
+mod records;
+mod reply;
 pub mod review;
+mod stage;
 pub mod status;
-mod store;
+pub mod store;
 mod suite;
+pub mod terminal;
 
-use callsheet_files::digest::Digest;
 use callsheet_files::input::Problems;
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
-pub use store::shown;
 
+/// A step fails with problems that are located in the project's files.
 pub type Result<T> = std::result::Result<T, Problems>;
-
-/// The same numbers for the same name, on every platform.
-fn seeded(name: &str) -> ChaCha8Rng {
-    let mut seed = [0; 32];
-    seed.copy_from_slice(Digest::of_text(name).as_bytes());
-    ChaCha8Rng::from_seed(seed)
-}

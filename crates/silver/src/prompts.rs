@@ -14,6 +14,7 @@ macro_rules! built_in {
     ($($name:literal),*) => { [$((concat!("prompts/", $name, ".md"), include_str!(concat!("../assets/prompts/", $name, ".md")))),*] };
 }
 
+/// Each built-in template, after the path of the file that would replace it.
 pub(crate) const BUILT_IN: [(&str, &str); 5] = built_in!(
     "cast-who",
     "cast-situations",
@@ -22,6 +23,7 @@ pub(crate) const BUILT_IN: [(&str, &str); 5] = built_in!(
     "confirm-unanswerable"
 );
 
+/// A Jinja template for the requests of one step.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Prompt {
     file: String,
@@ -39,6 +41,7 @@ impl Prompt {
         Ok(Self { file, template })
     }
 
+    /// Returns a short digest of the template, which each case that it wrote records.
     pub fn version(&self) -> String {
         short(&Digest::of_text(&self.template)).to_owned()
     }
@@ -48,20 +51,20 @@ impl Prompt {
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
         templates
             .render_str(&self.template, Serde(values))
-            .map_err(|error| {
-                let names: Vec<&str> = values
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .map(|(key, _)| key.as_str())
-                    .collect();
-                let cause = error.detail().map_or(error.kind().to_string(), |detail| {
-                    format!("{}: {detail}", error.kind())
-                });
-                let problem = Problem::at_line(&self.file, error.line().unwrap_or(0), cause);
-                problem
-                    .help(format!("this template is given {}", names.join(", ")))
-                    .into()
-            })
+            .map_err(|error| self.problem(&error, values).into())
+    }
+
+    /// Locates a mistake in the template, and lists the names that the template may use.
+    fn problem(&self, error: &minijinja::Error, values: &Value) -> Problem {
+        let cause = match error.detail() {
+            Some(detail) => format!("{}: {detail}", error.kind()),
+            None => error.kind().to_string(),
+        };
+        let names: Vec<&str> = match values.as_object() {
+            Some(values) => values.keys().map(String::as_str).collect(),
+            None => Vec::new(),
+        };
+        Problem::at_line(&self.file, error.line().unwrap_or(0), cause)
+            .help(format!("this template is given {}", names.join(", ")))
     }
 }

@@ -4,28 +4,35 @@ use std::path::Path;
 
 use callsheet_core::suite::{Case, Conversation, read_cases};
 use callsheet_files::input::{extension, read_text};
-use callsheet_files::output::ensure_replaceable;
-use callsheet_files::output::{records_text, write_file};
+use callsheet_files::json::shortened;
+use callsheet_files::output::{ensure_replaceable, records_text, write_file};
 use callsheet_text::dedup::duplicates;
 use serde::Serialize;
 
 use crate::Result;
 use crate::store::shown;
 
-/// The user's turns, a line each. Of a simulated user, the opening message, or else the goal.
-pub fn said(case: &Case) -> String {
+/// Joins the user's turns, a line each. For a simulated user it gives the opening, or else the goal.
+pub(crate) fn said(case: &Case) -> String {
     match &case.conversation {
         Conversation::Turns(turns) => turns.join("\n"),
         Conversation::Simulated(user) => user.opening.as_ref().unwrap_or(&user.goal).clone(),
     }
 }
 
-/// A `.txt` file with a query a line, or a file of cases.
+/// Writes what the user says on one line, cut to `longest`, for a prompt to quote.
+pub(crate) fn on_one_line(case: &Case, longest: usize) -> String {
+    shortened(&said(case).replace('\n', " / "), longest)
+}
+
+/// The queries of a `.txt` file with one a line, or of a file of cases.
 pub enum Queries {
     Lines(String),
+    /// The cases, and what the user says in each.
     Cases(Vec<Case>, Vec<String>),
 }
 
+/// How many queries were kept, and how many were dropped as near-duplicates.
 #[derive(Debug, Serialize)]
 pub struct Deduplicated {
     pub kept: usize,
@@ -52,7 +59,8 @@ impl Queries {
         }
     }
 
-    /// Writes those that repeat no earlier one. Cases are written whole, unless `out` is a `.txt` file.
+    /// Writes the queries that repeat no earlier one. Cases are written whole, unless `out` is a
+    /// `.txt` file.
     pub fn deduplicate(&self, threshold: f64, out: &Path, force: bool) -> Result<Deduplicated> {
         let texts = self.texts();
         let originals = duplicates(&texts, threshold);
@@ -61,13 +69,10 @@ impl Queries {
             .collect();
         drop(originals);
         let content: String = match self {
-            Self::Cases(cases, _) if extension(out) != "txt" => records_text(
-                out,
-                &kept
-                    .iter()
-                    .map(|&at| cases[at].to_value())
-                    .collect::<Vec<_>>(),
-            )?,
+            Self::Cases(cases, _) if extension(out) != "txt" => {
+                let records: Vec<_> = kept.iter().map(|&at| cases[at].to_value()).collect();
+                records_text(out, &records)?
+            }
             Self::Cases(..) => kept
                 .iter()
                 .map(|&at| texts[at].replace('\n', " ") + "\n")

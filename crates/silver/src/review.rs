@@ -3,26 +3,31 @@
 
 use std::collections::BTreeMap;
 
+use callsheet_runs::stats::least_rate;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::batch::{Batch, Record};
 use crate::candidate::Candidate;
-use crate::cast::{Persona, Scenario};
+use crate::cast::{CastPersona, Scenario};
 use crate::corpus::Excerpt;
-use crate::gate::Gated;
+use crate::random::seeded;
+use crate::records::gated::Gated;
 
-pub const SLICE: usize = 20;
+/// How many cases of a batch a reviewer reads.
+const SLICE_SIZE: usize = 20;
+/// The most notes of reviewers that the next batch's prompts quote.
 const MOST_NOTES: usize = 20;
 
+/// The slice of a batch that is to be read, with the decisions so far.
 #[derive(Debug, Serialize)]
 pub struct Review {
     /// The digest of the batch that the cards are from. Decisions name it.
     pub batch: String,
     pub batch_size: usize,
     pub cards: Vec<Card>,
-    /// Decisions that were made before the batch changed, and no longer count.
+    /// How many decisions were made before the batch changed, and no longer count.
     pub void: usize,
 }
 
@@ -30,12 +35,13 @@ pub struct Review {
 #[derive(Debug, Serialize)]
 pub struct Card {
     pub case: Candidate,
-    pub persona: Option<Persona>,
+    pub persona: Option<CastPersona>,
     pub scenario: Option<Scenario>,
     pub evidence: Vec<Excerpt>,
     pub decision: Option<Decision>,
 }
 
+/// What a reviewer decided about one case.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
     pub accepted: bool,
@@ -46,17 +52,19 @@ pub struct Decision {
     pub scripted: bool,
 }
 
+/// What a review means for the whole batch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum ReviewVerdict {
     Unfinished,
     Accepted,
     Killed,
 }
 
+/// A review's verdict, with the counts behind it.
 #[derive(Debug, Serialize)]
-pub struct Outcome {
-    pub verdict: Verdict,
+pub struct ReviewOutcome {
+    pub verdict: ReviewVerdict,
     pub slice: usize,
     pub accepted: usize,
     pub rejected: usize,
@@ -65,6 +73,7 @@ pub struct Outcome {
     pub bad_at_most: Option<f64>,
 }
 
+/// The stored decisions, with the digest of the batch that they were made on.
 #[derive(Default, Serialize, Deserialize)]
 struct Decisions {
     batch: String,
@@ -77,39 +86,35 @@ impl Record for Decisions {
 }
 
 impl Decisions {
-    /// Those that count for the batch with this digest, and how many do not. A change to the batch voids what
-    /// was accepted, but makes no rejected case right.
-    fn standing(batch: Batch, digest: &str) -> Result<(Self, usize)> {
-        let Self {
-            batch: made_for,
-            mut decisions,
-        } = batch.stored()?.unwrap_or_default();
-        let made = decisions.len();
-        decisions.retain(|_, decision| made_for == digest || !decision.accepted);
-        let void = made - decisions.len();
-        Ok((
-            Self {
-                batch: digest.to_owned(),
-                decisions,
-            },
-            void,
-        ))
+    /// Reads the decisions that count for the batch with this digest, and counts those that no longer
+    /// do. A change to the batch voids what was accepted, but makes no rejected case right.
+    fn still_valid(batch: Batch, digest: &str) -> Result<(Self, usize)> {
+        let mut stored: Self = batch.stored()?.unwrap_or_default();
+        let made = stored.decisions.len();
+        if stored.batch != digest {
+            stored.decisions.retain(|_, decision| !decision.accepted);
+            stored.batch = digest.to_owned();
+        }
+        let void = made - stored.decisions.len();
+        Ok((stored, void))
     }
 }
 
 impl Review {
+    /// Opens the review of a batch that has passed the gate.
     pub fn open(batch: Batch) -> Result<Self> {
         Self::of(batch, &batch.passed_gate()?)
     }
 
-    /// The slice is seeded by the batch's content, so it cannot be drawn again until it looks better.
-    pub fn of(batch: Batch, gated: &Gated) -> Result<Self> {
-        let (digest, plan) = (gated.digest(), batch.plan()?);
-        let (mut stored, void) = Decisions::standing(batch, &digest)?;
+    /// Draws the slice. The batch's content seeds it, so it cannot be drawn again until it looks better.
+    pub(crate) fn of(batch: Batch, gated: &Gated) -> Result<Self> {
+        let digest = gated.digest();
+        let plan = batch.plan()?;
+        let (mut stored, void) = Decisions::still_valid(batch, &digest)?;
         let mut kept: Vec<_> = gated.kept.iter().collect();
-        kept.shuffle(&mut crate::seeded(&digest));
+        kept.shuffle(&mut seeded(&digest));
         // A case that was rejected in an earlier slice stays on show.
-        let mut rest = kept.split_off(SLICE.min(kept.len()));
+        let mut rest = kept.split_off(SLICE_SIZE.min(kept.len()));
         rest.retain(|kept| stored.decisions.contains_key(&kept.case.id));
         let cards = kept.into_iter().chain(rest).map(|kept| Card {
             case: kept.case.clone(),
@@ -133,51 +138,55 @@ impl Review {
         if now.batch != self.batch {
             return Err(batch.refusal("it has changed since this review began", "review"));
         }
-        let card = now.cards.iter_mut().find(|card| card.case.id == case);
-        card.ok_or_else(|| batch.refusal(&format!("`{case}` is not in its slice"), "review"))?
-            .decision = Some(decision.clone());
-        let (mut stored, _) = Decisions::standing(batch, &now.batch)?;
+        let Some(card) = now.cards.iter_mut().find(|card| card.case.id == case) else {
+            return Err(batch.refusal(&format!("`{case}` is not in its slice"), "review"));
+        };
+        card.decision = Some(decision.clone());
+        let (mut stored, _) = Decisions::still_valid(batch, &now.batch)?;
         stored.decisions.insert(case.to_owned(), decision);
         batch.store(&stored)?;
         *self = now;
         Ok(())
     }
 
-    pub fn outcome(&self) -> Outcome {
-        let count = |accepted| {
-            self.cards
-                .iter()
-                .flat_map(|card| &card.decision)
-                .filter(|made| made.accepted == accepted)
-                .count()
+    pub fn outcome(&self) -> ReviewOutcome {
+        let decisions: Vec<&Decision> = self.cards.iter().flat_map(|card| &card.decision).collect();
+        let slice = self.cards.len();
+        let accepted = decisions
+            .iter()
+            .filter(|decision| decision.accepted)
+            .count();
+        let rejected = decisions.len() - accepted;
+        let verdict = if rejected > 0 {
+            ReviewVerdict::Killed
+        } else if accepted == slice {
+            ReviewVerdict::Accepted
+        } else {
+            ReviewVerdict::Unfinished
         };
-        let (slice, accepted, rejected) = (self.cards.len(), count(true), count(false));
-        let verdict = match rejected {
-            0 if accepted == slice => Verdict::Accepted,
-            0 => Verdict::Unfinished,
-            _ => Verdict::Killed,
-        };
-        // The share of bad cases at which a slice this large comes up clean once in 20.
-        let bound = (1.0 - 0.05f64.powf(1.0 / slice.min(SLICE) as f64))
-            .min(1.0 - slice as f64 / self.batch_size as f64);
-        Outcome {
+        ReviewOutcome {
             verdict,
             slice,
             accepted,
             rejected,
-            scripted: self
-                .cards
+            scripted: decisions
                 .iter()
-                .flat_map(|card| &card.decision)
-                .filter(|made| made.scripted)
+                .filter(|decision| decision.scripted)
                 .count(),
-            bad_at_most: (verdict == Verdict::Accepted).then_some(bound),
+            bad_at_most: (verdict == ReviewVerdict::Accepted).then(|| self.most_bad_share()),
         }
+    }
+
+    /// Bounds the share of bad cases in the batch at 95% confidence, given that no card was bad.
+    fn most_bad_share(&self) -> f64 {
+        let drawn = self.cards.len().min(SLICE_SIZE) as f64;
+        let unread_share = 1.0 - self.cards.len() as f64 / self.batch_size as f64;
+        (1.0 - least_rate(drawn, drawn, 0.05)).min(unread_share)
     }
 }
 
-impl Outcome {
-    /// What the review has shown, in plain words.
+impl ReviewOutcome {
+    /// Says what the review has shown, in plain words.
     pub fn describe(&self) -> String {
         match self.scripted {
             0 => self.finding(),
@@ -215,14 +224,14 @@ impl Outcome {
     }
 }
 
-/// The notes on the batches since the last frozen one, latest first.
+/// Collects the reviewers' notes on the batches since the last frozen one, latest first.
 pub(crate) fn notes_for(batch: Batch) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     for earlier in batch.earlier().take_while(|earlier| !earlier.is_frozen()) {
-        let Some((stored, gated)) = earlier
-            .stored::<Decisions>()?
-            .zip(earlier.stored::<Gated>()?)
-        else {
+        let Some(stored) = earlier.stored::<Decisions>()? else {
+            continue;
+        };
+        let Some(gated) = earlier.stored::<Gated>()? else {
             continue;
         };
         for case in gated.cases() {

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use callsheet_files::input::{Problem, read_text};
 use callsheet_files::output::write_file;
-use callsheet_files::stored::{self, Unreadable};
+use callsheet_files::stored;
+use callsheet_files::stored::Unreadable;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -12,6 +13,7 @@ use crate::Result;
 
 const FORMAT: u32 = 1;
 
+/// A record with the version of its format before its other keys.
 #[derive(Serialize)]
 pub(crate) struct Versioned<T> {
     format: u32,
@@ -26,21 +28,20 @@ pub(crate) fn versioned<T>(content: T) -> Versioned<T> {
     }
 }
 
+/// Makes a problem that is located in a file or a folder.
 pub(crate) fn problem(path: &Path, message: impl ToString) -> Problem {
     Problem::in_file(&shown(path), message.to_string())
 }
 
-/// A path as the user would type it.
+/// Writes a path as the user would type it, with no `./` before it.
 pub fn shown(path: &Path) -> String {
-    path.strip_prefix(".")
-        .ok()
-        .filter(|below| *below != Path::new(""))
-        .unwrap_or(path)
-        .display()
-        .to_string()
+    match path.strip_prefix(".") {
+        Ok(below) if below != Path::new("") => below.display().to_string(),
+        _ => path.display().to_string(),
+    }
 }
 
-/// `line` is where `text` starts in the file.
+/// Parses a record. `line` is where `text` starts in the file.
 pub(crate) fn parse<T: DeserializeOwned>(text: &str, path: &Path, line: usize) -> Result<T> {
     let at = |line, message: String| Problem::at_line(&shown(path), line, message);
     let problem = |unreadable| match unreadable {
@@ -56,11 +57,13 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str, path: &Path, line: usize) -
     Ok(stored::parse(text, FORMAT).map_err(problem)?)
 }
 
-/// `None` if there is no such file.
+/// Reads a file that [`write`] wrote, or returns `None` if there is no such file.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    path.exists()
-        .then(|| parse(&read_text(path, &shown(path))?, path, 1))
-        .transpose()
+    if !path.exists() {
+        return Ok(None);
+    }
+    let text = read_text(path, &shown(path))?;
+    parse(&text, path, 1).map(Some)
 }
 
 pub(crate) fn write(path: &Path, content: &impl Serialize) -> Result<()> {
@@ -69,7 +72,7 @@ pub(crate) fn write(path: &Path, content: &impl Serialize) -> Result<()> {
     Ok(write_file(path, text + "\n")?)
 }
 
-/// The numbers that name the folders in `folder`, in order.
+/// Lists the numbers that name the folders in `folder`, in order.
 pub(crate) fn numbered(folder: &Path) -> Vec<u32> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let mut numbers: Vec<u32> = entries
@@ -79,6 +82,7 @@ pub(crate) fn numbered(folder: &Path) -> Vec<u32> {
     numbers
 }
 
+/// Finds the highest of those numbers, or 0 if there is none.
 pub(crate) fn last_number(folder: &Path) -> u32 {
     numbered(folder).pop().unwrap_or(0)
 }

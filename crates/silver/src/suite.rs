@@ -4,22 +4,22 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use callsheet_core::suite::{Case, Suite};
-use callsheet_files::input::{Problems, files_below, read_document, read_text};
+use callsheet_files::input::{Item, Problems, files_below, read_document, read_text};
 use callsheet_files::output::{records_text, write_file, yaml};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::Result;
 use crate::batch::Batch;
 use crate::candidate::Candidate;
 use crate::corpus::Corpus;
-use crate::gate::Gated;
+use crate::records::gated::Gated;
 use crate::store::shown;
 
 fn case_file(batch: Batch) -> String {
     format!("cases/batch-{}.yaml", batch.number)
 }
 
-/// The cases of the feature's suite, apart from this batch's own if a freeze was cut short.
+/// Loads the cases of the feature's suite, but for this batch's own if a freeze was cut short.
 pub(crate) fn frozen_cases(batch: Batch) -> Result<Vec<Case>> {
     let folder = batch.project.suite_folder(batch.feature);
     if files_below(&folder.join("cases"), &folder, &mut Problems::default()).is_empty() {
@@ -30,7 +30,7 @@ pub(crate) fn frozen_cases(batch: Batch) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-/// The text of each document that these cases cite, by its path.
+/// Collects the text of each document that these cases cite, by its path.
 pub(crate) fn cited_documents<'a, 'c>(
     cases: impl Iterator<Item = &'a Candidate>,
     corpus: &'c Corpus,
@@ -43,7 +43,7 @@ pub(crate) fn cited_documents<'a, 'c>(
         .collect()
 }
 
-/// The files that put a batch into the suite in `folder`, which need not exist yet.
+/// Prepares the path and text of each file that puts a batch into the suite in `folder`.
 pub(crate) fn files(
     batch: Batch,
     gated: &Gated,
@@ -51,37 +51,43 @@ pub(crate) fn files(
     folder: &Path,
 ) -> Result<Vec<(PathBuf, String)>> {
     let plan = batch.plan()?;
-    let to_case =
-        |case: &Candidate| case.to_case(&batch.feature.name, plan.persona(&case.origin.persona));
-    let cases: Vec<Value> = gated.cases().map(to_case).collect();
-    let (settings_file, cases_file) = (folder.join("suite.yaml"), folder.join(case_file(batch)));
-    let documents = cited_documents(gated.cases(), corpus).into_iter();
-    let mut files: Vec<_> = documents
-        .map(|(path, text)| (folder.join("docs").join(path), text.to_owned()))
-        .collect();
-    files.push((
-        settings_file.clone(),
-        settings(batch, gated, &settings_file)?,
-    ));
-    files.push((cases_file.clone(), records_text(&cases_file, &cases)?));
+    let mut cases = Vec::new();
+    for case in gated.cases() {
+        let persona = plan.persona(&case.origin.persona).map(|cast| &cast.persona);
+        cases.push(case.to_case(&batch.feature.name, persona));
+    }
+    let mut files = Vec::new();
+    for (path, text) in cited_documents(gated.cases(), corpus) {
+        files.push((folder.join("docs").join(path), text.to_owned()));
+    }
+    let settings_file = folder.join("suite.yaml");
+    let settings_text = settings(batch, gated, &settings_file)?;
+    files.push((settings_file, settings_text));
+    let cases_file = folder.join(case_file(batch));
+    let cases_text = records_text(&cases_file, &cases)?;
+    files.push((cases_file, cases_text));
     Ok(files)
 }
 
 pub(crate) fn write(files: &[(PathBuf, String)]) -> Result<()> {
-    Ok(files
-        .iter()
-        .try_for_each(|(path, text)| write_file(path, text))?)
+    for (path, text) in files {
+        write_file(path, text)?;
+    }
+    Ok(())
 }
 
-/// Once written, the settings are the user's. Only a simulator is added, when the first case needs one.
+/// Prepares `suite.yaml`. Once written it is the user's: only a simulator is added to it, when the
+/// first case needs one.
 fn settings(batch: Batch, gated: &Gated, file: &Path) -> Result<String> {
     let project = batch.project;
-    let mut text = match &project.judge {
-        _ if file.exists() => read_text(file, &shown(file))?,
-        Some(judge) => {
-            yaml(&json!({"name": batch.feature.name, "scoring": {"judge": judge.written}}))
+    let mut text = if file.exists() {
+        read_text(file, &shown(file))?
+    } else {
+        let mut settings = json!({"name": batch.feature.name});
+        if let Some(judge) = &project.judge {
+            settings["scoring"] = json!({"judge": judge.written});
         }
-        None => yaml(&json!({"name": batch.feature.name})),
+        yaml(&settings)
     };
     let present =
         read_document(file, "", &mut Problems::default(), |item| item.value()).unwrap_or_default();

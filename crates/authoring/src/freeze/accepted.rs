@@ -6,11 +6,9 @@ use callsheet_core::lock::{Acceptance, Lock};
 use callsheet_core::suite::Suite;
 use callsheet_files::input::Problem;
 
-use super::{FreezeError, Release};
+use super::error::FreezeError;
+use super::release::{AcceptedReasons, Release};
 use crate::audit::{Mistake, WeakCase, audit};
-
-/// By the id of the case.
-pub type Reasons = BTreeMap<String, String>;
 
 fn accept(weak: &WeakCase, reason: &str) -> Acceptance {
     let wrong_agents = weak.flaws.iter().filter_map(|flaw| flaw.agent);
@@ -21,7 +19,8 @@ fn accept(weak: &WeakCase, reason: &str) -> Acceptance {
     }
 }
 
-/// Another tool or fixture may give an unchanged case a new flaw, which the acceptance does not cover.
+/// Whether an acceptance covers a case as it is now. Another tool or fixture may give an unchanged
+/// case a new flaw.
 fn covers(acceptance: &Acceptance, weak: &WeakCase) -> bool {
     let is_known = |agent: Option<Mistake>| match agent {
         Some(agent) => acceptance.passed_by.contains(&agent.to_string()),
@@ -30,22 +29,24 @@ fn covers(acceptance: &Acceptance, weak: &WeakCase) -> bool {
     acceptance.case == weak.digest && weak.flaws.iter().all(|flaw| is_known(flaw.agent))
 }
 
-/// The reasons that the suite's lock holds for some of these cases.
-pub fn still_accepted(suite: &Suite, weak: &[WeakCase]) -> Result<Reasons, Problem> {
+/// Finds which of these weak cases the suite's lock has accepted, and why.
+pub fn still_accepted(suite: &Suite, weak: &[WeakCase]) -> Result<AcceptedReasons, Problem> {
     let mut accepted = Lock::read(suite)?
         .map(|lock| lock.accepted)
         .unwrap_or_default();
-    let reason = |weak: &WeakCase| {
-        let acceptance = accepted
-            .remove(&weak.case)
-            .filter(|acceptance| covers(acceptance, weak))?;
-        Some((weak.case.clone(), acceptance.reason))
-    };
-    Ok(weak.iter().filter_map(reason).collect())
+    let mut reasons = AcceptedReasons::new();
+    for weak in weak {
+        if let Some(acceptance) = accepted.remove(&weak.case)
+            && covers(&acceptance, weak)
+        {
+            reasons.insert(weak.case.clone(), acceptance.reason);
+        }
+    }
+    Ok(reasons)
 }
 
 /// Audits the suite, and gives an acceptance for each weak case: the release's, or an earlier one.
-pub(super) fn settle(
+pub(super) fn accept_weak_cases(
     suite: &Suite,
     release: &Release,
     mut earlier: BTreeMap<String, Acceptance>,
@@ -61,17 +62,17 @@ pub(super) fn settle(
     if !release.accept.is_empty() && release.reason.trim().is_empty() {
         return Err(FreezeError::NoReason);
     }
-    let (mut accepted, mut refused) = (BTreeMap::new(), Vec::new());
+    let mut accepted = BTreeMap::new();
+    let mut refused = Vec::new();
     for weak in weak {
-        let acceptance = match release.accept.contains(&weak.case) {
-            true => Some(accept(&weak, release.reason)),
-            false => earlier
-                .remove(&weak.case)
-                .filter(|acceptance| covers(acceptance, &weak)),
-        };
-        match acceptance {
-            Some(acceptance) => drop(accepted.insert(weak.case, acceptance)),
-            None => refused.push(weak),
+        if release.accept.contains(&weak.case) {
+            accepted.insert(weak.case.clone(), accept(&weak, release.reason));
+        } else if let Some(acceptance) = earlier.remove(&weak.case)
+            && covers(&acceptance, &weak)
+        {
+            accepted.insert(weak.case, acceptance);
+        } else {
+            refused.push(weak);
         }
     }
     if refused.is_empty() {

@@ -5,7 +5,7 @@ use callsheet_report::terminal::line;
 use console::style;
 
 use crate::audit::{Flaw, WeakCase, Weakness};
-use crate::freeze::Reasons;
+use crate::freeze::AcceptedReasons;
 
 /// Of the `cases` audited, `unproven` have no reference.
 pub fn audited(
@@ -13,7 +13,7 @@ pub fn audited(
     cases: usize,
     unproven: usize,
     weak: &[WeakCase],
-    accepted: &Reasons,
+    accepted: &AcceptedReasons,
 ) -> String {
     let mut text: String = weak.iter().map(|weak| weak_case(weak) + "\n").collect();
     text.extend(

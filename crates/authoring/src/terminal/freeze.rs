@@ -6,7 +6,7 @@ use callsheet_report::terminal::plain;
 
 use crate::freeze::Frozen;
 
-pub fn frozen(suite: &str, frozen: &Frozen) -> String {
+pub fn freeze_text(suite: &str, frozen: &Frozen) -> String {
     if frozen.written.is_empty() {
         return plain(&format!(
             "{suite} is already frozen as {}\n",
@@ -19,13 +19,9 @@ pub fn frozen(suite: &str, frozen: &Frozen) -> String {
         count(frozen.cases, "case")
     )];
     if frozen.previous.is_some() {
-        lines.extend(
-            frozen
-                .differences
-                .describe()
-                .iter()
-                .map(|change| format!("  {change}")),
-        );
+        for change in frozen.differences.describe() {
+            lines.push(format!("  {change}"));
+        }
     }
     if !frozen.accepted.is_empty() {
         lines.push(format!(
@@ -33,11 +29,8 @@ pub fn frozen(suite: &str, frozen: &Frozen) -> String {
             listed(frozen.accepted.keys(), ", ")
         ));
     }
-    lines.extend(
-        frozen
-            .written
-            .iter()
-            .map(|path| format!("Wrote {}", path.display())),
-    );
+    for path in &frozen.written {
+        lines.push(format!("Wrote {}", path.display()));
+    }
     plain(&(lines.join("\n") + "\n"))
 }

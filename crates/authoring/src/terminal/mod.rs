@@ -6,4 +6,4 @@ mod freeze;
 
 pub use audit::audited;
 pub use derive::derived;
-pub use freeze::frozen;
+pub use freeze::freeze_text;

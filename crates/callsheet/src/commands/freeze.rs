@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use callsheet_authoring::freeze::{Release, freeze};
-use callsheet_authoring::terminal;
+use callsheet_authoring::freeze::{Release, freeze_suite};
+use callsheet_authoring::terminal::freeze_text;
 
 use crate::output::{Exit, Output};
 
@@ -25,7 +25,7 @@ pub struct ReleaseArgs {
     /// What this version is for, to go in the changelog
     #[arg(long, short, value_name = "TEXT")]
     message: String,
-    /// Accept that cases of the last version have changed
+    /// Freeze even if cases of the last version have changed
     #[arg(long)]
     allow_changes: bool,
     /// Freeze these cases although `audit` finds them weak. May be repeated
@@ -55,8 +55,8 @@ impl ReleaseArgs {
 impl Freeze {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite = self.models.load(&self.suite)?;
-        let frozen = freeze(&suite, &self.release.release())?;
-        output.result(&frozen, || Ok(terminal::frozen(&suite.name, &frozen)))?;
+        let frozen = freeze_suite(&suite, &self.release.release())?;
+        output.result(&frozen, || Ok(freeze_text(&suite.name, &frozen)))?;
         Ok(Exit::Pass)
     }
 }

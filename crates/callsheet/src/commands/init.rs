@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
-use callsheet_authoring::contracts::Draft;
-use callsheet_authoring::contracts::mcp_client::list_tools;
+use callsheet_authoring::tool_import::{ImportedTools, list_mcp_tools};
 use callsheet_files::output::{records_text, write_file};
 use callsheet_report::figures::count;
 use callsheet_report::terminal::plain;
@@ -17,6 +16,7 @@ macro_rules! assets {
     ($folder:literal: $($name:literal),*) => { &[$(($name, include_str!(concat!("../../assets/", $folder, "/", $name)))),*] };
 }
 
+/// The name and the text of each file of a new suite.
 type Files<'a> = &'a [(&'a str, &'a str)];
 
 const STARTER: Files = assets!("starter": "suite.yaml", "tools.yaml", "fixtures/shop.yaml", "cases/orders.yaml", "agent.yaml", "agent.py");
@@ -42,21 +42,20 @@ impl Init {
         let Some(source) = &self.from else {
             return self.write(STARTER, &format!("callsheet run {dir}"), output);
         };
-        let Some(draft) = self.draft(source)? else {
+        let Some(imported) = self.import_tools(source)? else {
             return Ok(Exit::Interrupted);
         };
         let tools = format!(
             "{TOOLS_HEADER}\n{}",
-            records_text(Path::new("tools.yaml"), &draft.tools)?
+            records_text(Path::new("tools.yaml"), &imported.tools)?
         );
         let next = format!(
             "replace each `todo` in tools.yaml ({}), write a case in cases/first.yaml, then: callsheet check {dir}",
-            count(draft.tools.len(), "tool")
+            count(imported.tools.len(), "tool")
         );
-        draft
-            .notes
-            .iter()
-            .for_each(|note| output.note(&format!("note: {note}")));
+        for note in &imported.notes {
+            output.note(&format!("note: {note}"));
+        }
         self.write(
             &[&[("tools.yaml", tools.as_str())], BLANK].concat(),
             &next,
@@ -64,24 +63,25 @@ impl Init {
         )
     }
 
-    /// `None` if it was interrupted.
-    fn draft(&self, source: &str) -> anyhow::Result<Option<Draft>> {
+    /// Reads the tools from a file or an MCP server. It returns `None` if the user stopped it.
+    fn import_tools(&self, source: &str) -> anyhow::Result<Option<ImportedTools>> {
         const HELP: &str = "A URL must be an MCP server's, over streamable HTTP: save any other description to a file \
             first. If the server wants a token, name its variable with --token-env.";
         if !source.contains("://") {
-            return Ok(Some(Draft::read(Path::new(source))?));
+            return Ok(Some(ImportedTools::read(Path::new(source))?));
         }
         let token = self.token_env.as_ref().map(std::env::var).transpose();
         let token = token.map_err(|_| anyhow!("the variable that --token-env names is not set"))?;
-        let Some(listed) = until_interrupted(list_tools(source, token.as_deref()))? else {
+        let Some(listed) = until_interrupted(list_mcp_tools(source, token.as_deref()))? else {
             return Ok(None);
         };
-        Ok(Some(Draft::of(
+        Ok(Some(ImportedTools::of(
             &listed.map_err(|cause| anyhow!("{cause}\n{HELP}"))?,
             "the MCP server",
         )?))
     }
 
+    /// Writes all of the files, or none if one of them exists.
     fn write(&self, files: Files, next: &str, output: Output) -> anyhow::Result<Exit> {
         if let Some(taken) = files
             .iter()
@@ -93,13 +93,11 @@ impl Init {
                 taken.display()
             );
         }
-        files
-            .iter()
-            .try_for_each(|(name, text)| write_file(&self.dir.join(name), text))?;
-        let (dir, names): (_, Vec<_>) = (
-            self.dir.display().to_string(),
-            files.iter().map(|(name, _)| *name).collect(),
-        );
+        for (name, text) in files {
+            write_file(&self.dir.join(name), text)?;
+        }
+        let dir = self.dir.display().to_string();
+        let names: Vec<&str> = files.iter().map(|(name, _)| *name).collect();
         output.result(&json!({"suite": dir, "files": names}), || {
             Ok(plain(&format!(
                 "Wrote {} in {dir}\nNext: {next}\n",

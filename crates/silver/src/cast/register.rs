@@ -5,6 +5,7 @@ use callsheet_text::{Passage, words};
 use serde::{Deserialize, Serialize};
 use whatlang::{Detector, Lang};
 
+/// Phrases in a `typing_style` that mean that the persona does not punctuate.
 const UNPUNCTUATED: [&str; 7] = [
     "no punctuation",
     "no end punctuation",
@@ -14,17 +15,21 @@ const UNPUNCTUATED: [&str; 7] = [
     "rarely punctuat",
     "no full stop",
 ];
+/// Words in a `typing_style` that limit the persona's messages to [`BRIEF_WORDS`].
 const BRIEF: [&str; 4] = ["short", "terse", "fragments", "brief"];
 const BRIEF_WORDS: u32 = 25;
-const NEVER: [&str; 6] = [
+/// Phrases in a `vocabulary` that start a list of words which the persona does not use.
+const NEVER: [&str; 7] = [
     "never says",
     "never uses",
     "never say",
     "never use",
     "does not say",
     "doesn't say",
+    "never",
 ];
 
+/// The limits that a persona's messages must keep to.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Register {
     pub never_says: Vec<String>,
@@ -35,7 +40,7 @@ pub struct Register {
 }
 
 impl Register {
-    /// What a sheet does not set is read from its free text.
+    /// Reads the limits that a sheet sets, and infers the others from its free text.
     pub(super) fn read(fields: &Fields, vocabulary: &str, typing_style: &str) -> Self {
         let style = typing_style.to_lowercase();
         let is_brief = words(&style)
@@ -55,53 +60,52 @@ impl Register {
         }
     }
 
-    /// Each way in which these messages do not sound like the persona. Capitals are not one: phones add them.
-    pub fn faults(&self, turns: &[String]) -> Vec<String> {
-        let all = turns.join("\n");
-        let said = Passage::new(&all);
-        let foreign = self
-            .never_says
-            .iter()
-            .filter(|word| said.mentions(word) || said.mentions(&format!("{word}s")));
-        let mut faults: Vec<String> = foreign
-            .map(|word| format!("this persona never says \"{word}\""))
-            .collect();
-        if !self.end_punctuation
-            && (turns.iter().all(|turn| ends_neatly(turn)) || all.contains(['—', ';']))
-        {
-            faults.push("it is punctuated, and this persona does not punctuate".to_owned());
+    /// Lists the ways in which these messages do not sound like the persona. Capital letters are not
+    /// one of them, since phones add those.
+    pub(crate) fn mismatches(&self, turns: &[String]) -> Vec<String> {
+        let text = turns.join("\n");
+        let said = Passage::new(&text);
+        let mut mismatches = Vec::new();
+        for word in &self.never_says {
+            if said.mentions(word) || said.mentions(&format!("{word}s")) {
+                mismatches.push(format!("this persona never says \"{word}\""));
+            }
+        }
+        let is_punctuated = turns.iter().all(|turn| ends_neatly(turn)) || text.contains(['—', ';']);
+        if is_punctuated && !self.end_punctuation {
+            mismatches.push("it is punctuated, and this persona does not punctuate".to_owned());
         }
         let longest = turns
             .iter()
             .map(|turn| turn.split_whitespace().count())
             .max()
             .unwrap_or(0);
-        if let Some(most) = self.max_words.filter(|most| longest > *most as usize) {
-            faults.push(format!(
+        if let Some(most) = self.max_words
+            && longest > most as usize
+        {
+            mismatches.push(format!(
                 "a message has {longest} words, and this persona stops at {most}"
             ));
         }
-        if let Some((own, found)) = self
-            .language
-            .as_ref()
-            .and_then(|own| Some((own, other_language(own, &all)?)))
+        if let Some(own) = &self.language
+            && let Some(found) = other_language(own, &text)
         {
-            faults.push(format!(
+            mismatches.push(format!(
                 "it is in {}, and this persona writes in {own}",
                 found.eng_name()
             ));
         }
-        faults
+        mismatches
     }
 }
 
-/// "??" and "..." are no polish.
+/// Whether a message ends in exactly one mark. "??" and "..." do not count.
 fn ends_neatly(message: &str) -> bool {
     let is_mark = |c: &char| matches!(c, '.' | '?' | '!' | '。' | '？' | '！' | '؟' | '।');
     message.chars().rev().take_while(is_mark).count() == 1
 }
 
-/// The language of a text, if it is clearly not one that `own` names. Short messages seldom are.
+/// Detects the language of a text, if it is clearly not one that `own` names.
 fn other_language(own: &str, text: &str) -> Option<Lang> {
     let names = words(own);
     let is_named = |language: &Lang| names.contains(&language.eng_name().to_lowercase());
@@ -122,27 +126,24 @@ fn other_language(own: &str, text: &str) -> Option<Lang> {
     (!is_named(&found) && (is_all_known || found == Lang::Eng)).then_some(found)
 }
 
-/// The words in `never says "principal", "arrears" or "tenor"`.
+/// Finds the listed words in a text such as `never says "principal", "arrears" or "tenor"`.
 fn never_said(vocabulary: &str) -> Vec<String> {
     let vocabulary = vocabulary
         .to_lowercase()
         .replace(" but ", ";")
         .replace(", says ", ";");
-    let lists = vocabulary
-        .split(['.', ';', '\n', '(', ')'])
-        .filter_map(|clause| {
-            let (_, list) = NEVER
-                .iter()
-                .chain(&["never"])
-                .find_map(|cue| clause.split_once(&format!("{cue} ")))?;
-            Some(list.replace(" or ", ",").replace(" and ", ","))
-        });
-    let terms = |list: String| {
-        let bare = list
-            .split(',')
-            .map(|term| term.trim_matches(|c: char| !c.is_alphanumeric()).to_owned());
-        bare.filter(|term| (1..=3).contains(&term.split_whitespace().count()))
-            .collect::<Vec<_>>()
-    };
-    lists.flat_map(terms).collect()
+    let mut terms = Vec::new();
+    for clause in vocabulary.split(['.', ';', '\n', '(', ')']) {
+        let after_cue = |cue: &&str| clause.split_once(&format!("{cue} "));
+        let Some((_, list)) = NEVER.iter().find_map(after_cue) else {
+            continue;
+        };
+        for term in list.replace(" or ", ",").replace(" and ", ",").split(',') {
+            let term = term.trim_matches(|c: char| !c.is_alphanumeric());
+            if (1..=3).contains(&term.split_whitespace().count()) {
+                terms.push(term.to_owned());
+            }
+        }
+    }
+    terms
 }

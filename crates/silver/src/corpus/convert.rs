@@ -6,7 +6,8 @@ use callsheet_files::input::{Problem, extension, read_text};
 
 use crate::store::shown;
 
-/// The document's name in a suite, and its text. `None` for a kind of file that is no document.
+/// Reads a document, and returns its name in a suite and its text. It returns `None` for a kind of
+/// file that is no document.
 pub(super) fn markdown(path: &Path, name: &str) -> Result<Option<(String, String)>, Problem> {
     let file = shown(path);
     let converted = match extension(path).as_str() {

@@ -5,27 +5,23 @@ use callsheet_text::search::{Terms, terms};
 use callsheet_text::{Passage, words};
 
 use super::negation::is_negated;
-use crate::candidate::{Fault, Reason};
+use crate::candidate::{Objection, Reason};
 use crate::corpus::{Corpus, Document};
 
 /// The share of an answer's terms, weighted by rarity, that its documents must hold.
 const LEAST_SUPPORT: f64 = 0.6;
-/// An answer such as "10" stands in most documents, so the question must fit too.
+/// An answer with fewer terms, such as "10", fits most documents, so the question must fit them too.
 const FEW_TERMS: usize = 3;
-/// A right reply would not hold a longer phrase word for word.
+/// The most words in a key fact. A right reply would not hold a longer phrase word for word.
 const LONGEST_FACT: usize = 5;
 
-/// The cited documents, each once.
-pub fn cited<'a>(corpus: &'a Corpus, citations: &[String]) -> Result<Vec<&'a Document>, Fault> {
+/// Finds the cited documents, each once.
+pub fn cited<'a>(corpus: &'a Corpus, citations: &[String]) -> Result<Vec<&'a Document>, Objection> {
     let mut documents: Vec<&Document> = Vec::new();
     for name in citations {
-        let missing = || {
-            (
-                Reason::MissingDocument,
-                format!("there is no document `{name}`"),
-            )
+        let Some(document) = corpus.document(name) else {
+            return Err(Reason::MissingDocument.because(format!("there is no document `{name}`")));
         };
-        let document = corpus.document(name).ok_or_else(missing)?;
         if !documents.iter().any(|other| other.path == document.path) {
             documents.push(document);
         }
@@ -33,101 +29,110 @@ pub fn cited<'a>(corpus: &'a Corpus, citations: &[String]) -> Result<Vec<&'a Doc
     Ok(documents)
 }
 
-/// Whether the documents hold every number of the answer, and its key terms.
+/// Checks that the documents hold every number of the answer, and most of its terms.
 pub fn check(
     corpus: &Corpus,
     documents: &[&Document],
     question: &str,
     answer: &str,
-) -> Result<(), Fault> {
+) -> Result<(), Objection> {
     if documents.is_empty() {
-        return Err((Reason::MissingDocument, "it cites no document".to_owned()));
+        return Err(Reason::MissingDocument.because("it cites no document"));
     }
-    let names = listed(documents.iter().map(|document| &document.path), ", ");
-    let stated = Passage::new(answer);
-    let invented: Vec<&str> = stated
-        .figures()
-        .into_iter()
-        .filter(|figure| !holds(documents, figure))
-        .collect();
-    if !invented.is_empty() {
-        return Err((
-            Reason::UnsupportedNumber,
-            format!("{} is not in {names}", listed(invented, ", ")),
-        ));
+    check_numbers(documents, answer)?;
+    let mut answer_terms = terms(answer);
+    answer_terms.retain(|term, _| !term.contains(char::is_numeric));
+    check_terms(corpus, documents, &answer_terms)?;
+    if answer_terms.len() < FEW_TERMS {
+        let mut question_terms = terms(question);
+        question_terms.retain(|term, _| !term.contains(char::is_numeric) && corpus.knows(term));
+        check_terms(corpus, documents, &question_terms)?;
     }
-    if let Some((said, given)) = other_unit(documents, &stated) {
-        return Err((
-            Reason::UnsupportedNumber,
-            format!("{said} is not in {names}, only {given}"),
-        ));
-    }
-    let require = |terms: &Terms| {
-        let weight = |terms: &Terms| terms.keys().map(|term| corpus.weight(term)).sum::<f64>();
-        let mut lacking = terms.clone();
-        lacking.retain(|term, _| {
-            !documents
-                .iter()
-                .any(|document| corpus.has_term(document, term))
-        });
-        match weight(&lacking) <= (1.0 - LEAST_SUPPORT) * weight(terms) {
-            true => Ok(()),
-            false => Err((
-                Reason::UnsupportedTerms,
-                format!("not in {names}: {}", listed(lacking.values(), ", ")),
-            )),
-        }
-    };
-    let (mut own, mut asked) = (terms(answer), terms(question));
-    // Numbers were compared by value, above.
-    own.retain(|term, _| !term.contains(char::is_numeric));
-    asked.retain(|term, _| {
-        own.len() < FEW_TERMS && !term.contains(char::is_numeric) && corpus.knows(term)
-    });
-    require(&own).and_then(|()| require(&asked))
+    Ok(())
 }
 
-/// The facts by which a reply can be checked with no judge: the model's own where they are sound, and else
-/// the answer's numbers. One that the user has said would let an echo pass.
+fn check_numbers(documents: &[&Document], answer: &str) -> Result<(), Objection> {
+    let stated = Passage::new(answer);
+    let mut invented = stated.figures();
+    invented.retain(|figure| !holds(documents, figure));
+    let detail = if !invented.is_empty() {
+        format!("{} is not in {}", listed(invented, ", "), names(documents))
+    } else if let Some((said, given)) = other_unit(documents, &stated) {
+        format!("{said} is not in {}, only {given}", names(documents))
+    } else {
+        return Ok(());
+    };
+    Err(Reason::UnsupportedNumber.because(detail))
+}
+
+fn check_terms(corpus: &Corpus, documents: &[&Document], terms: &Terms) -> Result<(), Objection> {
+    let weight = |terms: &Terms| terms.keys().map(|term| corpus.weight(term)).sum::<f64>();
+    let is_held = |term: &str| {
+        documents
+            .iter()
+            .any(|document| corpus.has_term(document, term))
+    };
+    let mut lacking = terms.clone();
+    lacking.retain(|term, _| !is_held(term));
+    if weight(&lacking) <= (1.0 - LEAST_SUPPORT) * weight(terms) {
+        return Ok(());
+    }
+    let detail = format!(
+        "not in {}: {}",
+        names(documents),
+        listed(lacking.values(), ", ")
+    );
+    Err(Reason::UnsupportedTerms.because(detail))
+}
+
+fn names(documents: &[&Document]) -> String {
+    listed(documents.iter().map(|document| &document.path), ", ")
+}
+
+/// Picks the facts by which a reply can be checked with no judge: those that the model offered where
+/// they are sound, or else the answer's numbers. A fact that the user has said would let an echo pass.
 pub fn key_facts(
     documents: &[&Document],
     question: &str,
     answer: &str,
     offered: &[String],
-) -> Result<Vec<String>, Fault> {
-    let (asked, answered) = (Passage::new(question), Passage::new(answer));
-    let sound = |facts: &mut dyn Iterator<Item = &str>| {
+) -> Result<Vec<String>, Objection> {
+    let asked = Passage::new(question);
+    let answered = Passage::new(answer);
+    let is_sound = |fact: &str| {
+        is_short(fact)
+            && !terms(fact).is_empty()
+            && !asked.mentions(fact)
+            && answered.mentions(fact)
+            && !is_negated(fact, answer)
+            && holds(documents, fact)
+    };
+    for facts in [
+        offered.iter().map(String::as_str).collect(),
+        answered.figures(),
+    ] {
         let mut sound: Vec<String> = Vec::new();
         for fact in facts {
-            // A script without spaces has about twice as many pairs of characters as words.
-            let length = fact
-                .split_whitespace()
-                .count()
-                .max(words(fact).len().div_ceil(2));
-            let can_tell =
-                length <= LONGEST_FACT && !terms(fact).is_empty() && !asked.mentions(fact);
-            if can_tell
-                && answered.mentions(fact)
-                && !is_negated(fact, answer)
-                && holds(documents, fact)
-                && !sound.iter().any(|other| other == fact)
-            {
+            if is_sound(fact) && !sound.iter().any(|other| other == fact) {
                 sound.push(fact.to_owned());
             }
         }
-        Some(sound).filter(|sound| !sound.is_empty())
-    };
-    sound(&mut offered.iter().map(String::as_str))
-        .or_else(|| sound(&mut answered.figures().into_iter()))
-        .ok_or_else(|| {
-            let detail = format!(
-                "none of {offered:?} is short, in the document and the answer, not negated there, and not in the question"
-            );
-            (Reason::NoKeyFact, detail)
-        })
+        if !sound.is_empty() {
+            return Ok(sound);
+        }
+    }
+    Err(Reason::NoKeyFact.because(format!(
+        "none of {offered:?} is short, in the document and the answer, not negated there, and not in the question"
+    )))
 }
 
-/// A quantity of the answer whose number the documents give only with other units, and one of those.
+fn is_short(fact: &str) -> bool {
+    // A script without spaces has about twice as many pairs of characters as words.
+    fact.split_whitespace().count() <= LONGEST_FACT && words(fact).len() <= 2 * LONGEST_FACT
+}
+
+/// Finds a quantity of the answer whose number the documents give only with other units. It returns
+/// the quantity, and one that the documents give.
 fn other_unit<'a>(documents: &[&'a Document], answer: &'a Passage) -> Option<(&'a str, &'a str)> {
     answer.quantities().find_map(|(number, said)| {
         let said = said.filter(|said| !holds(documents, said))?;

@@ -5,7 +5,7 @@ use callsheet_text::{Passage, words};
 const NEGATIONS: &str = "not no never cannot neither nor none nothing without";
 const CLAUSE_OPENERS: &str =
     "and but because so although though unless if when whereas while without";
-/// "No more than 5" asserts its number.
+/// Words that make a negation a limit: "no more than 5" asserts its number.
 const LIMITS: &str = "than exceed exceeds until before after above below over under beyond within";
 
 /// Whether a clause that mentions the fact has a negation that the fact leaves out.
@@ -14,11 +14,11 @@ pub(super) fn is_negated(fact: &str, answer: &str) -> bool {
     clauses(answer, fact).iter().any(|clause| {
         negations(clause) > negations(fact)
             && Passage::new(clause).mentions(fact)
-            && !(is_number && count(clause, LIMITS) > 0)
+            && !(is_number && count_among(clause, LIMITS) > 0)
     })
 }
 
-/// No word or comma that `fact` holds parts two clauses.
+/// Cuts an answer into clauses, but never at a word or a comma that is part of `fact`.
 fn clauses(answer: &str, fact: &str) -> Vec<String> {
     let own = words(fact);
     let pieces: Vec<&str> = answer.split_whitespace().collect();
@@ -26,10 +26,10 @@ fn clauses(answer: &str, fact: &str) -> Vec<String> {
     let mut clauses = Vec::new();
     for sentence in pieces.split_inclusive(|piece| ends_sentence(piece)) {
         // A negation reaches over the commas of "not refunded, moved or sold".
-        let commas_join = fact.contains(", ") || count(&sentence.join(" "), "or nor") > 0;
+        let commas_join = fact.contains(", ") || count_among(&sentence.join(" "), "or nor") > 0;
         let mut clause = String::new();
         for piece in sentence {
-            if count(piece, CLAUSE_OPENERS) > 0
+            if count_among(piece, CLAUSE_OPENERS) > 0
                 && !words(piece).iter().any(|word| own.contains(word))
             {
                 clauses.push(std::mem::take(&mut clause));
@@ -45,13 +45,14 @@ fn clauses(answer: &str, fact: &str) -> Vec<String> {
 }
 
 fn negations(text: &str) -> usize {
-    count(
+    count_among(
         &text.to_lowercase().replace('’', "'").replace("n't", " not"),
         NEGATIONS,
     )
 }
 
-fn count(text: &str, among: &str) -> usize {
+/// Counts the words of `text` that are in the space-separated list `among`.
+fn count_among(text: &str, among: &str) -> usize {
     words(text)
         .iter()
         .filter(|word| among.split(' ').any(|listed| listed == *word))

@@ -4,22 +4,26 @@ use callsheet_models::pool::{Answer, Request};
 use serde_json::json;
 
 use crate::Result;
-use crate::candidate::{Candidate, Fault, Reason};
+use crate::candidate::{Candidate, Objection, Reason};
 use crate::corpus::{Corpus, Excerpt};
 use crate::family::family;
-use crate::lenient::{object_schema, objects, text_schema};
 use crate::project::Project;
 use crate::prompts::Prompt;
+use crate::reply::object::objects_in;
+use crate::reply::schema::{object_schema, text_schema};
 
 const REPLY_TOKENS: usize = 60;
 
-/// The best passages within `budget`. The expected answer names the subject in better words than the user's.
+/// Finds the passages closest to a case, within `budget` tokens. The expected answer is searched for
+/// too, since it names the subject better than the user does.
 pub(super) fn closest(case: &Candidate, corpus: &Corpus, budget: usize) -> Vec<Excerpt> {
     let found = corpus.search(&format!("{} {}", case.said(), case.expected_answer));
     // A small feature is shown whole, since the user's words may match none of it.
     let is_small = corpus.passages.iter().map(Excerpt::tokens).sum::<usize>() <= budget;
-    let (mut closest, mut spent) = (Vec::new(), 0);
-    for passage in found.chain(corpus.passages.iter().filter(|_| is_small)) {
+    let others: &[Excerpt] = if is_small { &corpus.passages } else { &[] };
+    let mut closest = Vec::new();
+    let mut spent = 0;
+    for passage in found.chain(others) {
         if !closest.contains(passage) {
             spent += passage.tokens();
             if spent > budget {
@@ -57,20 +61,22 @@ pub(super) fn request(
     ))
 }
 
-pub(super) fn confirmed(answer: Option<&Answer>) -> std::result::Result<(), Fault> {
+/// Checks that the model's reply confirms that the passages do not answer the case.
+pub(super) fn confirmed(answer: Option<&Answer>) -> std::result::Result<(), Objection> {
     let Some(answer) = answer else {
-        return Err((Reason::Unconfirmed, "no model was heard".to_owned()));
+        return Err(Reason::Unconfirmed.because("no model was heard"));
     };
-    let verdict = objects(&answer.text, &["answered"]).pop();
-    match verdict.and_then(|verdict| Some((verdict.flag("answered")?, verdict.text("quote")))) {
-        Some((false, _)) => Ok(()),
-        Some((true, quote)) => Err((
-            Reason::Answerable,
-            format!("{} quotes \"{quote}\"", answer.model),
-        )),
-        None => Err((
-            Reason::Unconfirmed,
-            format!("{} gave no verdict that could be read", answer.model),
-        )),
+    let model = &answer.model;
+    let verdict = objects_in(&answer.text, &["answered"])
+        .pop()
+        .unwrap_or_default();
+    match verdict.flag("answered") {
+        Some(false) => Ok(()),
+        Some(true) => {
+            Err(Reason::Answerable.because(format!("{model} quotes \"{}\"", verdict.text("quote"))))
+        }
+        None => {
+            Err(Reason::Unconfirmed.because(format!("{model} gave no verdict that could be read")))
+        }
     }
 }

@@ -1,15 +1,18 @@
-//! The exchanges in one reply.
+//! Reads the exchanges in one reply. An exchange is what a user types, with the answer that is due.
 
 use callsheet_files::digest::Digest;
 use callsheet_files::json::{as_text, shortened};
 use callsheet_models::pool::Answer;
+use callsheet_text::slug;
 use serde_json::{Value, json};
 
-use crate::candidate::{Candidate, Fault, Kind, Origin, Reason};
-use crate::lenient::{Object, list_schema, object_schema, objects, slug, text_schema};
+use crate::candidate::{Candidate, ExpectedReply, Objection, Origin, Reason};
+use crate::reply::object::{ReplyObject, objects_in};
+use crate::reply::schema::{list_schema, object_schema, text_schema};
 
+/// The keys under which models put the user's turns.
 const TURN_KEYS: [&str; 4] = ["turns", "messages", "input", "question"];
-const OWN_LABELS: [&str; 4] = ["user:", "customer:", "me:", "q:"];
+const USER_LABELS: [&str; 4] = ["user:", "customer:", "me:", "q:"];
 
 pub(super) fn schema() -> Value {
     let texts = || list_schema(text_schema());
@@ -27,62 +30,65 @@ pub(super) fn schema() -> Value {
     object_schema(&[("exchanges", list_schema(exchange))])
 }
 
-/// An entry for each of the `asked` exchanges, and for each further one that the model wrote.
+/// Reads a case for each of the `asked` exchanges, and for each further one that the model wrote.
+/// One that cannot be used comes with an objection.
 pub(super) fn read(
     answer: &Answer,
     asked: usize,
     feature: &str,
     request_id: &str,
     origin: &Origin,
-) -> Vec<(Candidate, Option<Fault>)> {
-    let written = objects(&answer.text, &TURN_KEYS);
-    let nothing = Object(Default::default());
-    let entry = |position: usize| {
+) -> Vec<(Candidate, Option<Objection>)> {
+    let written = objects_in(&answer.text, &TURN_KEYS);
+    let nothing = ReplyObject::default();
+    let mut entries = Vec::new();
+    for position in 0..asked.max(written.len()) {
         let mut case = candidate(written.get(position).unwrap_or(&nothing), origin);
         let digest = Digest::of(&json!([request_id, position, case.turns]));
         case.id = format!("{}-{}", slug(feature), &digest[..10]);
-        let fault = match written.get(position) {
-            None if answer.cut_off => (
-                Reason::Unreadable,
-                "the reply was cut off: raise the model's `max_tokens`".into(),
-            ),
-            None if written.is_empty() => (
-                Reason::Unreadable,
-                format!(
-                    "the reply has no exchange: \"{}\"",
-                    shortened(&answer.text, 120)
-                ),
-            ),
-            None => (
-                Reason::Unreadable,
-                format!("the reply has {} of {asked} exchanges", written.len()),
-            ),
-            Some(_) if case.turns.is_empty() => {
-                (Reason::Unreadable, "the user says nothing".into())
-            }
-            Some(_) if case.expected_answer.is_empty() => {
-                (Reason::Unreadable, "it has no expected answer".into())
-            }
-            Some(_) if position >= asked => (Reason::Surplus, format!("{asked} were asked for")),
-            Some(_) => return (case, None),
+        let objection = if position >= written.len() {
+            Some(Reason::Unreadable.because(why_missing(answer, written.len(), asked)))
+        } else if case.turns.is_empty() {
+            Some(Reason::Unreadable.because("the user says nothing"))
+        } else if case.expected_answer.is_empty() {
+            Some(Reason::Unreadable.because("it has no expected answer"))
+        } else if position >= asked {
+            Some(Reason::Surplus.because(format!("{asked} were asked for")))
+        } else {
+            None
         };
-        (case, Some(fault))
-    };
-    (0..asked.max(written.len())).map(entry).collect()
+        entries.push((case, objection));
+    }
+    entries
 }
 
-fn candidate(object: &Object, origin: &Origin) -> Candidate {
+/// Says why a reply has fewer exchanges than were asked for.
+fn why_missing(answer: &Answer, written: usize, asked: usize) -> String {
+    if answer.cut_off {
+        "the reply was cut off: raise the model's `max_tokens`".to_owned()
+    } else if written == 0 {
+        format!(
+            "the reply has no exchange: \"{}\"",
+            shortened(&answer.text, 120)
+        )
+    } else {
+        format!("the reply has {written} of {asked} exchanges")
+    }
+}
+
+fn candidate(object: &ReplyObject, origin: &Origin) -> Candidate {
     let named = slug(&object.text("kind"));
-    let kind = match object.flag("unanswerable") {
-        _ if named.starts_with("clarif") => Kind::Clarify,
-        _ if named.starts_with("unanswer") => Kind::Unanswerable,
-        Some(true) => Kind::Unanswerable,
-        _ => Kind::Answer,
+    let kind = if named.starts_with("clarif") {
+        ExpectedReply::Clarify
+    } else if named.starts_with("unanswer") || object.flag("unanswerable") == Some(true) {
+        ExpectedReply::Unanswerable
+    } else {
+        ExpectedReply::Answer
     };
     // A refusal or a question back is judged on the last reply, so nothing may follow it.
-    let follow_up = Some(object.text("follow_up")).filter(|goal| {
-        kind == Kind::Answer && !["", "none", "n-a", "null"].contains(&slug(goal).as_str())
-    });
+    let goal = object.text("follow_up");
+    let is_blank = ["", "none", "n-a", "null"].contains(&slug(&goal).as_str());
+    let follow_up = (kind == ExpectedReply::Answer && !is_blank).then_some(goal);
     Candidate {
         id: String::new(),
         turns: TURN_KEYS
@@ -99,7 +105,7 @@ fn candidate(object: &Object, origin: &Origin) -> Candidate {
     }
 }
 
-/// A message as text, or as a chat message of which only the user's count.
+/// Reads a turn that is written as text or as a chat message. Only the user's messages count.
 fn turn(written: &Value) -> Option<String> {
     let is_users = written["role"]
         .as_str()
@@ -108,16 +114,21 @@ fn turn(written: &Value) -> Option<String> {
         .iter()
         .find_map(|key| written.get(key))
         .unwrap_or(written);
-    let text = as_text(text).filter(|_| is_users && !text.is_null())?;
-    let text = text.trim();
-    let label = OWN_LABELS.iter().find(|label| {
-        text.get(..label.len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(label))
-    });
-    Some(
-        text[label.map_or(0, |label| label.len())..]
-            .trim()
-            .to_owned(),
-    )
-    .filter(|text| !text.is_empty())
+    if !is_users || text.is_null() {
+        return None;
+    }
+    let text = as_text(text)?;
+    let text = without_label(text.trim());
+    (!text.is_empty()).then(|| text.to_owned())
+}
+
+fn without_label(text: &str) -> &str {
+    for label in USER_LABELS {
+        if let Some((start, rest)) = text.split_at_checked(label.len())
+            && start.eq_ignore_ascii_case(label)
+        {
+            return rest.trim();
+        }
+    }
+    text
 }

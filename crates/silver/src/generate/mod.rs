@@ -1,42 +1,35 @@
 //! Has every model play every persona in every scenario, and asks again for what sounds too polished.
 
 mod exchange;
-mod plan;
+mod planning;
+mod seed_request;
 
-use callsheet_files::input::Problems;
-use callsheet_models::pool::{Answer, PoolOptions, Request, Spending};
-pub use plan::{Plan, Seed};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use callsheet_files::prose::listed;
+use callsheet_models::pool::{PoolOptions, Request, Spending};
+use serde::Serialize;
 
-use crate::batch::{Batch, Record};
-use crate::calls::{Caller, awaited};
-use crate::candidate::{Candidate, Origin, Reason, Rejection};
+use crate::batch::Batch;
+use crate::calls::Caller;
+use crate::candidate::Rejection;
 use crate::corpus::Unused;
 use crate::project::{Feature, Project};
-use crate::status::Stage;
+use crate::records::generated::Generated;
+use crate::records::plan::Plan;
+use crate::stage::Stage;
 use crate::{Result, family};
+use planning::new_plan;
+use seed_request::SeedRequest;
 
-const TOKENS_AN_EXCHANGE: usize = 150;
-
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Generated {
-    pub cases: Vec<Candidate>,
-    pub rejected: Vec<Rejection>,
-}
-
-impl Record for Generated {
-    const FILE: &'static str = "generated.json";
-}
-
+/// What to do about a batch that is under way.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Options {
+pub struct GenerateOptions {
     /// Start another batch, whatever has become of the last.
     pub new: bool,
     /// Close the batch with the replies that there are.
     pub finish: bool,
 }
 
+/// What came of one run of `generate`.
 #[derive(Debug, Serialize)]
 pub struct Generation {
     pub feature: String,
@@ -56,43 +49,32 @@ pub struct Generation {
 pub async fn generate(
     project: &Project,
     feature: &Feature,
-    calling: PoolOptions,
-    options: Options,
+    pool_options: PoolOptions,
+    options: GenerateOptions,
 ) -> Result<Generation> {
-    let (batch, plan) = open(project, feature, &calling, options)?;
-    let dry_run = calling.dry_run;
-    let mut open: Vec<Asking> = plan
+    let (batch, plan) = open_batch(project, feature, &pool_options, options)?;
+    let dry_run = pool_options.dry_run;
+    let mut pending: Vec<SeedRequest> = plan
         .seeds
         .iter()
-        .map(|seed| Asking {
-            seed,
-            forms: seed.forms.clone(),
-            polished: Vec::new(),
-        })
+        .map(|seed| SeedRequest::new(batch, &plan, seed))
         .collect();
-    let requests = |open: &[Asking], round| {
-        open.iter()
-            .map(|one| one.request(batch, &plan, round))
-            .collect::<Result<Vec<_>>>()
-    };
-    // A template or a result file that cannot be read leaves no batch behind.
-    requests(&open, 0)?;
-    let mut caller = Caller::new(calling, &batch.journal(), &project.models)?;
+    // The batch is stored only after the template and the result files have been read without error.
+    requests(&pending)?;
+    let mut caller = Caller::new(pool_options, &batch.journal(), &project.models)?;
     if !dry_run {
         batch.store(&plan)?;
     }
     let mut generated = Generated::default();
-    for round in 0..=plan.regenerations {
-        let answers = caller.answers(requests(&open, round)?).await?;
-        let answered = open
-            .into_iter()
-            .zip(answers)
-            .filter_map(|(asking, answer)| Some((asking, answer?)));
-        open = answered
-            .filter_map(|(asking, answer)| {
-                asking.take(&answer, batch, &plan, round, &mut generated)
-            })
-            .collect();
+    for _ in 0..=plan.regenerations {
+        let answers = caller.answers(requests(&pending)?).await?;
+        for (seed, answer) in std::mem::take(&mut pending).into_iter().zip(answers) {
+            if let Some(answer) = answer
+                && let Some(next_round) = seed.take_answer(&answer, &mut generated)
+            {
+                pending.push(next_round);
+            }
+        }
     }
     let spending = caller.finish()?;
     let finished = !dry_run && (spending.waiting == 0 || options.finish);
@@ -100,12 +82,11 @@ pub async fn generate(
         batch.store(&generated)?;
         awaited::clear(&batch.folder())?;
     }
-    let skipped = (!plan.skipped_files.is_empty()).then(|| {
-        format!(
-            "These files are empty or no documents: {}",
-            callsheet_files::prose::listed(&plan.skipped_files, ", ")
-        )
-    });
+    let mut warnings = family::warnings(project, &plan.models);
+    if !plan.skipped_files.is_empty() {
+        let files = listed(&plan.skipped_files, ", ");
+        warnings.push(format!("These files are empty or no documents: {files}"));
+    }
     Ok(Generation {
         feature: feature.name.clone(),
         batch: batch.number,
@@ -114,141 +95,48 @@ pub async fn generate(
         finished,
         cases: generated.cases.len(),
         rejected: generated.rejected,
-        warnings: family::warnings(project, &plan.models)
-            .into_iter()
-            .chain(skipped)
-            .collect(),
+        warnings,
         unused: plan.unused,
         spending,
     })
 }
 
-fn open<'a>(
+fn requests(pending: &[SeedRequest]) -> Result<Vec<Request>> {
+    pending.iter().map(SeedRequest::request).collect()
+}
+
+/// Decides whether to go on with the last batch or to start the next, and gives its plan.
+fn open_batch<'a>(
     project: &'a Project,
     feature: &'a Feature,
-    calling: &PoolOptions,
-    options: Options,
+    pool_options: &PoolOptions,
+    options: GenerateOptions,
 ) -> Result<(Batch<'a>, Plan)> {
     let last = Batch::all(project, feature).pop();
+    if let Some(last) = last
+        && !options.new
+    {
+        let stage = last.stage()?;
+        if stage == Stage::Generating {
+            // Until something is paid for, or may have been by way of a Batch file, edits still count.
+            let has_replies = last.journal().metadata().is_ok_and(|file| file.len() > 0);
+            let is_begun = has_replies || !pool_options.batch_in.is_empty();
+            let plan = if is_begun {
+                last.plan()?
+            } else {
+                new_plan(last)?
+            };
+            return Ok((last, plan));
+        }
+        if !stage.is_final() && !pool_options.dry_run {
+            let why = "it is finished, and `--new` would leave it behind to pay for another";
+            return Err(last.refusal(why, stage.next_step()));
+        }
+    }
     let next = Batch {
         project,
         feature,
         number: last.map_or(1, |last| last.number + 1),
     };
-    let Some(last) = last.filter(|_| !options.new) else {
-        return Ok((next, Plan::new(next)?));
-    };
-    match last.stage()? {
-        Stage::Generating => {
-            // Until something is paid for, or may have been by way of a Batch file, edits still count.
-            let is_begun = last
-                .journal()
-                .metadata()
-                .is_ok_and(|journal| journal.len() > 0);
-            Ok((
-                last,
-                if is_begun || !calling.batch_in.is_empty() {
-                    last.plan()?
-                } else {
-                    Plan::new(last)?
-                },
-            ))
-        }
-        stage if stage.is_final() || calling.dry_run => Ok((next, Plan::new(next)?)),
-        stage => {
-            let why = "it is finished, and `--new` would leave it behind to pay for another";
-            Err(last.refusal(why, stage.next_step()))
-        }
-    }
-}
-
-/// What a seed is asked for in one round.
-struct Asking<'a> {
-    seed: &'a Seed,
-    forms: Vec<String>,
-    polished: Vec<Value>,
-}
-
-impl Asking<'_> {
-    fn id(&self, round: usize) -> String {
-        format!("{}-{round}", self.seed.id)
-    }
-
-    fn request(&self, batch: Batch, plan: &Plan, round: usize) -> Result<Request> {
-        let seed = self.seed;
-        let model = batch
-            .project
-            .models
-            .iter()
-            .find(|model| model.label() == seed.model)
-            .ok_or_else(|| {
-                let problem = batch.project.problem(format!(
-                    "batch {} began with {}, which is gone",
-                    batch.number, seed.model
-                ));
-                Problems::from(
-                    problem.help("put it back under `models`, or start another batch with `--new`"),
-                )
-            })?;
-        let prompt = plan.prompt.render(&json!({
-            "product": plan.product,
-            "feature": batch.feature.name,
-            "persona": plan.persona(&seed.persona),
-            "scenario": plan.scenario(&seed.scenario),
-            "examples": seed.examples,
-            "passages": seed.passages,
-            "notes": plan.notes,
-            "polished": self.polished,
-            "forms": self.forms,
-        }))?;
-        Ok(Request::new(
-            self.id(round),
-            model,
-            prompt,
-            exchange::schema(),
-            self.forms.len() * TOKENS_AN_EXCHANGE,
-        ))
-    }
-
-    /// Files the exchanges of a reply, and returns what is left to ask for.
-    fn take(
-        mut self,
-        answer: &Answer,
-        batch: Batch,
-        plan: &Plan,
-        round: usize,
-        into: &mut Generated,
-    ) -> Option<Self> {
-        let origin = Origin {
-            batch: batch.number,
-            persona: self.seed.persona.clone(),
-            scenario: self.seed.scenario.clone(),
-            model: answer.model.clone(),
-            prompt_version: plan.prompt.version(),
-        };
-        let register = &plan.persona(&self.seed.persona)?.register;
-        let forms = std::mem::take(&mut self.forms);
-        let exchanges = exchange::read(
-            answer,
-            forms.len(),
-            &batch.feature.name,
-            &self.id(round),
-            &origin,
-        );
-        for (position, (case, fault)) in exchanges.into_iter().enumerate() {
-            let faults = register.faults(&case.turns).join("; ");
-            match fault {
-                Some((reason, detail)) => into.rejected.push(case.rejected(reason, detail)),
-                None if faults.is_empty() => into.cases.push(case),
-                None => {
-                    self.forms.extend(forms.get(position).cloned());
-                    self.polished
-                        .push(json!({"text": case.said(), "reason": faults}));
-                    into.rejected
-                        .push(case.rejected(Reason::TooPolished, faults));
-                }
-            }
-        }
-        (!self.forms.is_empty()).then_some(self)
-    }
+    Ok((next, new_plan(next)?))
 }

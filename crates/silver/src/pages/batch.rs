@@ -1,38 +1,44 @@
 //! What became of a batch, as one page that works offline.
 
+use std::path::Path;
+
+use callsheet_files::output::{ensure_replaceable, write_file};
 use callsheet_report::html::Page;
 use serde_json::{Value, json};
 
 use crate::Result;
 use crate::batch::Batch;
-use crate::freeze::Release;
-use crate::gate::Gated;
+use crate::candidate::Reason;
+use crate::records::gated::Gated;
+use crate::records::release::FrozenBatch;
 use crate::review::Review;
 use crate::status::status;
 
-pub fn batch_page(batch: Batch) -> Result<String> {
+/// Writes a batch's page to `out`, which may hold an earlier such page but nothing else.
+pub fn write_batch_page(batch: Batch, out: &Path) -> Result<()> {
+    ensure_replaceable(out, "an earlier report of a batch", is_batch_page)?;
+    Ok(write_file(out, batch_page(batch)?)?)
+}
+
+fn batch_page(batch: Batch) -> Result<String> {
     // The gate's last result is worth reading even when it no longer stands. With none, this refuses.
-    let gated = batch
-        .stored::<Gated>()?
-        .map_or_else(|| batch.passed_gate(), Ok)?;
-    let (stage, funnel, plan) = (batch.stage()?, gated.funnel(), batch.plan()?);
-    let latest = status(batch.project, batch.feature)?;
-    let reason = |reason| {
-        let cases = gated
-            .rejected
-            .iter()
-            .filter(|rejection| rejection.reason == reason);
-        let cases = cases
-            .map(|rejection| json!({"said": rejection.case.said(), "detail": rejection.detail}));
-        json!({"reason": reason.describe(), "cases": Value::from_iter(cases)})
+    let gated = match batch.stored::<Gated>()? {
+        Some(gated) => gated,
+        None => batch.passed_gate()?,
     };
-    let review = gated.failure.is_none().then(|| Review::of(batch, &gated)).transpose()?.map(|review| {
-        let decided =
-            review.cards.iter().filter_map(|card| Some((card.case.said(), card.decision.as_ref()?)));
-        let remarks = decided.filter(|(_, decision)| !decision.accepted || !decision.note.is_empty());
-        let outcome = review.outcome();
-        json!({"outcome": outcome, "account": outcome.describe(), "remarks": Vec::from_iter(remarks)})
-    });
+    let stage = batch.stage()?;
+    let funnel = gated.funnel();
+    let plan = batch.plan()?;
+    let latest = status(batch.project, batch.feature)?;
+    let rejected: Vec<Value> = funnel
+        .rejected
+        .keys()
+        .map(|reason| rejected_for(*reason, &gated))
+        .collect();
+    let review = match gated.failure {
+        None => review_summary(&Review::of(batch, &gated)?),
+        Some(_) => Value::Null,
+    };
     let calibration = batch.calibration(&gated)?;
     let data = json!({
         "feature": batch.feature.name,
@@ -43,14 +49,14 @@ pub fn batch_page(batch: Batch) -> Result<String> {
         "next": (latest.batch == Some(batch.number)).then_some(latest.next),
         "failure": gated.failure,
         "generated": funnel.generated,
-        "rejected": Value::from_iter(funnel.rejected.into_keys().map(reason)),
+        "rejected": rejected,
         "kept": funnel.kept,
         "coverage": gated.coverage(),
         "diversity": gated.diversity,
         "review": review,
         "calibration": calibration,
         "calibration_account": calibration.as_ref().map(|calibration| calibration.describe()),
-        "release": batch.stored::<Release>()?,
+        "release": batch.stored::<FrozenBatch>()?,
     });
     let title = format!(
         "{}, batch {}: {}",
@@ -71,6 +77,31 @@ pub fn batch_page(batch: Batch) -> Result<String> {
     .html())
 }
 
-pub fn is_batch_page(html: &str) -> bool {
+fn is_batch_page(html: &str) -> bool {
     Page::is_titled(html, ", batch ")
+}
+
+/// Lists the cases that were rejected for one reason.
+fn rejected_for(reason: Reason, gated: &Gated) -> Value {
+    let mut cases = Vec::new();
+    for rejection in &gated.rejected {
+        if rejection.reason == reason {
+            cases.push(json!({"said": rejection.case.said(), "detail": rejection.detail}));
+        }
+    }
+    json!({"reason": reason.describe(), "cases": cases})
+}
+
+/// Gives a review's outcome, with each case that was rejected or has a note.
+fn review_summary(review: &Review) -> Value {
+    let mut remarks = Vec::new();
+    for card in &review.cards {
+        if let Some(decision) = &card.decision
+            && (!decision.accepted || !decision.note.is_empty())
+        {
+            remarks.push((card.case.said(), decision));
+        }
+    }
+    let outcome = review.outcome();
+    json!({"outcome": outcome, "account": outcome.describe(), "remarks": remarks})
 }

@@ -4,5 +4,5 @@ mod batch;
 mod review;
 mod server;
 
-pub use batch::{batch_page, is_batch_page};
+pub use batch::write_batch_page;
 pub use server::ReviewServer;

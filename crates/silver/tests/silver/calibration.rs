@@ -1,5 +1,5 @@
-use callsheet_silver::calibrate::gap::{Gap, Movement, gap, movement};
 use callsheet_silver::family::family;
+use callsheet_silver::gap::{Gap, Movement, gap, movement};
 
 fn cases(passed: usize, all: usize) -> Vec<f64> {
     (0..all).map(|case| f64::from(case < passed)).collect()

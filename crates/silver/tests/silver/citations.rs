@@ -1,6 +1,6 @@
 use callsheet_core::checks::expected_answer::ExpectedAnswer;
 use callsheet_core::suite::read_cases;
-use callsheet_silver::candidate::Reason;
+use callsheet_silver::candidate::{Objection, Reason};
 use callsheet_silver::corpus::{Corpus, Document};
 use callsheet_silver::gate::citations::{check, cited, key_facts};
 use callsheet_text::Passage;
@@ -61,8 +61,13 @@ impl Accepted {
             {
                 let changed = answer.replace(figure, &figure.replacen(digits, &other, 1));
                 let verdict = check(corpus, &documents, question, &changed);
-                self.changed_numbers
-                    .push(!matches!(verdict, Err((Reason::UnsupportedNumber, _))));
+                self.changed_numbers.push(!matches!(
+                    verdict,
+                    Err(Objection {
+                        reason: Reason::UnsupportedNumber,
+                        ..
+                    })
+                ));
             }
         }
     }
@@ -130,7 +135,7 @@ fn a_number_keeps_its_unit() {
             "draft?",
             &format!("The maximum draft is {said}."),
         );
-        let reason = verdict.err().map(|(reason, _)| reason);
+        let reason = verdict.err().map(|objection| objection.reason);
         assert_eq!(
             reason,
             (!is_kept).then_some(Reason::UnsupportedNumber),

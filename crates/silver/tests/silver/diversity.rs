@@ -1,4 +1,4 @@
-use callsheet_silver::diversity::{Verdict, compare, ratios};
+use callsheet_silver::diversity::{Variety, compare, ratios};
 use rand::seq::IndexedRandom;
 
 use crate::{random, shared};
@@ -25,13 +25,13 @@ fn unequal_sizes_raise_few_false_alarms_and_a_collapse_is_caught() {
                 .copied()
                 .collect();
             let (own, other) = drawn.split_at(own);
-            alarms += usize::from(compare(own, other).verdict == Verdict::Collapsing);
+            alarms += usize::from(compare(own, other).verdict == Variety::Collapsing);
             // No two are near-duplicates, but all are cast in one mould.
             let collapsed: Vec<String> = own
                 .iter()
                 .map(|query| format!("Could you please tell me {query}"))
                 .collect();
-            caught += usize::from(compare(&collapsed, other).verdict == Verdict::Collapsing);
+            caught += usize::from(compare(&collapsed, other).verdict == Variety::Collapsing);
             draws += 1;
         }
     }

@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 
 use callsheet_core::suite::{MAX_REPEATS, Suite};
 use callsheet_engine::{AgentUnderTest, Repeats, RunEnding, RunOptions};
-use callsheet_report::figures::percent;
-use callsheet_report::terminal::Table;
 use callsheet_runs::Run;
-use callsheet_silver::calibrate::{Attempt, Calibration, Sets};
-use callsheet_silver::shown;
+use callsheet_silver::calibrate::{Attempt, Sets};
+use callsheet_silver::store::shown;
+use callsheet_silver::terminal::{calibration_text, unfinished_calibration_text};
 use serde_json::json;
 
-use super::{FeatureArgs, conclude, lines};
+use super::{FeatureArgs, conclude};
 use crate::commands::execution::run_with_progress;
 use crate::output::{Exit, Output};
 
@@ -76,15 +75,12 @@ impl Calibrate {
         }
         let folder = shown(&attempt.folder);
         let Some(calibration) = attempt.conclude(&runs[0], runs.get(1))? else {
-            let text = format!(
-                "Some trials ended in errors: see the runs in {folder}, and add --resume to try them again."
-            );
             conclude(
                 output,
                 &project,
                 batch.feature,
                 &json!({"verdict": null, "runs": folder}),
-                &lines([text]),
+                &unfinished_calibration_text(&folder),
             )?;
             return Ok(Exit::NoVerdict);
         };
@@ -92,8 +88,7 @@ impl Calibrate {
             .warnings
             .iter()
             .for_each(|warning| output.note(&format!("warning: {warning}")));
-        let text = table(&calibration)
-            + &lines([calibration.describe(), format!("The runs are in {folder}")]);
+        let text = calibration_text(&calibration, &folder);
         conclude(output, &project, batch.feature, &calibration, &text)?;
         Ok(if calibration.diverges() {
             Exit::Fail
@@ -129,24 +124,4 @@ impl Calibrate {
         }
         Ok(Some(result.run))
     }
-}
-
-fn table(
-    Calibration {
-        cases, pass_rate, ..
-    }: &Calibration,
-) -> String {
-    let mut table = Table::new(&["", "cases", "pass rate", "95% interval"]);
-    for (name, cases, rate) in [
-        ("gold", cases.gold, pass_rate.gold),
-        ("silver", cases.silver, pass_rate.silver),
-    ] {
-        table.row([
-            name.to_owned(),
-            cases.to_string(),
-            percent(rate.value),
-            rate.interval.map(percent).join(" to "),
-        ]);
-    }
-    table.to_string()
 }

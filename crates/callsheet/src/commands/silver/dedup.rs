@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use callsheet_report::figures::thousands;
 use callsheet_silver::queries::Queries;
+use callsheet_silver::terminal::dedup_text;
 use callsheet_text::dedup::DEFAULT_THRESHOLD;
 
 use crate::output::{Exit, Output};
@@ -12,7 +12,7 @@ use crate::output::{Exit, Output};
 pub struct Dedup {
     /// A file of cases, or a .txt with a query a line
     file: PathBuf,
-    /// The overlap of two queries' sets of words at which the later is dropped
+    /// Drop a query when this share of its words, from 0.1 to 1, overlaps with an earlier query's
     #[arg(long, value_name = "T", default_value_t = DEFAULT_THRESHOLD, value_parser = threshold)]
     threshold: f64,
     /// Where to write those that are kept
@@ -34,8 +34,7 @@ impl Dedup {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let counts =
             Queries::read(&self.file)?.deduplicate(self.threshold, &self.out, self.force)?;
-        let [kept, dropped] = [counts.kept, counts.dropped].map(|count| thousands(count as u64));
-        output.result(&counts, || Ok(format!("Kept {kept}, dropped {dropped}\n")))?;
+        output.result(&counts, || Ok(dedup_text(&counts)))?;
         Ok(Exit::Pass)
     }
 }

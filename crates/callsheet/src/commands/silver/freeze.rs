@@ -1,5 +1,8 @@
 //! `callsheet silver freeze`
 
+use callsheet_authoring::terminal::freeze_text;
+use callsheet_silver::freeze::freeze;
+
 use super::{FeatureArgs, conclude};
 use crate::commands::freeze::ReleaseArgs;
 use crate::output::{Exit, Output};
@@ -19,18 +22,10 @@ impl Freeze {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let project = self.target.project.load()?;
         let batch = self.target.batch(&project)?;
-        let frozen = callsheet_silver::freeze::freeze(
-            batch,
-            &self.release.release(),
-            self.waive_calibration.as_deref(),
-        )?;
-        conclude(
-            output,
-            &project,
-            batch.feature,
-            &frozen,
-            &callsheet_authoring::terminal::frozen(&batch.feature.name, &frozen),
-        )?;
+        let waiver = self.waive_calibration.as_deref();
+        let frozen = freeze(batch, &self.release.release(), waiver)?;
+        let text = freeze_text(&batch.feature.name, &frozen);
+        conclude(output, &project, batch.feature, &frozen, &text)?;
         Ok(Exit::Pass)
     }
 }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use callsheet_silver::init::init;
+use callsheet_silver::terminal::init_text;
 use serde_json::json;
 
-use super::lines;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
@@ -19,14 +20,9 @@ pub struct Init {
 
 impl Init {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let files = callsheet_silver::init::init(&self.dir, self.prompts)?;
-        let wrote = files
-            .iter()
-            .map(|file| format!("Wrote {}", callsheet_silver::shown(&self.dir.join(file))));
-        let next = "Next: check the models and features in silver.yaml, then run `callsheet silver status` there";
-        output.result(&json!({"project": self.dir, "files": files}), || {
-            Ok(lines(wrote.chain([next.to_owned()])))
-        })?;
+        let files = init(&self.dir, self.prompts)?;
+        let object = json!({"project": self.dir, "files": files});
+        output.result(&object, || Ok(init_text(&self.dir, &files)))?;
         Ok(Exit::Pass)
     }
 }

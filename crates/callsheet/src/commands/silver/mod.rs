@@ -15,9 +15,10 @@ mod status;
 
 use std::path::PathBuf;
 
-use callsheet_report::terminal::plain;
 use callsheet_silver::batch::Batch;
 use callsheet_silver::project::{Feature, Project};
+use callsheet_silver::status::status;
+use callsheet_silver::terminal::next_step_text;
 use serde::Serialize;
 
 use crate::output::{Exit, Output};
@@ -32,13 +33,13 @@ pub enum Silver {
     Generate(generate::Generate),
     /// Throw out duplicates and unsupported answers, and check the batch's variety
     Gate(gate::Gate),
-    /// Read a random slice of the batch in your browser; one wrong case kills it
+    /// Read a random sample of the batch in your browser; one wrong case rejects the whole batch
     Review(review::ReviewArgs),
     /// Run an agent on gold and on the batch, and measure the gap
     Calibrate(calibrate::Calibrate),
     /// Add the batch to the feature's suite, as a new version
     Freeze(freeze::Freeze),
-    /// Write a batch's funnel, coverage, diversity and calibration as a web page
+    /// Write a web page on a batch: what was rejected and why, its coverage, diversity and calibration
     Report(report::Report),
     /// Show each feature's stage, and the next command
     Status(status::Status),
@@ -105,19 +106,9 @@ fn conclude(
     result: &impl Serialize,
     text: &str,
 ) -> anyhow::Result<()> {
-    let status = callsheet_silver::status::status(project, feature)?;
+    let status = status(project, feature)?;
     let mut object = serde_json::to_value(result)?;
     object["stage"] = serde_json::to_value(status.stage)?;
     object["next"] = status.next.as_str().into();
-    output.result(&object, || {
-        Ok(format!(
-            "{text}{}",
-            plain(&format!("Next: {}\n", status.next))
-        ))
-    })
-}
-
-/// Lines of text that users or models had a part in.
-fn lines(lines: impl IntoIterator<Item = String>) -> String {
-    lines.into_iter().map(|line| plain(&line) + "\n").collect()
+    output.result(&object, || Ok(text.to_owned() + &next_step_text(&status)))
 }

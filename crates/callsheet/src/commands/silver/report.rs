@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use callsheet_files::output::ensure_replaceable;
-use callsheet_files::output::write_file;
-use callsheet_silver::batch::Batch;
-use callsheet_silver::pages::{batch_page, is_batch_page};
-use callsheet_silver::shown;
+use callsheet_files::input::extension;
+use callsheet_silver::pages::write_batch_page;
+use callsheet_silver::store::shown;
 use serde_json::json;
 
 use super::FeatureArgs;
@@ -33,10 +31,7 @@ impl Report {
         let project = self.target.project.load()?;
         let latest = self.target.batch(&project)?;
         let number = self.batch.unwrap_or(latest.number);
-        let batch = Batch::all(&project, latest.feature)
-            .into_iter()
-            .find(|batch| batch.number == number);
-        let batch = batch.with_context(|| {
+        let batch = latest.with_number(number).with_context(|| {
             format!(
                 "`{}` has no batch {number}: its latest is {}",
                 latest.feature.name, latest.number
@@ -46,11 +41,10 @@ impl Report {
             .out
             .unwrap_or_else(|| batch.folder().join("report.html"));
         anyhow::ensure!(
-            ["html", "htm"].contains(&callsheet_files::input::extension(&out).as_str()),
+            ["html", "htm"].contains(&extension(&out).as_str()),
             "the name of --out must end in .html"
         );
-        ensure_replaceable(&out, "an earlier report of a batch", is_batch_page)?;
-        write_file(&out, batch_page(batch)?)?;
+        write_batch_page(batch, &out)?;
         output.note(&format!("Wrote {}", shown(&out)));
         if self.open {
             output.open(&out);

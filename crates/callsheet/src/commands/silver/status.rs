@@ -1,10 +1,10 @@
 //! `callsheet silver status`
 
-use callsheet_report::figures::count;
-use callsheet_silver::status::status;
+use callsheet_silver::status::statuses;
+use callsheet_silver::terminal::status_text;
 use serde_json::json;
 
-use super::{ProjectArg, lines};
+use super::ProjectArg;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
@@ -18,34 +18,10 @@ pub struct Status {
 impl Status {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let project = self.project.load()?;
-        let features = match self.feature.as_deref() {
-            None => project.features.as_slice(),
-            named => std::slice::from_ref(project.feature(named)?),
-        };
-        let all = features
-            .iter()
-            .map(|feature| status(&project, feature))
-            .collect::<Result<Vec<_>, _>>()?;
-        let text = all.iter().map(|status| {
-            let batch = status
-                .batch
-                .map(|number| format!("batch {number}, "))
-                .unwrap_or_default();
-            let version = status
-                .version
-                .as_ref()
-                .map(|version| format!(", suite at {version}"))
-                .unwrap_or_default();
-            let (stage, gold) = (
-                status.stage.describe(),
-                count(status.gold_cases, "gold case"),
-            );
-            format!(
-                "{}: {batch}{stage} ({gold}{version})\n  Next: {}",
-                status.feature, status.next
-            )
-        });
-        output.result(&json!({"features": all}), || Ok(lines(text)))?;
+        let features = statuses(&project, self.feature.as_deref())?;
+        output.result(&json!({"features": features}), || {
+            Ok(status_text(&features))
+        })?;
         Ok(Exit::Pass)
     }
 }

@@ -6,7 +6,7 @@ use callsheet_files::input::{self, Fields, Item, Problems};
 use serde_json::Value;
 
 use crate::suite::case::Simulation;
-use crate::suite::persona::{KEYS, ORIGIN_KEYS, REGISTER_KEYS};
+use crate::suite::persona::read_for_simulator;
 use crate::suite_parts::SuiteParts;
 
 const SHEET_FORMATS: [&str; 3] = ["yaml", "yml", "json"];
@@ -24,17 +24,20 @@ pub(super) fn read(goal: Item, fields: &Fields, known: Option<&SuiteParts>) -> O
     })
 }
 
-/// A file's content takes the place of its name, and so counts in the case's digest.
+/// Reads a persona that is given as a sheet, as free text, or as the name of a file with either. A
+/// file's content takes the place of its name, and so counts in the case's digest.
 fn persona(item: Item, known: Option<&SuiteParts>) -> Option<Value> {
     // A cell such as `Impatient: types fast` only looks like a map.
     if item.is_map() && item.scalar().is_none_or(|text| text.starts_with('{')) {
-        return sheet(item);
+        return read_for_simulator(item);
     }
     let text = item.name()?;
     let format = input::extension(Path::new(&text));
     let is_sheet = SHEET_FORMATS.contains(&format.as_str());
-    let Some(known) = known.filter(|_| is_sheet || TEXT_FORMATS.contains(&format.as_str())) else {
-        return Some(text.into());
+    let is_file = is_sheet || TEXT_FORMATS.contains(&format.as_str());
+    let known = match known {
+        Some(known) if is_file => known,
+        _ => return Some(text.into()),
     };
     if !Path::new(&text)
         .components()
@@ -47,7 +50,13 @@ fn persona(item: Item, known: Option<&SuiteParts>) -> Option<Value> {
         return item.file_text(folder).map(|text| text.trim().into());
     }
     let mut problems = Problems::default();
-    let sheet = input::read_document(&folder.join(&text), &text, &mut problems, sheet).flatten();
+    let sheet = input::read_document(
+        &folder.join(&text),
+        &text,
+        &mut problems,
+        read_for_simulator,
+    )
+    .flatten();
     for problem in problems.0 {
         let message = format!("{}: {}", problem.at, problem.message);
         match problem.help {
@@ -56,13 +65,4 @@ fn persona(item: Item, known: Option<&SuiteParts>) -> Option<Value> {
         }
     }
     sheet
-}
-
-fn sheet(item: Item) -> Option<Value> {
-    let fields = item.fields(&[KEYS, REGISTER_KEYS, ORIGIN_KEYS])?;
-    let traits = KEYS
-        .iter()
-        .chain(REGISTER_KEYS)
-        .map(|key| (key.name, fields.prose(key.name)));
-    Some(traits.filter(|(_, text)| !text.is_empty()).collect())
 }

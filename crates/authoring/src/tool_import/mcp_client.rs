@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
+use callsheet_files::json::shortened;
 use callsheet_models::network;
 use rmcp::model::ProtocolVersion;
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt};
@@ -14,25 +15,28 @@ use serde_json::{Value, json};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Every page of `tools/list`. A failure's message holds neither the token nor the URL, which may be secret.
-pub async fn list_tools(url: &str, token: Option<&str>) -> Result<Value, String> {
+/// Fetches every page of `tools/list`. A failure's message holds neither the token nor the URL, which
+/// may be secret.
+pub async fn list_mcp_tools(url: &str, token: Option<&str>) -> Result<Value, String> {
     let url = reqwest::Url::parse(url).map_err(|error| format!("this is not a URL: {error}"))?;
-    let listed = tokio::time::timeout(TIMEOUT, ask(&url, token)).await;
-    listed
-        .unwrap_or_else(|_| Err(format!("no answer within {} s", TIMEOUT.as_secs()).into()))
-        .map_err(|error| {
-            let secrets = [url.as_str()]
-                .into_iter()
-                .chain(url.query())
-                .chain(token)
-                .filter(|text| !text.is_empty());
-            let cause = secrets.fold(error.to_string(), |text, secret| text.replace(secret, "…"));
-            let host = url.origin().ascii_serialization();
-            format!(
-                "cannot list the tools of {host}: {}",
-                callsheet_files::json::shortened(&cause, 300)
-            )
-        })
+    let mut cause = match tokio::time::timeout(TIMEOUT, ask(&url, token)).await {
+        Ok(Ok(tools)) => return Ok(tools),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => format!("no answer within {} s", TIMEOUT.as_secs()),
+    };
+    for secret in [Some(url.as_str()), url.query(), token]
+        .into_iter()
+        .flatten()
+    {
+        if !secret.is_empty() {
+            cause = cause.replace(secret, "…");
+        }
+    }
+    let host = url.origin().ascii_serialization();
+    Err(format!(
+        "cannot list the tools of {host}: {}",
+        shortened(&cause, 300)
+    ))
 }
 
 async fn ask(url: &reqwest::Url, token: Option<&str>) -> Result<Value, Box<dyn Error>> {
@@ -44,18 +48,18 @@ async fn ask(url: &reqwest::Url, token: Option<&str>) -> Result<Value, Box<dyn E
         network::client(url).timeout(TIMEOUT).build()?,
         config,
     );
-    let either_era = ClientLifecycleMode::Auto {
+    let new_or_old_handshake = ClientLifecycleMode::Auto {
         preferred_versions: vec![ProtocolVersion::LATEST],
         legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
     };
-    let client = ().serve_with_lifecycle(transport, either_era).await.map_err(cause)?;
+    let client = ().serve_with_lifecycle(transport, new_or_old_handshake).await.map_err(cause)?;
     let tools = client.list_all_tools().await?;
-    // The list is in hand, whether or not the server takes the goodbye.
+    // The list is in hand, so a failure to close the session does not matter.
     let _ = client.cancel().await;
     Ok(json!(tools))
 }
 
-/// The client's own message names its Rust types, and hides what went wrong.
+/// Says why a connection failed. The client's own message names its Rust types and hides the cause.
 fn cause(error: ClientInitializeError) -> String {
     match error {
         ClientInitializeError::LegacyFallbackFailed { fallback, .. } => cause(*fallback),

@@ -5,15 +5,16 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
-use super::Draft;
+use super::imported::ImportedTools;
 use super::schema::{Inliner, MAX_DEPTH, resolved};
 
 const READS: [&str; 3] = ["get", "head", "options"];
 const WRITES: [&str; 4] = ["post", "put", "patch", "delete"];
-/// What providers take, less room for a number that tells two apart.
+/// The longest name that providers take, minus room for a number that tells two tools apart.
 const LONGEST_NAME: usize = 60;
 
-pub(super) fn add(document: &Value, draft: &mut Draft) -> Result<(), String> {
+/// Adds a tool for each operation of a document.
+pub(super) fn add_operations(document: &Value, imported: &mut ImportedTools) -> Result<(), String> {
     let mut names = HashSet::new();
     let paths = document["paths"].as_object().into_iter().flatten();
     for (path, item) in paths.filter(|(path, _)| !path.starts_with("x-")) {
@@ -24,15 +25,15 @@ pub(super) fn add(document: &Value, draft: &mut Draft) -> Result<(), String> {
                 continue;
             }
             let route = format!("{} {path}", method.to_uppercase());
-            let name = name(
+            let name = unique_name(
                 operation["operationId"].as_str(),
                 &format!("{method} {path}"),
                 &mut names,
             );
-            let (parameters, is_cut) =
-                bounded(document, item, operation).map_err(|cause| format!("{route}: {cause}"))?;
+            let (parameters, is_cut) = bounded_arguments(document, item, operation)
+                .map_err(|cause| format!("{route}: {cause}"))?;
             if is_cut {
-                draft.notes.push(format!(
+                imported.notes.push(format!(
                     "`{name}` has a recursive or very large schema: its deepest parts accept anything"
                 ));
             }
@@ -42,13 +43,14 @@ pub(super) fn add(document: &Value, draft: &mut Draft) -> Result<(), String> {
                 .map(str::trim)
                 .collect();
             texts.dedup();
-            draft.add(&name, texts.join("\n\n").trim(), parameters, writes, &route);
+            imported.add(&name, texts.join("\n\n").trim(), parameters, writes, &route);
         }
     }
     Ok(())
 }
 
-fn name(id: Option<&str>, route: &str, taken: &mut HashSet<String>) -> String {
+/// Names a tool after its `operationId`, or else its route, with a number if that name is taken.
+fn unique_name(id: Option<&str>, route: &str, taken: &mut HashSet<String>) -> String {
     let legal = |text: &str| {
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c));
         let name = words
@@ -61,15 +63,21 @@ fn name(id: Option<&str>, route: &str, taken: &mut HashSet<String>) -> String {
         .map(legal)
         .filter(|name| !name.is_empty())
         .unwrap_or_else(|| legal(route));
-    let numbered = (2..).map(|number| format!("{name}_{number}"));
-    std::iter::once(name.clone())
-        .chain(numbered)
-        .find(|name| taken.insert(name.clone()))
-        .unwrap_or_default()
+    let mut unique = name.clone();
+    let mut number = 1;
+    while !taken.insert(unique.clone()) {
+        number += 1;
+        unique = format!("{name}_{number}");
+    }
+    unique
 }
 
-/// The arguments' schema, as deep as it can be within the limit of size, and whether any of it was cut.
-fn bounded(document: &Value, item: &Value, operation: &Value) -> Result<(Value, bool), String> {
+/// Builds the arguments' schema as deep as the limit of size allows, and says whether any was cut.
+fn bounded_arguments(
+    document: &Value,
+    item: &Value,
+    operation: &Value,
+) -> Result<(Value, bool), String> {
     let mut depth = MAX_DEPTH;
     loop {
         let mut inliner = Inliner::new(document, depth);
@@ -81,7 +89,8 @@ fn bounded(document: &Value, item: &Value, operation: &Value) -> Result<(Value, 
     }
 }
 
-/// Headers and cookies are left out, since a client sets them and an agent does not.
+/// Builds one schema of an operation's parameters and body. Headers and cookies are left out, since
+/// a client sets them and an agent does not.
 fn arguments<'a>(
     inliner: &mut Inliner<'a>,
     item: &'a Value,
@@ -101,7 +110,8 @@ fn arguments<'a>(
             parameter,
         );
     }
-    let (mut properties, mut required) = (Map::new(), Vec::new());
+    let mut properties = Map::new();
+    let mut required = Vec::new();
     let mut body = resolved(inliner.document, &operation["requestBody"])?;
     for ((name, place), parameter) in parameters {
         match place {
@@ -118,9 +128,9 @@ fn arguments<'a>(
                 } else {
                     name.into_owned()
                 };
-                required.extend(
-                    (parameter["required"] == true || place == "path").then(|| json!(name)),
-                );
+                if parameter["required"] == true || place == "path" {
+                    required.push(json!(name));
+                }
                 properties.insert(name, schema);
             }
         }
@@ -130,21 +140,25 @@ fn arguments<'a>(
         let is_plain = ["oneOf", "anyOf", "allOf"]
             .iter()
             .all(|key| schema.get(key).is_none());
-        let fields = schema["properties"].as_object();
-        match fields
-            .filter(|fields| is_plain && !fields.keys().any(|name| properties.contains_key(name)))
-        {
-            Some(fields) => {
+        // A body's fields become arguments of their own, unless their names are taken.
+        match schema["properties"].as_object() {
+            Some(fields)
+                if is_plain && !fields.keys().any(|name| properties.contains_key(name)) =>
+            {
                 properties.extend(fields.clone());
-                required.extend(schema["required"].as_array().into_iter().flatten().cloned());
+                if let Some(names) = schema["required"].as_array() {
+                    required.extend_from_slice(names);
+                }
             }
-            None => {
+            _ => {
                 let name = if properties.contains_key("body") {
                     "request_body"
                 } else {
                     "body"
                 };
-                required.extend((body["required"] == true).then(|| json!(name)));
+                if body["required"] == true {
+                    required.push(json!(name));
+                }
                 properties.insert(name.to_owned(), schema);
             }
         }
@@ -156,7 +170,7 @@ fn arguments<'a>(
     Ok(schema)
 }
 
-/// Of several media types, JSON's.
+/// Finds the schema of a parameter or a body. Of several media types, it takes JSON's.
 fn schema_of(owner: &Value) -> Option<&Value> {
     let media = || {
         owner["content"]

@@ -1,13 +1,14 @@
-//! Where a batch's cases went, and who is left in it.
+//! Counts where a batch's cases went, and which personas, scenarios and models are left in it.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Gated;
-use crate::candidate::{Candidate, Kind, Reason, Rejection};
+use super::gated::Gated;
+use crate::candidate::{Candidate, Reason, Rejection};
 use crate::family::family;
 
+/// How many cases were generated, how many were rejected for each reason, and how many are left.
 #[derive(Debug, Serialize)]
 pub struct Funnel {
     pub generated: usize,
@@ -15,28 +16,30 @@ pub struct Funnel {
     pub kept: usize,
 }
 
+/// How many cases of some group were generated, and how many of those were kept.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Count {
     pub generated: usize,
     pub kept: usize,
 }
 
+/// The counts of a batch's cases, grouped in several ways.
 #[derive(Debug, Default, Serialize)]
 pub struct Coverage {
     pub personas: BTreeMap<String, Count>,
     pub scenarios: BTreeMap<String, Count>,
     pub families: BTreeMap<String, Count>,
     pub kinds: BTreeMap<&'static str, Count>,
-    /// By persona, then scenario.
+    /// The counts by persona, and then by scenario.
     pub grid: BTreeMap<String, BTreeMap<String, Count>>,
 }
 
 impl Funnel {
     pub fn new(kept: usize, rejections: &[Rejection]) -> Self {
         let mut rejected = BTreeMap::new();
-        rejections
-            .iter()
-            .for_each(|rejection| *rejected.entry(rejection.reason).or_default() += 1);
+        for rejection in rejections {
+            *rejected.entry(rejection.reason).or_default() += 1;
+        }
         Self {
             generated: kept + rejections.len(),
             rejected,
@@ -52,12 +55,12 @@ impl Gated {
 
     pub fn coverage(&self) -> Coverage {
         let mut coverage = Coverage::default();
-        self.kept
-            .iter()
-            .for_each(|kept| coverage.add(&kept.case, true));
-        self.rejected
-            .iter()
-            .for_each(|rejection| coverage.add(&rejection.case, false));
+        for case in self.cases() {
+            coverage.add(case, true);
+        }
+        for rejection in &self.rejected {
+            coverage.add(&rejection.case, false);
+        }
         coverage
     }
 }
@@ -65,16 +68,12 @@ impl Gated {
 impl Coverage {
     fn add(&mut self, case: &Candidate, is_kept: bool) {
         let origin = &case.origin;
-        let kind = match case.kind {
-            Kind::Answer => "answer",
-            Kind::Unanswerable => "unanswerable",
-            Kind::Clarify => "clarify",
-        };
+
         for count in [
             self.personas.entry(origin.persona.clone()).or_default(),
             self.scenarios.entry(origin.scenario.clone()).or_default(),
             self.families.entry(family(&origin.model)).or_default(),
-            self.kinds.entry(kind).or_default(),
+            self.kinds.entry(case.kind.into()).or_default(),
             self.grid
                 .entry(origin.persona.clone())
                 .or_default()

@@ -6,18 +6,21 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Corpus, Excerpt};
+use super::documents::Corpus;
+use super::excerpt::Excerpt;
 
 /// One part in this many of a seed's budget goes to passages that fit its persona and situation.
 const FITTING_PART: usize = 3;
 /// Of this many best-fitting passages, the least used are taken.
 const FITTING_CHOICE: usize = 30;
 
-pub(crate) struct Spread<'a> {
+/// Hands out the passages of a corpus, the least used first.
+pub(crate) struct PassageChooser<'a> {
     corpus: &'a Corpus,
+    /// How often each passage has been used.
     uses: Vec<u32>,
     /// One passage of each document, then a second of each, and so on.
-    rota: Vec<usize>,
+    rotation: Vec<usize>,
 }
 
 /// What no batch of a feature has shown to a model.
@@ -29,8 +32,8 @@ pub struct Unused {
     pub of_passages: usize,
 }
 
-impl<'a> Spread<'a> {
-    /// `used` holds the passages of earlier batches.
+impl<'a> PassageChooser<'a> {
+    /// Starts with the passages in `used`, those of earlier batches, counted as used once.
     pub fn new(corpus: &'a Corpus, used: &HashSet<Excerpt>, random: &mut ChaCha8Rng) -> Self {
         let uses: Vec<u32> = corpus
             .passages
@@ -49,18 +52,19 @@ impl<'a> Spread<'a> {
         Self {
             corpus,
             uses,
-            rota: turns.into_iter().map(|(_, passage)| passage).collect(),
+            rotation: turns.into_iter().map(|(_, passage)| passage).collect(),
         }
     }
 
-    /// Passages of at most `budget` tokens in all, in the documents' order.
+    /// Chooses passages of at most `budget` tokens in all, and returns them in the documents' order.
     pub fn choose(&mut self, interests: &str, budget: usize) -> Vec<Excerpt> {
         let mut fitting = self.corpus.index.search(interests);
         fitting.truncate(FITTING_CHOICE);
         fitting.sort_by_key(|&passage| self.uses[passage]);
-        self.rota.sort_by_key(|&passage| self.uses[passage]);
-        let (mut chosen, mut spent) = (Vec::new(), 0);
-        for (offered, limit) in [(&fitting, budget / FITTING_PART), (&self.rota, budget)] {
+        self.rotation.sort_by_key(|&passage| self.uses[passage]);
+        let mut chosen = Vec::new();
+        let mut spent = 0;
+        for (offered, limit) in [(&fitting, budget / FITTING_PART), (&self.rotation, budget)] {
             for passage in offered {
                 let cost = self.corpus.passages[*passage].tokens();
                 if chosen.contains(passage) {
@@ -77,7 +81,9 @@ impl<'a> Spread<'a> {
             }
         }
         chosen.sort_unstable();
-        chosen.iter().for_each(|&passage| self.uses[passage] += 1);
+        for &passage in &chosen {
+            self.uses[passage] += 1;
+        }
         chosen
             .into_iter()
             .map(|passage| self.corpus.passages[passage].clone())

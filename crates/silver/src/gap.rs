@@ -1,18 +1,20 @@
-//! What two sets' pass rates say about each other. Every figure has one value a case, from 0 to 1.
+//! Compares the pass rates of two sets of cases. Each set is given as one rate a case, from 0 to 1.
 
 use callsheet_runs::stats::{mean, mean_interval, wilson_interval};
 use serde::{Deserialize, Serialize};
 
 /// A gap or a fall smaller than this is taken to be none.
-pub const MARGIN: f64 = 0.2;
+const MARGIN: f64 = 0.2;
 
+/// A measured value with its uncertainty.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     pub value: f64,
-    /// At 95% confidence.
+    /// The 95% confidence interval.
     pub interval: [f64; 2],
 }
 
+/// What the difference between gold's and silver's pass rates shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Gap {
@@ -28,25 +30,26 @@ pub enum Gap {
 #[serde(rename_all = "snake_case")]
 pub enum Movement {
     Falls,
-    /// Or rises.
+    /// The pass rate stays the same, or rises.
     Holds,
     TooSmall,
 }
 
-pub fn pass_rate(cases: &[f64]) -> Estimate {
+pub(crate) fn pass_rate(cases: &[f64]) -> Estimate {
     Estimate {
         value: mean(cases.iter().copied()).unwrap_or(0.0),
         interval: wilson_interval(cases),
     }
 }
 
-/// Silver's pass rate less gold's, with Newcombe's interval.
+/// Estimates silver's pass rate minus gold's, with Newcombe's interval.
 pub fn gap(gold: &[f64], silver: &[f64]) -> (Estimate, Gap) {
     let (of_gold, of_silver) = (pass_rate(gold), pass_rate(silver));
-    let reach = |rate: Estimate, end: usize| rate.interval[end] - rate.value;
+    let room_below = |rate: Estimate| rate.value - rate.interval[0];
+    let room_above = |rate: Estimate| rate.interval[1] - rate.value;
     let value = of_silver.value - of_gold.value;
-    let low = value - reach(of_silver, 0).hypot(reach(of_gold, 1));
-    let high = value + reach(of_silver, 1).hypot(reach(of_gold, 0));
+    let low = value - room_below(of_silver).hypot(room_above(of_gold));
+    let high = value + room_above(of_silver).hypot(room_below(of_gold));
     let verdict = if -MARGIN < low && high < MARGIN {
         Gap::Agrees
     } else if high < 0.0 {
@@ -67,7 +70,7 @@ pub fn gap(gold: &[f64], silver: &[f64]) -> (Estimate, Gap) {
     )
 }
 
-/// The change from `before` to `after`, paired by case.
+/// Estimates the change from `before` to `after`, paired by case.
 pub fn movement(before: &[f64], after: &[f64]) -> (Estimate, Movement) {
     let mut changes: Vec<f64> = before
         .iter()
@@ -75,7 +78,8 @@ pub fn movement(before: &[f64], after: &[f64]) -> (Estimate, Movement) {
         .map(|(before, after)| after - before)
         .collect();
     let value = mean(changes.iter().copied()).unwrap_or(0.0);
-    // One imagined change each way, or five cases that stayed the same would prove that nothing can move.
+    // One rise and one fall are added. Without them, five cases that stayed the same would give an
+    // interval of no width.
     changes.extend([-1.0, 1.0]);
     let [low, high] = mean_interval(&changes).unwrap_or([-1.0, 1.0]);
     let interval = [low.min(value).max(-1.0), high.max(value).min(1.0)];
@@ -86,4 +90,12 @@ pub fn movement(before: &[f64], after: &[f64]) -> (Estimate, Movement) {
         _ => Movement::TooSmall,
     };
     (Estimate { value, interval }, verdict)
+}
+
+impl std::fmt::Display for Estimate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [value, low, high] = [self.value, self.interval[0], self.interval[1]]
+            .map(|share| (share * 100.0).round() as i32);
+        write!(f, "{value:+} points (95% interval {low:+} to {high:+})")
+    }
 }

@@ -2,13 +2,13 @@
 
 use serde_json::{Map, Value, json};
 
-/// Schemas within schemas. It keeps `tools.yaml` within the nesting that a suite may have.
+/// How deep schemas may nest. It keeps `tools.yaml` within the nesting that a suite may have.
 pub(super) const MAX_DEPTH: usize = 16;
-/// For one tool. References that share their targets can otherwise grow it exponentially.
+/// The most schemas in one tool. References that share targets could grow it exponentially.
 const MAX_SCHEMAS: usize = 2000;
 
-/// Keywords that mean the same in both. Any other is dropped.
-const PLAIN: &str = "type title description enum const default format pattern minimum maximum exclusiveMinimum \
+/// The keywords that mean the same in OpenAPI and JSON Schema. Any other is dropped.
+const SHARED_KEYWORDS: &str = "type title description enum const default format pattern minimum maximum exclusiveMinimum \
     exclusiveMaximum multipleOf minLength maxLength minItems maxItems uniqueItems minProperties maxProperties";
 
 /// Follows `$ref` until it reaches something else.
@@ -30,6 +30,7 @@ pub(super) fn resolved<'a>(document: &'a Value, mut value: &'a Value) -> Result<
     Err(format!("{} leads only to other references", value["$ref"]))
 }
 
+/// Copies a document's schemas with each `$ref` replaced by its target, within limits.
 pub(super) struct Inliner<'a> {
     pub document: &'a Value,
     /// Whether some part was replaced by a schema that accepts anything.
@@ -51,11 +52,12 @@ impl<'a> Inliner<'a> {
         }
     }
 
+    /// Whether it has written as many schemas as one tool may have.
     pub fn is_full(&self) -> bool {
         self.written > MAX_SCHEMAS
     }
 
-    /// Always a map.
+    /// Converts one schema. The result is always a map.
     pub fn inline(&mut self, written: &'a Value) -> Result<Value, String> {
         let source = resolved(self.document, written)?;
         self.written += 1;
@@ -75,7 +77,8 @@ impl<'a> Inliner<'a> {
     }
 
     fn keywords(&mut self, source: &'a Value) -> Result<Map<String, Value>, String> {
-        let (mut schema, mut read_only) = (Map::new(), Vec::new());
+        let mut schema = Map::new();
+        let mut read_only = Vec::new();
         for (key, value) in source.as_object().into_iter().flatten() {
             let value = match (key.as_str(), value) {
                 ("properties", Value::Object(fields)) => {
@@ -99,7 +102,7 @@ impl<'a> Inliner<'a> {
                 ("required", Value::Array(_)) | ("additionalProperties", Value::Bool(_)) => {
                     value.clone()
                 }
-                _ if PLAIN.split(' ').any(|plain| plain == key) => value.clone(),
+                _ if SHARED_KEYWORDS.split(' ').any(|plain| plain == key) => value.clone(),
                 _ => continue,
             };
             // With no discriminator, or cut short, the alternatives may overlap.
@@ -109,7 +112,9 @@ impl<'a> Inliner<'a> {
             required.retain(|name| !read_only.contains(name));
         }
         if let Some(Value::Array(parts)) = schema.shift_remove("allOf") {
-            parts.into_iter().for_each(|part| merge(&mut schema, part));
+            for part in parts {
+                merge(&mut schema, part);
+            }
         }
         Ok(schema)
     }
@@ -120,7 +125,9 @@ fn merge(schema: &mut Map<String, Value>, part: Value) {
     let Value::Object(part) = part else { return };
     for (key, value) in part {
         match (schema.get_mut(&key), value) {
-            (None, value) => drop(schema.insert(key, value)),
+            (None, value) => {
+                schema.insert(key, value);
+            }
             (Some(Value::Object(own)), value) => merge(own, value),
             (Some(Value::Array(own)), Value::Array(mut more)) if key == "required" => {
                 more.retain(|name| !own.contains(name));
@@ -139,8 +146,9 @@ fn modernise(source: &Value, schema: &mut Map<String, Value>) {
     ] {
         if let Some(is_exclusive) = source[flag].as_bool() {
             schema.shift_remove(flag);
-            let limit = is_exclusive.then(|| schema.shift_remove(bound)).flatten();
-            schema.extend(limit.map(|limit| (flag.to_owned(), limit)));
+            if is_exclusive && let Some(limit) = schema.shift_remove(bound) {
+                schema.insert(flag.to_owned(), limit);
+            }
         }
     }
     let Some(kind) = schema.get_mut("type").filter(|kind| kind.is_string()) else {

@@ -1,0 +1,159 @@
+//! Whether silver says the same of an agent as gold does.
+
+pub use crate::records::calibration::{Calibration, Sets};
+
+use std::path::PathBuf;
+
+use callsheet_core::suite::Suite;
+use callsheet_runs::{Measure, Run};
+
+use crate::batch::Batch;
+use crate::corpus::Corpus;
+use crate::records::calibration::BaselineChange;
+use crate::{Result, family, gap, store, suite};
+
+/// One attempt at calibrating a batch. The caller runs the suites, and keeps the runs in `folder`.
+pub struct Attempt<'a> {
+    batch: Batch<'a>,
+    digest: String,
+    pub folder: PathBuf,
+}
+
+impl<'a> Attempt<'a> {
+    /// Writes the batch as a suite in a new attempt's folder, or with `resume` in the last attempt's.
+    pub fn begin(batch: Batch<'a>, resume: bool) -> Result<Self> {
+        let gated = batch.passed_gate()?;
+        if batch.project.gold_of(batch.feature).next().is_none() {
+            let name = &batch.feature.name;
+            let help = format!(
+                "add some, or pass `--waive-calibration REASON` to `callsheet silver freeze {name}`"
+            );
+            return Err(batch
+                .project
+                .problem(format!("no gold case has `feature: {name}`"))
+                .help(help)
+                .into());
+        }
+        let attempts = batch.folder().join("calibration");
+        let folder = attempts.join(
+            (store::last_number(&attempts) + u32::from(!resume))
+                .max(1)
+                .to_string(),
+        );
+        let corpus = Corpus::load(&batch.feature.docs)?;
+        suite::write(&suite::files(
+            batch,
+            &gated,
+            &corpus,
+            &folder.join("suite"),
+        )?)?;
+        Ok(Self {
+            batch,
+            digest: gated.digest(),
+            folder,
+        })
+    }
+
+    /// Loads the feature's gold and the batch as suites, with the same judge.
+    pub fn suites(&self) -> Result<Sets<Suite>> {
+        let Batch {
+            project, feature, ..
+        } = self.batch;
+        let mut gold = Suite::load_with(
+            project.gold_file.as_deref().unwrap_or(&project.folder),
+            |gold| {
+                gold.scoring.judge = project.judge.as_ref().map(|judge| judge.spec.clone());
+                gold.simulator
+                    .get_or_insert_with(|| project.simulator.spec.clone());
+            },
+        )
+        .map_err(|mut problems| {
+            // Gold has no suite.yaml of its own, so the loader's advice would mislead.
+            for help in problems.0.iter_mut().flat_map(|problem| &mut problem.help) {
+                *help = help.replace("`scoring.judge` in suite.yaml", "`judge` in silver.yaml");
+            }
+            problems
+        })?;
+        gold.cases.retain(|case| project.is_about(case, feature));
+        Ok(Sets {
+            gold,
+            silver: Suite::load(&self.folder.join("suite"))?,
+        })
+    }
+
+    /// Saves the result. `None` if a trial has no verdict, since an outage would pose as a gap.
+    pub fn conclude(
+        self,
+        agent: &Sets<Run>,
+        baseline: Option<&Sets<Run>>,
+    ) -> Result<Option<Calibration>> {
+        let Some(now) = pass_rates(agent) else {
+            return Ok(None);
+        };
+        let mut baseline_change = None;
+        if let Some(baseline) = baseline {
+            let Some(before) = pass_rates(baseline) else {
+                return Ok(None);
+            };
+            let (gold_change, gold_movement) = gap::movement(&before.gold, &now.gold);
+            let (silver_change, silver_movement) = gap::movement(&before.silver, &now.silver);
+            baseline_change = Some(BaselineChange {
+                agent: baseline.gold.manifest.agent.clone(),
+                change: Sets {
+                    gold: gold_change,
+                    silver: silver_change,
+                },
+                movement: Sets {
+                    gold: gold_movement,
+                    silver: silver_movement,
+                },
+            });
+        }
+        let manifest = &agent.gold.manifest;
+        let writers = self.batch.plan()?.models;
+        let mut warnings = Vec::new();
+        if let Some(model) = manifest.versions.get("model")
+            && let Some(warning) = family::shared_with_agent(model, &writers)
+        {
+            warnings.push(warning);
+        }
+        let (gap, verdict) = gap::gap(&now.gold, &now.silver);
+        let calibration = Calibration {
+            batch: self.digest,
+            agent: manifest.agent.clone(),
+            cases: Sets {
+                gold: now.gold.len(),
+                silver: now.silver.len(),
+            },
+            pass_rate: Sets {
+                gold: gap::pass_rate(&now.gold),
+                silver: gap::pass_rate(&now.silver),
+            },
+            gap,
+            verdict,
+            baseline: baseline_change,
+            warnings,
+        };
+        self.batch.store(&calibration)?;
+        Ok(Some(calibration))
+    }
+}
+
+fn pass_rates(runs: &Sets<Run>) -> Option<Sets<Vec<f64>>> {
+    Some(Sets {
+        gold: case_pass_rates(&runs.gold)?,
+        silver: case_pass_rates(&runs.silver)?,
+    })
+}
+
+/// Gives each case's pass rate, unless some trial has no verdict.
+fn case_pass_rates(run: &Run) -> Option<Vec<f64>> {
+    let mut rates = Vec::new();
+    for case in run.by_case().iter() {
+        if case.all().any(|trial| Measure::Passed.of(trial).is_none()) {
+            return None;
+        }
+        rates.push(case.mean(Measure::Passed, 0.0));
+    }
+    Some(rates)
+}

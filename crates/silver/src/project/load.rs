@@ -1,0 +1,159 @@
+//! Reads `silver.yaml`, and reports every problem in it.
+
+use std::path::Path;
+
+use callsheet_core::model::ModelSpec;
+use callsheet_core::suite::read_cases;
+use callsheet_files::input::{Item, Key, Keys, Problems, Shape, read_document, same_name};
+use callsheet_files::output::portable_name;
+use callsheet_text::dedup::DEFAULT_THRESHOLD;
+use callsheet_text::folded;
+
+use super::settings::{FILE, Feature, Project, SuiteModel};
+use crate::Result;
+use crate::corpus::PASSAGE_TOKENS;
+use crate::store::{problem, shown};
+
+const KEYS: Keys = &[
+    Key::new("product", Shape::Text).about("A line on what the agent is for."),
+    Key::new("gold", Shape::Text).about("A file of cases."),
+    Key::new("models", Shape::List(&ModelSpec::SHAPE)).required(),
+    Key::new("features", Shape::OpenMap(&Shape::Map(&[FEATURE_KEYS]))).required(),
+    Key::new("exchanges_per_seed", Shape::Count),
+    Key::new("passage_tokens", Shape::Count),
+    Key::new("regenerations", Shape::Count),
+    Key::new("duplicate_threshold", Shape::Share),
+    Key::new("agent", Shape::Text).about("The agent file to calibrate with."),
+    Key::new("judge", ModelSpec::SHAPE),
+    Key::new("simulator", ModelSpec::SHAPE),
+];
+
+/// The shape of `silver.yaml`.
+pub const SILVER_FILE: Shape = Shape::Map(&[KEYS]);
+
+const FEATURE_KEYS: Keys = &[
+    Key::new("docs", Shape::Text).required(),
+    Key::new("personas", Shape::Texts),
+    Key::new("scenarios", Shape::Texts),
+];
+
+impl Project {
+    /// Loads the project at `path`, which is its folder or its `silver.yaml`.
+    pub fn load(path: &Path) -> Result<Self> {
+        let file = if path.is_file() {
+            path.to_owned()
+        } else {
+            path.join(FILE)
+        };
+        if !file.exists() {
+            let help = "`callsheet silver init` writes one, and `--project` names another folder";
+            return Err(problem(&file, "there is no silver project here")
+                .help(help)
+                .into());
+        }
+        let folder = file
+            .parent()
+            .filter(|up| *up != Path::new(""))
+            .unwrap_or(Path::new("."));
+        let mut problems = Problems::default();
+        let project = read_document(&file, &shown(&file), &mut problems, |item| {
+            read_project(item, folder)
+        });
+        let mut project = problems.or_value(project.flatten())?;
+        if let Some(gold_file) = &project.gold_file {
+            project.gold = read_cases(gold_file)?;
+        }
+        Ok(project)
+    }
+}
+
+fn read_project(item: Item, folder: &Path) -> Option<Project> {
+    let fields = item.fields(&[KEYS])?;
+    let count =
+        |key, least, most, default| fields.count(key, least, most).unwrap_or(default) as usize;
+    let models = fields.require("models");
+    let features = fields
+        .require("features")
+        .and_then(|item| read_features(item, folder));
+    let models = models?;
+    let Some(&first_model) = models.list().first() else {
+        return models.expected("at least one model");
+    };
+    let models = read_models(models)?;
+    Some(Project {
+        folder: folder.to_owned(),
+        product: fields.name("product").unwrap_or_default(),
+        gold_file: fields.name("gold").map(|name| folder.join(name)),
+        gold: Vec::new(),
+        models,
+        exchanges_per_seed: count("exchanges_per_seed", 1, 50, 3),
+        passage_tokens: count("passage_tokens", PASSAGE_TOKENS as u32, 1_000_000, 3000),
+        regenerations: count("regenerations", 0, 10, 2),
+        duplicate_threshold: fields
+            .number("duplicate_threshold", 0.1, 1.0)
+            .unwrap_or(DEFAULT_THRESHOLD),
+        agent: folder.join(fields.name("agent").unwrap_or("agent.yaml".into())),
+        judge: fields.get("judge").and_then(read_suite_model),
+        simulator: read_suite_model(fields.get("simulator").unwrap_or(first_model))?,
+        features: features?,
+    })
+}
+
+fn read_models(list: Item) -> Option<Vec<ModelSpec>> {
+    let mut specs: Vec<ModelSpec> = Vec::new();
+    for item in list.list() {
+        let spec = ModelSpec::read(item)?;
+        if specs.iter().any(|other| other.label() == spec.label()) {
+            item.problem(format!("{} is listed twice", spec.label()));
+        }
+        specs.push(spec);
+    }
+    Some(specs)
+}
+
+fn read_suite_model(item: Item) -> Option<SuiteModel> {
+    Some(SuiteModel {
+        spec: ModelSpec::read(item)?,
+        written: item.value(),
+    })
+}
+
+fn read_features(item: Item, folder: &Path) -> Option<Vec<Feature>> {
+    let entries = item.entries()?;
+    if entries.is_empty() {
+        return item.expected("at least one feature");
+    }
+    let mut features: Vec<Feature> = Vec::new();
+    for entry in entries {
+        // Names that differ only in case would share their gold, and on macOS and Windows their folders.
+        let name = folded(entry.key);
+        let namesake = features
+            .iter()
+            .find(|other| same_name(&folded(&other.name), &name));
+        if let Some(other) = namesake {
+            entry.problem(format!(
+                "`{}` and `{}` are the same feature",
+                entry.key, other.name
+            ));
+        } else if let Some(feature) = read_feature(entry, folder) {
+            features.push(feature);
+        }
+    }
+    Some(features)
+}
+
+fn read_feature(item: Item, folder: &Path) -> Option<Feature> {
+    let name = item.key.trim();
+    if !name.starts_with(char::is_alphanumeric) || portable_name(name) != name {
+        item.problem(format!(
+            "`{name}` cannot name a folder, so it cannot name a feature"
+        ));
+    }
+    let fields = item.fields(&[FEATURE_KEYS])?;
+    Some(Feature {
+        name: name.to_owned(),
+        docs: folder.join(fields.require("docs")?.name()?),
+        personas: fields.names("personas"),
+        scenarios: fields.names("scenarios"),
+    })
+}

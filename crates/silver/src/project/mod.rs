@@ -1,0 +1,8 @@
+//! A silver project: `silver.yaml` and the gold set that it names.
+
+mod load;
+mod settings;
+
+pub use load::SILVER_FILE;
+pub(crate) use settings::FILE;
+pub use settings::{Feature, Project, SuiteModel};

@@ -1,0 +1,108 @@
+//! The settings of a project and of its features.
+
+use std::path::PathBuf;
+
+use callsheet_core::model::ModelSpec;
+use callsheet_core::suite::Case;
+use callsheet_files::input::{Item, Problem, same_name, suggestion};
+use serde_json::Value;
+
+use crate::Result;
+use crate::store::problem;
+
+pub(crate) const FILE: &str = "silver.yaml";
+
+/// All that `silver.yaml` says, with the gold cases that it names.
+pub struct Project {
+    pub folder: PathBuf,
+    /// A line on what the agent is for, which prompts quote.
+    pub product: String,
+    pub gold_file: Option<PathBuf>,
+    pub gold: Vec<Case>,
+    pub models: Vec<ModelSpec>,
+    pub features: Vec<Feature>,
+    pub exchanges_per_seed: usize,
+    /// How much of the documents one request may hold.
+    pub passage_tokens: usize,
+    /// How often a seed's too-polished exchanges are asked for again.
+    pub regenerations: usize,
+    pub duplicate_threshold: f64,
+    /// The file of the agent under test, which need not exist yet.
+    pub agent: PathBuf,
+    pub judge: Option<SuiteModel>,
+    pub simulator: SuiteModel,
+}
+
+/// A part of the product that has its own documents, batches and suite.
+pub struct Feature {
+    pub name: String,
+    /// A folder, or one document.
+    pub docs: PathBuf,
+    /// The personas and scenarios that it uses. An empty list means all of them.
+    pub personas: Vec<String>,
+    pub scenarios: Vec<String>,
+}
+
+/// A model that frozen suites name.
+pub struct SuiteModel {
+    pub spec: ModelSpec,
+    /// The settings as the user wrote them, with the model's address.
+    pub written: Value,
+}
+
+impl Project {
+    /// Finds a feature by its name, which can be left out when there is only one.
+    pub fn feature(&self, name: Option<&str>) -> Result<&Feature> {
+        let names: Vec<&str> = self
+            .features
+            .iter()
+            .map(|feature| feature.name.as_str())
+            .collect();
+        let Some(name) = name else {
+            return match self.features.as_slice() {
+                [only] => Ok(only),
+                _ => Err(self
+                    .problem(format!("name a feature: {}", names.join(", ")))
+                    .into()),
+            };
+        };
+        match self
+            .features
+            .iter()
+            .find(|feature| same_name(&feature.name, name))
+        {
+            Some(feature) => Ok(feature),
+            None => {
+                let problem = self.problem(format!("unknown feature `{name}`"));
+                Err(problem.help(suggestion(name, names.iter().copied())).into())
+            }
+        }
+    }
+
+    /// A case belongs to the feature that it names. In a project of one feature, it need not name it.
+    pub(crate) fn is_about(&self, case: &Case, feature: &Feature) -> bool {
+        let is_alone = self.features.len() == 1 && case.feature.is_none();
+        is_alone
+            || same_name(
+                case.feature.as_deref().unwrap_or(case.category()),
+                &feature.name,
+            )
+    }
+
+    pub(crate) fn gold_of<'a>(&'a self, feature: &'a Feature) -> impl Iterator<Item = &'a Case> {
+        self.gold.iter().filter(|case| self.is_about(case, feature))
+    }
+
+    pub(crate) fn suite_folder(&self, feature: &Feature) -> PathBuf {
+        self.folder
+            .strip_prefix(".")
+            .unwrap_or(&self.folder)
+            .join("suites")
+            .join(&feature.name)
+    }
+
+    /// Makes a problem that is located in `silver.yaml`.
+    pub(crate) fn problem(&self, message: impl ToString) -> Problem {
+        problem(&self.folder.join(FILE), message)
+    }
+}
