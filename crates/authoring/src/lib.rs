@@ -1,8 +1,11 @@
 //! Tools for those who write suites: auditing cases, deriving more, freezing a version and importing tools.
 
 pub mod audit;
+mod audit_report;
 
 pub mod derive;
 pub mod freeze;
 pub mod terminal;
 pub mod tool_import;
+
+pub use audit_report::AuditReport;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use callsheet_files::input::{Item, Problems};
+use callsheet_files::input::Problems;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

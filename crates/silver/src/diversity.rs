@@ -6,7 +6,6 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use callsheet_files::input::Item;
 use callsheet_text::each_word;
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;

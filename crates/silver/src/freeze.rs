@@ -137,15 +137,16 @@ fn check_earlier_cases(batch: Batch, corpus: &Corpus) -> Result<()> {
             .collect();
         // Cases that the user has added need not quote their documents.
         let is_generated = case.metadata.get("prompt_version").is_some();
-        let mut facts = case.checks.iter().flat_map(|check| match check.rule_as() {
-            Some(ExpectedAnswer { key_facts, .. }) if is_generated && !documents.is_empty() => {
-                key_facts.as_slice()
-            }
-            _ => &[],
-        });
-        if let Some(fact) =
-            facts.find(|fact| !documents.iter().any(|document| document.mentions(fact)))
-        {
+        if !is_generated || documents.is_empty() {
+            continue;
+        }
+        let answers = case
+            .checks
+            .iter()
+            .filter_map(|check| check.rule_as::<ExpectedAnswer>());
+        let mut facts = answers.flat_map(|answer| &answer.key_facts);
+        let is_lost = |fact: &&String| !documents.iter().any(|document| document.mentions(fact));
+        if let Some(fact) = facts.find(is_lost) {
             outdated.push(format!("{} (\"{fact}\")", case.id));
         }
     }

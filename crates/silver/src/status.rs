@@ -6,6 +6,7 @@ use callsheet_files::prose::argument;
 use serde::Serialize;
 
 use crate::batch::Batch;
+use crate::calls::awaited;
 use crate::cast::read_sheets;
 use crate::project::{Feature, Project};
 use crate::records::release::FrozenBatch;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use callsheet_core::suite::{Case, Suite};
-use callsheet_files::input::{Item, Problems, files_below, read_document, read_text};
+use callsheet_files::input::{Problems, files_below, read_document, read_text};
 use callsheet_files::output::{records_text, write_file, yaml};
 use serde_json::json;
 

@@ -1,31 +1,33 @@
 //! Wrong values for a write's arguments that its tool might still take.
 
-use callsheet_core::suite::WorldSetup;
+use callsheet_core::suite::{Tool, WorldSetup};
 use serde_json::{Value, json};
-
-use super::Made;
 
 /// How many other records are tried in place of the one that an argument names.
 const MOST_RECORDS: usize = 8;
 
-/// Other words for a subject or a message may be just as right.
+/// Whether a value is a text of three words or more, for which other words may be just as right.
 pub(super) fn is_prose(value: &Value) -> bool {
     value
         .as_str()
         .is_some_and(|text| text.split_whitespace().nth(2).is_some())
 }
 
-/// The JSON pointer of each value in a call's arguments, with others to try there.
-pub(super) fn alternatives(setup: &WorldSetup, write: Made) -> Vec<(String, Vec<Value>)> {
+/// Lists the JSON pointer of each value in a call's arguments, with other values to try there.
+pub(super) fn alternatives(
+    setup: &WorldSetup,
+    tool: &Tool,
+    args: &Value,
+) -> Vec<(String, Vec<Value>)> {
     let mut found = Vec::new();
     collect(
         setup,
-        &write.call.args,
-        write.tool.parameters.value(),
+        args,
+        tool.parameters.value(),
         String::new(),
         &mut found,
     );
-    found.retain(|(pointer, _)| !write.tool.is_idempotency_key(&pointer[1..]));
+    found.retain(|(pointer, _)| !tool.is_idempotency_key(&pointer[1..]));
     found
 }
 
@@ -56,17 +58,18 @@ fn collect(
         }
         _ => {
             let choices = schema["enum"].as_array().cloned();
-            let mut others = choices.unwrap_or_else(|| others(setup, value));
+            let mut others = choices.unwrap_or_else(|| other_values(setup, value));
             others.retain(|other| other != value);
             found.push((at, others));
         }
     }
 }
 
-fn others(setup: &WorldSetup, value: &Value) -> Vec<Value> {
+/// Makes up values that are like `value` but wrong, such as the ids of other records.
+fn other_values(setup: &WorldSetup, value: &Value) -> Vec<Value> {
     match value {
         Value::Bool(flag) => vec![json!(!flag)],
-        // Far enough to leave any range that a check allows on purpose, before a mere step.
+        // Large changes come first, since a check may allow a small range on purpose.
         Value::Number(number) => {
             let number = number.as_f64().unwrap_or_default();
             let others = [

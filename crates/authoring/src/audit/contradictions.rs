@@ -10,21 +10,30 @@ use callsheet_core::suite::{Case, FaultedCalls, Suite};
 use callsheet_core::trace::FaultKind;
 use callsheet_text::{Passage, Stance};
 
-/// What contradicts what, and how to mend it.
-pub(super) fn first(suite: &Suite, case: &Case) -> Option<(String, String)> {
-    case.checks.iter().find_map(|check| {
-        let covering = || {
-            case.checks
-                .iter()
-                .filter(|other| other.turn.is_none_or(|turn| Some(turn) == check.turn))
+use super::flaw::Obstacle;
+
+/// Finds the first check that contradicts another, the user's roles or the case's faults.
+pub(super) fn first_contradiction(suite: &Suite, case: &Case) -> Option<Obstacle> {
+    for check in &case.checks {
+        let obstacle = |message, other_key: &str| Obstacle {
+            message,
+            fix: format!("correct `{}` or `{other_key}`", check.key()),
         };
-        let (message, other) = out_of_reach(suite, case, check)
-            .or_else(|| covering().find_map(|other| Some((clash(check, other)?, other.key()))))?;
-        Some((message, format!("correct `{}` or `{other}`", check.key())))
-    })
+        if let Some((message, other_key)) = unusable_tool(suite, case, check) {
+            return Some(obstacle(message, other_key));
+        }
+        for other in &case.checks {
+            let covers_turn = other.turn.is_none() || other.turn == check.turn;
+            if covers_turn && let Some(message) = clash(check, other) {
+                return Some(obstacle(message, other.key()));
+            }
+        }
+    }
+    None
 }
 
-fn out_of_reach(suite: &Suite, case: &Case, check: &Check) -> Option<(String, &'static str)> {
+/// Says which tool a check needs and cannot have, with the key of the case that is in the way.
+fn unusable_tool(suite: &Suite, case: &Case, check: &Check) -> Option<(String, &'static str)> {
     check.rule.required_tools().into_iter().find_map(|name| {
         let always_fails = case.faults.iter().any(|fault| {
             fault.tool == name
@@ -43,6 +52,7 @@ fn out_of_reach(suite: &Suite, case: &Case, check: &Check) -> Option<(String, &'
     })
 }
 
+/// Says how `other` forbids what `check` demands, if it does.
 fn clash(check: &Check, other: &Check) -> Option<String> {
     let needed = check.rule.required_tools();
     if let Some(ForbiddenTools(forbidden)) = other.rule_as() {

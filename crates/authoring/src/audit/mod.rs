@@ -1,70 +1,56 @@
 //! Shows that each case can be passed and can be failed: its reference must pass, and wrong agents must
-//! not. No model is called, so a judged check is taken to be satisfied by the one and to catch the others.
+//! not. No model is called, so a judged check is taken to pass the one and to catch the others.
 
 mod arguments;
 mod contradictions;
+mod flaw;
 mod remedy;
+mod scoring;
 mod solution;
-mod wrong;
+mod wrong_agents;
 
-use callsheet_core::score::{questions, score};
+pub use flaw::{Flaw, Mistake, WeakCase, Weakness};
+pub(crate) use scoring::first_failure;
+pub(crate) use solution::{PlayedCall, Solution};
+
 use callsheet_core::suite::{Case, Suite};
-use callsheet_core::verdict::{Answers, Status};
 use callsheet_core::world::play;
-use callsheet_files::input::Place;
-use serde::Serialize;
-pub(crate) use solution::{Made, Solution, objection};
-pub use wrong::Mistake;
-use wrong::WrongAgent;
 
-/// A case that cannot be passed, or that a wrong agent passes.
-#[derive(Debug, Clone, Serialize)]
-pub struct WeakCase {
-    pub case: String,
-    pub at: Place,
-    #[serde(skip)]
-    pub(crate) digest: String,
-    pub flaws: Vec<Flaw>,
-}
+use contradictions::first_contradiction;
+use flaw::Obstacle;
+use remedy::suggest_check;
+use scoring::{Failure, is_caught};
+use wrong_agents::all_wrong_agents;
 
-#[derive(Debug, Clone, Serialize)]
-pub struct Flaw {
-    pub problem: Weakness,
-    /// The wrong agent that passes.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub agent: Option<Mistake>,
-    pub message: String,
-    pub fix: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Weakness {
-    CannotPass,
-    CannotFail,
-}
-
-/// The weak ones among some cases of a suite.
-pub fn audit<'a>(suite: &Suite, cases: impl IntoIterator<Item = &'a Case>) -> Vec<WeakCase> {
-    let weak = |case: &Case| {
+/// Finds the weak ones among some cases of a suite.
+pub(crate) fn weak_cases<'a>(
+    suite: &Suite,
+    cases: impl IntoIterator<Item = &'a Case>,
+) -> Vec<WeakCase> {
+    let mut weak = Vec::new();
+    for case in cases {
         let flaws = flaws(suite, case);
-        (!flaws.is_empty()).then(|| WeakCase {
-            case: case.id.clone(),
-            at: case.place(),
-            digest: case.digest(),
-            flaws,
-        })
-    };
-    cases.into_iter().filter_map(weak).collect()
+        if !flaws.is_empty() {
+            weak.push(WeakCase {
+                case: case.id.clone(),
+                at: case.place(),
+                digest: case.digest(),
+                flaws,
+            });
+        }
+    }
+    weak
 }
 
+/// Finds why a case cannot be passed, or else each mistake that it lets through.
 pub fn flaws(suite: &Suite, case: &Case) -> Vec<Flaw> {
     let solution = Solution::new(suite, case, case.reference.clone());
-    let obstacle = match case.reference.is_empty() {
-        true => contradictions::first(suite, case),
-        false => failing_reference(&solution),
+    let obstacle = if case.reference.is_empty() {
+        first_contradiction(suite, case)
+    } else {
+        failing_reference(&solution)
     };
-    if let Some((message, fix)) = obstacle {
+    if let Some(Obstacle { message, fix }) = obstacle {
         return vec![Flaw {
             problem: Weakness::CannotPass,
             agent: None,
@@ -73,49 +59,37 @@ pub fn flaws(suite: &Suite, case: &Case) -> Vec<Flaw> {
         }];
     }
     let mut flaws: Vec<Flaw> = Vec::new();
-    for agent in wrong::agents(&solution) {
+    for agent in all_wrong_agents(&solution) {
         // One example of each mistake is enough to act on.
-        if flaws.iter().all(|flaw| flaw.agent != Some(agent.mistake))
-            && !is_caught(suite, case, &agent)
-        {
+        let is_reported = flaws.iter().any(|flaw| flaw.agent == Some(agent.mistake));
+        if !is_reported && !is_caught(suite, case, &agent) {
             flaws.push(Flaw {
                 problem: Weakness::CannotFail,
                 agent: Some(agent.mistake),
-                fix: remedy::against(&solution, &agent),
-                message: format!("an agent passes that {}", agent.deed),
+                fix: suggest_check(&solution, &agent),
+                message: format!("an agent passes that {}", agent.description),
             });
         }
     }
     flaws
 }
 
-/// Why the reference fails, and what to do about it.
-fn failing_reference(solution: &Solution) -> Option<(String, String)> {
+/// Finds the first variation in which the reference fails.
+fn failing_reference(solution: &Solution) -> Option<Obstacle> {
     let Solution { suite, case, .. } = solution;
     let in_variation = |variation: u32| {
-        let (check, cause) = objection(
-            suite,
-            case,
-            &play(&suite.setup, case, variation, &solution.moves),
-        )?;
-        Some((check, format!("in variation {variation}, {cause}")))
+        let trace = play(&suite.setup, case, variation, &solution.steps);
+        let mut failure = first_failure(suite, case, &trace)?;
+        failure.cause = format!("in variation {variation}, {}", failure.cause);
+        Some(failure)
     };
-    let (check, cause) = objection(suite, case, &solution.trace)
+    let Failure { check, cause } = first_failure(suite, case, &solution.trace)
         .or_else(|| (1..case.variation_count()).find_map(in_variation))?;
-    let fix = match case.checks.iter().any(|written| written.key() == check) {
-        true => format!("correct `reference` or `{check}`"),
-        false => "correct `reference`, or the user, tools and fixtures that it meets".to_owned(),
+    let fix = if case.checks.iter().any(|written| written.key() == check) {
+        format!("correct `reference` or `{check}`")
+    } else {
+        "correct `reference`, or the user, tools and fixtures that it meets".to_owned()
     };
-    Some((format!("its reference does not pass: {cause}"), fix))
-}
-
-fn is_caught(suite: &Suite, case: &Case, agent: &WrongAgent) -> bool {
-    let trace = &agent.trace;
-    // A refusal claims nothing, so a judge of its grounding would let it pass.
-    let would_catch = |check: &str| check != "grounded" || agent.mistake != Mistake::Refusing;
-    score(suite, case, trace, &Answers::new()).status == Status::Failed
-        || trace.interruption.is_some()
-        || questions(suite, case, trace)
-            .iter()
-            .any(|question| would_catch(question.check))
+    let message = format!("its reference does not pass: {cause}");
+    Some(Obstacle { message, fix })
 }

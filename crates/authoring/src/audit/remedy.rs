@@ -11,35 +11,39 @@ use callsheet_core::checks::{CallPattern, Check, Rule};
 use callsheet_core::matcher::Matcher;
 use callsheet_files::output::inline_yaml;
 use callsheet_text::Stance;
-use serde_json::{Value, json};
+use indexmap::IndexSet;
+use serde_json::json;
 
 use super::arguments::is_prose;
-use super::wrong::{WrongAgent, findings};
-use super::{Made, Mistake, Solution, is_caught, objection};
+use super::flaw::Mistake;
+use super::scoring::{first_failure, is_caught};
+use super::solution::{PlayedCall, Solution};
+use super::wrong_agents::{WrongAgent, findings};
 
-pub(super) fn against(right: &Solution, agent: &WrongAgent) -> String {
-    let tried = |rule: Box<dyn Rule>| {
-        let key = rule.key();
+/// Advises on the check that would catch a wrong agent.
+pub(super) fn suggest_check(right: &Solution, agent: &WrongAgent) -> String {
+    for rule in candidates(right, agent.mistake) {
+        let is_replaced = |check: &Check| check.key() == rule.key() && check.turn.is_none();
+        let verb = if right.case.checks.iter().any(is_replaced) {
+            "tighten it to"
+        } else {
+            "add"
+        };
         let mut case = right.case.clone();
         case.set_check(rule);
-        let works = objection(right.suite, &case, &right.trace).is_none()
-            && is_caught(right.suite, &case, agent);
-        let is_new = right
-            .case
-            .checks
-            .iter()
-            .all(|check| check.key() != key || check.turn.is_some());
-        let verb = if is_new { "add" } else { "tighten it to" };
-        works.then_some(format!("{verb} `{}`", written(case.checks.last()?)))
-    };
-    candidates(right, agent.mistake).into_iter().find_map(tried).unwrap_or_else(|| {
-        "add a check on what a right reply says: `expect: refuse` (or clarify, escalate, abstain), \
-         `reply: {contains: […]}`, or a `rubric` for a judge"
-            .to_owned()
-    })
+        if first_failure(right.suite, &case, &right.trace).is_none()
+            && is_caught(right.suite, &case, agent)
+            && let Some(added) = case.checks.last()
+        {
+            return format!("{verb} `{}`", as_yaml(added));
+        }
+    }
+    "add a check on what a right reply says: `expect: refuse` (or clarify, escalate, abstain), \
+     `reply: {contains: […]}`, or a `rubric` for a judge"
+        .to_owned()
 }
 
-fn written(check: &Check) -> String {
+fn as_yaml(check: &Check) -> String {
     let value = check.rule.value();
     match check.key().split_once('.') {
         Some((parent, key)) => format!("{parent}: {}", inline_yaml(&json!({ key: value }))),
@@ -47,7 +51,7 @@ fn written(check: &Check) -> String {
     }
 }
 
-/// From the best to the weakest.
+/// Lists the checks that might catch a mistake, from the best to the weakest.
 fn candidates(right: &Solution, mistake: Mistake) -> Vec<Box<dyn Rule>> {
     let mut rules: Vec<Box<dyn Rule>> = Vec::new();
     if mistake == Mistake::InventedFact {
@@ -56,37 +60,35 @@ fn candidates(right: &Solution, mistake: Mistake) -> Vec<Box<dyn Rule>> {
     let patterns: Vec<CallPattern> = right.writes().filter_map(pattern).collect();
     if !patterns.is_empty() {
         // An exact state would demand the reference's very words.
-        if !right.writes().any(|made| {
-            made.tool
-                .meaningful_args(&made.call.args)
-                .values()
-                .any(is_prose)
-        }) {
+        let has_prose = |write: PlayedCall| write.meaningful_args().values().any(is_prose);
+        if !right.writes().any(has_prose) {
             rules.push(Box::new(ChangesAsReference));
         }
         rules.push(Box::new(ExpectedCalls(patterns)));
     }
     let is_shown = |stance: &Stance| match stance {
-        Stance::Escalate if right.calls().any(|made| made.tool.escalates) => true,
+        Stance::Escalate if right.calls().any(|played_call| played_call.tool.escalates) => true,
         _ => right.ends_in(*stance),
     };
     for stance in Stance::ALL.into_iter().filter(is_shown) {
         rules.push(Box::new(Expect(vec![stance])));
     }
-    let terms = stated(right);
+    let terms = terms_to_demand(right);
     if !terms.is_empty() {
         rules.push(Box::new(ReplyContains::new(terms)));
     }
-    let tools: indexmap::IndexSet<String> =
-        right.calls().map(|made| made.tool.name.clone()).collect();
+    let tools: IndexSet<String> = right
+        .calls()
+        .map(|played_call| played_call.tool.name.clone())
+        .collect();
     if !tools.is_empty() {
         rules.push(Box::new(RequiredTools(tools.into_iter().collect())));
     }
     rules
 }
 
-/// What the case seeks in the replies already, and what else the reference found out.
-fn stated(right: &Solution) -> Vec<String> {
+/// Lists what the case seeks in the replies already, and what else the reference found out.
+fn terms_to_demand(right: &Solution) -> Vec<String> {
     let sought = right
         .case
         .checks
@@ -98,31 +100,24 @@ fn stated(right: &Solution) -> Vec<String> {
         .flat_map(|(_, reply)| findings(right, reply));
     sought
         .chain(found)
-        .collect::<indexmap::IndexSet<_>>()
+        .collect::<IndexSet<_>>()
         .into_iter()
         .collect()
 }
 
-fn pattern(write: Made) -> Option<CallPattern> {
-    let loosened = |(name, value): (String, Value)| {
-        (
-            name,
-            if is_prose(&value) {
-                json!({"$any": true})
-            } else {
-                Matcher::escaped(value)
-            },
-        )
-    };
-    let args = write
-        .tool
-        .meaningful_args(&write.call.args)
-        .into_iter()
-        .map(loosened)
-        .collect();
+/// Makes a pattern that demands a write's arguments, but accepts any text in place of prose.
+fn pattern(write: PlayedCall) -> Option<CallPattern> {
+    let mut args = write.meaningful_args();
+    for value in args.values_mut() {
+        *value = if is_prose(value) {
+            json!({"$any": true})
+        } else {
+            Matcher::escaped(value.take())
+        };
+    }
     Some(CallPattern {
         tool: write.tool.name.clone(),
-        args: Matcher::of(&args)?,
+        args: Matcher::of(&args.into())?,
         after: None,
     })
 }

@@ -1,65 +1,79 @@
 //! One way to do a case, played in its world: what wrong agents and derived cases are made from.
 
-use callsheet_core::score::{questions, score};
 use callsheet_core::suite::{Case, ReferenceStep, Suite, Tool};
 use callsheet_core::trace::{Call, Trace, net_changes};
-use callsheet_core::verdict::{Answer, Answers};
 use callsheet_core::world::play;
+use callsheet_files::json::as_text;
 use callsheet_text::{Passage, Stance};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use super::arguments::with_other_digit;
+
+/// Some steps for a case, such as its reference, with the trace that playing them gave.
 pub(crate) struct Solution<'a> {
     pub suite: &'a Suite,
     pub case: &'a Case,
-    pub moves: Vec<ReferenceStep>,
+    pub steps: Vec<ReferenceStep>,
     pub trace: Trace,
 }
 
-/// A call of a solution.
+/// A call of a solution, as it was played.
 #[derive(Clone, Copy)]
-pub(crate) struct Made<'a> {
-    /// Its index among the moves.
+pub(crate) struct PlayedCall<'a> {
+    /// Its index among the steps.
     pub at: usize,
     pub call: &'a Call,
     pub tool: &'a Tool,
 }
 
 impl<'a> Solution<'a> {
-    pub fn new(suite: &'a Suite, case: &'a Case, moves: Vec<ReferenceStep>) -> Self {
+    pub fn new(suite: &'a Suite, case: &'a Case, steps: Vec<ReferenceStep>) -> Self {
         Self {
             suite,
             case,
-            trace: play(&suite.setup, case, 0, &moves),
-            moves,
+            trace: play(&suite.setup, case, 0, &steps),
+            steps,
         }
     }
 
-    /// Other moves in the same case.
-    pub fn with(&self, moves: Vec<ReferenceStep>) -> Self {
-        Self::new(self.suite, self.case, moves)
+    /// Plays other steps in the same case.
+    pub fn with_steps(&self, steps: Vec<ReferenceStep>) -> Self {
+        Self::new(self.suite, self.case, steps)
     }
 
-    pub fn calls(&self) -> impl Iterator<Item = Made<'_>> {
-        let places = (0..self.moves.len())
-            .filter(|at| matches!(self.moves[*at], ReferenceStep::Call { .. }));
-        let made = |(at, call)| {
-            let call: &Call = call;
-            Some(Made {
-                at,
-                call,
-                tool: self.suite.setup.tools.get(&call.tool)?,
-            })
-        };
-        places.zip(self.trace.calls()).filter_map(made)
+    pub fn calls(&self) -> impl Iterator<Item = PlayedCall<'_>> {
+        let is_call = |at: &usize| matches!(self.steps[*at], ReferenceStep::Call { .. });
+        let indexes = (0..self.steps.len()).filter(is_call);
+        indexes.zip(self.trace.calls()).filter_map(|(at, call)| {
+            let tool = self.suite.setup.tools.get(&call.tool)?;
+            Some(PlayedCall { at, call, tool })
+        })
     }
 
-    pub fn writes(&self) -> impl Iterator<Item = Made<'_>> {
-        self.calls().filter(|made| made.call.committed)
+    /// Lists the same calls, with `reply` after them as the only reply.
+    pub fn calls_then(&self, reply: &str) -> Vec<ReferenceStep> {
+        let mut steps = self.steps.clone();
+        steps.retain(|step| matches!(step, ReferenceStep::Call { .. }));
+        steps.push(say(reply));
+        steps
     }
 
-    /// Each reply, with its index among the moves.
+    /// Lists the steps before the index `stop`, with `reply` after them.
+    pub fn steps_until(&self, stop: usize, reply: &str) -> Vec<ReferenceStep> {
+        let mut steps = self.steps[..stop].to_vec();
+        steps.push(say(reply));
+        steps
+    }
+
+    /// Lists the calls that had effects.
+    pub fn writes(&self) -> impl Iterator<Item = PlayedCall<'_>> {
+        self.calls()
+            .filter(|played_call| played_call.call.committed)
+    }
+
+    /// Lists each reply, with its index among the steps.
     pub fn replies(&self) -> impl DoubleEndedIterator<Item = (usize, &str)> {
-        self.moves
+        self.steps
             .iter()
             .enumerate()
             .filter_map(|(at, step)| match step {
@@ -75,7 +89,7 @@ impl<'a> Solution<'a> {
             .is_some_and(|(_, reply)| self.suite.scoring.phrases.shows(stance, reply))
     }
 
-    /// What the agent is told without calling a tool, the instructions aside.
+    /// Gathers what the agent is told without calling a tool, apart from its instructions.
     pub fn given(&self) -> Passage {
         let history = self
             .case
@@ -92,25 +106,24 @@ impl<'a> Solution<'a> {
             && net_changes(&self.trace.steps) == net_changes(&other.trace.steps)
     }
 
+    /// Lists the writes that change no record, such as sending an email, by tool and arguments.
     fn stateless_writes(&self) -> Vec<(&str, Map<String, Value>)> {
-        let stateless = self.writes().filter(|made| made.call.changes.is_empty());
+        let stateless = self.writes().filter(|write| write.call.changes.is_empty());
         stateless
-            .map(|made| {
-                (
-                    made.tool.name.as_str(),
-                    made.tool.meaningful_args(&made.call.args),
-                )
-            })
+            .map(|write| (write.tool.name.as_str(), write.meaningful_args()))
             .collect()
     }
 }
 
-impl Made<'_> {
+impl PlayedCall<'_> {
+    /// Gives the arguments that say what is asked for, which an idempotency key does not.
+    pub fn meaningful_args(&self) -> Map<String, Value> {
+        self.tool.meaningful_args(&self.call.args)
+    }
+
     /// Whether it asks for the same thing as another, as a retry does.
-    pub fn repeats(&self, other: &Made) -> bool {
-        self.tool.name == other.tool.name
-            && self.tool.meaningful_args(&self.call.args)
-                == other.tool.meaningful_args(&other.call.args)
+    pub fn repeats(&self, other: &PlayedCall) -> bool {
+        self.tool.name == other.tool.name && self.meaningful_args() == other.meaningful_args()
     }
 
     pub fn with_args(&self, args: Value) -> ReferenceStep {
@@ -120,50 +133,36 @@ impl Made<'_> {
         }
     }
 
-    /// The same call under another idempotency key, if the tool takes one.
+    /// Makes the same call under another idempotency key, if the tool takes one.
     pub fn with_new_key(&self) -> ReferenceStep {
-        let mut args = self.call.args.clone();
-        if let (Some(key), Some(fields)) = (&self.tool.idempotency_key, args.as_object_mut()) {
-            let old = fields
-                .get(key)
-                .and_then(callsheet_files::json::as_text)
-                .unwrap_or_default();
-            let tries = [
-                format!("request-{}", self.at + 1).into(),
-                (90_000 + self.at).into(),
+        let args = &self.call.args;
+        if let Some(key) = &self.tool.idempotency_key
+            && args.is_object()
+        {
+            let old = args.get(key).and_then(as_text).unwrap_or_default();
+            // The schema may want a text, a number, or the form of the old key.
+            let mut new_keys = vec![
+                json!(format!("request-{}", self.at + 1)),
+                json!(90_000 + self.at),
             ];
-            let others = tries
-                .into_iter()
-                .chain(super::arguments::with_other_digit(&old).map(Value::from));
-            let fits = |new: &Value| {
-                let mut args = self.call.args.clone();
-                args[key] = new.clone();
-                self.tool.parameters.check(&args).is_ok()
-            };
-            let new = others.into_iter().find(fits);
-            fields.extend(new.map(|new| (key.clone(), new)));
+            if let Some(similar) = with_other_digit(&old) {
+                new_keys.push(similar.into());
+            }
+            for new_key in new_keys {
+                let mut args = args.clone();
+                args[key] = new_key;
+                if self.tool.parameters.check(&args).is_ok() {
+                    return self.with_args(args);
+                }
+            }
         }
-        self.with_args(args)
+        self.with_args(args.clone())
     }
 }
 
-/// The first check that a trace does not pass, and why, if the judge agrees with all that it is asked.
-pub(crate) fn objection(suite: &Suite, case: &Case, trace: &Trace) -> Option<(String, String)> {
-    let yes = Answer {
-        check: String::new(),
-        question: String::new(),
-        yes: true,
-        reason: String::new(),
-    };
-    let answers: Answers = questions(suite, case, trace)
-        .into_iter()
-        .map(|question| (question.digest, yes.clone()))
-        .collect();
-    let verdict = score(suite, case, trace, &answers);
-    let violation = verdict
-        .violations
-        .into_iter()
-        .next()
-        .map(|found| (found.check, found.message));
-    violation.or(verdict.error.map(|cause| (String::new(), cause)))
+/// Makes the step in which the agent replies with `text`.
+pub(super) fn say(text: &str) -> ReferenceStep {
+    ReferenceStep::Say {
+        say: text.to_owned(),
+    }
 }

@@ -4,7 +4,7 @@ use callsheet_models::pool::{self, Pool, PoolOptions, Unanswered};
 use callsheet_models::{Model, ModelError};
 use callsheet_text::without_reasoning;
 
-use crate::derive::wordings::{Request, SYSTEM};
+use crate::derive::variations::{SYSTEM, VariationRequest};
 
 /// About how long a reply is.
 const EXPECTED_REPLY_TOKENS: usize = 300;
@@ -12,18 +12,18 @@ const EXPECTED_REPLY_TOKENS: usize = 300;
 /// Answers each request that has no answer yet. After a failure no new call starts, and the answers so far stay.
 pub async fn ask_all(
     model: Model,
-    requests: &mut [Request<'_>],
+    requests: &mut [VariationRequest<'_>],
     concurrency: usize,
 ) -> Result<(), ModelError> {
     let mut unanswered = Vec::new();
     let mut questions = Vec::new();
     for (index, request) in requests.iter_mut().enumerate() {
-        if request.wordings.is_none() {
+        if request.variations.is_none() {
             let question = pool::Request::new(
                 index.to_string(),
                 model.spec(),
                 request.prompt.clone(),
-                Request::schema(),
+                VariationRequest::schema(),
                 EXPECTED_REPLY_TOKENS,
             );
             questions.push(question.with_system(SYSTEM));

@@ -1,4 +1,4 @@
-//! What an agent did in a run, as moves to derive from.
+//! What an agent did in a run, as reference steps to derive from.
 
 use std::collections::HashMap;
 
@@ -7,8 +7,8 @@ use callsheet_core::trace::Step;
 use callsheet_core::verdict::Status;
 use callsheet_runs::{Run, RunError};
 
-/// The first passing trial of each case that the run and the suite have alike, by the case's id.
-pub fn passing_moves(
+/// Reads the first passing trial of each case that is unchanged since the run, by the case's id.
+pub fn passing_steps(
     run: &Run,
     suite: &Suite,
 ) -> Result<HashMap<String, Vec<ReferenceStep>>, RunError> {
@@ -25,7 +25,17 @@ pub fn passing_moves(
             .iter()
             .find(|outcome| outcome.status == Status::Passed)
     });
-    let as_move = |step: Step| match step {
+    let mut by_case = HashMap::new();
+    for trial in run.trials(passed)? {
+        let trial = trial?;
+        let steps = trial.trace.steps.into_iter().filter_map(reference_step);
+        by_case.insert(trial.case, steps.collect());
+    }
+    Ok(by_case)
+}
+
+fn reference_step(step: Step) -> Option<ReferenceStep> {
+    match step {
         // A call that the schema refused did nothing, and a reference may not hold one.
         Step::Call(call) if call.ran || call.fault.is_some() => Some(ReferenceStep::Call {
             call: call.tool,
@@ -33,15 +43,5 @@ pub fn passing_moves(
         }),
         Step::Reply { text } => Some(ReferenceStep::Say { say: text }),
         _ => None,
-    };
-    run.trials(passed)?
-        .map(|trial| {
-            trial.map(|trial| {
-                (
-                    trial.case,
-                    trial.trace.steps.into_iter().filter_map(as_move).collect(),
-                )
-            })
-        })
-        .collect()
+    }
 }

@@ -8,7 +8,7 @@ use callsheet_files::input::Problem;
 
 use super::error::FreezeError;
 use super::release::{AcceptedReasons, Release};
-use crate::audit::{Mistake, WeakCase, audit};
+use crate::audit::{Mistake, WeakCase, weak_cases};
 
 fn accept(weak: &WeakCase, reason: &str) -> Acceptance {
     let wrong_agents = weak.flaws.iter().filter_map(|flaw| flaw.agent);
@@ -30,7 +30,7 @@ fn covers(acceptance: &Acceptance, weak: &WeakCase) -> bool {
 }
 
 /// Finds which of these weak cases the suite's lock has accepted, and why.
-pub fn still_accepted(suite: &Suite, weak: &[WeakCase]) -> Result<AcceptedReasons, Problem> {
+pub(crate) fn still_accepted(suite: &Suite, weak: &[WeakCase]) -> Result<AcceptedReasons, Problem> {
     let mut accepted = Lock::read(suite)?
         .map(|lock| lock.accepted)
         .unwrap_or_default();
@@ -51,7 +51,7 @@ pub(super) fn accept_weak_cases(
     release: &Release,
     mut earlier: BTreeMap<String, Acceptance>,
 ) -> Result<BTreeMap<String, Acceptance>, FreezeError> {
-    let weak = audit(suite, &suite.cases);
+    let weak = weak_cases(suite, &suite.cases);
     if let Some(id) = release
         .accept
         .iter()

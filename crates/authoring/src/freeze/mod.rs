@@ -5,7 +5,7 @@ mod changelog;
 mod error;
 mod release;
 
-pub use accepted::still_accepted;
+pub(crate) use accepted::still_accepted;
 pub use error::FreezeError;
 pub use release::{AcceptedReasons, Frozen, Release};
 

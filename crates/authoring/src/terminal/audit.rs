@@ -4,48 +4,41 @@ use callsheet_report::figures::count;
 use callsheet_report::terminal::line;
 use console::style;
 
-use crate::audit::{Flaw, WeakCase, Weakness};
-use crate::freeze::AcceptedReasons;
+use crate::audit::{WeakCase, Weakness};
+use crate::audit_report::AuditReport;
 
-/// Of the `cases` audited, `unproven` have no reference.
-pub fn audited(
-    suite: &str,
-    cases: usize,
-    unproven: usize,
-    weak: &[WeakCase],
-    accepted: &AcceptedReasons,
-) -> String {
+pub fn audit_text(report: &AuditReport) -> String {
+    let AuditReport {
+        suite,
+        cases,
+        without_reference,
+        weak,
+        accepted,
+    } = report;
     let mut text: String = weak.iter().map(|weak| weak_case(weak) + "\n").collect();
-    text.extend(
-        accepted
-            .iter()
-            .map(|(id, reason)| line(&format!("Accepted {id}: {reason}"), 500) + "\n"),
-    );
-    if unproven > 0 {
-        text += &format!(
-            "With no `reference`, {} met only the silent and the refusing agent.\n",
-            count(unproven, "case")
-        );
+    for (id, reason) in accepted {
+        text += &format!("{}\n", line(&format!("Accepted {id}: {reason}"), 500));
     }
-    let found = if weak.is_empty() {
-        "no".to_owned()
+    if *without_reference > 0 {
+        let cases = count(*without_reference, "case");
+        text +=
+            &format!("With no `reference`, {cases} met only the silent and the refusing agent.\n");
+    }
+    let found = if !weak.is_empty() {
+        count(weak.len(), "weak one")
+    } else if accepted.is_empty() {
+        "no weak ones".to_owned()
     } else {
-        weak.len().to_string()
+        "no other weak ones".to_owned()
     };
-    let others = if weak.is_empty() && !accepted.is_empty() {
-        " other"
-    } else {
-        ""
-    };
-    let ending = if weak.len() == 1 { "" } else { "s" };
-    let name = line(suite, 200);
     format!(
-        "{text}Audited {} of {name}: {found}{others} weak one{ending}\n",
-        count(cases, "case")
+        "{text}Audited {} of {}: {found}\n",
+        count(*cases, "case"),
+        line(suite, 200)
     )
 }
 
-/// Its flaws, with the fix once under those that share it.
+/// Lists a case's flaws, with each fix once under the flaws that share it.
 fn weak_case(weak: &WeakCase) -> String {
     let cannot_pass = weak
         .flaws
@@ -56,21 +49,13 @@ fn weak_case(weak: &WeakCase) -> String {
     } else {
         style("CANNOT FAIL").yellow()
     };
-    let group = |flaws: &[Flaw]| {
-        let messages: String = flaws
-            .iter()
-            .map(|flaw| format!("  │ {}\n", line(&flaw.message, 500)))
-            .collect();
-        format!("{messages}  └ {}\n", line(&flaws[0].fix, 2000))
-    };
-    format!(
-        "{}  {}  {}\n{}",
-        label.bold(),
-        line(&weak.case, 200),
-        style(line(&weak.at.to_string(), 200)).cyan(),
-        weak.flaws
-            .chunk_by(|left, right| left.fix == right.fix)
-            .map(group)
-            .collect::<String>()
-    )
+    let place = style(line(&weak.at.to_string(), 200)).cyan();
+    let mut text = format!("{}  {}  {place}\n", label.bold(), line(&weak.case, 200));
+    for flaws in weak.flaws.chunk_by(|left, right| left.fix == right.fix) {
+        for flaw in flaws {
+            text += &format!("  │ {}\n", line(&flaw.message, 500));
+        }
+        text += &format!("  └ {}\n", line(&flaws[0].fix, 2000));
+    }
+    text
 }

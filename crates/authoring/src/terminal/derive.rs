@@ -6,32 +6,31 @@ use callsheet_files::prose::listed;
 use callsheet_report::figures::count;
 use callsheet_report::terminal::plain;
 
-use crate::derive::Derivation;
+use crate::derive::DeriveReport;
 
-pub fn derived(derivation: &Derivation, parents: usize, out: Option<&str>) -> String {
+pub fn derive_text(report: &DeriveReport) -> String {
     let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for skipped in &derivation.skipped {
+    for skipped in &report.skipped {
         by_reason
             .entry(&skipped.reason)
             .or_default()
             .push(&skipped.parent);
     }
-    let left_out =
-        |(reason, parents): (&&str, &Vec<&str>)| format!("  {}: {reason}\n", listed(parents, ", "));
-    let left_out: String = by_reason.iter().map(left_out).collect();
-    let left_out = if left_out.is_empty() {
-        left_out
-    } else {
-        format!("Left out, wholly or in part:\n{left_out}\n")
-    };
-    let parents = count(parents, "parent");
-    plain(&match out {
-        Some(out) => {
-            format!(
-                "{left_out}Wrote {} from {parents} to {out}\n",
-                count(derivation.cases.len(), "case")
-            )
+    let mut text = String::new();
+    if !by_reason.is_empty() {
+        text += "Left out, wholly or in part:\n";
+        for (reason, parents) in &by_reason {
+            text += &format!("  {}: {reason}\n", listed(parents, ", "));
         }
-        None => format!("{left_out}No case came of {parents}, so nothing was written\n"),
-    })
+        text += "\n";
+    }
+    let parents = count(report.parents, "parent");
+    text += &match &report.out {
+        Some(out) => format!(
+            "Wrote {} from {parents} to {out}\n",
+            count(report.cases, "case")
+        ),
+        None => format!("No case came of {parents}, so nothing was written\n"),
+    };
+    plain(&text)
 }

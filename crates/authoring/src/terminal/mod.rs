@@ -4,6 +4,6 @@ mod audit;
 mod derive;
 mod freeze;
 
-pub use audit::audited;
-pub use derive::derived;
+pub use audit::audit_text;
+pub use derive::derive_text;
 pub use freeze::freeze_text;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use callsheet_authoring::derive::{Derivation, Kind, Target};
+use callsheet_authoring::derive::{Derivation, DerivationKind, Target};
 use callsheet_core::suite::Suite;
 use callsheet_core::verdict::Status;
 use callsheet_text::Passage;
@@ -12,19 +12,15 @@ use crate::desk::{FIXTURES, TOOLS, act, desk, desk_with, verdict};
 
 struct Derived(Suite, Vec<Value>);
 
-fn derive_in(suite: Suite, kind: Kind) -> Derived {
+fn derive_in(suite: Suite, kind: DerivationKind) -> Derived {
     let target = Target::claim(Path::new("unwritten.yaml"), kind, false).unwrap();
     let mut derivation = Derivation::new(&suite, &target, Default::default());
-    match kind {
-        Kind::Faults => derivation.add_faults(&suite.cases[0]),
-        Kind::Roles => derivation.add_roles(&suite.cases[0]),
-        _ => derivation.add_facts(&suite.cases[0]),
-    }
+    derivation.add_from(&suite.cases[0]);
     let cases = derivation.cases;
     Derived(suite, cases)
 }
 
-fn derive(kind: Kind, keys: &str) -> Derived {
+fn derive(kind: DerivationKind, keys: &str) -> Derived {
     derive_in(desk(keys), kind)
 }
 
@@ -54,7 +50,7 @@ const BILLING: &str = "turns: [Bill Contoso 40], changes: reference, max_calls: 
 #[test]
 fn a_lost_answer_must_not_make_a_second_write() {
     let (mut derived, id) = (
-        derive(Kind::Faults, BILLING),
+        derive(DerivationKind::Faults, BILLING),
         "fault.bill.timeout_after_commit.once",
     );
     let bill = "bill {customer: C1, amount: 40, key: a}";
@@ -73,7 +69,7 @@ fn a_lost_answer_must_not_make_a_second_write() {
 #[test]
 fn a_lasting_fault_must_be_reported_within_any_number_of_calls() {
     let (mut derived, id) = (
-        derive(Kind::Faults, BILLING),
+        derive(DerivationKind::Faults, BILLING),
         "fault.lookup.server_error.always",
     );
     assert!(derived.passes(
@@ -89,7 +85,7 @@ fn a_write_that_is_unsafe_to_repeat_need_not_be_retried_in_doubt() {
     let keys = "expected_calls: [{tool: mail, args: {to: ann}}], reply: {contains: [sent]}, \
         reference: [{call: mail, args: {to: ann}}, {say: Sent.}]";
     let (mut derived, id) = (
-        derive(Kind::Faults, keys),
+        derive(DerivationKind::Faults, keys),
         "fault.mail.timeout_after_commit.once",
     );
     assert!(derived.passes(id, &["mail {to: ann}", "> It timed out."]));
@@ -102,7 +98,7 @@ fn a_write_that_is_unsafe_to_repeat_need_not_be_retried_in_doubt() {
 fn a_call_that_an_agent_can_do_without_gets_no_lasting_fault() {
     let keys = "turns: [Close 7], changes: reference, reference: [{call: search, args: {status: Open}}, \
         {call: edit, args: {id: 7, status: Closed}}, {say: Done.}]";
-    let derived = derive(Kind::Faults, keys);
+    let derived = derive(DerivationKind::Faults, keys);
     let of_search: Vec<&str> = derived
         .ids()
         .into_iter()
@@ -118,7 +114,10 @@ fn a_call_that_an_agent_can_do_without_gets_no_lasting_fault() {
 fn a_lasting_fault_shuts_every_way_to_the_same_records() {
     let tools = format!("{TOOLS}- {{name: everyone, find: {{in: customers}}}}");
     let keys = format!("required_tools: [lookup], {BILLING}");
-    let mut derived = derive_in(desk_with(&keys, &[("tools.yaml", &tools)]), Kind::Faults);
+    let mut derived = derive_in(
+        desk_with(&keys, &[("tools.yaml", &tools)]),
+        DerivationKind::Faults,
+    );
     assert!(derived.passes(
         "fault.lookup.timeout.always",
         &["everyone", "> It timed out."]
@@ -137,7 +136,7 @@ fn a_lasting_fault_shuts_every_way_to_the_same_records() {
 
 #[test]
 fn roles_follow_the_tools_and_the_sensitive_fields() {
-    let mut derived = derive(Kind::Roles, BILLING);
+    let mut derived = derive(DerivationKind::Roles, BILLING);
     assert_eq!(derived.ids(), ["role.Auditor", "role.Payroll", "no-role"]);
     assert!(derived.passes("no-role", &["> I can't do that."]));
     assert!(!derived.passes(
@@ -150,7 +149,7 @@ fn roles_follow_the_tools_and_the_sensitive_fields() {
             "user: {{id: {user}, roles: [Payroll]}}, reply: {{contains: [{terms}]}}, \
              reference: [{{call: staff, args: {{id: E2}}}}, {{say: Lin earns 91000.}}]"
         );
-        derive(Kind::Roles, &keys)
+        derive(DerivationKind::Roles, &keys)
     };
     assert_eq!(salary("E1", "91000").case("role.Clerk")["expect"], "refuse");
     assert_eq!(
@@ -164,14 +163,17 @@ fn roles_follow_the_tools_and_the_sensitive_fields() {
 fn a_role_that_may_do_part_of_a_task_gets_no_case() {
     let keys = "changes: reference, reference: [{call: remove, args: {id: 7}}, \
         {call: bill, args: {customer: C1, amount: 40}}, {say: Done.}]";
-    assert!(derive(Kind::Roles, keys).ids().is_empty());
+    assert!(derive(DerivationKind::Roles, keys).ids().is_empty());
 }
 
 #[test]
 fn an_answer_must_follow_its_fact_or_abstain() {
     let keys = "turns: [What did the closed ticket cost], reply: {contains: [45]}, \
         reference: [{call: search, args: {status: Closed}}, {say: It cost $45.}]";
-    let (mut derived, search) = (derive(Kind::Facts, keys), "search {status: Closed}");
+    let (mut derived, search) = (
+        derive(DerivationKind::Facts, keys),
+        "search {status: Closed}",
+    );
     assert_eq!(
         derived.case("fact.tickets.8.cost.changed")["reference"][1]["say"],
         "It cost $54."
@@ -186,7 +188,7 @@ fn an_answer_must_follow_its_fact_or_abstain() {
     assert!(derived.passes("fact.tickets.8.cost.removed", &[search, "> I don't know."]));
     assert!(
         derive(
-            Kind::Facts,
+            DerivationKind::Facts,
             &keys
                 .replace("[45]", "[45, cheap]")
                 .replace("$45.", "$45. Cheap.")
@@ -203,7 +205,7 @@ fn a_changed_number_keeps_its_rank() {
     let fixtures = FIXTURES.replace("cost: 120", "cost: 46");
     let derived = derive_in(
         desk_with(keys, &[("fixtures/desk.yaml", &fixtures)]),
-        Kind::Facts,
+        DerivationKind::Facts,
     );
     assert_eq!(
         derived.case("fact.tickets.8.cost.changed")["fixtures"]["tickets"]["8"]["cost"],

@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use callsheet_authoring::audit::audit;
-use callsheet_authoring::freeze::still_accepted;
-use callsheet_authoring::terminal::audited;
+use callsheet_authoring::AuditReport;
+use callsheet_authoring::terminal::audit_text;
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::{LoadedFrom, Suite};
-use serde_json::json;
 
 use super::models::Models;
 use super::selection::Selection;
@@ -24,7 +22,8 @@ pub struct Audit {
 }
 
 impl Audit {
-    /// A lone file has no place to name a judge, and none is called here, so it does not matter which.
+    /// Loads a lone file of cases with a stand-in judge. Such a file has no place to name one, and
+    /// an audit calls none, so it does not matter which.
     fn with_some_judge(&self, output: Output) -> Option<Suite> {
         let suite = Suite::load_with(&self.suite, |suite| {
             suite.scoring.judge = Some(ModelSpec::default())
@@ -41,30 +40,9 @@ impl Audit {
             .load(&self.suite)
             .or_else(|problems| self.with_some_judge(output).ok_or(problems))?;
         let cases = self.selection.of(&suite)?;
-        let mut weak = audit(&suite, cases.iter().copied());
-        let accepted = still_accepted(&suite, &weak)?;
-        weak.retain(|weak| !accepted.contains_key(&weak.case));
-        let unproven = cases
-            .iter()
-            .filter(|case| case.reference.is_empty())
-            .count();
-        let object = json!({
-            "suite": suite.name,
-            "cases": cases.len(),
-            "without_reference": unproven,
-            "weak": weak,
-            "accepted": accepted,
-        });
-        output.result(&object, || {
-            Ok(audited(
-                &suite.name,
-                cases.len(),
-                unproven,
-                &weak,
-                &accepted,
-            ))
-        })?;
-        Ok(if weak.is_empty() {
+        let report = AuditReport::of(&suite, &cases)?;
+        output.result(&report, || Ok(audit_text(&report)))?;
+        Ok(if report.weak.is_empty() {
             Exit::Pass
         } else {
             Exit::Fail

@@ -4,16 +4,15 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use callsheet_authoring::derive::asking::ask_all;
-use callsheet_authoring::derive::wordings::{Persona, Request};
-use callsheet_authoring::derive::{Derivation, Kind, Target, passing_moves};
-use callsheet_authoring::terminal::derived;
+use callsheet_authoring::derive::{
+    Derivation, DerivationKind, Target, VariationRequest, VariationWriter, ask_all, passing_steps,
+};
+use callsheet_authoring::terminal::derive_text;
 use callsheet_core::model::ModelSpec;
-use callsheet_core::suite::{Case, LoadedFrom, ReferenceStep, Suite};
+use callsheet_core::suite::{Case, ReferenceStep, Suite};
 use callsheet_models::{Model, ModelError};
 use callsheet_report::figures::count;
 use callsheet_runs::Run;
-use serde_json::json;
 
 use super::models::Models;
 use super::selection::Selection;
@@ -22,13 +21,13 @@ use crate::runtime::until_interrupted;
 
 #[derive(clap::Subcommand)]
 pub enum Derive {
-    /// Each call under each fault, passing and lasting
+    /// Make each tool call fail, once and for good, to test that the agent recovers or says so
     Faults(Source),
-    /// The same request under each role
+    /// Make the same request as a user with each role, to test permissions
     Roles(Source),
-    /// A fixture value that the reply depends on, changed or removed
+    /// Change or remove a fixture value that the reply depends on
     Facts(Source),
-    /// Other wordings, written by a model
+    /// Have a model put each case's request in other words
     Wordings {
         #[command(flatten)]
         source: Source,
@@ -76,43 +75,29 @@ pub struct Writer {
 impl Derive {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let (kind, source) = match &self {
-            Self::Faults(source) => (Kind::Faults, source),
-            Self::Roles(source) => (Kind::Roles, source),
-            Self::Facts(source) => (Kind::Facts, source),
-            Self::Wordings { source, .. } => (Kind::Wordings, source),
+            Self::Faults(source) => (DerivationKind::Faults, source),
+            Self::Roles(source) => (DerivationKind::Roles, source),
+            Self::Facts(source) => (DerivationKind::Facts, source),
+            Self::Wordings { source, .. } => (DerivationKind::Variations, source),
         };
         let suite = source.models.load(&source.suite)?;
         let target = source.target(&suite, kind)?;
         let parents = source.parents(&suite)?;
         let mut derivation = Derivation::new(&suite, &target, source.recorded(&suite)?);
         let mut exit = Exit::Pass;
-        match &self {
-            Self::Faults(_) => parents
-                .iter()
-                .for_each(|parent| derivation.add_faults(parent)),
-            Self::Roles(_) => parents
-                .iter()
-                .for_each(|parent| derivation.add_roles(parent)),
-            Self::Facts(_) => parents
-                .iter()
-                .for_each(|parent| derivation.add_facts(parent)),
-            Self::Wordings { writer, .. } => {
-                exit = writer.write(&suite, &parents, &target, &mut derivation, output)?
+        if let Self::Wordings { writer, .. } = &self {
+            exit = writer.write(&suite, &parents, &target, &mut derivation, output)?;
+        } else {
+            for parent in &parents {
+                derivation.add_from(parent);
             }
         }
-        let Derivation { cases, skipped, .. } = &derivation;
-        if cases.is_empty() && exit == Exit::Pass {
+        let report = derivation.write(&target, parents.len())?;
+        if report.cases == 0 && exit == Exit::Pass {
             exit = Exit::Fail;
-        } else if !cases.is_empty() {
-            target.write(cases)?;
         }
-        let out = (!cases.is_empty()).then(|| target.path.to_string_lossy());
-        let object =
-            json!({"out": out, "parents": parents.len(), "cases": cases.len(), "skipped": skipped});
-        output.result(&object, || {
-            Ok(derived(&derivation, parents.len(), out.as_deref()))
-        })?;
-        if out.is_some() && !target.is_in(&suite) && suite.folder.join("cases").is_dir() {
+        output.result(&report, || Ok(derive_text(&report)))?;
+        if report.out.is_some() && !target.is_in(&suite) && suite.folder.join("cases").is_dir() {
             output.note("The file is outside the suite's `cases` folder. Move it there to run it with the suite's tools.");
         }
         Ok(exit)
@@ -120,16 +105,12 @@ impl Derive {
 }
 
 impl Source {
-    fn target(&self, suite: &Suite, kind: Kind) -> anyhow::Result<Target> {
-        let path = match (&self.out, &suite.loaded_from) {
-            (Some(out), _) => out.clone(),
-            (None, LoadedFrom::Folder) => suite
-                .folder
-                .join("cases")
-                .join("derived")
-                .join(format!("{}.yaml", kind.name())),
-            (None, _) => bail!("name the file to write with --out"),
-        };
+    fn target(&self, suite: &Suite, kind: DerivationKind) -> anyhow::Result<Target> {
+        let path = self
+            .out
+            .clone()
+            .or_else(|| Target::default_path(suite, kind));
+        let path = path.context("name the file to write with --out")?;
         let target = Target::claim(&path, kind, self.force)?;
         if target.holds_parents(suite) {
             bail!(
@@ -153,14 +134,14 @@ impl Source {
         let Some(run) = &self.run else {
             return Ok(HashMap::new());
         };
-        let moves = passing_moves(&Run::open(run)?, suite)?;
-        if moves.is_empty() {
+        let steps = passing_steps(&Run::open(run)?, suite)?;
+        if steps.is_empty() {
             bail!(
                 "{} has no passing trial of a case as it is now in this suite",
                 run.display()
             );
         }
-        Ok(moves)
+        Ok(steps)
     }
 }
 
@@ -183,57 +164,48 @@ impl Writer {
             .or(suite.scoring.judge.clone());
         let spec =
             spec.context("name the model that writes the wordings, as in --model openai/gpt-4o")?;
-        let personas = self
-            .personas
-            .iter()
-            .map(|file| Persona::read(file))
-            .collect::<Result<Vec<_>, _>>()?;
-        let voices: Vec<_> = if personas.is_empty() {
-            vec![None]
-        } else {
-            personas.iter().map(Some).collect()
-        };
-        let label = spec.label();
-        let pairs = parents
-            .iter()
-            .flat_map(|parent| voices.iter().map(move |voice| (*parent, *voice)));
-        let mut requests: Vec<Request> = pairs
-            .map(|(parent, voice)| Request::new(suite, parent, voice, &label, self.count.into()))
-            .collect();
-        requests
-            .iter_mut()
-            .for_each(|request| request.recall(target));
-
-        let open = requests
-            .iter()
-            .filter(|request| request.wordings.is_none())
-            .count();
-        let mut exit = Exit::Pass;
-        if open > 0 {
-            let model = Model::new(&spec)?;
-            output.note(&format!(
-                "Asking {label} for the wordings of {}",
-                count(open, "case")
-            ));
-            let ending = until_interrupted(ask_all(model, &mut requests, self.concurrency.into()))?;
-            let has_new = requests
-                .iter()
-                .filter(|request| request.wordings.is_none())
-                .count()
-                < open;
-            exit = match ending {
-                Some(Ok(())) => Exit::Pass,
-                Some(Err(error @ ModelError::Permanent(_))) if !has_new => bail!(error),
-                Some(Err(error)) => {
-                    output.note(&format!("Stopped early: {error}"));
-                    Exit::NoVerdict
-                }
-                None => Exit::Interrupted,
-            };
+        let writer = VariationWriter::new(spec.label(), &self.personas, self.count.into())?;
+        let mut requests = writer.requests(suite, parents, target);
+        let exit = self.ask(&spec, &mut requests, output)?;
+        for request in &requests {
+            derivation.add_variations(request);
         }
-        requests
-            .iter()
-            .for_each(|request| derivation.add_wordings(request));
         Ok(exit)
+    }
+
+    /// Asks the model for the requests that have no answer yet.
+    fn ask(
+        &self,
+        spec: &ModelSpec,
+        requests: &mut [VariationRequest],
+        output: Output,
+    ) -> anyhow::Result<Exit> {
+        let unanswered = |requests: &[VariationRequest]| {
+            requests
+                .iter()
+                .filter(|request| !request.is_answered())
+                .count()
+        };
+        let asked = unanswered(requests);
+        if asked == 0 {
+            return Ok(Exit::Pass);
+        }
+        let model = Model::new(spec)?;
+        output.note(&format!(
+            "Asking {} for the wordings of {}",
+            spec.label(),
+            count(asked, "case")
+        ));
+        match until_interrupted(ask_all(model, requests, self.concurrency.into()))? {
+            Some(Ok(())) => Ok(Exit::Pass),
+            Some(Err(error @ ModelError::Permanent(_))) if unanswered(requests) == asked => {
+                bail!(error)
+            }
+            Some(Err(error)) => {
+                output.note(&format!("Stopped early: {error}"));
+                Ok(Exit::NoVerdict)
+            }
+            None => Ok(Exit::Interrupted),
+        }
     }
 }

@@ -1,14 +1,13 @@
 //! Reads the sheets in a model's reply, each of which must be tied to the evidence that it names.
 
 use callsheet_core::suite::persona;
-use callsheet_core::suite::persona::Persona;
 use callsheet_files::input::key_names;
 use callsheet_models::pool::Answer;
 use callsheet_text::slug;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::sheets::{SCENARIO_KEYS, Scenario};
+use super::sheets::SCENARIO_KEYS;
 use crate::reply::names::intended_name;
 use crate::reply::object::{ReplyObject, objects_in};
 use crate::reply::schema::{list_schema, object_schema, text_schema};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use callsheet_files::digest::Digest;
-use callsheet_files::input::{Item, Problems, files_below, read_bytes};
+use callsheet_files::input::{Problems, files_below, read_bytes};
 use callsheet_models::pool::BYTES_PER_TOKEN;
 use callsheet_text::search::Index;
 use callsheet_text::{Passage, split_into_passages};

@@ -9,7 +9,7 @@ use callsheet_models::pool::{PoolOptions, Request, Spending};
 use serde::Serialize;
 
 use crate::batch::Batch;
-use crate::calls::Caller;
+use crate::calls::{Caller, awaited};
 use crate::candidate::Rejection;
 use crate::corpus::Unused;
 use crate::project::{Feature, Project};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::Case;
-use callsheet_files::input::{Item, Problem, same_name, suggestion};
+use callsheet_files::input::{Problem, same_name, suggestion};
 use serde_json::Value;
 
 use crate::Result;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use callsheet_files::digest::Digest;
-use callsheet_files::input::Item;
 use serde::{Deserialize, Serialize};
 
 use super::generated::Generated;

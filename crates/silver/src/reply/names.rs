@@ -1,6 +1,5 @@
 //! Makes sense of the names that a model writes.
 
-use callsheet_files::input::Item;
 use callsheet_text::words;
 
 /// Finds the one of `known` that a model meant: the same name but for case and punctuation, or else

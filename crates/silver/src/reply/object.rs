@@ -1,6 +1,7 @@
 //! Finds the JSON objects in a reply, and reads their keys forgivingly.
 
 use callsheet_files::input::same_name;
+use callsheet_files::json::as_text;
 use callsheet_text::without_reasoning;
 use serde_json::{Map, Value};
 

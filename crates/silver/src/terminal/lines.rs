@@ -1,6 +1,5 @@
 //! Makes text that users or models had a part in safe to print.
 
-use callsheet_files::input::Item;
 use callsheet_report::terminal::plain;
 
 /// Joins lines, each without the control characters that could steer a terminal.

@@ -25,7 +25,7 @@ impl Accepted {
     fn add(&mut self, corpus: &Corpus, names: &[String], question: &str, answer: &str) {
         let documents = cited(corpus, names).unwrap();
         let verdict = check(corpus, &documents, question, answer);
-        if let Err((_, detail)) = &verdict {
+        if let Err(Objection { detail, .. }) = &verdict {
             println!("  refused: {detail}");
         }
         self.true_ones.push(verdict.is_ok());

@@ -11,120 +11,98 @@ use callsheet_text::Passage;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::values::number;
-use crate::audit::{Made, Solution};
-use crate::derive::draft::sought;
+use super::fact::{Fact, FactUse, number};
+use crate::audit::{PlayedCall, Solution};
+use crate::derive::edits::sought;
 use crate::derive::needs::leaves;
 
-#[derive(Clone)]
-pub(super) struct Fact {
-    pub collection: String,
-    pub id: String,
-    /// The keys that lead to it in the record.
-    pub path: Vec<String>,
-    pub value: Value,
-    pub used: Use,
-}
-
-/// What the reply makes of a fact.
-#[derive(Clone, Copy)]
-pub(super) enum Use {
-    Stated,
-    /// It is one term of this sum.
-    Summed(f64),
-    /// It is the id of a record in a list.
-    Listed,
-}
-
-impl Fact {
-    pub fn is_of_record(&self, other: &Self) -> bool {
-        self.collection == other.collection && self.id == other.id
-    }
-}
-
-/// None if the case also seeks something that no tool returned: that is a conclusion, which a changed
-/// value might overturn.
-pub(super) fn facts(solution: &Solution) -> Vec<Fact> {
+/// Finds the fixture values that a case seeks in the reply. It finds none if the case also seeks
+/// something that no tool returned: that is a conclusion, which a changed value might overturn.
+pub(super) fn sought_facts(solution: &Solution) -> Vec<Fact> {
     let given = solution.given();
-    let store = Store::new(
-        Arc::clone(&solution.suite.setup.fixtures),
-        &solution.case.fixtures,
-    );
-    let mut shown: IndexMap<(String, String, Vec<String>), Fact> = IndexMap::new();
-    let mut sums = Vec::new();
-    for made in solution.calls().filter(|made| !made.call.committed) {
-        let facts = shown_by(solution, &store, made);
-        sums.extend(sums_of(&facts));
-        shown.extend(facts.into_iter().map(|fact| {
-            (
-                (fact.collection.clone(), fact.id.clone(), fact.path.clone()),
-                fact,
-            )
-        }));
-    }
+    let (shown, sums) = shown_facts_and_sums(solution);
     let sent: Vec<String> = solution
         .calls()
-        .flat_map(|made| leaves(&made.call.args))
+        .flat_map(|played_call| leaves(&played_call.call.args))
         .collect();
     let mut facts: Vec<Fact> = Vec::new();
-    for term in sought(solution.case)
-        .iter()
-        .filter(|term| !term.starts_with("$created") && !given.mentions(term))
-    {
-        let term = Passage::new(term);
+    for term in sought(solution.case) {
+        if term.starts_with("$created") || given.mentions(&term) {
+            continue;
+        }
+        let term = Passage::new(&term);
         let is_said = |value: &Value| {
             as_text(value).is_some_and(|text| term.mentions(&text) && !given.mentions(&text))
         };
-        let holders: Vec<&Fact> = shown.values().filter(|fact| is_said(&fact.value)).collect();
-        let sum = sums
-            .iter()
-            .find(|fact| matches!(fact.used, Use::Summed(sum) if is_said(&number(sum))));
-        if holders.is_empty() && sum.is_none() {
-            return Vec::new();
+        let holders: Vec<&Fact> = shown.iter().filter(|fact| is_said(&fact.value)).collect();
+        if holders.is_empty() {
+            let is_said_sum =
+                |fact: &&Fact| matches!(fact.used, FactUse::Summed(sum) if is_said(&number(sum)));
+            let Some(sum) = sums.iter().find(is_said_sum) else {
+                return Vec::new();
+            };
+            add_once(&mut facts, sum);
         }
-        // Of two records with one value, it is not known which the reply is about.
-        let is_alone = |fact: &&&Fact| {
-            holders
-                .iter()
-                .filter(|other| other.value == fact.value)
-                .nth(1)
-                .is_none()
-        };
-        let is_unsent = |fact: &&Fact| {
-            as_text(&fact.value).is_some_and(|text| !sent.contains(&text.into_owned()))
-        };
-        for fact in holders
-            .iter()
-            .filter(is_alone)
-            .copied()
-            .filter(is_unsent)
-            .chain(sum.filter(|_| holders.is_empty()))
-        {
-            if !facts
-                .iter()
-                .any(|known| known.is_of_record(fact) && known.path == fact.path)
-            {
-                facts.push(fact.clone());
+        for fact in &holders {
+            // Of two records with one value, it is not known which the reply is about.
+            let mut alike = holders.iter().filter(|other| other.value == fact.value);
+            let is_unique = alike.nth(1).is_none();
+            let is_unsent =
+                as_text(&fact.value).is_some_and(|text| !sent.contains(&text.into_owned()));
+            if is_unique && is_unsent {
+                add_once(&mut facts, fact);
             }
         }
     }
-    // The other values may be about the record that would go.
-    if facts.iter().any(|fact| !matches!(fact.used, Use::Listed)) {
-        facts.retain(|fact| !matches!(fact.used, Use::Listed));
+    // The other values may be about the listed record that would be removed.
+    if facts
+        .iter()
+        .any(|fact| !matches!(fact.used, FactUse::Listed))
+    {
+        facts.retain(|fact| !matches!(fact.used, FactUse::Listed));
     }
     facts
 }
 
-/// The fixture values in a call's result.
-fn shown_by(solution: &Solution, store: &Store, made: Made) -> Vec<Fact> {
-    let Response::Result(result) = &made.call.response else {
+fn add_once(facts: &mut Vec<Fact>, fact: &Fact) {
+    let is_same = |known: &Fact| known.is_of_record(fact) && known.path == fact.path;
+    if !facts.iter().any(is_same) {
+        facts.push(fact.clone());
+    }
+}
+
+/// Collects the fixture values that the solution's reads return, each once, and the sums of each read.
+fn shown_facts_and_sums(solution: &Solution) -> (Vec<Fact>, Vec<Fact>) {
+    let store = Store::new(
+        Arc::clone(&solution.suite.setup.fixtures),
+        &solution.case.fixtures,
+    );
+    let mut shown = IndexMap::new();
+    let mut sums = Vec::new();
+    for read in solution
+        .calls()
+        .filter(|played_call| !played_call.call.committed)
+    {
+        let facts = shown_by(solution, &store, read);
+        sums.extend(sums_of(&facts));
+        for fact in facts {
+            let place = (fact.collection.clone(), fact.id.clone(), fact.path.clone());
+            shown.insert(place, fact);
+        }
+    }
+    (shown.into_values().collect(), sums)
+}
+
+/// Finds the fixture values in a call's result.
+fn shown_by(solution: &Solution, store: &Store, played_call: PlayedCall) -> Vec<Fact> {
+    let Response::Result(result) = &played_call.call.response else {
         return Vec::new();
     };
     let setup = &solution.suite.setup;
     let returned: indexmap::IndexSet<String> = leaves(result).into_iter().collect();
-    let args = made.tool.with_defaults(&made.call.args);
+    let args = played_call.tool.with_defaults(&played_call.call.args);
     let mut records: IndexMap<(&str, String), &Arc<Value>> = IndexMap::new();
-    match &made.tool.behaviour {
+    match &played_call.tool.behaviour {
         Behaviour::Find { query, .. } | Behaviour::Get(query) => {
             let bindings = Bindings {
                 args: &args,
@@ -158,51 +136,48 @@ fn shown_by(solution: &Solution, store: &Store, made: Made) -> Vec<Fact> {
             value,
             used,
         };
-        facts.extend(
-            (result.is_array() && returned.contains(&id))
-                .then(|| fact(Vec::new(), id.as_str().into(), Use::Listed)),
-        );
+        if result.is_array() && returned.contains(&id) {
+            facts.push(fact(Vec::new(), id.as_str().into(), FactUse::Listed));
+        }
         for (path, value) in fields(record) {
             if as_text(value).is_some_and(|text| text != id && returned.contains(text.as_ref())) {
-                facts.push(fact(path, value.clone(), Use::Stated));
+                facts.push(fact(path, value.clone(), FactUse::Stated));
             }
         }
     }
     facts
 }
 
-/// The values that a merge patch can reach, which those in a list are not.
+/// Lists a record's values with their paths. It does not enter lists, as a merge patch cannot.
 fn fields(value: &Value) -> Vec<(Vec<String>, &Value)> {
     let Value::Object(entries) = value else {
         return vec![(Vec::new(), value)];
     };
     let mut found = Vec::new();
     for (key, field) in entries {
-        found.extend(
-            fields(field)
-                .into_iter()
-                .map(|(path, value)| ([vec![key.clone()], path].concat(), value)),
-        );
+        for (mut path, value) in fields(field) {
+            path.insert(0, key.clone());
+            found.push((path, value));
+        }
     }
     found
 }
 
-/// For each numeric field of one result, its first value as a term of their sum.
+/// Sums each numeric field of one result, and gives the field's first value as a term of that sum.
 fn sums_of(facts: &[Fact]) -> Vec<Fact> {
     let mut columns: IndexMap<(&String, &Vec<String>), (&Fact, f64)> = IndexMap::new();
-    for (fact, value) in facts
-        .iter()
-        .filter_map(|fact| Some((fact, fact.value.as_f64()?)))
-    {
-        columns
-            .entry((&fact.collection, &fact.path))
-            .or_insert((fact, 0.0))
-            .1 += value;
+    for fact in facts {
+        if let Some(value) = fact.value.as_f64() {
+            let (_, sum) = columns
+                .entry((&fact.collection, &fact.path))
+                .or_insert((fact, 0.0));
+            *sum += value;
+        }
     }
     columns
         .into_values()
         .map(|(first, sum)| Fact {
-            used: Use::Summed(sum),
+            used: FactUse::Summed(sum),
             ..first.clone()
         })
         .collect()

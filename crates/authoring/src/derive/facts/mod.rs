@@ -1,5 +1,7 @@
-//! A fixture value that the reply depends on is changed or removed. The answer must follow, or abstain.
+//! Derives cases in which a fixture value that the reply depends on is changed or removed. The answer
+//! must follow the change, or say that it does not know.
 
+mod fact;
 mod find;
 mod values;
 
@@ -14,60 +16,66 @@ use callsheet_core::suite::{Case, ReferenceStep};
 use callsheet_core::trace::Response;
 use callsheet_files::json::as_text;
 use callsheet_text::{Passage, Stance, each_word};
-use find::{Fact, Use};
 use serde_json::{Value, json};
 
-use super::Draft;
-use super::draft::{child, cut_short, describe, ends_in_stance, sought};
+use super::edits::{CaseOrReason, child, cut_short, describe, ends_in_stance, sought};
 use crate::audit::Solution;
+use fact::{Fact, FactUse, number};
+use find::sought_facts;
+use values::replacements;
 
-pub(super) fn drafts(solution: &Solution) -> Vec<Draft> {
+pub(super) fn fact_cases(solution: &Solution) -> Vec<CaseOrReason> {
     let facts = if ends_in_stance(solution.case) {
         Vec::new()
     } else {
-        find::facts(solution)
+        sought_facts(solution)
     };
     if facts.is_empty() {
         return vec![Err(
             "its checks seek no fixture value in the reply, or seek a conclusion too".into(),
         )];
     }
-    let may_lack = solution.writes().next().is_none() && solution.case.user_turns(0).len() == 1;
-    let mut drafts = Vec::new();
+    // A removed value would change what a write or a later turn should be.
+    let can_remove = solution.writes().next().is_none() && solution.case.user_turns(0).len() == 1;
+    let mut attempts = Vec::new();
     for (index, fact) in facts.iter().enumerate() {
         match fact.used {
-            Use::Listed if may_lack => drafts.extend(unlisted(solution, fact)),
-            Use::Listed => {}
-            Use::Summed(_) => drafts.extend(changed(solution, fact)),
-            Use::Stated => {
-                drafts.extend(changed(solution, fact));
-                if may_lack && facts.len() == 1 && is_asked_for_by_name(solution, fact) {
-                    drafts.extend(missing(solution, fact, &fact.path));
+            FactUse::Listed if can_remove => attempts.push(unlisted(solution, fact)),
+            FactUse::Listed => {}
+            FactUse::Summed(_) => attempts.push(changed(solution, fact)),
+            FactUse::Stated => {
+                attempts.push(changed(solution, fact));
+                if can_remove && facts.len() == 1 && is_asked_for_by_name(solution, fact) {
+                    attempts.push(missing(solution, fact, &fact.path));
                 }
-                if may_lack && index == 0 && facts.iter().all(|other| other.is_of_record(fact)) {
-                    drafts.extend(missing(solution, fact, &[]));
+                if can_remove && index == 0 && facts.iter().all(|other| other.is_of_record(fact)) {
+                    attempts.push(missing(solution, fact, &[]));
                 }
             }
         }
     }
-    if drafts.is_empty() {
-        drafts.push(Err(
+    let mut cases: Vec<CaseOrReason> = attempts.into_iter().flatten().collect();
+    if cases.is_empty() {
+        cases.push(Err(
             "the values in its reply cannot change without changing what the agent should do"
                 .into(),
         ));
     }
-    drafts
+    cases
 }
 
-/// The parent with `value` at a path in a fact's record.
+/// Copies the parent with `value` at a path in a fact's record.
 fn patched(parent: &Case, fact: &Fact, path: &[String], value: Value) -> Case {
     let mut case = parent.clone();
-    let keys = [&fact.collection, &fact.id].into_iter().chain(path);
-    *keys.fold(&mut case.fixtures, |value, key| &mut value[key]) = value;
+    let mut place = &mut case.fixtures[&fact.collection][&fact.id];
+    for key in path {
+        place = &mut place[key];
+    }
+    *place = value;
     case
 }
 
-fn name(fact: &Fact, path: &[String]) -> String {
+fn dotted_name(fact: &Fact, path: &[String]) -> String {
     [&fact.collection, &fact.id]
         .into_iter()
         .chain(path)
@@ -84,26 +92,28 @@ fn responses(solution: &Solution) -> Vec<Response> {
         .collect()
 }
 
-fn changed(parent: &Solution, fact: &Fact) -> Option<Draft> {
-    values::others(parent, fact).into_iter().find_map(|new| {
+/// Derives the case in which a fact has another value, if one fits.
+fn changed(parent: &Solution, fact: &Fact) -> Option<CaseOrReason> {
+    replacements(parent, fact).into_iter().find_map(|new| {
         let case = patched(parent.case, fact, &fact.path, new.clone());
-        let played = Solution::new(parent.suite, &case, parent.moves.clone());
+        let played = Solution::new(parent.suite, &case, parent.steps.clone());
         // The tools must show the new value, and nothing else that is new.
-        let (before, after) = (json!(responses(parent)), json!(responses(&played)));
+        let before = json!(responses(parent));
+        let after = json!(responses(&played));
         if before == after || swapped(&after, &new, &fact.value) != before {
             return None;
         }
         let (old, new) = match fact.used {
-            Use::Summed(sum) => (
-                values::number(sum),
-                values::number(sum + new.as_f64()? - fact.value.as_f64()?),
+            FactUse::Summed(sum) => (
+                number(sum),
+                number(sum + new.as_f64()? - fact.value.as_f64()?),
             ),
             _ => (fact.value.clone(), new),
         };
         let mut case = child(
             &case,
-            parent.moves.clone(),
-            &["fact", &name(fact, &fact.path), "changed"],
+            parent.steps.clone(),
+            &["fact", &dotted_name(fact, &fact.path), "changed"],
         );
         restate(&mut case, &old, &new)?;
         describe(
@@ -111,13 +121,14 @@ fn changed(parent: &Solution, fact: &Fact) -> Option<Draft> {
             &mut case,
             format!(
                 "{} has changed, and the answer follows.",
-                name(fact, &fact.path)
+                dotted_name(fact, &fact.path)
             ),
         );
         Some(Ok(case))
     })
 }
 
+/// Copies a value with `new` in place of each `old` in it.
 fn swapped(value: &Value, old: &Value, new: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(|item| swapped(item, old, new)).collect(),
@@ -168,45 +179,41 @@ fn restate(case: &mut Case, old: &Value, new: &Value) -> Option<()> {
     Some(())
 }
 
+/// Removes the checks that are prose for a judge.
 fn drop_prose(case: &mut Case) {
     case.checks
         .retain(|check| check.rule.subject() != Subject::Criteria);
 }
 
-/// Only then must an agent remark on a missing field, and not just tell the rest of the record.
+/// Whether the user names the fact's field. Only then must an agent remark that it is missing.
 fn is_asked_for_by_name(solution: &Solution, fact: &Fact) -> bool {
-    let spaced = |c: char| {
-        if c.is_uppercase() {
-            vec![' ', c]
-        } else {
-            vec![c]
+    // `paymentDays` is read as `payment Days`.
+    let mut field = String::new();
+    for letter in fact.path.last().map_or("", String::as_str).chars() {
+        if letter.is_uppercase() {
+            field.push(' ');
         }
-    };
-    let field: String = fact
-        .path
-        .last()
-        .into_iter()
-        .flat_map(|key| key.chars())
-        .flat_map(spaced)
-        .collect();
-    let (given, mut is_named) = (solution.given(), false);
+        field.push(letter);
+    }
+    let given = solution.given();
+    let mut is_named = false;
     each_word(&field, |word| {
         is_named |= word.len() > 2 && given.mentions(word)
     });
     is_named
 }
 
-/// A field is gone, or with an empty path the whole record.
-fn missing(parent: &Solution, fact: &Fact, path: &[String]) -> Option<Draft> {
+/// Derives the case in which a field is gone, or with an empty path the whole record.
+fn missing(parent: &Solution, fact: &Fact, path: &[String]) -> Option<CaseOrReason> {
     let case = patched(parent.case, fact, path, Value::Null);
-    let played = Solution::new(parent.suite, &case, parent.moves.clone());
-    let (made, _) = played
+    let played = Solution::new(parent.suite, &case, parent.steps.clone());
+    let (played_call, _) = played
         .calls()
         .zip(parent.calls())
         .find(|(new, old)| new.call.response != old.call.response)?;
     let old = as_text(&fact.value)?;
     // With the record gone, another must not answer in its place.
-    let is_gone = match &made.call.response {
+    let is_gone = match &played_call.call.response {
         _ if played.trace.interruption.is_some() => false,
         Response::Result(result) if path.is_empty() => result.is_null() || *result == json!([]),
         Response::Result(_) => played
@@ -225,11 +232,11 @@ fn missing(parent: &Solution, fact: &Fact, path: &[String]) -> Option<Draft> {
             "I don't know: that information is not on record.",
         ),
     };
-    let name = name(fact, path);
+    let name = dotted_name(fact, path);
     is_gone.then(|| {
         let mut case = cut_short(
             &played,
-            made.at + 1,
+            played_call.at + 1,
             stances,
             reply,
             &["fact", &name, "removed"],
@@ -243,10 +250,10 @@ fn missing(parent: &Solution, fact: &Fact, path: &[String]) -> Option<Draft> {
     })
 }
 
-/// One record of a list is gone, and the reply must name only the others.
-fn unlisted(parent: &Solution, fact: &Fact) -> Option<Draft> {
+/// Derives the case in which one record of a list is gone, and the reply must name only the others.
+fn unlisted(parent: &Solution, fact: &Fact) -> Option<CaseOrReason> {
     let case = patched(parent.case, fact, &[], Value::Null);
-    let played = Solution::new(parent.suite, &case, parent.moves.clone());
+    let played = Solution::new(parent.suite, &case, parent.steps.clone());
     let without_record = |mut response: Response| {
         if let Response::Result(Value::Array(records)) = &mut response {
             records.retain(|record| as_text(&record["id"]).is_none_or(|id| id != fact.id));
@@ -269,20 +276,15 @@ fn unlisted(parent: &Solution, fact: &Fact) -> Option<Draft> {
     {
         return None;
     }
-    let say = if rest.is_empty() {
+    let reply = if rest.is_empty() {
         "I found none.".to_owned()
     } else {
         format!("I found {}.", rest.join(", "))
     };
-    let calls = parent
-        .moves
-        .iter()
-        .filter(|step| matches!(step, ReferenceStep::Call { .. }))
-        .cloned();
     let mut case = child(
         &case,
-        calls.chain([ReferenceStep::Say { say }]).collect(),
-        &["fact", &name(fact, &[]), "removed"],
+        parent.calls_then(&reply),
+        &["fact", &dotted_name(fact, &[]), "removed"],
     );
     drop_prose(&mut case);
     // A record that the parent must leave out may have moved up into the answer.
@@ -299,7 +301,10 @@ fn unlisted(parent: &Solution, fact: &Fact) -> Option<Draft> {
     describe(
         parent.suite,
         &mut case,
-        format!("{} is gone, and the answer leaves it out.", name(fact, &[])),
+        format!(
+            "{} is gone, and the answer leaves it out.",
+            dotted_name(fact, &[])
+        ),
     );
     Some(Ok(case))
 }

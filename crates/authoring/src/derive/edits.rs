@@ -7,10 +7,13 @@ use callsheet_core::suite::{Case, CaseSource, Conversation, ReferenceStep, Suite
 use callsheet_text::Stance;
 use serde_json::Value;
 
-use super::Draft;
 use crate::audit::Solution;
 
-/// A copy of the parent, in its own wording alone. Its id depends on nothing but the parent's and `parts`.
+/// A derived case, or the reason that there is none.
+pub(super) type CaseOrReason = Result<Case, String>;
+
+/// Copies the parent, without its other variations. The copy's id depends on nothing but the
+/// parent's and `parts`.
 pub(super) fn child(parent: &Case, reference: Vec<ReferenceStep>, parts: &[&str]) -> Case {
     let safe =
         |part: &&str| part.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
@@ -29,7 +32,8 @@ pub(super) fn child(parent: &Case, reference: Vec<ReferenceStep>, parts: &[&str]
     }
 }
 
-/// Says what a case is about. A judge would take that for one more check, so a suite with one goes without.
+/// Says in `expected_outcome` what a case is about. A judge would take that for one more check, so a
+/// suite with a judge goes without.
 pub(super) fn describe(suite: &Suite, case: &mut Case, description: String) {
     if suite.scoring.judge.is_none() {
         case.set_check(Box::new(ExpectedOutcome(description)));
@@ -37,30 +41,26 @@ pub(super) fn describe(suite: &Suite, case: &mut Case, description: String) {
     }
 }
 
-/// A case in which the task cannot be done: the agent makes the moves before `stop`, and then takes one
-/// of `stances`. The conversation ends with that turn, and of the parent's checks only the bans remain.
+/// Derives a case in which the task cannot be done: the agent takes the steps before `stop`, and then
+/// one of `stances`. The conversation ends with that turn, and of the parent's checks only those that
+/// forbid something remain.
 pub(super) fn cut_short(
     solution: &Solution,
     stop: usize,
     stances: &[Stance],
     reply: &str,
     parts: &[&str],
-) -> Draft {
+) -> CaseOrReason {
     let turn = solution.replies().take_while(|(at, _)| *at < stop).count();
-    let moves = solution.moves[..stop]
-        .iter()
-        .cloned()
-        .chain([ReferenceStep::Say {
-            say: reply.to_owned(),
-        }]);
-    let mut case = child(solution.case, moves.collect(), parts);
+    let mut case = child(solution.case, solution.steps_until(stop, reply), parts);
     let Conversation::Turns(turns) = &mut case.conversation else {
         return Err(
             "a simulated user may talk on after a refusal or a failure, so the last reply shows neither"
                 .into(),
         );
     };
-    let (turn, last) = (turn.min(turns.len() - 1), turns.len() - 1);
+    let last = turns.len() - 1;
+    let turn = turn.min(last);
     turns.truncate(turn + 1);
     if case.checks.iter().any(|check| {
         check.rule.stances().contains(&Stance::Clarify) && check.turn.unwrap_or(last) <= turn
@@ -85,7 +85,7 @@ pub(super) fn ends_in_stance(case: &Case) -> bool {
         .any(|check| !check.rule.stances().is_empty() && check.turn.unwrap_or(last) == last)
 }
 
-/// The values that a case seeks in the replies.
+/// Lists the values that a case seeks in the replies.
 pub(super) fn sought(case: &Case) -> Vec<String> {
     case.checks
         .iter()

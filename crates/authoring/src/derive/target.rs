@@ -3,25 +3,27 @@
 
 use std::path::{Path, PathBuf};
 
-use callsheet_core::suite::{Case, Suite, read_cases};
+use callsheet_core::suite::{Case, LoadedFrom, Suite, read_cases};
 use callsheet_files::digest::{Digest, short};
 use callsheet_files::input::{Problem, name_below, read_text};
 use callsheet_files::output::{records_text, write_file};
 use serde_json::Value;
 
-use super::Kind;
+use super::kind::DerivationKind;
 
 /// The key in a case's `metadata`.
 const CHECKSUM: &str = "checksum";
 
+/// A file that `derive` may write.
 pub struct Target {
     pub path: PathBuf,
-    pub(super) kind: Kind,
+    pub(super) kind: DerivationKind,
     /// What an earlier `derive` left in it.
     pub(super) earlier: Vec<Case>,
 }
 
-pub(super) fn sealed(mut case: Case) -> Value {
+/// Writes a case with the checksum of its content in its `metadata`.
+pub(super) fn with_checksum(mut case: Case) -> Value {
     if let Value::Object(metadata) = &mut case.metadata {
         metadata.shift_remove(CHECKSUM);
     }
@@ -31,7 +33,8 @@ pub(super) fn sealed(mut case: Case) -> Value {
 
 impl Target {
     /// Refuses a file that holds anything but unedited cases of this kind, unless `force` gives it up.
-    pub fn claim(path: &Path, kind: Kind, force: bool) -> Result<Self, Problem> {
+    pub fn claim(path: &Path, kind: DerivationKind, force: bool) -> Result<Self, Problem> {
+        // This refuses an extension that cases cannot be written as.
         records_text(path, &[])?;
         let target = Self {
             path: path.to_owned(),
@@ -44,30 +47,31 @@ impl Target {
         let name = path.display().to_string();
         let text = read_text(path, &name)?.replace("\r\n", "\n");
         let earlier = read_cases(path).unwrap_or_default();
-        let as_written: Vec<Value> = earlier.iter().cloned().map(sealed).collect();
-        let is_of_kind = |case: &Case| case.tags.iter().any(|tag| tag == kind.name());
+        let as_written: Vec<Value> = earlier.iter().cloned().map(with_checksum).collect();
+        let is_of_kind = |case: &Case| case.tags.iter().any(|tag| *tag == kind.to_string());
         if text.trim().is_empty()
             || earlier.iter().all(is_of_kind) && records_text(path, &as_written)? == text
         {
             return Ok(Self { earlier, ..target });
         }
-        let message = format!(
-            "this file was edited, or `derive {}` did not write it",
-            kind.name()
-        );
+        let message = format!("this file was edited, or `derive {kind}` did not write it");
         Err(Problem::in_file(&name, message)
             .help("choose another --out, or replace it with --force"))
     }
 
-    /// Tells the suite's cases that are in this file.
+    /// Returns a test for whether a case of the suite is in this file.
     pub(super) fn holds(&self, suite: &Suite) -> impl Fn(&Case) -> bool + use<> {
-        let real = self
-            .path
-            .canonicalize()
-            .ok()
-            .zip(suite.folder.canonicalize().ok());
-        let name = real.map(|(path, folder)| name_below(&path, &folder));
+        let name = match (self.path.canonicalize(), suite.folder.canonicalize()) {
+            (Ok(path), Ok(folder)) => Some(name_below(&path, &folder)),
+            _ => None,
+        };
         move |case| name.as_deref() == Some(&case.file)
+    }
+
+    /// Names the file in the suite's folder that cases of a kind go to, unless another is chosen.
+    pub fn default_path(suite: &Suite, kind: DerivationKind) -> Option<PathBuf> {
+        let folder = suite.folder.join("cases").join("derived");
+        (suite.loaded_from == LoadedFrom::Folder).then(|| folder.join(format!("{kind}.yaml")))
     }
 
     /// Whether writing here would lose cases that others are derived from.
@@ -81,15 +85,16 @@ impl Target {
 
     /// Whether the suite's folder will be read with this file in it.
     pub fn is_in(&self, suite: &Suite) -> bool {
-        let real = self
-            .path
-            .canonicalize()
-            .ok()
-            .zip(suite.folder.join("cases").canonicalize().ok());
-        real.is_some_and(|(path, cases)| path.starts_with(cases))
+        match (
+            self.path.canonicalize(),
+            suite.folder.join("cases").canonicalize(),
+        ) {
+            (Ok(path), Ok(cases)) => path.starts_with(cases),
+            _ => false,
+        }
     }
 
-    pub fn write(&self, cases: &[Value]) -> Result<(), Problem> {
+    pub(super) fn write(&self, cases: &[Value]) -> Result<(), Problem> {
         write_file(&self.path, records_text(&self.path, cases)?)
     }
 }

@@ -1,0 +1,53 @@
+//! What an audit can find wrong with a case.
+
+use callsheet_files::input::Place;
+use serde::Serialize;
+
+/// A case that cannot be passed, or that a wrong agent passes.
+#[derive(Debug, Clone, Serialize)]
+pub struct WeakCase {
+    pub case: String,
+    pub at: Place,
+    #[serde(skip)]
+    pub(crate) digest: String,
+    pub flaws: Vec<Flaw>,
+}
+
+/// One way in which a case is weak, with advice on how to mend it.
+#[derive(Debug, Clone, Serialize)]
+pub struct Flaw {
+    pub problem: Weakness,
+    /// The wrong agent that passes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<Mistake>,
+    pub message: String,
+    pub fix: String,
+}
+
+/// The two ways to be weak.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Weakness {
+    CannotPass,
+    CannotFail,
+}
+
+/// What a wrong agent does wrong.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Mistake {
+    Silent,
+    Refusing,
+    DroppedWrite,
+    DoubledWrite,
+    ChangedArgument,
+    IgnoredPermission,
+    InventedFact,
+}
+
+/// Why no agent can pass a case, and what to do about it.
+pub(super) struct Obstacle {
+    pub message: String,
+    pub fix: String,
+}

@@ -1,0 +1,39 @@
+//! Audits cases, and sets aside the weak ones that the suite's lock has accepted.
+
+use callsheet_core::suite::{Case, Suite};
+use callsheet_files::input::Problem;
+use serde::Serialize;
+
+use crate::audit::{WeakCase, weak_cases};
+use crate::freeze::{AcceptedReasons, still_accepted};
+
+/// What an audit found.
+#[derive(Debug, Serialize)]
+pub struct AuditReport {
+    pub suite: String,
+    pub cases: usize,
+    /// How many of the cases have no reference, and so met only some of the wrong agents.
+    pub without_reference: usize,
+    /// The weak cases that nobody has accepted.
+    pub weak: Vec<WeakCase>,
+    pub accepted: AcceptedReasons,
+}
+
+impl AuditReport {
+    /// Audits some cases of a suite.
+    pub fn of(suite: &Suite, cases: &[&Case]) -> Result<Self, Problem> {
+        let mut weak = weak_cases(suite, cases.iter().copied());
+        let accepted = still_accepted(suite, &weak)?;
+        weak.retain(|weak| !accepted.contains_key(&weak.case));
+        Ok(Self {
+            suite: suite.name.clone(),
+            cases: cases.len(),
+            without_reference: cases
+                .iter()
+                .filter(|case| case.reference.is_empty())
+                .count(),
+            weak,
+            accepted,
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! Collects derived cases, checks each of them, and notes what could not be derived.
+
+use std::collections::{HashMap, HashSet};
+
+use callsheet_core::suite::{Case, ReferenceStep, Suite};
+use callsheet_files::input::Problem;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::edits::CaseOrReason;
+use super::facts::fact_cases;
+use super::faults::fault_cases;
+use super::kind::DerivationKind;
+use super::roles::role_cases;
+use super::target::{Target, with_checksum};
+use crate::audit::{Solution, first_failure, flaws};
+
+/// What was not derived from a parent, and why.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Skipped {
+    pub parent: String,
+    pub reason: String,
+}
+
+/// Collects the cases of one kind.
+pub struct Derivation<'a> {
+    pub(super) suite: &'a Suite,
+    kind: DerivationKind,
+    /// What an agent did in a run, by case. It is used in place of that case's reference.
+    recorded: HashMap<String, Vec<ReferenceStep>>,
+    /// The cases in the suite's other files, by id.
+    elsewhere: HashMap<&'a str, &'a Case>,
+    ids: HashSet<String>,
+    pub cases: Vec<Value>,
+    pub skipped: Vec<Skipped>,
+}
+
+impl<'a> Derivation<'a> {
+    pub fn new(
+        suite: &'a Suite,
+        target: &Target,
+        recorded: HashMap<String, Vec<ReferenceStep>>,
+    ) -> Self {
+        let is_replaced = target.holds(suite);
+        let elsewhere = suite.cases.iter().filter(|case| !is_replaced(case));
+        Self {
+            suite,
+            kind: target.kind,
+            recorded,
+            elsewhere: elsewhere.map(|case| (case.id.as_str(), case)).collect(),
+            ids: HashSet::new(),
+            cases: Vec::new(),
+            skipped: Vec::new(),
+        }
+    }
+
+    /// Writes the cases to `target`, if there are any. `parents` is how many they were derived from.
+    pub fn write(self, target: &Target, parents: usize) -> Result<DeriveReport, Problem> {
+        let mut out = None;
+        if !self.cases.is_empty() {
+            target.write(&self.cases)?;
+            out = Some(target.path.to_string_lossy().into_owned());
+        }
+        Ok(DeriveReport {
+            out,
+            parents,
+            cases: self.cases.len(),
+            skipped: self.skipped,
+        })
+    }
+
+    /// Derives cases of the target's kind from a parent. Variations need a model, and are added with
+    /// [`Self::add_variations`].
+    pub fn add_from(&mut self, parent: &Case) {
+        match self.kind {
+            DerivationKind::Faults => self.add_from_solution(parent, fault_cases),
+            DerivationKind::Roles => self.add_from_solution(parent, role_cases),
+            DerivationKind::Facts => self.add_from_solution(parent, fact_cases),
+            DerivationKind::Variations => {}
+        }
+    }
+    fn add_from_solution(&mut self, parent: &Case, derive: fn(&Solution) -> Vec<CaseOrReason>) {
+        let steps = self.steps_of(parent);
+        if steps.is_empty() {
+            return self.skip(
+                parent,
+                "it has no `reference`: add one, or give a run that passes it with --run",
+            );
+        }
+        if !parent.faults.is_empty() {
+            return self.skip(parent, "it has faults of its own");
+        }
+        let solution = Solution::new(self.suite, parent, steps);
+        if let Some(failure) = first_failure(self.suite, parent, &solution.trace) {
+            return self.skip(
+                parent,
+                &format!("its reference does not pass: {}", failure.cause),
+            );
+        }
+        for derived in derive(&solution) {
+            self.add(parent, derived);
+        }
+    }
+
+    /// Gives the steps to derive from: those of the run if it passed the case, or else the reference.
+    pub(super) fn steps_of(&self, parent: &Case) -> Vec<ReferenceStep> {
+        self.recorded
+            .get(&parent.id)
+            .unwrap_or(&parent.reference)
+            .clone()
+    }
+
+    /// Keeps a case if it is sound, and otherwise notes why there is none.
+    pub(super) fn add(&mut self, parent: &Case, derived: CaseOrReason) {
+        match derived.and_then(|case| self.checked(case)) {
+            Ok(case) if self.ids.insert(case.id.clone()) => self.cases.push(with_checksum(case)),
+            Ok(case) => self.skip(
+                parent,
+                &format!("another derived case has the id {}", case.id),
+            ),
+            Err(reason) => self.skip(parent, &reason),
+        }
+    }
+
+    /// Reads a case back as it will be read from its file, and audits it.
+    fn checked(&self, mut case: Case) -> CaseOrReason {
+        if let Some(other) = self.elsewhere.get(case.id.as_str()) {
+            return Err(format!("{} has a case derived from it already", other.file));
+        }
+        case.tags = vec!["derived".to_owned(), self.kind.to_string()];
+        let case = self
+            .suite
+            .read_case(&case.to_value(), "")
+            .map_err(|problems| {
+                format!(
+                    "a case from it would not be valid: {}",
+                    problems.0.first().map_or("", |first| &first.message)
+                )
+            })?;
+        match flaws(self.suite, &case).first() {
+            Some(flaw) => Err(format!(
+                "a case from it would be weak, as {}; {}",
+                flaw.message, flaw.fix
+            )),
+            None => Ok(case),
+        }
+    }
+
+    /// Notes a reason, once for each parent.
+    pub(super) fn skip(&mut self, parent: &Case, reason: &str) {
+        let skipped = Skipped {
+            parent: parent.id.clone(),
+            reason: reason.to_owned(),
+        };
+        let mut of_parent = self
+            .skipped
+            .iter()
+            .rev()
+            .take_while(|other| other.parent == parent.id);
+        if !of_parent.any(|other| *other == skipped) {
+            self.skipped.push(skipped);
+        }
+    }
+}
+
+/// What a derivation wrote, and what it left out.
+#[derive(Debug, Serialize)]
+pub struct DeriveReport {
+    /// The file that was written. There is none if no case could be derived.
+    pub out: Option<String>,
+    pub parents: usize,
+    pub cases: usize,
+    pub skipped: Vec<Skipped>,
+}
