@@ -2,9 +2,10 @@
 
 pub use crate::records::calibration::{Calibration, Sets};
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use callsheet_core::suite::Suite;
+use callsheet_files::input::Problems;
 use callsheet_runs::{Measure, Run};
 
 use crate::batch::Batch;
@@ -12,11 +13,20 @@ use crate::corpus::Corpus;
 use crate::records::calibration::BaselineChange;
 use crate::{Result, family, gap, store, suite};
 
-/// One attempt at calibrating a batch. The caller runs the suites, and keeps the runs in `folder`.
+/// One attempt at calibrating a batch, whose runs are kept in `folder`.
 pub struct Attempt<'a> {
     batch: Batch<'a>,
     digest: String,
     pub folder: PathBuf,
+}
+
+/// How an attempt ended.
+pub enum AttemptEnding {
+    Calibrated(Box<Calibration>),
+    /// Some trial has no verdict. No gap is measured, since an outage would pose as one.
+    HasErrors,
+    /// The user stopped a run.
+    Interrupted,
 }
 
 impl<'a> Attempt<'a> {
@@ -54,8 +64,42 @@ impl<'a> Attempt<'a> {
         })
     }
 
+    /// Loads the feature's gold as a suite, for checking agent files before any of them is run.
+    pub fn gold_suite(&self) -> Result<Suite> {
+        Ok(self.suites()?.gold)
+    }
+
+    /// Has the agent, and then the baseline, run on both sets, and saves what that shows.
+    ///
+    /// `run` is given a suite, an agent's file and the folder for the run. It returns `None` if the
+    /// user stopped the run.
+    pub fn calibrate<E: From<Problems>>(
+        self,
+        agent: &Path,
+        baseline: Option<&Path>,
+        run: impl Fn(Suite, &Path, PathBuf) -> std::result::Result<Option<Run>, E>,
+    ) -> std::result::Result<AttemptEnding, E> {
+        let mut runs = Vec::new();
+        for (role, file) in [("agent", Some(agent)), ("baseline", baseline)] {
+            let Some(file) = file else { continue };
+            let suites = self.suites()?;
+            let out = |set| self.folder.join(format!("{role}-{set}"));
+            let Some(gold) = run(suites.gold, file, out("gold"))? else {
+                return Ok(AttemptEnding::Interrupted);
+            };
+            let Some(silver) = run(suites.silver, file, out("silver"))? else {
+                return Ok(AttemptEnding::Interrupted);
+            };
+            runs.push(Sets { gold, silver });
+        }
+        Ok(match self.conclude(&runs[0], runs.get(1))? {
+            Some(calibration) => AttemptEnding::Calibrated(Box::new(calibration)),
+            None => AttemptEnding::HasErrors,
+        })
+    }
+
     /// Loads the feature's gold and the batch as suites, with the same judge.
-    pub fn suites(&self) -> Result<Sets<Suite>> {
+    fn suites(&self) -> Result<Sets<Suite>> {
         let Batch {
             project, feature, ..
         } = self.batch;
@@ -81,8 +125,8 @@ impl<'a> Attempt<'a> {
         })
     }
 
-    /// Saves the result. `None` if a trial has no verdict, since an outage would pose as a gap.
-    pub fn conclude(
+    /// Compares the runs and saves the result, or returns `None` if a trial has no verdict.
+    fn conclude(
         self,
         agent: &Sets<Run>,
         baseline: Option<&Sets<Run>>,

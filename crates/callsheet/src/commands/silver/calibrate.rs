@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use callsheet_core::suite::{MAX_REPEATS, Suite};
 use callsheet_engine::{AgentUnderTest, Repeats, RunEnding, RunOptions};
 use callsheet_runs::Run;
-use callsheet_silver::calibrate::{Attempt, Sets};
+use callsheet_silver::calibrate::{Attempt, AttemptEnding};
 use callsheet_silver::store::shown;
 use callsheet_silver::terminal::{calibration_text, unfinished_calibration_text};
 use serde_json::json;
@@ -27,7 +27,7 @@ pub struct Calibrate {
     /// Trials of each case
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_REPEATS)))]
     repeats: Option<u32>,
-    /// Finish the last calibration's runs. Errors are tried again
+    /// Finish the last calibration's runs. Trials that ended in errors are tried again
     #[arg(long)]
     resume: bool,
     /// Trials at once
@@ -40,64 +40,41 @@ impl Calibrate {
         let project = self.target.project.load()?;
         let batch = self.target.batch(&project)?;
         let attempt = Attempt::begin(batch, self.resume)?;
-        let agents = [
-            ("agent", Some(self.agent.as_ref().unwrap_or(&project.agent))),
-            ("baseline", self.baseline.as_ref()),
-        ];
-        let agents: Vec<_> = agents
-            .into_iter()
-            .filter_map(|(role, file)| Some((role, file?)))
-            .collect();
-        // A slip in the second file should not wait for the first agent's runs.
-        let gold = attempt.suites()?.gold;
-        agents
-            .iter()
-            .try_for_each(|(_, file)| AgentUnderTest::load(file, &gold).map(drop))?;
-
-        let mut runs = Vec::new();
-        for (role, file) in agents {
-            let suites = attempt.suites()?;
-            let run = |suite, set| {
-                self.run(
-                    suite,
-                    file,
-                    attempt.folder.join(format!("{role}-{set}")),
-                    output,
-                )
-            };
-            let Some(gold) = run(suites.gold, "gold")? else {
-                return Ok(Exit::Interrupted);
-            };
-            let Some(silver) = run(suites.silver, "silver")? else {
-                return Ok(Exit::Interrupted);
-            };
-            runs.push(Sets { gold, silver });
+        let agent = self.agent.as_deref().unwrap_or(&project.agent);
+        let baseline = self.baseline.as_deref();
+        // A mistake in the baseline's file should not wait for the agent's runs.
+        let gold = attempt.gold_suite()?;
+        AgentUnderTest::load(agent, &gold)?;
+        if let Some(baseline) = baseline {
+            AgentUnderTest::load(baseline, &gold)?;
         }
-        let folder = shown(&attempt.folder);
-        let Some(calibration) = attempt.conclude(&runs[0], runs.get(1))? else {
-            conclude(
-                output,
-                &project,
-                batch.feature,
-                &json!({"verdict": null, "runs": folder}),
-                &unfinished_calibration_text(&folder),
-            )?;
-            return Ok(Exit::NoVerdict);
-        };
-        calibration
-            .warnings
-            .iter()
-            .for_each(|warning| output.note(&format!("warning: {warning}")));
-        let text = calibration_text(&calibration, &folder);
-        conclude(output, &project, batch.feature, &calibration, &text)?;
-        Ok(if calibration.diverges() {
-            Exit::Fail
-        } else {
-            Exit::Pass
-        })
+
+        let runs = shown(&attempt.folder);
+        let run = |suite, file: &Path, out| self.run(suite, file, out, output);
+        match attempt.calibrate(agent, baseline, run)? {
+            AttemptEnding::Interrupted => Ok(Exit::Interrupted),
+            AttemptEnding::HasErrors => {
+                let object = json!({"verdict": null, "runs": runs});
+                let text = unfinished_calibration_text(&runs);
+                conclude(output, &project, batch.feature, &object, &text)?;
+                Ok(Exit::NoVerdict)
+            }
+            AttemptEnding::Calibrated(calibration) => {
+                for warning in &calibration.warnings {
+                    output.note(&format!("warning: {warning}"));
+                }
+                let text = calibration_text(&calibration, &runs);
+                conclude(output, &project, batch.feature, &calibration, &text)?;
+                Ok(if calibration.diverges() {
+                    Exit::Fail
+                } else {
+                    Exit::Pass
+                })
+            }
+        }
     }
 
-    /// `None` if the user stopped it.
+    /// Runs one agent on one set. It returns `None` if the user stopped the run.
     fn run(
         &self,
         suite: Suite,
