@@ -10,7 +10,6 @@ use callsheet_files::json::{as_text, normalised, shortened, whole};
 use serde::Deserialize;
 use serde_json::Value;
 
-pub use crate::chat::arguments;
 use crate::chat::{ChatMessage, OpenAiMessage, RequiredUsage, Role};
 use crate::suite::{Case, Suite};
 use crate::trace::{Breakdown, BreakdownKind, Response, Step, Trace, Usage};

@@ -31,7 +31,7 @@ pub use marking::marked;
 pub use normalize::{folded, is_among};
 pub use passage::Passage;
 pub use phrases::{Phrases, Stance};
-pub use reasoning::{without_leading_reasoning, without_reasoning};
+pub use reasoning::without_reasoning;
 pub use shape::{is_bare_value, json_in};
 pub use slug::slug;
 pub use splitting::split_into_passages;

@@ -34,16 +34,3 @@ pub fn without_reasoning(reply: &str) -> Cow<'_, str> {
     kept.push_str(from.map_or("", |from| &reply[from..]));
     Cow::Owned(kept.trim().to_owned())
 }
-
-/// The text without a block of reasoning at its very start. A tag further on is left alone, so this
-/// suits a model's answer that may quote one, as a judge's does.
-pub fn without_leading_reasoning(text: &str) -> &str {
-    for (open, close) in TAGS {
-        if let Some(rest) = text.strip_prefix(open) {
-            return rest
-                .split_once(close)
-                .map_or("", |(_, answer)| answer.trim_start());
-        }
-    }
-    text
-}

@@ -188,18 +188,3 @@ fn chat_messages(steps: &[Step]) -> Vec<Value> {
     }
     messages
 }
-
-/// Reads the token counts that an agent reports, under OpenAI's or Anthropic's names.
-pub(super) fn read_usage(reported: &Value) -> Option<Usage> {
-    let fields = reported.as_object()?;
-    let count = |name: &str, other_name: &str| {
-        fields
-            .iter()
-            .filter(|(key, _)| same_name(name, key) || same_name(other_name, key))
-            .find_map(|(_, count)| count.as_u64())
-    };
-    Some(Usage {
-        input_tokens: count("input_tokens", "prompt_tokens")?,
-        output_tokens: count("output_tokens", "completion_tokens")?,
-    })
-}

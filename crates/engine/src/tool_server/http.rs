@@ -8,9 +8,9 @@ use axum::middleware::map_request;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
 use axum::{Json, Router};
+use callsheet_core::chat::arguments;
 use callsheet_core::suite::Tool;
 use callsheet_core::trace::FaultKind;
-use callsheet_core::transcript::arguments;
 use callsheet_core::world::Answered;
 use callsheet_models::network::LoopbackGuard;
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use callsheet_core::chat::arguments;
 use callsheet_core::model::ModelSpec;
-use callsheet_core::transcript::arguments;
 use serde_json::{Value, json};
 
 use super::interface::{ChatRequest, Env, Protocol, Route, declare_tool, items};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use callsheet_core::chat::reported_usage;
 use callsheet_core::trace::BreakdownKind;
 use callsheet_files::input::Fields;
 use serde_json::Value;
@@ -10,7 +11,7 @@ use serde_json_path::JsonPath;
 use super::events::{Framing, ResponseEvent};
 use super::secrets::Secrets;
 use crate::agent::early_end::{EarlyEnd, breakdown, outage};
-use crate::agent::external::{AgentReply, read_usage};
+use crate::agent::external::AgentReply;
 
 const OPENAI_REPLY: &str = "$.choices[0]['message','delta']['content','refusal']";
 
@@ -103,8 +104,8 @@ impl ReplyReader {
             .rev()
             .filter_map(|event| event.json.as_ref())
             .find_map(|json| match &self.usage {
-                Some(path) => read_usage(path.query(json).first()?),
-                None => read_usage(&json["usage"]),
+                Some(path) => reported_usage(path.query(json).first()?),
+                None => reported_usage(&json["usage"]),
             });
         Ok(AgentReply {
             text: secrets.clean_reply(text),

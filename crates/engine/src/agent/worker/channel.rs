@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use callsheet_core::transcript::arguments;
+use callsheet_core::chat::arguments;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use callsheet_core::chat::reported_usage;
 use callsheet_core::trace::BreakdownKind;
 use callsheet_files::json::shortened;
 use serde_json::{Value, json};
@@ -10,7 +11,7 @@ use tokio::time::timeout;
 
 use super::channel::{Channel, WorkerMessage};
 use crate::agent::early_end::{EarlyEnd, breakdown, outage};
-use crate::agent::external::{AgentReply, MAX_REPLY_BYTES, REQUEST_KEYS, read_usage};
+use crate::agent::external::{AgentReply, MAX_REPLY_BYTES, REQUEST_KEYS};
 use crate::process::{DRAIN_TIMEOUT, Log, Process};
 use crate::tool_server::ServedWorld;
 
@@ -122,7 +123,7 @@ impl Worker {
         match self.ask(request, Some(world)).await? {
             WorkerMessage::Reply { text, usage } => Ok(AgentReply {
                 text,
-                usage: read_usage(&usage),
+                usage: reported_usage(&usage),
             }),
             WorkerMessage::Raised(cause) => {
                 let message = format!("the agent raised {}", shortened(&cause, 300));
