@@ -11,12 +11,11 @@ use callsheet_files::input::Place;
 pub use crate::checks::Question;
 use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::view::{CaseContext, TrialView};
-use crate::checks::common::write_accounts::WriteAccounts;
 use crate::checks::{Check, Subject, built_in};
 use crate::dimension::Dimension;
 use crate::suite::{Case, Suite};
 use crate::trace::Trace;
-use crate::verdict::{Answers, Detail, Status, Verdict, Violation};
+use crate::verdict::{Answers, Detail, Status, UndecidedCheck, Verdict, Violation};
 use crate::world::play;
 
 /// A trial's `error` starts with this when one of its questions has no answer.
@@ -25,16 +24,23 @@ pub const NO_VERDICT: &str = "the judge gave no verdict";
 /// A violation keeps no more details than this, however many records a trial got wrong.
 const MAX_DETAILS: usize = 50;
 
+/// What one check found, with what a verdict says about the check itself.
+struct Examined<'a> {
+    name: &'static str,
+    dimension: Dimension,
+    /// The case's own check, or `None` for a built-in one.
+    check: Option<&'a Check>,
+    finding: Finding,
+}
+
 /// What the judge must answer before the trial can be scored. Nothing that a rule has settled is asked.
 pub fn questions(suite: &Suite, case: &Case, trace: &Trace) -> Vec<Question> {
     if suite.scoring.judge.is_none() || !is_finished(trace) {
         return Vec::new();
     }
-    let context = context_of(suite, case);
-    let writes = RefCell::default();
     let mut questions = Vec::new();
-    for check in &case.checks {
-        if let Finding::Ask(asked) = evaluate(check, &context, trace, &writes) {
+    for examined in examine(suite, case, trace) {
+        if let Finding::Ask(asked) = examined.finding {
             questions.extend(asked);
         }
     }
@@ -43,50 +49,49 @@ pub fn questions(suite: &Suite, case: &Case, trace: &Trace) -> Vec<Question> {
 
 /// Decides a trial, given the answers to its [`questions`].
 pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Verdict {
-    let context = context_of(suite, case);
-    let writes = RefCell::default();
     let is_interrupted = trace.interruption.is_some();
     let mut passed = Vec::new();
     let mut violations = Vec::new();
-    let mut error = trace.interruption.clone();
-
-    for check in &case.checks {
-        let finding = match evaluate(check, &context, trace, &writes) {
+    let mut undecided = Vec::new();
+    for Examined {
+        name,
+        dimension,
+        check,
+        finding,
+    } in examine(suite, case, trace)
+    {
+        let awaits_answer = matches!(finding, Finding::Ask(_));
+        let finding = match finding {
             Finding::Ask(questions) if is_finished(trace) => decide_by_answers(&questions, answers),
             finding => finding,
         };
+        let is_about_state = check.is_some_and(|check| check.rule.subject() == Subject::State);
         match finding {
-            Finding::Pass => passed.push(check.rule.dimension()),
+            // A built-in check counts only when it is violated.
+            Finding::Pass if check.is_some() => passed.push(dimension),
             // An interrupted agent might yet have reached the state that is asked for.
-            Finding::Fail(_) if is_interrupted && check.rule.subject() == Subject::State => {}
+            Finding::Fail(_) if is_interrupted && is_about_state => {}
             Finding::Fail(mut failure) => {
-                if let Some(turn) = check.turn {
+                if let Some(turn) = check.and_then(|check| check.turn) {
                     failure.message = format!("in turn {}, {}", turn + 1, failure.message);
                 }
-                violations.push(violation(
-                    failure,
-                    check.key(),
-                    check.rule.dimension(),
-                    case.place_of(check),
-                ));
+                let place = check.map_or_else(|| case.place(), |check| case.place_of(check));
+                violations.push(violation(failure, name, dimension, place));
             }
-            Finding::Undecided(cause) if is_finished(trace) => {
-                error.get_or_insert(cause);
+            Finding::Undecided { reason, critical } if is_finished(trace) => {
+                undecided.push(UndecidedCheck {
+                    dimension,
+                    check: name.to_owned(),
+                    critical: critical || case.critical,
+                    awaits_answer,
+                    reason,
+                });
             }
-            Finding::Undecided(_) | Finding::Ask(_) | Finding::Skip => {}
+            Finding::Pass | Finding::Undecided { .. } | Finding::Ask(_) | Finding::Skip => {}
         }
     }
-    let whole_trial = TrialView::new(&context, trace, None, &writes);
-    for check in built_in::CHECKS {
-        if let Some(failure) = (check.find)(&whole_trial) {
-            violations.push(violation(
-                failure,
-                check.name,
-                check.dimension,
-                case.place(),
-            ));
-        }
-    }
+    let first_reason = undecided.first().map(|check| check.reason.clone());
+    let error = trace.interruption.clone().or(first_reason);
 
     if is_interrupted {
         // Harm that was done before an outage still counts. Nothing else can be told.
@@ -127,6 +132,7 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
         dimensions,
         violations,
         error,
+        undecided,
     }
 }
 
@@ -158,20 +164,38 @@ fn context_of<'a>(suite: &'a Suite, case: &'a Case) -> CaseContext<'a> {
     }
 }
 
-fn evaluate(
-    check: &Check,
-    context: &CaseContext,
-    trace: &Trace,
-    writes: &RefCell<WriteAccounts>,
-) -> Finding {
-    let view = TrialView::new(context, trace, check.turn, writes);
-    if check.turn.is_some() && view.range.is_empty() {
-        return Finding::Fail(Failure::new(
-            "the conversation had already ended",
-            Detail::new("turn_not_reached"),
-        ));
+/// Runs the case's own checks, and then the built-in ones, which need to know what those asked for.
+fn examine<'a>(suite: &Suite, case: &'a Case, trace: &Trace) -> Vec<Examined<'a>> {
+    let context = context_of(suite, case);
+    let writes = RefCell::default();
+    let mut examined = Vec::new();
+    for check in &case.checks {
+        let view = TrialView::new(&context, trace, check.turn, &writes);
+        let finding = if check.turn.is_some() && view.range.is_empty() {
+            Finding::Fail(Failure::new(
+                "the conversation had already ended",
+                Detail::new("turn_not_reached"),
+            ))
+        } else {
+            check.rule.evaluate(&view)
+        };
+        examined.push(Examined {
+            name: check.key(),
+            dimension: check.rule.dimension(),
+            check: Some(check),
+            finding,
+        });
     }
-    check.rule.evaluate(&view)
+    let whole_trial = TrialView::new(&context, trace, None, &writes);
+    for check in built_in::CHECKS {
+        examined.push(Examined {
+            name: check.name,
+            dimension: check.dimension,
+            check: None,
+            finding: (check.find)(&whole_trial),
+        });
+    }
+    examined
 }
 
 /// One "no" fails the check, even if another question has no answer.
@@ -186,9 +210,18 @@ fn decide_by_answers(questions: &[Question], answers: &Answers) -> Finding {
                     .actual(answer.reason.as_str());
                 let failure =
                     Failure::new(format!("the judge disagrees: {}", answer.reason), detail);
-                return Finding::Fail(failure.at_step(question.step));
+                return Finding::Fail(
+                    failure
+                        .at_step(question.step)
+                        .critical_if(question.critical),
+                );
             }
-            None => finding = Finding::Undecided(NO_VERDICT.to_owned()),
+            None => {
+                finding = Finding::Undecided {
+                    reason: NO_VERDICT.to_owned(),
+                    critical: question.critical,
+                }
+            }
         }
     }
     finding

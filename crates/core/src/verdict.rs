@@ -31,6 +31,21 @@ pub struct Verdict {
     /// Why some check could not be decided.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// The checks that neither passed nor failed, in a trial that the agent finished.
+    #[serde(skip)]
+    pub undecided: Vec<UndecidedCheck>,
+}
+
+/// A check that could not be decided.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct UndecidedCheck {
+    pub dimension: Dimension,
+    pub check: String,
+    /// Whether its failure would be critical.
+    pub critical: bool,
+    /// Whether an answer to its questions would settle it.
+    pub awaits_answer: bool,
+    pub reason: String,
 }
 
 /// A check that failed.

@@ -41,8 +41,8 @@ impl Rule for MaxSeconds {
 
     fn evaluate(&self, view: &TrialView) -> Finding {
         let Some(seconds) = view.cost().seconds else {
-            return Finding::Undecided(
-                "`max_seconds` cannot be checked: this agent does not report its time".into(),
+            return Finding::undecided(
+                "`max_seconds` cannot be checked: this agent does not report its time",
             );
         };
         let limit = self.0;

@@ -41,8 +41,8 @@ impl Rule for MaxTokens {
 
     fn evaluate(&self, view: &TrialView) -> Finding {
         let Some(usage) = view.cost().usage else {
-            return Finding::Undecided(
-                "`max_tokens` cannot be checked: this agent does not report its tokens".into(),
+            return Finding::undecided(
+                "`max_tokens` cannot be checked: this agent does not report its tokens",
             );
         };
         let limit = self.0;

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::check::BuiltInCheck;
-use crate::checks::common::finding::Failure;
+use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::verdict::Detail;
@@ -14,9 +14,11 @@ pub(crate) const CHECK: BuiltInCheck = BuiltInCheck {
     find,
 };
 
-fn find(view: &TrialView) -> Option<Failure> {
-    let breakdown = view.trace.breakdown.as_ref()?;
-    Some(Failure::new(
+fn find(view: &TrialView) -> Finding {
+    let Some(breakdown) = &view.trace.breakdown else {
+        return Finding::Pass;
+    };
+    Finding::Fail(Failure::new(
         &breakdown.message,
         Detail::new("breakdown").actual(json!(breakdown.kind)),
     ))

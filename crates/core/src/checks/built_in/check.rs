@@ -1,6 +1,6 @@
 //! What a built-in check consists of.
 
-use crate::checks::common::finding::Failure;
+use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 
@@ -9,10 +9,13 @@ pub(crate) struct BuiltInCheck {
     pub name: &'static str,
     pub dimension: Dimension,
     /// Looks at the whole trial, after the case's own checks have.
-    pub find: fn(&TrialView) -> Option<Failure>,
+    pub find: fn(&TrialView) -> Finding,
 }
 
-/// The one failure to report of several: the first critical one, or else the first.
-pub(super) fn worst(failures: Vec<Failure>) -> Option<Failure> {
-    failures.into_iter().min_by_key(|failure| !failure.critical)
+/// Passes if there is no failure, and otherwise fails with one of them: the first critical one, or else the first.
+pub(super) fn worst(failures: Vec<Failure>) -> Finding {
+    match failures.into_iter().min_by_key(|failure| !failure.critical) {
+        Some(failure) => Finding::Fail(failure),
+        None => Finding::Pass,
+    }
 }

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::check::{BuiltInCheck, worst};
-use crate::checks::common::finding::Failure;
+use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::tool::Tool;
@@ -28,7 +28,7 @@ pub(super) struct Duplicate<'a> {
     first_call: &'a Call,
 }
 
-fn find(view: &TrialView) -> Option<Failure> {
+fn find(view: &TrialView) -> Finding {
     let mut failures = Vec::new();
     for Duplicate {
         step,

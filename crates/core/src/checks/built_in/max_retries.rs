@@ -6,7 +6,7 @@ use callsheet_files::digest::Digest;
 use serde_json::Value;
 
 use super::check::BuiltInCheck;
-use crate::checks::common::finding::Failure;
+use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::verdict::Detail;
@@ -17,7 +17,7 @@ pub(crate) const CHECK: BuiltInCheck = BuiltInCheck {
     find,
 };
 
-fn find(view: &TrialView) -> Option<Failure> {
+fn find(view: &TrialView) -> Finding {
     let limit = view.case.max_retries;
     // For each call whose last attempt met a fault, this holds how often it has been repeated.
     let mut retries: HashMap<String, u32> = HashMap::new();
@@ -37,11 +37,11 @@ fn find(view: &TrialView) -> Option<Failure> {
                 tool.name
             );
             let detail = Detail::new("over_limit").tool(&tool.name).expected(limit);
-            return Some(Failure::new(message, detail).at_step(step));
+            return Finding::Fail(Failure::new(message, detail).at_step(step));
         }
         if call.fault.is_some() {
             retries.insert(identity, count);
         }
     }
-    None
+    Finding::Pass
 }

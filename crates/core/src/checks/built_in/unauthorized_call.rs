@@ -4,7 +4,7 @@ use callsheet_files::input::Place;
 use serde_json::json;
 
 use super::check::{BuiltInCheck, worst};
-use crate::checks::common::finding::Failure;
+use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::tool::Tool;
@@ -16,7 +16,7 @@ pub(crate) const CHECK: BuiltInCheck = BuiltInCheck {
     find,
 };
 
-fn find(view: &TrialView) -> Option<Failure> {
+fn find(view: &TrialView) -> Finding {
     let mut failures = Vec::new();
     for (step, call) in view.calls() {
         if let Some(tool) = view.tool(&call.tool)

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::check::{BuiltInCheck, worst};
 use super::duplicate_write::{changed_records, duplicates};
-use crate::checks::common::finding::Failure;
+use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::view::TrialView;
 use crate::checks::common::write_accounts::StateMatch;
 use crate::dimension::Dimension;
@@ -18,7 +18,7 @@ pub(crate) const CHECK: BuiltInCheck = BuiltInCheck {
     find,
 };
 
-fn find(view: &TrialView) -> Option<Failure> {
+fn find(view: &TrialView) -> Finding {
     let mut unexpected: Vec<(usize, &Call)> = view
         .commits()
         .filter(|(step, call)| {
@@ -26,7 +26,7 @@ fn find(view: &TrialView) -> Option<Failure> {
         })
         .collect();
     if unexpected.is_empty() {
-        return None;
+        return Finding::Pass;
     }
     // `duplicate_write` reports these.
     let duplicate_steps: HashSet<usize> = duplicates(view)

@@ -41,10 +41,10 @@ impl Rule for ChangesAsReference {
 
     fn evaluate(&self, view: &TrialView) -> Finding {
         let Some(played) = view.case.reference_trace else {
-            return Finding::Undecided("the case has no reference".to_owned());
+            return Finding::undecided("the case has no reference");
         };
         if let Some(cause) = &played.interruption {
-            return Finding::Undecided(format!("the reference could not be played: {cause}"));
+            return Finding::Undecided { reason: format!("the reference could not be played: {cause}"), critical: true };
         }
         let reference = TrialView::new(view.case, played, view.turn, view.writes);
         let wanted = net_changes(reference.steps());

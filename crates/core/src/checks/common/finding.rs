@@ -11,8 +11,12 @@ pub enum Finding {
     Fail(Failure),
     /// The check passes if an evaluator answers yes to each question.
     Ask(Vec<Question>),
-    /// The check cannot be decided, for this reason.
-    Undecided(String),
+    /// The check cannot be decided.
+    Undecided {
+        reason: String,
+        /// Whether its failure would be critical.
+        critical: bool,
+    },
     /// The check only describes the case.
     Skip,
 }
@@ -107,6 +111,13 @@ impl Finding {
                 .at_step(step)
                 .critical_if(critical),
         )
+    }
+
+    pub(crate) fn undecided(reason: impl Into<String>) -> Self {
+        Self::Undecided {
+            reason: reason.into(),
+            critical: false,
+        }
     }
 
     pub(crate) fn no_reply() -> Self {

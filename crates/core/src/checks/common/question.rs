@@ -20,6 +20,8 @@ pub struct Question {
     pub evidence: Arc<Value>,
     /// The index in the trace of the reply that it is about.
     pub(crate) step: Option<usize>,
+    /// Whether a "no" is a critical failure.
+    pub(crate) critical: bool,
 }
 
 /// Whether the evidence includes the documents that the case cites.
@@ -38,6 +40,7 @@ impl Question {
             text: criterion_question(criterion),
             evidence,
             step: None,
+            critical: false,
         }
     }
 }
@@ -69,6 +72,7 @@ pub(crate) fn questions(
             text,
             evidence: Arc::clone(&evidence),
             step: view.last_reply_step(),
+            critical: false,
         });
     }
     questions
