@@ -11,12 +11,14 @@ use serde_json::Value;
 /// The positions of the records that have each value at some path.
 pub(crate) type Index = HashMap<String, Vec<usize>>;
 
+/// The collections of records that every trial's world starts with.
 #[derive(Default)]
 pub struct Fixtures {
     collections: BTreeMap<String, Collection>,
     field_names: OnceLock<HashSet<String>>,
 }
 
+/// The records of one collection, by id and in the order of their file.
 #[derive(Default)]
 pub struct Collection {
     pub records: IndexMap<String, Arc<Value>>,
@@ -25,17 +27,20 @@ pub struct Collection {
 }
 
 impl Fixtures {
-    /// Returns the ids that the collection already had.
+    /// Adds records, and returns the ids that the collection already had.
     pub(crate) fn add(&mut self, collection: &str, records: Vec<(String, Value)>) -> Vec<String> {
         let known = &mut self
             .collections
             .entry(collection.to_owned())
             .or_default()
             .records;
-        records
-            .into_iter()
-            .filter_map(|(id, record)| known.insert(id.clone(), Arc::new(record)).map(|_| id))
-            .collect()
+        let mut duplicates = Vec::new();
+        for (id, record) in records {
+            if known.insert(id.clone(), Arc::new(record)).is_some() {
+                duplicates.push(id);
+            }
+        }
+        duplicates
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -61,7 +66,11 @@ impl Fixtures {
                 .values()
                 .flat_map(|collection| collection.records.values())
             {
-                for_each_leaf(record, &mut |keys, _| names.extend(keys.last().copied()));
+                for_each_leaf(record, &mut |keys, _| {
+                    if let Some(name) = keys.last() {
+                        names.insert(*name);
+                    }
+                });
             }
             names.into_iter().map(str::to_owned).collect()
         };
@@ -80,16 +89,17 @@ impl Fixtures {
 }
 
 impl Collection {
-    /// By every string and number at or below a path of keys.
+    /// An index of the records by every string and number at or below a path of keys.
     pub fn index<'a>(&self, path: impl IntoIterator<Item = &'a str>) -> Arc<Index> {
         let path: Vec<String> = path.into_iter().map(str::to_owned).collect();
         let build = |path: &Vec<String>| {
             let mut index = Index::new();
             for (position, record) in self.records.values().enumerate() {
-                let field = path
-                    .iter()
-                    .try_fold(record.as_ref(), |value, key| value.get(key));
-                for_each_leaf(field.unwrap_or(&Value::Null), &mut |_, text| {
+                let mut field = record.as_ref();
+                for key in path {
+                    field = &field[key];
+                }
+                for_each_leaf(field, &mut |_, text| {
                     let positions = index.entry(text.into_owned()).or_default();
                     if positions.last() != Some(&position) {
                         positions.push(position);

@@ -7,13 +7,14 @@ use callsheet_files::json::merge_patch;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use crate::fixtures::{Collection, Fixtures};
+use crate::fixtures::{Collection, Fixtures, Index};
 use crate::matcher::{Bindings, Matcher};
 use crate::trace::Change;
 
 /// Records by id. `None` is a deleted one.
 type Overlay = IndexMap<String, Option<Arc<Value>>>;
 
+/// The records of one trial's world. Writes are pending until they are committed or rolled back.
 #[derive(Default)]
 pub struct Store {
     base: Arc<Fixtures>,
@@ -57,7 +58,7 @@ impl Store {
     }
 
     /// Whether a record has or had this id. A deleted record's id is not given out again.
-    pub fn is_taken(&self, collection: &str, id: &str) -> bool {
+    pub(crate) fn is_taken(&self, collection: &str, id: &str) -> bool {
         self.get(collection, id).is_some()
             || self
                 .overlays
@@ -103,8 +104,9 @@ impl Store {
     }
 
     /// Puts a record, or with `None` deletes it.
-    pub fn write(&mut self, collection: &str, id: &str, record: Option<Value>) {
-        let (before, after) = (self.get(collection, id).cloned(), record.map(Arc::new));
+    pub(crate) fn write(&mut self, collection: &str, id: &str, record: Option<Value>) {
+        let before = self.get(collection, id).cloned();
+        let after = record.map(Arc::new);
         if before == after {
             return;
         }
@@ -125,7 +127,7 @@ impl Store {
     }
 
     /// Ends a call, and returns what it changed.
-    pub fn commit(&mut self) -> Vec<Change> {
+    pub(crate) fn commit(&mut self) -> Vec<Change> {
         self.pending
             .drain(..)
             .filter(|change| change.before != change.after)
@@ -133,15 +135,9 @@ impl Store {
     }
 
     /// Undoes the writes of the call in progress.
-    pub fn roll_back(&mut self) {
-        for Change {
-            collection,
-            id,
-            before,
-            ..
-        } in std::mem::take(&mut self.pending)
-        {
-            self.set(&collection, &id, before);
+    pub(crate) fn roll_back(&mut self) {
+        for change in std::mem::take(&mut self.pending) {
+            self.set(&change.collection, &change.id, change.before);
         }
     }
 
@@ -155,7 +151,7 @@ impl Store {
 
 /// The positions of fixture records that may match, by the most selective equality.
 fn candidates(base: &Collection, matcher: &Matcher, bindings: Bindings) -> Vec<usize> {
-    let mut narrowest: Option<(Arc<crate::fixtures::Index>, String, usize)> = None;
+    let mut narrowest: Option<(Arc<Index>, String, usize)> = None;
     for (field, value) in matcher.equalities(bindings) {
         if field == "id" {
             return base.records.get_index_of(&value).into_iter().collect();

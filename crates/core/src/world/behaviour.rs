@@ -1,10 +1,10 @@
 //! What each kind of tool does to the store.
 
+use super::sorting::sort_by;
 use crate::call_failure::CallFailure;
-use std::cmp::Ordering;
 use std::sync::Arc;
 
-use callsheet_files::json::{as_text, at_path, instant, unpacked};
+use callsheet_files::json::{as_text, unpacked};
 use serde_json::{Map, Value};
 
 use crate::matcher::{Bindings, Matcher, Template};
@@ -16,18 +16,14 @@ fn refuse<T>(kind: &str, message: String) -> Result<T, CallFailure> {
     Err(CallFailure::Tool(ToolError::new(kind, message)))
 }
 
+/// Runs a tool's behaviour. Its writes stay pending in `store`.
 pub(super) fn run(
     tool: &Tool,
     store: &mut Store,
     bindings: Bindings,
-    so_far: &Trace,
+    earlier_calls: usize,
 ) -> Result<Value, CallFailure> {
-    let fill = |template: &Option<Template>| {
-        template
-            .as_ref()?
-            .fill(bindings)
-            .filter(|value| !value.is_null())
-    };
+    let fill = |template| filled(template, bindings);
     match &tool.behaviour {
         Behaviour::Returns(template) => Ok(template.fill(bindings).unwrap_or_default()),
         Behaviour::Find {
@@ -50,54 +46,85 @@ pub(super) fn run(
                 .collect())
         }
         Behaviour::Get(query) => {
-            let (id, record) = only(store, query, bindings)?;
+            let (id, record) = single_match(store, query, bindings)?;
             Ok(shown(&id, &record, &names(fill(&query.fields))))
         }
-        Behaviour::Insert { into, id, set } => {
-            let mut record = tool.meaningful_args(bindings.args);
-            record.extend(fill(set).into_iter().flat_map(fields_of));
-            // Only the suite's own `{n}` counts: an argument is always a literal.
-            let numbered = id
-                .as_ref()
-                .and_then(Template::literal)
-                .filter(|pattern| pattern.contains("{n}"));
-            let given = fill(id)
-                .or_else(|| record.get("id").cloned())
-                .filter(|_| numbered.is_none());
-            let id = given
-                .filter(|id| as_text(id).is_some())
-                .unwrap_or_else(|| first_free(store, into, numbered.unwrap_or("{n}")));
-            let key = as_text(&id).unwrap_or_default().into_owned();
-            if store.get(into, &key).is_some() {
-                return refuse(
-                    ToolError::CONFLICT,
-                    format!("{into} already has a record with this id"),
-                );
-            }
-            record.shift_insert(0, "id".to_owned(), id);
-            store.write(into, &key, Some(record.clone().into()));
-            Ok(record.into())
-        }
+        Behaviour::Insert { into, id, set } => insert(tool, store, into, id, set, bindings),
         Behaviour::Update { query, set } => {
-            let (id, old) = only(store, query, bindings)?;
+            let (id, old) = single_match(store, query, bindings)?;
             let mut record = fields_of(old.as_ref().clone());
-            let changes = set.fill(bindings).into_iter().flat_map(fields_of);
-            record.extend(
-                changes.filter(|(field, _)| field != "id" && !tool.is_idempotency_key(field)),
-            );
+            for (field, value) in fields_of(set.fill(bindings).unwrap_or_default()) {
+                if field != "id" && !tool.is_idempotency_key(&field) {
+                    record.insert(field, value);
+                }
+            }
             let result = shown(&id, &record.clone().into(), &[]);
             store.write(&query.collection, &id, Some(record.into()));
             Ok(result)
         }
         Behaviour::Delete(query) => {
-            let (id, record) = only(store, query, bindings)?;
+            let (id, record) = single_match(store, query, bindings)?;
             store.write(&query.collection, &id, None);
             Ok(shown(&id, &record, &[]))
         }
         Behaviour::Todo(()) => Err(CallFailure::Suite(tool.unfinished().unwrap_or_default())),
         Behaviour::Script(script) => script.call(&tool.name, store, bindings),
-        Behaviour::Recorded(collection) => recorded(tool, store, collection, bindings, so_far),
+        Behaviour::Recorded(collection) => {
+            recorded(tool, store, collection, bindings, earlier_calls)
+        }
     }
+}
+
+/// The value of an optional template, unless that is null.
+fn filled(template: &Option<Template>, bindings: Bindings) -> Option<Value> {
+    let value = template.as_ref()?.fill(bindings)?;
+    (!value.is_null()).then_some(value)
+}
+
+/// Adds a record of the call's arguments and the fields in `set`.
+fn insert(
+    tool: &Tool,
+    store: &mut Store,
+    collection: &str,
+    id: &Option<Template>,
+    set: &Option<Template>,
+    bindings: Bindings,
+) -> Result<Value, CallFailure> {
+    let mut record = tool.meaningful_args(bindings.args);
+    record.extend(fields_of(filled(set, bindings).unwrap_or_default()));
+    let given_id = filled(id, bindings).or_else(|| record.get("id").cloned());
+    // Only the suite's own `{n}` is numbered: an argument is always a literal.
+    let id = match (id.as_ref().and_then(Template::literal), given_id) {
+        (Some(pattern), _) if pattern.contains("{n}") => first_free(store, collection, pattern),
+        (_, Some(id)) if as_text(&id).is_some() => id,
+        _ => first_free(store, collection, "{n}"),
+    };
+    let key = as_text(&id).unwrap_or_default().into_owned();
+    if store.get(collection, &key).is_some() {
+        return refuse(
+            ToolError::CONFLICT,
+            format!("{collection} already has a record with this id"),
+        );
+    }
+    record.shift_insert(0, "id".to_owned(), id);
+    store.write(collection, &key, Some(record.clone().into()));
+    Ok(record.into())
+}
+
+/// How often a `recorded` tool has run with these arguments. No other tool needs to know.
+pub(super) fn earlier_calls(tool: &Tool, args: &Value, so_far: &Trace) -> usize {
+    if !matches!(tool.behaviour, Behaviour::Recorded(_)) {
+        return 0;
+    }
+    so_far
+        .calls()
+        .filter(|call| call.ran && call.tool == tool.name && same_args(tool, &call.args, args))
+        .count()
+}
+
+/// Whether `recorded` arguments equal `args`, which have the tool's defaults filled in.
+fn same_args(tool: &Tool, recorded: &Value, args: &Value) -> bool {
+    tool.with_defaults(&unpacked(recorded.clone())) == *args
 }
 
 /// The nth call with these arguments gets the nth recording of it, or the last. One with no `args` fits any.
@@ -106,17 +133,13 @@ fn recorded(
     store: &Store,
     collection: &str,
     bindings: Bindings,
-    so_far: &Trace,
+    earlier_calls: usize,
 ) -> Result<Value, CallFailure> {
-    let fits = |args: &Value| tool.with_defaults(&unpacked(args.clone())) == *bindings.args;
+    let fits = |args: &Value| same_args(tool, args, bindings.args);
     let mut recordings = store.find(collection, &Matcher::default(), bindings);
     recordings
         .retain(|(_, record)| record["tool"] == *tool.name && record.get("args").is_none_or(fits));
-    let repeats = so_far
-        .calls()
-        .filter(|call| call.ran && call.tool == tool.name && fits(&call.args))
-        .count();
-    match recordings.get(repeats).or(recordings.last()) {
+    match recordings.get(earlier_calls).or(recordings.last()) {
         Some((_, record)) => Ok(unpacked(record["result"].clone())),
         None => refuse(
             ToolError::NOT_FOUND,
@@ -125,8 +148,10 @@ fn recorded(
     }
 }
 
+/// Finds the one record that a query matches.
+///
 /// The errors repeat no argument, or an id that the agent made up would come back as a fact from a tool.
-fn only(
+fn single_match(
     store: &Store,
     query: &Query,
     bindings: Bindings,
@@ -145,11 +170,10 @@ fn only(
     }
 }
 
+/// The first unused id that `pattern` gives for `{n}` = 1, 2 and so on.
 fn first_free(store: &Store, collection: &str, pattern: &str) -> Value {
-    let ids = (1u64..).map(|n| pattern.replace("{n}", &n.to_string()));
-    ids.into_iter()
-        .find(|id| !store.is_taken(collection, id))
-        .into()
+    let mut ids = (1u64..).map(|n| pattern.replace("{n}", &n.to_string()));
+    ids.find(|id| !store.is_taken(collection, id)).into()
 }
 
 /// A record as the agent gets it: with its id, even if the fixture has that only as a key.
@@ -170,6 +194,7 @@ fn fields_of(value: Value) -> Map<String, Value> {
     }
 }
 
+/// Reads field names from a list, or from text with commas.
 fn names(value: Option<Value>) -> Vec<String> {
     match value {
         Some(Value::Array(items)) => items
@@ -181,51 +206,16 @@ fn names(value: Option<Value>) -> Vec<String> {
     }
 }
 
+/// Reads a search's limit or offset, which may come from the agent.
 fn count(value: Option<Value>, what: &str) -> Result<Option<usize>, CallFailure> {
-    match value.as_ref().map(|value| as_text(value)?.parse().ok()) {
-        Some(None) => refuse(
+    let Some(value) = value else {
+        return Ok(None);
+    };
+    match as_text(&value).and_then(|text| text.parse().ok()) {
+        Some(count) => Ok(Some(count)),
+        None => refuse(
             ToolError::INVALID_ARGUMENTS,
             format!("the {what} must be a whole number, 0 or more"),
         ),
-        count => Ok(count.flatten()),
     }
-}
-
-/// What a field sorts as. Unlike kinds keep this order, so that the order is total.
-#[derive(PartialEq, PartialOrd)]
-enum SortKey {
-    Flag(bool),
-    Number(f64),
-    Time(jiff::Timestamp),
-    Text(String),
-}
-
-/// `-field` descends. Records without the field come last either way.
-fn sort_by(records: &mut Vec<(&str, &Arc<Value>)>, key: &str) {
-    let (field, descending) = key
-        .strip_prefix('-')
-        .map_or((key, false), |field| (field, true));
-    let sort_key = |id: &str, record: &Value| match at_path(record, field) {
-        Some(Value::Bool(flag)) => Some(SortKey::Flag(*flag)),
-        Some(Value::Number(number)) => number.as_f64().map(SortKey::Number),
-        Some(Value::String(text)) => {
-            Some(instant(text).map_or_else(|| SortKey::Text(text.to_lowercase()), SortKey::Time))
-        }
-        _ => (field == "id").then(|| SortKey::Text(id.to_lowercase())),
-    };
-    let mut keyed: Vec<_> = records
-        .drain(..)
-        .map(|(id, record)| (sort_key(id, record), (id, record)))
-        .collect();
-    keyed.sort_by(|(left, _), (right, _)| {
-        let (first, second) = if descending {
-            (right, left)
-        } else {
-            (left, right)
-        };
-        left.is_none()
-            .cmp(&right.is_none())
-            .then(first.partial_cmp(second).unwrap_or(Ordering::Equal))
-    });
-    records.extend(keyed.into_iter().map(|(_, record)| record));
 }

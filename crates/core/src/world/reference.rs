@@ -2,25 +2,26 @@
 
 use std::sync::Arc;
 
-use super::World;
+use super::state::World;
 use crate::suite::{Case, ReferenceStep, WorldSetup};
 use crate::trace::{Trace, TurnCost, Usage};
 
+/// Plays `steps` against a new world, and gives the trace.
+///
 /// Each `say` ends a turn while the user has more to say. It costs no tokens and no time.
 pub fn play(
     setup: &Arc<WorldSetup>,
     case: &Case,
     variation: u32,
-    moves: &[ReferenceStep],
+    steps: &[ReferenceStep],
 ) -> Trace {
     let mut world = World::new(setup, case);
     let turns = case.user_turns(variation);
     let mut to_come = turns.iter();
-    to_come
-        .next()
-        .into_iter()
-        .for_each(|text| world.user_says(text));
-    for step in moves {
+    if let Some(text) = to_come.next() {
+        world.user_says(text);
+    }
+    for step in steps {
         match step {
             ReferenceStep::Call { call, args } => {
                 if world.call(call, args.clone()).is_err() {
@@ -29,10 +30,9 @@ pub fn play(
             }
             ReferenceStep::Say { say } => {
                 world.agent_replies(say);
-                to_come
-                    .next()
-                    .into_iter()
-                    .for_each(|text| world.user_says(text));
+                if let Some(text) = to_come.next() {
+                    world.user_says(text);
+                }
             }
         }
     }

@@ -1,0 +1,246 @@
+//! The world's state, and the steps of a call: admit, execute and record.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use callsheet_files::json::as_text;
+use serde_json::Value;
+
+use super::behaviour::earlier_calls;
+use super::call::{AdmittedCall, CallPlan, CallRequest, ExecutedCall, ToolRun};
+use super::faults::{Faults, StruckFault};
+use crate::call_failure::CallFailure;
+use crate::matcher::Bindings;
+use crate::store::Store;
+use crate::suite::{Case, Tool, WorldSetup};
+use crate::trace::{Call, FaultKind, Response, Step, ToolError, Trace};
+
+/// One trial's mocked tools, their state, and the trace so far.
+pub struct World {
+    setup: Arc<WorldSetup>,
+    user: Arc<Value>,
+    roles: Vec<String>,
+    faults: Faults,
+    /// `None` while an admitted call holds it.
+    store: Option<Store>,
+    /// The first result for each tool and idempotency key.
+    first_results: HashMap<(String, String), Value>,
+    trace: Trace,
+    closed: bool,
+}
+
+/// What the caller of a tool gets.
+#[derive(Debug, Clone)]
+pub struct Answered {
+    pub response: Response,
+    /// The fault to act out on the wire, if the case asks for that.
+    pub transport_fault: Option<FaultKind>,
+}
+
+/// The world takes no more calls: the trial has ended, or a mistake in the suite has ended it.
+#[derive(Debug, Clone, Copy, thiserror::Error)]
+#[error("this trial has ended")]
+pub struct WorldClosed;
+
+impl World {
+    /// Starts the trace with the case's history.
+    pub fn new(setup: &Arc<WorldSetup>, case: &Case) -> Self {
+        Self {
+            setup: Arc::clone(setup),
+            user: Arc::new(case.user.clone()),
+            roles: case.roles.clone(),
+            faults: Faults::new(&case.faults),
+            store: Some(Store::new(Arc::clone(&setup.fixtures), &case.fixtures)),
+            first_results: HashMap::new(),
+            trace: Trace {
+                steps: case.history.iter().cloned().map(Step::History).collect(),
+                ..Trace::default()
+            },
+            closed: false,
+        }
+    }
+
+    pub fn setup(&self) -> &Arc<WorldSetup> {
+        &self.setup
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    pub fn user_says(&mut self, text: &str) {
+        self.trace.steps.push(Step::User {
+            text: text.to_owned(),
+        });
+    }
+
+    /// Records an aside, which is text beside a tool call.
+    pub fn agent_remarks(&mut self, text: &str) {
+        let text = callsheet_text::without_reasoning(text);
+        if !text.trim().is_empty() {
+            self.trace.steps.push(Step::Aside {
+                text: text.trim().to_owned(),
+            });
+        }
+    }
+
+    pub fn agent_replies(&mut self, text: &str) {
+        self.trace.steps.push(Step::Reply {
+            text: callsheet_text::without_reasoning(text).trim().to_owned(),
+        });
+    }
+
+    /// Admits, executes and records a call. `args` that were not JSON are passed as a string.
+    pub fn call(&mut self, tool: &str, args: Value) -> Result<Answered, WorldClosed> {
+        let executed = self.admit(tool, args)?.execute();
+        self.record(executed)
+    }
+
+    /// Checks a call's tool, role and arguments, and decides whether a fault strikes it.
+    ///
+    /// Calls take effect one at a time: record this one before admitting the next. One that would overlap
+    /// it closes the world.
+    pub fn admit(&mut self, tool: &str, args: Value) -> Result<AdmittedCall, WorldClosed> {
+        if self.closed {
+            return Err(WorldClosed);
+        }
+        let mut request = CallRequest {
+            tool: tool.to_owned(),
+            args,
+            fault: None,
+            reaches_tool: false,
+            idempotency_key: None,
+        };
+        // A call that is refused uses up no fault, or a clumsy agent would never meet one.
+        let plan = match self.check(&request) {
+            Ok(tool_index) => self.plan(tool_index, &mut request)?,
+            Err(refusal) => CallPlan::Refuse(refusal),
+        };
+        Ok(AdmittedCall { request, plan })
+    }
+
+    /// Takes a call's effects into the world and its trace, and gives the agent's answer.
+    pub fn record(&mut self, executed: ExecutedCall) -> Result<Answered, WorldClosed> {
+        if self.closed {
+            return Err(WorldClosed);
+        }
+        if executed.store.is_some() {
+            self.store = executed.store;
+        }
+        let request = executed.request;
+        let mut call = Call {
+            tool: request.tool,
+            args: request.args,
+            response: Response::Result(Value::Null),
+            ran: request.reaches_tool,
+            committed: false,
+            changes: Vec::new(),
+            fault: request.fault.map(|fault| fault.kind),
+            drift: None,
+        };
+        match executed.outcome {
+            Ok(success) => {
+                if let Some(key) = request.idempotency_key {
+                    self.first_results.insert(key, success.result.clone());
+                }
+                call.response = Response::Result(success.result);
+                call.changes = success.changes;
+                call.committed = success.committed;
+            }
+            Err(CallFailure::Tool(error)) => call.response = Response::Error(error),
+            Err(CallFailure::Suite(cause)) => {
+                return Err(self.interrupt(format!("suite error: {cause}")));
+            }
+        }
+        // Whatever the tool did, the agent sees only the fault.
+        if let Some(fault) = request.fault {
+            call.response = Response::Error(fault.error());
+        }
+        let answered = Answered {
+            response: call.response.clone(),
+            transport_fault: request.fault.and_then(StruckFault::on_the_wire),
+        };
+        self.trace.steps.push(Step::Call(call));
+        Ok(answered)
+    }
+
+    /// Ends the trial as an error that is not the agent's.
+    pub fn interrupt(&mut self, cause: String) -> WorldClosed {
+        self.closed = true;
+        self.trace.interruption = Some(cause);
+        WorldClosed
+    }
+
+    /// Ends the trial. Later calls are refused.
+    pub fn close(&mut self) -> Trace {
+        self.closed = true;
+        std::mem::take(&mut self.trace)
+    }
+
+    /// Gives the position of the tool among the setup's, if this user may call it with these arguments.
+    fn check(&self, request: &CallRequest) -> Result<usize, ToolError> {
+        let Some((index, _, tool)) = self.setup.tools.get_full(&request.tool) else {
+            return Err(ToolError::new(
+                ToolError::UNKNOWN_TOOL,
+                "there is no tool of this name",
+            ));
+        };
+        if !tool.allows(&self.roles) {
+            let message = format!("this user is not permitted to use {}", tool.name);
+            return Err(ToolError::new(ToolError::DENIED, message));
+        }
+        let invalid = |cause| ToolError::new(ToolError::INVALID_ARGUMENTS, cause);
+        if !request.args.is_object() {
+            return Err(invalid("the arguments must be a JSON object".to_owned()));
+        }
+        tool.parameters.check(&request.args).map_err(invalid)?;
+        Ok(index)
+    }
+
+    /// Decides what a valid call comes to, given the case's faults and the calls before it.
+    fn plan(
+        &mut self,
+        tool_index: usize,
+        request: &mut CallRequest,
+    ) -> Result<CallPlan, WorldClosed> {
+        let setup = Arc::clone(&self.setup);
+        let tool = &setup.tools[tool_index];
+        let args = tool.with_defaults(&request.args);
+        let bindings = Bindings {
+            args: &args,
+            user: &self.user,
+            now: &setup.now,
+        };
+        request.fault = self.faults.strike(&tool.name, bindings);
+        if let Some(fault) = request.fault {
+            let strikes_after_write = fault.kind == FaultKind::TimeoutAfterCommit && tool.writes;
+            if !strikes_after_write {
+                return Ok(CallPlan::Refuse(fault.error()));
+            }
+        }
+        request.reaches_tool = true;
+        if let Some(key) = idempotency_key(tool, &args) {
+            if let Some(first) = self.first_results.get(&key) {
+                return Ok(CallPlan::Repeat(first.clone()));
+            }
+            request.idempotency_key = Some(key);
+        }
+        let Some(store) = self.store.take() else {
+            return Err(self.interrupt("a bug in Callsheet let two tool calls overlap".to_owned()));
+        };
+        Ok(CallPlan::Run(ToolRun {
+            earlier_calls: earlier_calls(tool, &args, &self.trace),
+            setup,
+            tool_index,
+            args,
+            user: Arc::clone(&self.user),
+            store,
+        }))
+    }
+}
+
+/// The tool's name with the call's idempotency key, if it has one.
+fn idempotency_key(tool: &Tool, args: &Value) -> Option<(String, String)> {
+    let key = as_text(args.get(tool.idempotency_key.as_ref()?)?)?;
+    (!key.is_empty()).then(|| (tool.name.clone(), key.into_owned()))
+}
