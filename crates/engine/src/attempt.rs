@@ -22,11 +22,22 @@ impl<'a> Attempt<'a> {
         &self.suite.cases[self.case_index]
     }
 
-    /// Does synchronous work that may call the suite's tools.
+    /// Does synchronous work that may call the suite's tools. If one of them is slow, the work goes to
+    /// another thread, so that it holds up neither the other trials nor a signal.
     pub async fn with_tools<T: Send + 'static>(
         self,
         work: impl FnOnce(&Suite, &Case) -> T + Send + 'static,
     ) -> T {
-        work(self.suite, self.case())
+        if !self.suite.setup.has_slow_tools() {
+            return work(self.suite, self.case());
+        }
+        let suite = Arc::clone(self.suite);
+        let case_index = self.case_index;
+        match tokio::task::spawn_blocking(move || work(&suite, &suite.cases[case_index])).await {
+            Ok(value) => value,
+            Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+            // The runtime is shutting down, and is about to drop this future.
+            Err(_) => std::future::pending().await,
+        }
     }
 }

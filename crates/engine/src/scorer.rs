@@ -37,9 +37,9 @@ impl Scorer {
         Ok(Self { evaluators })
     }
 
-    /// Whether scoring may have to wait for an evaluator.
-    pub fn may_wait(&self) -> bool {
-        !self.evaluators.is_empty()
+    /// Whether scoring may have to wait, for an evaluator or for the tools of a case's reference.
+    pub fn may_wait(&self, suite: &Suite) -> bool {
+        !self.evaluators.is_empty() || suite.setup.has_slow_tools()
     }
 
     /// Scores a trace. `stored` holds the answers that were given about it before.
@@ -49,9 +49,13 @@ impl Scorer {
         trace: Trace,
         stored: Answers,
     ) -> (Trial, Option<Interruption>) {
-        let (asked, trace) = attempt
-            .with_tools(move |suite, case| (questions(suite, case, &trace), trace))
-            .await;
+        let (asked, trace) = if self.evaluators.is_empty() && stored.is_empty() {
+            (Vec::new(), trace)
+        } else {
+            attempt
+                .with_tools(move |suite, case| (questions(suite, case, &trace), trace))
+                .await
+        };
         let stored = StoredAnswers(stored);
         let mut evaluators: Vec<&dyn Evaluator> = vec![&stored];
         for evaluator in &self.evaluators {

@@ -57,26 +57,25 @@ impl Serve {
                 suggestion(&self.case, known)
             );
         };
-        let world = SharedWorld::new(World::new(&suite.setup, case));
-        let served = ServedWorld::observed(&world, move |call| {
+        let world = SharedWorld::observed(World::new(&suite.setup, case), move |call| {
             output.note(&format!(
                 "{} → {}",
                 steps::request(call),
                 steps::outcome(call)
             ));
         });
+        let served = ServedWorld::new(&world, usize::MAX);
         let ended = until_interrupted(async {
             if self.stdio {
-                let served = Arc::new(served);
                 return tokio::select! {
-                    ended = serve_stdio(Arc::clone(&served)) => ended.map_err(|cause| anyhow!(cause)),
-                    () = served.broken() => Ok(()),
+                    ended = serve_stdio(Arc::new(served)) => ended.map_err(|cause| anyhow!(cause)),
+                    () = world.broken() => Ok(()),
                 };
             }
             let server = ToolServer::start(&address).map_err(|cause| anyhow!(cause))?;
             let endpoint = server.open(served);
             announce(case, &endpoint, output)?;
-            endpoint.served.broken().await;
+            world.broken().await;
             Ok(())
         })?;
         let Some(()) = ended.transpose()? else {
@@ -90,13 +89,12 @@ impl Serve {
     }
 }
 
+/// Prints the world's URLs, the user and what they say.
 fn announce(case: &Case, endpoint: &Endpoint, output: Output) -> anyhow::Result<()> {
-    let (
-        Endpoint {
-            mcp_url, tools_url, ..
-        },
-        turns,
-    ) = (endpoint, case.user_turns(0));
+    let Endpoint {
+        mcp_url, tools_url, ..
+    } = endpoint;
+    let turns = case.user_turns(0);
     let object = json!({"case": case.id, "user": case.user, "turns": turns, "mcp_url": mcp_url, "tools_url": tools_url});
     output.result(&object, || {
         let says: String = turns

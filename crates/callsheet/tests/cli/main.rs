@@ -21,8 +21,11 @@ mod runs;
 mod sanitising;
 mod silver;
 mod simulate;
+mod slow_tools;
 mod snapshots;
 mod spans;
+#[cfg(unix)]
+mod stopping;
 mod stored;
 mod support;
 mod watch;

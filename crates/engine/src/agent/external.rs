@@ -1,7 +1,7 @@
 //! What agents outside this process share: their trial's URLs, what they are told, and their limits.
 
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use callsheet_core::suite::Tool;
 use callsheet_core::trace::{BreakdownKind, Step, Usage};
@@ -9,6 +9,7 @@ use callsheet_files::input::{Key, Shape, same_name};
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
+use super::clock::AgentClock;
 use super::dialogue::Dialogue;
 use super::early_end::{EarlyEnd, breakdown, outage, permanent};
 use super::kind::AgentFile;
@@ -149,15 +150,18 @@ impl ExternalTrial<'_> {
             ))
         };
         let failed_accepts = self.server.failed_accepts();
-        let started = Instant::now();
+        let world = dialogue.world.clone();
+        let clock = AgentClock::start(&world);
         let result = tokio::select! {
             biased;
             () = served.out_of_calls() => over_limit(BreakdownKind::OutOfSteps, format!("{max_calls} tool calls")),
-            () = served.broken() => Err(EarlyEnd::WorldClosed),
+            () = world.broken() => Err(EarlyEnd::WorldClosed),
             result = work => result,
-            () = tokio::time::sleep(*timeout) => over_limit(BreakdownKind::Hung, format!("{} s", timeout.as_secs_f64())),
+            () = clock.reaches(*timeout) => over_limit(BreakdownKind::Hung, format!("{} s", timeout.as_secs_f64())),
         };
-        dialogue.set_seconds(started.elapsed().as_secs_f64());
+        dialogue.set_seconds(clock.elapsed().as_secs_f64());
+        // A call that the agent did not wait for has its effects all the same.
+        world.calls_recorded().await;
         if self.server.failed_accepts() > failed_accepts {
             return Err(outage(
                 "the tool server ran out of open files: lower --concurrency, or raise `ulimit -n`",

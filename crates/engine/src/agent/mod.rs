@@ -3,6 +3,7 @@
 //! To add a kind, write a file with a type that implements [`Agent`] and a `KIND` that reads it from an
 //! agent file, and list that in `file::KINDS`. `command.rs` is a whole example.
 
+mod clock;
 mod command;
 mod dialogue;
 mod early_end;

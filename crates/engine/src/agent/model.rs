@@ -142,7 +142,8 @@ impl ModelAgent {
             dialogue.world.lock().agent_remarks(&reply.text);
             let mut results = Vec::new();
             for call in reply.calls {
-                let answered = dialogue.world.lock().call(&call.name, call.args.clone());
+                let next_call = dialogue.world.next_call().await;
+                let answered = next_call.call(&call.name, call.args.clone()).await;
                 let response = answered.map_err(|_| EarlyEnd::WorldClosed)?.response;
                 results.push(ToolResult {
                     call,

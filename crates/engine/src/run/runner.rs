@@ -226,7 +226,7 @@ impl Runner {
             },
             None => self.agent.play(attempt).await?,
         };
-        if self.scorer.may_wait() {
+        if self.scorer.may_wait(&self.suite) {
             self.unscored()
                 .insert(key, (played.trace.clone(), played.answers.clone()));
         }

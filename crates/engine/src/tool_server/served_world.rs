@@ -1,88 +1,56 @@
 //! A world as an outside agent reaches it, by whatever route.
 
-use callsheet_core::trace::{Call, Response, Step, ToolError};
+use std::sync::Arc;
+
+use callsheet_core::suite::WorldSetup;
+use callsheet_core::trace::{Response, Step, ToolError};
 use callsheet_core::world::Answered;
 use serde_json::Value;
 use tokio::sync::{Notify, SetOnce};
 
 use crate::shared_world::SharedWorld;
 
-type Observer = Box<dyn Fn(&Call) + Send + Sync>;
-
+/// A world with a limit on the calls in each turn.
 pub struct ServedWorld {
-    pub(super) world: SharedWorld,
+    world: SharedWorld,
     max_calls: usize,
-    observer: Option<Observer>,
     out_of_calls: Notify,
-    broken: Notify,
+    /// Set when the world's URLs are withdrawn.
     ended: SetOnce<()>,
 }
 
 impl ServedWorld {
     /// `max_calls` is for each turn.
     pub fn new(world: &SharedWorld, max_calls: usize) -> Self {
-        let (out_of_calls, broken, ended) = (Notify::new(), Notify::new(), SetOnce::new());
         Self {
             world: world.clone(),
             max_calls,
-            observer: None,
-            out_of_calls,
-            broken,
-            ended,
+            out_of_calls: Notify::new(),
+            ended: SetOnce::new(),
         }
     }
 
-    /// With no limit on calls, each of which is shown to `observer`.
-    pub fn observed(world: &SharedWorld, observer: impl Fn(&Call) + Send + Sync + 'static) -> Self {
-        Self {
-            observer: Some(Box::new(observer)),
-            ..Self::new(world, usize::MAX)
-        }
-    }
-
+    /// Calls a tool. Beyond the limit, or in a closed world, the answer says that the trial has ended.
     pub(crate) async fn call(&self, tool: &str, args: Value) -> Answered {
-        self.try_call(tool, args).unwrap_or_else(|| Answered {
+        let next_call = self.world.next_call().await;
+        if self.steps_in_this_turn() >= self.max_calls {
+            self.out_of_calls.notify_one();
+        } else if let Ok(answered) = next_call.call(tool, args).await {
+            return answered;
+        }
+        Answered {
             response: trial_ended(),
             transport_fault: None,
-        })
-    }
-
-    pub(super) fn setup(&self) -> std::sync::Arc<callsheet_core::suite::WorldSetup> {
-        self.world.lock().setup().clone()
-    }
-
-    fn try_call(&self, tool: &str, args: Value) -> Option<Answered> {
-        let mut world = self.world.lock();
-        let this_turn = world
-            .trace()
-            .steps
-            .iter()
-            .rev()
-            .take_while(|step| !matches!(step, Step::User { .. }));
-        if this_turn.count() >= self.max_calls {
-            self.out_of_calls.notify_one();
-            return None;
         }
-        let answered = world
-            .call(tool, args)
-            .inspect_err(|_| self.broken.notify_one())
-            .ok()?;
-        if let (Some(observer), Some(Step::Call(call))) =
-            (&self.observer, world.trace().steps.last())
-        {
-            observer(call);
-        }
-        Some(answered)
     }
 
-    /// Ends when the agent tries a call beyond its limit.
-    pub async fn out_of_calls(&self) {
+    /// Completes when the agent tries a call beyond its limit.
+    pub(crate) async fn out_of_calls(&self) {
         self.out_of_calls.notified().await;
     }
 
-    /// Ends when a fault in the suite has closed the world.
-    pub async fn broken(&self) {
-        self.broken.notified().await;
+    pub(super) fn setup(&self) -> Arc<WorldSetup> {
+        Arc::clone(self.world.lock().setup())
     }
 
     pub(super) fn end(&self) {
@@ -91,6 +59,14 @@ impl ServedWorld {
 
     pub(super) async fn ended(&self) {
         self.ended.wait().await;
+    }
+
+    fn steps_in_this_turn(&self) -> usize {
+        let world = self.world.lock();
+        let latest_first = world.trace().steps.iter().rev();
+        latest_first
+            .take_while(|step| !matches!(step, Step::User { .. }))
+            .count()
     }
 }
 

@@ -25,7 +25,7 @@ pub struct ToolServer {
 pub struct Endpoint {
     pub tools_url: String,
     pub mcp_url: String,
-    pub served: Arc<ServedWorld>,
+    pub(crate) served: Arc<ServedWorld>,
     secret: String,
     registry: Registry,
 }
