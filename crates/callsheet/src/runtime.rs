@@ -35,10 +35,13 @@ pub fn until_interrupted<T>(work: impl Future<Output = T>) -> io::Result<Option<
 impl StopSignals {
     #[cfg(unix)]
     fn listen() -> io::Result<Self> {
-        let signals = vec![
+        let mut signals = vec![
             signal(SignalKind::interrupt())?,
             signal(SignalKind::terminate())?,
         ];
+        if hangup_is_fatal() {
+            signals.push(signal(SignalKind::hangup())?);
+        }
         Ok(Self(signals))
     }
 
@@ -59,4 +62,15 @@ impl StopSignals {
         })
         .await;
     }
+}
+
+/// Whether a closed terminal would end this process. Under `nohup` it would not, and must not stop a run.
+///
+/// Safe Rust cannot ask whether a signal is ignored. A child inherits that, so one is sent the signal.
+#[cfg(unix)]
+fn hangup_is_fatal() -> bool {
+    let probe = std::process::Command::new("/bin/sh")
+        .args(["-c", "kill -s HUP $$"])
+        .output();
+    probe.is_ok_and(|probe| !probe.status.success())
 }

@@ -18,7 +18,7 @@ use super::interface::{Agent, Played};
 use super::kind::{AgentFile, AgentKind};
 use super::sources;
 use crate::attempt::Attempt;
-use crate::process::{Pipes, Process};
+use crate::process::{DRAIN_TIMEOUT, Log, Pipes, Process};
 
 pub(super) const KIND: AgentKind = AgentKind {
     key: Key::new("command", Shape::Texts).about("A program and its arguments."),
@@ -89,7 +89,7 @@ impl CommandAgent {
         trial: &ExternalTrial<'_>,
         dialogue: &mut Dialogue<'_>,
     ) -> Result<String, EarlyEnd> {
-        let (process, pipes) = self.start()?;
+        let (mut process, pipes) = self.start()?;
         let Pipes {
             mut stdin,
             mut stdout,
@@ -102,20 +102,24 @@ impl CommandAgent {
             Ok(())
         };
         let work = async {
-            let read_log = async {
-                log.read_to_end().await;
-                Ok(())
+            let talk = async {
+                tokio::try_join!(send_request, read_output(&mut stdout, &mut reply, &mut log))
             };
-            let exit = async { process.finish().await.map_err(lost_track) };
-            let ((), (), (), status) = tokio::try_join!(
-                send_request,
-                read_reply(&mut stdout, &mut reply),
-                read_log,
-                exit
-            )?;
-            Ok(status)
+            tokio::select! {
+                biased;
+                Err(early_end) = talk => Err(early_end),
+                status = process.exit() => status.map_err(lost_track),
+            }
         };
-        let exited = trial.within_limits(dialogue, work).await;
+        let mut exited = trial.within_limits(dialogue, work).await;
+        // This kills what it left behind, but for a daemon, whose hold on the pipes is not waited out.
+        drop(process);
+        if exited.is_ok() {
+            let rest = read_output(&mut stdout, &mut reply, &mut log);
+            if let Ok(Err(early_end)) = tokio::time::timeout(DRAIN_TIMEOUT, rest).await {
+                exited = Err(early_end);
+            }
+        }
         let last_words = log.last_words();
         dialogue.log.push_str(&log.take());
         let status = exited?;
@@ -137,7 +141,20 @@ impl CommandAgent {
     }
 }
 
-/// Reads to the end of stdout. It can be cancelled and called again without loss.
+/// Reads stdout and stderr to their ends. It can be cancelled and called again without loss.
+async fn read_output(
+    stdout: &mut ChildStdout,
+    reply: &mut Vec<u8>,
+    log: &mut Log,
+) -> Result<(), EarlyEnd> {
+    let read_log = async {
+        log.read_to_end().await;
+        Ok(())
+    };
+    tokio::try_join!(read_reply(stdout, reply), read_log)?;
+    Ok(())
+}
+
 async fn read_reply(stdout: &mut ChildStdout, reply: &mut Vec<u8>) -> Result<(), EarlyEnd> {
     while stdout.read_buf(reply).await.map_err(lost_track)? > 0 {
         if reply.len() > MAX_REPLY_BYTES {
