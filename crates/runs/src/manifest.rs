@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use callsheet_core::dimension::Dimension;
 use callsheet_core::suite::{Case, GateSettings, Suite};
-use callsheet_files::digest::short;
+use callsheet_files::digest::{Digest, short};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -37,6 +37,9 @@ pub struct Manifest {
     /// For comparing: a digest for each part of the suite but its cases, which have their own.
     pub digests: BTreeMap<String, String>,
     pub agent_digest: String,
+    /// The digests of the files in the folder of a `command` or `python` agent, by their paths there.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub agent_files: BTreeMap<String, String>,
     pub gate: GateSettings,
     /// Set by `--repeats auto`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -82,11 +85,20 @@ pub struct AgentIdentity {
     pub name: String,
     pub versions: BTreeMap<String, String>,
     pub digest: String,
+    pub files: BTreeMap<String, String>,
 }
 
 impl Manifest {
     /// The version of a model or a prompt that the agent's file does not name.
     pub const UNSTATED: &str = "unstated";
+
+    /// A digest of all that is known of the agent: its settings, its code and the files around it.
+    pub(crate) fn whole_agent_digest(&self) -> String {
+        if self.agent_files.is_empty() {
+            return self.agent_digest.clone();
+        }
+        Digest::of(&serde_json::json!([self.agent_digest, self.agent_files]))
+    }
 
     pub fn new(
         suite: &Suite,
@@ -134,6 +146,7 @@ impl Manifest {
             versions,
             digests,
             agent_digest: agent.digest.clone(),
+            agent_files: agent.files.clone(),
             gate: suite.gate.clone(),
             auto: None,
             partition: None,

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use callsheet_files::digest::Digest;
+use callsheet_files::digest_changes::DigestChanges;
 use callsheet_files::prose::listed;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -175,6 +176,11 @@ fn check_fit(first: &Run, run: &Run) -> Result<(), String> {
             .filter(|(_, differs)| *differs)
             .map(|(what, _)| what.to_owned()),
     );
+    // A file that only one part has may be the output of the other, so only edits count.
+    let files = DigestChanges::between(&first.manifest.agent_files, &run.manifest.agent_files);
+    if !files.changed.is_empty() {
+        unlike.push(format!("the agent's {}", listed(&files.changed, ", ")));
+    }
     if !unlike.is_empty() {
         return Err(format!(
             "{name} differs from {} in {}",

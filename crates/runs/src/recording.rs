@@ -45,6 +45,7 @@ impl Recording {
             name: agent.clone(),
             versions,
             digest: agent_digest.clone(),
+            files: self.run.manifest.agent_files.clone(),
         }
     }
 

@@ -109,6 +109,8 @@ fn naming_flags(error: RunSuiteError) -> anyhow::Error {
         RunSuiteError::Plan(error) => error.into(),
         RunSuiteError::Incomparable(error) => error.into(),
         RunSuiteError::Store(error) => error.into(),
-        RunSuiteError::NoSimulator { .. } | RunSuiteError::NoJudge(_) => error.into(),
+        RunSuiteError::NoSimulator { .. }
+        | RunSuiteError::NoJudge(_)
+        | RunSuiteError::AgentEdited { .. } => error.into(),
     }
 }

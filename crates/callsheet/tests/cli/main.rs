@@ -1,5 +1,7 @@
 //! Tests of the binary, as a user runs it.
 
+#[cfg(unix)]
+mod agent_files;
 mod agreement;
 mod audit;
 mod command_agent;

@@ -24,6 +24,7 @@ pub(super) const KIND: AgentKind = AgentKind {
     key: Key::new("command", Shape::Texts).about("A program and its arguments."),
     own_keys: &[],
     is_external: true,
+    runs_in_folder: true,
     read,
 };
 

@@ -10,6 +10,7 @@ use callsheet_runs::AgentIdentity;
 use serde_json::json;
 
 use super::external::TOOL_SERVER_KEY;
+use super::folder::AgentFolder;
 use super::interface::AgentUnderTest;
 use super::kind::{AgentFile, AgentKind};
 use super::{command, http, model, python, transcripts};
@@ -112,6 +113,9 @@ fn read(
     let agent = (kind.read)(settings, &mut file)?;
     Some(AgentUnderTest {
         identity: identity(file, path),
+        folder: kind
+            .runs_in_folder
+            .then(|| AgentFolder::new(folder, path, suite)),
         agent,
     })
 }
@@ -147,6 +151,7 @@ fn identity(mut file: AgentFile, path: &Path) -> AgentIdentity {
     AgentIdentity {
         name: file.fields.name("name").unwrap_or(file_stem.into_owned()),
         versions: file.versions,
+        files: BTreeMap::new(),
         digest: file.digest.value(&settings).finish(),
     }
 }

@@ -6,6 +6,7 @@ use callsheet_core::verdict::Answers;
 use callsheet_runs::{AgentIdentity, AutoRepeats, RunError};
 use futures::future::BoxFuture;
 
+use super::folder::AgentFolder;
 use crate::attempt::Attempt;
 use crate::interruption::Interruption;
 
@@ -57,4 +58,6 @@ impl From<Trace> for Played {
 pub struct AgentUnderTest {
     pub(crate) identity: AgentIdentity,
     pub(crate) agent: Box<dyn Agent>,
+    /// Set for a program that may read the files around it.
+    pub(crate) folder: Option<AgentFolder>,
 }

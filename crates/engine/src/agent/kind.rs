@@ -17,6 +17,8 @@ pub(super) struct AgentKind {
     pub own_keys: Keys,
     /// Whether it runs outside this process, and so may have a `tool_server`.
     pub is_external: bool,
+    /// Whether it runs in the agent file's folder, whose files are then a part of it.
+    pub runs_in_folder: bool,
     /// Reads the value of `key`. It gives `None` after reporting a problem.
     pub read: fn(Item, &mut AgentFile) -> Option<Box<dyn Agent>>,
 }

@@ -9,6 +9,7 @@ mod dialogue;
 mod early_end;
 mod external;
 mod file;
+mod folder;
 mod http;
 mod interface;
 mod kind;
@@ -23,5 +24,6 @@ mod user;
 mod worker;
 
 pub use file::AGENT_FILE;
+pub(crate) use folder::{AgentFolder, FileDigests};
 pub use interface::AgentUnderTest;
 pub(crate) use interface::{Agent, Played};

@@ -21,6 +21,7 @@ pub(super) const KIND: AgentKind = AgentKind {
     key: Key::new("model", ModelSpec::SHAPE),
     own_keys: &[Key::new("system_prompt", Shape::Text).about("A template file.")],
     is_external: false,
+    runs_in_folder: false,
     read,
 };
 

@@ -30,6 +30,7 @@ impl AgentUnderTest {
 fn recorded_run(recording: Recording, replays_calls: bool) -> AgentUnderTest {
     AgentUnderTest {
         identity: recording.identity(),
+        folder: None,
         agent: Box::new(RecordedRun {
             recording: Arc::new(recording),
             replays_calls,

@@ -22,6 +22,7 @@ impl AgentUnderTest {
         Self {
             identity,
             agent: Box::new(ReferenceAgent),
+            folder: None,
         }
     }
 }

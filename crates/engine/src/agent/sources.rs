@@ -1,4 +1,5 @@
-//! Which code an agent is, as far as can be seen from outside it.
+//! The files that are known to be an agent's code, wherever they are. They go into its digest, and no
+//! change to them is ever taken for output.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -6,25 +7,30 @@ use std::path::PathBuf;
 use callsheet_files::digest::Digest;
 use callsheet_files::input::{extension, read_bytes};
 
-const CODE: [&str; 9] = ["py", "js", "mjs", "cjs", "ts", "mts", "rb", "php", "sh"];
+const CODE_EXTENSIONS: [&str; 9] = ["py", "js", "mjs", "cjs", "ts", "mts", "rb", "php", "sh"];
 
 /// Adds the files, and the code in the same language beside each, which it may import at any time.
 pub(super) fn add(digest: &mut Digest, files: impl IntoIterator<Item = PathBuf>) {
     let mut files: BTreeSet<PathBuf> = files.into_iter().collect();
-    let code = files
-        .iter()
-        .filter(|file| CODE.contains(&extension(file).as_str()));
-    let places: BTreeSet<(PathBuf, String)> = code
-        .filter_map(|file| Some((file.parent()?.to_owned(), extension(file))))
-        .collect();
+    let mut places = BTreeSet::new();
+    for file in &files {
+        let language = extension(file);
+        if CODE_EXTENSIONS.contains(&language.as_str())
+            && let Some(folder) = file.parent()
+        {
+            places.insert((folder.to_owned(), language));
+        }
+    }
     for (folder, language) in places {
-        let beside = folder
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        files.extend(beside.filter(|file| extension(file) == language && file.is_file()));
+        let Ok(entries) = folder.read_dir() else {
+            continue;
+        };
+        for entry in entries.flatten() {
+            let file = entry.path();
+            if extension(&file) == language && file.is_file() {
+                files.insert(file);
+            }
+        }
     }
     // By name and content alone, so that a checkout in another place is the same agent.
     let each: BTreeSet<String> = files

@@ -16,6 +16,7 @@ pub(super) const KIND: AgentKind = AgentKind {
     key: Key::new("transcripts", Shape::Text).about("A file of recorded conversations."),
     own_keys: &[],
     is_external: false,
+    runs_in_folder: false,
     read,
 };
 

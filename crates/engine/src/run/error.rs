@@ -1,6 +1,9 @@
 //! The ways in which a run can be refused.
 
+use std::path::PathBuf;
+
 use callsheet_core::lock::LockStatus;
+use callsheet_files::digest_changes::DigestChanges;
 use callsheet_files::input::Problems;
 use callsheet_models::ModelError;
 use callsheet_runs::RunError;
@@ -25,6 +28,14 @@ pub enum RunSuiteError {
     AutoRepeatsOfRecording,
     #[error("the run's folder is the baseline's, and a run compared with itself would pass")]
     OutIsBaseline,
+    /// Files in the agent's folder differ from those that the run was started with.
+    #[error(
+        "{} cannot be resumed, as the agent has been edited ({}). Undo that, or list what is no part of \
+         the agent in a `.gitignore` or `.ignore` file beside it",
+        dir.display(),
+        edits.describe("files").join("; ")
+    )]
+    AgentEdited { dir: PathBuf, edits: DigestChanges },
     #[error(transparent)]
     Plan(#[from] PlanError),
     #[error(transparent)]

@@ -1,6 +1,8 @@
 //! Takes a suite and an agent to a verdict: plans the run, plays its trials and compares it.
 
+mod agent_files;
 mod error;
+mod heartbeat;
 mod options;
 mod plan;
 mod run_suite;

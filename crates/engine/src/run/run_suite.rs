@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use callsheet_core::suite::Suite;
 use callsheet_runs::{Run, RunWriter, Standing};
 
+use super::agent_files::AgentFiles;
 use super::error::RunSuiteError;
+use super::heartbeat;
 use super::options::RunOptions;
 use super::plan::plan;
 use super::runner::{RunEnding, RunEvent, Runner};
@@ -33,7 +35,7 @@ pub async fn run_suite(
     mut on_event: impl FnMut(RunEvent),
 ) -> Result<RunResult, RunSuiteError> {
     let simulator = Simulator::of(&suite);
-    let manifest = plan(&suite, &agent, &simulator, &options)?;
+    let mut manifest = plan(&suite, &agent, &simulator, &options)?;
     let scorer = Scorer::new(&suite).map_err(RunSuiteError::NoJudge)?;
     let out = options.out.unwrap_or_else(new_folder);
     if let Some((baseline, _)) = options.baseline
@@ -41,11 +43,18 @@ pub async fn run_suite(
     {
         return Err(RunSuiteError::OutIsBaseline);
     }
+    let agent_files = agent.folder.map(AgentFiles::read);
+    if let Some(files) = &agent_files {
+        manifest.agent_files = files.to_record();
+    }
     let mut writer = if options.resume {
         RunWriter::resume(&out, manifest)?
     } else {
         RunWriter::create(&out, manifest)?
     };
+    if let Some(files) = &agent_files {
+        files.check_unchanged(&mut writer)?;
+    }
     let so_far = writer.run();
     if !so_far.outcomes.is_empty() {
         on_event(RunEvent::Resumed {
@@ -70,12 +79,21 @@ pub async fn run_suite(
     let ending = tokio::select! {
         biased;
         () = cancel => RunEnding::Cancelled,
+        never = heartbeat::beat(&out), if agent_files.is_some() => match never {},
         ended = runner.run(&mut writer, settle_against, on_event) => {
             ended.unwrap_or_else(|error| RunEnding::Stopped(error.to_string()))
         }
     };
     if ending == RunEnding::Cancelled {
         runner.save_unscored(&mut writer)?;
+    }
+    if let Some(files) = &agent_files {
+        // This lets the cancelled trials be dropped, so that their agents write no more.
+        tokio::task::yield_now().await;
+        // On a full disk the heartbeat stays, and tells a resume which files the run wrote.
+        if files.strike_outputs(&mut writer).is_ok() {
+            heartbeat::clear(&out);
+        }
     }
     let run = writer.finish()?;
     let mut verdict = RunVerdict::of(&run, options.baseline)?;

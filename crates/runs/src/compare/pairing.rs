@@ -135,7 +135,7 @@ pub(super) fn version_changes(baseline: &Manifest, run: &Manifest) -> Vec<Versio
         let mut agent = manifest.agent.clone();
         if baseline.agent == run.agent {
             // An edited agent under its old name is still another agent.
-            agent = format!("{agent} ({:.8})", manifest.agent_digest);
+            agent = format!("{agent} ({:.8})", manifest.whole_agent_digest());
         }
         versions.entry("agent".to_owned()).or_insert(agent);
         versions

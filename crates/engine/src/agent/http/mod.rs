@@ -32,6 +32,7 @@ pub(super) const KIND: AgentKind = AgentKind {
     key: Key::new("http", Shape::Map(&[KEYS])),
     own_keys: &[],
     is_external: true,
+    runs_in_folder: false,
     read: HttpAgent::read,
 };
 

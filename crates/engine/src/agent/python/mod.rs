@@ -12,6 +12,7 @@ pub(super) const KIND: AgentKind = AgentKind {
     key: Key::new("python", Shape::Text).about("FILE.py:FUNCTION"),
     own_keys: &[Key::new("interpreter", Shape::Text).about("The Python to run it with.")],
     is_external: true,
+    runs_in_folder: true,
     read,
 };
 

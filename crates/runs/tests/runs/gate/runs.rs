@@ -30,6 +30,7 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         versions: BTreeMap::new(),
         digests: BTreeMap::new(),
         agent_digest: String::new(),
+        agent_files: Default::default(),
         gate: GateSettings::default(),
         auto: None,
         partition: None,

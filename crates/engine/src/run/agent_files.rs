@@ -1,0 +1,97 @@
+//! Keeps the trials of an edited agent out of a run that another version of it started.
+//!
+//! A run records the digests of the files in its agent's folder. Not all of those are the agent: logs,
+//! counters and redirected output change too, and must not cost the user a run that is paid for. So a file
+//! that changes while the run is alive is struck from the record, and an empty or new one is never in it.
+
+use callsheet_files::digest_changes::DigestChanges;
+use callsheet_runs::{RunError, RunWriter};
+
+use super::error::RunSuiteError;
+use super::heartbeat;
+use crate::agent::{AgentFolder, FileDigests};
+
+/// An agent's files as they were when this process started, or resumed, a run.
+pub(super) struct AgentFiles {
+    folder: AgentFolder,
+    at_start: FileDigests,
+}
+
+impl AgentFiles {
+    pub fn read(folder: AgentFolder) -> Self {
+        Self {
+            at_start: folder.digests(),
+            folder,
+        }
+    }
+
+    /// What a new run records. An empty file is most likely about to get some output.
+    pub fn to_record(&self) -> FileDigests {
+        let mut files = self.at_start.clone();
+        files.retain(|_, digest| !digest.is_empty());
+        files
+    }
+
+    /// Fails if a file that the run records was changed or removed while the run was not alive.
+    pub fn check_unchanged(&self, writer: &mut RunWriter) -> Result<(), RunSuiteError> {
+        let run = writer.run();
+        let lifetime = heartbeat::lifetime_of_killed(&run.dir);
+        let mut edits = DigestChanges::default();
+        let mut outputs = Vec::new();
+        for (name, recorded) in &run.manifest.agent_files {
+            let current = self.at_start.get(name);
+            if current == Some(recorded) {
+                continue;
+            }
+            let modified = self
+                .folder
+                .path_of(name)
+                .metadata()
+                .and_then(|file| file.modified());
+            match (modified, &lifetime) {
+                // It is still there, but is ignored now.
+                (Ok(_), _) if current.is_none() => outputs.push(name.clone()),
+                // A run that was killed could not strike these itself.
+                (Ok(time), Some(lifetime)) if lifetime.contains(&time) => {
+                    outputs.push(name.clone())
+                }
+                (Err(_), Some(_)) => outputs.push(name.clone()),
+                (Ok(_), _) => edits.changed.push(name.clone()),
+                (Err(_), None) => edits.removed.push(name.clone()),
+            }
+        }
+        if !edits.is_empty() {
+            let dir = run.dir.clone();
+            return Err(RunSuiteError::AgentEdited { dir, edits });
+        }
+        Ok(strike(writer, &outputs)?)
+    }
+
+    /// Strikes the files that changed during the run from its record.
+    pub fn strike_outputs(&self, writer: &mut RunWriter) -> Result<(), RunError> {
+        let now = self.folder.digests();
+        let mut outputs = Vec::new();
+        for (name, recorded) in &writer.run().manifest.agent_files {
+            let has_changed = match now.get(name) {
+                Some(digest) => digest != recorded,
+                None => !self.folder.path_of(name).exists(),
+            };
+            if has_changed {
+                outputs.push(name.clone());
+            }
+        }
+        strike(writer, &outputs)
+    }
+}
+
+fn strike(writer: &mut RunWriter, names: &[String]) -> Result<(), RunError> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    tracing::debug!(?names, "these files are not counted as the agent's");
+    let mut manifest = writer.run().manifest.clone();
+    for name in names {
+        manifest.agent_files.remove(name);
+    }
+    writer.replan(manifest)
+}
