@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use callsheet_authoring::freeze::{FreezeError, Frozen, Release, freeze_suite};
+use callsheet_authoring::freeze::{FreezeError, FreezeGuard, Frozen, Release, freeze_suite};
 use callsheet_core::checks::expected_answer::ExpectedAnswer;
 use callsheet_core::suite::Suite;
 use callsheet_files::output::replace_file;
@@ -28,6 +28,10 @@ pub fn freeze(batch: Batch, release: &Release, waiver: Option<&str>) -> Result<F
     if release.message.trim().is_empty() {
         return Err(problem(&folder, FreezeError::NoMessage).into());
     }
+    std::fs::create_dir_all(&folder).map_err(|error| problem(&folder, error))?;
+    let guard = FreezeGuard::wait_for(&folder);
+    // The freeze that was waited for may have been of this very batch.
+    batch.unless_frozen()?;
     check_earlier_cases(batch, &corpus)?;
 
     let message = format!("{}\n\n{evidence}", release.message.trim());
@@ -37,7 +41,8 @@ pub fn freeze(batch: Batch, release: &Release, waiver: Option<&str>) -> Result<F
     };
     let files = suite::files(batch, &gated, &corpus, &folder)?;
     let backup = Backup::of(&files);
-    let frozen = write_and_freeze(&files, &folder, &release).inspect_err(|_| backup.restore())?;
+    let frozen =
+        write_and_freeze(&guard, &files, &folder, &release).inspect_err(|_| backup.restore())?;
     batch.store(&FrozenBatch {
         version: frozen.version.clone(),
         calibration_waived: waiver.map(str::to_owned),
@@ -46,13 +51,14 @@ pub fn freeze(batch: Batch, release: &Release, waiver: Option<&str>) -> Result<F
 }
 
 fn write_and_freeze(
+    guard: &FreezeGuard,
     files: &[(PathBuf, String)],
     folder: &Path,
     release: &Release,
 ) -> Result<Frozen> {
     suite::write(files)?;
     let suite = Suite::load(folder)?;
-    freeze_suite(&suite, release).map_err(|error| problem(folder, error).into())
+    freeze_suite(guard, &suite, release).map_err(|error| problem(folder, error).into())
 }
 
 /// What some files held before they were written, with `None` for one that did not exist.

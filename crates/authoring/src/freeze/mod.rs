@@ -3,10 +3,12 @@
 mod accepted;
 mod changelog;
 mod error;
+mod guard;
 mod release;
 
 pub(crate) use accepted::still_accepted;
 pub use error::FreezeError;
+pub use guard::FreezeGuard;
 pub use release::{AcceptedReasons, Frozen, Release};
 
 use callsheet_core::lock::{Content, FORMAT, Lock};
@@ -17,8 +19,12 @@ use serde_json::json;
 
 use accepted::accept_weak_cases;
 
-/// Writes the lock and a changelog entry. A refusal writes nothing.
-pub fn freeze_suite(suite: &Suite, release: &Release) -> Result<Frozen, FreezeError> {
+/// Writes the lock and a changelog entry. A refusal writes nothing. The guard must be this suite's.
+pub fn freeze_suite(
+    _guard: &FreezeGuard,
+    suite: &Suite,
+    release: &Release,
+) -> Result<Frozen, FreezeError> {
     check_request(suite, release)?;
     let version = release.version.to_owned();
     let (previous, mut versions, earlier_content, earlier_accepted) = match Lock::read(suite)? {

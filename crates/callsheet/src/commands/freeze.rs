@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use callsheet_authoring::freeze::{Release, freeze_suite};
+use callsheet_authoring::freeze::{FreezeGuard, Release, freeze_suite};
 use callsheet_authoring::terminal::freeze_text;
 
 use crate::output::{Exit, Output};
@@ -54,8 +54,9 @@ impl ReleaseArgs {
 
 impl Freeze {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
+        let guard = FreezeGuard::wait_for(&self.suite);
         let suite = self.models.load(&self.suite)?;
-        let frozen = freeze_suite(&suite, &self.release.release())?;
+        let frozen = freeze_suite(&guard, &suite, &self.release.release())?;
         output.result(&frozen, || Ok(freeze_text(&suite.name, &frozen)))?;
         Ok(Exit::Pass)
     }

@@ -3,6 +3,7 @@
 
 mod comparing;
 mod freezing;
+mod freezing_at_once;
 mod partitions;
 mod reports;
 mod rescoring;

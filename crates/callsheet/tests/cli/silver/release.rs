@@ -1,5 +1,7 @@
 //! Review and freeze.
 
+use std::process::Stdio;
+
 use super::{FEES, project, prompt, review, silver, varied};
 use crate::support::Project;
 use crate::support::model::ScriptedModel;
@@ -161,4 +163,36 @@ fn a_changed_document_does_not_leave_a_wrong_answer_frozen() {
         );
         project.write("docs/fees.md", FEES.replace("2%", "5%"));
     }
+}
+
+#[test]
+fn a_batch_is_frozen_once_by_several_freezes_at_once() {
+    let model = ScriptedModel::start(varied);
+    let project = project(&model, 30);
+    generate_and_gate(&project);
+    review(&project, &"a\n".repeat(20)).exits(0);
+    let start = |version| {
+        let mut command = project.command(&["silver", "freeze", "--version", version]);
+        command.args(["-m", "x", "--waive-calibration", "x"]);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        (version, command.spawn().unwrap())
+    };
+    let mut frozen = Vec::new();
+    for (version, child) in ["1", "2", "3"].map(start) {
+        let output = child.wait_with_output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        if output.status.success() {
+            frozen.push(version);
+        } else {
+            assert!(stderr.contains("it is frozen already"), "{stderr}");
+        }
+    }
+    assert_eq!(frozen.len(), 1, "{frozen:?}");
+    silver(&project, "status").says(&format!("suite at {}", frozen[0]));
+    let mut suites = project.path("suites").read_dir().unwrap();
+    let suite = suites.next().unwrap().unwrap().path();
+    project
+        .run(&["check", suite.to_str().unwrap()])
+        .exits(0)
+        .says(&format!("matches its lock, version {}", frozen[0]));
 }
