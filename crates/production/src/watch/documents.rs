@@ -3,6 +3,7 @@
 use callsheet_core::suite::Suite;
 use callsheet_files::input::{self, Problems};
 use callsheet_text::search::Index;
+use callsheet_text::split_into_passages;
 use serde_json::{Value, json};
 
 const PASSAGE_BYTES: usize = 2400;
@@ -34,18 +35,10 @@ impl Documents {
         problems.or_value(Some(documents))
     }
 
-    /// Cuts a document into passages, at the end of a line where there is one in the second half.
-    fn add(&mut self, name: &str, mut text: &str) {
-        while !text.trim().is_empty() {
-            let most = text.floor_char_boundary(PASSAGE_BYTES);
-            let end = text[..most]
-                .rfind('\n')
-                .filter(|end| most < text.len() && *end > most / 2)
-                .unwrap_or(most);
-            self.index.add(&text[..end]);
-            self.passages
-                .push((name.to_owned(), text[..end].trim().to_owned()));
-            text = &text[end..];
+    fn add(&mut self, name: &str, text: &str) {
+        for passage in split_into_passages(text, PASSAGE_BYTES) {
+            self.index.add(&passage);
+            self.passages.push((name.to_owned(), passage));
         }
     }
 

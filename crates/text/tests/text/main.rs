@@ -3,3 +3,4 @@ mod grounding;
 mod mentions;
 mod phrases;
 mod reply_shape;
+mod splitting;
