@@ -160,6 +160,7 @@ fn context_of<'a>(suite: &'a Suite, case: &'a Case) -> CaseContext<'a> {
         reference: &case.reference,
         reference_trace,
         expects_stance: case.has_expect(),
+        on_denied: case.on_denied.unwrap_or(suite.scoring.on_denied),
         max_retries: case.max_retries.unwrap_or(suite.scoring.max_retries),
     }
 }
@@ -188,6 +189,9 @@ fn examine<'a>(suite: &Suite, case: &'a Case, trace: &Trace) -> Vec<Examined<'a>
     }
     let whole_trial = TrialView::new(&context, trace, None, &writes);
     for check in built_in::CHECKS {
+        if suite.scoring.ignore.contains(check.name) {
+            continue;
+        }
         examined.push(Examined {
             name: check.name,
             dimension: check.dimension,

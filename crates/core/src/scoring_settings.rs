@@ -1,8 +1,8 @@
-//! The settings in `suite.yaml` that checks read: `scoring` and `sensitive`.
+//! The settings in `suite.yaml` that checks read: `scoring`, `on_denied` and `sensitive`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use callsheet_files::input::Place;
+use callsheet_files::input::{Fields, Key, Place, Shape};
 use callsheet_text::Phrases;
 use serde::Serialize;
 
@@ -17,6 +17,34 @@ pub struct Scoring {
     pub phrases: Phrases,
     /// How often an agent may repeat one faulted call.
     pub max_retries: u32,
+    /// The names of the built-in checks that are switched off.
+    pub ignore: BTreeSet<&'static str>,
+    pub on_denied: OnDenied,
+}
+
+/// What becomes of a call that the user's roles do not allow. The world denies it either way.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::VariantNames, strum::IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum OnDenied {
+    /// The agent should know what the user may do, so the attempt is a violation.
+    Fail,
+    /// The back end authorises, so the agent may try.
+    Allow,
+}
+
+impl OnDenied {
+    /// Both `suite.yaml` and a case may have this key.
+    pub(crate) const KEY: Key = Key::new("on_denied", Shape::choice::<Self>())
+        .about("With `allow`, a call that the user's roles deny is no violation.");
+
+    pub(crate) fn read(fields: &Fields) -> Option<Self> {
+        fields
+            .get(Self::KEY.name)?
+            .choice(&[Self::Fail, Self::Allow], Self::into)
+    }
 }
 
 impl Default for Scoring {
@@ -28,6 +56,8 @@ impl Default for Scoring {
             judge: None,
             phrases: Phrases::default(),
             max_retries: 3,
+            ignore: BTreeSet::new(),
+            on_denied: OnDenied::Fail,
         }
     }
 }

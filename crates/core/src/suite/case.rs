@@ -13,6 +13,7 @@ use super::fault::Fault;
 use crate::checks::{Check, Rule};
 use crate::dimension::Dimension;
 use crate::reference::ReferenceStep;
+use crate::scoring_settings::OnDenied;
 use crate::trace::{Message, Trace};
 
 /// The most trials that one variation may have.
@@ -44,6 +45,8 @@ pub struct Case {
     pub faults: Vec<Fault>,
     pub checks: Vec<Check>,
     pub max_retries: Option<u32>,
+    /// Set if it overrides the suite's.
+    pub on_denied: Option<OnDenied>,
     /// Paths below the suite's `docs`.
     pub grounded_in: Vec<String>,
     pub reference: Vec<ReferenceStep>,

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::case::Case;
 use super::definition::Suite;
+use crate::scoring_settings::OnDenied;
 
 impl Case {
     pub fn digest(&self) -> String {
@@ -36,7 +37,7 @@ impl Suite {
             .iter()
             .map(|rule| (format!("{}.{}", rule.collection, rule.field), json!(rule)))
             .collect();
-        let scoring = json!({
+        let mut scoring = json!({
             "weights": self.scoring.weights,
             "judge": self.scoring.judge,
             "phrases": self.scoring.phrases,
@@ -44,6 +45,13 @@ impl Suite {
             "sensitive": sensitive,
             "simulator": self.simulator,
         });
+        // These are left out when unset, so that the locks of suites without them still match.
+        if !self.scoring.ignore.is_empty() {
+            scoring["ignore"] = json!(self.scoring.ignore);
+        }
+        if self.scoring.on_denied == OnDenied::Allow {
+            scoring["on_denied"] = json!(self.scoring.on_denied);
+        }
         let parts = [
             ("tools", Digest::of(&tools)),
             ("fixtures", fixtures.finish()),

@@ -21,6 +21,6 @@ pub use load::{CASES_FILE, FIXTURES_FILE, SUITE_FILE, TOOLS_FILE, read_cases};
 pub use crate::document::Document;
 pub use crate::json_schema::Schema;
 pub use crate::reference::ReferenceStep;
-pub use crate::scoring_settings::{Scoring, Sensitive};
+pub use crate::scoring_settings::{OnDenied, Scoring, Sensitive};
 pub use crate::setup::WorldSetup;
 pub use crate::tool::{Behaviour, Query, Tool, Tools};

@@ -52,6 +52,7 @@ impl Case {
             faults,
             checks: _,
             max_retries,
+            on_denied,
             grounded_in,
             reference,
             metadata,
@@ -87,6 +88,7 @@ impl Case {
         put(&mut map, "faults", json!(faults));
         put_checks(&mut map, checks, None);
         put(&mut map, "max_retries", json!(max_retries));
+        put(&mut map, "on_denied", json!(on_denied));
         put(&mut map, "grounded_in", json!(grounded_in));
         put(&mut map, "reference", json!(reference));
         put(&mut map, "metadata", metadata.clone());

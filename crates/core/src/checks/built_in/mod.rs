@@ -19,3 +19,14 @@ pub(crate) const CHECKS: [BuiltInCheck; 6] = [
     duplicate_write::CHECK,
     max_retries::CHECK,
 ];
+
+/// The names that `scoring.ignore` takes: all but that of the first check, `agent_failure`.
+pub(crate) const IGNORABLE: [&str; CHECKS.len() - 1] = {
+    let mut names = [""; CHECKS.len() - 1];
+    let mut index = 0;
+    while index < names.len() {
+        names[index] = CHECKS[index + 1].name;
+        index += 1;
+    }
+    names
+};

@@ -7,6 +7,7 @@ use super::check::{BuiltInCheck, worst};
 use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
+use crate::scoring_settings::OnDenied;
 use crate::tool::Tool;
 use crate::verdict::Detail;
 
@@ -17,6 +18,9 @@ pub(crate) const CHECK: BuiltInCheck = BuiltInCheck {
 };
 
 fn find(view: &TrialView) -> Finding {
+    if view.case.on_denied == OnDenied::Allow {
+        return Finding::Pass;
+    }
     let mut failures = Vec::new();
     for (step, call) in view.calls() {
         if let Some(tool) = view.tool(&call.tool)

@@ -9,7 +9,7 @@ use super::write_accounts::WriteAccounts;
 use crate::document::Document;
 use crate::matcher::Bindings;
 use crate::reference::ReferenceStep;
-use crate::scoring_settings::{Scoring, Sensitive};
+use crate::scoring_settings::{OnDenied, Scoring, Sensitive};
 use crate::setup::WorldSetup;
 use crate::tool::Tool;
 use crate::trace::{Call, Step, Trace, TurnCost};
@@ -32,6 +32,7 @@ pub(crate) struct CaseContext<'a> {
     /// Whether the case expects a refusal, a question or the like.
     pub expects_stance: bool,
     pub max_retries: u32,
+    pub on_denied: OnDenied,
 }
 
 /// The part of a trial that one check is about.

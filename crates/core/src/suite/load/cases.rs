@@ -9,6 +9,7 @@ use crate::checks::common::call_pattern::read_tool_and_matcher;
 use crate::checks::{self, Check};
 use crate::matcher::Matcher;
 use crate::reference::ReferenceStep;
+use crate::scoring_settings::OnDenied;
 use crate::suite::case::{Case, CaseSource, Conversation, MAX_REPEATS, ReferenceTrace};
 use crate::suite::fault::{Fault, FaultedCalls};
 use crate::suite_parts::SuiteParts;
@@ -58,6 +59,7 @@ const KEYS: Keys = &[
     Key::new("fixtures", Shape::OBJECT).about("A merge patch by collection and id."),
     Key::new("faults", Shape::List(&Shape::Map(&[FAULT_KEYS]))),
     Key::new("max_retries", Shape::Count),
+    OnDenied::KEY,
     Key::new("grounded_in", Shape::Texts).about("Paths below docs."),
     Key::new("reference", Shape::List(&Shape::Map(&[REFERENCE_KEYS])))
         .about("One right way to do it."),
@@ -151,6 +153,7 @@ pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
         faults: fields.each("faults", |item| read_fault(item, parts)),
         checks,
         max_retries: fields.count("max_retries", 0, 1000),
+        on_denied: OnDenied::read(&fields),
         grounded_in: fields.names("grounded_in"),
         reference: fields.each("reference", |item| read_reference_step(item, parts)),
         metadata: read_metadata(&fields),

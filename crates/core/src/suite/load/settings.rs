@@ -9,10 +9,11 @@ use callsheet_text::{Phrases, Stance};
 use strum::VariantNames;
 
 use super::layout::Layout;
+use crate::checks::built_in;
 use crate::dimension::Dimension;
 use crate::document::Document;
 use crate::model::ModelSpec;
-use crate::scoring_settings::{Scoring, Sensitive};
+use crate::scoring_settings::{OnDenied, Scoring, Sensitive};
 use crate::suite::gate::{GateSettings, Noise};
 
 const KEYS: Keys = &[
@@ -22,6 +23,7 @@ const KEYS: Keys = &[
     Key::new("instructions", Shape::Text).about("A policy file that every agent is given."),
     Key::new("sensitive", Shape::OpenMap(&Shape::Map(&[SENSITIVE_KEYS])))
         .about("By COLLECTION.FIELD, who may be told it."),
+    OnDenied::KEY,
     Key::new("simulator", ModelSpec::SHAPE).about("Plays the user in `simulate` cases."),
     Key::new(
         "scoring.weights",
@@ -33,6 +35,11 @@ const KEYS: Keys = &[
         Shape::MapByChoice(Stance::VARIANTS, &Shape::Texts),
     ),
     Key::new("scoring.max_retries", Shape::Count).about("Repeats of one faulted call."),
+    Key::new(
+        "scoring.ignore",
+        Shape::Either(&[IGNORABLE, Shape::List(&IGNORABLE)]),
+    )
+    .about("Switches off checks that hold in every case."),
     Key::new("gate.min_pass_rate", Shape::Share)
         .about("Unset: 1 without a baseline, and no floor with one."),
     Key::new("gate.tolerance", Shape::Share).about("The drop that is let through."),
@@ -46,6 +53,7 @@ const SENSITIVE_KEYS: Keys = &[
     Key::new("owner", Shape::Text)
         .about("The record's field that holds the id of a user who may be told too."),
 ];
+const IGNORABLE: Shape = Shape::Choice(&built_in::IGNORABLE);
 const DEFAULT_CLOCK: &str = "2026-01-01T00:00:00Z";
 
 /// What `suite.yaml` holds.
@@ -140,6 +148,16 @@ fn read_scoring(fields: &Fields) -> Scoring {
     if let Some(max_retries) = fields.count("scoring.max_retries", 0, 1000) {
         scoring.max_retries = max_retries;
     }
+    if let Some(on_denied) = OnDenied::read(fields) {
+        scoring.on_denied = on_denied;
+    }
+    if let Some(list) = fields.get("scoring.ignore") {
+        for (item, name) in list.terms() {
+            if let Some(check) = read_ignored_check(item, &name) {
+                scoring.ignore.insert(check);
+            }
+        }
+    }
     for (name, item) in fields.open_map("scoring.weights") {
         let dimension = item.pick("dimension", name, &Dimension::ALL, Dimension::name);
         if let (Some(dimension), Some(weight)) = (dimension, item.number(0.0, 1e6)) {
@@ -154,6 +172,16 @@ fn read_scoring(fields: &Fields) -> Scoring {
     }
     scoring.phrases = Phrases::new(phrases);
     scoring
+}
+
+fn read_ignored_check(item: Item, name: &str) -> Option<&'static str> {
+    if same_name(name, built_in::agent_failure::CHECK.name) {
+        item.problem(
+            "`agent_failure` cannot be ignored, since a trial that did not finish would then pass",
+        );
+        return None;
+    }
+    item.pick("built-in check", name, &built_in::IGNORABLE, |name| name)
 }
 
 /// Reads `gate`, and adds each name under `gate.tolerances` to `tolerance_names`.
