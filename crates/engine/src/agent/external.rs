@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use callsheet_core::suite::Tool;
 use callsheet_core::trace::{BreakdownKind, Step, Usage};
-use callsheet_files::input::{Key, Shape, same_name};
+use callsheet_files::input::{Key, Shape};
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
