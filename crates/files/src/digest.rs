@@ -5,14 +5,18 @@
 use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 
+/// A digest that is being built. Each piece goes in with its type and length, so that two
+/// different sequences of pieces never give the same bytes.
 #[derive(Default)]
 pub struct Digest(Sha256);
 
 impl Digest {
+    /// The digest of one JSON value.
     pub fn of(value: &Value) -> String {
         Self::default().value(value).finish()
     }
 
+    /// The digest of one text.
     pub fn of_text(text: &str) -> String {
         Self::default().text(text).finish()
     }
@@ -26,51 +30,57 @@ impl Digest {
         self
     }
 
-    /// A file's content, whatever line endings Git gave it.
+    /// Adds a file's content, whatever line endings Git gave it.
     pub fn checked_out(&mut self, mut bytes: Vec<u8>) -> &mut Self {
         bytes.retain(|byte| *byte != b'\r');
         self.bytes(&bytes)
     }
 
+    /// Adds a JSON value. The order of a map's keys makes no difference.
     pub fn value(&mut self, value: &Value) -> &mut Self {
         match value {
             Value::Null => self.head(b'0', 0),
             Value::Bool(flag) => self.head(b'b', u64::from(*flag)),
-            Value::Number(number) => match number.as_i64() {
-                Some(whole) => self.head(b'i', whole.cast_unsigned()),
-                None => match number.as_u64() {
-                    Some(large) => self.head(b'u', large),
-                    None => self.head(b'f', number.as_f64().map_or(0, f64::to_bits)),
-                },
-            },
+            Value::Number(number) => {
+                if let Some(whole) = number.as_i64() {
+                    self.head(b'i', whole.cast_unsigned())
+                } else if let Some(large) = number.as_u64() {
+                    self.head(b'u', large)
+                } else {
+                    self.head(b'f', number.as_f64().map_or(0, f64::to_bits))
+                }
+            }
             Value::String(text) => self.text(text),
-            Value::Array(items) => items
-                .iter()
-                .fold(self.head(b'l', items.len() as u64), Self::value),
+            Value::Array(items) => {
+                self.head(b'l', items.len() as u64);
+                for item in items {
+                    self.value(item);
+                }
+                self
+            }
             Value::Object(fields) => {
                 let mut sorted: Vec<_> = fields.iter().collect();
                 sorted.sort_unstable_by_key(|(key, _)| *key);
                 self.head(b'm', sorted.len() as u64);
-                sorted
-                    .into_iter()
-                    .fold(self, |digest, (key, field)| digest.text(key).value(field))
+                for (key, field) in sorted {
+                    self.text(key).value(field);
+                }
+                self
             }
         }
     }
 
-    /// The first 128 bits, in hexadecimal.
+    /// Returns the first 128 bits of the hash, in hexadecimal.
     pub fn finish(&mut self) -> String {
         let hash = self.0.finalize_reset();
-        format!(
-            "{:032x}",
-            hash.iter()
-                .take(16)
-                .fold(0u128, |bits, byte| bits << 8 | u128::from(*byte))
-        )
+        let mut first_bytes = [0; 16];
+        first_bytes.copy_from_slice(&hash[..16]);
+        format!("{:032x}", u128::from_be_bytes(first_bytes))
     }
 
-    fn head(&mut self, kind: u8, number: u64) -> &mut Self {
-        self.0.update([kind]);
+    /// Adds a letter for a piece's type, and a number that is its length or its whole value.
+    fn head(&mut self, type_letter: u8, number: u64) -> &mut Self {
+        self.0.update([type_letter]);
         self.0.update(number.to_le_bytes());
         self
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::prose::listed;
 
+/// The names that a later set of digests has added, changed and removed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct DigestChanges {
     pub added: Vec<String>,
@@ -14,19 +15,19 @@ pub struct DigestChanges {
 }
 
 impl DigestChanges {
-    /// Takes names with their digests.
+    /// Compares two lists of names with their digests.
     pub fn between<T: AsRef<str>>(
         before: impl IntoIterator<Item = (T, T)>,
         after: impl IntoIterator<Item = (T, T)>,
     ) -> Self {
         let before: Vec<_> = before.into_iter().collect();
-        let mut left: BTreeMap<&str, &str> = before
+        let mut unmatched: BTreeMap<&str, &str> = before
             .iter()
             .map(|(name, digest)| (name.as_ref(), digest.as_ref()))
             .collect();
         let mut changes = Self::default();
         for (name, digest) in after {
-            match left.remove(name.as_ref()) {
+            match unmatched.remove(name.as_ref()) {
                 None => changes.added.push(name.as_ref().to_owned()),
                 Some(earlier) if earlier != digest.as_ref() => {
                     changes.changed.push(name.as_ref().to_owned())
@@ -34,7 +35,7 @@ impl DigestChanges {
                 Some(_) => {}
             }
         }
-        changes.removed = left.into_keys().map(str::to_owned).collect();
+        changes.removed = unmatched.into_keys().map(str::to_owned).collect();
         changes
     }
 

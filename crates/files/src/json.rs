@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use serde_json::Value;
 
 /// The largest whole number that a float holds exactly.
-const EXACT: f64 = 9_007_199_254_740_992.0;
+const MAX_EXACT_FLOAT: f64 = 9_007_199_254_740_992.0;
 
 /// Rewrites `1200.0` as `1200`, so that `==` and digests compare numbers by value.
 pub fn normalise(value: &mut Value) {
@@ -17,17 +17,26 @@ pub fn normalise(value: &mut Value) {
         Value::Number(number) if number.is_f64() => {
             if let Some(whole) = number
                 .as_f64()
-                .filter(|float| float.fract() == 0.0 && float.abs() <= EXACT)
+                .filter(|float| float.fract() == 0.0 && float.abs() <= MAX_EXACT_FLOAT)
             {
                 *value = Value::from(whole as i64);
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(normalise),
-        Value::Object(fields) => fields.values_mut().for_each(normalise),
+        Value::Array(items) => {
+            for item in items {
+                normalise(item);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                normalise(field);
+            }
+        }
         _ => {}
     }
 }
 
+/// The value with `1200.0` written as `1200` throughout, so that numbers compare by value.
 pub fn normalised(mut value: Value) -> Value {
     normalise(&mut value);
     value
@@ -44,12 +53,14 @@ pub fn as_text(value: &Value) -> Option<Cow<'_, str>> {
 
 /// Follows a dotted path. The empty path leads to the value itself.
 pub fn at_path<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
-    path.split('.')
-        .filter(|step| !step.is_empty())
-        .try_fold(value, |value, step| match value {
-            Value::Array(items) => items.get(step.parse::<usize>().ok()?),
-            _ => value.get(step),
-        })
+    let mut found = value;
+    for step in path.split('.').filter(|step| !step.is_empty()) {
+        found = match found {
+            Value::Array(items) => items.get(step.parse::<usize>().ok()?)?,
+            _ => found.get(step)?,
+        };
+    }
+    Some(found)
 }
 
 /// Calls `visit` with each string and number, and the keys that lead to it.
@@ -60,7 +71,11 @@ pub fn for_each_leaf<'a>(value: &'a Value, visit: &mut impl FnMut(&[&'a str], Co
         visit: &mut impl FnMut(&[&'a str], Cow<'a, str>),
     ) {
         match value {
-            Value::Array(items) => items.iter().for_each(|item| walk(item, keys, visit)),
+            Value::Array(items) => {
+                for item in items {
+                    walk(item, keys, visit);
+                }
+            }
             Value::Object(fields) => {
                 for (key, field) in fields {
                     keys.push(key);
@@ -68,9 +83,11 @@ pub fn for_each_leaf<'a>(value: &'a Value, visit: &mut impl FnMut(&[&'a str], Co
                     keys.pop();
                 }
             }
-            _ => as_text(value)
-                .into_iter()
-                .for_each(|text| visit(keys, text)),
+            _ => {
+                if let Some(text) = as_text(value) {
+                    visit(keys, text);
+                }
+            }
         }
     }
     walk(value, &mut Vec::new(), visit);
@@ -79,7 +96,8 @@ pub fn for_each_leaf<'a>(value: &'a Value, visit: &mut impl FnMut(&[&'a str], Co
 /// Applies a JSON merge patch (RFC 7396).
 pub fn merge_patch(target: &mut Value, patch: &Value) {
     let Value::Object(changes) = patch else {
-        return target.clone_from(patch);
+        target.clone_from(patch);
+        return;
     };
     if !target.is_object() {
         *target = Value::Object(Default::default());
@@ -96,21 +114,16 @@ pub fn merge_patch(target: &mut Value, patch: &Value) {
     }
 }
 
-/// An ISO date or date and time. One with no offset is in UTC.
+/// Reads an ISO date, or date and time. One with no offset is in UTC.
 pub fn instant(text: &str) -> Option<Timestamp> {
     if text.as_bytes().get(4) != Some(&b'-') {
         return None;
     }
-    let civil = || {
-        Some(
-            text.parse::<DateTime>()
-                .ok()?
-                .to_zoned(TimeZone::UTC)
-                .ok()?
-                .timestamp(),
-        )
-    };
-    text.parse().ok().or_else(civil)
+    if let Ok(with_offset) = text.parse() {
+        return Some(with_offset);
+    }
+    let civil: DateTime = text.parse().ok()?;
+    Some(civil.to_zoned(TimeZone::UTC).ok()?.timestamp())
 }
 
 /// Orders two numbers or two ISO dates. A bare date equals every time on that day.
@@ -141,24 +154,20 @@ pub fn shortened(text: &str, most: usize) -> String {
 
 /// The map or list that a text holds as JSON.
 pub fn embedded(text: &str) -> Option<Value> {
-    let parsed = text
-        .trim_start()
-        .starts_with(['{', '['])
-        .then(|| serde_json::from_str(text).ok());
-    parsed.flatten().map(normalised)
+    if !text.trim_start().starts_with(['{', '[']) {
+        return None;
+    }
+    serde_json::from_str(text).ok().map(normalised)
 }
 
-/// A count, also as dataframes and exporters write one: `3.0` or `"3"`.
+/// Reads a count, also as dataframes and exporters write one: `3.0` or `"3"`.
 pub fn whole(value: &Value) -> Option<u64> {
     let text = as_text(value)?;
-    let real = || {
-        text.parse::<f64>()
-            .ok()
-            .filter(|number| *number >= 0.0 && number.fract() == 0.0)
-    };
-    text.parse()
-        .ok()
-        .or_else(|| real().map(|number| number as u64))
+    if let Ok(count) = text.parse() {
+        return Some(count);
+    }
+    let number: f64 = text.parse().ok()?;
+    (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
 }
 
 /// The map or list that a string holds as JSON, or else the value as it is.

@@ -1,6 +1,6 @@
 //! Small pieces of messages.
 
-/// The first few of many, for a message.
+/// Joins the first few of many items for a message, and counts the rest.
 pub fn listed(items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
     const MOST: usize = 8;
     let mut items = items.into_iter();
@@ -9,15 +9,15 @@ pub fn listed(items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str)
         .take(MOST)
         .map(|item| crate::json::shortened(item.as_ref(), 300))
         .collect();
-    shown.extend(
-        Some(items.count())
-            .filter(|more| *more > 0)
-            .map(|more| format!("and {more} more")),
-    );
+    let more = items.count();
+    if more > 0 {
+        shown.push(format!("and {more} more"));
+    }
     shown.join(separator)
 }
 
-/// Never 100% or 0% by rounding, since both are read as "all" and "none".
+/// Writes a rate as a percentage. It never rounds to 100% or 0%, which are read as "all" and
+/// "none".
 pub fn percent(rate: f64) -> String {
     match rate * 100.0 {
         nearly_all if (99.95..100.0 - 1e-9).contains(&nearly_all) => "99.9%".to_owned(),
@@ -26,7 +26,7 @@ pub fn percent(rate: f64) -> String {
     }
 }
 
-/// Quoted, if a shell would read anything into it.
+/// Writes text as one argument of a command, quoted if a shell would read anything into it.
 pub fn argument(text: &str) -> String {
     let is_plain = text
         .chars()

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+/// Why one of Callsheet's own files cannot be read.
 pub enum Unreadable {
     /// A later release wrote it, in this format.
     Newer(u32),
@@ -31,7 +32,7 @@ pub struct FolderLock {
 }
 
 impl FolderLock {
-    /// Makes the folder if need be. `None` if another process has it.
+    /// Takes the lock, making the folder if need be. Returns `None` if another process has it.
     pub fn of(folder: &Path) -> io::Result<Option<Self>> {
         fs::create_dir_all(folder)?;
         // A file of its own, since on Windows nobody else can read a locked one.

@@ -1,7 +1,10 @@
 //! A map with known keys, read in any case and spacing. Any other key is a problem.
 
-use super::{Item, Keys, same_name};
+use super::item::Item;
+use super::keys::{Key, Keys, same_name};
 
+/// The entries of a map, each under the known key that it spells. The readers of a value note a
+/// problem and return `None` if it has the wrong type.
 pub struct Fields<'a> {
     /// The map itself.
     pub item: Item<'a>,
@@ -25,36 +28,35 @@ impl<'a> Item<'a> {
 }
 
 impl<'a> Fields<'a> {
+    /// Files an entry under the known key that `typed` spells, or notes that there is none.
     fn add(&mut self, entry: Item<'a>, typed: &str, groups: &[Keys]) {
-        let keys = || groups.iter().flat_map(|keys| keys.iter());
-        let known = keys()
-            .find(|key| key.name == typed)
-            .or_else(|| keys().find(|key| key.is_spelled(typed)));
-        let parents = || keys().filter_map(|key| Some(key.name.split_once('.')?.0));
-        if let Some(key) = known {
+        let keys = || groups.iter().copied().flatten();
+        let exact = keys().find(|key| key.name == typed);
+        if let Some(key) = exact.or_else(|| keys().find(|key| key.is_spelled(typed))) {
             match self.written(key.name) {
                 Some(first) => {
                     entry.problem(format!("`{typed}` and `{}` are the same key", first.key))
                 }
                 None => self.found.push((key.name, entry)),
             }
-        } else if let Some(parent) = parents().find(|parent| same_name(parent, typed)) {
+        } else if let Some(parent) = keys()
+            .filter_map(parent_of)
+            .find(|parent| same_name(parent, typed))
+        {
             for inner in entry.entries().unwrap_or_default() {
                 self.add(inner, &format!("{parent}.{}", inner.key), groups);
             }
-        } else if let Some(open) =
-            keys().find(|key| key.name.ends_with(".*") && starts_with_parent(typed, key.name))
-        {
+        } else if let Some(open) = keys().find(|key| is_under_open_key(typed, key)) {
             self.found.push((open.name, entry));
         } else {
-            let names = keys()
-                .map(|key| key.name)
-                .filter(|name| !name.ends_with('*'));
-            let mut names: Vec<&str> = names
-                .chain(parents().filter(|_| !typed.contains('.')))
-                .collect();
-            names.dedup();
-            entry.unknown_key(typed, names, keys().any(|key| key.name == "metadata.*"));
+            let mut known: Vec<&str> = keys().map(|key| key.name).collect();
+            known.retain(|name| !name.ends_with('*'));
+            if !typed.contains('.') {
+                known.extend(keys().filter_map(parent_of));
+            }
+            known.dedup();
+            let has_metadata = keys().any(|key| key.name == "metadata.*");
+            entry.unknown_key(typed, known, has_metadata);
         }
     }
 
@@ -71,6 +73,7 @@ impl<'a> Fields<'a> {
         self.written(name).filter(|item| !item.is_null())
     }
 
+    /// The key's value. It is a problem if the key is missing or empty.
     pub fn require(&self, name: &str) -> Option<Item<'a>> {
         let item = self.get(name);
         if item.is_none() {
@@ -79,12 +82,14 @@ impl<'a> Fields<'a> {
         item
     }
 
+    /// The key's text as it was typed. An empty text counts as unset.
     pub fn text(&self, name: &str) -> Option<String> {
         self.get(name)
             .filter(|item| item.scalar() != Some(""))?
             .text()
     }
 
+    /// The key's text without the spaces around it.
     pub fn name(&self, name: &str) -> Option<String> {
         self.text(name).map(|text| text.trim().to_owned())
     }
@@ -96,10 +101,12 @@ impl<'a> Fields<'a> {
             .join("; ")
     }
 
+    /// The key's list of names. See [`Item::terms`].
     pub fn names(&self, name: &str) -> Vec<String> {
         self.get(name).map(Item::names).unwrap_or_default()
     }
 
+    /// Whether the key is set to true.
     pub fn flag(&self, name: &str) -> bool {
         self.get(name).and_then(Item::flag).unwrap_or(false)
     }
@@ -112,6 +119,7 @@ impl<'a> Fields<'a> {
         self.get(name)?.number(least, most)
     }
 
+    /// What `read` makes of each item of the key's list.
     pub fn each<T>(&self, name: &str, read: impl FnMut(Item<'a>) -> Option<T>) -> Vec<T> {
         self.get(name)
             .map(|list| list.each(read))
@@ -121,16 +129,15 @@ impl<'a> Fields<'a> {
     /// The entries of a map with the user's own keys, written under `name` or flat as `name.*`.
     pub fn open_map(&self, name: &str) -> Vec<(&'a str, Item<'a>)> {
         let nested = self.get(name).and_then(Item::entries).unwrap_or_default();
-        let flat = self
-            .found
-            .iter()
-            .filter(|(key, _)| key.strip_suffix(".*") == Some(name));
-        let flat = flat.filter_map(|(_, item)| Some((item.key.split_once('.')?.1, *item)));
-        nested
-            .into_iter()
-            .map(|item| (item.key, item))
-            .chain(flat)
-            .collect()
+        let mut entries: Vec<_> = nested.into_iter().map(|item| (item.key, item)).collect();
+        for (key, item) in &self.found {
+            if key.strip_suffix(".*") == Some(name)
+                && let Some((_, own_key)) = item.key.split_once('.')
+            {
+                entries.push((own_key, *item));
+            }
+        }
+        entries
     }
 
     /// The one of `names` that is written.
@@ -151,9 +158,15 @@ impl<'a> Fields<'a> {
     }
 }
 
-fn starts_with_parent(typed: &str, key: &str) -> bool {
-    typed
-        .split_once('.')
-        .zip(key.split_once('.'))
-        .is_some_and(|((typed, _), (parent, _))| same_name(typed, parent))
+/// The `a` of a key `a.b`.
+fn parent_of(key: &Key) -> Option<&'static str> {
+    key.name.split_once('.').map(|(parent, _)| parent)
+}
+
+/// Whether `key` is some `a.*`, and `typed` is `a.` and a name of the user's.
+fn is_under_open_key(typed: &str, key: &Key) -> bool {
+    let Some((typed_parent, _)) = typed.split_once('.') else {
+        return false;
+    };
+    key.name.ends_with(".*") && parent_of(key).is_some_and(|parent| same_name(typed_parent, parent))
 }

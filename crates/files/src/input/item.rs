@@ -5,11 +5,16 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::commas::comma_is_in_date;
-use super::node::{Kind, Node};
-use super::{Place, Problem, Source, read_text, same_name, suggestion};
+use super::cell_list::split_cell;
+use super::file::read_text;
+use super::keys::same_name;
+use super::node::{Content, Node};
+use super::place::Place;
+use super::problem::{Problem, suggestion};
+use super::source::Source;
 use crate::json::shortened;
 
+/// A value in a user's file, which knows its place and can note problems there.
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
     source: &'a Source<'a>,
@@ -37,27 +42,23 @@ impl<'a> Item<'a> {
         self.source.place(self.line)
     }
 
+    /// Notes a problem on this item's line.
     pub fn problem(self, message: impl Into<String>) {
-        self.source
-            .problems
-            .borrow_mut()
-            .push(Problem::new(self.place(), message));
+        self.note(Problem::new(self.place(), message));
     }
 
+    /// Notes a problem on this item's line, with advice on how to mend it.
     pub fn problem_with_help(self, message: impl Into<String>, help: impl Into<String>) {
-        self.source
-            .problems
-            .borrow_mut()
-            .push(Problem::new(self.place(), message).help(help));
+        self.note(Problem::new(self.place(), message).help(help));
     }
 
-    /// For a line that may hold a secret.
+    /// Notes a problem without quoting its line, which may hold a secret.
     pub fn problem_unquoted(self, message: impl Into<String>) {
-        self.source.problems.borrow_mut().push(Problem::at_line(
-            &self.source.name,
-            self.line,
-            message,
-        ));
+        self.note(Problem::at_line(&self.source.name, self.line, message));
+    }
+
+    fn note(self, problem: Problem) {
+        self.source.problems.borrow_mut().push(problem);
     }
 
     /// Notes that `typed` is not one of `known`, such as an unknown tool.
@@ -70,27 +71,27 @@ impl<'a> Item<'a> {
 
     /// Notes an unknown key, or once for all its rows, an unknown column.
     pub(super) fn unknown_key(self, typed: &str, known: Vec<&str>, has_metadata: bool) {
-        if !matches!(self.node.kind, Kind::Cell(..)) {
-            return self.unknown("key", typed, known);
+        if !matches!(self.node.content, Content::Cell(..)) {
+            self.unknown("key", typed, known);
+            return;
         }
-        if *self
-            .source
-            .unknown_columns
-            .borrow_mut()
-            .entry(typed.to_owned())
-            .and_modify(|rows| *rows += 1)
-            .or_insert(1)
-            == 1
-        {
-            let (name, guess) = (shortened(typed, 80), suggestion(typed, known));
-            let keep = format!("to keep a column of your own, name it `metadata.{name}`");
-            let help = match has_metadata {
-                true if guess.ends_with('?') => format!("{guess} Or, {keep}"),
-                true => keep,
-                false => guess,
-            };
-            self.problem_with_help(format!("unknown column `{name}`"), help);
+        let mut rows_by_column = self.source.unknown_columns.borrow_mut();
+        let rows = rows_by_column.entry(typed.to_owned()).or_default();
+        *rows += 1;
+        if *rows > 1 {
+            return;
         }
+        let name = shortened(typed, 80);
+        let guess = suggestion(typed, known);
+        let keep = format!("to keep a column of your own, name it `metadata.{name}`");
+        let help = if !has_metadata {
+            guess
+        } else if guess.ends_with('?') {
+            format!("{guess} Or, {keep}")
+        } else {
+            keep
+        };
+        self.problem_with_help(format!("unknown column `{name}`"), help);
     }
 
     /// How many problems the file has so far. One mistake should not be reported as two.
@@ -99,25 +100,26 @@ impl<'a> Item<'a> {
             + self.source.unknown_columns.borrow().values().sum::<usize>()
     }
 
+    /// Notes that this item should have been `what`, such as "a list". It always returns `None`.
     pub fn expected<T>(self, what: &str) -> Option<T> {
         let subject = if self.key.is_empty() {
             "this".to_owned()
         } else {
             format!("`{}`", self.key)
         };
-        let found = match &self.node.kind {
+        let found = match &self.node.content {
             _ if self.is_null() => "empty".to_owned(),
-            Kind::Text(text) => format!("the text \"{}\"", shortened(text, 40)),
-            Kind::Bare(text) | Kind::Cell(text, _) => format!("`{}`", shortened(text, 40)),
-            Kind::List(_) => "a list".to_owned(),
-            Kind::Map(_) => "a map".to_owned(),
+            Content::Text(text) => format!("the text \"{}\"", shortened(text, 40)),
+            Content::Bare(text) | Content::Cell(text, _) => format!("`{}`", shortened(text, 40)),
+            Content::List(_) => "a list".to_owned(),
+            Content::Map(_) => "a map".to_owned(),
         };
         let message = format!("{subject} must be {what}, but it is {found}");
-        match self.node.kind {
-            Kind::Map(_) if what == "text" => {
+        match self.node.content {
+            Content::Map(_) if what == "text" => {
                 self.problem_with_help(message, "quote text that holds `: `")
             }
-            Kind::Text(_) if what.starts_with("a number or") && self.parsed().is_some() => {
+            Content::Text(_) if what.starts_with("a number or") && self.as_number().is_some() => {
                 self.problem_with_help(message, "write the number without quotes")
             }
             _ => self.problem(message),
@@ -130,17 +132,19 @@ impl<'a> Item<'a> {
     }
 
     pub fn is_map(self) -> bool {
-        matches!(self.node.structure().kind, Kind::Map(_))
+        matches!(self.node.structure().content, Content::Map(_))
     }
 
     pub fn is_list(self) -> bool {
-        matches!(self.node.structure().kind, Kind::List(_))
+        matches!(self.node.structure().content, Content::List(_))
     }
 
     /// The text as typed, if this is not a list or a map.
     pub fn scalar(self) -> Option<&'a str> {
-        match &self.node.kind {
-            Kind::Text(text) | Kind::Bare(text) | Kind::Cell(text, _) if !self.is_null() => {
+        match &self.node.content {
+            Content::Text(text) | Content::Bare(text) | Content::Cell(text, _)
+                if !self.is_null() =>
+            {
                 Some(text)
             }
             _ => None,
@@ -168,45 +172,39 @@ impl<'a> Item<'a> {
             .ok()
     }
 
+    /// True or false, also as `yes`, `no`, `y`, `n`, `1` or `0`.
     pub fn flag(self) -> Option<bool> {
-        match self
-            .scalar()
-            .unwrap_or_default()
-            .trim()
-            .to_lowercase()
-            .as_str()
-        {
+        let word = self.scalar().unwrap_or_default().trim().to_lowercase();
+        match word.as_str() {
             "true" | "yes" | "y" | "1" => Some(true),
             "false" | "no" | "n" | "0" => Some(false),
             _ => self.expected("true or false"),
         }
     }
 
-    fn parsed(self) -> Option<f64> {
-        Self {
-            node: self.node.number_shown().unwrap_or(self.node),
-            ..self
-        }
-        .scalar()?
-        .trim()
-        .parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite())
+    /// The finite number that this item spells or shows. It notes no problem.
+    fn as_number(self) -> Option<f64> {
+        let node = self.node.number_shown().unwrap_or(self.node);
+        let text = Self { node, ..self }.scalar()?;
+        let number: f64 = text.trim().parse().ok()?;
+        number.is_finite().then_some(number)
     }
 
+    /// A number from `least` to `most`.
     pub fn number(self, least: f64, most: f64) -> Option<f64> {
-        let number = self
-            .parsed()
-            .filter(|number| (least..=most).contains(number));
-        number.or_else(|| self.expected(&format!("a number from {least} to {most}")))
+        match self.as_number() {
+            Some(number) if (least..=most).contains(&number) => Some(number),
+            _ => self.expected(&format!("a number from {least} to {most}")),
+        }
     }
 
+    /// A whole number from `least` to `most`.
     pub fn count(self, least: u32, most: u32) -> Option<u32> {
-        let fits = |number: &f64| {
-            number.fract() == 0.0 && (f64::from(least)..=f64::from(most)).contains(number)
-        };
-        let count = self.parsed().filter(fits).map(|number| number as u32);
-        count.or_else(|| self.expected(&format!("a whole number from {least} to {most}")))
+        let range = f64::from(least)..=f64::from(most);
+        match self.as_number() {
+            Some(number) if number.fract() == 0.0 && range.contains(&number) => Some(number as u32),
+            _ => self.expected(&format!("a whole number from {least} to {most}")),
+        }
     }
 
     /// One of `options`, in any case and spacing.
@@ -232,15 +230,16 @@ impl<'a> Item<'a> {
         found
     }
 
+    /// This item as JSON. An unquoted scalar becomes whatever it looks like.
     pub fn value(self) -> Value {
         self.node.to_value()
     }
 
     /// A list's items. Anything else is a list of one.
     pub fn list(self) -> Vec<Self> {
-        match &self.node.structure().kind {
+        match &self.node.structure().content {
             _ if self.is_null() => Vec::new(),
-            Kind::List(items) => items
+            Content::List(items) => items
                 .iter()
                 .map(|node| Self {
                     node,
@@ -259,71 +258,49 @@ impl<'a> Item<'a> {
         read
     }
 
-    /// A list of names or short facts, each with its item. In a table's cell, `,` `;` and `|` also part them.
+    /// A list of names or short facts, each with its item. In a table's cell, `,` `;` and `|` also
+    /// part them.
     pub fn terms(self) -> Vec<(Self, String)> {
-        let split = |item: Self| match &item.node.kind {
-            Kind::Cell(text, None) if text.starts_with('[') => {
-                item.expected("a list").into_iter().collect()
+        let mut terms = Vec::new();
+        for item in self.list() {
+            match &item.node.content {
+                Content::Cell(text, None) if text.starts_with('[') => {
+                    item.expected::<()>("a list");
+                }
+                Content::Cell(text, None) => {
+                    for term in split_cell(text) {
+                        terms.push((item, term.to_owned()));
+                    }
+                }
+                _ => {
+                    if let Some(term) = item.name() {
+                        terms.push((item, term));
+                    }
+                }
             }
-            Kind::Cell(text, None) => split_cell(text)
-                .map(|term| (item, term.to_owned()))
-                .collect(),
-            _ => item
-                .name()
-                .map(|term| (item, term))
-                .into_iter()
-                .collect::<Vec<_>>(),
-        };
-        self.list().into_iter().flat_map(split).collect()
+        }
+        terms
     }
 
+    /// The [`terms`](Self::terms) without their items.
     pub fn names(self) -> Vec<String> {
         self.terms().into_iter().map(|(_, name)| name).collect()
     }
 
     /// A map's values, each under its `key`. An empty item is an empty map.
     pub fn entries(self) -> Option<Vec<Self>> {
-        match &self.node.structure().kind {
-            _ if self.is_null() => Some(Vec::new()),
-            Kind::Map(entries) => Some(
-                entries
-                    .iter()
-                    .map(|entry| Self {
-                        node: &entry.value,
-                        key: &entry.key,
-                        line: entry.line,
-                        ..self
-                    })
-                    .collect(),
-            ),
-            _ => self.expected("a map of keys and values"),
+        if self.is_null() {
+            return Some(Vec::new());
         }
-    }
-}
-
-/// A comma between digits belongs to a number, and one before a year to a date.
-fn split_cell(text: &str) -> impl Iterator<Item = &str> {
-    let digit_at = |index: usize| text.as_bytes().get(index).is_some_and(u8::is_ascii_digit);
-    let in_number = move |at: usize| {
-        let before = text[..at]
-            .chars()
-            .rev()
-            .take(40)
-            .find(|c| !c.is_ascii_digit() && *c != ',');
-        let thousands = (1..=3).all(|ahead| digit_at(at + ahead)) && !digit_at(at + 4);
-        at > 0
-            && digit_at(at - 1)
-            && (thousands || digit_at(at + 1) && !before.is_some_and(char::is_alphabetic))
-    };
-    let breaks = text
-        .match_indices([',', ';', '|'])
-        .filter(move |(at, mark)| {
-            *mark != "," || !(in_number(*at) || comma_is_in_date(&text[..*at], &text[*at + 1..]))
+        let Content::Map(entries) = &self.node.structure().content else {
+            return self.expected("a map of keys and values");
+        };
+        let items = entries.iter().map(|entry| Self {
+            node: &entry.value,
+            key: &entry.key,
+            line: entry.line,
+            ..self
         });
-    let mut start = 0;
-    let pieces = breaks
-        .map(|(at, _)| at)
-        .chain([text.len()])
-        .map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]);
-    pieces.map(str::trim).filter(|piece| !piece.is_empty())
+        Some(items.collect())
+    }
 }

@@ -5,18 +5,17 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::node::{Entry, Kind, Node};
-use super::yaml::reject_repeated_keys;
-use super::{MAX_DEPTH, Problem, Syntax};
+use super::node::{Content, Entry, MAX_DEPTH, Node, SyntaxError, reject_repeated_keys};
+use super::problem::Problem;
 
 /// Tells the line of slices of one text, asked for in order.
-struct Lines<'a> {
+struct LineCounter<'a> {
     text: &'a str,
     offset: usize,
     line: usize,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> LineCounter<'a> {
     fn new(text: &'a str) -> Self {
         Self {
             text,
@@ -25,7 +24,7 @@ impl<'a> Lines<'a> {
         }
     }
 
-    fn of(&mut self, slice: &str) -> usize {
+    fn line_of(&mut self, slice: &str) -> usize {
         let offset = slice.as_ptr().addr() - self.text.as_ptr().addr();
         self.line += self.text.as_bytes()[self.offset..offset]
             .iter()
@@ -38,25 +37,26 @@ impl<'a> Lines<'a> {
 
 /// The text of each record in JSON Lines or in a JSON list, with its line.
 pub fn records<'a>(text: &'a str, name: &str) -> Result<Vec<(usize, &'a str)>, Problem> {
-    let mut lines = Lines::new(text);
+    let mut lines = LineCounter::new(text);
     let mut records = Vec::new();
     for value in values(text) {
         let value = value.map_err(|error| problem(name, &error))?.get();
-        let items = if value.starts_with('[') {
-            serde_json::from_str::<Vec<&RawValue>>(value).ok()
+        if value.starts_with('[')
+            && let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(value)
+        {
+            for item in items {
+                records.push((lines.line_of(item.get()), item.get()));
+            }
         } else {
-            None
-        };
-        let items = items.map_or(vec![value], |items| {
-            items.into_iter().map(RawValue::get).collect()
-        });
-        records.extend(items.into_iter().map(|item| (lines.of(item), item)));
+            records.push((lines.line_of(value), value));
+        }
     }
     Ok(records)
 }
 
+/// A JSON error as a problem on its line of the file `name`.
 pub fn problem(name: &str, error: &serde_json::Error) -> Problem {
-    let Syntax { line, message } = syntax(error);
+    let SyntaxError { line, message } = syntax(error);
     Problem::at_line(name, line, message)
 }
 
@@ -69,13 +69,13 @@ pub fn cause(error: &serde_json::Error) -> String {
         .to_owned()
 }
 
-fn syntax(error: &serde_json::Error) -> Syntax {
+fn syntax(error: &serde_json::Error) -> SyntaxError {
     let message = format!(
         "this is not valid JSON: {} at column {}",
         cause(error),
         error.column()
     );
-    Syntax {
+    SyntaxError {
         line: error.line(),
         message,
     }
@@ -85,25 +85,26 @@ fn values(text: &str) -> impl Iterator<Item = serde_json::Result<&RawValue>> {
     serde_json::Deserializer::from_str(text).into_iter()
 }
 
-pub(super) fn parse(text: &str, each: &mut dyn FnMut(Node)) -> Result<(), Syntax> {
-    let mut lines = Lines::new(text);
-    if let Some(at) = too_deep_at(text) {
-        let message = format!("lists and maps are nested more than {MAX_DEPTH} deep");
-        return Err(Syntax {
-            line: lines.of(&text[at..]),
-            message,
-        });
+/// Calls `each` with every value at the top of the text.
+pub(super) fn parse(text: &str, each: &mut dyn FnMut(Node)) -> Result<(), SyntaxError> {
+    let mut lines = LineCounter::new(text);
+    if let Some(offset) = too_deep_at(text) {
+        return Err(SyntaxError::too_deep(lines.line_of(&text[offset..])));
     }
     for value in values(text) {
-        each(node(value.map_err(|error| syntax(&error))?, &mut lines)?);
+        let value = value.map_err(|error| syntax(&error))?;
+        each(node(value, &mut lines)?);
     }
     Ok(())
 }
 
-/// Found first, since each level of nesting reads its text again.
+/// The offset at which the nesting gets too deep, if it does. This is looked for before
+/// parsing, since each level of nesting reads its text again.
 fn too_deep_at(text: &str) -> Option<usize> {
-    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
-    text.bytes().position(|byte| {
+    let mut depth = 0_usize;
+    let mut in_string = false;
+    let mut escaped = false;
+    for (offset, byte) in text.bytes().enumerate() {
         match byte {
             _ if escaped => escaped = false,
             b'\\' => escaped = true,
@@ -112,47 +113,42 @@ fn too_deep_at(text: &str) -> Option<usize> {
             b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
             _ => {}
         }
-        depth > MAX_DEPTH
-    })
+        if depth > MAX_DEPTH {
+            return Some(offset);
+        }
+    }
+    None
 }
 
-fn node(raw: &RawValue, lines: &mut Lines) -> Result<Node, Syntax> {
+fn node(raw: &RawValue, lines: &mut LineCounter) -> Result<Node, SyntaxError> {
     let text = raw.get();
-    let line = lines.of(text);
-    let invalid = |error| Syntax {
-        line,
-        message: format!("this is not valid JSON: {}", cause(&error)),
-    };
-    let kind = match text.as_bytes().first() {
+    let line = lines.line_of(text);
+    let invalid =
+        |error| SyntaxError::new(line, format!("this is not valid JSON: {}", cause(&error)));
+    let content = match text.as_bytes().first() {
         Some(b'[') => {
-            let items: Vec<&RawValue> = serde_json::from_str(text).map_err(invalid)?;
-            Kind::List(
-                items
-                    .into_iter()
-                    .map(|item| node(item, lines))
-                    .collect::<Result<_, _>>()?,
-            )
+            let raw_items: Vec<&RawValue> = serde_json::from_str(text).map_err(invalid)?;
+            let mut items = Vec::with_capacity(raw_items.len());
+            for item in raw_items {
+                items.push(node(item, lines)?);
+            }
+            Content::List(items)
         }
         Some(b'{') => {
             let Pairs::<&RawValue>(pairs) = serde_json::from_str(text).map_err(invalid)?;
-            let entry = |(key, raw)| {
-                node(raw, lines).map(|value| Entry {
-                    key,
-                    line: value.line,
-                    value,
-                })
-            };
-            let entries = pairs
-                .into_iter()
-                .map(entry)
-                .collect::<Result<Vec<_>, _>>()?;
+            let mut entries = Vec::with_capacity(pairs.len());
+            for (key, raw_value) in pairs {
+                let value = node(raw_value, lines)?;
+                let line = value.line;
+                entries.push(Entry { key, line, value });
+            }
             reject_repeated_keys(&entries)?;
-            Kind::Map(entries)
+            Content::Map(entries)
         }
-        Some(b'"') => Kind::Text(serde_json::from_str(text).map_err(invalid)?),
-        _ => Kind::Bare(text.to_owned()),
+        Some(b'"') => Content::Text(serde_json::from_str(text).map_err(invalid)?),
+        _ => Content::Bare(text.to_owned()),
     };
-    Ok(Node { line, kind })
+    Ok(Node { line, content })
 }
 
 /// An object's entries, repeated keys and all.

@@ -1,17 +1,24 @@
 //! The tree that every format is parsed into.
 
+use std::collections::HashSet;
+
 use serde_json::{Number, Value};
 
 use crate::json::normalised;
 
+/// The deepest nesting of lists and maps.
+pub const MAX_DEPTH: usize = 64;
+
+/// A value in a user's file, with the line that it starts on.
 #[derive(Debug, Clone)]
 pub(super) struct Node {
     pub line: usize,
-    pub kind: Kind,
+    pub content: Content,
 }
 
+/// What a node holds.
 #[derive(Debug, Clone)]
-pub(super) enum Kind {
+pub(super) enum Content {
     /// Quoted, and so text whatever it looks like.
     Text(String),
     /// Unquoted: text, a number, a flag or null, as the reader asks.
@@ -22,6 +29,7 @@ pub(super) enum Kind {
     Map(Vec<Entry>),
 }
 
+/// A key of a map, with its own line and its value.
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
     pub key: String,
@@ -32,7 +40,7 @@ pub(super) struct Entry {
 impl Node {
     pub const EMPTY: Self = Self {
         line: 0,
-        kind: Kind::Bare(String::new()),
+        content: Content::Bare(String::new()),
     };
 
     pub fn of_value(value: &Value) -> Self {
@@ -41,47 +49,50 @@ impl Node {
             line: 0,
             value: Self::of_value(value),
         };
-        let kind = match value {
-            Value::String(text) => Kind::Text(text.clone()),
-            Value::Array(items) => Kind::List(items.iter().map(Self::of_value).collect()),
-            Value::Object(fields) => Kind::Map(fields.iter().map(entry).collect()),
-            _ => Kind::Bare(value.to_string()),
+        let content = match value {
+            Value::String(text) => Content::Text(text.clone()),
+            Value::Array(items) => Content::List(items.iter().map(Self::of_value).collect()),
+            Value::Object(fields) => Content::Map(fields.iter().map(entry).collect()),
+            _ => Content::Bare(value.to_string()),
         };
-        Self { line: 0, kind }
+        Self { line: 0, content }
     }
 
     pub fn is_null(&self) -> bool {
-        matches!(&self.kind, Kind::Bare(text) if matches!(text.as_str(), "" | "~" | "null" | "Null" | "NULL"))
+        matches!(&self.content, Content::Bare(text) if matches!(text.as_str(), "" | "~" | "null" | "Null" | "NULL"))
     }
 
     /// The list or map in a cell, or else this node.
     pub fn structure(&self) -> &Self {
-        match &self.kind {
-            Kind::Cell(_, Some(inner)) => inner,
+        match &self.content {
+            Content::Cell(_, Some(inner)) => inner,
             _ => self,
         }
     }
 
     /// The 0.15 behind a cell that shows "15%".
     pub fn number_shown(&self) -> Option<&Self> {
-        match &self.kind {
-            Kind::Cell(_, Some(inner)) if matches!(inner.kind, Kind::Bare(_)) => Some(inner),
+        match &self.content {
+            Content::Cell(_, Some(inner)) if matches!(inner.content, Content::Bare(_)) => {
+                Some(inner)
+            }
             _ => None,
         }
     }
 
+    /// The node as JSON. An unquoted scalar becomes whatever it looks like.
     pub fn to_value(&self) -> Value {
-        match &self.kind {
+        match &self.content {
             _ if self.is_null() => Value::Null,
-            Kind::Text(text) => Value::from(text.as_str()),
-            Kind::Cell(text, Some(inner))
+            Content::Text(text) => Value::from(text.as_str()),
+            Content::Cell(text, Some(inner))
                 if text.starts_with(['[', '{']) || self.number_shown().is_some() =>
             {
                 inner.to_value()
             }
-            Kind::Bare(text) | Kind::Cell(text, _) => bare_value(text),
-            Kind::List(items) => items.iter().map(Self::to_value).collect(),
-            Kind::Map(entries) => entries
+            Content::Bare(text) | Content::Cell(text, _) => bare_value(text),
+            Content::List(items) => items.iter().map(Self::to_value).collect(),
+            Content::Map(entries) => entries
                 .iter()
                 .map(|entry| (entry.key.as_str(), entry.value.to_value()))
                 .collect(),
@@ -101,4 +112,35 @@ fn bare_value(text: &str) -> Value {
             _ => Value::from(text),
         },
     }
+}
+
+/// Why some text cannot become a tree.
+pub(super) struct SyntaxError {
+    pub line: usize,
+    pub message: String,
+}
+
+impl SyntaxError {
+    pub fn new(line: usize, message: impl Into<String>) -> Self {
+        Self {
+            line,
+            message: message.into(),
+        }
+    }
+
+    pub fn too_deep(line: usize) -> Self {
+        let message = format!("lists and maps are nested more than {MAX_DEPTH} deep");
+        Self { line, message }
+    }
+}
+
+pub(super) fn reject_repeated_keys(entries: &[Entry]) -> Result<(), SyntaxError> {
+    let mut seen = HashSet::with_capacity(entries.len());
+    for Entry { key, line, .. } in entries {
+        if !seen.insert(key.as_str()) {
+            let message = format!("the key `{key}` is given twice");
+            return Err(SyntaxError::new(*line, message));
+        }
+    }
+    Ok(())
 }

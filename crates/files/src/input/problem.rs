@@ -2,11 +2,13 @@
 
 use std::fmt;
 
-use super::{Place, same_name};
+use super::keys::same_name;
+use super::place::Place;
 
 /// More than this many are counted, not shown.
 const MOST_SHOWN: usize = 100;
 
+/// A mistake in a user's file, with its place and perhaps how to mend it.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 pub struct Problem {
     #[serde(flatten)]
@@ -16,6 +18,7 @@ pub struct Problem {
     pub help: Option<String>,
 }
 
+/// All the problems that reading some files found.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Problems(pub Vec<Problem>);
 
@@ -39,6 +42,7 @@ impl Problem {
         )
     }
 
+    /// A problem with a file as a whole.
     pub fn in_file(file: &str, message: impl Into<String>) -> Self {
         Self::at_line(file, 0, message)
     }
@@ -50,6 +54,7 @@ impl Problem {
         )
     }
 
+    /// Adds advice on how to mend it.
     pub fn help(self, help: impl Into<String>) -> Self {
         Self {
             help: Some(help.into()),
@@ -69,7 +74,10 @@ impl Problems {
 
     /// The value that was read, if reading it raised no problem.
     pub fn or_value<T>(self, value: Option<T>) -> Result<T, Self> {
-        value.filter(|_| self.0.is_empty()).ok_or(self)
+        match value {
+            Some(value) if self.0.is_empty() => Ok(value),
+            _ => Err(self),
+        }
     }
 }
 
@@ -79,25 +87,16 @@ impl From<Problem> for Problems {
     }
 }
 
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.line == 0 {
-            f.write_str(&self.file)
-        } else {
-            write!(f, "{}:{}", self.file, self.line)
-        }
-    }
-}
-
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.at, self.message)?;
         if !self.at.snippet.is_empty() {
             write!(f, "\n  │ {}", self.at.snippet)?;
         }
-        self.help
-            .iter()
-            .try_for_each(|help| write!(f, "\n  └ {help}"))
+        if let Some(help) = &self.help {
+            write!(f, "\n  └ {help}")?;
+        }
+        Ok(())
     }
 }
 
@@ -107,10 +106,9 @@ impl fmt::Display for Problems {
             return only.fmt(f);
         }
         write!(f, "{} problems", self.0.len())?;
-        self.0
-            .iter()
-            .take(MOST_SHOWN)
-            .try_for_each(|problem| write!(f, "\n\n{problem}"))?;
+        for problem in self.0.iter().take(MOST_SHOWN) {
+            write!(f, "\n\n{problem}")?;
+        }
         match self.0.len().saturating_sub(MOST_SHOWN) {
             0 => Ok(()),
             more => write!(f, "\n\nand {more} more"),
@@ -126,9 +124,12 @@ pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> 
     const MOST_LISTED: usize = 40;
     let known: Vec<&str> = known.into_iter().collect();
     let lower = crate::json::shortened(typed, 100).to_lowercase();
-    let likeness = |name: &str| match same_name(name, typed) {
-        true => 1.0,
-        false => strsim::normalized_damerau_levenshtein(&lower, &name.to_lowercase()),
+    let likeness = |name: &str| {
+        if same_name(name, typed) {
+            1.0
+        } else {
+            strsim::normalized_damerau_levenshtein(&lower, &name.to_lowercase())
+        }
     };
     let nearest = known
         .iter()

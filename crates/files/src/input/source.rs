@@ -4,8 +4,10 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::node::Node;
-use super::{Item, Place, Problem, Problems, Syntax, yaml};
+use super::node::{Node, SyntaxError};
+use super::place::Place;
+use super::problem::{Problem, Problems};
+use super::yaml;
 use crate::json::shortened;
 
 const SNIPPET_CHARS: usize = 160;
@@ -14,7 +16,7 @@ const SNIPPET_CHARS: usize = 160;
 pub(super) struct Source<'a> {
     pub name: Arc<str>,
     text: &'a str,
-    /// Split at the first problem.
+    /// Where each line starts in the text. It is only worked out once a place is asked for.
     line_starts: OnceCell<Vec<usize>>,
     pub problems: RefCell<Problems>,
     /// How many rows have used each unknown column. It is reported for the first.
@@ -32,18 +34,18 @@ impl<'a> Source<'a> {
         }
     }
 
-    pub fn item(&'a self, node: &'a Node) -> Item<'a> {
-        Item::new(self, node)
-    }
-
-    pub fn parse_yaml(&self, each: &mut dyn FnMut(Node)) -> Result<(), Syntax> {
-        let mut slips = Vec::new();
-        let parsed = yaml::parse(self.text, each, &mut slips);
-        slips.into_iter().for_each(|slip| self.note(slip));
+    /// Calls `each` with every YAML document, and notes the values that lost some of their text.
+    pub fn parse_yaml(&self, each: &mut dyn FnMut(Node)) -> Result<(), SyntaxError> {
+        let mut lost_text = Vec::new();
+        let parsed = yaml::parse(self.text, each, &mut lost_text);
+        for loss in lost_text {
+            self.note(loss);
+        }
         parsed
     }
 
-    fn note(&self, Syntax { line, message }: Syntax) {
+    /// Notes a syntax error as a problem, with help for the common slips of pasted text.
+    fn note(&self, SyntaxError { line, message }: SyntaxError) {
         let place = self.place(line);
         let help = if place.snippet.starts_with("```") {
             Some("remove the Markdown fence around the file's content")
@@ -60,13 +62,18 @@ impl<'a> Source<'a> {
         });
     }
 
-    pub fn finish(&self, parsed: Result<(), Syntax>) -> Problems {
-        parsed.unwrap_or_else(|syntax| self.note(syntax));
+    /// Returns all the file's problems in the order of their lines, with the parser's if it
+    /// gave up.
+    pub fn finish(&self, parsed: Result<(), SyntaxError>) -> Problems {
+        if let Err(error) = parsed {
+            self.note(error);
+        }
         let mut problems = self.problems.take();
         problems.0.sort_by_key(|problem| problem.at.line);
         problems
     }
 
+    /// The place of a line, with the line's text as its snippet.
     pub fn place(&self, line: usize) -> Place {
         let starts = self.line_starts.get_or_init(|| {
             std::iter::once(0)

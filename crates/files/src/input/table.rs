@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::node::{Entry, Kind, Node};
-use super::{Key, Shape, Syntax, json, yaml};
+use super::keys::{Key, Shape};
+use super::node::{Content, Entry, Node, SyntaxError};
+use super::{json, yaml};
 
 /// How far down a header is looked for.
 pub(super) const HEADER_ROWS: usize = 50;
@@ -31,7 +32,8 @@ impl From<&'static str> for Header {
 }
 
 impl Header {
-    pub(super) fn is(self, row: &Row) -> bool {
+    /// Whether this row is the header.
+    pub(super) fn matches(self, row: &Row) -> bool {
         row.cells.len() > 1
             && row
                 .cells
@@ -39,21 +41,24 @@ impl Header {
                 .any(|cell| self.key.is_spelled(&cell.text))
     }
 
-    pub(super) fn missing(self, line: usize) -> Syntax {
+    /// The error for a table that has no header.
+    pub(super) fn missing(self, line: usize) -> SyntaxError {
         let key = self.key.name;
-        Syntax {
+        SyntaxError {
             line,
             message: format!("no header row: one of the columns must be named `{key}`"),
         }
     }
 }
 
+/// A row of a CSV file or of a sheet.
 pub(super) struct Row {
     pub line: usize,
-    /// Those that are not blank, by column.
+    /// The cells that are not blank, by their column from 0.
     pub cells: BTreeMap<usize, Cell>,
 }
 
+/// A cell of a CSV file or of a sheet.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Cell {
     pub text: String,
@@ -72,26 +77,22 @@ impl Cell {
     }
 }
 
+/// Calls `each` with a map for every row. The separator is the first with which there is a header.
 pub(super) fn parse_csv(
     text: &str,
     header: Header,
     each: &mut dyn FnMut(Node),
-) -> Result<(), Syntax> {
+) -> Result<(), SyntaxError> {
     let has_header = |separator: &u8| {
-        csv_rows(text, *separator)
-            .take(HEADER_ROWS)
-            .any(|row| header.is(&row))
+        let mut top_rows = csv_rows(text, *separator).take(HEADER_ROWS);
+        top_rows.any(|row| header.matches(&row))
     };
-    let separator = b",;\t|"
-        .iter()
-        .copied()
-        .find(has_header)
-        .ok_or_else(|| header.missing(1))?;
+    let Some(separator) = b",;\t|".iter().copied().find(has_header) else {
+        return Err(header.missing(1));
+    };
     if let Some(line) = unclosed_quote(text, separator) {
-        return Err(Syntax {
-            line,
-            message: "a quote that opens a cell here is never closed".into(),
-        });
+        let message = "a quote that opens a cell here is never closed";
+        return Err(SyntaxError::new(line, message));
     }
     parse_rows(csv_rows(text, separator), header, each)
 }
@@ -105,21 +106,23 @@ fn csv_reader<R: std::io::Read>(text: R, separator: u8) -> csv::Reader<R> {
 }
 
 fn csv_rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+    let records = csv_reader(text.as_bytes(), separator).into_records();
     // Flexible rows of valid UTF-8 in memory cannot fail.
-    csv_reader(text.as_bytes(), separator)
-        .into_records()
-        .flatten()
-        .map(|record| Row {
-            line: record
-                .position()
-                .map_or(0, |position| first_line(text, position)),
-            cells: record
-                .iter()
-                .map(Cell::of)
-                .enumerate()
-                .filter(|(_, cell)| !cell.text.is_empty())
-                .collect(),
-        })
+    records.flatten().map(|record| csv_row(text, &record))
+}
+
+fn csv_row(text: &str, record: &csv::StringRecord) -> Row {
+    let mut cells = BTreeMap::new();
+    for (column, field) in record.iter().enumerate() {
+        let cell = Cell::of(field);
+        if !cell.text.is_empty() {
+            cells.insert(column, cell);
+        }
+    }
+    let line = record
+        .position()
+        .map_or(0, |position| first_line(text, position));
+    Row { line, cells }
 }
 
 /// A record's position is where the one before it ended, above any blank lines.
@@ -131,57 +134,64 @@ fn first_line(text: &str, position: &csv::Position) -> usize {
     position.line() as usize + rest.iter().take_while(|byte| **byte == b'\n').count()
 }
 
-/// An unclosed quote silently swallows the rows after it, and so also a row that is added at the end.
+/// The line of a quote that is never closed. Such a quote silently swallows the rows after it,
+/// so it is found by adding a row at the end and seeing whether that is read.
 fn unclosed_quote(text: &str, separator: u8) -> Option<usize> {
     let extended = std::io::Read::chain(text.as_bytes(), &b"\nend"[..]);
     let last = csv_reader(extended, separator)
         .into_byte_records()
         .flatten()
         .last()?;
-    last.position()
-        .filter(|_| last.as_slice() != b"end")
-        .map(|position| first_line(text, position))
+    if last.as_slice() == b"end" {
+        return None;
+    }
+    Some(first_line(text, last.position()?))
 }
 
+/// Calls `each` with a map for every row below the header, but for empty rows and repeated headers.
 pub(super) fn parse_rows(
     mut rows: impl Iterator<Item = Row>,
     header: Header,
     each: &mut dyn FnMut(Node),
-) -> Result<(), Syntax> {
-    let names = rows
-        .find(|row| header.is(row))
-        .ok_or_else(|| header.missing(1))?
-        .cells;
-    for Row { line, cells } in rows.filter(|row| row.cells != names && !row.cells.is_empty()) {
-        let entry = |(column, cell): (usize, Cell)| {
-            let fail = |message| Syntax { line, message };
-            let no_name = || {
-                fail(format!(
-                    "column {} has no header; quote a cell that holds the separator",
-                    column + 1
-                ))
-            };
-            let key = names.get(&column).ok_or_else(no_name)?.text.clone();
-            let value = cell_node(cell, line)
-                .map_err(|cause| fail(format!("in the column `{key}`, {cause}")))?;
-            Ok(Entry { key, line, value })
-        };
-        each(Node {
-            line,
-            kind: Kind::Map(cells.into_iter().map(entry).collect::<Result<_, _>>()?),
-        });
+) -> Result<(), SyntaxError> {
+    let Some(Row { cells: names, .. }) = rows.find(|row| header.matches(row)) else {
+        return Err(header.missing(1));
+    };
+    for row in rows {
+        if !row.cells.is_empty() && row.cells != names {
+            each(row_node(row, &names)?);
+        }
     }
     Ok(())
 }
 
-fn cell_node(
-    Cell {
+fn row_node(row: Row, names: &BTreeMap<usize, Cell>) -> Result<Node, SyntaxError> {
+    let line = row.line;
+    let mut entries = Vec::with_capacity(row.cells.len());
+    for (column, cell) in row.cells {
+        let Some(name) = names.get(&column) else {
+            let number = column + 1;
+            let message =
+                format!("column {number} has no header; quote a cell that holds the separator");
+            return Err(SyntaxError::new(line, message));
+        };
+        let key = name.text.clone();
+        let value = cell_node(cell, line)
+            .map_err(|cause| SyntaxError::new(line, format!("in the column `{key}`, {cause}")))?;
+        entries.push(Entry { key, line, value });
+    }
+    Ok(Node {
+        line,
+        content: Content::Map(entries),
+    })
+}
+
+fn cell_node(cell: Cell, line: usize) -> Result<Node, String> {
+    let Cell {
         text,
         number,
         is_uncalculated,
-    }: Cell,
-    line: usize,
-) -> Result<Node, String> {
+    } = cell;
     if is_uncalculated {
         return Err(
             "a formula has no saved result: open the workbook in a spreadsheet program and save it"
@@ -196,43 +206,58 @@ fn cell_node(
     let inner = match number {
         Some(number) => Some(Node {
             line,
-            kind: Kind::Bare(number),
+            content: Content::Bare(number),
         }),
         None => structure(&text, line)?,
     };
     Ok(Node {
         line,
-        kind: Kind::Cell(text, inner.map(Box::new)),
+        content: Content::Cell(text, inner.map(Box::new)),
     })
 }
 
-/// A cell spells a structure in YAML or JSON, or a list with an item a line.
+/// The list or map that a cell spells in YAML or JSON, or as a list with an item a line.
 fn structure(text: &str, line: usize) -> Result<Option<Node>, String> {
-    if !text.starts_with(['[', '{']) && !text.starts_with("- ") {
-        return text
-            .contains('\n')
-            .then(|| list_of(text.lines(), line))
-            .transpose();
-    }
-    let (mut found, mut slips) = (None, Vec::new());
-    if yaml::parse(text, &mut |node| found = Some(node), &mut slips).is_err() {
+    let looks_like_yaml = text.starts_with(['[', '{']) || text.starts_with("- ");
+    if !looks_like_yaml {
+        if text.contains('\n') {
+            return list_of(text.lines(), line).map(Some);
+        }
         return Ok(None);
     }
-    match slips.into_iter().next() {
-        None => {}
-        // Programs write JSON with no spaces, and people write bullets with no thought of comments.
-        Some(_) if text.contains('"') && json::parse(text, &mut |_| {}).is_ok() => {}
-        Some(_)
-            if text.lines().all(|item| {
-                item.starts_with("- ") && !item[2..].trim_start().starts_with("- ")
-            }) =>
-        {
+    let mut document = None;
+    let mut lost_text = Vec::new();
+    if yaml::parse(text, &mut |node| document = Some(node), &mut lost_text).is_err() {
+        return Ok(None);
+    }
+    // Programs write JSON with no space after a comma, and lose nothing by it.
+    if let Some(loss) = lost_text.into_iter().next()
+        && !is_json(text)
+    {
+        // People write bullets with no thought of YAML, so each is taken as it was typed.
+        if text.lines().all(is_bullet) {
             return list_of(text.lines().map(|item| &item[2..]), line).map(Some);
         }
-        Some(slip) => return Err(slip.message),
+        return Err(loss.message);
     }
-    found.iter_mut().for_each(|node| move_to(node, line));
-    Ok(found.filter(|node| matches!(node.kind, Kind::List(_) | Kind::Map(_))))
+    match document {
+        Some(mut node) if matches!(node.content, Content::List(_) | Content::Map(_)) => {
+            set_line(&mut node, line);
+            Ok(Some(node))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Whether a program wrote this as JSON. `[1,200]` is valid too, but a person may have typed it.
+fn is_json(text: &str) -> bool {
+    text.contains('"') && json::parse(text, &mut |_| {}).is_ok()
+}
+
+/// Whether a line is an item of a list that is not nested.
+fn is_bullet(line: &str) -> bool {
+    line.strip_prefix("- ")
+        .is_some_and(|item| !item.trim_start().starts_with("- "))
 }
 
 fn list_of<'a>(items: impl Iterator<Item = &'a str>, line: usize) -> Result<Node, String> {
@@ -242,18 +267,25 @@ fn list_of<'a>(items: impl Iterator<Item = &'a str>, line: usize) -> Result<Node
         .map(|cell| cell_node(cell, line));
     Ok(Node {
         line,
-        kind: Kind::List(items.collect::<Result<_, _>>()?),
+        content: Content::List(items.collect::<Result<_, _>>()?),
     })
 }
 
-fn move_to(node: &mut Node, line: usize) {
+/// Puts a node and all that is in it on the line of its row.
+fn set_line(node: &mut Node, line: usize) {
     node.line = line;
-    match &mut node.kind {
-        Kind::List(items) => items.iter_mut().for_each(|item| move_to(item, line)),
-        Kind::Map(entries) => entries.iter_mut().for_each(|entry| {
-            entry.line = line;
-            move_to(&mut entry.value, line);
-        }),
+    match &mut node.content {
+        Content::List(items) => {
+            for item in items {
+                set_line(item, line);
+            }
+        }
+        Content::Map(entries) => {
+            for entry in entries {
+                entry.line = line;
+                set_line(&mut entry.value, line);
+            }
+        }
         _ => {}
     }
 }

@@ -6,15 +6,20 @@ use std::io::Cursor;
 
 use calamine::{DataRef, Reader, Xlsx, XlsxError};
 
+use super::item::Item;
+use super::problem::{Problem, Problems};
+use super::source::Source;
 use super::table::{Cell, HEADER_ROWS, Header, Row, parse_rows};
-use super::{Item, Problem, Problems, Source};
 
 /// The most that a workbook may unpack to, and the most that its cells may hold.
 const MAX_UNPACKED_BYTES: usize = 200 << 20;
+/// The bytes that a cell counts as, beside its text.
 const CELL_COST: usize = 16;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
-type Failure = Box<dyn Error>;
+/// The cells of a sheet that are not blank, by row and then column, both from 0.
+type Grid = BTreeMap<u32, BTreeMap<usize, Cell>>;
+type WorkbookError = Box<dyn Error>;
 
 /// Reads each sheet that has a header; the others are notes.
 pub(super) fn read(
@@ -23,40 +28,37 @@ pub(super) fn read(
     header: Header,
     read: &mut dyn FnMut(Item),
 ) -> Result<Problems, Problem> {
-    let unreadable = |error: Failure| {
+    let unreadable = |error: WorkbookError| {
         Problem::in_file(
             name,
             format!("cannot read it as an Excel workbook: {error}"),
         )
     };
     let mut workbook = open(bytes).map_err(unreadable)?;
-    let (mut problems, mut found, mut budget) =
-        (Problems::default(), false, Budget(MAX_UNPACKED_BYTES));
+    let mut problems = Problems::default();
+    let mut has_records = false;
+    let mut budget = ByteBudget(MAX_UNPACKED_BYTES);
     for sheet in workbook.sheet_names() {
         let rows = sheet_rows(&mut workbook, &sheet, &mut budget).map_err(unreadable)?;
         let top = || rows.iter().take(HEADER_ROWS);
         let is_meant = |row: &&Row| {
-            (header.is_meant)(
-                &row.cells
-                    .values()
-                    .map(|cell| cell.text.as_str())
-                    .collect::<Vec<_>>(),
-            )
+            let texts: Vec<&str> = row.cells.values().map(|cell| cell.text.as_str()).collect();
+            (header.is_meant)(&texts)
         };
         let source = Source::new(&format!("{name}[{sheet}]"), "");
-        let parsed = if top().any(|row| header.is(row)) {
+        let parsed = if top().any(|row| header.matches(row)) {
             parse_rows(rows.into_iter(), header, &mut |node| {
-                read(source.item(&node))
+                read(Item::new(&source, &node))
             })
         } else if let Some(row) = top().find(is_meant) {
             Err(header.missing(row.line))
         } else {
             continue;
         };
-        found = true;
+        has_records = true;
         problems.extend(source.finish(parsed));
     }
-    if found {
+    if has_records {
         Ok(problems)
     } else {
         Err(Problem::in_file(name, header.missing(1).message))
@@ -64,10 +66,10 @@ pub(super) fn read(
 }
 
 /// How many more bytes may be made.
-struct Budget(usize);
+struct ByteBudget(usize);
 
-impl Budget {
-    fn spend(&mut self, bytes: usize) -> Result<(), Failure> {
+impl ByteBudget {
+    fn spend(&mut self, bytes: usize) -> Result<(), WorkbookError> {
         let too_large = || {
             format!(
                 "it unpacks to more than the limit of {} MB",
@@ -79,9 +81,10 @@ impl Budget {
     }
 }
 
-fn open(bytes: &[u8]) -> Result<Workbook<'_>, Failure> {
+/// Opens a workbook, unless it would unpack to more than the limit.
+fn open(bytes: &[u8]) -> Result<Workbook<'_>, WorkbookError> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
-    let mut budget = Budget(MAX_UNPACKED_BYTES);
+    let mut budget = ByteBudget(MAX_UNPACKED_BYTES);
     for index in 0..archive.len() {
         // The zip reader holds each part to the size that it states.
         budget.spend(usize::try_from(archive.by_index_raw(index)?.size())?)?;
@@ -89,13 +92,13 @@ fn open(bytes: &[u8]) -> Result<Workbook<'_>, Failure> {
     Ok(Xlsx::new(Cursor::new(bytes))?)
 }
 
-/// Cell by cell, since one stray cell far down would make a dense range enormous.
+/// Reads a sheet cell by cell, since one stray cell far down would make a dense range enormous.
 fn sheet_rows(
     workbook: &mut Workbook,
     sheet: &str,
-    budget: &mut Budget,
-) -> Result<Vec<Row>, Failure> {
-    let mut rows: BTreeMap<u32, BTreeMap<usize, Cell>> = BTreeMap::new();
+    budget: &mut ByteBudget,
+) -> Result<Vec<Row>, WorkbookError> {
+    let mut rows = Grid::new();
     let mut cells = match workbook.worksheet_cells_reader(sheet) {
         Err(XlsxError::NotAWorksheet(_)) => return Ok(Vec::new()),
         cells => cells?,
@@ -120,21 +123,44 @@ fn sheet_rows(
     drop(cells);
 
     if has_empty_cells {
-        let mut cells = workbook.worksheet_cells_reader(sheet)?;
-        while let Some(cell) = cells.next_cell_with_formula_metadata()? {
-            if cell.formula.is_some() && cell.value == DataRef::Empty {
-                let uncalculated = Cell {
-                    is_uncalculated: true,
-                    ..Cell::default()
-                };
-                rows.entry(cell.pos.0)
-                    .or_default()
-                    .insert(cell.pos.1 as usize, uncalculated);
-            }
+        mark_uncalculated_formulas(workbook, sheet, &mut rows)?;
+    }
+    fill_merged_cells(workbook, sheet, &mut rows, budget)?;
+    let numbered = rows.into_iter().map(|(row, cells)| Row {
+        line: row as usize + 1,
+        cells,
+    });
+    Ok(numbered.collect())
+}
+
+/// A formula that no spreadsheet program has calculated would otherwise pass for an empty cell.
+fn mark_uncalculated_formulas(
+    workbook: &mut Workbook,
+    sheet: &str,
+    rows: &mut Grid,
+) -> Result<(), WorkbookError> {
+    let mut cells = workbook.worksheet_cells_reader(sheet)?;
+    while let Some(cell) = cells.next_cell_with_formula_metadata()? {
+        if cell.formula.is_some() && cell.value == DataRef::Empty {
+            let uncalculated = Cell {
+                is_uncalculated: true,
+                ..Cell::default()
+            };
+            rows.entry(cell.pos.0)
+                .or_default()
+                .insert(cell.pos.1 as usize, uncalculated);
         }
     }
+    Ok(())
+}
 
-    // A cell that is merged downwards belongs to each of its rows.
+/// A cell that is merged downwards belongs to each of its rows.
+fn fill_merged_cells(
+    workbook: &mut Workbook,
+    sheet: &str,
+    rows: &mut Grid,
+    budget: &mut ByteBudget,
+) -> Result<(), WorkbookError> {
     for merged in workbook.merge_cells_by_sheet_name(sheet)? {
         let (top, column) = (merged.start.0, merged.start.1 as usize);
         let Some(cell) = rows.get(&top).and_then(|cells| cells.get(&column)).cloned() else {
@@ -145,16 +171,11 @@ fn sheet_rows(
             cells.insert(column, cell.clone());
         }
     }
-    Ok(rows
-        .into_iter()
-        .map(|(row, cells)| Row {
-            line: row as usize + 1,
-            cells,
-        })
-        .collect())
+    Ok(())
 }
 
-/// Dates are the exception: they become ISO dates, since how they are shown depends on the reader's country.
+/// A cell as the sheet shows it. Dates are the exception: they become ISO dates, since how they
+/// are shown depends on the reader's country.
 fn shown(value: &DataRef, format: &str) -> Cell {
     Cell::of(&match value {
         DataRef::DateTime(time) => match time.to_ymd_hms_milli() {

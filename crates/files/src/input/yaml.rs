@@ -2,45 +2,44 @@
 
 use std::collections::{HashMap, HashSet};
 
-use granit_parser::{Event, Parser, ScalarStyle};
+use granit_parser::{Event, Parser, ScalarStyle, Span};
 
-use super::node::{Entry, Kind, Node};
-use super::slips::slip;
-use super::{MAX_DEPTH, Syntax};
+use super::lost_text::cut_short;
+use super::node::{Content, Entry, MAX_DEPTH, Node, SyntaxError, reject_repeated_keys};
 
-/// How much aliases may copy in one file, counting a node or a byte as one.
+/// How many bytes the aliases of one file may copy. A few nested ones could otherwise fill memory.
 const MAX_ALIASED: usize = 20_000_000;
+/// What a node counts as, beside its text.
 const NODE_COST: usize = 8;
 
+/// The parser's id for the anchor of a node that has none.
+const NO_ANCHOR: usize = 0;
+
 /// A list or map that is not closed yet. A map's keys and values alternate in `children`.
-struct Open {
+struct OpenCollection {
     line: usize,
     anchor: usize,
     children: Vec<Node>,
 }
 
-/// Calls `each` with every document that is not empty. Values that were likely cut short go to `slips`.
+/// Calls `each` with every document that is not empty. Values that YAML likely reads as less
+/// than was typed are added to `lost_text`.
 pub(super) fn parse(
     text: &str,
     each: &mut dyn FnMut(Node),
-    slips: &mut Vec<Syntax>,
-) -> Result<(), Syntax> {
-    let mut open: Vec<Open> = Vec::new();
-    let mut anchors: HashMap<usize, Node> = HashMap::new();
-    let mut copied = 0;
-    let mut after_scalar = "";
+    lost_text: &mut Vec<SyntaxError>,
+) -> Result<(), SyntaxError> {
+    let mut tree = TreeBuilder::default();
+    let mut following = FollowingText {
+        text,
+        after_last_scalar: "",
+    };
     for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|error| Syntax {
-            line: error.marker().line(),
-            message: format!("this is not valid YAML: {}", error.info()),
+        let (event, span) = event.map_err(|error| {
+            let message = format!("this is not valid YAML: {}", error.info());
+            SyntaxError::new(error.marker().line(), message)
         })?;
         let line = span.start.line();
-        let fail = |message: String| Syntax { line, message };
-        let too_deep = || {
-            fail(format!(
-                "lists and maps are nested more than {MAX_DEPTH} deep"
-            ))
-        };
         let (node, anchor) = match event {
             Event::Scalar {
                 value,
@@ -50,158 +49,179 @@ pub(super) fn parse(
                 ..
             } => {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. });
-                let quoted = !is_plain || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
-                // A value that is all comment, as in `answer: #4`, has no place but after its key.
                 let rest = if is_plain && (value.is_empty() || span.is_empty()) {
-                    std::mem::take(&mut after_scalar)
-                        .strip_prefix(':')
-                        .unwrap_or_default()
+                    following.after_key()
                 } else {
-                    after_scalar = span
-                        .end
-                        .byte_offset()
-                        .and_then(|end| text.get(end..))
-                        .unwrap_or_default();
-                    after_scalar
+                    following.after_scalar(&span)
                 };
-                if is_plain {
-                    slips.extend(slip(&value, rest).map(fail));
+                if is_plain && let Some(message) = cut_short(&value, rest) {
+                    lost_text.push(SyntaxError::new(line, message));
                 }
-                let kind = if quoted {
-                    Kind::Text(value.into_owned())
+                let is_tagged_as_text = tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+                let content = if is_plain && !is_tagged_as_text {
+                    Content::Bare(value.into_owned())
                 } else {
-                    Kind::Bare(value.into_owned())
+                    Content::Text(value.into_owned())
                 };
-                (Node { line, kind }, anchor_id)
+                (Node { line, content }, anchor_id)
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                if open.len() == MAX_DEPTH {
-                    return Err(too_deep());
-                }
-                open.push(Open {
-                    line,
-                    anchor: anchor_id,
-                    children: Vec::new(),
-                });
+                tree.open_collection(line, anchor_id)?;
                 continue;
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let Some(Open {
+                let Some(OpenCollection {
                     line,
                     anchor,
                     children,
-                }) = open.pop()
+                }) = tree.open.pop()
                 else {
                     continue;
                 };
-                let kind = if matches!(event, Event::SequenceEnd { .. }) {
-                    Kind::List(children)
+                let content = if matches!(event, Event::SequenceEnd { .. }) {
+                    Content::List(children)
                 } else {
-                    map(children)?
+                    map_of(children)?
                 };
-                (Node { line, kind }, anchor)
+                (Node { line, content }, anchor)
             }
-            Event::Alias { anchor_id, .. } => {
-                let node = anchors
-                    .get(&anchor_id)
-                    .ok_or_else(|| fail("this alias is inside its own anchor".into()))?;
-                let (size, depth) = measure(node);
-                copied += size;
-                if open.len() + depth > MAX_DEPTH {
-                    return Err(too_deep());
-                }
-                if copied > MAX_ALIASED {
-                    return Err(fail(
-                        "aliases in this file expand to more than 20 MB".into(),
-                    ));
-                }
-                (
-                    Node {
-                        line,
-                        kind: node.kind.clone(),
-                    },
-                    0,
-                )
-            }
+            Event::Alias { anchor_id, .. } => (tree.copy_anchored(line, anchor_id)?, NO_ANCHOR),
             _ => continue,
         };
-        if anchor != 0 {
-            anchors.insert(anchor, node.clone());
+        if anchor != NO_ANCHOR {
+            tree.anchored.insert(anchor, node.clone());
         }
-        match open.last_mut() {
-            Some(parent) => parent.children.push(node),
-            None if node.is_null() => {}
-            None => each(node),
+        if let Some(parent) = tree.open.last_mut() {
+            parent.children.push(node);
+        } else if !node.is_null() {
+            each(node);
         }
     }
     Ok(())
 }
 
-fn map(children: Vec<Node>) -> Result<Kind, Syntax> {
-    let (mut entries, mut merged) = (Vec::with_capacity(children.len() / 2), Vec::new());
+/// What must be remembered between one event and the next to build the tree.
+#[derive(Default)]
+struct TreeBuilder {
+    /// The collections around the next node, the outermost first.
+    open: Vec<OpenCollection>,
+    /// The nodes that aliases may copy, by the id of their anchor.
+    anchored: HashMap<usize, Node>,
+    bytes_copied: usize,
+}
+
+impl TreeBuilder {
+    fn open_collection(&mut self, line: usize, anchor: usize) -> Result<(), SyntaxError> {
+        if self.open.len() == MAX_DEPTH {
+            return Err(SyntaxError::too_deep(line));
+        }
+        self.open.push(OpenCollection {
+            line,
+            anchor,
+            children: Vec::new(),
+        });
+        Ok(())
+    }
+
+    /// The node that an alias on this line stands for.
+    fn copy_anchored(&mut self, line: usize, anchor: usize) -> Result<Node, SyntaxError> {
+        let Some(node) = self.anchored.get(&anchor) else {
+            return Err(SyntaxError::new(
+                line,
+                "this alias is inside its own anchor",
+            ));
+        };
+        if self.open.len() + depth(node) > MAX_DEPTH {
+            return Err(SyntaxError::too_deep(line));
+        }
+        self.bytes_copied += size(node);
+        if self.bytes_copied > MAX_ALIASED {
+            let message = "aliases in this file expand to more than 20 MB";
+            return Err(SyntaxError::new(line, message));
+        }
+        Ok(Node {
+            line,
+            content: node.content.clone(),
+        })
+    }
+}
+
+/// Finds the text that follows each scalar in the file.
+struct FollowingText<'a> {
+    text: &'a str,
+    after_last_scalar: &'a str,
+}
+
+impl<'a> FollowingText<'a> {
+    fn after_scalar(&mut self, span: &Span) -> &'a str {
+        let rest = span.end.byte_offset().and_then(|end| self.text.get(end..));
+        self.after_last_scalar = rest.unwrap_or_default();
+        self.after_last_scalar
+    }
+
+    /// A value that is all comment, as in `answer: #4`, has no place of its own in the file. What
+    /// follows it is what follows its key's colon.
+    fn after_key(&mut self) -> &'a str {
+        let after_key = std::mem::take(&mut self.after_last_scalar);
+        after_key.strip_prefix(':').unwrap_or_default()
+    }
+}
+
+/// Makes a map of alternating keys and values, and adds the entries that `<<` merges into it.
+fn map_of(children: Vec<Node>) -> Result<Content, SyntaxError> {
+    let mut entries = Vec::with_capacity(children.len() / 2);
+    let mut merged = Vec::new();
     let mut children = children.into_iter();
-    while let (Some(Node { line, kind }), Some(value)) = (children.next(), children.next()) {
-        match kind {
-            Kind::Bare(key) if key == "<<" => match value.kind {
-                Kind::List(maps) => merged.extend(maps),
+    while let (Some(Node { line, content }), Some(value)) = (children.next(), children.next()) {
+        match content {
+            Content::Bare(key) if key == "<<" => match value.content {
+                Content::List(maps) => merged.extend(maps),
                 _ => merged.push(value),
             },
-            Kind::Bare(key) | Kind::Text(key) => entries.push(Entry { key, line, value }),
+            Content::Bare(key) | Content::Text(key) => entries.push(Entry { key, line, value }),
             _ => {
-                return Err(Syntax {
-                    line,
-                    message: "a key must be text; quote text that starts with `{`".into(),
-                });
+                let message = "a key must be text; quote text that starts with `{`";
+                return Err(SyntaxError::new(line, message));
             }
         }
     }
     reject_repeated_keys(&entries)?;
     if merged.is_empty() {
-        return Ok(Kind::Map(entries));
+        return Ok(Content::Map(entries));
     }
     let mut keys: HashSet<String> = entries.iter().map(|entry| entry.key.clone()).collect();
-    for Node { line, kind } in merged {
-        let Kind::Map(inherited) = kind else {
-            return Err(Syntax {
-                line,
-                message: "`<<` takes a map".into(),
-            });
+    for Node { line, content } in merged {
+        let Content::Map(inherited) = content else {
+            return Err(SyntaxError::new(line, "`<<` takes a map"));
         };
-        entries.extend(
-            inherited
-                .into_iter()
-                .filter(|entry| keys.insert(entry.key.clone())),
-        );
+        for entry in inherited {
+            if keys.insert(entry.key.clone()) {
+                entries.push(entry);
+            }
+        }
     }
-    Ok(Kind::Map(entries))
+    Ok(Content::Map(entries))
 }
 
-pub(super) fn reject_repeated_keys(entries: &[Entry]) -> Result<(), Syntax> {
-    let mut seen = HashSet::with_capacity(entries.len());
-    match entries
-        .iter()
-        .find(|entry| !seen.insert(entry.key.as_str()))
-    {
-        Some(Entry { key, line, .. }) => Err(Syntax {
-            line: *line,
-            message: format!("the key `{key}` is given twice"),
-        }),
-        None => Ok(()),
-    }
-}
-
-/// A node's size and depth.
-fn measure(node: &Node) -> (usize, usize) {
-    let add = |(size, depth): (usize, usize), (key, child): (usize, &Node)| {
-        let (child_size, child_depth) = measure(child);
-        (size + key + child_size, depth.max(child_depth + 1))
-    };
-    match &node.kind {
-        Kind::Text(text) | Kind::Bare(text) | Kind::Cell(text, _) => (NODE_COST + text.len(), 0),
-        Kind::List(items) => items.iter().map(|item| (0, item)).fold((NODE_COST, 1), add),
-        Kind::Map(entries) => entries
+/// Roughly how many bytes a copy of the node takes.
+fn size(node: &Node) -> usize {
+    let inside: usize = match &node.content {
+        Content::Text(text) | Content::Bare(text) | Content::Cell(text, _) => text.len(),
+        Content::List(items) => items.iter().map(size).sum(),
+        Content::Map(entries) => entries
             .iter()
-            .map(|entry| (entry.key.len(), &entry.value))
-            .fold((NODE_COST, 1), add),
-    }
+            .map(|entry| entry.key.len() + size(&entry.value))
+            .sum(),
+    };
+    NODE_COST + inside
+}
+
+/// How many lists and maps are nested in the node, itself included.
+fn depth(node: &Node) -> usize {
+    let deepest_child = match &node.content {
+        Content::List(items) => items.iter().map(depth).max(),
+        Content::Map(entries) => entries.iter().map(|entry| depth(&entry.value)).max(),
+        _ => return 0,
+    };
+    1 + deepest_child.unwrap_or(0)
 }

@@ -15,11 +15,11 @@ use crate::input::{Problem, extension};
 pub fn records_text(path: &Path, records: &[Value]) -> Result<String, Problem> {
     match extension(path).as_str() {
         "yaml" | "yml" if records.is_empty() => Ok("[]\n".to_owned()),
-        "yaml" | "yml" => Ok(records
-            .iter()
-            .map(|record| yaml(&Value::Array(vec![record.clone()])))
-            .collect::<Vec<_>>()
-            .join("\n")),
+        "yaml" | "yml" => {
+            let as_list_item = |record: &Value| yaml(&Value::Array(vec![record.clone()]));
+            let items: Vec<String> = records.iter().map(as_list_item).collect();
+            Ok(items.join("\n"))
+        }
         "json" => Ok(format!("{:#}\n", Value::from(records))),
         "jsonl" | "ndjson" => Ok(records.iter().map(|record| format!("{record}\n")).collect()),
         _ => Err(Problem::in_file(
@@ -77,20 +77,21 @@ pub fn ensure_replaceable(
     Err(Problem::in_file(&path.display().to_string(), message).help("choose another file"))
 }
 
-/// `name` as a single name of a file or folder that every platform allows. Most names stay as they are.
+/// `name` as a single name of a file or folder that every platform allows. Most names stay as
+/// they are.
 pub fn portable_name(name: &str) -> String {
-    const DEVICES: &str = "con prn aux nul com1 com2 com3 com4 com5 com6 com7 com8 com9 \
-                           lpt1 lpt2 lpt3 lpt4 lpt5 lpt6 lpt7 lpt8 lpt9";
+    const WINDOWS_DEVICES: &str = "con prn aux nul com1 com2 com3 com4 com5 com6 com7 com8 com9 \
+                                   lpt1 lpt2 lpt3 lpt4 lpt5 lpt6 lpt7 lpt8 lpt9";
     let name = name.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
-    match name.split('.').next() {
-        Some(stem)
-            if DEVICES
-                .split(' ')
-                .any(|device| device.eq_ignore_ascii_case(stem)) =>
-        {
-            format!("_{name}")
-        }
-        _ if name.is_empty() || name.ends_with(['.', ' ']) => name + "_",
-        _ => name,
+    let stem = name.split('.').next().unwrap_or_default();
+    let is_device = WINDOWS_DEVICES
+        .split(' ')
+        .any(|device| device.eq_ignore_ascii_case(stem));
+    if is_device {
+        format!("_{name}")
+    } else if name.is_empty() || name.ends_with(['.', ' ']) {
+        name + "_"
+    } else {
+        name
     }
 }

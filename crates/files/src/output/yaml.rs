@@ -7,7 +7,7 @@ const WIDTH: usize = 110;
 /// A YAML document.
 pub fn yaml(value: &Value) -> String {
     let mut text = String::new();
-    block(value, 0, &mut text);
+    write_block(value, 0, &mut text);
     text
 }
 
@@ -30,41 +30,53 @@ pub fn inline_yaml(value: &Value) -> String {
     }
 }
 
-/// Continues the current line, which is at `indent`.
-fn block(value: &Value, indent: usize, text: &mut String) {
-    let margin = |index: usize| " ".repeat(if index == 0 { 0 } else { indent });
+/// Writes a value over several lines. It continues the current line, which is at `indent`.
+fn write_block(value: &Value, indent: usize, text: &mut String) {
+    let margin = " ".repeat(indent);
     match value {
         Value::Array(items) if !items.is_empty() => {
             for (index, item) in items.iter().enumerate() {
-                text.extend([&margin(index), "- "]);
-                match inline(item, indent + 2).filter(|_| indent > 0 || !item.is_object()) {
-                    Some(line) => text.extend([&line, "\n"]),
-                    None => block(item, indent + 2, text),
+                if index > 0 {
+                    text.push_str(&margin);
+                }
+                text.push_str("- ");
+                // The records of a file always get a line for each key.
+                let is_record = indent == 0 && item.is_object();
+                match on_one_line(item, indent + 2) {
+                    Some(line) if !is_record => text.push_str(&format!("{line}\n")),
+                    _ => write_block(item, indent + 2, text),
                 }
             }
         }
         Value::Object(fields) if !fields.is_empty() => {
             for (index, (key, field)) in fields.iter().enumerate() {
-                text.extend([&margin(index), &scalar(key, ""), ":"]);
-                if let Some(line) = inline(field, indent + key.len() + 2) {
-                    text.extend([" ", &line, "\n"]);
+                if index > 0 {
+                    text.push_str(&margin);
+                }
+                text.push_str(&scalar(key, ""));
+                if let Some(line) = on_one_line(field, indent + key.len() + 2) {
+                    text.push_str(&format!(": {line}\n"));
                 } else {
-                    text.extend(["\n", &" ".repeat(indent + 2)]);
-                    block(field, indent + 2, text);
+                    text.push_str(&format!(":\n{margin}  "));
+                    write_block(field, indent + 2, text);
                 }
             }
         }
-        _ => text.extend([&inline_yaml(value), "\n"]),
+        _ => text.push_str(&format!("{}\n", inline_yaml(value))),
     }
 }
 
-fn inline(value: &Value, used: usize) -> Option<String> {
+/// The value on one line, if it reads well there after `columns_used` other characters.
+fn on_one_line(value: &Value, columns_used: usize) -> Option<String> {
     match value {
         Value::String(text) => Some(scalar(text, ",?!'()%")),
         Value::Array(items) if items.len() > 1 && items.iter().any(Value::is_object) => None,
-        _ => Some(inline_yaml(value)).filter(|line| {
-            used + line.chars().count() <= WIDTH || line.len() == 2 || !line.starts_with(['[', '{'])
-        }),
+        _ => {
+            let line = inline_yaml(value);
+            let fits = columns_used + line.chars().count() <= WIDTH;
+            let can_be_broken = line.starts_with(['[', '{']) && line != "[]" && line != "{}";
+            (fits || !can_be_broken).then_some(line)
+        }
     }
 }
 

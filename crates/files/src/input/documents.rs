@@ -1,0 +1,92 @@
+//! Picks the parser for a file, and hands what it finds to the caller's reader.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::file::{extension, read_bytes, read_text};
+use super::item::Item;
+use super::node::Node;
+use super::problem::{Problem, Problems};
+use super::source::Source;
+use super::table::Header;
+use super::{json, table, workbook};
+
+/// Calls `read` on each record of a file that holds one record or a list of them.
+pub fn read_records(
+    path: &Path,
+    name: &str,
+    header: impl Into<Header>,
+    mut read: impl FnMut(Item),
+) -> Problems {
+    try_read_records(path, name, header.into(), &mut read).unwrap_or_else(Problems::from)
+}
+
+/// Fails if the file cannot be opened at all. Otherwise it returns the problems inside the file.
+fn try_read_records(
+    path: &Path,
+    name: &str,
+    header: Header,
+    read: &mut dyn FnMut(Item),
+) -> Result<Problems, Problem> {
+    let extension = extension(path);
+    if extension == "xlsx" {
+        return workbook::read(&read_bytes(path, name)?, name, header, read);
+    }
+    let text = read_text(path, name)?;
+    let source = Source::new(name, &text);
+    let mut read_node = |node: Node| {
+        for record in Item::new(&source, &node).list() {
+            read(record);
+        }
+    };
+    let parsed = match extension.as_str() {
+        "json" | "jsonl" | "ndjson" => json::parse(&text, &mut read_node),
+        "csv" | "tsv" => table::parse_csv(&text, header, &mut read_node),
+        _ => source.parse_yaml(&mut read_node),
+    };
+    Ok(source.finish(parsed))
+}
+
+/// Reads a YAML or JSON file that holds one document. An empty file is an empty document.
+pub fn read_document<T>(
+    path: &Path,
+    name: &str,
+    problems: &mut Problems,
+    read: impl FnOnce(Item) -> T,
+) -> Option<T> {
+    let text = match read_text(path, name) {
+        Ok(text) => text,
+        Err(problem) => {
+            problems.push(problem);
+            return None;
+        }
+    };
+    let source = Source::new(name, &text);
+    let mut documents = Vec::new();
+    let mut keep = |node| documents.push(node);
+    let parsed = if extension(path) == "json" {
+        json::parse(&text, &mut keep)
+    } else {
+        source.parse_yaml(&mut keep)
+    };
+    if let Some(second) = documents.get(1) {
+        Item::new(&source, second)
+            .problem("a second document starts here, and this file holds one");
+    }
+    let document = documents.into_iter().next().unwrap_or(Node::EMPTY);
+    let value = parsed.is_ok().then(|| read(Item::new(&source, &document)));
+    problems.extend(source.finish(parsed));
+    value
+}
+
+/// Reads a value made by a program as if it stood in the file `name`.
+pub fn read_value<T>(
+    value: &Value,
+    name: &str,
+    read: impl FnOnce(Item) -> Option<T>,
+) -> Result<T, Problems> {
+    let source = Source::new(name, "");
+    let result = read(Item::new(&source, &Node::of_value(value)));
+    source.finish(Ok(())).or_value(result)
+}
