@@ -9,6 +9,9 @@ use callsheet_runs::Standing;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::hints::hint_for;
+
+/// The exit codes, which scripts and CI depend on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
     Pass = 0,
@@ -32,7 +35,7 @@ impl From<Standing> for Exit {
     }
 }
 
-/// A closed pipe is the reader's choice, so failures to print are let go.
+/// Where a command prints: its result on stdout, and notes on stderr.
 #[derive(Debug, Clone, Copy)]
 pub struct Output {
     pub json: bool,
@@ -66,18 +69,24 @@ impl Output {
         }
     }
 
+    /// Reports an error that ends the command. With `--json` it is the result too.
     pub fn fail(self, error: &anyhow::Error) -> Exit {
-        let message = format!("{error:#}");
+        let message = format!("{error:#}{}", hint_for(error));
         self.note(&format!("error: {message}"));
-        let several = error
-            .downcast_ref::<Problems>()
-            .map(|problems| problems.0.as_slice());
-        let problems = several
-            .or(error.downcast_ref::<Problem>().map(std::slice::from_ref))
-            .unwrap_or_default();
-        let _ = self.result(&json!({"error": message, "problems": problems}), || {
-            Ok(String::new())
-        });
+        let object = json!({"error": message, "problems": problems_in(error)});
+        // The error is on stderr and in the exit code, even if it cannot be printed here.
+        let _ = self.result(&object, || Ok(String::new()));
         Exit::BadInput
+    }
+}
+
+/// The problems in users' files that an error stands for, if any.
+fn problems_in(error: &anyhow::Error) -> &[Problem] {
+    if let Some(Problems(problems)) = error.downcast_ref() {
+        return problems;
+    }
+    match error.downcast_ref::<Problem>() {
+        Some(problem) => std::slice::from_ref(problem),
+        None => &[],
     }
 }

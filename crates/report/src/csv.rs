@@ -1,6 +1,5 @@
 //! A run as a table for a spreadsheet, a row a trial.
 
-use std::collections::HashMap;
 use std::io;
 
 use callsheet_core::dimension::Dimension;
@@ -10,7 +9,8 @@ use callsheet_files::json::shortened;
 use callsheet_runs::compare::Comparison;
 use callsheet_runs::{CaseEntry, Run, Trial, TrialKey};
 
-use crate::terminal::plain;
+use crate::safe_text::plain;
+use crate::views::comparison::directions;
 
 const COLUMNS: [&str; 16] = [
     "case",
@@ -34,48 +34,36 @@ const COLUMNS: [&str; 16] = [
 /// Excel's cells hold 32,767 characters, and an escape may lengthen the text.
 const MOST_CHARS: usize = 5_000;
 
-/// With a comparison, a last column marks the cases that are newly failing or passing.
+/// A row for every planned trial. With a comparison, a last column marks the cases that are
+/// newly failing or passing.
 pub fn csv(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
-    let mut changes = HashMap::new();
-    if let Some(comparison) = comparison {
-        changes.extend(
-            comparison
-                .newly_failing
-                .iter()
-                .map(|id| (id, "newly_failing")),
-        );
-        changes.extend(
-            comparison
-                .newly_passing
-                .iter()
-                .map(|id| (id, "newly_passing")),
-        );
+    let mut header = COLUMNS.to_vec();
+    header.extend(Dimension::ALL.map(Dimension::name));
+    let trial_columns = header.len();
+    if comparison.is_some() {
+        header.push("change");
     }
     let mut table = csv::Writer::from_writer(Vec::new());
-    let dimensions = Dimension::ALL.map(Dimension::name);
-    table.write_record(
-        COLUMNS
-            .into_iter()
-            .chain(dimensions)
-            .chain(comparison.map(|_| "change")),
-    )?;
+    table.write_record(header)?;
+
+    let directions = directions(comparison);
+    // The outcomes are in the order of the plan, less those that have not run.
     let mut trials = run.trials(&run.outcomes).map_err(io::Error::other)?;
     for key in run.manifest.plan() {
         let case = &run.manifest.cases[key.case];
-        let trial = run
-            .outcome(key)
-            .and_then(|_| trials.next())
-            .transpose()
-            .map_err(io::Error::other)?;
-        let mut row = row(case, key, trial.as_ref());
-        row.resize(COLUMNS.len() + dimensions.len(), String::new());
-        row.extend(comparison.map(|_| {
-            changes
-                .get(&case.id)
-                .copied()
-                .unwrap_or_default()
-                .to_owned()
-        }));
+        let mut row = case_cells(case, key);
+        if run.outcome(key).is_some()
+            && let Some(trial) = trials.next()
+        {
+            row.extend(trial_cells(&trial.map_err(io::Error::other)?));
+        } else {
+            row.push("not_run".to_owned());
+        }
+        row.resize(trial_columns, String::new());
+        if comparison.is_some() {
+            let direction = directions.get(&case.id);
+            row.push(direction.map(ToString::to_string).unwrap_or_default());
+        }
         table.write_record(row)?;
     }
     String::from_utf8(table.into_inner().map_err(io::Error::other)?).map_err(io::Error::other)
@@ -85,30 +73,36 @@ pub(crate) fn is_report(text: &str) -> bool {
     text.starts_with(&COLUMNS.join(","))
 }
 
-fn row(case: &CaseEntry, key: TrialKey, trial: Option<&Trial>) -> Vec<String> {
-    let names = [
-        &case.id,
-        case.parent.as_deref().unwrap_or_default(),
-        &case.category,
-        case.feature.as_deref().unwrap_or_default(),
-        &case.tags.join(", "),
-    ];
-    let mut row = Vec::from(names.map(text));
-    row.extend([key.variation, key.repeat].map(|number| number.to_string()));
-    let Some(Trial { verdict, trace, .. }) = trial else {
-        row.push("not_run".to_owned());
-        return row;
-    };
+/// The cells that say which trial a row is.
+fn case_cells(case: &CaseEntry, key: TrialKey) -> Vec<String> {
+    vec![
+        text(&case.id),
+        text(case.parent.as_deref().unwrap_or_default()),
+        text(&case.category),
+        text(case.feature.as_deref().unwrap_or_default()),
+        text(&case.tags.join(", ")),
+        key.variation.to_string(),
+        key.repeat.to_string(),
+    ]
+}
+
+/// The cells from `status` to the last dimension.
+fn trial_cells(trial: &Trial) -> Vec<String> {
+    let Trial { verdict, trace, .. } = trial;
     let status = match verdict.status {
         Status::Passed => "passed",
         Status::Failed => "failed",
         Status::Error => "error",
     };
-    let violations = verdict
-        .violations
-        .iter()
-        .map(|violation| format!("{}: {}", violation.check, violation.message));
-    row.extend([
+    let mut causes = Vec::new();
+    for violation in &verdict.violations {
+        causes.push(format!("{}: {}", violation.check, violation.message));
+    }
+    if let Some(error) = &verdict.error {
+        causes.push(error.clone());
+    }
+    let last_reply = trace.steps.iter().rev().find_map(Step::reply);
+    let mut cells = vec![
         status.to_owned(),
         number(Some(verdict.score)),
         verdict.critical.to_string(),
@@ -116,25 +110,16 @@ fn row(case: &CaseEntry, key: TrialKey, trial: Option<&Trial>) -> Vec<String> {
         number(trace.usage.map(|usage| usage.input_tokens as f64)),
         number(trace.usage.map(|usage| usage.output_tokens as f64)),
         number(trace.seconds),
-        text(
-            &violations
-                .chain(verdict.error.clone())
-                .collect::<Vec<_>>()
-                .join("\n"),
-        ),
-        text(
-            trace
-                .steps
-                .iter()
-                .rev()
-                .find_map(Step::reply)
-                .unwrap_or_default(),
-        ),
-    ]);
-    row.extend(Dimension::ALL.map(|dimension| number(verdict.dimensions.get(&dimension).copied())));
-    row
+        text(&causes.join("\n")),
+        text(last_reply.unwrap_or_default()),
+    ];
+    for dimension in Dimension::ALL {
+        cells.push(number(verdict.dimensions.get(&dimension).copied()));
+    }
+    cells
 }
 
+/// A number to four decimals, or an empty cell.
 fn number(value: Option<f64>) -> String {
     value
         .map(|value| ((value * 1e4).round() / 1e4).to_string())

@@ -2,7 +2,7 @@
 
 pub use callsheet_files::prose::percent;
 
-/// `12,345`
+/// Writes a number with its thousands grouped: `12,345`.
 pub fn thousands(number: u64) -> String {
     if number < 1000 {
         number.to_string()
@@ -11,7 +11,7 @@ pub fn thousands(number: u64) -> String {
     }
 }
 
-/// `1 case`, `2 cases`
+/// Writes a number with a noun that takes `s` in the plural: `1 case`, `2 cases`.
 pub fn count(number: usize, noun: &str) -> String {
     format!(
         "{} {noun}{}",
@@ -20,6 +20,7 @@ pub fn count(number: usize, noun: &str) -> String {
     )
 }
 
+/// Writes a duration as `250 ms` or `1.25 s`.
 pub fn seconds(seconds: f64) -> String {
     if seconds < 1.0 {
         format!("{:.0} ms", seconds * 1000.0)

@@ -1,232 +1,161 @@
-//! A run as JUnit XML: a test suite a category, and a test a case, which fails if any of its trials did.
+//! A run as JUnit XML: a test suite for each category, and a test for each case, which fails if
+//! any of its trials did.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
+use std::time::Duration;
 
 use callsheet_core::verdict::Status;
 use callsheet_runs::compare::{Comparison, GateVerdict};
-use callsheet_runs::{Run, RunError};
-use console::strip_ansi_codes;
-use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesText, Event};
+use callsheet_runs::{Outcome, Run, RunError, Trial};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::comparison::headline;
-use crate::terminal::{self, line, plain};
+use crate::excerpts::colours::Colours;
+use crate::excerpts::comparison::verdict_with_reasons;
+use crate::excerpts::failure::failure_excerpt;
+use crate::safe_text::{line, plain};
+use crate::views::comparison::headline;
 
-/// A comment that tells these reports from other programs' JUnit files.
-const MARK: &str = " Written by callsheet report ";
+/// A line that tells these reports from other programs' JUnit files.
+const MARK: &str = "<!-- Written by callsheet report -->";
+const GATE_SUITE: &str = "regression gate";
 
-struct Test {
-    name: String,
-    /// The parent that it is grouped under, if it is one or has one.
-    family: Option<String>,
-    seconds: f64,
-    problem: Option<Problem>,
-}
-
-struct Problem {
-    /// `failure` or `error`.
-    element: &'static str,
-    kind: String,
-    message: String,
-    text: String,
-}
-
-/// With a comparison, the gate is a test too.
+/// A run as JUnit XML. With a comparison, the gate is a test too.
 pub fn junit(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
-    let mut problems = problems(run).map_err(io::Error::other)?;
-    let mut suites: BTreeMap<&str, Vec<Test>> = BTreeMap::new();
-    let (cases, places) = (&run.manifest.cases, run.manifest.places());
-    let parents: BTreeSet<&str> = cases
-        .iter()
-        .filter_map(|case| case.parent.as_deref())
-        .collect();
-    let mut in_order: Vec<_> = cases.iter().enumerate().collect();
-    in_order.sort_by_key(|(index, _)| places[*index]);
-    for (index, case) in in_order {
-        let outcomes = run.outcomes_of(index);
-        let unfinished = outcomes.len() < case.repeats.iter().sum::<u32>() as usize;
-        let not_run = || Problem {
-            element: "error",
-            kind: "not_run".into(),
-            message: "the run stopped before all trials of this case had ended".into(),
-            text: String::new(),
-        };
-        suites.entry(&case.category).or_default().push(Test {
-            name: case.id.clone(),
-            family: parents
-                .contains(case.family())
-                .then(|| case.family().to_owned()),
-            seconds: outcomes
-                .iter()
-                .filter_map(|outcome| outcome.seconds)
-                .fold(0.0, |sum, next| sum + next),
-            problem: problems.remove(&index).or_else(|| unfinished.then(not_run)),
-        });
-    }
+    let mut categories = tests_by_category(run).map_err(io::Error::other)?;
     if let Some(comparison) = comparison {
-        suites
-            .entry("regression gate")
-            .or_default()
-            .push(gate(comparison));
+        let class = format!("{}.{GATE_SUITE}", run.manifest.suite);
+        let test = test_case(
+            "no regression from the baseline",
+            &class,
+            gate_status(comparison),
+            &[],
+        );
+        categories.entry(GATE_SUITE).or_default().push(test);
     }
-    write(&run.manifest.suite, &suites)
+    let mut report = Report::new(xml_text(&run.manifest.suite));
+    report.set_time(total_time(categories.values().flatten()));
+    for (category, tests) in categories {
+        let mut suite = TestSuite::new(xml_text(category));
+        suite.set_time(total_time(&tests)).add_test_cases(tests);
+        report.add_test_suite(suite);
+    }
+    let xml = report.to_string().map_err(io::Error::other)?;
+    Ok(format!("{xml}{MARK}\n"))
 }
 
 pub(crate) fn is_report(text: &str) -> bool {
-    text.lines()
-        .nth(1)
-        .is_some_and(|line| line == format!("<!--{MARK}-->"))
+    text.starts_with("<?xml") && text.lines().any(|line| line == MARK)
 }
 
-/// By case, from its worst trial.
-fn problems(run: &Run) -> Result<BTreeMap<usize, Problem>, RunError> {
-    let worst = run.worst_outcomes();
-    let mut problems = BTreeMap::new();
-    for (outcome, trial) in worst.iter().zip(run.trials(worst.iter().copied())?) {
-        let (trial, outcomes) = (trial?, run.outcomes_of(outcome.key.case));
-        let passed = outcomes
-            .iter()
-            .filter(|outcome| outcome.status == Status::Passed)
-            .count();
-        let note = if outcomes.len() > 1 {
-            format!(" ({passed} of {} passed)", outcomes.len())
-        } else {
-            String::new()
-        };
-        let (element, kind, cause) = match trial.verdict.violations.first() {
-            Some(first) if first.critical => (
-                "failure",
-                first.check.as_str(),
-                format!("critical: {}", first.message),
-            ),
-            Some(first) => ("failure", first.check.as_str(), first.message.clone()),
-            None => (
-                "error",
-                "error",
-                trial.verdict.error.clone().unwrap_or_default(),
-            ),
-        };
-        let (message, text) = (line(&cause, 500) + &note, terminal::failure(&trial, &note));
-        problems.insert(
-            outcome.key.case,
-            Problem {
-                element,
-                kind: kind.to_owned(),
-                message,
-                text,
-            },
-        );
-    }
-    Ok(problems)
-}
-
-fn gate(comparison: &Comparison) -> Test {
-    let problem = (comparison.verdict != GateVerdict::Pass).then(|| Problem {
-        element: if comparison.verdict == GateVerdict::Regressed {
-            "failure"
-        } else {
-            "error"
-        },
-        kind: comparison.verdict.name().to_owned(),
-        message: headline(comparison),
-        text: terminal::comparison_opening(comparison),
-    });
-    Test {
-        name: "no regression from the baseline".to_owned(),
-        family: None,
-        seconds: 0.0,
-        problem,
-    }
-}
-
-fn write(name: &str, suites: &BTreeMap<&str, Vec<Test>>) -> io::Result<String> {
-    let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
-    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    xml.write_event(Event::Comment(BytesText::new(MARK)))?;
-    let all = totals(name, suites.values().flatten());
-    xml.create_element("testsuites")
-        .with_attributes(pairs(&all))
-        .write_inner_content(|xml| {
-            for (category, tests) in suites {
-                let class = format!("{name}.{category}");
-                xml.create_element("testsuite")
-                    .with_attributes(pairs(&totals(category, tests.iter())))
-                    .write_inner_content(|xml| {
-                        tests
-                            .iter()
-                            .try_for_each(|test| write_test(xml, &class, test))
-                    })?;
-            }
-            Ok(())
-        })?;
-    String::from_utf8(xml.into_inner())
-        .map(|xml| xml + "\n")
-        .map_err(io::Error::other)
-}
-
-fn write_test(xml: &mut Writer<Vec<u8>>, class: &str, test: &Test) -> io::Result<()> {
-    let class = test
-        .family
-        .as_ref()
-        .map_or(class.to_owned(), |family| format!("{class}.{family}"));
-    let attributes = [
-        ("name", legal(&test.name)),
-        ("classname", legal(&class)),
-        ("time", format!("{:.3}", test.seconds)),
-    ];
-    let element = xml
-        .create_element("testcase")
-        .with_attributes(pairs(&attributes));
-    let Some(problem) = &test.problem else {
-        return element.write_empty().map(drop);
-    };
-    let write_problem = |xml: &mut Writer<Vec<u8>>| {
-        xml.create_element(problem.element)
-            .with_attributes(pairs(&[
-                ("type", legal(&problem.kind)),
-                ("message", legal(&problem.message)),
-            ]))
-            .write_text_content(BytesText::new(&legal(&strip_ansi_codes(&problem.text))))
-            .map(drop)
-    };
-    element.write_inner_content(write_problem).map(drop)
-}
-
-fn totals<'a>(
-    name: &str,
-    tests: impl Iterator<Item = &'a Test> + Clone,
-) -> [(&'static str, String); 5] {
-    let problems = tests.clone().filter_map(|test| test.problem.as_ref());
-    let count = |element| {
-        problems
-            .clone()
-            .filter(|problem| problem.element == element)
-            .count()
-            .to_string()
-    };
-    [
-        ("name", legal(name)),
-        ("tests", tests.clone().count().to_string()),
-        ("failures", count("failure")),
-        ("errors", count("error")),
-        (
-            "time",
-            format!(
-                "{:.3}",
-                tests.clone().fold(0.0, |sum, test| sum + test.seconds)
-            ),
-        ),
-    ]
-}
-
-fn pairs<'a>(attributes: &'a [(&'a str, String)]) -> impl Iterator<Item = (&'a str, &'a str)> {
-    attributes
+fn tests_by_category(run: &Run) -> Result<BTreeMap<&str, Vec<TestCase>>, RunError> {
+    let cases = &run.manifest.cases;
+    let parents: HashSet<&str> = cases
         .iter()
-        .map(|(name, value)| (*name, value.as_str()))
+        .filter_map(|case| case.parent.as_deref())
+        .collect();
+    let mut not_passed = statuses_of_worst_trials(run)?;
+    let mut categories: BTreeMap<&str, Vec<TestCase>> = BTreeMap::new();
+    for index in run.manifest.report_order() {
+        let case = &cases[index];
+        let outcomes = run.outcomes_of(index);
+        let planned = case.repeats.iter().sum::<u32>() as usize;
+        let status = match not_passed.remove(&index) {
+            Some(status) => status,
+            None if outcomes.len() < planned => {
+                let message = "the run stopped before all trials of this case had ended";
+                non_success(NonSuccessKind::Error, "not_run", message, "")
+            }
+            None => TestCaseStatus::success(),
+        };
+        // CI systems group tests by class, so a parent and its derived cases get one of their own.
+        let mut class = format!("{}.{}", run.manifest.suite, case.category);
+        if parents.contains(case.family()) {
+            class += &format!(".{}", case.family());
+        }
+        let test = test_case(&case.id, &class, status, outcomes);
+        categories.entry(&case.category).or_default().push(test);
+    }
+    Ok(categories)
 }
 
-/// Without the characters that XML cannot hold even when escaped.
-fn legal(text: &str) -> String {
+/// The status of each case that did not always pass, by its index.
+fn statuses_of_worst_trials(run: &Run) -> Result<HashMap<usize, TestCaseStatus>, RunError> {
+    let worst = run.worst_outcomes();
+    let mut statuses = HashMap::new();
+    for (outcome, trial) in worst.iter().zip(run.trials(worst.iter().copied())?) {
+        let outcomes = run.outcomes_of(outcome.key.case);
+        let mut note = String::new();
+        if outcomes.len() > 1 {
+            let passed = outcomes
+                .iter()
+                .filter(|trial| trial.status == Status::Passed);
+            note = format!(" ({} of {} passed)", passed.count(), outcomes.len());
+        }
+        statuses.insert(outcome.key.case, trial_status(&trial?, &note));
+    }
+    Ok(statuses)
+}
+
+fn trial_status(trial: &Trial, note: &str) -> TestCaseStatus {
+    let details = failure_excerpt(trial, note, Colours::Never);
+    let Some(first) = trial.verdict.violations.first() else {
+        let cause = trial.verdict.error.as_deref().unwrap_or_default();
+        let message = line(cause, 500) + note;
+        return non_success(NonSuccessKind::Error, "error", &message, &details);
+    };
+    let critical = if first.critical { "critical: " } else { "" };
+    let message = line(&format!("{critical}{}", first.message), 500) + note;
+    non_success(NonSuccessKind::Failure, &first.check, &message, &details)
+}
+
+fn gate_status(comparison: &Comparison) -> TestCaseStatus {
+    let kind = match comparison.verdict {
+        GateVerdict::Pass => return TestCaseStatus::success(),
+        GateVerdict::Inconclusive => NonSuccessKind::Error,
+        GateVerdict::Regressed => NonSuccessKind::Failure,
+    };
+    let details = verdict_with_reasons(comparison, Colours::Never);
+    non_success(
+        kind,
+        &comparison.verdict.to_string(),
+        &headline(comparison),
+        &details,
+    )
+}
+
+fn non_success(
+    kind: NonSuccessKind,
+    type_name: &str,
+    message: &str,
+    details: &str,
+) -> TestCaseStatus {
+    let mut status = TestCaseStatus::non_success(kind);
+    status
+        .set_type(xml_text(type_name))
+        .set_message(xml_text(message))
+        .set_description(xml_text(details));
+    status
+}
+
+/// A test that took as long as these trials together.
+fn test_case(name: &str, class: &str, status: TestCaseStatus, outcomes: &[Outcome]) -> TestCase {
+    let seconds = outcomes.iter().filter_map(|outcome| outcome.seconds).sum();
+    let mut test = TestCase::new(xml_text(name), status);
+    test.set_classname(xml_text(class));
+    test.set_time(Duration::try_from_secs_f64(seconds).unwrap_or_default());
+    test
+}
+
+fn total_time<'a>(tests: impl IntoIterator<Item = &'a TestCase>) -> Duration {
+    let mut total = Duration::ZERO;
+    for test in tests {
+        total = total.saturating_add(test.time.unwrap_or_default());
+    }
+    total
+}
+
+/// Text without the characters that XML cannot hold even when escaped.
+fn xml_text(text: &str) -> String {
     plain(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
 }

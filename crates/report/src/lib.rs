@@ -1,15 +1,20 @@
-//! Reports: values in, text out.
+//! Writes runs and comparisons for people and for other programs: terminal text, Markdown,
+//! JUnit, CSV and web pages.
+//!
+//! `views` chooses the words and the rows that several formats share, and each format lays them
+//! out and escapes them in its own way.
 
-mod comparison;
 pub mod csv;
-mod families;
+mod excerpts;
 pub mod figures;
 pub mod html;
 pub mod junit;
 pub mod markdown;
 mod page_server;
 pub mod replacing;
+mod safe_text;
 pub mod steps;
 pub mod terminal;
+mod views;
 
 pub use page_server::{PageServer, RunningPageServer};

@@ -1,13 +1,22 @@
 //! A run as a comment on a pull request: the verdict first, and short enough to be posted.
 
+use std::cmp::Reverse;
+
 use callsheet_runs::compare::Comparison;
 use callsheet_runs::{Run, RunError, Summary};
-use console::strip_ansi_codes;
 
-use crate::comparison::{Rows, TABLES, cells, change_rows, difference_rows, header, headline};
-use crate::families;
-use crate::figures::{count, percent, thousands};
-use crate::terminal::{self, line};
+use crate::excerpts::colours::Colours;
+use crate::excerpts::failure::failure_excerpt;
+use crate::figures::count;
+use crate::safe_text::line;
+use crate::views::comparison::{
+    FIGURE_KINDS, agent_differences, change_rows, figure_table, figures_of_kind, reasons,
+    test_differences,
+};
+use crate::views::layout::{LabelledRow, TableView};
+use crate::views::summary::{
+    dimension_table, family_table, group_table, standing_label, standing_reason, total_rows,
+};
 
 const MOST_ROWS: usize = 60;
 const MOST_REASONS: usize = 10;
@@ -15,215 +24,149 @@ const MOST_REASONS: usize = 10;
 const MOST_BYTES: usize = 60_000;
 const MOST_FAILURES: usize = 20;
 
+/// A run's verdict, figures and worst failures in Markdown.
 pub fn markdown(run: &Run, comparison: Option<&Comparison>) -> Result<String, RunError> {
     let summary = Summary::of(run);
-    let mut totals = terminal::total_rows(&summary);
-    let blocks = match comparison {
-        Some(comparison) => {
-            totals.splice(
-                0..0,
-                difference_rows(comparison)
-                    .into_iter()
-                    .map(|(label, text)| (versus(label), text)),
-            );
-            totals.extend(change_rows(comparison));
-            [
-                vec![verdict(&summary, comparison), list(totals)],
-                compared_tables(comparison),
-            ]
-            .concat()
-        }
-        None => [vec![standing(&summary), list(totals)], tables(&summary)].concat(),
+    let mut blocks = match comparison {
+        Some(comparison) => blocks_against_baseline(&summary, comparison),
+        None => blocks_without_baseline(&summary),
     };
-    let parents =
-        (!summary.parents.is_empty()).then(|| table(families::HEADER, families::rows(&summary)));
-    let text = blocks
-        .into_iter()
-        .chain(parents)
-        .collect::<Vec<_>>()
-        .join("\n");
+    if !summary.parents.is_empty() {
+        blocks.push(table(&family_table(&summary)));
+    }
+    let text = blocks.join("\n");
     let failures = failures(run, MOST_BYTES.saturating_sub(text.len()))?;
     Ok(text + &failures)
 }
 
+/// Whether this is one report and nothing more. A document that quotes one has other headings.
 pub(crate) fn is_report(text: &str) -> bool {
-    text.starts_with("## ")
-        && !text
-            .split("<details>")
-            .next()
-            .unwrap_or(text)
-            .contains("\n## ")
-        && ["Suite", "Trials", "Pass rate"]
-            .iter()
-            .all(|label| text.contains(&format!("\n- **{label}:** ")))
+    let before_failures = text.split("<details>").next().unwrap_or(text);
+    let has_one_heading = text.starts_with("## ") && !before_failures.contains("\n## ");
+    let has_row = |label: &str| text.contains(&format!("\n- **{label}:** "));
+    has_one_heading && has_row("Suite") && has_row("Trials") && has_row("Pass rate")
 }
 
-fn versus(label: &str) -> &'static str {
-    if label == "Test" {
-        "Test, against the baseline"
-    } else {
-        "Agent, against the baseline"
-    }
-}
-
-fn verdict(summary: &Summary, comparison: &Comparison) -> String {
-    let further = comparison
-        .reasons
-        .iter()
-        .take(MOST_REASONS)
-        .skip(1)
-        .cloned();
-    let reasons: String = [headline(comparison)]
-        .into_iter()
-        .chain(further)
-        .map(|why| format!("> - {}\n", text(&why, 500)))
-        .collect();
-    let remedy = comparison
-        .remedy
-        .as_ref()
-        .map(|remedy| format!("\n{}\n", text(&remedy.message, 500)));
-    format!(
-        "## {}: {}\n\n{reasons}{}",
-        text(&summary.suite, 80),
-        comparison.verdict.name(),
-        remedy.unwrap_or_default()
-    )
-}
-
-fn standing(summary: &Summary) -> String {
-    let standing = terminal::standing(summary);
-    let standing = strip_ansi_codes(&standing);
-    let (label, reason) = standing.split_once("  ").unwrap_or_default();
-    format!(
+fn blocks_without_baseline(summary: &Summary) -> Vec<String> {
+    let opening = format!(
         "## {}: {}\n\n> {}\n",
-        text(&summary.suite, 80),
-        label.to_lowercase(),
-        text(reason, 500)
-    )
-}
-
-fn list(rows: Rows) -> String {
-    rows.iter()
-        .map(|(label, value)| format!("- **{label}:** {}\n", text(value, 500)))
-        .collect()
-}
-
-fn compared_tables(comparison: &Comparison) -> Vec<String> {
-    let of_kind = |(kind, title)| {
-        let mut figures: Vec<_> = comparison
-            .figures
-            .iter()
-            .filter(|figure| figure.kind == kind)
-            .collect();
-        if figures.len() > MOST_ROWS {
-            figures.sort_by_key(|figure| std::cmp::Reverse(figure.finding));
-        }
-        table(header(title), figures.into_iter().map(cells).collect())
-    };
-    TABLES.map(of_kind).into()
-}
-
-fn tables(summary: &Summary) -> Vec<String> {
-    let cases = |cases: usize| thousands(cases as u64);
-    let categories = summary.categories.iter().map(|(name, rates)| {
-        [
-            name.clone(),
-            cases(rates.cases),
-            percent(rates.pass_rate),
-            format!("{:.2}", rates.score),
-        ]
-    });
-    let dimensions = summary.dimensions.iter().map(|(name, rates)| {
-        [
-            name.to_string(),
-            cases(rates.cases),
-            percent(rates.pass_rate),
-        ]
-    });
+        escape(&summary.suite, 80),
+        standing_label(summary.standing),
+        escape(&standing_reason(summary), 500)
+    );
     vec![
-        table(
-            ["Category", "Cases", "Pass rate", "Score"],
-            categories.collect(),
-        ),
-        table(["Dimension", "Cases", "Pass rate"], dimensions.collect()),
+        opening,
+        list(&total_rows(summary)),
+        table(&group_table("Category", &summary.categories)),
+        table(&dimension_table(summary)),
     ]
 }
 
-fn table<const N: usize>(header: [&str; N], rows: Vec<[String; N]>) -> String {
-    let row = |cells: &[String; N]| {
-        format!(
-            "| {} |\n",
-            cells.each_ref().map(|cell| text(cell, 60)).join(" | ")
-        )
-    };
-    let shown: String = rows.iter().take(MOST_ROWS).map(row).collect();
-    let more =
-        (rows.len() > MOST_ROWS).then(|| format!("\nAnd {} more.\n", rows.len() - MOST_ROWS));
-    format!(
-        "| {} |\n|---|{}\n{shown}{}",
-        header.join(" | "),
-        "--:|".repeat(N - 1),
-        more.unwrap_or_default()
-    )
+fn blocks_against_baseline(summary: &Summary, comparison: &Comparison) -> Vec<String> {
+    let mut opening = format!(
+        "## {}: {}\n\n",
+        escape(&summary.suite, 80),
+        comparison.verdict
+    );
+    for reason in reasons(comparison).iter().take(MOST_REASONS) {
+        opening += &format!("> - {}\n", escape(reason, 500));
+    }
+    if let Some(remedy) = &comparison.remedy {
+        opening += &format!("\n{}\n", escape(&remedy.message, 500));
+    }
+
+    let mut rows = vec![
+        LabelledRow::new("Test, against the baseline", test_differences(comparison)),
+        LabelledRow::new("Agent, against the baseline", agent_differences(comparison)),
+    ];
+    rows.extend(total_rows(summary));
+    rows.extend(change_rows(comparison));
+
+    let mut blocks = vec![opening, list(&rows)];
+    for kind in FIGURE_KINDS {
+        let mut figures = figures_of_kind(comparison, kind);
+        if figures.len() > MOST_ROWS {
+            // Not all will be shown, so the worst go first.
+            figures.sort_by_key(|figure| Reverse(figure.finding));
+        }
+        blocks.push(table(&figure_table(kind, &figures)));
+    }
+    blocks
 }
 
-/// The worst trial of each case that did not pass, as far as there is room.
+fn list(rows: &[LabelledRow]) -> String {
+    rows.iter()
+        .map(|row| format!("- **{}:** {}\n", row.label, escape(&row.text, 500)))
+        .collect()
+}
+
+fn table(view: &TableView) -> String {
+    let mut out = format!("| {} |\n", view.header.join(" | "));
+    out += &format!("|---|{}\n", "--:|".repeat(view.header.len() - 1));
+    for row in view.rows.iter().take(MOST_ROWS) {
+        let cells: Vec<String> = row.iter().map(|cell| escape(cell, 60)).collect();
+        out += &format!("| {} |\n", cells.join(" | "));
+    }
+    if view.rows.len() > MOST_ROWS {
+        out += &format!("\nAnd {} more.\n", view.rows.len() - MOST_ROWS);
+    }
+    out
+}
+
+/// The worst trial of each case that did not pass, as far as they fit in `room` bytes.
 fn failures(run: &Run, room: usize) -> Result<String, RunError> {
     let worst = run.worst_outcomes();
     if worst.is_empty() {
         return Ok(String::new());
     }
-    let (mut body, mut shown) = (String::new(), 0);
+    let mut body = String::new();
+    let mut shown = 0;
     for trial in run.trials(worst.iter().copied().take(MOST_FAILURES))? {
-        let failure = strip_ansi_codes(&terminal::failure(&trial?, "")).into_owned() + "\n";
+        let failure = failure_excerpt(&trial?, "", Colours::Never) + "\n";
         if body.len() + failure.len() > room {
             break;
         }
-        (body, shown) = (body + &failure, shown + 1);
+        body += &failure;
+        shown += 1;
     }
-    // Longer than any run of backticks inside, so that an agent's reply cannot close it.
-    let fence = "`".repeat(
-        body.split(|c| c != '`')
-            .map(str::len)
-            .max()
-            .unwrap_or(0)
-            .max(2)
-            + 1,
-    );
-    let shown = if shown < worst.len() {
-        format!(", of which {shown} are shown")
-    } else {
-        String::new()
-    };
-    let title = format!("{} did not always pass{shown}", count(worst.len(), "case"));
+    let mut title = format!("{} did not always pass", count(worst.len(), "case"));
+    if shown < worst.len() {
+        title += &format!(", of which {shown} are shown");
+    }
+    let block = code_block(body.trim_end());
     Ok(format!(
-        "\n<details><summary>{title}</summary>\n\n{fence}text\n{}\n{fence}\n\n</details>\n",
-        body.trim_end()
+        "\n<details><summary>{title}</summary>\n\n{block}\n</details>\n"
     ))
 }
 
-/// One line that is shown as it was written: it holds no markup, link or mention.
-fn text(raw: &str, most: usize) -> String {
-    let chars: Vec<char> = line(raw, most).chars().collect();
-    let mut text = String::new();
-    for (index, &c) in chars.iter().enumerate() {
-        let after = |start: &str| chars[..index].ends_with(&start.chars().collect::<Vec<_>>());
-        let in_word = index > 0 && chars[index - 1].is_alphanumeric();
-        let in_word = in_word
-            && chars
-                .get(index + 1)
-                .is_some_and(|next| next.is_alphanumeric());
+/// The fence is longer than any run of backticks inside, so that an agent's reply cannot close it.
+fn code_block(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}text\n{text}\n{fence}\n")
+}
+
+/// One line of at most `most` characters that is shown as it was written: it holds no markup,
+/// link or mention.
+fn escape(raw: &str, most: usize) -> String {
+    const ZERO_WIDTH_SPACE: char = '\u{200B}';
+    let raw = line(raw, most);
+    let mut out = String::new();
+    for (at, c) in raw.char_indices() {
+        let (before, after) = (&raw[..at], &raw[at + c.len_utf8()..]);
+        let is_in_word =
+            before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric);
         match c {
-            '_' if in_word => text.push(c),
+            '_' if is_in_word => out.push(c),
             '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '~' | '&' | '$' => {
-                text.extend(['\\', c])
+                out.extend(['\\', c])
             }
             // A backslash does not stop these from being linked. A space of no width does.
-            '@' | '#' => text.extend([c, '\u{200B}']),
-            '/' if after(":") => text.extend(['\u{200B}', c]),
-            '.' if after("www") => text.extend(['\u{200B}', c]),
-            _ => text.push(c),
+            '@' | '#' => out.extend([c, ZERO_WIDTH_SPACE]),
+            '/' if before.ends_with(':') => out.extend([ZERO_WIDTH_SPACE, c]),
+            '.' if before.ends_with("www") => out.extend([ZERO_WIDTH_SPACE, c]),
+            _ => out.push(c),
         }
     }
-    text
+    out
 }

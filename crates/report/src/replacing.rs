@@ -1,13 +1,11 @@
-//! Which files an output may take the place of.
+//! Which files a new report may take the place of. A mistyped path must not destroy a user's file.
 
-/// Whether this is a report of a run, in any format.
+use crate::{csv, html, junit, markdown};
+
+/// Whether this is a report of a run. Each format recognises its own.
 pub fn is_run_report(text: &str) -> bool {
-    [
-        crate::html::is_report,
-        crate::markdown::is_report,
-        crate::junit::is_report,
-        crate::csv::is_report,
-    ]
-    .iter()
-    .any(|is_report| is_report(text))
+    html::is_report(text)
+        || markdown::is_report(text)
+        || junit::is_report(text)
+        || csv::is_report(text)
 }

@@ -1,44 +1,33 @@
 //! A trace's calls in a few words.
 
 use callsheet_core::trace::ChangeKind;
-use callsheet_core::trace::{Call, Response};
+use callsheet_core::trace::{Call, Change, Response};
 use callsheet_files::output::inline_yaml;
 use serde_json::Value;
 
 use crate::figures::count;
 
-/// `invoice_create {customerId: C100, amount: 1200}`
+/// What a call asked for: `invoice_create {customerId: C100, amount: 1200}`.
 pub fn request(call: &Call) -> String {
     format!("{} {}", call.tool, inline_yaml(&call.args))
 }
 
-/// `2 records`, `INV-2`, `timeout, after INV-1 was committed`
+/// What came of a call: `2 records`, `INV-2 created` or `timeout, after INV-1 was committed`.
 pub fn outcome(call: &Call) -> String {
-    let ids = || {
-        call.changes
-            .iter()
-            .map(|change| change.id.as_str())
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    let change = |change: &callsheet_core::trace::Change| {
-        format!("{} {}", change.id, ChangeKind::of(change).name())
-    };
     let outcome = match &call.response {
         Response::Error(error) if !call.changes.is_empty() => {
-            format!("{}, after {} was committed", error.kind, ids())
+            let ids: Vec<&str> = call.changes.iter().map(|change| &*change.id).collect();
+            format!("{}, after {} was committed", error.kind, ids.join(", "))
         }
         Response::Error(error) if call.committed => {
             format!("{}, after the write was committed", error.kind)
         }
         Response::Error(error) if call.fault.is_some() => format!("{} (injected)", error.kind),
         Response::Error(error) => format!("{}: {}", error.kind, error.message),
-        Response::Result(_) if !call.changes.is_empty() => call
-            .changes
-            .iter()
-            .map(change)
-            .collect::<Vec<_>>()
-            .join(", "),
+        Response::Result(_) if !call.changes.is_empty() => {
+            let changes: Vec<String> = call.changes.iter().map(describe_change).collect();
+            changes.join(", ")
+        }
         Response::Result(Value::Array(records)) if records.iter().all(Value::is_object) => {
             count(records.len(), "record")
         }
@@ -49,4 +38,8 @@ pub fn outcome(call: &Call) -> String {
     } else {
         outcome
     }
+}
+
+fn describe_change(change: &Change) -> String {
+    format!("{} {}", change.id, ChangeKind::of(change).name())
 }

@@ -1,38 +1,17 @@
 //! How well a run's judge agrees with a person's labels. "Positive" is a pass.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use callsheet_core::score::NO_VERDICT;
 use callsheet_core::verdict::Answer;
-use callsheet_files::input::{self, Item, Key, Keys, Problem, Problems, Shape};
+use callsheet_files::input::{Problem, Problems};
 use serde::Serialize;
 
-use super::{Outcome, Run, Trial};
+use crate::labels::{Label, read_labels};
+use crate::store::Run;
+use crate::trial::Trial;
 
-const KEYS: Keys = &[
-    Key::new("case", Shape::Text).required(),
-    Key::new("variation", Shape::Count).aliases(&["wording"]),
-    Key::new("repeat", Shape::Count),
-    Key::new("check", Shape::Text),
-    Key::new("label", Shape::Choice(&["pass", "fail"])).aliases(&["verdict"]),
-    Key::new("note", Shape::Text).aliases(&["notes", "comment"]),
-];
-/// The shape of a file of labels.
-pub const LABELS_FILE: Shape = Shape::List(&Shape::Map(&[KEYS]));
-const LABELS: [(&str, bool); 10] = [
-    ("pass", true),
-    ("fail", false),
-    ("passed", true),
-    ("failed", false),
-    ("yes", true),
-    ("no", false),
-    ("true", true),
-    ("false", false),
-    ("1", true),
-    ("0", false),
-];
-
+/// How often the judge and a person's labels agree, and where they do not.
 #[derive(Debug, Default, Serialize)]
 pub struct Agreement {
     pub true_positives: usize,
@@ -46,11 +25,12 @@ pub struct Agreement {
     pub agreement: Option<f64>,
     pub true_positive_rate: Option<f64>,
     pub false_positive_rate: Option<f64>,
-    /// Cohen's.
+    /// Cohen's kappa: 1 is full agreement, and 0 is what chance gives.
     pub kappa: Option<f64>,
     pub disagreements: Vec<Disagreement>,
 }
 
+/// A trial that the judge and the label decide differently.
 #[derive(Debug, Serialize)]
 pub struct Disagreement {
     pub case: String,
@@ -60,14 +40,8 @@ pub struct Disagreement {
     pub judge: Answer,
 }
 
-struct Label<'a> {
-    outcome: &'a Outcome,
-    /// Unset: all the judge's questions on the trial.
-    check: Option<&'static str>,
-    passes: bool,
-}
-
 impl Agreement {
+    /// Compares the judge's verdicts in `run` with the file of labels.
     pub fn of(run: &Run, labels: &Path) -> Result<Self, Problems> {
         let name = labels.display().to_string();
         let labels = read_labels(run, labels, &name)?;
@@ -92,49 +66,49 @@ impl Agreement {
         Ok(agreement.with_rates())
     }
 
+    /// How many labels had a verdict to be compared with.
     pub fn compared(&self) -> usize {
         self.true_positives + self.false_positives + self.true_negatives + self.false_negatives
     }
 
     fn count(&mut self, label: &Label, trial: &Trial) {
         let Some(answer) = deciding_answer(trial, label.check) else {
-            return self.left_out += 1;
+            self.left_out += 1;
+            return;
         };
-        *match (label.passes, answer.yes) {
-            (true, true) => &mut self.true_positives,
-            (false, true) => &mut self.false_positives,
-            (false, false) => &mut self.true_negatives,
-            (true, false) => &mut self.false_negatives,
-        } += 1;
+        match (label.passes, answer.yes) {
+            (true, true) => self.true_positives += 1,
+            (false, true) => self.false_positives += 1,
+            (false, false) => self.true_negatives += 1,
+            (true, false) => self.false_negatives += 1,
+        }
         if label.passes != answer.yes {
-            let Trial {
-                variation, repeat, ..
-            } = *trial;
             self.disagreements.push(Disagreement {
                 case: trial.case.clone(),
-                variation,
-                repeat,
+                variation: trial.variation,
+                repeat: trial.repeat,
                 judge: answer.clone(),
             });
         }
     }
 
     fn with_rates(self) -> Self {
-        let [tp, fp, tn, fn_] = [
-            self.true_positives,
-            self.false_positives,
-            self.true_negatives,
-            self.false_negatives,
-        ]
-        .map(|count| count as f64);
+        let true_pass = self.true_positives as f64;
+        let false_pass = self.false_positives as f64;
+        let true_fail = self.true_negatives as f64;
+        let false_fail = self.false_negatives as f64;
+        let labelled_pass = true_pass + false_fail;
+        let labelled_fail = false_pass + true_fail;
+        let judged_pass = true_pass + false_pass;
+        let judged_fail = false_fail + true_fail;
         let ratio = |part: f64, whole: f64| (whole > 0.0).then(|| part / whole);
         Self {
-            agreement: ratio(tp + tn, tp + fp + tn + fn_),
-            true_positive_rate: ratio(tp, tp + fn_),
-            false_positive_rate: ratio(fp, fp + tn),
+            agreement: ratio(true_pass + true_fail, labelled_pass + labelled_fail),
+            true_positive_rate: ratio(true_pass, labelled_pass),
+            false_positive_rate: ratio(false_pass, labelled_fail),
             kappa: ratio(
-                2.0 * (tp * tn - fp * fn_),
-                (tp + fp) * (fp + tn) + (tp + fn_) * (fn_ + tn),
+                2.0 * (true_pass * true_fail - false_pass * false_fail),
+                judged_pass * labelled_fail + labelled_pass * judged_fail,
             ),
             ..self
         }
@@ -155,76 +129,4 @@ fn deciding_answer<'a>(trial: &'a Trial, check: Option<&str>) -> Option<&'a Answ
     answers
         .min_by_key(|answer| answer.yes)
         .filter(|answer| !answer.yes || is_whole)
-}
-
-fn read_labels<'a>(run: &'a Run, path: &Path, name: &str) -> Result<Vec<Label<'a>>, Problems> {
-    let cases: HashMap<&str, usize> = run
-        .manifest
-        .cases
-        .iter()
-        .enumerate()
-        .map(|(index, case)| (case.id.as_str(), index))
-        .collect();
-    let (mut labels, mut lines) = (Vec::new(), HashMap::new());
-    let problems = input::read_records(path, name, "case", |item| {
-        let Some(label) = label(item, run, &cases) else {
-            return;
-        };
-        match lines.insert((label.outcome.key, label.check), item.line) {
-            Some(first) => item.problem(format!("this trial already has a label, on line {first}")),
-            None => labels.push(label),
-        }
-    });
-    problems.or_value(Some(labels))
-}
-
-/// A row whose label is still empty gives none.
-fn label<'a>(item: Item, run: &'a Run, cases: &HashMap<&str, usize>) -> Option<Label<'a>> {
-    const CHECKS: [&str; 7] = [
-        "rubric",
-        "expected_outcome",
-        "expected_answer",
-        "key_facts",
-        "expect",
-        "unanswerable",
-        "grounded",
-    ];
-    let fields = item.fields(&[KEYS])?;
-    let (_, passes) = fields.get("label")?.choice(&LABELS, |(name, _)| name)?;
-    let id = fields.require("case")?.name()?;
-    let Some(case) = cases.get(id.as_str()) else {
-        item.unknown(
-            "case",
-            &id,
-            run.manifest.cases.iter().map(|case| case.id.as_str()),
-        );
-        return None;
-    };
-    let (variation, repeat) = (
-        fields.count("variation", 0, u32::MAX),
-        fields.count("repeat", 0, u32::MAX),
-    );
-    let mut fitting = run.outcomes_of(*case).iter().filter(|Outcome { key, .. }| {
-        variation.is_none_or(|variation| variation == key.variation)
-            && repeat.is_none_or(|repeat| repeat == key.repeat)
-    });
-    let check = fields
-        .get("check")
-        .and_then(|item| item.choice(&CHECKS, |name| name));
-    let cause = match (fitting.next(), fitting.next()) {
-        (Some(outcome), None) => {
-            return Some(Label {
-                outcome,
-                check,
-                passes,
-            });
-        }
-        (None, _) => format!("the run has no such trial of `{id}`"),
-        _ => format!("`{id}` has several trials, and this fits more than one"),
-    };
-    item.problem_with_help(
-        cause,
-        "give `variation` and `repeat`, counted from 0 as `callsheet show` prints them",
-    );
-    None
 }

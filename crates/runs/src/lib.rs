@@ -1,9 +1,15 @@
-//! A run: a folder with `run.json`, which says what was run, and `trials.jsonl`, a line a trial.
+//! Stores, summarises and compares runs.
+//!
+//! A run is a folder with `run.json`, which says what was run, and `trials.jsonl`, which has a
+//! line for each trial.
 
 mod agreement;
 pub mod compare;
+mod error;
 mod family;
+mod labels;
 mod manifest;
+mod merge;
 mod partition;
 mod rates;
 mod recording;
@@ -15,16 +21,17 @@ mod summary;
 mod trial;
 mod writer;
 
-pub use agreement::{Agreement, Disagreement, LABELS_FILE};
+pub use agreement::{Agreement, Disagreement};
+pub use error::RunError;
 pub use family::Family;
-pub(crate) use manifest::SUITE_VERSIONS;
+pub use labels::LABELS_FILE;
 pub use manifest::{AgentIdentity, AutoRepeats, CaseEntry, FORMAT, Manifest};
-pub use partition::{Part, Partition, merge};
-pub(crate) use rates::ROUNDING;
+pub use merge::merge;
+pub use partition::{Part, Partition};
 pub use rates::{CaseTrials, Measure, Rates};
 pub use recording::Recording;
 pub use stability::{Stability, Unstable, WordingSensitive};
-pub use store::{Run, RunError};
+pub use store::Run;
 pub use summary::{DimensionRates, Latency, Standing, Summary};
 pub use trial::{Outcome, Trial, TrialKey};
 pub use writer::RunWriter;

@@ -1,6 +1,6 @@
 //! `run.json`: enough about the suite and the agent that reading a run needs neither.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use callsheet_core::dimension::Dimension;
 use callsheet_core::suite::{Case, GateSettings, Suite};
@@ -9,8 +9,10 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::{Partition, TrialKey};
+use crate::partition::{Part, Partition};
+use crate::trial::TrialKey;
 
 /// The version of a run's files.
 pub const FORMAT: u32 = 1;
@@ -25,6 +27,7 @@ pub(crate) const SUITE_VERSIONS: [&str; 6] = [
     "simulator",
 ];
 
+/// What a run is of, and which trials it plans.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub format: u32,
@@ -41,7 +44,7 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub agent_files: BTreeMap<String, String>,
     pub gate: GateSettings,
-    /// Set by `--repeats auto`.
+    /// Set if the number of repeats was chosen as the run went.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub auto: Option<AutoRepeats>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -54,10 +57,11 @@ pub struct Manifest {
 pub struct AutoRepeats {
     /// The most trials that the run may have.
     pub budget: u64,
-    /// How many of each wording's first trials decide how many follow. 0 where a baseline decides.
+    /// How many of each variation's first trials decide how many follow. 0 where a baseline decides.
     pub pilot: u32,
 }
 
+/// What a run records about one case.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CaseEntry {
     pub id: String,
@@ -69,13 +73,13 @@ pub struct CaseEntry {
     pub feature: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
-    /// Of the whole case.
+    /// The digest of the whole case.
     pub digest: String,
-    /// Of what the agent meets: the case without its expectations.
+    /// The digest of what the agent meets: the case without its expectations.
     pub task_digest: String,
     /// The dimensions that apply, those of the unwritten checks among them.
     pub dimensions: Vec<Dimension>,
-    /// The number of trials planned for each wording.
+    /// The number of trials planned for each variation.
     pub repeats: Vec<u32>,
 }
 
@@ -108,42 +112,13 @@ impl Manifest {
         seed: u64,
     ) -> Self {
         let digests = suite.digests();
-        let judge = suite
-            .scoring
-            .judge
-            .as_ref()
-            .map(|judge| format!(", judge {}", judge.label()))
-            .unwrap_or_default();
-        let mut versions = agent.versions.clone();
-        for name in ["model", "prompt"] {
-            versions
-                .entry(name.to_owned())
-                .or_insert_with(|| Self::UNSTATED.to_owned());
-        }
-        versions.extend(
-            suite
-                .simulator
-                .as_ref()
-                .map(|model| ("simulator".to_owned(), model.label())),
-        );
-        versions.insert("dataset".to_owned(), "unfrozen".to_owned());
-        versions.insert(
-            "evaluator".to_owned(),
-            format!("callsheet {}{judge}", env!("CARGO_PKG_VERSION")),
-        );
-        for (part, digest) in digests
-            .iter()
-            .filter(|(part, _)| ["tools", "fixtures", "scoring"].contains(&part.as_str()))
-        {
-            versions.insert(part.clone(), short(digest).to_owned());
-        }
         Self {
             format: FORMAT,
             suite: suite.name.clone(),
             agent: agent.name.clone(),
             started,
             seed,
-            versions,
+            versions: Self::versions_of(suite, agent, &digests),
             digests,
             agent_digest: agent.digest.clone(),
             agent_files: agent.files.clone(),
@@ -152,6 +127,34 @@ impl Manifest {
             partition: None,
             cases,
         }
+    }
+
+    fn versions_of(
+        suite: &Suite,
+        agent: &AgentIdentity,
+        digests: &BTreeMap<String, String>,
+    ) -> BTreeMap<String, String> {
+        let mut versions = agent.versions.clone();
+        for name in ["model", "prompt"] {
+            versions
+                .entry(name.to_owned())
+                .or_insert_with(|| Self::UNSTATED.to_owned());
+        }
+        if let Some(simulator) = &suite.simulator {
+            versions.insert("simulator".to_owned(), simulator.label());
+        }
+        versions.insert("dataset".to_owned(), "unfrozen".to_owned());
+        let mut evaluator = format!("callsheet {}", env!("CARGO_PKG_VERSION"));
+        if let Some(judge) = &suite.scoring.judge {
+            evaluator += &format!(", judge {}", judge.label());
+        }
+        versions.insert("evaluator".to_owned(), evaluator);
+        for part in ["tools", "fixtures", "scoring"] {
+            if let Some(digest) = digests.get(part) {
+                versions.insert(part.to_owned(), short(digest).to_owned());
+            }
+        }
+        versions
     }
 
     /// The order to run trials in: shuffled by the seed, unless it is 0.
@@ -173,20 +176,76 @@ impl Manifest {
 
     /// Every trial that is planned, case by case.
     pub fn plan(&self) -> impl Iterator<Item = TrialKey> {
-        self.cases.iter().enumerate().flat_map(|(case, entry)| {
-            let variation = move |(variation, repeats): (u32, &u32)| {
-                (0..*repeats).map(move |repeat| TrialKey {
-                    case,
-                    variation,
-                    repeat,
-                })
-            };
-            (0..).zip(&entry.repeats).flat_map(variation)
-        })
+        let cases = self.cases.iter().enumerate();
+        cases.flat_map(|(index, case)| case.planned_trials(index))
+    }
+
+    /// Whether this trial is one of the plan's.
+    pub(crate) fn plans(&self, key: TrialKey) -> bool {
+        let repeats = self.cases[key.case].repeats.get(key.variation as usize);
+        repeats.is_some_and(|repeats| key.repeat < *repeats)
+    }
+
+    /// Each case's index, by its id.
+    pub(crate) fn case_indexes(&self) -> HashMap<String, usize> {
+        let ids = self.cases.iter().map(|case| case.id.clone());
+        ids.zip(0..).collect()
+    }
+
+    /// For each case, a sort key that keeps the suite's order, but puts derived cases right after
+    /// their parent.
+    pub(crate) fn places(&self) -> Vec<(usize, bool)> {
+        let ids = self.cases.iter().map(|case| case.id.as_str());
+        let mut family_starts: HashMap<&str, usize> = ids.zip(0..).collect();
+        let mut places = Vec::with_capacity(self.cases.len());
+        for (index, case) in self.cases.iter().enumerate() {
+            // A family whose parent is not in the run starts at its first derived case.
+            let start = *family_starts.entry(case.family()).or_insert(index);
+            places.push((start, case.parent.is_some()));
+        }
+        places
+    }
+
+    /// The indexes of the cases in the suite's order, but with derived cases right after their parent.
+    pub fn report_order(&self) -> Vec<usize> {
+        let places = self.places();
+        let mut indexes: Vec<usize> = (0..self.cases.len()).collect();
+        indexes.sort_by_key(|index| places[*index]);
+        indexes
+    }
+
+    /// Keeps one part's cases, and their share of the budget.
+    pub fn keep_part(&mut self, part: Part) {
+        let mut all_cases = json!({});
+        for case in &self.cases {
+            all_cases[&case.id] = json!([case.digest, case.repeats]);
+        }
+        self.partition = Some(Partition {
+            part,
+            whole: Digest::of(&all_cases),
+        });
+        let all = self.planned();
+        self.cases.retain(|case| part.holds(&case.id));
+        let kept = self.planned();
+        if let Some(auto) = &mut self.auto {
+            auto.budget = auto.budget.saturating_mul(kept) / all.max(1);
+        }
     }
 }
 
 impl CaseEntry {
+    /// The keys of its trials, if it is the manifest's case at index `case`.
+    fn planned_trials(&self, case: usize) -> impl Iterator<Item = TrialKey> {
+        let variations = (0..).zip(&self.repeats);
+        variations.flat_map(move |(variation, &repeats)| {
+            (0..repeats).map(move |repeat| TrialKey {
+                case,
+                variation,
+                repeat,
+            })
+        })
+    }
+
     /// The id that reports group it under: its parent's, or its own.
     pub fn family(&self) -> &str {
         self.parent.as_deref().unwrap_or(&self.id)

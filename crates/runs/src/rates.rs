@@ -1,21 +1,24 @@
-//! Rates as means over cases, so that more repeats or wordings give a case no more weight.
+//! Rates as means over cases, so that more repeats or variations give a case no more weight.
 
 use callsheet_core::dimension::Dimension;
 use callsheet_core::verdict::Status;
 use serde::Serialize;
 
-use super::{Outcome, Run};
 use crate::stats::mean;
+use crate::store::Run;
+use crate::trial::Outcome;
 
-/// Sums of thirds must not miss a floor, or exceed a tolerance, of exactly that size.
+/// The slack in comparing rates. A sum of thirds must not miss a floor, or exceed a tolerance,
+/// of exactly that size.
 pub(crate) const ROUNDING: f64 = 1e-9;
 
+/// The pass rate and the score of some cases.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Rates {
     pub cases: usize,
-    /// With errors counted as not passed.
+    /// The pass rate with errors counted as not passed.
     pub pass_rate: f64,
-    /// With errors counted as passed.
+    /// The pass rate with errors counted as passed.
     pub pass_rate_max: f64,
     pub score: f64,
 }
@@ -62,84 +65,90 @@ impl Measure {
 /// The planned trials of one case.
 #[derive(Debug, Clone)]
 pub struct CaseTrials<'a> {
-    /// By wording, then repeat. `None` has not run.
+    /// The trials by variation, then repeat. `None` is one that has not run.
     pub variations: Vec<Vec<Option<&'a Outcome>>>,
+    /// How many of each variation's first trials decided how many followed.
     pilot: usize,
 }
 
 impl<'a> CaseTrials<'a> {
+    /// The trials of all its variations.
     pub fn all(&self) -> impl Iterator<Item = Option<&'a Outcome>> {
         self.variations.iter().flatten().copied()
     }
 
-    /// For each wording that has trials, how many passed and of how many. After a pilot only as many count
-    /// as every wording gets, since the rest were given for how the pilot went.
-    pub(super) fn pass_counts(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.variations
-            .iter()
-            .filter(|trials| !trials.is_empty())
-            .map(|trials| {
-                let counted = if self.pilot > 0 {
-                    &trials[..trials.len().min(self.pilot + 1)]
-                } else {
-                    trials
-                };
-                let passed = counted
-                    .iter()
-                    .flatten()
-                    .filter(|trial| trial.status == Status::Passed);
-                (passed.count() as u32, counted.len() as u32)
-            })
+    /// For each variation that has trials, how many passed and of how many. After a pilot only as
+    /// many count as every variation gets, since the rest were given for how the pilot went.
+    pub(crate) fn pass_counts(&self) -> Vec<(u32, u32)> {
+        let most_counted = if self.pilot > 0 {
+            self.pilot + 1
+        } else {
+            usize::MAX
+        };
+        let mut counts = Vec::new();
+        for trials in self.variations.iter().filter(|trials| !trials.is_empty()) {
+            let counted = &trials[..trials.len().min(most_counted)];
+            counts.push((
+                count_with(Status::Passed, counted) as u32,
+                counted.len() as u32,
+            ));
+        }
+        counts
     }
 
-    /// The mean over wordings of the mean over repeats, with `unknown` for each error.
+    /// The mean over variations of the mean over repeats, with `unknown` for each error.
     pub fn mean(&self, measure: Measure, unknown: f64) -> f64 {
-        let plain = |trials: &[Option<&Outcome>]| {
-            mean(trials.iter().map(|t| measure.of(*t).unwrap_or(unknown)))
-        };
-        let of_variation = |trials: &Vec<Option<&Outcome>>| {
-            // The pilot decides how many trials follow it. Together they weigh as one trial, however
-            // many they are, or a case would be tried again because it failed, and its rate would rise.
-            let (pilot, rest) = trials.split_at(self.pilot.min(trials.len()));
-            match (plain(pilot), plain(rest)) {
-                (Some(first), Some(rest)) => {
-                    Some((first * pilot.len() as f64 + rest) / (pilot.len() + 1) as f64)
-                }
-                (first, rest) => first.or(rest),
+        let variations = self.variations.iter();
+        mean(variations.filter_map(|trials| self.variation_mean(trials, measure, unknown)))
+            .unwrap_or(unknown)
+    }
+
+    /// The pilot decides how many trials follow it. Together those weigh as one trial, however many
+    /// they are, or a case would be tried again because it failed, and its rate would rise.
+    fn variation_mean(
+        &self,
+        trials: &[Option<&Outcome>],
+        measure: Measure,
+        unknown: f64,
+    ) -> Option<f64> {
+        let value = |trial: &Option<&Outcome>| measure.of(*trial).unwrap_or(unknown);
+        let (pilot, rest) = trials.split_at(self.pilot.min(trials.len()));
+        match (mean(pilot.iter().map(value)), mean(rest.iter().map(value))) {
+            (Some(of_pilot), Some(of_rest)) => {
+                Some((of_pilot * pilot.len() as f64 + of_rest) / (pilot.len() + 1) as f64)
             }
-        };
-        mean(self.variations.iter().filter_map(of_variation)).unwrap_or(unknown)
+            (of_pilot, of_rest) => of_pilot.or(of_rest),
+        }
     }
 }
 
 impl Run {
-    /// In the order of the manifest's cases.
+    /// The planned trials of each case, in the order of the manifest's cases.
     pub fn by_case(&self) -> Vec<CaseTrials<'_>> {
         let pilot = self.manifest.auto.map_or(0, |auto| auto.pilot as usize);
-        let empty = |repeats: &[u32]| {
-            repeats
-                .iter()
-                .map(|count| vec![None; *count as usize])
-                .collect()
-        };
-        let mut cases: Vec<CaseTrials> = self
-            .manifest
-            .cases
-            .iter()
-            .map(|case| CaseTrials {
-                variations: empty(&case.repeats),
+        let mut cases = Vec::with_capacity(self.manifest.cases.len());
+        for case in &self.manifest.cases {
+            let not_run = case.repeats.iter().map(|count| vec![None; *count as usize]);
+            cases.push(CaseTrials {
+                variations: not_run.collect(),
                 pilot,
-            })
-            .collect();
+            });
+        }
         for outcome in &self.outcomes {
             let key = outcome.key;
-            let variation = cases
-                .get_mut(key.case)
-                .and_then(|case| case.variations.get_mut(key.variation as usize));
-            if let Some(slot) = variation.and_then(|trials| trials.get_mut(key.repeat as usize)) {
+            if let Some(case) = cases.get_mut(key.case)
+                && let Some(trials) = case.variations.get_mut(key.variation as usize)
+                && let Some(slot) = trials.get_mut(key.repeat as usize)
+            {
                 *slot = Some(outcome);
             }
         }
         cases
     }
+}
+
+/// How many of these trials have ended with this status.
+pub(crate) fn count_with(status: Status, trials: &[Option<&Outcome>]) -> usize {
+    let ended = trials.iter().flatten();
+    ended.filter(|trial| trial.status == status).count()
 }

@@ -1,6 +1,6 @@
 //! A run in the place of its agent: its traces as they are, or played again in a world that may have changed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::{Case, Conversation, Suite};
@@ -9,85 +9,69 @@ use callsheet_core::verdict::Answers;
 use callsheet_core::world::World;
 use callsheet_files::digest_changes::DigestChanges;
 
-use super::manifest::SUITE_VERSIONS;
-use super::{AgentIdentity, CaseEntry, Manifest, Run, RunError, TrialKey};
+use crate::error::RunError;
+use crate::manifest::{AgentIdentity, CaseEntry, SUITE_VERSIONS};
+use crate::store::Run;
+use crate::trial::TrialKey;
 
+/// An earlier run that stands in for its agent.
 pub struct Recording {
     pub run: Run,
-    places: HashMap<String, usize>,
+    case_indexes: HashMap<String, usize>,
 }
 
 impl Recording {
     pub fn new(run: Run) -> Self {
-        Self {
-            places: run
-                .manifest
-                .cases
-                .iter()
-                .map(|case| case.id.clone())
-                .zip(0..)
-                .collect(),
-            run,
-        }
+        let case_indexes = run.manifest.case_indexes();
+        Self { run, case_indexes }
     }
 
-    /// Of the agent that made the run.
+    /// The identity of the agent that made the run.
     pub fn identity(&self) -> AgentIdentity {
-        let Manifest {
-            agent,
-            versions,
-            agent_digest,
-            ..
-        } = &self.run.manifest;
-        let mut versions = versions.clone();
+        let manifest = &self.run.manifest;
+        let mut versions = manifest.versions.clone();
         versions.retain(|name, _| !SUITE_VERSIONS.contains(&name.as_str()));
         AgentIdentity {
-            name: agent.clone(),
+            name: manifest.agent.clone(),
             versions,
-            digest: agent_digest.clone(),
-            files: self.run.manifest.agent_files.clone(),
+            digest: manifest.agent_digest.clone(),
+            files: manifest.agent_files.clone(),
         }
     }
 
+    /// What the run recorded about the case with this one's id.
     pub fn entry(&self, case: &Case) -> Option<&CaseEntry> {
-        self.places
-            .get(&case.id)
-            .map(|place| &self.run.manifest.cases[*place])
+        let index = *self.case_indexes.get(&case.id)?;
+        Some(&self.run.manifest.cases[index])
     }
 
-    /// The trials recorded of each wording, or `asked`. What was not recorded is an error, not a case less.
+    /// How many trials to plan for each variation: as many as were recorded, or else `asked`.
+    ///
+    /// A variation that the run left out on purpose stays out. Anything else that it lacks gets a
+    /// trial, which ends in an error, so that a case never goes missing unseen.
     pub fn repeats(&self, case: &Case, asked: Option<u32>) -> Vec<u32> {
         let recorded = self.entry(case).map_or(&[][..], |entry| &entry.repeats);
-        let of_variation = |variation| match recorded.get(variation) {
-            Some(0)
-                if variation > 0
-                    || recorded
-                        .iter()
-                        .take(case.variation_count() as usize)
-                        .any(|count| *count > 0) =>
-            {
-                0
+        let variations = case.variation_count() as usize;
+        let has_trials = recorded.iter().take(variations).any(|count| *count > 0);
+        let mut repeats = Vec::with_capacity(variations);
+        for variation in 0..variations {
+            let count = recorded.get(variation).copied().unwrap_or(1);
+            if count == 0 && (variation > 0 || has_trials) {
+                repeats.push(0);
+            } else {
+                repeats.push(asked.unwrap_or(count.max(1)));
             }
-            count => asked.unwrap_or(count.copied().unwrap_or(1).max(1)),
-        };
-        (0..case.variation_count() as usize)
-            .map(of_variation)
-            .collect()
+        }
+        repeats
     }
 
-    /// The recorded cases that `suite` lacks.
+    /// The ids of the recorded cases that `suite` lacks, sorted.
     pub fn cases_not_in(&self, suite: &Suite) -> Vec<String> {
-        let recorded = self
-            .run
-            .manifest
-            .cases
-            .iter()
-            .map(|case| (case.id.as_str(), ""));
-        DigestChanges::between(
-            recorded,
-            suite.cases.iter().map(|case| (case.id.as_str(), "")),
-        )
-        .removed
+        let mut ids: BTreeSet<&String> = self.case_indexes.keys().collect();
+        for case in &suite.cases {
+            ids.remove(&case.id);
+        }
+        ids.into_iter().cloned().collect()
     }
 
     /// Fails unless `suite` differs from the recorded one only in how traces are scored.
@@ -115,29 +99,26 @@ impl Recording {
     /// What `suite` would show the agent that differs from what it saw.
     fn changes_seen_by_agent(&self, suite: &Suite) -> Vec<String> {
         let manifest = &self.run.manifest;
-        let mut parts = DigestChanges::between(&manifest.digests, &suite.digests()).changed;
-        parts.retain(|part| part != "scoring" && !part.starts_with("docs/"));
-        let simulated = |case: &Case| matches!(case.conversation, Conversation::Simulated(_));
+        let mut changes = Vec::new();
+        for part in DigestChanges::between(&manifest.digests, &suite.digests()).changed {
+            if part != "scoring" && !part.starts_with("docs/") {
+                changes.push(format!("the suite's {part}"));
+            }
+        }
         let simulator = suite.simulator.as_ref().map(ModelSpec::label);
         if manifest.versions.get("simulator") != simulator.as_ref()
-            && suite.cases.iter().any(simulated)
+            && suite.cases.iter().any(is_simulated)
         {
-            parts.push("simulator".to_owned());
+            changes.push("the suite's simulator".to_owned());
         }
-        let tasks = suite
-            .cases
-            .iter()
-            .filter(|case| self.task_changed(case))
-            .map(|case| case.id.clone());
-        let tasks = DigestChanges {
-            changed: tasks.collect(),
-            ..DigestChanges::default()
-        };
-        parts
-            .iter()
-            .map(|part| format!("the suite's {part}"))
-            .chain(tasks.describe("tasks"))
-            .collect()
+        let mut tasks = DigestChanges::default();
+        for case in &suite.cases {
+            if self.task_changed(case) {
+                tasks.changed.push(case.id.clone());
+            }
+        }
+        changes.extend(tasks.describe("tasks"));
+        changes
     }
 
     fn task_changed(&self, case: &Case) -> bool {
@@ -145,32 +126,24 @@ impl Recording {
             .is_some_and(|entry| entry.task_digest != case.task_digest())
     }
 
-    /// A trial's trace, and the judge's answers about it.
+    /// A trial's trace, and the judge's answers about it. A trial that the run lacks is interrupted.
     pub fn recorded(
         &self,
         case: &Case,
         variation: u32,
         repeat: u32,
     ) -> Result<(Trace, Answers), RunError> {
-        let find = |place: &usize| {
-            self.run.outcome(TrialKey {
-                case: *place,
-                variation,
-                repeat,
-            })
+        let key = self.case_indexes.get(&case.id).map(|&case| TrialKey {
+            case,
+            variation,
+            repeat,
+        });
+        let outcome = key.and_then(|key| self.run.outcome(key));
+        let Some(trial) = self.run.trials(outcome)?.next().transpose()? else {
+            let trace = interrupted("the recorded run does not have this trial");
+            return Ok((trace, Answers::new()));
         };
-        let trial = self
-            .run
-            .trials(self.places.get(&case.id).and_then(find))?
-            .next()
-            .transpose()?;
-        let missing = || {
-            (
-                interrupted("the recorded run does not have this trial"),
-                Answers::new(),
-            )
-        };
-        Ok(trial.map_or_else(missing, |trial| (trial.trace, trial.answers)))
+        Ok((trial.trace, trial.answers))
     }
 
     /// Says and calls again what `recorded` said and called. A result that differs now is drift.
@@ -224,21 +197,22 @@ fn interrupted(cause: &str) -> Trace {
     }
 }
 
+fn is_simulated(case: &Case) -> bool {
+    matches!(case.conversation, Conversation::Simulated(_))
+}
+
 /// Whether the user in a trace said what the case's user says, as far as the trace goes.
 fn answers_the_case(trace: &Trace, case: &Case, variation: u32) -> bool {
-    let said = trace.steps.iter().filter_map(|step| {
+    if is_simulated(case) {
+        return true;
+    }
+    let mut said = Vec::new();
+    for step in &trace.steps {
         if let Step::User { text } = step {
-            Some(text)
-        } else {
-            None
+            said.push(text.as_str());
         }
-    });
-    let (said, variation): (Vec<&str>, _) = (
-        said.map(String::as_str).collect(),
-        case.user_turns(variation),
-    );
+    }
+    let turns = case.user_turns(variation);
     let ended_early = trace.breakdown.is_some() || trace.interruption.is_some();
-    matches!(case.conversation, Conversation::Simulated(_))
-        || said == variation
-        || ended_early && variation.starts_with(&said)
+    said == turns || (ended_early && turns.starts_with(&said))
 }

@@ -1,10 +1,8 @@
 //! Whether trials made under two manifests belong in one run.
 
-use std::collections::HashMap;
-
 use callsheet_files::digest_changes::DigestChanges;
 
-use super::Manifest;
+use crate::manifest::Manifest;
 
 impl Manifest {
     /// How `later`'s cases differ from these.
@@ -21,61 +19,52 @@ impl Manifest {
     }
 
     /// What differs in the suite's parts, the evaluator, the agent and the kind of repeats.
-    pub(super) fn unlike(&self, other: &Self) -> Vec<String> {
-        let mut unlike: Vec<_> = self
-            .changed_parts(other)
-            .iter()
-            .map(|part| format!("the suite's {part}"))
-            .collect();
-        let pilot = |manifest: &Self| manifest.auto.map(|auto| auto.pilot);
-        let others = [
-            (
-                "the evaluator",
-                self.versions.get("evaluator") != other.versions.get("evaluator"),
-            ),
-            ("the agent", self.agent_digest != other.agent_digest),
-            (
-                "--repeats auto, or its --baseline",
-                pilot(self) != pilot(other),
-            ),
-        ];
-        unlike.extend(
-            others
-                .into_iter()
-                .filter(|(_, differs)| *differs)
-                .map(|(what, _)| what.to_owned()),
-        );
-        unlike
+    pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
+        let mut differences = Vec::new();
+        for part in self.changed_parts(other) {
+            differences.push(format!("the suite's {part}"));
+        }
+        if self.versions.get("evaluator") != other.versions.get("evaluator") {
+            differences.push("the evaluator".to_owned());
+        }
+        if self.agent_digest != other.agent_digest {
+            differences.push("the agent".to_owned());
+        }
+        if self.auto.map(|auto| auto.pilot) != other.auto.map(|auto| auto.pilot) {
+            differences.push("--repeats auto, or its --baseline".to_owned());
+        }
+        differences
     }
 
     /// What keeps this run from being finished by a command that would have started `wanted`.
-    pub(super) fn obstacles_to_resuming(&self, wanted: &Self) -> Vec<String> {
-        let mut obstacles = self.unlike(wanted);
+    pub(crate) fn obstacles_to_resuming(&self, wanted: &Self) -> Vec<String> {
+        let mut obstacles = self.differences(wanted);
         let part = |manifest: &Self| manifest.partition.as_ref().map(|partition| partition.part);
         if part(self) != part(wanted) {
             obstacles.push("--partition".to_owned());
             return obstacles;
         }
         obstacles.extend(self.case_changes(wanted).describe("cases"));
-        let repeats: HashMap<_, _> = self
-            .cases
-            .iter()
-            .map(|case| (&case.id, &case.repeats))
-            .collect();
         // Adding repeats to a run once its verdict is known would be trying until it is lucky.
-        if self.auto.is_none()
-            && wanted.auto.is_none()
-            && wanted.cases.iter().any(|case| {
-                repeats
-                    .get(&case.id)
-                    .is_some_and(|ours| **ours != case.repeats)
-            })
-        {
+        if self.auto.is_none() && wanted.auto.is_none() && self.repeats_differ(wanted) {
             obstacles.push("--repeats".to_owned());
         }
         if obstacles.is_empty() && self.partition != wanted.partition {
             obstacles.push("the cases of the other parts".to_owned());
         }
         obstacles
+    }
+
+    /// Whether a case that both have is planned with other repeats.
+    fn repeats_differ(&self, other: &Self) -> bool {
+        let indexes = self.case_indexes();
+        for case in &other.cases {
+            if let Some(&index) = indexes.get(&case.id)
+                && self.cases[index].repeats != case.repeats
+            {
+                return true;
+            }
+        }
+        false
     }
 }

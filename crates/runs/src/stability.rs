@@ -1,17 +1,20 @@
-//! Cases that an agent passes only sometimes, or only in some wordings.
+//! Cases that an agent passes only sometimes, or only in some variations.
 
 use callsheet_core::verdict::Status;
 use serde::Serialize;
 
-use super::{CaseEntry, CaseTrials, Outcome};
+use crate::manifest::CaseEntry;
+use crate::rates::{CaseTrials, count_with};
 
+/// The cases of a run whose outcome depends on chance, or on how the request is put.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Stability {
     pub unstable: Vec<Unstable>,
     pub wording_sensitive: Vec<WordingSensitive>,
 }
 
-/// One of its wordings both passed and failed. The counts are of all its trials but errors.
+/// A case of which one variation both passed and failed. The counts are of all its trials but
+/// errors.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Unstable {
     pub id: String,
@@ -19,7 +22,7 @@ pub struct Unstable {
     pub trials: usize,
 }
 
-/// It passed in some wording, and never in these.
+/// A case that passed in some variation, and never in these.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct WordingSensitive {
     pub id: String,
@@ -27,41 +30,42 @@ pub struct WordingSensitive {
 }
 
 impl Stability {
-    pub fn of(entries: &[CaseEntry], cases: &[CaseTrials]) -> Self {
+    pub(crate) fn of(entries: &[CaseEntry], cases: &[CaseTrials]) -> Self {
         let mut stability = Self::default();
         for (entry, case) in entries.iter().zip(cases) {
-            let count = |trials: &[Option<&Outcome>], status| {
-                trials
-                    .iter()
-                    .flatten()
-                    .filter(|trial| trial.status == status)
-                    .count()
-            };
-            let counts = || {
-                case.variations
-                    .iter()
-                    .map(|t| (count(t, Status::Passed), count(t, Status::Failed)))
-            };
-            let (passed, failed) =
-                counts().fold((0, 0), |sum, next| (sum.0 + next.0, sum.1 + next.1));
-            if counts().any(|(passed, failed)| passed > 0 && failed > 0) {
-                stability.unstable.push(Unstable {
-                    id: entry.id.clone(),
-                    passed,
-                    trials: passed + failed,
-                });
-            }
-            let failing = counts()
-                .enumerate()
-                .filter(|(_, (passed, failed))| *passed == 0 && *failed > 0);
-            let failing_wordings: Vec<usize> = failing.map(|(variation, _)| variation).collect();
-            if passed > 0 && !failing_wordings.is_empty() {
-                stability.wording_sensitive.push(WordingSensitive {
-                    id: entry.id.clone(),
-                    failing_wordings,
-                });
-            }
+            stability.add(&entry.id, case);
         }
         stability
+    }
+
+    fn add(&mut self, id: &str, case: &CaseTrials) {
+        let mut all_passed = 0;
+        let mut all_failed = 0;
+        let mut is_unstable = false;
+        let mut always_failing = Vec::new();
+        for (variation, trials) in case.variations.iter().enumerate() {
+            let passed = count_with(Status::Passed, trials);
+            let failed = count_with(Status::Failed, trials);
+            all_passed += passed;
+            all_failed += failed;
+            if failed > 0 && passed > 0 {
+                is_unstable = true;
+            } else if failed > 0 {
+                always_failing.push(variation);
+            }
+        }
+        if is_unstable {
+            self.unstable.push(Unstable {
+                id: id.to_owned(),
+                passed: all_passed,
+                trials: all_passed + all_failed,
+            });
+        }
+        if all_passed > 0 && !always_failing.is_empty() {
+            self.wording_sensitive.push(WordingSensitive {
+                id: id.to_owned(),
+                failing_wordings: always_failing,
+            });
+        }
     }
 }

@@ -1,8 +1,7 @@
 //! A run on disk. Its figures are read at once, and its traces only when asked for.
 
-use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use callsheet_core::verdict::Status;
@@ -10,47 +9,14 @@ use callsheet_files::input::json::cause;
 use callsheet_files::stored::{self, Unreadable};
 use serde::de::DeserializeOwned;
 
-use super::trial::Figures;
-use super::{FORMAT, Manifest, Outcome, Trial, TrialKey};
+use crate::error::{RunError, io_error_at};
+use crate::manifest::{FORMAT, Manifest};
+use crate::trial::{Outcome, OutcomeFields, Trial, TrialKey};
 
-pub(super) const MANIFEST: &str = "run.json";
-pub(super) const TRIALS: &str = "trials.jsonl";
+pub(crate) const MANIFEST: &str = "run.json";
+pub(crate) const TRIALS: &str = "trials.jsonl";
 
-#[derive(Debug, thiserror::Error)]
-pub enum RunError {
-    #[error("{} is not a run, which is a folder with a {MANIFEST}", .0.display())]
-    NotARun(PathBuf),
-    #[error("{} already holds a run, and no command overwrites one: choose another --out, or finish it with --resume", .0.display())]
-    Exists(PathBuf),
-    #[error("another process is writing {}: wait for it to end, or choose another --out", .0.display())]
-    Busy(PathBuf),
-    #[error(
-        "{} cannot be resumed, as it was started with something else. What differs: {}. Use the suite, agent \
-         and flags that started it, or choose another --out",
-        dir.display(),
-        obstacles.join("; ")
-    )]
-    Changed {
-        dir: PathBuf,
-        obstacles: Vec<String>,
-    },
-    #[error("these runs cannot be merged: {0}")]
-    Unmergeable(String),
-    #[error("{} was written by a newer Callsheet (format {format}): upgrade to read it", path.display())]
-    Newer { path: PathBuf, format: u32 },
-    #[error("{place}: this run is damaged: {cause}")]
-    Damaged { place: String, cause: String },
-    #[error("{}: {cause}", path.display())]
-    Io { path: PathBuf, cause: io::Error },
-}
-
-pub(super) fn at(path: &Path) -> impl Fn(io::Error) -> RunError {
-    move |cause| RunError::Io {
-        path: path.to_owned(),
-        cause,
-    }
-}
-
+/// A run's manifest and the outcomes of its trials.
 #[derive(Debug, Clone)]
 pub struct Run {
     pub dir: PathBuf,
@@ -60,6 +26,7 @@ pub struct Run {
 }
 
 impl Run {
+    /// Whether the folder holds a run.
     pub fn exists(dir: &Path) -> bool {
         dir.join(MANIFEST).exists()
     }
@@ -73,7 +40,7 @@ impl Run {
     pub fn open(dir: &Path) -> Result<Self, RunError> {
         let manifest = read_manifest(dir)?;
         let (mut outcomes, _) = read_outcomes(&dir.join(TRIALS), &manifest)?;
-        in_order(&mut outcomes);
+        sort_and_drop_replaced(&mut outcomes);
         Ok(Self {
             dir: dir.to_owned(),
             manifest,
@@ -81,6 +48,7 @@ impl Run {
         })
     }
 
+    /// The outcome of one trial, if it has ended.
     pub fn outcome(&self, key: TrialKey) -> Option<&Outcome> {
         self.outcomes
             .binary_search_by_key(&key, |outcome| outcome.key)
@@ -97,22 +65,20 @@ impl Run {
         &self.outcomes[start..start + count]
     }
 
-    /// The worst outcome of each case that did not always pass: critical ones, then failures, then errors.
-    /// Within each of those, derived cases follow their parent.
+    /// The worst outcome of each case that did not always pass: critical ones, then failures, then
+    /// errors. Within each of those, derived cases follow their parent.
     pub fn worst_outcomes(&self) -> Vec<&Outcome> {
-        let rank = |outcome: &&Outcome| (!outcome.critical, outcome.status != Status::Failed);
-        let cases = self
-            .outcomes
-            .chunk_by(|left, right| left.key.case == right.key.case);
-        let mut worst: Vec<&Outcome> = cases
-            .filter_map(|case| {
-                case.iter()
-                    .filter(|outcome| outcome.status != Status::Passed)
-                    .min_by_key(rank)
-            })
-            .collect();
+        let worst_first =
+            |outcome: &&Outcome| (!outcome.critical, outcome.status != Status::Failed);
+        let mut worst = Vec::new();
+        for case in self.outcomes.chunk_by(|a, b| a.key.case == b.key.case) {
+            let not_passed = case.iter().filter(|trial| trial.status != Status::Passed);
+            if let Some(outcome) = not_passed.min_by_key(worst_first) {
+                worst.push(outcome);
+            }
+        }
         let places = self.manifest.places();
-        worst.sort_by_key(|outcome| (rank(outcome), places[outcome.key.case]));
+        worst.sort_by_key(|outcome| (worst_first(outcome), places[outcome.key.case]));
         worst
     }
 
@@ -124,7 +90,7 @@ impl Run {
         self.trials_as(outcomes)
     }
 
-    /// The same, as a type that holds only some of a trial's fields.
+    /// Like [`Self::trials`], as a type that holds only some of a trial's fields.
     pub fn trials_as<'a, T: DeserializeOwned>(
         &self,
         outcomes: impl IntoIterator<Item = &'a Outcome>,
@@ -138,30 +104,30 @@ impl Run {
         Ok(self.lines(outcomes)?.map(move |line| line.and_then(parse)))
     }
 
-    /// The same, unparsed and without their line ends.
+    /// Like [`Self::trials`], but unparsed and without their line ends.
     pub fn lines<'a>(
         &self,
         outcomes: impl IntoIterator<Item = &'a Outcome>,
     ) -> Result<impl Iterator<Item = Result<Vec<u8>, RunError>>, RunError> {
         let path = self.dir.join(TRIALS);
-        let mut file = BufReader::new(File::open(&path).map_err(at(&path))?);
+        let mut file = BufReader::new(File::open(&path).map_err(io_error_at(&path))?);
         Ok(outcomes.into_iter().map(move |outcome| {
             let mut line = Vec::new();
             file.seek(SeekFrom::Start(outcome.offset))
                 .and_then(|_| file.read_until(b'\n', &mut line))
-                .map_err(at(&path))?;
+                .map_err(io_error_at(&path))?;
             line.truncate(line.trim_ascii_end().len());
             Ok(line)
         }))
     }
 }
 
-pub(super) fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
+pub(crate) fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
     if !Run::exists(dir) {
         return Err(RunError::NotARun(dir.to_owned()));
     }
     let path = dir.join(MANIFEST);
-    let text = fs::read_to_string(&path).map_err(at(&path))?;
+    let text = fs::read_to_string(&path).map_err(io_error_at(&path))?;
     stored::parse(&text, FORMAT).map_err(|unreadable| match unreadable {
         Unreadable::Newer(format) => RunError::Newer { path, format },
         Unreadable::Damaged(error) => RunError::Damaged {
@@ -171,69 +137,61 @@ pub(super) fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
     })
 }
 
-/// An outcome for each line, and the length of the file without a torn last line.
-pub(super) fn read_outcomes(
+/// Reads an outcome for each line. Also returns the length of the file without a torn last line.
+pub(crate) fn read_outcomes(
     path: &Path,
     manifest: &Manifest,
 ) -> Result<(Vec<Outcome>, u64), RunError> {
-    let cases: HashMap<&str, usize> = manifest
-        .cases
-        .iter()
-        .enumerate()
-        .map(|(index, case)| (case.id.as_str(), index))
-        .collect();
-    let mut file = BufReader::with_capacity(1 << 16, File::open(path).map_err(at(path))?);
-    let (mut outcomes, mut line, mut offset) = (Vec::new(), Vec::new(), 0);
+    let case_indexes = manifest.case_indexes();
+    let unreadable = io_error_at(path);
+    let mut file = BufReader::with_capacity(1 << 16, File::open(path).map_err(&unreadable)?);
+    let mut outcomes = Vec::new();
+    let mut line = Vec::new();
+    let mut offset = 0;
     for number in 1.. {
         line.clear();
-        let length = file.read_until(b'\n', &mut line).map_err(at(path))?;
+        let length = file.read_until(b'\n', &mut line).map_err(&unreadable)?;
+        if length == 0 {
+            break;
+        }
+        if line.trim_ascii().is_empty() {
+            offset += length as u64;
+            continue;
+        }
         let damaged = |cause: String| RunError::Damaged {
             place: format!("{}:{number}", path.display()),
             cause,
         };
-        if length == 0 {
-            break;
-        }
-        if !line.trim_ascii().is_empty() {
-            let figures: Figures = match serde_json::from_slice(&line) {
-                Ok(figures) => figures,
-                // It was being written when the run stopped.
-                Err(error) if !error.is_data() && file.fill_buf().map_err(at(path))?.is_empty() => {
+        let fields: OutcomeFields = match serde_json::from_slice(&line) {
+            Ok(fields) => fields,
+            Err(error) => {
+                let is_last = file.fill_buf().map_err(&unreadable)?.is_empty();
+                if is_last && !error.is_data() {
+                    // It was being written when the run stopped.
                     break;
                 }
-                Err(error) => return Err(damaged(cause(&error))),
-            };
-            let (variation, repeat) = (figures.variation, figures.repeat);
-            let planned = |case: &&usize| {
-                manifest.cases[**case]
-                    .repeats
-                    .get(variation as usize)
-                    .is_some_and(|repeats| repeat < *repeats)
-            };
-            let case = cases.get(figures.case.as_str()).filter(planned);
-            let case = *case.ok_or_else(|| {
-                damaged(format!(
-                    "{MANIFEST} plans no such trial of `{}`",
-                    figures.case
-                ))
-            })?;
-            outcomes.push(Outcome::of_figures(
-                TrialKey {
-                    case,
-                    variation,
-                    repeat,
-                },
-                &figures,
-                offset,
-            ));
-        }
+                return Err(damaged(cause(&error)));
+            }
+        };
+        let key = case_indexes
+            .get(fields.case.as_str())
+            .map(|&case| TrialKey {
+                case,
+                variation: fields.variation,
+                repeat: fields.repeat,
+            });
+        let Some(key) = key.filter(|key| manifest.plans(*key)) else {
+            let id = &fields.case;
+            return Err(damaged(format!("{MANIFEST} plans no such trial of `{id}`")));
+        };
+        outcomes.push(Outcome::of_fields(key, &fields, offset));
         offset += length as u64;
     }
     Ok((outcomes, offset))
 }
 
-/// Of two lines for one trial, the later stands.
-pub(super) fn in_order(outcomes: &mut Vec<Outcome>) {
+/// Sorts outcomes by their keys. Of two lines for one trial, the later stands.
+pub(crate) fn sort_and_drop_replaced(outcomes: &mut Vec<Outcome>) {
     outcomes.sort_unstable_by_key(|outcome| (outcome.key, std::cmp::Reverse(outcome.offset)));
     outcomes.dedup_by_key(|outcome| outcome.key);
 }

@@ -8,12 +8,17 @@ use callsheet_core::trace::Usage;
 use callsheet_core::verdict::Status;
 use serde::Serialize;
 
-use super::{CaseTrials, Family, Measure, ROUNDING, Rates, Run, Stability};
+use crate::family::Family;
+use crate::manifest::CaseEntry;
+use crate::rates::{CaseTrials, Measure, ROUNDING, Rates};
+use crate::stability::Stability;
 use crate::stats::mean;
+use crate::store::Run;
 
+/// The figures of one run. `--json` prints them as they are here.
 #[derive(Debug, Clone, Serialize)]
 pub struct Summary {
-    #[serde(serialize_with = "lossy")]
+    #[serde(serialize_with = "serialize_path")]
     pub run: PathBuf,
     pub suite: String,
     pub agent: String,
@@ -31,6 +36,7 @@ pub struct Summary {
     #[serde(flatten)]
     pub rates: Rates,
     pub min_pass_rate: f64,
+    /// For each k, the chance that k trials of one variation all pass.
     pub pass_k: BTreeMap<u32, f64>,
     pub categories: BTreeMap<String, Rates>,
     pub features: BTreeMap<String, Rates>,
@@ -44,10 +50,14 @@ pub struct Summary {
     pub versions: BTreeMap<String, String>,
 }
 
-fn lossy<S: serde::Serializer>(path: &std::path::Path, serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_path<S: serde::Serializer>(
+    path: &std::path::Path,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
 }
 
+/// How the cases that a dimension applies to did in it.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct DimensionRates {
     pub cases: usize,
@@ -66,7 +76,7 @@ pub enum Standing {
     Undecided,
 }
 
-/// Seconds a trial.
+/// How many seconds a trial took: the mean, the median and the 95th percentile.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Latency {
     pub mean: f64,
@@ -92,33 +102,10 @@ impl Latency {
 
 impl Summary {
     pub fn of(run: &Run) -> Self {
-        let (manifest, outcomes) = (&run.manifest, &run.outcomes);
+        let Run {
+            manifest, outcomes, ..
+        } = run;
         let by_case = run.by_case();
-        let in_dimension = |dimension: Dimension| {
-            let cases = manifest
-                .cases
-                .iter()
-                .zip(&by_case)
-                .filter(|(case, _)| case.dimensions.contains(&dimension));
-            let Rates {
-                cases,
-                pass_rate,
-                pass_rate_max,
-                ..
-            } = Rates::of(
-                cases.map(|(_, trials)| trials),
-                Measure::PassedIn(dimension),
-            );
-            (cases > 0).then_some((
-                dimension,
-                DimensionRates {
-                    cases,
-                    pass_rate,
-                    pass_rate_max,
-                },
-            ))
-        };
-
         let count = |status: Status| {
             outcomes
                 .iter()
@@ -126,20 +113,26 @@ impl Summary {
                 .count()
         };
         let trials = manifest.planned() as usize;
-        let (passed, failed) = (count(Status::Passed), count(Status::Failed));
+        let passed = count(Status::Passed);
+        let failed = count(Status::Failed);
+        let errors = trials - passed - failed;
         let critical = outcomes.iter().filter(|outcome| outcome.critical).count();
         let rates = Rates::of(by_case.iter(), Measure::Passed);
+
         let min_pass_rate = manifest.gate.min_pass_rate.unwrap_or(1.0);
-        let standing = match trials - passed - failed {
-            _ if critical > 0
-                || rates.pass_rate_max < min_pass_rate - ROUNDING
-                || min_pass_rate == 1.0 && failed > 0 =>
-            {
-                Standing::Fail
-            }
-            0 => Standing::Pass,
-            _ => Standing::Undecided,
+        // One failure among very many trials is smaller than the slack for rounding.
+        let misses_floor =
+            rates.pass_rate_max < min_pass_rate - ROUNDING || (min_pass_rate == 1.0 && failed > 0);
+        let standing = if critical > 0 || misses_floor {
+            Standing::Fail
+        } else if errors > 0 {
+            Standing::Undecided
+        } else {
+            Standing::Pass
         };
+
+        let usages = outcomes.iter().filter_map(|outcome| outcome.usage);
+        let seconds = outcomes.iter().filter_map(|outcome| outcome.seconds);
         Self {
             run: run.dir.clone(),
             suite: manifest.suite.clone(),
@@ -148,85 +141,92 @@ impl Summary {
             trials,
             passed,
             failed,
-            errors: trials - passed - failed,
+            errors,
             not_run: trials - outcomes.len(),
             critical,
             drift: outcomes.iter().map(|outcome| outcome.drift).sum(),
             rates,
             min_pass_rate,
             pass_k: pass_k(&by_case),
-            categories: grouped(
-                manifest.cases.iter().map(|case| Some(&case.category)),
-                &by_case,
-            ),
-            features: grouped(
-                manifest.cases.iter().map(|case| case.feature.as_ref()),
-                &by_case,
-            ),
+            categories: rates_by_group(&manifest.cases, &by_case, |case| Some(&case.category)),
+            features: rates_by_group(&manifest.cases, &by_case, |case| case.feature.as_ref()),
             parents: Family::all(&manifest.cases, &by_case),
-            dimensions: Dimension::ALL
-                .into_iter()
-                .filter_map(in_dimension)
-                .collect(),
+            dimensions: rates_by_dimension(&manifest.cases, &by_case),
             stability: Stability::of(&manifest.cases, &by_case),
-            tokens: outcomes
-                .iter()
-                .filter_map(|outcome| outcome.usage)
-                .reduce(|total, usage| total + usage),
-            latency: Latency::of(
-                outcomes
-                    .iter()
-                    .filter_map(|outcome| outcome.seconds)
-                    .collect(),
-            ),
+            tokens: usages.reduce(|total, usage| total + usage),
+            latency: Latency::of(seconds.collect()),
             versions: manifest.versions.clone(),
         }
     }
 }
 
-fn grouped<'a>(
-    names: impl Iterator<Item = Option<&'a String>>,
+/// The rates of the cases that `group_of` gives each name.
+fn rates_by_group(
+    cases: &[CaseEntry],
     by_case: &[CaseTrials],
+    group_of: fn(&CaseEntry) -> Option<&String>,
 ) -> BTreeMap<String, Rates> {
     let mut groups: BTreeMap<&String, Vec<&CaseTrials>> = BTreeMap::new();
-    for (name, case) in names
-        .zip(by_case)
-        .filter_map(|(name, case)| Some((name?, case)))
-    {
-        groups.entry(name).or_default().push(case);
+    for (case, trials) in cases.iter().zip(by_case) {
+        if let Some(name) = group_of(case) {
+            groups.entry(name).or_default().push(trials);
+        }
     }
-    groups
-        .into_iter()
-        .map(|(name, cases)| (name.clone(), Rates::of(cases.into_iter(), Measure::Passed)))
-        .collect()
+    let mut rates = BTreeMap::new();
+    for (name, members) in groups {
+        rates.insert(
+            name.clone(),
+            Rates::of(members.into_iter(), Measure::Passed),
+        );
+    }
+    rates
 }
 
-/// The chance that k trials of one wording all pass, for each k up to the fewest repeats.
+fn rates_by_dimension(
+    cases: &[CaseEntry],
+    by_case: &[CaseTrials],
+) -> BTreeMap<Dimension, DimensionRates> {
+    let mut groups: BTreeMap<Dimension, Vec<&CaseTrials>> = BTreeMap::new();
+    for (case, trials) in cases.iter().zip(by_case) {
+        for dimension in &case.dimensions {
+            groups.entry(*dimension).or_default().push(trials);
+        }
+    }
+    let mut dimensions = BTreeMap::new();
+    for (dimension, members) in groups {
+        let rates = Rates::of(members.into_iter(), Measure::PassedIn(dimension));
+        let rates = DimensionRates {
+            cases: rates.cases,
+            pass_rate: rates.pass_rate,
+            pass_rate_max: rates.pass_rate_max,
+        };
+        dimensions.insert(dimension, rates);
+    }
+    dimensions
+}
+
+/// The chance that k trials of one variation all pass, for each k up to the fewest repeats.
 fn pass_k(cases: &[CaseTrials]) -> BTreeMap<u32, f64> {
     const MAX_K: u32 = 100;
-    let counts: Vec<Vec<(u32, u32)>> = cases
-        .iter()
-        .map(|case| case.pass_counts().collect())
-        .collect();
-    let fewest = counts
-        .iter()
-        .flatten()
-        .map(|(_, trials)| *trials)
-        .min()
-        .unwrap_or(0);
-    let all_pass = |&(passed, trials): &(u32, u32), k: u32| -> f64 {
-        (0..k)
-            .map(|drawn| f64::from(passed.saturating_sub(drawn)) / f64::from(trials - drawn))
-            .product()
-    };
-    let over_cases = |k| {
-        mean(
-            counts
-                .iter()
-                .filter_map(|case| mean(case.iter().map(|counts| all_pass(counts, k)))),
-        )
-    };
-    (1..=fewest.min(MAX_K))
-        .filter_map(|k| Some((k, over_cases(k)?)))
-        .collect()
+    let counts: Vec<Vec<(u32, u32)>> = cases.iter().map(CaseTrials::pass_counts).collect();
+    let repeats = counts.iter().flatten().map(|(_, trials)| *trials);
+    let fewest_repeats = repeats.min().unwrap_or(0);
+    let mut chances = BTreeMap::new();
+    for k in 1..=fewest_repeats.min(MAX_K) {
+        let of_variation = |&(passed, trials): &(u32, u32)| chance_that_all_pass(k, passed, trials);
+        let of_cases = counts
+            .iter()
+            .filter_map(|case| mean(case.iter().map(of_variation)));
+        if let Some(chance) = mean(of_cases) {
+            chances.insert(k, chance);
+        }
+    }
+    chances
+}
+
+/// The chance that `k` of these trials, picked at random, are all among those that passed.
+fn chance_that_all_pass(k: u32, passed: u32, trials: u32) -> f64 {
+    (0..k)
+        .map(|picked| f64::from(passed.saturating_sub(picked)) / f64::from(trials - picked))
+        .product()
 }

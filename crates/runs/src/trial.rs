@@ -8,7 +8,7 @@ use callsheet_core::verdict::{Answers, Status, Verdict};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-/// Which trial of a run. `case` indexes the manifest's cases; wording 0 is the case's own.
+/// Which trial of a run. `case` indexes the manifest's cases; variation 0 is the case's own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TrialKey {
     pub case: usize,
@@ -16,6 +16,7 @@ pub struct TrialKey {
     pub repeat: u32,
 }
 
+/// All that is stored of one trial: which it is, its verdict and its trace.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
     pub case: String,
@@ -23,6 +24,7 @@ pub struct Trial {
     pub repeat: u32,
     #[serde(flatten)]
     pub verdict: Verdict,
+    /// How many recorded tool results differ from the world's.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub drift: usize,
     #[serde(flatten)]
@@ -44,7 +46,7 @@ pub struct Outcome {
     pub critical: bool,
     /// One bit for each dimension in which a check failed.
     failed_dimensions: u16,
-    /// Some check could not be decided. A trial that failed another check may be so too.
+    /// Whether some check could not be decided. A trial that failed another check may be so too.
     pub undecided: bool,
     pub drift: usize,
     pub usage: Option<Usage>,
@@ -55,7 +57,7 @@ pub struct Outcome {
 
 /// The fields of a line that an [`Outcome`] needs.
 #[derive(Deserialize)]
-pub(super) struct Figures {
+pub(crate) struct OutcomeFields {
     pub case: String,
     pub variation: u32,
     pub repeat: u32,
@@ -71,20 +73,26 @@ pub(super) struct Figures {
 }
 
 impl Outcome {
+    /// An outcome with only a verdict. `dimensions` has the share of checks passed in each.
     pub fn new(
         key: TrialKey,
         status: Status,
         score: f64,
         dimensions: &BTreeMap<Dimension, f64>,
     ) -> Self {
-        let failed = dimensions.iter().filter(|(_, share)| **share < 1.0);
+        let mut failed_dimensions = 0;
+        for (dimension, share) in dimensions {
+            if *share < 1.0 {
+                failed_dimensions |= bit_of(*dimension);
+            }
+        }
         Self {
             key,
             status,
             score,
             critical: false,
             undecided: status == Status::Error,
-            failed_dimensions: failed.fold(0, |bits, (dimension, _)| bits | 1 << *dimension as u16),
+            failed_dimensions,
             drift: 0,
             usage: None,
             seconds: None,
@@ -92,45 +100,28 @@ impl Outcome {
         }
     }
 
-    pub(super) fn of_trial(key: TrialKey, trial: &Trial, offset: u64) -> Self {
-        let Verdict {
-            status,
-            score,
-            critical,
-            ref dimensions,
-            ..
-        } = trial.verdict;
-        let Trace { usage, seconds, .. } = trial.trace;
+    pub(crate) fn of_trial(key: TrialKey, trial: &Trial, offset: u64) -> Self {
+        let verdict = &trial.verdict;
         Self {
-            critical,
-            undecided: trial.verdict.error.is_some(),
+            critical: verdict.critical,
+            undecided: verdict.error.is_some(),
             drift: trial.drift,
-            usage,
-            seconds,
+            usage: trial.trace.usage,
+            seconds: trial.trace.seconds,
             offset,
-            ..Self::new(key, status, score, dimensions)
+            ..Self::new(key, verdict.status, verdict.score, &verdict.dimensions)
         }
     }
 
-    pub(super) fn of_figures(key: TrialKey, figures: &Figures, offset: u64) -> Self {
-        let Figures {
-            status,
-            score,
-            critical,
-            ref dimensions,
-            drift,
-            usage,
-            seconds,
-            ..
-        } = *figures;
+    pub(crate) fn of_fields(key: TrialKey, fields: &OutcomeFields, offset: u64) -> Self {
         Self {
-            critical,
-            undecided: figures.error.is_some(),
-            drift,
-            usage,
-            seconds,
+            critical: fields.critical,
+            undecided: fields.error.is_some(),
+            drift: fields.drift,
+            usage: fields.usage,
+            seconds: fields.seconds,
             offset,
-            ..Self::new(key, status, score, dimensions)
+            ..Self::new(key, fields.status, fields.score, &fields.dimensions)
         }
     }
 
@@ -138,9 +129,13 @@ impl Outcome {
     pub fn status_in(&self, dimension: Dimension) -> Status {
         match self.status {
             Status::Error => Status::Error,
-            _ if self.failed_dimensions & 1 << dimension as u16 != 0 => Status::Failed,
+            _ if self.failed_dimensions & bit_of(dimension) != 0 => Status::Failed,
             _ if self.undecided => Status::Error,
             _ => Status::Passed,
         }
     }
+}
+
+fn bit_of(dimension: Dimension) -> u16 {
+    1 << dimension as u16
 }

@@ -7,32 +7,36 @@ use std::path::Path;
 use callsheet_files::output::replace_file;
 use callsheet_files::stored::{FolderLock, open_after};
 
-use super::store::{MANIFEST, TRIALS, at, in_order, read_manifest, read_outcomes};
-use super::{Manifest, Outcome, Run, RunError, Trial, TrialKey};
+use crate::error::{RunError, io_error_at};
+use crate::manifest::Manifest;
+use crate::store::{MANIFEST, Run, TRIALS, read_manifest, read_outcomes, sort_and_drop_replaced};
+use crate::trial::{Outcome, Trial, TrialKey};
 
+/// Appends trials to a run, and keeps other processes out of its folder meanwhile.
 pub struct RunWriter {
     run: Run,
     file: File,
-    /// Of the whole lines in the file.
+    /// The bytes of the whole lines in the file.
     length: u64,
-    /// How many of them there are. A trial that was tried again has two.
+    /// How many lines the file has. A trial that was tried again has two.
     lines: usize,
-    _claim: FolderLock,
+    _lock: FolderLock,
 }
 
 impl RunWriter {
+    /// Starts a run in `dir`, which must not hold one.
     pub fn create(dir: &Path, manifest: Manifest) -> Result<Self, RunError> {
         if Run::exists(dir) {
             return Err(RunError::Exists(dir.to_owned()));
         }
-        Self::start(dir, manifest, claim(dir)?)
+        Self::start(dir, manifest, lock_folder(dir)?)
     }
 
     /// Opens the run in `dir` if it is the one that `wanted` describes, or starts it if there is none.
     pub fn resume(dir: &Path, wanted: Manifest) -> Result<Self, RunError> {
-        let claim = claim(dir)?;
+        let lock = lock_folder(dir)?;
         if !Run::exists(dir) {
-            return Self::start(dir, wanted, claim);
+            return Self::start(dir, wanted, lock);
         }
         let manifest = read_manifest(dir)?;
         let obstacles = manifest.obstacles_to_resuming(&wanted);
@@ -44,7 +48,7 @@ impl RunWriter {
         }
         let path = dir.join(TRIALS);
         let (outcomes, length) = read_outcomes(&path, &manifest)?;
-        let (file, length) = open_after(&path, length).map_err(at(&path))?;
+        let (file, length) = open_after(&path, length).map_err(io_error_at(&path))?;
         let lines = outcomes.len();
         let run = Run {
             dir: dir.to_owned(),
@@ -56,7 +60,7 @@ impl RunWriter {
             file,
             length,
             lines,
-            _claim: claim,
+            _lock: lock,
         };
         let Manifest { gate, auto, .. } = wanted;
         // Neither changes what a trial means, and the gate allows for every round that a budget can buy.
@@ -71,12 +75,12 @@ impl RunWriter {
     }
 
     /// The manifest comes last: a folder is a run only once it has both files.
-    fn start(dir: &Path, manifest: Manifest, claim: FolderLock) -> Result<Self, RunError> {
+    fn start(dir: &Path, manifest: Manifest, lock: FolderLock) -> Result<Self, RunError> {
         let path = dir.join(TRIALS);
         if Run::exists(dir) || path.metadata().is_ok_and(|trials| trials.len() > 0) {
             return Err(RunError::Exists(dir.to_owned()));
         }
-        let file = File::create(&path).map_err(at(&path))?;
+        let file = File::create(&path).map_err(io_error_at(&path))?;
         write_manifest(dir, &manifest)?;
         let run = Run {
             dir: dir.to_owned(),
@@ -88,23 +92,24 @@ impl RunWriter {
             file,
             length: 0,
             lines: 0,
-            _claim: claim,
+            _lock: lock,
         })
     }
 
     /// The run so far.
     pub fn run(&mut self) -> &Run {
-        in_order(&mut self.run.outcomes);
+        sort_and_drop_replaced(&mut self.run.outcomes);
         &self.run
     }
 
-    /// `manifest` has the same cases, and no fewer trials of any.
+    /// Replaces the manifest. The new one must have the same cases, and no fewer trials of any.
     pub fn replan(&mut self, manifest: Manifest) -> Result<(), RunError> {
         write_manifest(&self.run.dir, &manifest)?;
         self.run.manifest = manifest;
         Ok(())
     }
 
+    /// Writes a trial that has ended. It replaces any earlier one with this key.
     pub fn append(&mut self, key: TrialKey, trial: &Trial) -> Result<(), RunError> {
         let mut line = Vec::with_capacity(4096);
         serde_json::to_writer(&mut line, trial).map_err(|cause| self.failure(cause.into()))?;
@@ -112,7 +117,7 @@ impl RunWriter {
     }
 
     /// One unbuffered write, so that a killed process loses no trial that has ended.
-    pub(super) fn append_line(
+    pub(crate) fn append_line(
         &mut self,
         mut outcome: Outcome,
         mut line: Vec<u8>,
@@ -133,6 +138,7 @@ impl RunWriter {
         self.file.sync_data().map_err(|cause| self.failure(cause))
     }
 
+    /// Makes the run safe on disk, and leaves one line for each trial.
     pub fn finish(mut self) -> Result<Run, RunError> {
         self.sync()?;
         if self.run().outcomes.len() < self.lines {
@@ -144,13 +150,13 @@ impl RunWriter {
     }
 
     fn failure(&self, cause: io::Error) -> RunError {
-        at(&self.run.dir.join(TRIALS))(cause)
+        io_error_at(&self.run.dir.join(TRIALS))(cause)
     }
 }
 
-fn claim(dir: &Path) -> Result<FolderLock, RunError> {
+fn lock_folder(dir: &Path) -> Result<FolderLock, RunError> {
     FolderLock::of(dir)
-        .map_err(at(dir))?
+        .map_err(io_error_at(dir))?
         .ok_or_else(|| RunError::Busy(dir.to_owned()))
 }
 
@@ -159,25 +165,26 @@ fn write_manifest(dir: &Path, manifest: &Manifest) -> Result<(), RunError> {
     replace_file(&path, |file| {
         file.write_all(&serde_json::to_vec_pretty(manifest)?)
     })
-    .map_err(at(&path))
+    .map_err(io_error_at(&path))
 }
 
 /// Leaves a line a trial, for those who read the file with other tools.
 fn drop_replaced_lines(run: &mut Run) -> io::Result<()> {
     let mut offsets = Vec::with_capacity(run.outcomes.len());
     replace_file(&run.dir.join(TRIALS), |file| {
-        let (mut file, mut offset) = (BufWriter::new(file), 0);
+        let mut file = BufWriter::new(file);
+        let mut offset = 0;
         for line in run.lines(&run.outcomes).map_err(io::Error::other)? {
             let line = line.map_err(io::Error::other)?;
-            file.write_all(&line).and_then(|()| file.write_all(b"\n"))?;
+            file.write_all(&line)?;
+            file.write_all(b"\n")?;
             offsets.push(offset);
             offset += line.len() as u64 + 1;
         }
         file.flush()
     })?;
-    run.outcomes
-        .iter_mut()
-        .zip(offsets)
-        .for_each(|(outcome, offset)| outcome.offset = offset);
+    for (outcome, offset) in run.outcomes.iter_mut().zip(offsets) {
+        outcome.offset = offset;
+    }
     Ok(())
 }

@@ -1,19 +1,19 @@
 //! `callsheet compare`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use callsheet_report::terminal;
 use callsheet_runs::compare::compare;
-use callsheet_runs::{Run, Standing};
+use callsheet_runs::{Run, RunError, Standing};
 
 use super::baseline::scope;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
 pub struct Compare {
-    /// The earlier run
+    /// The folder of the earlier run
     baseline: PathBuf,
-    /// The run to judge, by the `gate` settings that it was made with
+    /// The folder of the run to judge, by the `gate` settings that it was made with
     run: PathBuf,
     /// Compare only the cases that both runs have unchanged
     #[arg(long)]
@@ -22,26 +22,25 @@ pub struct Compare {
 
 impl Compare {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        // Reading the runs is most of the work.
-        let (baseline, run) = std::thread::scope(|threads| {
-            let baseline = threads.spawn(|| Run::open(&self.baseline));
-            let run = Run::open(&self.run);
-            (
-                baseline
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                run,
-            )
-        });
-        let comparison = compare(&baseline?, &run?, scope(self.shared))?;
+        let (baseline, run) = open_both(&self.baseline, &self.run)?;
+        let comparison = compare(&baseline, &run, scope(self.shared))?;
         output.result(&comparison, || {
+            let opening = terminal::comparison_opening(&comparison);
             let details = terminal::comparison_details(&comparison, true);
-            Ok(format!(
-                "{}\n{}\n",
-                terminal::comparison_opening(&comparison),
-                details.trim_end()
-            ))
+            Ok(format!("{opening}\n{}\n", details.trim_end()))
         })?;
         Ok(Standing::from(comparison.verdict).into())
     }
+}
+
+/// Reads the two runs at the same time, since that is most of the command's work.
+fn open_both(baseline: &Path, run: &Path) -> Result<(Run, Run), RunError> {
+    std::thread::scope(|threads| {
+        let reading_baseline = threads.spawn(|| Run::open(baseline));
+        let run = Run::open(run);
+        match reading_baseline.join() {
+            Ok(baseline) => Ok((baseline?, run?)),
+            Err(panic) => std::panic::resume_unwind(panic),
+        }
+    })
 }

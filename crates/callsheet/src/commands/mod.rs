@@ -1,4 +1,4 @@
-//! One file a command.
+//! The commands, each in a file of its own, and the flags that several of them share.
 
 mod agreement;
 mod audit;
@@ -69,7 +69,12 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
+    /// Carries out the command. `command_line` describes all commands, for `completions`.
+    pub fn execute(
+        self,
+        output: Output,
+        command_line: fn() -> clap::Command,
+    ) -> anyhow::Result<Exit> {
         match self {
             Self::Init(command) => command.execute(output),
             Self::Check(command) => command.execute(output),
@@ -84,7 +89,7 @@ impl Command {
             Self::Rescore(command) => command.execute(output),
             Self::Merge(command) => command.execute(output),
             Self::Schemas(command) => command.execute(output),
-            Self::Completions(command) => command.execute(output),
+            Self::Completions(command) => command.execute(output, command_line()),
             Self::Serve(command) => command.execute(output),
             Self::Watch(command) => command.execute(output),
             Self::Import(command) => command.execute(output),

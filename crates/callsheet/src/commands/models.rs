@@ -19,19 +19,22 @@ pub struct Models {
 impl Models {
     /// Loads a suite, with these models in place of its own.
     pub fn load(&self, path: &Path) -> Result<Suite, Problems> {
-        let read = |flag, value: &Option<String>| {
-            value
-                .as_deref()
-                .map(|value| ModelSpec::from_flag(flag, value))
-                .transpose()
-        };
-        let (judge, simulator) = (
-            read("--judge", &self.judge)?,
-            read("--simulator", &self.simulator)?,
-        );
+        let judge = read_model("--judge", self.judge.as_deref())?;
+        let simulator = read_model("--simulator", self.simulator.as_deref())?;
         Suite::load_with(path, |suite| {
-            suite.scoring.judge = judge.or(suite.scoring.judge.take());
-            suite.simulator = simulator.or(suite.simulator.take());
+            if judge.is_some() {
+                suite.scoring.judge = judge;
+            }
+            if simulator.is_some() {
+                suite.simulator = simulator;
+            }
         })
+    }
+}
+
+fn read_model(flag: &str, value: Option<&str>) -> Result<Option<ModelSpec>, Problems> {
+    match value {
+        Some(value) => ModelSpec::from_flag(flag, value).map(Some),
+        None => Ok(None),
     }
 }

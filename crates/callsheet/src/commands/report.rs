@@ -1,6 +1,6 @@
 //! `callsheet report`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use callsheet_files::input::extension;
@@ -26,7 +26,7 @@ pub struct Report {
     runs: Vec<PathBuf>,
     #[command(flatten)]
     baseline: BaselineArgs,
-    /// [default: by the ending of --out]
+    /// The kind of report [default: by the ending of --out]
     #[arg(long, ignore_case = true, required_unless_present_any = ["out", "open"])]
     format: Option<Format>,
     /// The file to write [default: stdout]
@@ -38,7 +38,7 @@ pub struct Report {
 }
 
 /// The aliases are the files' endings.
-#[derive(Clone, Copy, ValueEnum, Serialize)]
+#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Format {
     #[value(alias = "htm")]
@@ -53,68 +53,69 @@ enum Format {
 impl Report {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let (run, earlier) = self.latest_and_earlier(output)?;
-        let out = self
-            .out
-            .clone()
-            .or_else(|| self.open.then(|| run.dir.join("report.html")));
-        let by_ending = || Format::from_str(&extension(out.as_ref()?), true).ok();
-        let format = self
-            .format
-            .or_else(by_ending)
-            .context("the ending of --out names no format: give --format")?;
-        if self.runs.len() > 1 && !matches!(format, Format::Html) {
-            bail!("only --format html takes several runs: give one, and any other as --baseline");
+        let mut out = self.out.clone();
+        if out.is_none() && self.open {
+            out = Some(run.dir.join("report.html"));
         }
-        if self.open && !matches!(format, Format::Html) {
-            bail!("--open is only for --format html");
-        }
+        let format = self.choose_format(out.as_deref())?;
         if let Some(out) = &out {
-            // A run's trials may still be empty.
-            if Run::owns(out) {
-                bail!("{} is a part of a run: choose another --out", out.display());
-            }
-            ensure_replaceable(out, "an earlier report of a run", is_run_report)?;
+            check_can_be_written(out)?;
         }
-        let baseline = self.baseline.open()?;
-        let comparison = baseline.compare(&run)?;
-        let text = match format {
-            Format::Html => {
-                let both = baseline.get().zip(comparison.as_ref());
-                html(
-                    &run,
-                    both.map(|((baseline, _), comparison)| Against {
-                        baseline,
-                        comparison,
-                    }),
-                    &earlier,
-                )?
+        let text = self.render(format, &run, &earlier)?;
+        if let Some(out) = &out {
+            write_file(out, text)?;
+            output.note(&format!("Wrote {}", out.display()));
+            if self.open {
+                output.open(out);
             }
-            Format::Markdown => markdown(&run, comparison.as_ref())?,
-            Format::Junit => junit(&run, comparison.as_ref())?,
-            Format::Csv => csv(&run, comparison.as_ref())?,
-        };
-        match &out {
-            Some(out) => {
-                write_file(out, text)?;
-                output.note(&format!("Wrote {}", out.display()));
-                if self.open {
-                    output.open(out);
-                }
-                output.result(
-                    &json!({"format": format, "out": out.to_string_lossy()}),
-                    || Ok(String::new()),
-                )?;
-            }
-            None if output.json => output
-                .result(&json!({"format": format, "text": text}), || {
-                    Ok(String::new())
-                })?,
-            None => output.result(&(), || Ok(text))?,
+            let object = json!({"format": format, "out": out.to_string_lossy()});
+            output.result(&object, || Ok(String::new()))?;
+        } else if output.json {
+            let object = json!({"format": format, "text": text});
+            output.result(&object, || Ok(String::new()))?;
+        } else {
+            output.result(&(), || Ok(text))?;
         }
         Ok(Exit::Pass)
     }
 
-    /// The earlier runs are those of the latest one's suite, oldest first.
+    /// The format that is asked for, if the other flags suit it.
+    fn choose_format(&self, out: Option<&Path>) -> anyhow::Result<Format> {
+        let by_ending = out.and_then(|out| Format::from_str(&extension(out), true).ok());
+        let Some(format) = self.format.or(by_ending) else {
+            bail!("the ending of --out names no format: give --format");
+        };
+        if self.runs.len() > 1 && format != Format::Html {
+            bail!("only --format html takes several runs: give one, and any other as --baseline");
+        }
+        if self.open && format != Format::Html {
+            bail!("--open is only for --format html");
+        }
+        Ok(format)
+    }
+
+    fn render(&self, format: Format, run: &Run, earlier: &[Run]) -> anyhow::Result<String> {
+        let baseline = self.baseline.open()?;
+        let comparison = baseline.compare(run)?;
+        let comparison = comparison.as_ref();
+        Ok(match format {
+            Format::Html => {
+                let against = match (baseline.get(), comparison) {
+                    (Some((baseline, _)), Some(comparison)) => Some(Against {
+                        baseline,
+                        comparison,
+                    }),
+                    _ => None,
+                };
+                html(run, against, earlier)?
+            }
+            Format::Markdown => markdown(run, comparison)?,
+            Format::Junit => junit(run, comparison)?,
+            Format::Csv => csv(run, comparison)?,
+        })
+    }
+
+    /// Opens the runs. Returns the latest, and the others of its suite from the oldest on.
     fn latest_and_earlier(&self, output: Output) -> anyhow::Result<(Run, Vec<Run>)> {
         let mut runs = self
             .runs
@@ -137,4 +138,16 @@ impl Report {
         }
         Ok((latest, runs))
     }
+}
+
+fn check_can_be_written(out: &Path) -> anyhow::Result<()> {
+    // An empty file may be replaced, and a run's trials may still be empty.
+    if Run::owns(out) {
+        bail!("{} is a part of a run: choose another --out", out.display());
+    }
+    Ok(ensure_replaceable(
+        out,
+        "an earlier report of a run",
+        is_run_report,
+    )?)
 }

@@ -16,6 +16,7 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// The suite's cases that the flags pick. With no flag, that is all of them.
     pub fn of<'a>(&self, suite: &'a Suite) -> anyhow::Result<Vec<&'a Case>> {
         suite
             .select(&self.cases, &self.categories, &self.tags)

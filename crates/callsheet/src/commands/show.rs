@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::anyhow;
+use anyhow::bail;
 use callsheet_files::input::suggestion;
 use callsheet_report::terminal;
 use callsheet_runs::{Run, Summary};
@@ -14,35 +14,38 @@ use crate::output::{Exit, Output};
 pub struct Show {
     /// A run's folder
     run: PathBuf,
-    /// A case's id
+    /// A case's id, to see all its trials step by step
     case: Option<String>,
 }
 
 impl Show {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let run = Run::open(&self.run)?;
-        let Some(id) = self.case else {
-            let summary = Summary::of(&run);
-            output.result(&summary, || Ok(terminal::whole_run(&run, &summary)?))?;
-            return Ok(Exit::Pass);
-        };
-        let ids = || run.manifest.cases.iter().map(|case| case.id.as_str());
-        let case = ids()
-            .position(|other| other == id)
-            .ok_or_else(|| anyhow!("this run has no case `{id}`: {}", suggestion(&id, ids())))?;
-        let trials = run
-            .trials(run.outcomes_of(case))?
-            .collect::<Result<Vec<_>, _>>()?;
-        output.result(&json!({"case": id, "trials": trials}), || {
-            match trials.as_slice() {
-                [] => Ok("No trial of this case has ended.\n".to_owned()),
-                _ => Ok(trials
-                    .iter()
-                    .map(terminal::whole_trial)
-                    .collect::<Vec<_>>()
-                    .join("\n")),
+        match &self.case {
+            Some(id) => show_case(&run, id, output)?,
+            None => {
+                let summary = Summary::of(&run);
+                output.result(&summary, || Ok(terminal::whole_run(&run, &summary)?))?;
             }
-        })?;
+        }
         Ok(Exit::Pass)
     }
+}
+
+fn show_case(run: &Run, id: &str, output: Output) -> anyhow::Result<()> {
+    let cases = &run.manifest.cases;
+    let Some(index) = cases.iter().position(|case| case.id == id) else {
+        let ids = cases.iter().map(|case| case.id.as_str());
+        bail!("this run has no case `{id}`: {}", suggestion(id, ids));
+    };
+    let trials: Vec<_> = run
+        .trials(run.outcomes_of(index))?
+        .collect::<Result<_, _>>()?;
+    output.result(&json!({"case": id, "trials": trials}), || {
+        if trials.is_empty() {
+            return Ok("No trial of this case has ended.\n".to_owned());
+        }
+        let texts: Vec<String> = trials.iter().map(terminal::whole_trial).collect();
+        Ok(texts.join("\n"))
+    })
 }

@@ -103,7 +103,7 @@ def test_each_mark_opens_its_own_trial(page: Page, project: Project) -> None:
     unstable = page.get_by_role("heading", name="Unstable").locator("..")
     unstable.get_by_role("link", name="B").click()
     expect(page.locator(".bubble").last).to_have_text("wrong B37")
-    page.get_by_label("Passed: wording 0, repeat 2", exact=True).click()
+    page.get_by_label("Passed: variation 0, repeat 2", exact=True).click()
     expect(page.locator(".bubble").last).to_have_text("right B2")
     page.get_by_role("link", name="Previous case").click()
     expect(page.get_by_text("Could not be decided")).to_be_visible()
@@ -123,13 +123,13 @@ def test_features_are_compared_over_the_shared_cases(page: Page, project: Projec
 
 
 def test_the_history_breaks_where_the_test_changes(page: Page, project: Project) -> None:
-    for run, wording, reply in [
+    for run, variation, reply in [
         (1, "Hi", "no"),
         (2, "Hi", "right"),
         (3, "Yo", "no"),
         (4, "Yo", "right"),
     ]:
-        write_cases(project, {"id": "A", "input": wording})
+        write_cases(project, {"id": "A", "input": variation})
         record(project, f"r{run}", {"A": [reply]}, exits=int(reply == "no"))
     page.goto(project.report("r1", "r2", "r3", "r4"))
     expect(page.get_by_role("heading", level=1)).to_have_text("Yes: the gate passed")

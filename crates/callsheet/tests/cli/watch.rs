@@ -89,10 +89,10 @@ fn it_alerts_only_below_both_runs_and_recovers() {
         (&steady["pass_rate"], &steady["alert"]),
         (&json!(0.9), &json!(false))
     );
-    // SciPy's binomtest(90, 100).proportion_ci()
+    // Wilson's interval for 90 of 100.
     assert!(
-        (steady["interval"][0].as_f64().unwrap() - 0.82378).abs() < 1e-4
-            && (steady["interval"][1].as_f64().unwrap() - 0.95100).abs() < 1e-4
+        (steady["interval"][0].as_f64().unwrap() - 0.82563).abs() < 1e-4
+            && (steady["interval"][1].as_f64().unwrap() - 0.94477).abs() < 1e-4
     );
     assert!(
         model

@@ -27,8 +27,8 @@ function sides(entry, state) {
   const own = sideView(data.baseline ? "Current" : "This trial", trials, current, (trial) => link({ ...state, trial: trial.key, before: null }));
   if (!entry.baseline) return own;
   const earlier = trialsOf(entry, "baseline");
-  // The most telling contrast is the same wording with the other outcome.
-  const alike = earlier.filter((trial) => state.before || trial.wording === current?.wording);
+  // The most telling contrast is the same variation with the other outcome.
+  const alike = earlier.filter((trial) => state.before || trial.variation === current?.variation);
   const before = chosen(alike, state.before, current?.letter === "p" ? "cfpe" : "pfce") ?? chosen(earlier, null, "pfce");
   return h("div.columns", own, sideView("Previous", earlier, before, (trial) => link({ ...state, before: trial.key })));
 }

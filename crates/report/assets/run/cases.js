@@ -7,7 +7,7 @@ const FILTERS = {
   newly_failing: { label: "Newly failing", test: (entry) => entry.change === "newly_failing" },
   newly_passing: { label: "Newly passing", test: (entry) => entry.change === "newly_passing" },
   unstable: { label: "Unstable", test: (entry) => entry.unstable },
-  by_wording: { label: "Depends on wording", test: (entry) => entry.by_wording },
+  by_variation: { label: "Depends on variation", test: (entry) => entry.by_variation },
   error: { label: "No result", test: (entry) => has(entry, "en") },
   passed: { label: "Always passed", test: (entry) => !has(entry, "cfen") },
 };
@@ -36,7 +36,7 @@ const filterOf = (state) => (Object.hasOwn(FILTERS, state.show) ? FILTERS[state.
 const caseBadges = (entry) => [
   entry.change && badge(entry.change === "newly_failing" ? "bad" : "good", FILTERS[entry.change].label),
   entry.unstable && badge("warn", FILTERS.unstable.label),
-  entry.by_wording && badge("warn", FILTERS.by_wording.label),
+  entry.by_variation && badge("warn", FILTERS.by_variation.label),
   data.baseline && !entry.baseline && badge("plain", "Not compared"),
 ];
 

@@ -89,11 +89,11 @@ function repeatsGrid() {
       h("a.clipped", { href: link({ case: entry.id }) }, name(entry.id)),
       marks(trialsOf(entry, "run"), { most: MOST_MARKS }));
   const grid = (some) => h("div.grid", { style }, some.map(row));
-  const groups = new Map(["Unstable: the same wording both passed and failed", "Passed in one wording, never in another", "Did not pass", "Always passed"].map((title) => [title, []]));
+  const groups = new Map(["Unstable: the same variation both passed and failed", "Passed in one variation, never in another", "Did not pass", "Always passed"].map((title) => [title, []]));
   const lists = [...groups.values()];
-  for (const entry of data.cases) lists[[entry.unstable, entry.by_wording, has(entry, "cfen"), true].indexOf(true)].push(entry);
+  for (const entry of data.cases) lists[[entry.unstable, entry.by_variation, has(entry, "cfen"), true].indexOf(true)].push(entry);
   const group = ([title, cases]) => cases.length > 0 && h("div.stack.tight", h("h3", `${title} (${thousands(cases.length)})`), paged(cases, 200, grid, 40));
-  return card("Cases × repeats", "A square is a trial, and a gap starts another wording.", [...groups].map(group), marksLegend());
+  return card("Cases × repeats", "A square is a trial, and a gap starts another variation.", [...groups].map(group), marksLegend());
 }
 
 const figures = () => [rateTables(), repeatsGrid(), h("div.columns", passK(), cost())];

@@ -21,9 +21,9 @@ const worstMark = (entry) => MARKS[Object.keys(MARKS).find((letter) => has(entry
 /** `side` is "run" or "baseline". `place` is the trial's place among those that the page holds of that side. */
 function trialsOf(entry, side) {
   let place = entry[side].first;
-  return entry[side].marks.flatMap((marks, wording) =>
+  return entry[side].marks.flatMap((marks, variation) =>
     [...marks].map((letter, repeat) => ({
-      letter, wording, repeat, side, key: `${wording}.${repeat}`, place: letter === "n" ? null : place++,
+      letter, variation, repeat, side, key: `${variation}.${repeat}`, place: letter === "n" ? null : place++,
     })));
 }
 
@@ -31,9 +31,9 @@ function trialsOf(entry, side) {
 function marks(trials, { href, current, most = Infinity, size = "" } = {}) {
   const mark = (trial, at) => {
     const { word, sign, look } = MARKS[trial.letter];
-    const label = `${word}: wording ${trial.wording}, repeat ${trial.repeat}`;
+    const label = `${word}: variation ${trial.variation}, repeat ${trial.repeat}`;
     const target = trial.place !== null && href?.(trial);
-    return h(`${target ? "a" : "span"}.mark.${look}.${at > 0 && trial.repeat === 0 ? "starts-wording" : ""}`,
+    return h(`${target ? "a" : "span"}.mark.${look}.${at > 0 && trial.repeat === 0 ? "starts-variation" : ""}`,
       { href: target, role: !target && "img", title: label, "aria-label": label, "aria-current": trial === current },
       sign);
   };

@@ -2,175 +2,173 @@
 
 use std::collections::{HashMap, HashSet};
 
+use callsheet_core::dimension::Dimension;
 use callsheet_core::verdict::{Status, Violation};
 use callsheet_files::json::shortened;
 use callsheet_runs::{CaseTrials, Outcome, Run, RunError, Summary};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::Against;
+use super::against::Against;
+use crate::views::comparison::{Direction, directions};
 
 const MOST_CHARS: usize = 300;
 
-/// The little that the list needs of a trial, which is far quicker to read than the whole.
+/// One case in the list.
+#[derive(Serialize)]
+pub(super) struct CaseRow<'a> {
+    id: &'a str,
+    parent: Option<&'a str>,
+    category: &'a str,
+    feature: Option<&'a str>,
+    tags: &'a [String],
+    #[serde(flatten)]
+    preview: Preview,
+    failed_in: Vec<Dimension>,
+    unstable: bool,
+    /// Whether it passes only in some variations.
+    by_variation: bool,
+    change: Option<Direction>,
+    run: TrialMarks,
+    baseline: Option<TrialMarks>,
+}
+
+/// The words that stand for a case in the list.
+#[derive(Default, Serialize)]
+struct Preview {
+    /// What the user said first.
+    said: String,
+    /// Why its worst trial did not pass.
+    why: Vec<String>,
+}
+
+/// The little that a [`Preview`] needs of a trial, which is far quicker to read than the whole.
 #[derive(Deserialize)]
-struct Gist {
+struct PartialTrial {
     violations: Vec<Violation>,
     error: Option<String>,
-    trace: Vec<StepGist>,
+    trace: Vec<PartialStep>,
 }
 
 #[derive(Deserialize)]
-struct StepGist {
+struct PartialStep {
     r#type: String,
     #[serde(default)]
     text: String,
 }
 
-/// One case's trials in one run.
+/// How one case's trials went in one run.
 #[derive(Serialize)]
-struct Trials {
-    /// For each wording, a letter for each repeat: passed, failed, critical, error or not run.
+struct TrialMarks {
+    /// For each variation, a letter for each repeat. See [`mark`].
     marks: Vec<String>,
     /// How many of the run's outcomes come before these.
     first: usize,
 }
 
-impl Trials {
-    fn new(run: &Run, case: usize, trials: &CaseTrials) -> Self {
-        let mark =
-            |trial: &Option<&Outcome>| match trial.map(|trial| (trial.critical, trial.status)) {
-                Some((true, _)) => 'c',
-                Some((_, Status::Passed)) => 'p',
-                Some((_, Status::Failed)) => 'f',
-                Some((_, Status::Error)) => 'e',
-                None => 'n',
-            };
-        Self {
-            marks: trials
-                .variations
-                .iter()
-                .map(|repeats| repeats.iter().map(mark).collect())
-                .collect(),
-            first: run
-                .outcomes
-                .partition_point(|outcome| outcome.key.case < case),
-        }
-    }
-}
-
-pub fn rows(run: &Run, summary: &Summary, against: Option<Against>) -> Result<Value, RunError> {
-    let mut before = HashMap::new();
-    let mut changes: HashMap<&String, &str> = HashMap::new();
-    if let Some(Against {
-        baseline,
-        comparison,
-    }) = against
-    {
-        for (index, (case, trials)) in baseline
-            .manifest
-            .cases
-            .iter()
-            .zip(baseline.by_case())
-            .enumerate()
-        {
-            before.insert(
+/// A row for each case, with derived cases after their parent.
+pub(super) fn case_rows<'a>(
+    run: &'a Run,
+    summary: &Summary,
+    against: Option<Against>,
+) -> Result<Vec<CaseRow<'a>>, RunError> {
+    let mut baseline_marks = HashMap::new();
+    if let Some(Against { baseline, .. }) = against {
+        for (index, trials) in baseline.by_case().iter().enumerate() {
+            let case = &baseline.manifest.cases[index];
+            baseline_marks.insert(
                 (&case.id, &case.digest),
-                Trials::new(baseline, index, &trials),
+                TrialMarks::new(baseline, index, trials),
             );
         }
-        changes.extend(
-            comparison
-                .newly_failing
-                .iter()
-                .map(|id| (id, "newly_failing")),
-        );
-        changes.extend(
-            comparison
-                .newly_passing
-                .iter()
-                .map(|id| (id, "newly_passing")),
-        );
     }
-    let unstable: HashSet<_> = summary
-        .stability
-        .unstable
-        .iter()
-        .map(|case| &case.id)
-        .collect();
-    let by_wording: HashSet<_> = summary
-        .stability
+    let directions = directions(against.map(|against| against.comparison));
+    let stability = &summary.stability;
+    let unstable: HashSet<_> = stability.unstable.iter().map(|case| &case.id).collect();
+    let sensitive: HashSet<_> = stability
         .wording_sensitive
         .iter()
         .map(|case| &case.id)
         .collect();
-    let mut gists = gists(run)?;
-    let row = |(index, trials): (usize, &CaseTrials)| {
+    let mut previews = previews(run)?;
+    let by_case = run.by_case();
+
+    let mut rows = Vec::with_capacity(by_case.len());
+    for index in run.manifest.report_order() {
         let case = &run.manifest.cases[index];
-        let failed_in = case.dimensions.iter().filter(|dimension| {
-            trials
-                .all()
-                .flatten()
-                .any(|trial| trial.status_in(**dimension) == Status::Failed)
+        let outcomes = run.outcomes_of(index);
+        let mut failed_in = case.dimensions.clone();
+        failed_in.retain(|dimension| any_failed_in(*dimension, outcomes));
+        rows.push(CaseRow {
+            id: &case.id,
+            parent: case.parent.as_deref(),
+            category: &case.category,
+            feature: case.feature.as_deref(),
+            tags: &case.tags,
+            preview: previews.remove(&index).unwrap_or_default(),
+            failed_in,
+            unstable: unstable.contains(&case.id),
+            by_variation: sensitive.contains(&case.id),
+            change: directions.get(&case.id).copied(),
+            run: TrialMarks::new(run, index, &by_case[index]),
+            baseline: baseline_marks.remove(&(&case.id, &case.digest)),
         });
-        let (said, why) = gists.remove(&index).unwrap_or_default();
-        json!({
-            "id": case.id,
-            "parent": case.parent,
-            "category": case.category,
-            "feature": case.feature,
-            "tags": case.tags,
-            "said": said,
-            "why": why,
-            "failed_in": failed_in.collect::<Vec<_>>(),
-            "unstable": unstable.contains(&case.id),
-            "by_wording": by_wording.contains(&case.id),
-            "change": changes.get(&case.id),
-            "run": Trials::new(run, index, trials),
-            "baseline": before.get(&(&case.id, &case.digest)),
-        })
-    };
-    let (by_case, places) = (run.by_case(), run.manifest.places());
-    let mut cases: Vec<_> = by_case.iter().enumerate().collect();
-    cases.sort_by_key(|(index, _)| places[*index]);
-    Ok(cases.into_iter().map(row).collect())
+    }
+    Ok(rows)
 }
 
-/// By case: what the user said first, and why its worst trial did not pass.
-fn gists(run: &Run) -> Result<HashMap<usize, (String, Vec<String>)>, RunError> {
-    let firsts = run
-        .outcomes
-        .chunk_by(|left, right| left.key.case == right.key.case)
-        .map(|case| &case[0]);
-    let chosen: HashMap<usize, &Outcome> = firsts
-        .chain(run.worst_outcomes())
-        .map(|outcome| (outcome.key.case, outcome))
-        .collect();
-    let describe = |(case, gist): (&usize, Result<Gist, RunError>)| {
-        let Gist {
-            violations,
-            error,
-            trace,
-        } = gist?;
-        let said = trace
-            .iter()
-            .find(|step| step.r#type == "user")
-            .map_or("", |step| &step.text);
-        let why = violations
-            .into_iter()
-            .map(|violation| violation.message)
-            .chain(error);
-        Ok((
-            *case,
-            (
-                shortened(said, MOST_CHARS),
-                why.map(|why| shortened(&why, MOST_CHARS)).collect(),
-            ),
-        ))
-    };
-    chosen
-        .keys()
-        .zip(run.trials_as(chosen.values().copied())?)
-        .map(describe)
-        .collect()
+fn any_failed_in(dimension: Dimension, outcomes: &[Outcome]) -> bool {
+    outcomes
+        .iter()
+        .any(|trial| trial.status_in(dimension) == Status::Failed)
+}
+
+impl TrialMarks {
+    fn new(run: &Run, case: usize, trials: &CaseTrials) -> Self {
+        let mut marks = Vec::new();
+        for repeats in &trials.variations {
+            marks.push(repeats.iter().copied().map(mark).collect());
+        }
+        let first = run.outcomes.partition_point(|trial| trial.key.case < case);
+        Self { marks, first }
+    }
+}
+
+/// The first letter of "not run", "critical", "passed", "failed" or "error".
+fn mark(trial: Option<&Outcome>) -> char {
+    let Some(trial) = trial else { return 'n' };
+    match trial.status {
+        _ if trial.critical => 'c',
+        Status::Passed => 'p',
+        Status::Failed => 'f',
+        Status::Error => 'e',
+    }
+}
+
+/// A preview of each case by its index, from its worst trial, or from its first if all passed.
+fn previews(run: &Run) -> Result<HashMap<usize, Preview>, RunError> {
+    let mut chosen: HashMap<usize, &Outcome> = HashMap::new();
+    for outcome in run.worst_outcomes().into_iter().chain(&run.outcomes) {
+        chosen.entry(outcome.key.case).or_insert(outcome);
+    }
+    let mut previews = HashMap::new();
+    for (case, trial) in chosen.keys().zip(run.trials_as(chosen.values().copied())?) {
+        previews.insert(*case, Preview::of(&trial?));
+    }
+    Ok(previews)
+}
+
+impl Preview {
+    fn of(trial: &PartialTrial) -> Self {
+        let mut preview = Self::default();
+        if let Some(first) = trial.trace.iter().find(|step| step.r#type == "user") {
+            preview.said = shortened(&first.text, MOST_CHARS);
+        }
+        for violation in &trial.violations {
+            preview.why.push(shortened(&violation.message, MOST_CHARS));
+        }
+        if let Some(error) = &trial.error {
+            preview.why.push(shortened(error, MOST_CHARS));
+        }
+        preview
+    }
 }

@@ -5,7 +5,7 @@
 use quick_xml::escape::escape;
 use serde_json::Value;
 
-use crate::terminal::line;
+use crate::safe_text::line;
 
 const STYLE: &str = concat!(
     include_str!("../../assets/shared/base.css"),
@@ -23,11 +23,12 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 
 
 const GENERATOR: &str = r#"<meta name="generator" content="Callsheet">"#;
 
+/// One self-contained web page.
 pub struct Page<'a> {
     pub title: &'a str,
     /// All that is shown where scripts may not run, as in the preview of an attachment.
     pub gist: &'a str,
-    /// It draws the page from the constant `data`.
+    /// The JavaScript that draws the page from the constant `data`.
     pub script: &'a str,
     pub data: &'a Value,
 }
@@ -41,10 +42,13 @@ impl Page<'_> {
         head.is_some_and(|(before, title)| before.contains(GENERATOR) && title.contains(words))
     }
 
-    /// The end tags are optional and left out, so that more data may be appended.
+    /// The page's text. The end tags are optional and left out, so that more data may be appended.
     pub fn html(&self) -> String {
-        let [title, gist] = [self.title, self.gist].map(|text| escape(line(text, 1000)));
-        let (script, data) = (self.script, self.data.to_string().replace('<', "\\u003c"));
+        let title = escape(line(self.title, 1000));
+        let gist = escape(line(self.gist, 1000));
+        let script = self.script;
+        // With no `<`, the data cannot end its element.
+        let data = self.data.to_string().replace('<', "\\u003c");
         format!(
             r#"<!doctype html>
 <html lang="en">

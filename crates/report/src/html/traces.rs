@@ -10,10 +10,10 @@ use callsheet_runs::{Run, RunError};
 use flate2::Compression;
 use flate2::bufread::ZlibEncoder;
 
-pub const TRIALS_A_BLOCK: usize = 32;
+pub(super) const TRIALS_A_BLOCK: usize = 32;
 
 /// Block n of `side` holds the lines of the run's outcomes from n × [`TRIALS_A_BLOCK`] on.
-pub fn append(html: &mut String, side: &str, run: &Run) -> Result<(), RunError> {
+pub(super) fn append_traces(html: &mut String, side: &str, run: &Run) -> Result<(), RunError> {
     for (number, outcomes) in run.outcomes.chunks(TRIALS_A_BLOCK).enumerate() {
         let lines = run
             .lines(outcomes)?

@@ -1,68 +1,34 @@
 //! Two runs side by side, and the gate's verdict.
 
-use callsheet_runs::compare::{Comparison, GateVerdict};
-use console::style;
+use callsheet_runs::compare::Comparison;
 
-use super::summary::labelled;
-use super::{Table, line};
-use crate::comparison::{
-    TABLES, cells, change_rows, difference_rows, header, headline, stability_rows,
-};
-
-const MOST_REASONS: usize = 10;
+use super::table::Table;
+use crate::excerpts::colours::Colours;
+use crate::excerpts::comparison::{verdict_line, verdict_with_reasons};
+use crate::excerpts::rows::aligned_rows;
+use crate::views::comparison::{FIGURE_KINDS, change_rows, figure_table, figures_of_kind};
+use crate::views::summary::stability_rows;
 
 /// What differs between the runs, then the verdict with all its reasons.
 pub fn comparison_opening(comparison: &Comparison) -> String {
-    let mut further: Vec<String> = comparison
-        .reasons
-        .iter()
-        .take(MOST_REASONS)
-        .skip(1)
-        .cloned()
-        .collect();
-    further.extend(
-        (comparison.reasons.len() > MOST_REASONS).then(|| "and more, marked below".to_owned()),
-    );
-    let further: String = further
-        .iter()
-        .map(|reason| format!("  {}\n", line(reason, 500)))
-        .collect();
-    let remedy = comparison
-        .remedy
-        .as_ref()
-        .map(|remedy| line(&remedy.message, 500) + "\n")
-        .unwrap_or_default();
-    format!(
-        "{}{}{further}{remedy}",
-        labelled(difference_rows(comparison)),
-        comparison_verdict(comparison)
-    )
+    verdict_with_reasons(comparison, Colours::IfWanted)
 }
 
+/// The verdict with its gravest reason, on one line.
 pub fn comparison_verdict(comparison: &Comparison) -> String {
-    let label = style(comparison.verdict.name().to_uppercase()).bold();
-    let label = match comparison.verdict {
-        GateVerdict::Pass => label.green(),
-        GateVerdict::Inconclusive => label.yellow(),
-        GateVerdict::Regressed => label.red(),
-    };
-    format!("{label}  {}\n", line(&headline(comparison), 500))
+    verdict_line(comparison, Colours::IfWanted)
 }
 
 /// Every figure, and the cases that changed. `with_stability` adds what a run's summary also lists.
 pub fn comparison_details(comparison: &Comparison, with_stability: bool) -> String {
-    let table = |(kind, title)| {
-        let mut table = Table::new(&header(title));
-        comparison
-            .figures
-            .iter()
-            .filter(|figure| figure.kind == kind)
-            .for_each(|figure| table.row(cells(figure)));
-        table.to_string() + "\n"
-    };
+    let mut out = String::new();
+    for kind in FIGURE_KINDS {
+        let table = figure_table(kind, &figures_of_kind(comparison, kind));
+        out += &format!("{}\n", Table::of(table));
+    }
     let mut rows = change_rows(comparison);
     if with_stability {
         rows.extend(stability_rows(&comparison.stability));
     }
-    TABLES.map(table).concat() + &labelled(rows)
+    out + &aligned_rows(&rows, Colours::IfWanted)
 }

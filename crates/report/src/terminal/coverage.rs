@@ -2,8 +2,9 @@
 
 use callsheet_core::suite::Coverage;
 
-use super::Table;
+use super::table::Table;
 
+/// Tables of how many cases each category, dimension, tool and role has.
 pub fn coverage(coverage: &Coverage) -> String {
     let mut tables = vec![
         counts("Category", &coverage.categories),
@@ -29,12 +30,13 @@ pub fn coverage(coverage: &Coverage) -> String {
 
 fn counts<'a>(title: &str, rows: impl IntoIterator<Item = (impl ToString, &'a usize)>) -> String {
     let mut table = Table::new(&[title, "Cases"]);
-    rows.into_iter()
-        .for_each(|(name, cases)| table.row([name.to_string(), cell(*cases)]));
+    for (name, cases) in rows {
+        table.row([name.to_string(), cell(*cases)]);
+    }
     table.to_string()
 }
 
-/// A gap stands out as a word.
+/// A number of cases. Zero is a word, so that a gap stands out.
 fn cell(cases: usize) -> String {
     if cases == 0 {
         "none".to_owned()

@@ -3,7 +3,10 @@
 use callsheet_core::verdict::Status;
 use callsheet_runs::{Run, RunError, Summary};
 
+use super::summary::{standing, summary as figures};
+use super::trial::failure;
 use crate::figures::count;
+use crate::safe_text::plain;
 
 /// More failures than this would push the summary off the screen.
 const MOST_FAILURES: usize = 20;
@@ -13,42 +16,36 @@ pub fn whole_run(run: &Run, summary: &Summary) -> Result<String, RunError> {
     Ok(format!(
         "{}{}\n{}",
         failures(run)?,
-        super::summary(summary),
-        super::standing(summary)
+        figures(summary),
+        standing(summary)
     ))
 }
 
 /// The worst trial of each case that did not pass, critical ones first.
 pub fn failures(run: &Run) -> Result<String, RunError> {
     let worst = run.worst_outcomes();
-    let mut text = String::new();
-    for (outcome, trial) in worst
-        .iter()
-        .zip(run.trials(worst.iter().copied().take(MOST_FAILURES))?)
-    {
+    let trials = run.trials(worst.iter().copied().take(MOST_FAILURES))?;
+    let mut out = String::new();
+    for (outcome, trial) in worst.iter().zip(trials) {
         let outcomes = run.outcomes_of(outcome.key.case);
-        let not_passed = outcomes
-            .iter()
-            .filter(|outcome| outcome.status != Status::Passed)
-            .count();
-        let note = if outcomes.len() > 1 {
-            format!(" ({not_passed} of {} trials)", outcomes.len())
-        } else {
-            String::new()
-        };
-        text += &(super::failure(&trial?, &note) + "\n");
+        let mut note = String::new();
+        if outcomes.len() > 1 {
+            let not_passed = outcomes
+                .iter()
+                .filter(|trial| trial.status != Status::Passed);
+            note = format!(" ({} of {} trials)", not_passed.count(), outcomes.len());
+        }
+        out += &format!("{}\n", failure(&trial?, &note));
+    }
+    if worst.len() > MOST_FAILURES {
+        out += &format!(
+            "{} more did not pass. ",
+            count(worst.len() - MOST_FAILURES, "case")
+        );
     }
     if !worst.is_empty() {
-        let more = worst.len().saturating_sub(MOST_FAILURES);
-        let more = if more > 0 {
-            format!("{} more did not pass. ", count(more, "case"))
-        } else {
-            String::new()
-        };
-        text += &super::plain(&format!(
-            "{more}See a whole trace with: callsheet show {} CASE\n\n",
-            run.dir.display()
-        ));
+        let dir = plain(&run.dir.to_string_lossy());
+        out += &format!("See a whole trace with: callsheet show {dir} CASE\n\n");
     }
-    Ok(text)
+    Ok(out)
 }

@@ -3,9 +3,10 @@
 use callsheet_core::verdict::Status;
 use serde::Serialize;
 
-use super::pairing::Pair;
+use super::pairing::CasePair;
+use crate::rates::{CaseTrials, Measure, ROUNDING};
 use crate::stats::mean;
-use crate::{CaseTrials, Measure, Outcome, ROUNDING};
+use crate::trial::Outcome;
 
 /// A case's pass rate in both runs.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -24,38 +25,48 @@ pub struct Cost {
 }
 
 /// The cases whose pass rate moved by half or more, whichever way their errors would have gone.
-pub(super) fn changed(pairs: &[Pair]) -> Vec<CaseChange> {
+pub(super) fn changed_cases(pairs: &[CasePair]) -> Vec<CaseChange> {
     let fell = |from: &CaseTrials, to: &CaseTrials| {
         from.mean(Measure::Passed, 0.0) - to.mean(Measure::Passed, 1.0) > 0.5 - ROUNDING
     };
-    let moved = pairs
-        .iter()
-        .filter(|pair| fell(&pair.before, &pair.after) || fell(&pair.after, &pair.before));
-    let change = |pair: &Pair| CaseChange {
-        id: pair.case.id.clone(),
-        category: pair.case.category.clone(),
-        previous: pair.before.mean(Measure::Passed, 0.0),
-        current: pair.after.mean(Measure::Passed, 0.0),
-    };
-    moved.map(change).collect()
+    let mut changes = Vec::new();
+    for pair in pairs {
+        if fell(&pair.before, &pair.after) || fell(&pair.after, &pair.before) {
+            let (previous, current) = pair.pass_rates();
+            changes.push(CaseChange {
+                id: pair.case.id.clone(),
+                category: pair.case.category.clone(),
+                previous,
+                current,
+            });
+        }
+    }
+    changes
 }
 
-pub(super) fn cost(pairs: &[Pair], spent: impl Fn(&Outcome) -> Option<f64>) -> Option<Cost> {
-    // A trial that ended in an error stopped early, and would look cheap.
+/// The mean of what `spent` reads from a trial, or `None` if no case has it in both runs.
+pub(super) fn mean_cost(
+    pairs: &[CasePair],
+    spent: impl Fn(&Outcome) -> Option<f64>,
+) -> Option<Cost> {
     let of_case = |case: &CaseTrials| {
-        mean(
-            case.all()
-                .flatten()
-                .filter(|t| t.status != Status::Error)
-                .filter_map(&spent),
-        )
+        // A trial that ended in an error stopped early, and would look cheap.
+        let finished = case
+            .all()
+            .flatten()
+            .filter(|trial| trial.status != Status::Error);
+        mean(finished.filter_map(&spent))
     };
-    let both: Vec<_> = pairs
-        .iter()
-        .filter_map(|pair| of_case(&pair.before).zip(of_case(&pair.after)))
-        .collect();
+    let mut previous = Vec::new();
+    let mut current = Vec::new();
+    for pair in pairs {
+        if let (Some(before), Some(after)) = (of_case(&pair.before), of_case(&pair.after)) {
+            previous.push(before);
+            current.push(after);
+        }
+    }
     Some(Cost {
-        previous: mean(both.iter().map(|case| case.0))?,
-        current: mean(both.iter().map(|case| case.1))?,
+        previous: mean(previous)?,
+        current: mean(current)?,
     })
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::pairing::{CaseScope, pair};
+use super::pairing::{CaseScope, pair_cases};
 use crate::stats::{change_interval, mean};
-use crate::{Measure, Run};
+use crate::store::Run;
 
+/// A feature's pass rate in both runs.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct FeatureChange {
     pub name: String,
@@ -18,26 +19,25 @@ pub struct FeatureChange {
     pub interval: Option<[f64; 2]>,
 }
 
-/// Over the cases that the gate compares. Runs that cannot be compared have none.
+/// Each feature's rates over the cases that the gate compares. Runs that cannot be compared
+/// have none.
 pub fn feature_changes(baseline: &Run, run: &Run) -> Vec<FeatureChange> {
-    let (pairs, _) = pair(baseline, run, CaseScope::Shared).unwrap_or_default();
+    let (pairs, _) = pair_cases(baseline, run, CaseScope::Shared).unwrap_or_default();
     let mut features: BTreeMap<&String, Vec<(f64, f64)>> = BTreeMap::new();
     for pair in &pairs {
-        let rates = (
-            pair.before.mean(Measure::Passed, 0.0),
-            pair.after.mean(Measure::Passed, 0.0),
-        );
-        pair.case
-            .feature
-            .iter()
-            .for_each(|feature| features.entry(feature).or_default().push(rates));
+        if let Some(feature) = &pair.case.feature {
+            features.entry(feature).or_default().push(pair.pass_rates());
+        }
     }
-    let change = |(name, rates): (&String, Vec<(f64, f64)>)| FeatureChange {
-        name: name.clone(),
-        cases: rates.len(),
-        previous: mean(rates.iter().map(|case| case.0)).unwrap_or(0.0),
-        current: mean(rates.iter().map(|case| case.1)).unwrap_or(0.0),
-        interval: change_interval(&rates),
-    };
-    features.into_iter().map(change).collect()
+    let mut changes = Vec::new();
+    for (name, rates) in features {
+        changes.push(FeatureChange {
+            name: name.clone(),
+            cases: rates.len(),
+            previous: mean(rates.iter().map(|(before, _)| *before)).unwrap_or(0.0),
+            current: mean(rates.iter().map(|(_, after)| *after)).unwrap_or(0.0),
+            interval: change_interval(&rates),
+        });
+    }
+    changes
 }

@@ -6,14 +6,16 @@ use callsheet_core::dimension::Dimension;
 use callsheet_core::suite::GateSettings;
 use serde::Serialize;
 
-use super::GateVerdict;
-use super::pairing::Pair;
+use super::pairing::CasePair;
+use super::verdict::GateVerdict;
+use crate::rates::{Measure, ROUNDING};
 use crate::stats::{Stratum, change_interval, mean};
-use crate::{Measure, Outcome, ROUNDING};
+use crate::trial::Outcome;
 
+/// Which cases a figure is about: all, those of a category, or those that a dimension applies to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum FigureKind {
     Overall,
     Category,
     Dimension,
@@ -49,7 +51,7 @@ impl Finding {
 /// One figure in both runs, over the cases compared. Errors count as not passed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Figure {
-    pub kind: Kind,
+    pub kind: FigureKind,
     pub name: String,
     pub cases: usize,
     pub previous: f64,
@@ -64,28 +66,24 @@ pub struct Figure {
     pub finding: Finding,
 }
 
-/// Each family has an equal share of the false alarms allowed, so that adding categories does not
-/// blunt the overall test or that of authorization.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Family {
+/// Each group of figures has an equal share of the false alarms allowed, so that adding
+/// categories does not blunt the overall test or that of authorization.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::VariantArray)]
+pub(super) enum TestGroup {
     Overall,
-    /// Named in `gate.tolerances`.
+    /// The figures that are named in `gate.tolerances`.
     Named,
     Other,
 }
 
-impl Family {
-    pub const ALL: [Self; 3] = [Self::Overall, Self::Named, Self::Other];
-}
-
 /// What an error counts as in each run.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Errors {
+pub(super) struct ErrorsCountAs {
     before: f64,
     after: f64,
 }
 
-impl Errors {
+impl ErrorsCountAs {
     pub const FAILED: Self = Self {
         before: 0.0,
         after: 0.0,
@@ -101,72 +99,90 @@ impl Errors {
 }
 
 /// The definition of a figure: a measure over some of the pairs.
-pub(super) struct Subject {
-    pub kind: Kind,
+pub(super) struct FigureDefinition {
+    pub kind: FigureKind,
     pub name: String,
-    pub family: Family,
+    pub group: TestGroup,
     pub tolerance: f64,
     measure: Measure,
+    /// The indexes of the pairs that it is about.
     members: Vec<usize>,
 }
 
-impl Subject {
-    pub fn all(pairs: &[Pair], gate: &GateSettings) -> Vec<Self> {
+impl FigureDefinition {
+    /// The overall pass rate and score, then each category, then each dimension.
+    pub fn all(pairs: &[CasePair], gate: &GateSettings) -> Vec<Self> {
         let mut categories: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         let mut dimensions: BTreeMap<Dimension, Vec<usize>> = BTreeMap::new();
-        for (index, pair) in pairs.iter().enumerate() {
-            categories
-                .entry(&pair.case.category)
-                .or_default()
-                .push(index);
-            pair.case
-                .dimensions
-                .iter()
-                .for_each(|dimension| dimensions.entry(*dimension).or_default().push(index));
+        for (index, CasePair { case, .. }) in pairs.iter().enumerate() {
+            categories.entry(&case.category).or_default().push(index);
+            for dimension in &case.dimensions {
+                dimensions.entry(*dimension).or_default().push(index);
+            }
         }
-        let subject = |kind, name: &str, measure, members| {
-            let (family, tolerance) = match (kind, gate.tolerances.get(name)) {
-                (Kind::Overall, _) => (Family::Overall, gate.tolerance),
-                (_, Some(tolerance)) => (Family::Named, *tolerance),
-                (_, None) => (Family::Other, gate.tolerance),
-            };
-            Self {
-                kind,
-                name: name.to_owned(),
-                family,
-                tolerance,
+        let mut all = Vec::new();
+        for (name, measure) in [("pass_rate", Measure::Passed), ("score", Measure::Score)] {
+            let members = (0..pairs.len()).collect();
+            all.push(Self::new(FigureKind::Overall, name, measure, members, gate));
+        }
+        for (name, members) in categories {
+            all.push(Self::new(
+                FigureKind::Category,
+                name,
+                Measure::Passed,
+                members,
+                gate,
+            ));
+        }
+        for (dimension, members) in dimensions {
+            let measure = Measure::PassedIn(dimension);
+            all.push(Self::new(
+                FigureKind::Dimension,
+                dimension.name(),
                 measure,
                 members,
-            }
-        };
-        let overall =
-            [("pass_rate", Measure::Passed), ("score", Measure::Score)].map(|(name, measure)| {
-                subject(Kind::Overall, name, measure, (0..pairs.len()).collect())
-            });
-        let categories = categories
-            .into_iter()
-            .map(|(name, members)| subject(Kind::Category, name, Measure::Passed, members));
-        let dimensions = dimensions.into_iter().map(|(dimension, members)| {
-            subject(
-                Kind::Dimension,
-                dimension.name(),
-                Measure::PassedIn(dimension),
-                members,
-            )
-        });
-        overall
-            .into_iter()
-            .chain(categories)
-            .chain(dimensions)
-            .collect()
+                gate,
+            ));
+        }
+        all
     }
 
-    pub fn pairs<'p, 'a>(&self, pairs: &'p [Pair<'a>]) -> impl Iterator<Item = &'p Pair<'a>> {
+    fn new(
+        kind: FigureKind,
+        name: &str,
+        measure: Measure,
+        members: Vec<usize>,
+        gate: &GateSettings,
+    ) -> Self {
+        let (group, tolerance) = match (kind, gate.tolerances.get(name)) {
+            (FigureKind::Overall, _) => (TestGroup::Overall, gate.tolerance),
+            (_, Some(tolerance)) => (TestGroup::Named, *tolerance),
+            (_, None) => (TestGroup::Other, gate.tolerance),
+        };
+        Self {
+            kind,
+            name: name.to_owned(),
+            group,
+            tolerance,
+            measure,
+            members,
+        }
+    }
+
+    /// Those of all the pairs that this figure is about.
+    pub fn pairs<'p, 'a>(
+        &self,
+        pairs: &'p [CasePair<'a>],
+    ) -> impl Iterator<Item = &'p CasePair<'a>> {
         self.members.iter().map(|index| &pairs[*index])
     }
 
     /// Each case's value before and after.
-    fn values(&self, pairs: &[Pair], errors: Errors) -> impl Iterator<Item = (f64, f64)> {
+    fn values(
+        &self,
+        pairs: &[CasePair],
+        errors: ErrorsCountAs,
+    ) -> impl Iterator<Item = (f64, f64)> {
         self.pairs(pairs).map(move |pair| {
             (
                 pair.before.mean(self.measure, errors.before),
@@ -175,12 +191,10 @@ impl Subject {
         })
     }
 
-    pub fn drop(&self, pairs: &[Pair], errors: Errors) -> f64 {
-        mean(
-            self.values(pairs, errors)
-                .map(|(before, after)| before - after),
-        )
-        .unwrap_or(0.0)
+    /// How far the figure fell. It is negative if it rose.
+    pub fn drop(&self, pairs: &[CasePair], errors: ErrorsCountAs) -> f64 {
+        let values = self.values(pairs, errors);
+        mean(values.map(|(before, after)| before - after)).unwrap_or(0.0)
     }
 
     pub fn exceeds_tolerance(&self, drop: f64) -> bool {
@@ -188,67 +202,74 @@ impl Subject {
     }
 
     /// Whether a category that mostly passed now has no case that does.
-    pub fn collapsed(&self, pairs: &[Pair], errors: Errors) -> bool {
-        self.kind == Kind::Category
+    pub fn collapsed(&self, pairs: &[CasePair], errors: ErrorsCountAs) -> bool {
+        self.kind == FigureKind::Category
             && self
                 .values(pairs, errors)
                 .all(|(_, after)| after < 0.5 - ROUNDING)
             && mean(self.values(pairs, errors).map(|(before, _)| before)) > Some(0.5 - ROUNDING)
     }
 
-    /// A stratum for each wording that ran.
-    pub fn strata(&self, pairs: &[Pair], errors: Errors) -> impl Iterator<Item = Stratum> {
-        let values = |trials: &[Option<&Outcome>], unknown| {
-            trials
-                .iter()
-                .map(|trial| self.measure.of(*trial).unwrap_or(unknown))
-                .collect()
-        };
-        self.pairs(pairs).flat_map(move |pair| {
-            let variations = pair
-                .before
-                .variations
-                .iter()
-                .zip(&pair.after.variations)
-                .enumerate();
-            let ran = variations.filter(|(_, (before, _))| !before.is_empty());
+    /// A stratum for each variation that ran.
+    pub fn strata(&self, pairs: &[CasePair], errors: ErrorsCountAs) -> Vec<Stratum> {
+        let mut strata = Vec::new();
+        for pair in self.pairs(pairs) {
+            let variations = pair.before.variations.iter().zip(&pair.after.variations);
+            let ran = variations
+                .enumerate()
+                .filter(|(_, (before, _))| !before.is_empty());
             let weight = 1.0 / (ran.clone().count() * self.members.len()) as f64;
-            ran.map(move |(variation, (before, after))| Stratum {
-                id: (pair.index, variation),
-                weight,
-                before: values(before, errors.before),
-                after: values(after, errors.after),
-            })
-        })
+            for (variation, (before, after)) in ran {
+                strata.push(Stratum {
+                    id: (pair.index, variation),
+                    weight,
+                    before: self.trial_values(before, errors.before),
+                    after: self.trial_values(after, errors.after),
+                });
+            }
+        }
+        strata
     }
 
-    /// The fewest repeats that any of its wordings has, before and after.
-    pub fn fewest_repeats(&self, pairs: &[Pair]) -> (usize, usize) {
-        let variations = self
-            .pairs(pairs)
-            .flat_map(|pair| pair.before.variations.iter().zip(&pair.after.variations));
-        let counts = variations
-            .map(|(before, after)| (before.len(), after.len()))
-            .filter(|counts| counts.0 > 0);
-        counts
-            .reduce(|least, next| (least.0.min(next.0), least.1.min(next.1)))
-            .unwrap_or((1, 1))
+    fn trial_values(&self, trials: &[Option<&Outcome>], unknown: f64) -> Vec<f64> {
+        trials
+            .iter()
+            .map(|trial| self.measure.of(*trial).unwrap_or(unknown))
+            .collect()
     }
 
+    /// The fewest repeats that any of its variations has, before and after.
+    pub fn fewest_repeats(&self, pairs: &[CasePair]) -> (usize, usize) {
+        let mut fewest = None;
+        for pair in self.pairs(pairs) {
+            for (before, after) in pair.before.variations.iter().zip(&pair.after.variations) {
+                if !before.is_empty() {
+                    let (fewest_before, fewest_after) = fewest.unwrap_or((usize::MAX, usize::MAX));
+                    fewest = Some((
+                        before.len().min(fewest_before),
+                        after.len().min(fewest_after),
+                    ));
+                }
+            }
+        }
+        fewest.unwrap_or((1, 1))
+    }
+
+    /// The figure as it is reported, with what the gate decided about it.
     pub fn figure(
         &self,
-        pairs: &[Pair],
+        pairs: &[CasePair],
         finding: Finding,
         p_value: Option<f64>,
         p_needed: f64,
     ) -> Figure {
-        let values: Vec<_> = self.values(pairs, Errors::FAILED).collect();
+        let values: Vec<_> = self.values(pairs, ErrorsCountAs::FAILED).collect();
         Figure {
             kind: self.kind,
             name: self.name.clone(),
             cases: values.len(),
-            previous: mean(values.iter().map(|case| case.0)).unwrap_or(0.0),
-            current: mean(values.iter().map(|case| case.1)).unwrap_or(0.0),
+            previous: mean(values.iter().map(|(before, _)| *before)).unwrap_or(0.0),
+            current: mean(values.iter().map(|(_, after)| *after)).unwrap_or(0.0),
             interval: change_interval(&values),
             tolerance: self.tolerance,
             p_value,

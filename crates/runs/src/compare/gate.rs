@@ -4,24 +4,32 @@ use std::collections::HashSet;
 
 use callsheet_core::suite::Noise;
 use callsheet_files::digest_changes::DigestChanges;
+use strum::VariantArray;
 
-use super::auto::LEVELS;
-use super::figure::{Errors, Family, Figure, Finding, Subject};
-use super::pairing::{self, CaseScope, Incomparable, Pair};
+use super::figure::{ErrorsCountAs, Figure, FigureDefinition, Finding, TestGroup};
+use super::pairing::{CasePair, CaseScope, Incomparable, pair_cases};
+use crate::rates::ROUNDING;
 use crate::stats::{DropTest, Stratum, tarone_level};
-use crate::{Outcome, ROUNDING, Run};
+use crate::store::Run;
+use crate::trial::Outcome;
 
 /// How often an unchanged agent may be called regressed, over all figures and all looks.
 const FALSE_ALARMS: f64 = 0.05;
 
+/// The repeats that automatic repeating brings all of a figure's variations to, in turn. The gate
+/// allows for a look at each.
+pub(super) const REPEAT_LEVELS: [u32; 4] = [1, 2, 5, 10];
+
+/// Two runs paired case by case, with the figures that the gate looks at.
 pub(super) struct Analysis<'a> {
     pub baseline: &'a Run,
     pub run: &'a Run,
-    pub pairs: Vec<Pair<'a>>,
+    pub pairs: Vec<CasePair<'a>>,
     pub left_out: DigestChanges,
-    pub subjects: Vec<Subject>,
+    pub definitions: Vec<FigureDefinition>,
 }
 
+/// What the gate makes of one figure.
 struct Decision {
     finding: Finding,
     p_value: Option<f64>,
@@ -30,153 +38,166 @@ struct Decision {
 
 impl<'a> Analysis<'a> {
     pub fn new(baseline: &'a Run, run: &'a Run, scope: CaseScope) -> Result<Self, Incomparable> {
-        let (pairs, left_out) = pairing::pair(baseline, run, scope)?;
-        let subjects = Subject::all(&pairs, &run.manifest.gate);
+        let (pairs, left_out) = pair_cases(baseline, run, scope)?;
+        let definitions = FigureDefinition::all(&pairs, &run.manifest.gate);
         Ok(Self {
             baseline,
             run,
             pairs,
             left_out,
-            subjects,
+            definitions,
         })
     }
 
-    /// One for each subject. A figure regressed only if it did whatever the errors hide, and passes
-    /// only if it would whatever they hide.
+    /// A figure for each definition. A figure regressed only if it did whatever the errors hide,
+    /// and passes only if it would whatever they hide.
     pub fn figures(&self) -> Vec<Figure> {
-        let mut decisions = self.decide(Errors::SMALLEST_DROP);
+        let mut decisions = self.decide(ErrorsCountAs::SMALLEST_DROP);
         if self.errors() != (0, 0) {
-            for (decision, worst) in decisions.iter_mut().zip(self.decide(Errors::LARGEST_DROP)) {
+            let at_worst = self.decide(ErrorsCountAs::LARGEST_DROP);
+            for (decision, worst) in decisions.iter_mut().zip(at_worst) {
                 if worst.finding >= Finding::Unsettled {
                     decision.finding = decision.finding.max(Finding::HiddenByErrors);
                 }
             }
         }
-        let figure = |(subject, decision): (&Subject, Decision)| {
-            subject.figure(
+        let mut figures = Vec::new();
+        for (definition, decision) in self.definitions.iter().zip(decisions) {
+            figures.push(definition.figure(
                 &self.pairs,
                 decision.finding,
                 decision.p_value,
                 decision.p_needed,
-            )
-        };
-        self.subjects.iter().zip(decisions).map(figure).collect()
+            ));
+        }
+        figures
+    }
+
+    /// Those of [`Self::figures`] whose drop holds up a release, each with its definition.
+    pub fn dropped<'f>(&self, figures: &'f [Figure]) -> Vec<(&FigureDefinition, &'f Figure)> {
+        let all = self.definitions.iter().zip(figures);
+        all.filter(|(_, figure)| figure.finding >= Finding::Unsettled)
+            .collect()
     }
 
     /// How many of the compared trials have no result, in the baseline and in the run.
     pub fn errors(&self) -> (usize, usize) {
-        let unknown = |trial: &Option<&Outcome>| trial.is_none_or(|trial| trial.undecided);
-        let before = self
-            .pairs
-            .iter()
-            .flat_map(|pair| pair.before.all())
-            .filter(unknown);
-        let after = self
-            .pairs
-            .iter()
-            .flat_map(|pair| pair.after.all())
-            .filter(unknown);
-        (before.count(), after.count())
+        let has_no_result = |trial: &Option<&Outcome>| trial.is_none_or(|trial| trial.undecided);
+        let mut before = 0;
+        let mut after = 0;
+        for pair in &self.pairs {
+            before += pair.before.all().filter(has_no_result).count();
+            after += pair.after.all().filter(has_no_result).count();
+        }
+        (before, after)
     }
 
-    fn decide(&self, errors: Errors) -> Vec<Decision> {
+    /// A decision for each definition, if the errors had gone this way.
+    fn decide(&self, errors: ErrorsCountAs) -> Vec<Decision> {
         let tests: Vec<DropTest> = self
-            .subjects
+            .definitions
             .iter()
-            .map(|subject| self.test(subject, errors))
+            .map(|definition| self.test(definition, errors))
             .collect();
-        let levels = Family::ALL.map(|family| {
-            let members = self
-                .subjects
-                .iter()
-                .zip(&tests)
-                .filter(|(subject, _)| subject.family == family);
-            let distinct: HashSet<&DropTest> = members.map(|(_, test)| test).collect();
-            let smallest: Vec<f64> = distinct.into_iter().map(DropTest::smallest_p).collect();
-            tarone_level(
-                FALSE_ALARMS / (Family::ALL.len() * self.looks()) as f64,
-                &smallest,
-            )
-        });
-        let decide = |(subject, test): (&Subject, &DropTest)| {
-            let p_needed = levels[subject.family as usize];
-            let drop = subject.drop(&self.pairs, errors);
-            let p_value = subject.exceeds_tolerance(drop).then(|| test.p_value());
+        let p_needed_by_group: Vec<f64> = TestGroup::VARIANTS
+            .iter()
+            .map(|group| self.p_needed(*group, &tests))
+            .collect();
+        let ignores_noise = self.run.manifest.gate.noise == Noise::Ignore;
+        let mut decisions = Vec::new();
+        for (definition, test) in self.definitions.iter().zip(&tests) {
+            let p_needed = p_needed_by_group[definition.group as usize];
+            let drop = definition.drop(&self.pairs, errors);
+            let p_value = definition.exceeds_tolerance(drop).then(|| test.p_value());
             let finding = match p_value {
                 None if drop > ROUNDING => Finding::WithinTolerance,
                 None => Finding::NoDrop,
-                Some(p) if p <= p_needed || self.run.manifest.gate.noise == Noise::Ignore => {
-                    Finding::Regressed
-                }
-                Some(_) if subject.collapsed(&self.pairs, errors) => Finding::Collapsed,
-                Some(_) if subject.family == Family::Other => Finding::WithinChance,
+                Some(p) if p <= p_needed || ignores_noise => Finding::Regressed,
+                Some(_) if definition.collapsed(&self.pairs, errors) => Finding::Collapsed,
+                Some(_) if definition.group == TestGroup::Other => Finding::WithinChance,
                 Some(_) => Finding::Unsettled,
             };
-            Decision {
+            decisions.push(Decision {
                 finding,
                 p_value,
                 p_needed,
-            }
-        };
-        self.subjects.iter().zip(&tests).map(decide).collect()
+            });
+        }
+        decisions
     }
 
-    /// `--repeats auto` may test a figure once at each of its levels.
+    /// The p-value at or below which a figure of this group has regressed. `tests` has one for each
+    /// definition.
+    fn p_needed(&self, group: TestGroup, tests: &[DropTest]) -> f64 {
+        let mut distinct = HashSet::new();
+        for (definition, test) in self.definitions.iter().zip(tests) {
+            if definition.group == group {
+                distinct.insert(test);
+            }
+        }
+        let smallest: Vec<f64> = distinct.into_iter().map(DropTest::smallest_p).collect();
+        let share = FALSE_ALARMS / (TestGroup::VARIANTS.len() * self.looks()) as f64;
+        tarone_level(share, &smallest)
+    }
+
+    /// How many times a figure may be tested. Automatic repeating tests it once at each level.
     pub fn looks(&self) -> usize {
         if self.run.manifest.auto.is_some() {
-            LEVELS.len()
+            REPEAT_LEVELS.len()
         } else {
             1
         }
     }
 
-    /// `--repeats auto` gives some wordings more trials for how their other trials went, so those are
-    /// not free to change places. The test takes only as many as every wording has.
-    fn test(&self, subject: &Subject, errors: Errors) -> DropTest {
-        let (before, after) = subject.fewest_repeats(&self.pairs);
-        DropTest::new(subject.strata(&self.pairs, errors).map(|mut stratum| {
+    /// Automatic repeating gives some variations more trials for how their other trials went, so
+    /// those are not free to change places. The test takes only as many as every variation has.
+    fn test(&self, definition: &FigureDefinition, errors: ErrorsCountAs) -> DropTest {
+        let (before, after) = definition.fewest_repeats(&self.pairs);
+        let mut strata = definition.strata(&self.pairs, errors);
+        for stratum in &mut strata {
             if self.baseline.manifest.auto.is_some() {
                 stratum.before.truncate(before);
             }
             if self.run.manifest.auto.is_some() {
                 stratum.after.truncate(after);
             }
-            stratum
-        }))
+        }
+        DropTest::new(strata)
     }
 
-    /// The p-value that a figure would have with these repeats, if every wording went on as it has.
-    /// With no `before`, the baseline stays as it is.
-    pub fn projected_p(&self, subject: &Subject, before: Option<usize>, after: usize) -> f64 {
-        let (fewest, _) = subject.fewest_repeats(&self.pairs);
-        let before = before.or(self.baseline.manifest.auto.map(|_| fewest));
-        let project = |stratum: Stratum| Stratum {
-            before: stretch(stratum.before, before),
-            after: stretch(stratum.after, Some(after)),
-            ..stratum
-        };
-        let varies = |stratum: &Stratum| {
-            stratum
-                .before
-                .iter()
-                .chain(&stratum.after)
-                .any(|v| *v != stratum.after[0])
-        };
-        DropTest::new(
-            subject
-                .strata(&self.pairs, Errors::SMALLEST_DROP)
-                .filter(varies)
-                .map(project),
-        )
-        .p_value()
+    /// The p-value that a figure would have with these repeats, if every variation went on as it
+    /// has. With no `before`, the baseline stays as it is.
+    pub fn projected_p(
+        &self,
+        definition: &FigureDefinition,
+        mut before: Option<usize>,
+        after: usize,
+    ) -> f64 {
+        if before.is_none() && self.baseline.manifest.auto.is_some() {
+            let (fewest, _) = definition.fewest_repeats(&self.pairs);
+            before = Some(fewest);
+        }
+        let mut strata = definition.strata(&self.pairs, ErrorsCountAs::SMALLEST_DROP);
+        strata.retain(varies);
+        for stratum in &mut strata {
+            if let Some(before) = before {
+                resample(&mut stratum.before, before);
+            }
+            resample(&mut stratum.after, after);
+        }
+        DropTest::new(strata).p_value()
     }
 }
 
-/// `count` values in the proportions of `values`.
-fn stretch(mut values: Vec<f64>, count: Option<usize>) -> Vec<f64> {
-    let Some(count) = count else { return values };
+fn varies(stratum: &Stratum) -> bool {
+    let mut values = stratum.before.iter().chain(&stratum.after);
+    values.any(|value| *value != stratum.after[0])
+}
+
+/// Replaces the values with `count` values in the same proportions.
+fn resample(values: &mut Vec<f64>, count: usize) {
     values.sort_by(f64::total_cmp);
-    (0..count)
+    *values = (0..count)
         .map(|index| values[(2 * index + 1) * values.len() / (2 * count)])
-        .collect()
+        .collect();
 }

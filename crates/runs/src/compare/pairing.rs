@@ -1,11 +1,13 @@
-//! Which cases of two runs are the same test, and what else differs between the runs.
+//! Which cases of two runs are the same test.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use callsheet_files::digest_changes::DigestChanges;
-use serde::Serialize;
 
-use crate::{CaseEntry, CaseTrials, Manifest, Part, Run, SUITE_VERSIONS};
+use crate::manifest::{CaseEntry, Manifest};
+use crate::partition::Part;
+use crate::rates::{CaseTrials, Measure};
+use crate::store::Run;
 
 /// What to do with cases of the baseline that the run lacks or has in another form.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,15 +18,7 @@ pub enum CaseScope {
     Shared,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct VersionChange {
-    pub name: String,
-    /// Whether it belongs to the test, and not to the agent.
-    pub of_test: bool,
-    pub previous: Option<String>,
-    pub current: Option<String>,
-}
-
+/// Why two runs are not the same test. Advice that names a flag is for the caller to add.
 #[derive(Debug, thiserror::Error)]
 pub enum Incomparable {
     #[error(
@@ -34,8 +28,7 @@ pub enum Incomparable {
     )]
     Parts(Vec<String>),
     #[error(
-        "the runs cannot be compared, as their cases differ ({}). Pass --shared to leave these out, or `rescore` \
-         the baseline if only expectations changed",
+        "the runs cannot be compared, as their cases differ ({})",
         .0.describe("cases").join("; ")
     )]
     Cases(DigestChanges),
@@ -48,12 +41,22 @@ pub enum Incomparable {
 }
 
 /// One case in both runs.
-pub(super) struct Pair<'a> {
+pub(super) struct CasePair<'a> {
     pub case: &'a CaseEntry,
     /// Its place in the later run's manifest.
     pub index: usize,
     pub before: CaseTrials<'a>,
     pub after: CaseTrials<'a>,
+}
+
+impl CasePair<'_> {
+    /// Its pass rate before and after, with errors counted as not passed.
+    pub fn pass_rates(&self) -> (f64, f64) {
+        (
+            self.before.mean(Measure::Passed, 0.0),
+            self.after.mean(Measure::Passed, 0.0),
+        )
+    }
 }
 
 /// Whether a run with this manifest can be compared, and if so which cases are left out.
@@ -84,79 +87,44 @@ pub fn comparable(
     Ok(left_out)
 }
 
-/// For each of `run`'s cases, its place in `baseline` if it is the same there.
-pub(super) fn places(baseline: &Manifest, run: &Manifest) -> Vec<Option<usize>> {
-    let known: HashMap<_, _> = baseline
-        .cases
-        .iter()
-        .map(|case| (&case.id, &case.digest))
-        .zip(0..)
-        .collect();
+/// For each of `run`'s cases, its index in `baseline` if it is the same there.
+pub(super) fn baseline_indexes(baseline: &Manifest, run: &Manifest) -> Vec<Option<usize>> {
+    let identities = baseline.cases.iter().map(|case| (&case.id, &case.digest));
+    let indexes: HashMap<_, usize> = identities.zip(0..).collect();
     run.cases
         .iter()
-        .map(|case| known.get(&(&case.id, &case.digest)).copied())
+        .map(|case| indexes.get(&(&case.id, &case.digest)).copied())
         .collect()
 }
 
-pub(super) fn pair<'a>(
+/// The cases that are the same in both runs, and those that are left out.
+pub(super) fn pair_cases<'a>(
     baseline: &'a Run,
     run: &'a Run,
     scope: CaseScope,
-) -> Result<(Vec<Pair<'a>>, DigestChanges), Incomparable> {
+) -> Result<(Vec<CasePair<'a>>, DigestChanges), Incomparable> {
     let left_out = comparable(&baseline.manifest, &run.manifest, scope)?;
-    let places = places(&baseline.manifest, &run.manifest);
-    let mut earlier: Vec<_> = baseline.by_case().into_iter().map(Some).collect();
-    let pairs = run
-        .by_case()
-        .into_iter()
-        .enumerate()
-        .filter_map(|(index, mut after)| {
-            let mut before = earlier[places[index]?].take()?;
-            // Recorded conversations may cover different wordings. Only those in both say anything.
-            for (before, after) in before.variations.iter_mut().zip(&mut after.variations) {
-                if before.is_empty() != after.is_empty() {
-                    before.clear();
-                    after.clear();
-                }
+    let baseline_indexes = baseline_indexes(&baseline.manifest, &run.manifest);
+    let mut unpaired: Vec<_> = baseline.by_case().into_iter().map(Some).collect();
+    let mut pairs = Vec::new();
+    for (index, mut after) in run.by_case().into_iter().enumerate() {
+        let Some(mut before) = baseline_indexes[index].and_then(|other| unpaired[other].take())
+        else {
+            continue;
+        };
+        // Recorded conversations may cover different variations. Only those in both say anything.
+        for (before, after) in before.variations.iter_mut().zip(&mut after.variations) {
+            if before.is_empty() != after.is_empty() {
+                before.clear();
+                after.clear();
             }
-            Some(Pair {
-                case: &run.manifest.cases[index],
-                index,
-                before,
-                after,
-            })
-        });
-    Ok((pairs.collect(), left_out))
-}
-
-pub(super) fn version_changes(baseline: &Manifest, run: &Manifest) -> Vec<VersionChange> {
-    let with_agent = |manifest: &Manifest| {
-        let mut versions = manifest.versions.clone();
-        let mut agent = manifest.agent.clone();
-        if baseline.agent == run.agent {
-            // An edited agent under its old name is still another agent.
-            agent = format!("{agent} ({:.8})", manifest.whole_agent_digest());
         }
-        versions.entry("agent".to_owned()).or_insert(agent);
-        versions
-    };
-    differing(&with_agent(baseline), &with_agent(run))
-}
-
-fn differing(
-    previous: &BTreeMap<String, String>,
-    current: &BTreeMap<String, String>,
-) -> Vec<VersionChange> {
-    let names: BTreeSet<&String> = previous.keys().chain(current.keys()).collect();
-    let change = |name: &String| VersionChange {
-        name: name.clone(),
-        of_test: SUITE_VERSIONS.contains(&name.as_str()),
-        previous: previous.get(name).cloned(),
-        current: current.get(name).cloned(),
-    };
-    names
-        .into_iter()
-        .map(change)
-        .filter(|change| change.previous != change.current)
-        .collect()
+        pairs.push(CasePair {
+            case: &run.manifest.cases[index],
+            index,
+            before,
+            after,
+        });
+    }
+    Ok((pairs, left_out))
 }

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::least_rate;
+use super::rate_bounds::least_rate;
 
 /// The chance that a run was so lucky that its lower bound is above its true rate.
 const RUN_RISK: f64 = 0.02;
@@ -29,20 +29,24 @@ pub struct Benchmark {
 }
 
 impl Benchmark {
-    /// From each run's pass rate and number of cases.
+    /// Takes each run's pass rate and number of cases. Returns `None` for no runs.
     pub fn lowest(runs: impl IntoIterator<Item = (f64, usize)>) -> Option<Self> {
-        let one = |(pass_rate, cases): (f64, usize)| Self {
-            pass_rate,
-            at_least: least_rate(pass_rate * cases as f64, cases as f64, RUN_RISK),
-        };
-        let lower = |a: Self, b: Self| Self {
-            pass_rate: a.pass_rate.min(b.pass_rate),
-            at_least: a.at_least.min(b.at_least),
-        };
-        runs.into_iter().map(one).reduce(lower)
+        let mut lowest: Option<Self> = None;
+        for (pass_rate, cases) in runs {
+            let at_least = least_rate(pass_rate * cases as f64, cases as f64, RUN_RISK);
+            let so_far = lowest.get_or_insert(Self {
+                pass_rate,
+                at_least,
+            });
+            so_far.pass_rate = so_far.pass_rate.min(pass_rate);
+            so_far.at_least = so_far.at_least.min(at_least);
+        }
+        lowest
     }
 }
 
+/// The evidence so far that a stream has fallen below its floor. It can be stored, and carried
+/// on with later.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Alarm {
     pub outcomes: u64,
@@ -63,6 +67,7 @@ impl Alarm {
             .max(self.reached.min(benchmark.pass_rate))
     }
 
+    /// Takes the stream's next outcome. Without a benchmark it is only counted.
     pub fn add(&mut self, passed: bool, benchmark: Option<Benchmark>) {
         if let Some(benchmark) = benchmark {
             self.bet(passed, self.floor(benchmark));
@@ -73,16 +78,16 @@ impl Alarm {
         if self.outcomes.is_multiple_of(FIRST_BOUND) && multiple.is_power_of_two() {
             let number = f64::from(multiple.ilog2() + 1);
             let risk = PAST_RISK / (number * (number + 1.0));
-            self.reached =
-                self.reached
-                    .max(least_rate(self.passes as f64, self.outcomes as f64, risk));
+            let bound = least_rate(self.passes as f64, self.outcomes as f64, risk);
+            self.reached = self.reached.max(bound);
         }
     }
 
     /// Each outcome adds a stake on a fall that starts with it. All stakes ever add up to 1, and no bet is
     /// favourable at or above the floor, so by Ville's inequality they reach 1 / risk with at most that risk.
     fn bet(&mut self, passed: bool, floor: f64) {
-        let (time, enough) = (self.outcomes as f64 + HORIZON, 1.0 / STREAM_RISK);
+        let time = self.outcomes as f64 + HORIZON;
+        let enough = 1.0 / STREAM_RISK;
         let stake = HORIZON / (time * (time + 1.0)) / FALLS.len() as f64;
         for (won, fall) in self.winnings.iter_mut().zip(FALLS) {
             let odds = if passed {
@@ -94,6 +99,8 @@ impl Alarm {
             *won = ((*won + stake) * odds).min(enough);
         }
         let total: f64 = self.winnings.iter().sum();
-        self.is_raised = total >= if self.is_raised { STREAM_RISK } else { enough };
+        // A raised alarm stays so until its evidence is all but gone, so that it does not flap.
+        let threshold = if self.is_raised { STREAM_RISK } else { enough };
+        self.is_raised = total >= threshold;
     }
 }

@@ -2,11 +2,14 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// `None` for no values.
+/// The arithmetic mean, or `None` for no values.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values
-        .into_iter()
-        .fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let mut sum = 0.0;
+    let mut count = 0.0;
+    for value in values {
+        sum += value;
+        count += 1.0;
+    }
     (count > 0.0).then(|| sum / count)
 }
 
@@ -27,19 +30,7 @@ pub fn mean_interval(values: &[f64]) -> Option<[f64; 2]> {
 }
 
 /// The 95% interval of the mean change, given each case's rate before and after.
-pub fn change_interval(rates: &[(f64, f64)]) -> Option<[f64; 2]> {
+pub(crate) fn change_interval(rates: &[(f64, f64)]) -> Option<[f64; 2]> {
     let changes: Vec<_> = rates.iter().map(|(before, after)| after - before).collect();
     mean_interval(&changes).map(|ends| ends.map(|end| end.clamp(-1.0, 1.0)))
-}
-
-/// Wilson's 95% interval for a pass rate, given each case's own. It has a width even when every case passes.
-pub fn wilson_interval(cases: &[f64]) -> [f64; 2] {
-    const Z: f64 = 1.959_964;
-    let (rate, count) = (
-        mean(cases.iter().copied()).unwrap_or(0.0),
-        cases.len() as f64,
-    );
-    let centre = (rate * count + Z * Z / 2.0) / (count + Z * Z);
-    let half = Z * (rate * (1.0 - rate) * count + Z * Z / 4.0).sqrt() / (count + Z * Z);
-    [centre - half, centre + half]
 }

@@ -4,10 +4,11 @@ mod alarm;
 mod interval;
 mod multiplicity;
 mod permutation;
-mod proportion;
+mod rate_bounds;
 
 pub use alarm::{Alarm, Benchmark};
-pub use interval::{change_interval, mean, mean_interval, wilson_interval};
-pub use multiplicity::tarone_level;
+pub(crate) use interval::change_interval;
+pub use interval::{mean, mean_interval};
+pub(crate) use multiplicity::tarone_level;
 pub use permutation::{DropTest, Stratum};
-pub use proportion::{least_rate, rate_interval};
+pub use rate_bounds::{least_rate, rate_interval, wilson_interval};

@@ -3,20 +3,17 @@
 /// The p-value that each test must reach for all of them together to raise a false alarm at most
 /// `alpha` of the time, given the smallest p-value that each could have had.
 ///
-/// This is Bonferroni's rule with Tarone's refinement: a test with too little data ever to reach the
-/// level cannot raise a false alarm, so it takes no share.
-pub fn tarone_level(alpha: f64, smallest: &[f64]) -> f64 {
+/// This is Bonferroni's rule with Tarone's refinement: a test with too little data ever to reach
+/// the level cannot raise a false alarm, so it takes no share.
+pub(crate) fn tarone_level(alpha: f64, smallest: &[f64]) -> f64 {
     let mut sorted = smallest.to_vec();
     sorted.sort_by(f64::total_cmp);
-    let is_enough = |shares: &usize| {
-        sorted
-            .get(*shares)
-            .is_none_or(|next| *next > alpha / *shares as f64)
-    };
-    alpha
-        / (1..sorted.len())
-            .find(is_enough)
-            .unwrap_or(sorted.len().max(1)) as f64
+    // Add shares until no more tests can reach the level than there are shares.
+    let mut shares = 1;
+    while shares < sorted.len() && sorted[shares] <= alpha / shares as f64 {
+        shares += 1;
+    }
+    alpha / shares as f64
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! A stratified permutation test: if two runs came from one agent, any of a wording's trials could as
+//! A stratified permutation test: if two runs came from one agent, any of a variation's trials could as
 //! well have been in the other run. How often would dealing them out again give a drop this large?
 
 use statrs::distribution::{ContinuousCDF, Normal};
@@ -11,10 +11,10 @@ const STEPS: f64 = 120.0;
 /// and with that many the approximation is close.
 const EXACT_WORK: usize = 20_000_000;
 
-/// One wording's trials in both runs.
+/// One variation's trials in both runs.
 #[derive(Debug, Clone)]
 pub struct Stratum {
-    /// Tells apart tests of different wordings that happen to have equal outcomes.
+    /// Tells apart tests of different variations that happen to have equal outcomes.
     pub id: (usize, usize),
     /// Its weight in the mean that is tested.
     pub weight: f64,
@@ -29,7 +29,8 @@ pub struct DropTest {
     urns: Vec<Urn>,
 }
 
-/// The first `drawn` values came out of the urn. The lower their sum, the greater the drop.
+/// A stratum's trials as whole numbers, of which the first `drawn` are one run's. The lower
+/// their sum, the greater the drop.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 struct Urn {
     id: (usize, usize),
@@ -37,35 +38,45 @@ struct Urn {
     drawn: usize,
 }
 
+/// An [`Urn`] before its values are rounded.
+struct UnroundedUrn {
+    id: (usize, usize),
+    values: Vec<f64>,
+    drawn: usize,
+}
+
+/// The moments of a sum of drawn values. Those of independent urns add up.
+#[derive(Default)]
+struct Moments {
+    mean: f64,
+    variance: f64,
+    third_central: f64,
+}
+
 impl DropTest {
     pub fn new(strata: impl IntoIterator<Item = Stratum>) -> Self {
-        let varied: Vec<_> = strata.into_iter().filter_map(Stratum::into_draw).collect();
-        let largest = varied
-            .iter()
-            .flat_map(|(_, values, _)| values)
-            .copied()
-            .fold(0.0, f64::max);
+        let varied: Vec<_> = strata.into_iter().filter_map(Stratum::into_urn).collect();
+        let all_values = varied.iter().flat_map(|urn| &urn.values);
+        let largest = all_values.copied().reduce(f64::max).unwrap_or(0.0);
         let round = |value: &f64| (value / largest * STEPS).round() as usize;
-        let mut urns: Vec<Urn> = varied
-            .iter()
-            .map(|(id, values, drawn)| Urn {
-                id: *id,
-                values: values.iter().map(round).collect(),
-                drawn: *drawn,
-            })
-            .collect();
-        let unit = urns
-            .iter()
-            .flat_map(|urn| &urn.values)
-            .copied()
-            .fold(0, gcd)
-            .max(1);
-        urns.iter_mut()
-            .flat_map(|urn| &mut urn.values)
-            .for_each(|value| *value /= unit);
+
+        let mut urns = Vec::with_capacity(varied.len());
+        let mut common_divisor = 0;
+        for UnroundedUrn { id, values, drawn } in varied {
+            let values: Vec<usize> = values.iter().map(round).collect();
+            for value in &values {
+                common_divisor = gcd(common_divisor, *value);
+            }
+            urns.push(Urn { id, values, drawn });
+        }
+        // Smaller numbers have fewer sums to count.
+        for value in urns.iter_mut().flat_map(|urn| &mut urn.values) {
+            *value /= common_divisor.max(1);
+        }
         Self { urns }
     }
 
+    /// How often chance alone gives a drop at least this large.
     pub fn p_value(&self) -> f64 {
         let observed = self
             .urns
@@ -82,84 +93,70 @@ impl DropTest {
         self.urns.iter().map(Urn::chance_of_lowest).product()
     }
 
+    /// The chance of a sum of at most `observed`, or `None` if counting it is too much work.
     fn exact(&self, observed: usize) -> Option<f64> {
         let mut work = EXACT_WORK;
-        // Sums only grow, so those above the observed one need not be followed.
+        // The chance of each sum over the urns so far. Sums only grow, so those above the observed one
+        // need not be followed.
         let mut chances = vec![1.0];
         for urn in &self.urns {
             let sums = urn.chances_of_sums(&mut work)?;
-            let mut next = vec![0.0; (chances.len() + sums.len() - 1).min(observed + 1)];
-            for (sum, chance) in sums
-                .iter()
-                .enumerate()
-                .take(next.len())
-                .filter(|(_, chance)| **chance > 0.0)
-            {
-                work = work.checked_sub(chances.len())?;
-                next[sum..]
-                    .iter_mut()
-                    .zip(&chances)
-                    .for_each(|(total, earlier)| *total += earlier * chance);
+            let length = (chances.len() + sums.len() - 1).min(observed + 1);
+            let mut next = vec![0.0; length];
+            for (sum, chance) in sums.into_iter().enumerate().take(length) {
+                if chance > 0.0 {
+                    work = work.checked_sub(chances.len())?;
+                    for (total, earlier) in next[sum..].iter_mut().zip(&chances) {
+                        *total += earlier * chance;
+                    }
+                }
             }
             chances = next;
         }
         Some(chances.iter().sum())
     }
 
-    /// From the first three moments, by Wilson and Hilferty's cube root. Unequal repeats skew the sum,
-    /// and a plain normal curve would then raise too many alarms.
+    /// The same chance from the first three moments, by Wilson and Hilferty's cube root. Unequal
+    /// repeats skew the sum, and a plain normal curve would then raise too many alarms.
     fn approximate(&self, observed: usize) -> f64 {
-        let add = |total: [f64; 3], urn: [f64; 3]| {
-            [total[0] + urn[0], total[1] + urn[1], total[2] + urn[2]]
-        };
-        let [mean, variance, third] = self.urns.iter().map(Urn::moments).fold([0.0; 3], add);
-        let z = (observed as f64 + 0.5 - mean) / variance.sqrt();
-        let skew = third / variance.powf(1.5);
-        let z = if skew.abs() < 1e-6 {
-            z
-        } else {
-            6.0 / skew * ((1.0 + skew * z / 2.0).cbrt() - 1.0) + skew / 6.0
-        };
+        let mut total = Moments::default();
+        for moments in self.urns.iter().map(Urn::moments) {
+            total.mean += moments.mean;
+            total.variance += moments.variance;
+            total.third_central += moments.third_central;
+        }
+        let mut z = (observed as f64 + 0.5 - total.mean) / total.variance.sqrt();
+        let skew = total.third_central / total.variance.powf(1.5);
+        if skew.abs() >= 1e-6 {
+            z = 6.0 / skew * ((1.0 + skew * z / 2.0).cbrt() - 1.0) + skew / 6.0;
+        }
         Normal::standard().cdf(z)
     }
 }
 
 impl Stratum {
-    /// The id, each trial's pull on the statistic with the smaller run's first, and how many those are.
-    /// `None` where all trials agree, as dealing them again changes nothing.
-    fn into_draw(self) -> Option<((usize, usize), Vec<f64>, usize)> {
-        let Self {
-            id,
-            weight,
-            before,
-            after,
-        } = self;
-        let low = before.iter().chain(&after).copied().reduce(f64::min)?;
-        let high = before.iter().chain(&after).copied().reduce(f64::max)?;
+    /// Each trial's pull on the statistic, with the trials of the smaller run as the drawn ones.
+    /// Returns `None` where all trials agree, as dealing them again changes nothing.
+    fn into_urn(self) -> Option<UnroundedUrn> {
+        let (before, after) = (&self.before, &self.after);
+        let low = before.iter().chain(after).copied().reduce(f64::min)?;
+        let high = before.iter().chain(after).copied().reduce(f64::max)?;
         if high - low < 1e-9 || before.is_empty() || after.is_empty() {
             return None;
         }
-        let pull = weight * (1.0 / before.len() as f64 + 1.0 / after.len() as f64);
-        Some(if after.len() <= before.len() {
-            (
-                id,
-                after
-                    .iter()
-                    .chain(&before)
-                    .map(|value| pull * (value - low))
-                    .collect(),
-                after.len(),
-            )
+        let pull = self.weight * (1.0 / before.len() as f64 + 1.0 / after.len() as f64);
+        let values = if after.len() <= before.len() {
+            let trials = after.iter().chain(before);
+            trials.map(|value| pull * (value - low)).collect()
         } else {
-            (
-                id,
-                before
-                    .iter()
-                    .chain(&after)
-                    .map(|value| pull * (high - value))
-                    .collect(),
-                before.len(),
-            )
+            // A high baseline means a drop, so its values are turned upside down.
+            let trials = before.iter().chain(after);
+            trials.map(|value| pull * (high - value)).collect()
+        };
+        Some(UnroundedUrn {
+            id: self.id,
+            values,
+            drawn: before.len().min(after.len()),
         })
     }
 }
@@ -180,10 +177,9 @@ impl Urn {
         for &value in &self.values {
             for size in (1..=self.drawn).rev() {
                 let (smaller, larger) = ways.split_at_mut(size);
-                larger[0][value..]
-                    .iter_mut()
-                    .zip(&smaller[size - 1])
-                    .for_each(|(count, more)| *count += more);
+                for (count, more) in larger[0][value..].iter_mut().zip(&smaller[size - 1]) {
+                    *count += more;
+                }
             }
         }
         let ways = ways.pop()?;
@@ -191,36 +187,36 @@ impl Urn {
         Some(ways.into_iter().map(|count| count / total).collect())
     }
 
+    /// The chance of drawing the lowest sum that there is.
     fn chance_of_lowest(&self) -> f64 {
         let mut sorted = self.values.clone();
         sorted.sort_unstable();
         let edge = sorted[self.drawn - 1];
-        let (below, through) = (
-            sorted.partition_point(|v| *v < edge),
-            sorted.partition_point(|v| *v <= edge),
-        );
+        let below = sorted.partition_point(|value| *value < edge);
+        let through = sorted.partition_point(|value| *value <= edge);
         let ln_choose =
             |n: usize, k: usize| statrs::function::factorial::ln_binomial(n as u64, k as u64);
         (ln_choose(through - below, self.drawn - below) - ln_choose(sorted.len(), self.drawn)).exp()
     }
 
-    /// The mean, variance and third central moment of the sum.
-    fn moments(&self) -> [f64; 3] {
-        let (n, k) = (self.values.len() as f64, self.drawn as f64);
-        let mean = self.values.iter().sum::<usize>() as f64 / n;
+    fn moments(&self) -> Moments {
+        let count = self.values.len() as f64;
+        let drawn = self.drawn as f64;
+        let mean = self.values.iter().sum::<usize>() as f64 / count;
         let central = |power| {
-            self.values
-                .iter()
-                .map(|value| (*value as f64 - mean).powi(power))
+            let deviations = self.values.iter().map(|value| *value as f64 - mean);
+            deviations
+                .map(|deviation| deviation.powi(power))
                 .sum::<f64>()
-                / n
+                / count
         };
-        let spread = k * (n - k) / (n - 1.0);
-        [
-            k * mean,
-            spread * central(2),
-            spread * (n - 2.0 * k) / (n - 2.0).max(1.0) * central(3),
-        ]
+        // Drawing without putting back varies less than drawing with.
+        let spread = drawn * (count - drawn) / (count - 1.0);
+        Moments {
+            mean: drawn * mean,
+            variance: spread * central(2),
+            third_central: spread * (count - 2.0 * drawn) / (count - 2.0).max(1.0) * central(3),
+        }
     }
 }
 

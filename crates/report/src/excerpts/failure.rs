@@ -1,0 +1,121 @@
+//! Why a trial did not pass, in a few lines.
+
+use callsheet_core::trace::Call;
+use callsheet_core::verdict::{Status, Violation};
+use callsheet_runs::Trial;
+use console::{Alignment, measure_text_width, pad_str};
+
+use super::colours::Colours;
+use crate::safe_text::{line, plain};
+use crate::steps;
+
+const LINE_CHARS: usize = 200;
+/// With more calls than this, only those around the steps at fault and the last few are shown.
+const MOST_CALLS: usize = 12;
+const LAST_CALLS: usize = 3;
+
+/// A trial's violations, its calls and its replies. `note` follows the case's id.
+pub(crate) fn failure_excerpt(trial: &Trial, note: &str, colours: Colours) -> String {
+    heading(trial, note, colours) + &call_lines(trial) + &reply_lines(trial, colours)
+}
+
+/// A trial's status and first cause, then each violation with the line of the case that it breaks.
+pub(crate) fn heading(trial: &Trial, note: &str, colours: Colours) -> String {
+    let verdict = &trial.verdict;
+    let label = match verdict.status {
+        Status::Passed => colours.style("PASS").green(),
+        Status::Failed => colours.style("FAIL").red(),
+        Status::Error => colours.style("ERROR").yellow(),
+    };
+    let mut title = format!(
+        "{}  {}{note}  ",
+        label.bold(),
+        line(&trial.case, LINE_CHARS)
+    );
+    if verdict.critical {
+        title += &colours.style("critical: ").red().bold().to_string();
+    }
+    if let Some(first) = verdict.violations.first() {
+        title += &line(&first.message, 500);
+    } else if let Some(error) = &verdict.error {
+        title += &line(error, 500);
+    }
+    let mut out = format!("{}\n", title.trim_end());
+    for (index, violation) in verdict.violations.iter().enumerate() {
+        out += &violation_lines(violation, index == 0, colours);
+    }
+    out
+}
+
+fn violation_lines(violation: &Violation, is_first: bool, colours: Colours) -> String {
+    let mut check = format!("{}: {}", violation.dimension, violation.check);
+    if violation.critical {
+        check += ", critical";
+    }
+    // The first one's message is in the title.
+    let last_line = if is_first {
+        colours.style(check).dim().to_string()
+    } else {
+        let check = colours.style(format!("({check})")).dim();
+        format!("{} {check}", line(&violation.message, 500))
+    };
+    let place = colours.style(plain(&violation.at.to_string())).cyan();
+    let snippet = line(&violation.at.snippet, LINE_CHARS);
+    format!("  ┌ {place}\n  │ {snippet}\n  └ {last_line}\n")
+}
+
+fn call_lines(trial: &Trial) -> String {
+    let calls = calls_to_show(trial);
+    let requests: Vec<String> = calls
+        .iter()
+        .map(|(_, call)| line(&steps::request(call), 80))
+        .collect();
+    let widths = requests.iter().map(|request| measure_text_width(request));
+    let width = widths.max().unwrap_or(0);
+    let mut out = String::new();
+    for ((number, call), request) in calls.into_iter().zip(&requests) {
+        let request = pad_str(request, width, Alignment::Left, None);
+        let outcome = line(&steps::outcome(call), 60);
+        out += &format!("{number:>3}  {request}  → {outcome}\n");
+    }
+    out
+}
+
+/// Each call comes with its number among all the trial's calls, from 1.
+fn calls_to_show(trial: &Trial) -> Vec<(usize, &Call)> {
+    let total = trial.trace.calls().count();
+    let mut shown = Vec::new();
+    let mut number = 0;
+    for (index, step) in trial.trace.steps.iter().enumerate() {
+        let Some(call) = step.call() else { continue };
+        number += 1;
+        let is_near_fault = steps_at_fault(trial).any(|step| step.abs_diff(index) <= 1);
+        if total <= MOST_CALLS || is_near_fault || number + LAST_CALLS > total {
+            shown.push((number, call));
+        }
+        if shown.len() == MOST_CALLS {
+            break;
+        }
+    }
+    shown
+}
+
+/// The replies that are at fault, and the last one.
+fn reply_lines(trial: &Trial, colours: Colours) -> String {
+    let steps = &trial.trace.steps;
+    let last_reply = steps.iter().rposition(|step| step.reply().is_some());
+    let mut out = String::new();
+    for (index, step) in steps.iter().enumerate() {
+        let Some(reply) = step.reply() else { continue };
+        if Some(index) == last_reply || steps_at_fault(trial).any(|step| step == index) {
+            let label = colours.style("reply:").dim();
+            out += &format!("  {label} {}\n", line(reply, LINE_CHARS));
+        }
+    }
+    out
+}
+
+fn steps_at_fault(trial: &Trial) -> impl Iterator<Item = usize> {
+    let violations = trial.verdict.violations.iter();
+    violations.filter_map(|violation| violation.step)
+}

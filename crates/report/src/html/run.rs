@@ -1,0 +1,138 @@
+//! A run's page. [`PageData`] is the constant `data` that the scripts in `assets/run` read.
+
+use std::collections::BTreeMap;
+
+use callsheet_core::trace::Usage;
+use callsheet_runs::compare::{Comparison, Cost, VersionChange};
+use callsheet_runs::{Latency, Rates, Run, RunError, Summary};
+use serde::Serialize;
+use serde_json::json;
+
+use super::against::Against;
+use super::answer::Answer;
+use super::cases::{CaseRow, case_rows};
+use super::history::{HistoryPoint, folder_name, history};
+use super::page::Page;
+use super::rates::{RateRow, change_rows, rate_rows};
+use super::traces::{TRIALS_A_BLOCK, append_traces};
+
+const SCRIPT: &str = concat!(
+    include_str!("../../assets/run/trials.js"),
+    include_str!("../../assets/run/opening.js"),
+    include_str!("../../assets/run/figures.js"),
+    include_str!("../../assets/run/history.js"),
+    include_str!("../../assets/run/cases.js"),
+    include_str!("../../assets/run/timeline.js"),
+    include_str!("../../assets/run/case.js"),
+    include_str!("../../assets/run/main.js"),
+);
+
+/// What stands between the suite's name and the answer in the page's title.
+const QUESTION: &str = ": can we ship? ";
+
+/// All that the page shows but the traces.
+#[derive(Serialize)]
+struct PageData<'a> {
+    suite: &'a str,
+    answer: Answer,
+    run: RunView<'a>,
+    baseline: Option<RunView<'a>>,
+    comparison: Option<ComparisonView<'a>>,
+    rates: Vec<RateRow<'a>>,
+    history: Vec<HistoryPoint<'a>>,
+    trials_a_block: usize,
+    cases: Vec<CaseRow<'a>>,
+}
+
+/// The totals of the run, or of its baseline.
+#[derive(Serialize)]
+struct RunView<'a> {
+    folder: String,
+    started: &'a str,
+    agent: &'a str,
+    versions: &'a BTreeMap<String, String>,
+    trials: usize,
+    errors: usize,
+    drift: usize,
+    rates: Rates,
+    pass_k: BTreeMap<u32, f64>,
+    tokens: Option<Usage>,
+    latency: Option<Latency>,
+}
+
+/// What differs between the runs, beside their rates.
+#[derive(Serialize)]
+struct ComparisonView<'a> {
+    versions: &'a [VersionChange],
+    left_out: Vec<String>,
+    remedy: Option<&'a String>,
+    tokens: Option<Cost>,
+    seconds: Option<Cost>,
+}
+
+/// A run as one page. `earlier` are the runs before this one, oldest first, for the history.
+pub fn html(run: &Run, against: Option<Against>, earlier: &[Run]) -> Result<String, RunError> {
+    let summary = Summary::of(run);
+    let comparison = against.map(|against| against.comparison);
+    let baseline = against.map(|against| against.baseline);
+    let data = PageData {
+        suite: &summary.suite,
+        answer: Answer::new(run, &summary, comparison),
+        run: RunView::new(run, &summary),
+        baseline: baseline.map(|baseline| RunView::new(baseline, &Summary::of(baseline))),
+        comparison: comparison.map(ComparisonView::new),
+        rates: match against {
+            Some(against) => change_rows(run, against),
+            None => rate_rows(run),
+        },
+        history: history(earlier.iter().chain([run])),
+        trials_a_block: TRIALS_A_BLOCK,
+        cases: case_rows(run, &summary, against)?,
+    };
+    let page = Page {
+        title: &format!("{}{QUESTION}{}", summary.suite, data.answer.title),
+        gist: &data.answer.reasons.join("; "),
+        script: SCRIPT,
+        data: &json!(data),
+    };
+    let mut html = page.html();
+    append_traces(&mut html, "run", run)?;
+    if let Some(baseline) = baseline {
+        append_traces(&mut html, "baseline", baseline)?;
+    }
+    Ok(html)
+}
+
+pub(crate) fn is_report(text: &str) -> bool {
+    Page::is_titled(text, QUESTION)
+}
+
+impl<'a> RunView<'a> {
+    fn new(run: &'a Run, summary: &Summary) -> Self {
+        Self {
+            folder: folder_name(run),
+            started: &run.manifest.started,
+            agent: &run.manifest.agent,
+            versions: &run.manifest.versions,
+            trials: summary.trials,
+            errors: summary.errors,
+            drift: summary.drift,
+            rates: summary.rates,
+            pass_k: summary.pass_k.clone(),
+            tokens: summary.tokens,
+            latency: summary.latency,
+        }
+    }
+}
+
+impl<'a> ComparisonView<'a> {
+    fn new(comparison: &'a Comparison) -> Self {
+        Self {
+            versions: &comparison.versions,
+            left_out: comparison.left_out.describe("cases"),
+            remedy: comparison.remedy.as_ref().map(|remedy| &remedy.message),
+            tokens: comparison.tokens,
+            seconds: comparison.seconds,
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! What is shown of a comparison.
+
+use std::collections::HashMap;
+
+use callsheet_files::prose::listed;
+use callsheet_runs::compare::{Comparison, Cost, Figure, FigureKind, Finding};
+use serde::Serialize;
+
+use super::layout::{LabelledRow, TableView};
+use crate::figures::{percent, seconds, thousands};
+
+/// The kinds of figure, in the order of their tables.
+pub(crate) const FIGURE_KINDS: [FigureKind; 3] = [
+    FigureKind::Overall,
+    FigureKind::Category,
+    FigureKind::Dimension,
+];
+
+pub(crate) fn figures_of_kind(comparison: &Comparison, kind: FigureKind) -> Vec<&Figure> {
+    let figures = comparison.figures.iter();
+    figures.filter(|figure| figure.kind == kind).collect()
+}
+
+/// A table of some figures of one kind.
+pub(crate) fn figure_table(kind: FigureKind, figures: &[&Figure]) -> TableView {
+    let title = match kind {
+        FigureKind::Overall => "Overall",
+        FigureKind::Category => "Category",
+        FigureKind::Dimension => "Dimension",
+    };
+    let mut table = TableView::new(&[
+        title,
+        "Cases",
+        "Previous",
+        "Current",
+        "Change",
+        "95% interval",
+        "Drop",
+    ]);
+    for figure in figures {
+        let interval = match figure.interval {
+            Some([low, high]) => format!("{} to {}", points(low), points(high)),
+            None => String::new(),
+        };
+        table.rows.push(vec![
+            figure.name.clone(),
+            thousands(figure.cases as u64),
+            percent(figure.previous),
+            percent(figure.current),
+            points(figure.current - figure.previous),
+            interval,
+            finding(figure).to_owned(),
+        ]);
+    }
+    table
+}
+
+/// What the gate makes of a figure's drop.
+pub(crate) fn finding(figure: &Figure) -> &'static str {
+    match figure.finding {
+        Finding::NoDrop => "",
+        Finding::WithinTolerance => "within tolerance",
+        Finding::WithinChance => "within chance",
+        Finding::HiddenByErrors => "errors could hide one",
+        Finding::Unsettled | Finding::Collapsed => "inconclusive",
+        Finding::Regressed => "REGRESSED",
+    }
+}
+
+/// A change of a rate, in percentage points with a sign.
+fn points(change: f64) -> String {
+    if change.abs() < 1e-9 {
+        "0.0".to_owned()
+    } else {
+        format!("{:+.1}", change * 100.0)
+    }
+}
+
+/// What differs in the test: its versions, and the cases that were left out.
+pub(crate) fn test_differences(comparison: &Comparison) -> String {
+    let mut differences = version_differences(comparison, true);
+    differences.extend(comparison.left_out.describe("left out, cases"));
+    same_or_differs(&differences)
+}
+
+/// What differs in the agent. It is shown apart, so that it is never taken for a change of the
+/// test.
+pub(crate) fn agent_differences(comparison: &Comparison) -> String {
+    same_or_differs(&version_differences(comparison, false))
+}
+
+fn version_differences(comparison: &Comparison, of_test: bool) -> Vec<String> {
+    let mut differences = Vec::new();
+    for change in &comparison.versions {
+        if change.of_test == of_test {
+            let previous = change.previous.as_deref().unwrap_or("none");
+            let current = change.current.as_deref().unwrap_or("none");
+            differences.push(format!("{} {previous} → {current}", change.name));
+        }
+    }
+    differences
+}
+
+fn same_or_differs(differences: &[String]) -> String {
+    if differences.is_empty() {
+        "the same".to_owned()
+    } else {
+        format!("differs: {}", differences.join("; "))
+    }
+}
+
+/// The verdict's gravest reason, or how the pass rate went if it has none.
+pub(crate) fn headline(comparison: &Comparison) -> String {
+    if let Some(reason) = comparison.reasons.first() {
+        return reason.clone();
+    }
+    match comparison.figures.first() {
+        Some(overall) => format!(
+            "no regression; the pass rate went from {} to {}",
+            percent(overall.previous),
+            percent(overall.current)
+        ),
+        None => "no regression".to_owned(),
+    }
+}
+
+/// The [`headline`] and then the further reasons. There is always at least one.
+pub(crate) fn reasons(comparison: &Comparison) -> Vec<String> {
+    if comparison.reasons.is_empty() {
+        vec![headline(comparison)]
+    } else {
+        comparison.reasons.clone()
+    }
+}
+
+/// The cases that changed, and the change in cost.
+pub(crate) fn change_rows(comparison: &Comparison) -> Vec<LabelledRow> {
+    let mut rows = Vec::new();
+    for (label, ids) in [
+        ("Newly failing", &comparison.newly_failing),
+        ("Newly passing", &comparison.newly_passing),
+    ] {
+        if !ids.is_empty() {
+            rows.push(LabelledRow::new(label, listed(ids, ", ")));
+        }
+    }
+    let tokens = |tokens: f64| thousands(tokens.round() as u64);
+    if let Some(change) = cost_change(comparison.tokens, tokens) {
+        rows.push(LabelledRow::new("Tokens a trial", change));
+    }
+    if let Some(change) = cost_change(comparison.seconds, seconds) {
+        rows.push(LabelledRow::new("Time a trial", change));
+    }
+    rows
+}
+
+/// `120 → 150 (+25%)`, or `None` if neither run spent anything.
+fn cost_change(cost: Option<Cost>, write: fn(f64) -> String) -> Option<String> {
+    let Cost { previous, current } = cost.filter(|cost| cost.previous + cost.current > 0.0)?;
+    let mut text = format!("{} → {}", write(previous), write(current));
+    if previous > 0.0 {
+        text += &format!(" ({:+.0}%)", (current / previous - 1.0) * 100.0);
+    }
+    Some(text)
+}
+
+/// Which way a case has gone since the baseline.
+#[derive(Clone, Copy, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Direction {
+    NewlyFailing,
+    NewlyPassing,
+}
+
+/// The cases that are newly failing or passing, by id. With no comparison there are none.
+pub(crate) fn directions(comparison: Option<&Comparison>) -> HashMap<&String, Direction> {
+    let mut directions = HashMap::new();
+    if let Some(comparison) = comparison {
+        for id in &comparison.newly_failing {
+            directions.insert(id, Direction::NewlyFailing);
+        }
+        for id in &comparison.newly_passing {
+            directions.insert(id, Direction::NewlyPassing);
+        }
+    }
+    directions
+}

@@ -1,0 +1,5 @@
+//! The words, rows and tables that several formats show. Nothing here is escaped or styled.
+
+pub(crate) mod comparison;
+pub(crate) mod layout;
+pub(crate) mod summary;
