@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Parser};
 
 use crate::commands::Command;
-use crate::output::{Exit, Output};
+use crate::output::{Exit, Output, finish_printing};
 
 /// Tells you whether your AI agent got better or worse.
 #[derive(Parser)]
@@ -44,5 +44,12 @@ fn print_usage(message: &clap::Error) -> Exit {
         let error = anyhow::anyhow!("{}", text.trim_start_matches("error: "));
         return Output { json: true }.fail(&error);
     }
-    message.exit()
+    let printed = message.print();
+    if is_error {
+        return Exit::BadInput;
+    }
+    match finish_printing(printed) {
+        Ok(()) => Exit::Pass,
+        Err(error) => Output { json: false }.fail(&error),
+    }
 }

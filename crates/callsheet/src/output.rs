@@ -1,8 +1,9 @@
 //! What a command prints, and how it exits.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
+use anyhow::Context;
 use callsheet_files::input::{Problem, Problems};
 use callsheet_report::terminal::plain;
 use callsheet_runs::Standing;
@@ -53,13 +54,12 @@ impl Output {
         } else {
             text()?
         };
-        let _ = std::io::stdout().write_all(text.as_bytes());
-        Ok(())
+        finish_printing(io::stdout().write_all(text.as_bytes()))
     }
 
     /// Tells the user something, on stderr.
     pub fn note(self, message: &str) {
-        let _ = writeln!(std::io::stderr(), "{}", plain(message));
+        let _ = writeln!(io::stderr(), "{}", plain(message));
     }
 
     /// Hands a file to the user's browser. A machine without one is no reason to fail.
@@ -88,5 +88,14 @@ fn problems_in(error: &anyhow::Error) -> &[Problem] {
     match error.downcast_ref::<Problem>() {
         Some(problem) => std::slice::from_ref(problem),
         None => &[],
+    }
+}
+
+/// Flushes stdout after a write to it, and fails if any of the text was lost. A closed pipe is
+/// let go, since that is the reader's choice, as with `head`.
+pub fn finish_printing(written: io::Result<()>) -> anyhow::Result<()> {
+    match written.and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to stdout"),
     }
 }

@@ -18,6 +18,8 @@ mod judge;
 mod local;
 mod model_agent;
 mod model_calls;
+mod printing;
+mod reading;
 mod releases;
 mod runs;
 mod sanitising;

@@ -1,0 +1,1 @@
+//! Users' files are read as they were written, or refused.
