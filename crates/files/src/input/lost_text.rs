@@ -1,7 +1,25 @@
 //! Unquoted text that YAML would cut without a word.
 
+use granit_parser::Tag;
+
 use super::commas::{comma_is_in_date, comma_is_in_number};
 use crate::json::shortened;
+
+/// What to say of an unquoted value whose first word YAML took for an anchor.
+pub(super) const UNUSED_ANCHOR: &str = "`&` starts an anchor that nothing uses, which drops the \
+     value's first word: quote the value, or remove the anchor";
+
+/// Says that a value lost its first word, if that was taken for a tag that YAML does not have.
+pub(super) fn cut_by_tag(tag: &Tag) -> Option<String> {
+    let written = tag.original();
+    if tag.is_yaml_core_schema() || ["!!timestamp", "!!binary", "!!merge"].contains(&&*written) {
+        return None;
+    }
+    Some(format!(
+        "`{}` is read as a YAML tag, which drops it from the value: quote the value",
+        shortened(&written, 40)
+    ))
+}
 
 /// Says how the unquoted `value` was cut short, if it likely was. `rest` follows it in the file.
 pub(super) fn cut_short(value: &str, rest: &str) -> Option<String> {

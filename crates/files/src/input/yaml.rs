@@ -1,10 +1,10 @@
 //! YAML events to nodes, with anchors and merge keys resolved.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use granit_parser::{Event, Parser, ScalarStyle, Span};
 
-use super::lost_text::cut_short;
+use super::lost_text::{UNUSED_ANCHOR, cut_by_tag, cut_short};
 use super::node::{Content, Entry, MAX_DEPTH, Node, SyntaxError, reject_repeated_keys};
 
 /// How many bytes the aliases of one file may copy. A few nested ones could otherwise fill memory.
@@ -34,6 +34,8 @@ pub(super) fn parse(
         text,
         after_last_scalar: "",
     };
+    // The lines of the unquoted values whose anchor no alias has used yet, by the anchor's id.
+    let mut unused_anchors = BTreeMap::new();
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| {
             let message = format!("this is not valid YAML: {}", error.info());
@@ -56,6 +58,12 @@ pub(super) fn parse(
                 };
                 if is_plain && let Some(message) = cut_short(&value, rest) {
                     lost_text.push(SyntaxError::new(line, message));
+                }
+                if let Some(message) = tag.as_deref().and_then(cut_by_tag) {
+                    lost_text.push(SyntaxError::new(line, message));
+                }
+                if is_plain && anchor_id != NO_ANCHOR {
+                    unused_anchors.insert(anchor_id, line);
                 }
                 let is_tagged_as_text = tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
                 let content = if is_plain && !is_tagged_as_text {
@@ -85,7 +93,10 @@ pub(super) fn parse(
                 };
                 (Node { line, content }, anchor)
             }
-            Event::Alias { anchor_id, .. } => (tree.copy_anchored(line, anchor_id)?, NO_ANCHOR),
+            Event::Alias { anchor_id, .. } => {
+                unused_anchors.remove(&anchor_id);
+                (tree.copy_anchored(line, anchor_id)?, NO_ANCHOR)
+            }
             _ => continue,
         };
         if anchor != NO_ANCHOR {
@@ -96,6 +107,9 @@ pub(super) fn parse(
         } else if !node.is_null() {
             each(node);
         }
+    }
+    for line in unused_anchors.into_values() {
+        lost_text.push(SyntaxError::new(line, UNUSED_ANCHOR));
     }
     Ok(())
 }
