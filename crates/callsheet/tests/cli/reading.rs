@@ -27,3 +27,22 @@ fn quoted_text_known_tags_and_used_anchors_are_read() {
         check_input(input).exits(0);
     }
 }
+
+#[test]
+fn editors_copies_are_passed_over() {
+    let case = "- {id: A, input: hi, expected_answer: two}";
+    let project = Project::new(&[("suite/cases/drafts.tmp/c.yaml", case)]);
+    for copy in [
+        "c.yaml~",
+        "#c.yaml#",
+        "c.yaml.BAK",
+        "c.yaml.orig",
+        "c.yaml.rej",
+        "c.yaml.swp",
+        "c.tmp",
+    ] {
+        project.write(&format!("suite/cases/{copy}"), case);
+    }
+    let ran = project.run(&["check", "suite"]).exits(0);
+    assert!(ran.stdout.contains("is valid: 1 case,"), "{ran:?}");
+}

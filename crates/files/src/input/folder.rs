@@ -43,7 +43,15 @@ fn is_passed_over(entry: &DirEntry) -> bool {
     let is_system_file = SYSTEM_FILES
         .iter()
         .any(|system| system.eq_ignore_ascii_case(&name));
-    is_hidden || is_system_file
+    is_hidden || is_system_file || (!entry.file_type().is_dir() && is_editors_copy(&name))
+}
+
+/// Whether a file is a backup or a swap file, of an editor or of a merge.
+fn is_editors_copy(name: &str) -> bool {
+    const ENDINGS: [&str; 6] = ["~", ".bak", ".orig", ".rej", ".swp", ".tmp"];
+    let name = name.to_ascii_lowercase();
+    let is_autosave = name.starts_with('#') && name.ends_with('#');
+    is_autosave || ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 /// `path` below `base`, written with `/` on every platform.
