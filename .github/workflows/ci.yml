@@ -17,3 +17,4 @@ jobs:
         with:
           python-version: "3.11"
       - run: .ci/run
+      - run: .ci/check-dependencies advisories

@@ -34,7 +34,9 @@ function sides(entry, state) {
 }
 
 function caseView(state) {
-  const { case: id, trial, before, ...listState } = state;
+  const { case: id, ...listState } = state;
+  delete listState.trial;
+  delete listState.before;
   const back = h("a", { href: link({ view: "cases", ...listState }) }, "← Cases");
   const entry = data.cases.find((other) => other.id === id);
   if (!entry) return [back, h("h1", "This run has no case ", name(id))];

@@ -27,7 +27,11 @@ function trialsOf(entry, side) {
     })));
 }
 
-/** With `href`, each mark of a trial that ran is a link. */
+/**
+ * With `href`, each mark of a trial that ran is a link.
+ * @param {any[]} trials
+ * @param {{href?: (trial: any) => string, current?: any, most?: number, size?: string}} options
+ */
 function marks(trials, { href, current, most = Infinity, size = "" } = {}) {
   const mark = (trial, at) => {
     const { word, sign, look } = MARKS[trial.letter];

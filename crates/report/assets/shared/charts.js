@@ -1,11 +1,16 @@
 // Small drawings that sit in a table's row. The row also gives their numbers, so they are hidden from readers.
+/* exported changeBar, RATE_COLUMNS -- not every page uses these */
 
 const along = (share) => `${Math.min(1, Math.max(0, share)) * 100}%`;
 const placed = (kind, share) => h(`span.${kind}`, { style: `left:${along(share)}` });
 const whisker = ([low, high]) => h("span.whisker", { style: `left:${along(low)};width:${along(high - low)}` });
 const track = (tone, ...parts) => h(`div.track.${tone}`, { "aria-hidden": "true" }, parts);
 
-/** A share from 0 to 1, with its interval, or a tick where it stood before. */
+/**
+ * A share from 0 to 1, with its interval, or a tick where it stood before.
+ * @param {number} share
+ * @param {{interval?: [number, number], previous?: number, tone?: string}} options
+ */
 const bar = (share, { interval, previous, tone = "plain" } = {}) =>
   track(tone,
     h("span.rail"),

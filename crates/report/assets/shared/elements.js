@@ -1,9 +1,11 @@
 // What every page is built from. A string always becomes a text node, never markup.
+/* exported data, svg, spaced, joined, points, tile, table, paged -- not every page uses these */
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
 /** Spells out the characters that would be unseen, or would reorder the text around them. */
 function visible(text) {
+  // eslint-disable-next-line no-control-regex -- control characters are what this looks for
   const hidden = /[\0-\x08\x0B-\x1F\x7F-\x9F\u202A-\u202E\u2066-\u2069]/g;
   const code = (c) => `⟨U+${c.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
   return text.replaceAll("\r\n", "\n").replace(hidden, code);
@@ -73,6 +75,7 @@ const banner = (tone, question, answer, ...body) =>
     h("div.sign", { "aria-hidden": "true" }, SIGNS[tone]),
     h("div.stack.tight", h("div", h("div.label", question), h("h1", answer)), body));
 
+/** @param {{label: any, value: any, note: any, tone?: string, href?: string}} parts */
 const tile = ({ label, value, note, tone = "plain", href }) =>
   h(`${href ? "a" : "div"}.card.tile.${tone}`, { href }, h("span.label", label), h("strong", value), h("span.soft.small", note));
 
