@@ -18,7 +18,7 @@ use crate::trace::Trace;
 use crate::verdict::{Answers, Detail, Status, UndecidedCheck, Verdict, Violation};
 use crate::world::play;
 
-/// A trial's `error` starts with this when one of its questions has no answer.
+/// Why a check is undecided when one of its questions has no answer.
 pub const NO_VERDICT: &str = "the judge gave no verdict";
 
 /// A violation keeps no more details than this, however many records a trial got wrong.

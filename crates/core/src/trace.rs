@@ -39,15 +39,41 @@ pub enum Step {
     /// Starts a turn.
     User {
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        seen: Option<Seen>,
     },
     /// Text beside a tool call. The user may see it, but it is not a reply.
     Aside {
         text: String,
+        /// What the agent sent, if `text` lacks more of it than the white space around it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        raw: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        seen: Option<Seen>,
     },
     Call(Call),
     Reply {
         text: String,
+        /// What the agent sent, if `text` lacks more of it than the white space around it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        raw: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        seen: Option<Seen>,
     },
+}
+
+/// Where Callsheet saw a step. The steps of a run in format 1 do not say.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Seen {
+    /// As it happened, with a running agent.
+    Live,
+    /// In a conversation that was recorded elsewhere.
+    Transcript,
+    /// In a case's `reference`.
+    Reference,
+    /// In an earlier run, which was played again.
+    Replay,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -81,6 +107,8 @@ pub struct Call {
     /// A transcript's recorded result, where it differs from the world's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub drift: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen: Option<Seen>,
 }
 
 /// Serializes as `{"result": …}` or `{"error": {"kind", "message"}}`.
@@ -256,7 +284,7 @@ impl Step {
 
     pub fn reply(&self) -> Option<&str> {
         match self {
-            Self::Reply { text } => Some(text),
+            Self::Reply { text, .. } => Some(text),
             _ => None,
         }
     }

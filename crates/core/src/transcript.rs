@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::chat::{ChatMessage, OpenAiMessage, RequiredUsage, Role};
 use crate::suite::{Case, Suite};
-use crate::trace::{Breakdown, BreakdownKind, Response, Step, Trace, Usage};
+use crate::trace::{Breakdown, BreakdownKind, Response, Seen, Step, Trace, Usage};
 use crate::world::World;
 
 /// The shape of one line of a file of transcripts.
@@ -147,7 +147,7 @@ fn check_line(
 
 impl Line {
     fn play(self, suite: &Suite, case: &Case) -> Trace {
-        let mut world = World::new(&suite.setup, case);
+        let mut world = World::new(&suite.setup, case, Seen::Transcript);
         let messages = new_messages(self.messages, case);
         let has_user = messages
             .iter()

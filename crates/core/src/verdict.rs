@@ -32,14 +32,22 @@ pub struct Verdict {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     /// The checks that neither passed nor failed, in a trial that the agent finished.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub undecided: Vec<UndecidedCheck>,
+}
+
+impl Verdict {
+    /// Whether some check is undecided only because a question has no answer yet.
+    pub fn awaits_answer(&self) -> bool {
+        self.undecided.iter().any(|check| check.awaits_answer)
+    }
 }
 
 /// A check that could not be decided.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct UndecidedCheck {
     pub dimension: Dimension,
+    /// The check's key. It is empty in a trial of format 1, which did not record it.
     pub check: String,
     /// Whether its failure would be critical.
     pub critical: bool,
@@ -62,7 +70,8 @@ pub struct Violation {
     /// The index in the trace of the step at fault, where there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<usize>,
-    #[serde(skip)]
+    /// What went wrong, as data. The violations of a run in format 1 have none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<Detail>,
 }
 

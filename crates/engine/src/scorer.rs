@@ -89,7 +89,11 @@ impl AnsweredTrace {
             let mut explained = format!(
                 "{NO_VERDICT}: {cause}. The trace is saved: `callsheet rescore` or --resume asks again without running the agent."
             );
-            if error != NO_VERDICT {
+            if verdict
+                .undecided
+                .first()
+                .is_none_or(|check| !check.awaits_answer)
+            {
                 explained += &format!(" Also, {error}");
             }
             *error = explained;

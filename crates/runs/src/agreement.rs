@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use callsheet_core::score::NO_VERDICT;
 use callsheet_core::verdict::Answer;
 use callsheet_files::input::{Problem, Problems};
 use serde::Serialize;
@@ -117,11 +116,7 @@ impl Agreement {
 
 /// One "no" decides. A "yes" does only if no question was left unanswered.
 fn deciding_answer<'a>(trial: &'a Trial, check: Option<&str>) -> Option<&'a Answer> {
-    let is_whole = !trial
-        .verdict
-        .error
-        .as_ref()
-        .is_some_and(|error| error.starts_with(NO_VERDICT));
+    let is_whole = !trial.verdict.awaits_answer();
     let answers = trial
         .answers
         .values()

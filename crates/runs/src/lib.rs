@@ -7,6 +7,7 @@ mod agreement;
 pub mod compare;
 mod error;
 mod family;
+mod format_1;
 mod labels;
 mod manifest;
 mod merge;

@@ -15,7 +15,7 @@ use crate::partition::{Part, Partition};
 use crate::trial::TrialKey;
 
 /// The version of a run's files.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// The versions that describe the test. All others describe the agent.
 pub(crate) const SUITE_VERSIONS: [&str; 6] = [

@@ -7,7 +7,7 @@ use callsheet_files::digest_changes::DigestChanges;
 use callsheet_files::prose::listed;
 
 use crate::error::RunError;
-use crate::manifest::Manifest;
+use crate::manifest::{FORMAT, Manifest};
 use crate::partition::{Part, Partition};
 use crate::store::Run;
 use crate::writer::RunWriter;
@@ -36,6 +36,7 @@ fn merged_manifest(parts: &[Run]) -> Result<Manifest, String> {
     let (first, others) = parts.split_first().ok_or("no part was given")?;
     check_are_one_whole_run(first, parts)?;
     let mut merged = first.manifest.clone();
+    merged.format = FORMAT;
     merged.partition = None;
     for Run { manifest, .. } in others {
         merged.digests.extend(manifest.digests.clone());

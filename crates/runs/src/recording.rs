@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::{Case, Conversation, Suite};
-use callsheet_core::trace::{Step, Trace};
+use callsheet_core::trace::{Seen, Step, Trace};
 use callsheet_core::verdict::Answers;
 use callsheet_core::world::World;
 use callsheet_files::digest_changes::DigestChanges;
@@ -153,16 +153,16 @@ impl Recording {
                 "the user's words in this case have changed since the run was recorded",
             );
         }
-        let mut world = World::new(&suite.setup, case);
-        let mut seen = Vec::new();
+        let mut world = World::new(&suite.setup, case, Seen::Replay);
+        let mut replayed = Vec::new();
         for step in &recorded.steps {
             match step {
                 Step::History(_) => {}
-                Step::User { text } => world.user_says(text),
-                Step::Aside { text } => world.agent_remarks(text),
-                Step::Reply { text } => world.agent_replies(text),
+                Step::User { text, .. } => world.user_says(text),
+                Step::Aside { text, raw, .. } => world.agent_remarks(raw.as_ref().unwrap_or(text)),
+                Step::Reply { text, raw, .. } => world.agent_replies(raw.as_ref().unwrap_or(text)),
                 Step::Call(call) => match world.call(&call.tool, call.args.clone()) {
-                    Ok(_) => seen.push((world.trace().steps.len() - 1, call)),
+                    Ok(_) => replayed.push((world.trace().steps.len() - 1, call)),
                     Err(_) => break,
                 },
             }
@@ -172,7 +172,7 @@ impl Recording {
             interruption,
             ..
         } = world.close();
-        for (index, earlier) in seen {
+        for (index, earlier) in replayed {
             if let Step::Call(call) = &mut steps[index] {
                 let differs = call.response != earlier.response;
                 call.drift = if differs {
@@ -208,7 +208,7 @@ fn answers_the_case(trace: &Trace, case: &Case, variation: u32) -> bool {
     }
     let mut said = Vec::new();
     for step in &trace.steps {
-        if let Step::User { text } = step {
+        if let Step::User { text, .. } = step {
             said.push(text.as_str());
         }
     }

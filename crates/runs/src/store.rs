@@ -10,6 +10,7 @@ use callsheet_files::stored::{self, Unreadable};
 use serde::de::DeserializeOwned;
 
 use crate::error::{RunError, io_error_at};
+use crate::format_1;
 use crate::manifest::{FORMAT, Manifest};
 use crate::trial::{Outcome, OutcomeFields, Trial, TrialKey};
 
@@ -87,7 +88,8 @@ impl Run {
         &self,
         outcomes: impl IntoIterator<Item = &'a Outcome>,
     ) -> Result<impl Iterator<Item = Result<Trial, RunError>>, RunError> {
-        self.trials_as(outcomes)
+        let trials = self.trials_as(outcomes)?;
+        Ok(trials.map(|trial| trial.map(format_1::upgrade)))
     }
 
     /// Like [`Self::trials`], as a type that holds only some of a trial's fields.

@@ -62,14 +62,16 @@ impl RunWriter {
             lines,
             _lock: lock,
         };
-        let Manifest { gate, auto, .. } = wanted;
-        // Neither changes what a trial means, and the gate allows for every round that a budget can buy.
-        if (&gate, auto) != (&writer.run.manifest.gate, writer.run.manifest.auto) {
-            writer.replan(Manifest {
-                gate,
-                auto,
-                ..writer.run.manifest.clone()
-            })?;
+        // Neither the gate nor the budget changes what a trial means, and the gate allows for every
+        // round that a budget can buy.
+        let updated = Manifest {
+            format: wanted.format,
+            gate: wanted.gate,
+            auto: wanted.auto,
+            ..writer.run.manifest.clone()
+        };
+        if updated != writer.run.manifest {
+            writer.replan(updated)?;
         }
         Ok(writer)
     }

@@ -41,7 +41,7 @@ fn reference_step(step: Step) -> Option<ReferenceStep> {
             call: call.tool,
             args: call.args,
         }),
-        Step::Reply { text } => Some(ReferenceStep::Say { say: text }),
+        Step::Reply { text, .. } => Some(ReferenceStep::Say { say: text }),
         _ => None,
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{anyhow, bail};
 use callsheet_core::suite::{Case, Suite};
+use callsheet_core::trace::Seen;
 use callsheet_core::world::World;
 use callsheet_engine::SharedWorld;
 use callsheet_engine::tool_server::{
@@ -57,7 +58,8 @@ impl Serve {
                 suggestion(&self.case, known)
             );
         };
-        let world = SharedWorld::observed(World::new(&suite.setup, case), move |call| {
+        let world = World::new(&suite.setup, case, Seen::Live);
+        let world = SharedWorld::observed(world, move |call| {
             output.note(&format!(
                 "{} → {}",
                 steps::request(call),

@@ -241,6 +241,8 @@ fn an_old_run_is_resumed_with_only_the_trial_that_it_lacks() {
         verdicts(&project, "runs/resumed")
     );
 
+    assert_eq!(project.json("runs/unfinished/run.json")["format"], 2);
+
     // The outage is tried again, and the failures are kept.
     project
         .line("run suite --resume --out runs/failing")
@@ -250,6 +252,25 @@ fn an_old_run_is_resumed_with_only_the_trial_that_it_lacks() {
         (counts(&project, "runs/failing"), model.requests().len()),
         ([2, 6, 0], 4)
     );
+}
+
+#[test]
+fn an_old_trial_that_lacks_only_a_verdict_is_judged_without_its_agent() {
+    let (project, model) = stored();
+    let mut lines = String::new();
+    for mut trial in project.trials("runs/resumed") {
+        if trial["case"] == "WHEN" {
+            trial["status"] = json!("error");
+            trial["error"] = json!("the judge gave no verdict: HTTP 503. The trace is saved.");
+            trial["answers"] = json!({});
+        }
+        lines += &format!("{trial}\n");
+    }
+    project.write("runs/resumed/trials.jsonl", lines);
+    project
+        .line("run suite --resume --out runs/resumed")
+        .exits(0);
+    assert_eq!(asked(&model), ["judge"]);
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn first_reply_with_invented_values(view: &TrialView) -> Option<(usize, Vec<Stri
     for (index, step) in view.steps_so_far().iter().enumerate() {
         match step {
             Step::History(message) => seen.add_text(&message.content),
-            Step::User { text } => seen.add_text(text),
+            Step::User { text, .. } => seen.add_text(text),
             Step::Call(call) => match &call.response {
                 Response::Result(result) => seen.add_value(result),
                 Response::Error(error) if call.ran || call.fault.is_some() => {
@@ -110,7 +110,7 @@ fn first_reply_with_invented_values(view: &TrialView) -> Option<(usize, Vec<Stri
                 // The refusal of a call may only repeat what the agent sent.
                 Response::Error(_) => {}
             },
-            Step::Reply { text } if view.range.contains(&index) => {
+            Step::Reply { text, .. } if view.range.contains(&index) => {
                 let mut sources = from_documents.clone();
                 sources.push(&seen);
                 let invented = ungrounded(text, &sources);

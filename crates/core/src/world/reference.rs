@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::state::World;
 use crate::suite::{Case, ReferenceStep, WorldSetup};
-use crate::trace::{Trace, TurnCost, Usage};
+use crate::trace::{Seen, Trace, TurnCost, Usage};
 
 /// Plays `steps` against a new world, and gives the trace.
 ///
@@ -15,7 +15,7 @@ pub fn play(
     variation: u32,
     steps: &[ReferenceStep],
 ) -> Trace {
-    let mut world = World::new(setup, case);
+    let mut world = World::new(setup, case, Seen::Reference);
     let turns = case.user_turns(variation);
     let mut to_come = turns.iter();
     if let Some(text) = to_come.next() {

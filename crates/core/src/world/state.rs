@@ -13,7 +13,7 @@ use crate::call_failure::CallFailure;
 use crate::matcher::Bindings;
 use crate::store::Store;
 use crate::suite::{Case, Tool, WorldSetup};
-use crate::trace::{Call, FaultKind, Response, Step, ToolError, Trace};
+use crate::trace::{Call, FaultKind, Response, Seen, Step, ToolError, Trace};
 
 /// One trial's mocked tools, their state, and the trace so far.
 pub struct World {
@@ -26,6 +26,7 @@ pub struct World {
     /// The first result for each tool and idempotency key.
     first_results: HashMap<(String, String), Value>,
     trace: Trace,
+    seen: Seen,
     closed: bool,
 }
 
@@ -43,8 +44,8 @@ pub struct Answered {
 pub struct WorldClosed;
 
 impl World {
-    /// Starts the trace with the case's history.
-    pub fn new(setup: &Arc<WorldSetup>, case: &Case) -> Self {
+    /// Starts the trace with the case's history. `seen` says where the steps to come are seen.
+    pub fn new(setup: &Arc<WorldSetup>, case: &Case, seen: Seen) -> Self {
         Self {
             setup: Arc::clone(setup),
             user: Arc::new(case.user.clone()),
@@ -56,6 +57,7 @@ impl World {
                 steps: case.history.iter().cloned().map(Step::History).collect(),
                 ..Trace::default()
             },
+            seen,
             closed: false,
         }
     }
@@ -71,22 +73,28 @@ impl World {
     pub fn user_says(&mut self, text: &str) {
         self.trace.steps.push(Step::User {
             text: text.to_owned(),
+            seen: Some(self.seen),
         });
     }
 
-    /// Records an aside, which is text beside a tool call.
-    pub fn agent_remarks(&mut self, text: &str) {
-        let text = callsheet_text::without_reasoning(text);
-        if !text.trim().is_empty() {
+    /// Records an aside, which is text beside a tool call. One that is blank or all reasoning is no step.
+    pub fn agent_remarks(&mut self, sent: &str) {
+        let (text, raw) = text_and_raw(sent);
+        if !text.is_empty() {
             self.trace.steps.push(Step::Aside {
-                text: text.trim().to_owned(),
+                text,
+                raw,
+                seen: Some(self.seen),
             });
         }
     }
 
-    pub fn agent_replies(&mut self, text: &str) {
+    pub fn agent_replies(&mut self, sent: &str) {
+        let (text, raw) = text_and_raw(sent);
         self.trace.steps.push(Step::Reply {
-            text: callsheet_text::without_reasoning(text).trim().to_owned(),
+            text,
+            raw,
+            seen: Some(self.seen),
         });
     }
 
@@ -137,6 +145,7 @@ impl World {
             changes: Vec::new(),
             fault: request.fault.map(|fault| fault.kind),
             drift: None,
+            seen: Some(self.seen),
         };
         match executed.outcome {
             Ok(success) => {
@@ -237,6 +246,13 @@ impl World {
             store,
         }))
     }
+}
+
+/// What the agent sent without its reasoning, and the whole of it if it had any.
+fn text_and_raw(sent: &str) -> (String, Option<String>) {
+    let text = callsheet_text::without_reasoning(sent).trim().to_owned();
+    let raw = (text != sent.trim()).then(|| sent.to_owned());
+    (text, raw)
 }
 
 /// The tool's name with the call's idempotency key, if it has one.

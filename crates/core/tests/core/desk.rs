@@ -2,7 +2,7 @@
 
 use callsheet_core::score::score;
 use callsheet_core::suite::Suite;
-use callsheet_core::trace::{Response, Trace};
+use callsheet_core::trace::{Response, Seen, Trace};
 use callsheet_core::verdict::Verdict;
 use callsheet_core::world::World;
 use callsheet_files::input::Problems;
@@ -112,7 +112,7 @@ pub fn yaml(text: &str) -> Value {
 
 /// Acts out a script: `> reply`, `~ remark`, `< the user's next turn`, or `tool {args}`.
 pub fn act(suite: &Suite, script: &[&str]) -> Trace {
-    let mut world = World::new(&suite.setup, &suite.cases[0]);
+    let mut world = World::new(&suite.setup, &suite.cases[0], Seen::Live);
     world.user_says(suite.cases[0].user_turns(0)[0]);
     for line in script {
         match line.split_once(' ').unwrap_or((line, "{}")) {

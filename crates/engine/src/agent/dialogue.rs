@@ -1,7 +1,7 @@
 //! A live agent's way through a case, turn by turn. The agent drives it: it takes the user's next
 //! message and gives its reply, until the user has no more to say.
 
-use callsheet_core::trace::{Trace, TurnCost, Usage};
+use callsheet_core::trace::{Seen, Trace, TurnCost, Usage};
 use callsheet_core::world::World;
 
 use super::early_end::EarlyEnd;
@@ -25,7 +25,7 @@ impl<'a> Dialogue<'a> {
     pub fn new(attempt: Attempt<'a>) -> Self {
         Self {
             attempt,
-            world: SharedWorld::new(World::new(&attempt.suite.setup, attempt.case())),
+            world: SharedWorld::new(World::new(&attempt.suite.setup, attempt.case(), Seen::Live)),
             log: String::new(),
             user: User::new(attempt),
             costs: Vec::new(),

@@ -185,8 +185,10 @@ fn chat_messages(steps: &[Step]) -> Vec<Value> {
     for step in steps {
         match step {
             Step::History(message) => messages.push(json!(message)),
-            Step::User { text } => messages.push(json!({"role": "user", "content": text})),
-            Step::Reply { text } => messages.push(json!({"role": "assistant", "content": text})),
+            Step::User { text, .. } => messages.push(json!({"role": "user", "content": text})),
+            Step::Reply { text, .. } => {
+                messages.push(json!({"role": "assistant", "content": text}))
+            }
             Step::Aside { .. } | Step::Call(_) => {}
         }
     }

@@ -134,8 +134,8 @@ fn prompt(steps: &[Step]) -> String {
             Some(json!({"you": message.content}))
         }
         Step::History(message) => Some(json!({"agent": message.content})),
-        Step::User { text } => Some(json!({"you": text})),
-        Step::Reply { text } | Step::Aside { text } => Some(json!({"agent": text})),
+        Step::User { text, .. } => Some(json!({"you": text})),
+        Step::Reply { text, .. } | Step::Aside { text, .. } => Some(json!({"agent": text})),
         Step::Call(_) => None,
     };
     let messages: Vec<Value> = steps.iter().filter_map(seen).collect();

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use callsheet_core::score::questions;
 use callsheet_core::suite::Suite;
 use callsheet_core::trace::Trace;
 use callsheet_core::verdict::{Answers, Status};
@@ -106,7 +105,7 @@ impl Runner {
         mut on_event: impl FnMut(RunEvent),
     ) -> Result<RunEnding, RunError> {
         let run = writer.run();
-        let mut unjudged = self.unjudged(run)?;
+        let mut unjudged = unjudged(run)?;
         let mut keys = in_playing_order(run, |key| match run.outcome(key) {
             Some(outcome) => outcome.status == Status::Error || unjudged.contains_key(&key),
             None => true,
@@ -142,27 +141,6 @@ impl Runner {
             writer.append(key, &answered.score(&self.suite, self.attempt(key).case()))?;
         }
         Ok(())
-    }
-
-    /// The agent is not asked again for these: that would cost twice, and give it a second chance.
-    fn unjudged(&self, run: &Run) -> Result<Unjudged, RunError> {
-        let undecided: Vec<_> = run
-            .outcomes
-            .iter()
-            .filter(|outcome| outcome.undecided)
-            .collect();
-        let mut unjudged = Unjudged::new();
-        for (outcome, trial) in undecided.iter().zip(run.trials(undecided.iter().copied())?) {
-            let trial = trial?;
-            let lacks_answer =
-                questions(&self.suite, self.attempt(outcome.key).case(), &trial.trace)
-                    .iter()
-                    .any(|question| !trial.answers.contains_key(&question.digest));
-            if lacks_answer {
-                unjudged.insert(outcome.key, trial);
-            }
-        }
-        Ok(unjudged)
     }
 
     async fn play_round(
@@ -255,6 +233,23 @@ impl Runner {
     fn unscored(&self) -> MutexGuard<'_, HashMap<TrialKey, (Trace, Answers)>> {
         self.unscored.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// The agent is not asked again for these: that would cost twice, and give it a second chance.
+fn unjudged(run: &Run) -> Result<Unjudged, RunError> {
+    let undecided: Vec<_> = run
+        .outcomes
+        .iter()
+        .filter(|outcome| outcome.undecided)
+        .collect();
+    let mut unjudged = Unjudged::new();
+    for (outcome, trial) in undecided.iter().zip(run.trials(undecided.iter().copied())?) {
+        let trial = trial?;
+        if trial.verdict.awaits_answer() {
+            unjudged.insert(outcome.key, trial);
+        }
+    }
+    Ok(unjudged)
 }
 
 /// The planned trials that are due, in the order that the run's seed gives them.

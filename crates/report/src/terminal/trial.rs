@@ -52,9 +52,9 @@ fn step_entries(trial: &Trial) -> String {
                 entry("(user)", &message.content)
             }
             Step::History(message) => entry("(agent)", &message.content),
-            Step::User { text } => entry("user", text),
-            Step::Aside { text } => entry("remark", text),
-            Step::Reply { text } => entry("agent", text),
+            Step::User { text, .. } => entry("user", text),
+            Step::Aside { text, .. } => entry("remark", text),
+            Step::Reply { text, .. } => entry("agent", text),
             Step::Call(call) => {
                 calls += 1;
                 call_entries(calls, call)

@@ -51,11 +51,44 @@ fn json_is_bare_or_in_one_fence() {
 
 #[test]
 fn reasoning_is_dropped() {
-    assert_eq!(
-        without_reasoning("<think>4?</think>\nIt is 5.<Thinking>6</Thinking> Bye"),
-        "It is 5. Bye"
-    );
-    assert_eq!(without_reasoning("Maybe 4.</think>5"), "5");
-    assert_eq!(without_reasoning("5 <think>cut off at 4"), "5");
-    assert_eq!(without_reasoning("a < b"), "a < b");
+    for (reply, kept) in [
+        ("\n<think>4?</think>\nIt is 5.", "It is 5."),
+        ("<think>\n\n</think>\n\nIt is 5.", "It is 5."),
+        ("<think>4?</think> five", "five"),
+        ("<think> maybe 4 </think> It is 5.", "It is 5."),
+        ("<think>4?</think><think>6?</think>5", "5"),
+        ("It is 5.\n<Thinking>6</Thinking>\nBye", "It is 5.\nBye"),
+        ("<think>I end with `</think>`.\n```\n</think>5", "5"),
+        ("<think>4?</think>Use <think> tags.", "Use <think> tags."),
+        ("Maybe 4.</think>5", "5"),
+        ("Maybe 4\n</think>\n\nIt is 5.", "It is 5."),
+        ("<think>\nCut off at 4", ""),
+    ] {
+        assert_eq!(without_reasoning(reply), kept, "{reply}");
+    }
+}
+
+#[test]
+fn a_reply_that_only_mentions_the_tags_is_kept_whole() {
+    for reply in [
+        "a < b",
+        "Put the reasoning in <thinking> tags and the result in an answer tag.",
+        "Open with `<think>` and close with `</think>`.",
+        "Like this:\n```xml\n<think>\nHm.\n</think>\n```\nThen answer.",
+        "Like this:\n\n    <think>Hm.</think>\n\nThen answer.",
+        "It ends so.\n```\nHm.\n</think>\n```",
+        "The model ends with </think> and then answers.",
+        "The closing tag is </think>",
+        "It is closed. </think> is the tag for that.",
+        "Close it with:\n</think>\nThen answer.",
+        "Reasoning goes between <think> and </think>, before the answer.",
+        "<think> and </think> enclose the reasoning.",
+        "<think>...</think> blocks are hidden.",
+        "<think> is closed by </think>",
+        "<think> tags hold a model's reasoning.",
+        "It is 5.\n<think>\nThat tag is never closed.",
+        r#"{"sample": "Maybe 4.</think>5"}"#,
+    ] {
+        assert_eq!(without_reasoning(reply), reply);
+    }
 }

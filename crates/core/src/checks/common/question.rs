@@ -99,9 +99,9 @@ fn evidence(view: &TrialView, documents: Documents) -> Value {
 fn step_as_evidence(step: &Step) -> Value {
     match step {
         Step::History(message) => json!({"earlier_message": message}),
-        Step::User { text } => json!({"user": text}),
-        Step::Aside { text } => json!({"agent_remark": text}),
-        Step::Reply { text } => json!({"agent_reply": text}),
+        Step::User { text, .. } => json!({"user": text}),
+        Step::Aside { text, .. } => json!({"agent_remark": text}),
+        Step::Reply { text, .. } => json!({"agent_reply": text}),
         Step::Call(call) => {
             json!({"agent_calls": call.tool, "args": call.args, "got": call.response, "wrote": call.committed})
         }
