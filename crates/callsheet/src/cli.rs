@@ -17,6 +17,9 @@ pub struct Cli {
     /// Also print what Callsheet is doing, on stderr
     #[arg(long, global = true)]
     verbose: bool,
+    /// Show the values of `sensitive` fields, which are otherwise masked
+    #[arg(long, global = true)]
+    reveal: bool,
 }
 
 impl Cli {
@@ -28,7 +31,10 @@ impl Cli {
         };
         crate::logging::start(cli.verbose);
         tracing::debug!(version = env!("CARGO_PKG_VERSION"), "started");
-        let output = Output { json: cli.json };
+        let output = Output {
+            json: cli.json,
+            reveal: cli.reveal,
+        };
         match cli.command.execute(output, Self::command) {
             Ok(exit) => exit,
             Err(error) => output.fail(&error),
@@ -42,7 +48,11 @@ fn print_usage(message: &clap::Error) -> Exit {
     if is_error && std::env::args_os().any(|argument| argument == "--json") {
         let text = message.to_string();
         let error = anyhow::anyhow!("{}", text.trim_start_matches("error: "));
-        return Output { json: true }.fail(&error);
+        return Output {
+            json: true,
+            reveal: false,
+        }
+        .fail(&error);
     }
     let printed = message.print();
     if is_error {
@@ -50,6 +60,10 @@ fn print_usage(message: &clap::Error) -> Exit {
     }
     match finish_printing(printed) {
         Ok(()) => Exit::Pass,
-        Err(error) => Output { json: false }.fail(&error),
+        Err(error) => Output {
+            json: false,
+            reveal: false,
+        }
+        .fail(&error),
     }
 }

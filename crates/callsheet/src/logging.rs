@@ -2,6 +2,7 @@
 //!
 //! This is how a library tells the user of something while it is still at work, such as a long wait.
 
+use callsheet_files::redact::hide_keys;
 use std::fmt::{Debug, Write as _};
 use std::io::Write as _;
 
@@ -28,7 +29,7 @@ struct StderrLines;
 
 impl<S: Subscriber> Layer<S> for StderrLines {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
-        let line = plain(&describe(event)) + "\n";
+        let line = plain(&hide_keys(&describe(event), &[])) + "\n";
         let mut stderr = std::io::stderr().lock();
         let terminal = console::Term::stderr();
         if terminal.is_term() {

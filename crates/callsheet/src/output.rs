@@ -1,12 +1,14 @@
 //! What a command prints, and how it exits.
 
+use callsheet_core::redaction::rewrite_content;
+use callsheet_files::redact::{hide_in_message, hide_keys};
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Context;
 use callsheet_files::input::{Problem, Problems};
 use callsheet_report::terminal::plain;
-use callsheet_runs::Standing;
+use callsheet_runs::{Run, RunError, Standing};
 use serde::Serialize;
 use serde_json::json;
 
@@ -40,6 +42,8 @@ impl From<Standing> for Exit {
 #[derive(Debug, Clone, Copy)]
 pub struct Output {
     pub json: bool,
+    /// Whether the values of `sensitive` fields are shown.
+    pub reveal: bool,
 }
 
 impl Output {
@@ -57,9 +61,16 @@ impl Output {
         finish_printing(io::stdout().write_all(text.as_bytes()))
     }
 
+    /// Opens a run that is to be shown.
+    pub fn open_run(self, dir: &Path) -> Result<Run, RunError> {
+        let mut run = Run::open(dir)?;
+        run.reveals_sensitive = self.reveal;
+        Ok(run)
+    }
+
     /// Tells the user something, on stderr.
     pub fn note(self, message: &str) {
-        let _ = writeln!(io::stderr(), "{}", plain(message));
+        let _ = writeln!(io::stderr(), "{}", plain(&hide_keys(message, &[])));
     }
 
     /// Hands a file to the user's browser. A machine without one is no reason to fail.
@@ -72,8 +83,9 @@ impl Output {
     /// Reports an error that ends the command. With `--json` it is the result too.
     pub fn fail(self, error: &anyhow::Error) -> Exit {
         let message = format!("{error:#}{}", hint_for(error));
-        self.note(&format!("error: {message}"));
-        let object = json!({"error": message, "problems": problems_in(error)});
+        self.note(&format!("error: {}", hide_in_message(&message)));
+        let mut object = json!({"error": message, "problems": problems_in(error)});
+        rewrite_content(&mut object, &mut |text| hide_in_message(text));
         // The error is on stderr and in the exit code, even if it cannot be printed here.
         let _ = self.result(&object, || Ok(String::new()));
         Exit::BadInput

@@ -3,6 +3,8 @@
 //! Scoring is pure: [`questions`] says what to ask an evaluator, someone else asks, and [`score`] decides
 //! with the answers. Rescoring, auditing and resuming all rest on that.
 
+use callsheet_files::digest::Digest;
+use serde_json::json;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
@@ -15,7 +17,7 @@ use crate::checks::{Check, Subject, built_in};
 use crate::dimension::Dimension;
 use crate::suite::{Case, Suite};
 use crate::trace::Trace;
-use crate::verdict::{Answers, Detail, Status, UndecidedCheck, Verdict, Violation};
+use crate::verdict::{Answers, Detail, RawFinding, Status, UndecidedCheck, Verdict, Violation};
 use crate::world::play;
 
 /// Why a check is undecided when one of its questions has no answer.
@@ -195,7 +197,103 @@ fn examine<'a>(suite: &Suite, case: &'a Case, trace: &Trace) -> Vec<Examined<'a>
             finding: (check.find)(&whole_trial),
         });
     }
+    if !trace.raw_findings.is_empty() {
+        for one in &mut examined {
+            one.restore_raw_finding(trace);
+        }
+    }
     examined
+}
+
+/// What each check finds in a `raw` trace, for its `redacted` copy to keep.
+pub(crate) fn raw_findings(
+    suite: &Suite,
+    case: &Case,
+    raw: &Trace,
+    redacted: &Trace,
+) -> BTreeMap<String, RawFinding> {
+    let mut findings = BTreeMap::new();
+    for (before, after) in examine(suite, case, raw)
+        .into_iter()
+        .zip(examine(suite, case, redacted))
+    {
+        let digest = before.digest();
+        let finding = match (before.finding, after.finding) {
+            (Finding::Fail(raw), Finding::Fail(redacted)) if raw.message == redacted.message => {
+                RawFinding::Unchanged
+            }
+            (Finding::Fail(failure), _) => RawFinding::Failed(Box::new(violation(
+                failure,
+                before.name,
+                before.dimension,
+                case.place(),
+            ))),
+            (raw, redacted)
+                if std::mem::discriminant(&raw) == std::mem::discriminant(&redacted) =>
+            {
+                RawFinding::Unchanged
+            }
+            (Finding::Pass, _) => RawFinding::Passed,
+            _ => RawFinding::Undecided,
+        };
+        findings.insert(digest, finding);
+    }
+    // A trace that is redacted a second time keeps what was found the first time.
+    findings.extend(
+        raw.raw_findings
+            .clone()
+            .into_iter()
+            .filter(|(_, first)| *first != RawFinding::Unchanged),
+    );
+    findings
+}
+
+impl Examined<'_> {
+    /// Stays the same for as long as the check itself does.
+    fn digest(&self) -> String {
+        let written = self
+            .check
+            .map(|check| json!([check.rule.value(), check.rule.other_keys(), check.turn]));
+        Digest::of(&json!([self.name, written]))
+    }
+
+    /// Puts what the check found in the raw trace in the place of what it finds with a key hidden.
+    fn restore_raw_finding(&mut self, trace: &Trace) {
+        let reads_steps = self
+            .check
+            .is_some_and(|check| check.rule.subject() != Subject::Cost);
+        self.finding = match trace.raw_findings.get(&self.digest()) {
+            Some(RawFinding::Unchanged) => return,
+            None if !reads_steps => return,
+            Some(RawFinding::Passed) => Finding::Pass,
+            Some(RawFinding::Failed(violation)) => {
+                let Violation {
+                    message,
+                    details,
+                    critical,
+                    step,
+                    at,
+                    ..
+                } = violation.as_ref().clone();
+                // A case's own check may have moved to another line since.
+                let place = self.check.is_none().then_some(at);
+                Finding::Fail(Failure {
+                    message,
+                    details,
+                    critical,
+                    step,
+                    place,
+                })
+            }
+            Some(RawFinding::Undecided) | None => Finding::Undecided {
+                reason: format!(
+                    "`{}` cannot be checked, since a key is hidden in the stored trace: run the agent again",
+                    self.name
+                ),
+                critical: true,
+            },
+        };
+    }
 }
 
 /// One "no" fails the check, even if another question has no answer.

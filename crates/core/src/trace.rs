@@ -1,5 +1,7 @@
 //! All that was said, called and changed in one trial. Scoring and every report read only this.
 
+use crate::verdict::RawFinding;
+use std::collections::BTreeMap;
 use std::ops::{Add, Range};
 use std::sync::Arc;
 
@@ -29,6 +31,9 @@ pub struct Trace {
     /// What the agent printed beside its replies.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub log: String,
+    /// If a key is hidden in the steps, this holds what each check found before, by the check's digest.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub raw_findings: BTreeMap<String, RawFinding>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -75,6 +75,17 @@ pub struct Violation {
     pub details: Vec<Detail>,
 }
 
+/// What a check found in a trace before a key was hidden in it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "finding", rename_all = "snake_case")]
+pub enum RawFinding {
+    /// The check finds the same with the key hidden.
+    Unchanged,
+    Passed,
+    Failed(Box<Violation>),
+    Undecided,
+}
+
 /// One thing that a check found wrong, as data. Only the fields that apply are set.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Detail {

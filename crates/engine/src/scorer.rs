@@ -106,6 +106,7 @@ impl AnsweredTrace {
             drift: self.trace.drift(),
             trace: self.trace,
             answers: self.answers,
+            sensitive: Default::default(),
         }
     }
 }

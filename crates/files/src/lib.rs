@@ -7,4 +7,5 @@ pub mod input;
 pub mod json;
 pub mod output;
 pub mod prose;
+pub mod redact;
 pub mod stored;

@@ -41,11 +41,17 @@ impl FolderLock {
             .append(true)
             .read(true)
             .open(folder.join(".lock"))?;
-        Ok(match file.try_lock() {
-            Err(TryLockError::WouldBlock) => None,
-            // Some network file systems have no locks.
-            Ok(()) | Err(TryLockError::Error(_)) => Some(Self { _lock: file }),
-        })
+        // A process that was killed while it started a child leaves the lock with that child for a moment.
+        for _ in 0..25 {
+            match file.try_lock() {
+                Err(TryLockError::WouldBlock) => {
+                    std::thread::sleep(std::time::Duration::from_millis(20))
+                }
+                // Some network file systems have no locks.
+                Ok(()) | Err(TryLockError::Error(_)) => return Ok(Some(Self { _lock: file })),
+            }
+        }
+        Ok(None)
     }
 }
 

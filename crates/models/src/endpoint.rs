@@ -1,13 +1,11 @@
 //! Works out where a model's requests go, and which key may go with them.
 
 use callsheet_core::model::ModelSpec;
+use callsheet_files::redact;
 use reqwest::Url;
 
 use crate::network;
 use crate::protocol::{self, Env, Protocol};
-
-/// Hiding a shorter value, such as the placeholder "x", would only garble a message.
-const MIN_SECRET_LENGTH: usize = 4;
 
 /// The address that a model's requests are posted to, with its key.
 pub(crate) struct Endpoint {
@@ -46,6 +44,10 @@ impl Endpoint {
             Some(variable) => Some(read_key(variable, &env)?),
             None => None,
         };
+        if let Some(key) = &key {
+            redact::note_key(&key.value);
+        }
+        network::note_secrets_in(&url);
         Ok(Self {
             url,
             key,
@@ -56,22 +58,6 @@ impl Endpoint {
     /// Returns the host and port, which are the only part of the address that is safe to show.
     pub fn host(&self) -> String {
         network::host(&self.url)
-    }
-
-    /// Lists everything sent that may be a secret, should a server repeat it.
-    pub fn secrets(&self) -> Vec<String> {
-        let mut secrets = Vec::new();
-        if let Some(key) = &self.key {
-            secrets.push(key.value.clone());
-        }
-        secrets.push(self.url.password().unwrap_or_default().to_owned());
-        secrets.push(self.url.query().unwrap_or_default().to_owned());
-        secrets.push(self.url.username().to_owned());
-        for (_, value) in self.url.query_pairs() {
-            secrets.push(value.into_owned());
-        }
-        secrets.retain(|secret| secret.len() >= MIN_SECRET_LENGTH);
-        secrets
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::endpoint::Endpoint;
 use crate::failure::{Failure, FailureKind};
+use callsheet_files::redact::hide_in_message;
 
 /// At most this much of a server's message is quoted.
 const MAX_QUOTE_CHARS: usize = 240;
@@ -35,7 +36,7 @@ pub enum ModelError {
 pub(crate) fn explain(failure: &Failure, name: &str, endpoint: &Endpoint) -> ModelError {
     use ModelError::{ContextFull, Malformed, Outage, Permanent, TooLarge, Unreachable};
     let host = endpoint.host();
-    let why = evidence(failure, endpoint);
+    let why = evidence(failure);
     let wait = match failure.retry_after {
         Some(wait) => format!(" and asks for a wait of {} s", wait.as_secs()),
         None => String::new(),
@@ -95,13 +96,13 @@ pub(crate) fn explain(failure: &Failure, name: &str, endpoint: &Endpoint) -> Mod
 }
 
 /// Returns the status and the server's own words, in brackets.
-fn evidence(failure: &Failure, endpoint: &Endpoint) -> String {
+fn evidence(failure: &Failure) -> String {
     // A refusal of a key often shows part of it, which no search for the whole key would find.
     let about_key = failure.kind == FailureKind::Key && failure.status != Some(403);
     let words = if about_key {
         String::new()
     } else {
-        quote(&failure.detail, endpoint)
+        quote(&failure.detail)
     };
     match (failure.status, words.is_empty()) {
         (Some(status), false) => format!(" (HTTP {status}: {words})"),
@@ -112,11 +113,8 @@ fn evidence(failure: &Failure, endpoint: &Endpoint) -> String {
 }
 
 /// Makes one short line of a server's message, without secrets or control characters.
-fn quote(detail: &str, endpoint: &Endpoint) -> String {
-    let mut hidden = detail.to_owned();
-    for secret in endpoint.secrets() {
-        hidden = hidden.replace(&secret, "[hidden]");
-    }
+fn quote(detail: &str) -> String {
+    let hidden = hide_in_message(detail);
     // Validation errors go on to dump the request, as JSON or a Python dict.
     let prose = hidden.split('{').next().unwrap_or_default();
     let words: Vec<&str> = prose

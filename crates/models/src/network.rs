@@ -2,6 +2,7 @@
 
 mod loopback;
 
+use callsheet_files::redact;
 use std::time::Duration;
 
 use reqwest::{ClientBuilder, Url};
@@ -55,4 +56,13 @@ pub fn error_message(body: &Value) -> Option<&str> {
     ]
     .iter()
     .find_map(|pointer| body.pointer(pointer)?.as_str())
+}
+
+/// Has the parts of an address that may be secret hidden from now on, should a server repeat them.
+pub fn note_secrets_in(url: &Url) {
+    redact::note_key(url.password().unwrap_or_default());
+    redact::note_setting("user", url.username());
+    for (name, value) in url.query_pairs() {
+        redact::note_setting(&name, &value);
+    }
 }

@@ -48,7 +48,7 @@ pub fn csv(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
 
     let directions = directions(comparison);
     // The outcomes are in the order of the plan, less those that have not run.
-    let mut trials = run.trials(&run.outcomes).map_err(io::Error::other)?;
+    let mut trials = run.shown_trials(&run.outcomes).map_err(io::Error::other)?;
     for key in run.manifest.plan() {
         let case = &run.manifest.cases[key.case];
         let mut row = case_cells(case, key);

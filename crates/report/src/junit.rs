@@ -83,7 +83,7 @@ fn tests_by_category(run: &Run) -> Result<BTreeMap<&str, Vec<TestCase>>, RunErro
 fn statuses_of_worst_trials(run: &Run) -> Result<HashMap<usize, TestCaseStatus>, RunError> {
     let worst = run.worst_outcomes();
     let mut statuses = HashMap::new();
-    for (outcome, trial) in worst.iter().zip(run.trials(worst.iter().copied())?) {
+    for (outcome, trial) in worst.iter().zip(run.shown_trials(worst.iter().copied())?) {
         let outcomes = run.outcomes_of(outcome.key.case);
         let mut note = String::new();
         if outcomes.len() > 1 {

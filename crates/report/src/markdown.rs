@@ -121,7 +121,7 @@ fn failures(run: &Run, room: usize) -> Result<String, RunError> {
     }
     let mut body = String::new();
     let mut shown = 0;
-    for trial in run.trials(worst.iter().copied().take(MOST_FAILURES))? {
+    for trial in run.shown_trials(worst.iter().copied().take(MOST_FAILURES))? {
         let failure = failure_excerpt(&trial?, "", Colours::Never) + "\n";
         if body.len() + failure.len() > room {
             break;

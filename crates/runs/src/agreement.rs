@@ -47,7 +47,7 @@ impl Agreement {
         let unreadable =
             |error| Problem::in_file(&run.dir.display().to_string(), format!("{error}"));
         let trials = run
-            .trials(labels.iter().map(|label| label.outcome))
+            .shown_trials(labels.iter().map(|label| label.outcome))
             .map_err(unreadable)?;
         let mut agreement = Self::default();
         for (label, trial) in labels.iter().zip(trials) {

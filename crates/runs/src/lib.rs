@@ -15,6 +15,7 @@ mod partition;
 mod rates;
 mod recording;
 mod sameness;
+mod shown;
 mod stability;
 pub mod stats;
 mod store;

@@ -24,6 +24,8 @@ pub struct Run {
     pub manifest: Manifest,
     /// One for each trial that has ended, in the order of their keys.
     pub outcomes: Vec<Outcome>,
+    /// Whether its trials are shown with their `sensitive` values.
+    pub reveals_sensitive: bool,
 }
 
 impl Run {
@@ -46,6 +48,7 @@ impl Run {
             dir: dir.to_owned(),
             manifest,
             outcomes,
+            reveals_sensitive: false,
         })
     }
 
@@ -83,31 +86,26 @@ impl Run {
         worst
     }
 
-    /// The whole trials behind some outcomes, read one at a time.
+    /// The whole trials behind some outcomes, read one at a time. What is to be shown comes from
+    /// [`Self::shown_trials`] instead.
     pub fn trials<'a>(
         &self,
         outcomes: impl IntoIterator<Item = &'a Outcome>,
     ) -> Result<impl Iterator<Item = Result<Trial, RunError>>, RunError> {
-        let trials = self.trials_as(outcomes)?;
-        Ok(trials.map(|trial| trial.map(format_1::upgrade)))
+        Ok(self
+            .lines(outcomes)?
+            .map(|line| self.parse_line(&line?).map(format_1::upgrade)))
     }
 
-    /// Like [`Self::trials`], as a type that holds only some of a trial's fields.
-    pub fn trials_as<'a, T: DeserializeOwned>(
-        &self,
-        outcomes: impl IntoIterator<Item = &'a Outcome>,
-    ) -> Result<impl Iterator<Item = Result<T, RunError>>, RunError> {
-        let parse = |line: Vec<u8>| {
-            serde_json::from_slice(&line).map_err(|error| RunError::Damaged {
-                place: self.dir.join(TRIALS).display().to_string(),
-                cause: cause(&error),
-            })
-        };
-        Ok(self.lines(outcomes)?.map(move |line| line.and_then(parse)))
+    pub(crate) fn parse_line<T: DeserializeOwned>(&self, line: &[u8]) -> Result<T, RunError> {
+        serde_json::from_slice(line).map_err(|error| RunError::Damaged {
+            place: self.dir.join(TRIALS).display().to_string(),
+            cause: cause(&error),
+        })
     }
 
     /// Like [`Self::trials`], but unparsed and without their line ends.
-    pub fn lines<'a>(
+    pub(crate) fn lines<'a>(
         &self,
         outcomes: impl IntoIterator<Item = &'a Outcome>,
     ) -> Result<impl Iterator<Item = Result<Vec<u8>, RunError>>, RunError> {

@@ -1,6 +1,6 @@
 //! One line of `trials.jsonl`, whole or without its trace.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use callsheet_core::dimension::Dimension;
 use callsheet_core::trace::{Trace, Usage};
@@ -31,6 +31,9 @@ pub struct Trial {
     pub trace: Trace,
     #[serde(default, skip_serializing_if = "Answers::is_empty")]
     pub answers: Answers,
+    /// The values of `sensitive` fields that it holds, which are masked when it is shown.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub sensitive: BTreeSet<String>,
 }
 
 fn is_zero(count: &usize) -> bool {

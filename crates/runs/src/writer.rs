@@ -1,5 +1,7 @@
 //! Writing a run so that stopping at any moment loses no trial that has ended.
 
+use crate::shown::without_known_keys;
+use callsheet_files::redact::holds_known_key;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -54,6 +56,7 @@ impl RunWriter {
             dir: dir.to_owned(),
             manifest,
             outcomes,
+            reveals_sensitive: false,
         };
         let mut writer = Self {
             run,
@@ -88,6 +91,7 @@ impl RunWriter {
             dir: dir.to_owned(),
             manifest,
             outcomes: Vec::new(),
+            reveals_sensitive: false,
         };
         Ok(Self {
             run,
@@ -115,6 +119,10 @@ impl RunWriter {
     pub fn append(&mut self, key: TrialKey, trial: &Trial) -> Result<(), RunError> {
         let mut line = Vec::with_capacity(4096);
         serde_json::to_writer(&mut line, trial).map_err(|cause| self.failure(cause.into()))?;
+        // The trace is redacted already, but a verdict quotes the suite, which may hold a key too.
+        if holds_known_key(&line) {
+            line = without_known_keys(serde_json::json!(trial));
+        }
         self.append_line(Outcome::of_trial(key, trial, 0), line)
     }
 

@@ -1,5 +1,6 @@
 //! Asks an MCP server which tools it has. It never calls one.
 
+use callsheet_files::redact;
 use std::error::Error;
 use std::time::Duration;
 
@@ -19,23 +20,18 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 /// may be secret.
 pub async fn list_mcp_tools(url: &str, token: Option<&str>) -> Result<Value, String> {
     let url = reqwest::Url::parse(url).map_err(|error| format!("this is not a URL: {error}"))?;
-    let mut cause = match tokio::time::timeout(TIMEOUT, ask(&url, token)).await {
+    network::note_secrets_in(&url);
+    redact::note_key(token.unwrap_or_default());
+    let cause = match tokio::time::timeout(TIMEOUT, ask(&url, token)).await {
         Ok(Ok(tools)) => return Ok(tools),
         Ok(Err(error)) => error.to_string(),
         Err(_) => format!("no answer within {} s", TIMEOUT.as_secs()),
     };
-    for secret in [Some(url.as_str()), url.query(), token]
-        .into_iter()
-        .flatten()
-    {
-        if !secret.is_empty() {
-            cause = cause.replace(secret, "…");
-        }
-    }
+    let cause = cause.replace(url.as_str(), "its address");
     let host = url.origin().ascii_serialization();
     Err(format!(
         "cannot list the tools of {host}: {}",
-        shortened(&cause, 300)
+        shortened(&redact::hide_in_message(&cause), 300)
     ))
 }
 

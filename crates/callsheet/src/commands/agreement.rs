@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use callsheet_report::terminal;
-use callsheet_runs::{Agreement, Run};
+use callsheet_runs::Agreement;
 
 use crate::output::{Exit, Output};
 
@@ -18,7 +18,7 @@ pub struct AgreementArgs {
 
 impl AgreementArgs {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let agreement = Agreement::of(&Run::open(&self.run)?, &self.labels)?;
+        let agreement = Agreement::of(&output.open_run(&self.run)?, &self.labels)?;
         output.result(&agreement, || Ok(terminal::agreement(&agreement)))?;
         Ok(Exit::Pass)
     }

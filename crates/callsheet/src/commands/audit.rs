@@ -40,7 +40,10 @@ impl Audit {
             .load(&self.suite)
             .or_else(|problems| self.with_some_judge(output).ok_or(problems))?;
         let cases = self.selection.of(&suite)?;
-        let report = AuditReport::of(&suite, &cases)?;
+        let mut report = AuditReport::of(&suite, &cases)?;
+        if !output.reveal {
+            report.mask_sensitive_values(&suite);
+        }
         output.result(&report, || Ok(audit_text(&report)))?;
         Ok(if report.weak.is_empty() {
             Exit::Pass

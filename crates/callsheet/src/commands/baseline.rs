@@ -24,8 +24,12 @@ pub struct BaselineArgs {
 pub struct Baseline(Option<(Run, CaseScope)>);
 
 impl BaselineArgs {
-    pub fn open(&self) -> anyhow::Result<Baseline> {
-        let run = self.baseline.as_deref().map(Run::open).transpose()?;
+    pub fn open(&self, output: Output) -> anyhow::Result<Baseline> {
+        let run = self
+            .baseline
+            .as_deref()
+            .map(|dir| output.open_run(dir))
+            .transpose()?;
         Ok(Baseline(run.map(|run| (run, scope(self.shared)))))
     }
 }

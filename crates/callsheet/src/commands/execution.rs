@@ -71,7 +71,12 @@ pub fn run_with_progress(
 }
 
 /// Prints a run's result, says how to go on if it ended early, and gives the exit code.
-pub fn conclude(result: &RunResult, baseline: &Baseline, output: Output) -> anyhow::Result<Exit> {
+pub fn conclude(
+    mut result: RunResult,
+    baseline: &Baseline,
+    output: Output,
+) -> anyhow::Result<Exit> {
+    result.run.reveals_sensitive = output.reveal;
     baseline.print_verdict(&result.run, &result.verdict, output)?;
     let how_to_resume = format!(
         "The finished trials are saved. To go on, add: --resume --out {}",

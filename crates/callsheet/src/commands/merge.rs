@@ -27,8 +27,9 @@ impl Merge {
             .iter()
             .map(|part| Run::open(part))
             .collect::<Result<Vec<_>, _>>()?;
-        let baseline = self.baseline.open()?;
-        let run = merge(&parts, &self.out, |manifest| baseline.admit(manifest))?;
+        let baseline = self.baseline.open(output)?;
+        let mut run = merge(&parts, &self.out, |manifest| baseline.admit(manifest))?;
+        run.reveals_sensitive = output.reveal;
         let verdict = RunVerdict::of(&run, baseline.get())?;
         baseline.print_verdict(&run, &verdict, output)?;
         Ok(verdict.standing.into())

@@ -61,7 +61,7 @@ impl Report {
         if let Some(out) = &out {
             check_can_be_written(out)?;
         }
-        let text = self.render(format, &run, &earlier)?;
+        let text = self.render(format, &run, &earlier, output)?;
         if let Some(out) = &out {
             write_file(out, text)?;
             output.note(&format!("Wrote {}", out.display()));
@@ -94,8 +94,14 @@ impl Report {
         Ok(format)
     }
 
-    fn render(&self, format: Format, run: &Run, earlier: &[Run]) -> anyhow::Result<String> {
-        let baseline = self.baseline.open()?;
+    fn render(
+        &self,
+        format: Format,
+        run: &Run,
+        earlier: &[Run],
+        output: Output,
+    ) -> anyhow::Result<String> {
+        let baseline = self.baseline.open(output)?;
         let comparison = baseline.compare(run)?;
         let comparison = comparison.as_ref();
         Ok(match format {
@@ -120,7 +126,7 @@ impl Report {
         let mut runs = self
             .runs
             .iter()
-            .map(|dir| Run::open(dir))
+            .map(|dir| output.open_run(dir))
             .collect::<Result<Vec<_>, _>>()?;
         runs.sort_by(|left, right| left.manifest.started.cmp(&right.manifest.started));
         let latest = runs.pop().context("no run was given")?;

@@ -28,7 +28,7 @@ pub struct Rescore {
 impl Rescore {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite = self.models.load(&self.suite)?;
-        let baseline = self.baseline.open()?;
+        let baseline = self.baseline.open(output)?;
         let recording = Recording::new(Run::open(&self.run)?);
         recording
             .check_can_be_rescored(&suite)
@@ -55,6 +55,6 @@ impl Rescore {
             ..self.execution.options(&baseline)
         };
         let result = run_with_progress(suite, AgentUnderTest::stored(recording), options, output)?;
-        conclude(&result, &baseline, output)
+        conclude(result, &baseline, output)
     }
 }

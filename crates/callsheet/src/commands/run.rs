@@ -59,7 +59,7 @@ impl RunArgs {
         let selection = selected.iter().map(|case| case.id.clone()).collect();
         let repeats = self.repeats()?;
         let agent = self.agent(&suite)?;
-        let baseline = self.baseline.open()?;
+        let baseline = self.baseline.open(output)?;
         let options = RunOptions {
             selection: Some(selection),
             repeats,
@@ -68,7 +68,7 @@ impl RunArgs {
             ..self.execution.options(&baseline)
         };
         let result = run_with_progress(suite, agent, options, output)?;
-        conclude(&result, &baseline, output)
+        conclude(result, &baseline, output)
     }
 
     fn repeats(&self) -> anyhow::Result<Repeats> {

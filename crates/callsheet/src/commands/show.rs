@@ -20,7 +20,7 @@ pub struct Show {
 
 impl Show {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let run = Run::open(&self.run)?;
+        let run = output.open_run(&self.run)?;
         match &self.case {
             Some(id) => show_case(&run, id, output)?,
             None => {
@@ -39,7 +39,7 @@ fn show_case(run: &Run, id: &str, output: Output) -> anyhow::Result<()> {
         bail!("this run has no case `{id}`: {}", suggestion(id, ids));
     };
     let trials: Vec<_> = run
-        .trials(run.outcomes_of(index))?
+        .shown_trials(run.outcomes_of(index))?
         .collect::<Result<_, _>>()?;
     output.result(&json!({"case": id, "trials": trials}), || {
         if trials.is_empty() {

@@ -20,6 +20,7 @@ mod model_agent;
 mod model_calls;
 mod printing;
 mod reading;
+mod redaction;
 mod releases;
 mod runs;
 mod sanitising;

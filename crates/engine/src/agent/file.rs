@@ -110,6 +110,9 @@ fn read(
     let kind = KINDS.iter().find(|kind| kind.key.name == kind_name)?;
     report_keys_of_other_kinds(&file.fields, kind);
     file.digest.text(kind_name);
+    if kind.runs_in_folder {
+        callsheet_files::redact::note_dotenv(folder);
+    }
     let agent = (kind.read)(settings, &mut file)?;
     Some(AgentUnderTest {
         identity: identity(file, path),

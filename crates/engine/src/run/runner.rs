@@ -1,5 +1,6 @@
 //! Plays the trials that a run still lacks, a bounded number at once, and writes each as it ends.
 
+use callsheet_core::redaction::{SensitiveValues, redact_keys};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -52,6 +53,7 @@ pub(super) struct Runner {
     agent: Box<dyn Agent>,
     simulator: Simulator,
     scorer: Scorer,
+    sensitive_values: Option<SensitiveValues>,
     /// For each case of the run, its position in the suite.
     case_indexes: Vec<usize>,
     concurrency: usize,
@@ -86,6 +88,7 @@ impl Runner {
             .map(|case| index_by_id[&case.id])
             .collect();
         Arc::new(Self {
+            sensitive_values: SensitiveValues::of(&suite),
             suite: Arc::new(suite),
             agent,
             simulator,
@@ -138,7 +141,11 @@ impl Runner {
                 answers,
                 why_unanswered: Some("the run was interrupted".to_owned()),
             };
-            writer.append(key, &answered.score(&self.suite, self.attempt(key).case()))?;
+            self.write(
+                writer,
+                key,
+                &mut answered.score(&self.suite, self.attempt(key).case()),
+            )?;
         }
         Ok(())
     }
@@ -162,7 +169,7 @@ impl Runner {
             {
                 running.spawn(Arc::clone(self).play_trial(key, unjudged.remove(&key)));
             }
-            let ended = match running.join_next().await {
+            let mut ended = match running.join_next().await {
                 Some(Ok(ended)) => ended?,
                 Some(Err(bug)) => {
                     stop_cause = Some(format!("a bug in Callsheet ended a trial: {bug}"));
@@ -170,7 +177,7 @@ impl Runner {
                 }
                 None => return Ok(stop_cause.map_or(RunEnding::Finished, RunEnding::Stopped)),
             };
-            writer.append(ended.key, &ended.trial)?;
+            self.write(writer, ended.key, &mut ended.trial)?;
             self.unscored().remove(&ended.key);
             if last_sync.elapsed() >= SYNC_EVERY {
                 writer.sync()?;
@@ -202,7 +209,7 @@ impl Runner {
                 answers: trial.answers,
                 ..Played::from(trial.trace)
             },
-            None => self.agent.play(attempt).await?,
+            None => self.play_and_redact(attempt).await?,
         };
         if self.scorer.may_wait(&self.suite) {
             self.unscored()
@@ -218,6 +225,31 @@ impl Runner {
             trial,
             interruption: played.interruption.or(scoring_interruption),
         })
+    }
+
+    /// Keys are hidden before anything is stored or shown to a judge.
+    async fn play_and_redact(&self, attempt: Attempt<'_>) -> Result<Played, RunError> {
+        let played = self.agent.play(attempt).await?;
+        let raw = played.trace;
+        let trace = attempt
+            .with_tools(move |suite, case| redact_keys(suite, case, raw))
+            .await;
+        Ok(Played { trace, ..played })
+    }
+
+    /// Writes a trial, with a list of the `sensitive` values in it.
+    fn write(
+        &self,
+        writer: &mut RunWriter,
+        key: TrialKey,
+        trial: &mut Trial,
+    ) -> Result<(), RunError> {
+        if let Some(values) = &self.sensitive_values {
+            let case = self.attempt(key).case();
+            trial.sensitive =
+                values.in_trial(&self.suite, case, &trial.trace, serde_json::json!(trial));
+        }
+        writer.append(key, trial)
     }
 
     fn attempt(&self, key: TrialKey) -> Attempt<'_> {

@@ -1,5 +1,6 @@
 //! A user's file while it is read.
 
+use crate::redact::hide_in_message;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -83,10 +84,14 @@ impl<'a> Source<'a> {
         let start = line.checked_sub(1).and_then(|index| starts.get(index));
         let end = starts.get(line).copied().unwrap_or(self.text.len());
         let snippet = start.map_or("", |start| self.text[*start..end].trim());
+        // A password is hidden before the line is cut, which could leave a half that does not look like one.
         Place {
             file: self.name.clone(),
             line,
-            snippet: shortened(snippet, SNIPPET_CHARS),
+            snippet: shortened(
+                &hide_in_message(&shortened(snippet, 10 * SNIPPET_CHARS)),
+                SNIPPET_CHARS,
+            ),
         }
     }
 }

@@ -151,7 +151,10 @@ fn previews(run: &Run) -> Result<HashMap<usize, Preview>, RunError> {
         chosen.entry(outcome.key.case).or_insert(outcome);
     }
     let mut previews = HashMap::new();
-    for (case, trial) in chosen.keys().zip(run.trials_as(chosen.values().copied())?) {
+    for (case, trial) in chosen
+        .keys()
+        .zip(run.shown_trials_as(chosen.values().copied())?)
+    {
         previews.insert(*case, Preview::of(&trial?));
     }
     Ok(previews)

@@ -16,7 +16,7 @@ pub(super) const TRIALS_A_BLOCK: usize = 32;
 pub(super) fn append_traces(html: &mut String, side: &str, run: &Run) -> Result<(), RunError> {
     for (number, outcomes) in run.outcomes.chunks(TRIALS_A_BLOCK).enumerate() {
         let lines = run
-            .lines(outcomes)?
+            .shown_lines(outcomes)?
             .collect::<Result<Vec<_>, _>>()?
             .join(&b'\n');
         let mut packed = Vec::new();

@@ -24,7 +24,7 @@ pub fn whole_run(run: &Run, summary: &Summary) -> Result<String, RunError> {
 /// The worst trial of each case that did not pass, critical ones first.
 pub fn failures(run: &Run) -> Result<String, RunError> {
     let worst = run.worst_outcomes();
-    let trials = run.trials(worst.iter().copied().take(MOST_FAILURES))?;
+    let trials = run.shown_trials(worst.iter().copied().take(MOST_FAILURES))?;
     let mut out = String::new();
     for (outcome, trial) in worst.iter().zip(trials) {
         let outcomes = run.outcomes_of(outcome.key.case);

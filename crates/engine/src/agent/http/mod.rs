@@ -3,9 +3,9 @@
 mod events;
 mod reply;
 mod request;
-mod secrets;
 mod template;
 
+use reply::quote;
 use std::error::Error;
 
 use callsheet_core::trace::BreakdownKind;
@@ -18,7 +18,6 @@ use reply::ReplyReader;
 use request::RequestTemplate;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, Response};
-use secrets::Secrets;
 use serde_json::{Value, json};
 
 use super::dialogue::Dialogue;
@@ -55,7 +54,6 @@ struct HttpAgent {
     client: Client,
     request: RequestTemplate,
     reader: ReplyReader,
-    secrets: Secrets,
     harness: Harness,
 }
 
@@ -83,9 +81,8 @@ impl HttpAgent {
             .get("preset")
             .map(|item| item.choice(&["openai_chat"], |name| name))
             .is_some();
-        let mut secrets = Secrets::default();
         let reader = ReplyReader::read(&fields, openai_chat);
-        let request = RequestTemplate::read(&fields, openai_chat, &mut secrets)?;
+        let request = RequestTemplate::read(&fields, openai_chat)?;
         let client = network::client(&request.sample_url)
             .retry(reqwest::retry::never())
             // A kept connection that the service has just closed would look like a crash.
@@ -105,7 +102,6 @@ impl HttpAgent {
             client: client.ok()?,
             request,
             reader,
-            secrets,
             harness: harness?,
         }))
     }
@@ -185,8 +181,7 @@ impl HttpAgent {
         if let Some(id) = self.reader.conversation_id(&events) {
             conversation_id.clone_from(id);
         }
-        self.reader
-            .answer(&events, framing, framing.is_done(&body), &self.secrets)
+        self.reader.answer(&events, framing, framing.is_done(&body))
     }
 
     async fn read_body(
@@ -221,7 +216,7 @@ impl HttpAgent {
     /// A service that cannot be reached is an outage. One that drops the connection has crashed.
     fn connection_failure(&self, error: &reqwest::Error) -> EarlyEnd {
         let cause = error.source().map(root_cause).unwrap_or_default();
-        let cause = self.secrets.quote(&cause);
+        let cause = quote(&cause);
         if error.is_connect() || error.is_builder() {
             return outage(format!(
                 "cannot reach the agent at {} ({cause}): check `url`, and that it is up",
@@ -242,7 +237,7 @@ impl HttpAgent {
         if !matches!(status, 401 | 403 | 407)
             && let Some(event) = events.first()
         {
-            words = self.secrets.quote(event.message());
+            words = quote(event.message());
         }
         if !words.is_empty() {
             words.insert_str(0, ": ");

@@ -1,5 +1,7 @@
 //! Finds the reply, the tokens and the conversation's id in what a service sent.
 
+use callsheet_files::json::shortened;
+use callsheet_files::redact::hide_in_message;
 use std::collections::BTreeSet;
 
 use callsheet_core::chat::reported_usage;
@@ -9,7 +11,6 @@ use serde_json::Value;
 use serde_json_path::JsonPath;
 
 use super::events::{Framing, ResponseEvent};
-use super::secrets::Secrets;
 use crate::agent::early_end::{EarlyEnd, breakdown, outage};
 use crate::agent::external::AgentReply;
 
@@ -67,7 +68,6 @@ impl ReplyReader {
         events: &[ResponseEvent],
         framing: Framing,
         done: bool,
-        secrets: &Secrets,
     ) -> Result<AgentReply, EarlyEnd> {
         let streamed = framing != Framing::Whole;
         let wanted = |event: &&ResponseEvent| {
@@ -90,14 +90,14 @@ impl ReplyReader {
         if (streamed || text.is_empty())
             && let Some(words) = events.iter().find_map(ResponseEvent::error)
         {
-            let cause = format!("the agent reported an error: {}", secrets.quote(words));
+            let cause = format!("the agent reported an error: {}", quote(words));
             return Err(breakdown(BreakdownKind::Crashed, cause));
         }
         if self.openai_chat {
             check_finish(events, streamed && !done && found)?;
         }
         if !found {
-            return Err(self.no_reply(events, secrets));
+            return Err(self.no_reply(events));
         }
         let reported = events
             .iter()
@@ -108,7 +108,7 @@ impl ReplyReader {
                 None => reported_usage(&json["usage"]),
             });
         Ok(AgentReply {
-            text: secrets.clean_reply(text),
+            text,
             usage: reported,
         })
     }
@@ -145,7 +145,7 @@ impl ReplyReader {
     }
 
     /// The path may be wrong as well as the agent, so this is no verdict.
-    fn no_reply(&self, events: &[ResponseEvent], secrets: &Secrets) -> EarlyEnd {
+    fn no_reply(&self, events: &[ResponseEvent]) -> EarlyEnd {
         let objects = events
             .iter()
             .filter_map(|event| event.json.as_ref()?.as_object());
@@ -154,7 +154,7 @@ impl ReplyReader {
             .collect();
         let holds = match Vec::from_iter(keys).join(", ") {
             keys if keys.is_empty() => "it holds no JSON object".to_owned(),
-            keys => format!("its keys are {}", secrets.quote(&keys)),
+            keys => format!("its keys are {}", quote(&keys)),
         };
         let keys = if self.event.is_some() {
             "`reply` and `event`"
@@ -183,4 +183,13 @@ fn check_finish(events: &[ResponseEvent], needs_reason: bool) -> Result<(), Earl
         )),
         _ => Ok(()),
     }
+}
+
+/// A service's words, made fit for one line of a message.
+pub(super) fn quote(words: &str) -> String {
+    let hidden = hide_in_message(words);
+    shortened(
+        &hidden.split_whitespace().collect::<Vec<_>>().join(" "),
+        240,
+    )
 }

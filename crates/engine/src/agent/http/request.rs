@@ -2,12 +2,13 @@
 
 use callsheet_files::input::{Fields, Item};
 use callsheet_files::json::merge_patch;
+use callsheet_files::redact::note_setting;
+use callsheet_models::network::note_secrets_in;
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Url};
 use serde_json::{Value, json};
 
-use super::secrets::Secrets;
 use super::template::{BodyTemplate, TextTemplate};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
@@ -29,28 +30,23 @@ pub(super) struct RequestTemplate {
 }
 
 impl RequestTemplate {
-    pub fn read(fields: &Fields, openai_chat: bool, secrets: &mut Secrets) -> Option<Self> {
+    pub fn read(fields: &Fields, openai_chat: bool) -> Option<Self> {
         let method = fields.get("method").map_or(Some("POST"), |item| {
             item.choice(&["POST", "PUT", "GET"], |name| name)
         });
         let url = fields
             .require("url")
-            .and_then(|item| or_report(item, read_url(&item.name()?, secrets)));
+            .and_then(|item| or_report(item, read_url(&item.name()?)));
         let headers = fields
             .get("headers")
-            .map_or(Some(Vec::new()), |item| read_headers(item, secrets));
+            .map_or(Some(Vec::new()), |item| read_headers(item));
         let body = match fields.get("body") {
             Some(item) if method == Some("GET") => or_report(
                 item,
                 Err("a GET has no `body`: put the values in `url`".into()),
             )?,
-            Some(item) => Some(or_report(
-                item,
-                read_body(item.value(), openai_chat, secrets),
-            )?),
-            None if openai_chat => {
-                Some(or_report(fields.item, read_body(json!({}), true, secrets))?)
-            }
+            Some(item) => Some(or_report(item, read_body(item.value(), openai_chat))?),
+            None if openai_chat => Some(or_report(fields.item, read_body(json!({}), true))?),
             None => None,
         };
         let (url, sample_url) = url?;
@@ -133,8 +129,8 @@ fn or_report<T>(item: Item, read: Result<T, String>) -> Option<T> {
     read.map_err(|cause| item.problem_unquoted(cause)).ok()
 }
 
-fn read_url(text: &str, secrets: &mut Secrets) -> Result<(TextTemplate, Url), String> {
-    let template = TextTemplate::parse(text, secrets)?;
+fn read_url(text: &str) -> Result<(TextTemplate, Url), String> {
+    let template = TextTemplate::parse(text)?;
     let sample =
         |stand_in: &str| Url::parse(&template.fill_with(|_| Ok(stand_in.to_owned())).ok()?).ok();
     let url = sample("1").filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -145,30 +141,27 @@ fn read_url(text: &str, secrets: &mut Secrets) -> Result<(TextTemplate, Url), St
             "`{{ … }}` may stand in the path or query of `url`, but not in its host".into(),
         );
     }
-    secrets.note("password", url.password().unwrap_or_default());
-    for (name, value) in url.query_pairs() {
-        secrets.note(&name, &value);
-    }
+    note_secrets_in(&url);
     Ok((template, url))
 }
 
-fn read_headers(item: Item, secrets: &mut Secrets) -> Option<Vec<(HeaderName, TextTemplate)>> {
+fn read_headers(item: Item) -> Option<Vec<(HeaderName, TextTemplate)>> {
     if !item.is_map() {
         return or_report(
             item,
             Err("`headers` must be a map, such as {Authorization: \"Bearer ${TOKEN}\"}".into()),
         );
     }
-    let mut read = |header: Item| {
+    let read = |header: Item| {
         let name = HeaderName::try_from(header.key.trim())
             .map_err(|_| "this is not a valid name for a header")?;
         let text = header
             .scalar()
             .ok_or_else(|| format!("the header {name} must be text, in quotes"))?;
-        let value = TextTemplate::parse(text.trim(), secrets)?;
+        let value = TextTemplate::parse(text.trim())?;
         let fixed = value.fill_with(|_| Ok(String::new()))?;
         header_value(&name, &fixed)?;
-        secrets.note(name.as_str(), fixed.trim());
+        note_setting(name.as_str(), fixed.trim());
         Ok((name, value))
     };
     item.entries()?
@@ -182,11 +175,7 @@ fn header_value(name: &HeaderName, value: &str) -> Result<HeaderValue, String> {
         .map_err(|_| format!("the header {name} holds a line break or another control character"))
 }
 
-fn read_body(
-    written: Value,
-    openai_chat: bool,
-    secrets: &mut Secrets,
-) -> Result<BodyTemplate, String> {
+fn read_body(written: Value, openai_chat: bool) -> Result<BodyTemplate, String> {
     let written = match written {
         // JSON pasted as text. It is parsed before it is filled, so a user's quotes cannot break it.
         Value::String(text) => serde_json::from_str(&text).unwrap_or_default(),
@@ -196,9 +185,9 @@ fn read_body(
         return Err("`body` must be a map or a list, such as {question: \"{{ message }}\"}".into());
     }
     if !openai_chat {
-        return BodyTemplate::parse(&written, secrets);
+        return BodyTemplate::parse(&written);
     }
     let mut body = json!({"messages": "{{ messages }}"});
     merge_patch(&mut body, &written);
-    BodyTemplate::parse(&body, secrets)
+    BodyTemplate::parse(&body)
 }

@@ -3,9 +3,9 @@
 
 use callsheet_files::input::suggestion;
 use callsheet_files::json::at_path;
+use callsheet_files::redact::note_setting;
 use serde_json::Value;
 
-use super::secrets::Secrets;
 use crate::agent::external::REQUEST_KEYS;
 
 /// Text with places for a trial's values.
@@ -26,7 +26,7 @@ pub(super) enum BodyTemplate {
 }
 
 impl TextTemplate {
-    pub fn parse(mut text: &str, secrets: &mut Secrets) -> Result<Self, String> {
+    pub fn parse(mut text: &str) -> Result<Self, String> {
         let mut parts = Vec::new();
         // In `${{ x }}`, the dollar is only a dollar.
         let variable = |text: &str| {
@@ -47,7 +47,7 @@ impl TextTemplate {
                 parts.push(TemplatePart::Literal(text[..start].to_owned()));
             }
             parts.push(match open {
-                "${" => TemplatePart::Literal(secrets.variable(name.trim())?),
+                "${" => TemplatePart::Literal(read_variable(name.trim())?),
                 _ => TemplatePart::Name(known(name.trim())?),
             });
             text = rest;
@@ -105,19 +105,19 @@ fn known(name: &str) -> Result<String, String> {
 }
 
 impl BodyTemplate {
-    pub fn parse(value: &Value, secrets: &mut Secrets) -> Result<Self, String> {
+    pub fn parse(value: &Value) -> Result<Self, String> {
         Ok(match value {
-            Value::String(text) => Self::Text(TextTemplate::parse(text, secrets)?),
+            Value::String(text) => Self::Text(TextTemplate::parse(text)?),
             Value::Array(items) => Self::List(
                 items
                     .iter()
-                    .map(|item| Self::parse(item, secrets))
+                    .map(|item| Self::parse(item))
                     .collect::<Result<_, _>>()?,
             ),
             Value::Object(fields) => {
                 let mut parsed = Vec::new();
                 for (key, field) in fields {
-                    parsed.push((key.clone(), Self::parse(field, secrets)?));
+                    parsed.push((key.clone(), Self::parse(field)?));
                 }
                 Self::Map(parsed)
             }
@@ -161,4 +161,17 @@ impl BodyTemplate {
             Self::Fixed(value) => value.clone(),
         }))
     }
+}
+
+/// Reads a variable of the environment. Its value is hidden from now on, should the service repeat it.
+fn read_variable(name: &str) -> Result<String, String> {
+    if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        return Err("`${…}` must hold the name of a variable of the environment".into());
+    }
+    let value = std::env::var(name).unwrap_or_default().trim().to_owned();
+    if value.is_empty() {
+        return Err(format!("{name} is not set"));
+    }
+    note_setting(name, &value);
+    Ok(value)
 }
