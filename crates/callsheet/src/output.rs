@@ -1,14 +1,20 @@
 //! What a command prints, and how it exits.
 
-use std::io::Write;
+use callsheet_core::redaction::rewrite_content;
+use callsheet_files::redact::{hide_in_message, hide_keys};
+use std::io::{self, Write};
 use std::path::Path;
 
+use anyhow::Context;
 use callsheet_files::input::{Problem, Problems};
 use callsheet_report::terminal::plain;
-use callsheet_runs::Standing;
+use callsheet_runs::{Run, RunError, Standing};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::hints::hint_for;
+
+/// The exit codes, which scripts and CI depend on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
     Pass = 0,
@@ -32,10 +38,12 @@ impl From<Standing> for Exit {
     }
 }
 
-/// A closed pipe is the reader's choice, so failures to print are let go.
+/// Where a command prints: its result on stdout, and notes on stderr.
 #[derive(Debug, Clone, Copy)]
 pub struct Output {
     pub json: bool,
+    /// Whether the values of `sensitive` fields are shown.
+    pub reveal: bool,
 }
 
 impl Output {
@@ -50,13 +58,19 @@ impl Output {
         } else {
             text()?
         };
-        let _ = std::io::stdout().write_all(text.as_bytes());
-        Ok(())
+        finish_printing(io::stdout().write_all(text.as_bytes()))
+    }
+
+    /// Opens a run that is to be shown.
+    pub fn open_run(self, dir: &Path) -> Result<Run, RunError> {
+        let mut run = Run::open(dir)?;
+        run.reveals_sensitive = self.reveal;
+        Ok(run)
     }
 
     /// Tells the user something, on stderr.
     pub fn note(self, message: &str) {
-        let _ = writeln!(std::io::stderr(), "{}", plain(message));
+        let _ = writeln!(io::stderr(), "{}", plain(&hide_keys(message, &[])));
     }
 
     /// Hands a file to the user's browser. A machine without one is no reason to fail.
@@ -66,18 +80,34 @@ impl Output {
         }
     }
 
+    /// Reports an error that ends the command. With `--json` it is the result too.
     pub fn fail(self, error: &anyhow::Error) -> Exit {
-        let message = format!("{error:#}");
-        self.note(&format!("error: {message}"));
-        let several = error
-            .downcast_ref::<Problems>()
-            .map(|problems| problems.0.as_slice());
-        let problems = several
-            .or(error.downcast_ref::<Problem>().map(std::slice::from_ref))
-            .unwrap_or_default();
-        let _ = self.result(&json!({"error": message, "problems": problems}), || {
-            Ok(String::new())
-        });
+        let message = format!("{error:#}{}", hint_for(error));
+        self.note(&format!("error: {}", hide_in_message(&message)));
+        let mut object = json!({"error": message, "problems": problems_in(error)});
+        rewrite_content(&mut object, &mut |text| hide_in_message(text));
+        // The error is on stderr and in the exit code, even if it cannot be printed here.
+        let _ = self.result(&object, || Ok(String::new()));
         Exit::BadInput
+    }
+}
+
+/// The problems in users' files that an error stands for, if any.
+fn problems_in(error: &anyhow::Error) -> &[Problem] {
+    if let Some(Problems(problems)) = error.downcast_ref() {
+        return problems;
+    }
+    match error.downcast_ref::<Problem>() {
+        Some(problem) => std::slice::from_ref(problem),
+        None => &[],
+    }
+}
+
+/// Flushes stdout after a write to it, and fails if any of the text was lost. A closed pipe is
+/// let go, since that is the reader's choice, as with `head`.
+pub fn finish_printing(written: io::Result<()>) -> anyhow::Result<()> {
+    match written.and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to stdout"),
     }
 }

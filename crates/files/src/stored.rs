@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+/// Why one of Callsheet's own files cannot be read.
 pub enum Unreadable {
     /// A later release wrote it, in this format.
     Newer(u32),
@@ -31,7 +32,7 @@ pub struct FolderLock {
 }
 
 impl FolderLock {
-    /// Makes the folder if need be. `None` if another process has it.
+    /// Takes the lock, making the folder if need be. Returns `None` if another process has it.
     pub fn of(folder: &Path) -> io::Result<Option<Self>> {
         fs::create_dir_all(folder)?;
         // A file of its own, since on Windows nobody else can read a locked one.
@@ -40,11 +41,17 @@ impl FolderLock {
             .append(true)
             .read(true)
             .open(folder.join(".lock"))?;
-        Ok(match file.try_lock() {
-            Err(TryLockError::WouldBlock) => None,
-            // Some network file systems have no locks.
-            Ok(()) | Err(TryLockError::Error(_)) => Some(Self { _lock: file }),
-        })
+        // A process that was killed while it started a child leaves the lock with that child for a moment.
+        for _ in 0..25 {
+            match file.try_lock() {
+                Err(TryLockError::WouldBlock) => {
+                    std::thread::sleep(std::time::Duration::from_millis(20))
+                }
+                // Some network file systems have no locks.
+                Ok(()) | Err(TryLockError::Error(_)) => return Ok(Some(Self { _lock: file })),
+            }
+        }
+        Ok(None)
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use callsheet_core::suite::Tool;
 use callsheet_core::trace::{BreakdownKind, Step, Usage};
-use callsheet_files::input::{Key, Shape, same_name};
+use callsheet_files::input::{Key, Shape};
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
@@ -185,8 +185,10 @@ fn chat_messages(steps: &[Step]) -> Vec<Value> {
     for step in steps {
         match step {
             Step::History(message) => messages.push(json!(message)),
-            Step::User { text } => messages.push(json!({"role": "user", "content": text})),
-            Step::Reply { text } => messages.push(json!({"role": "assistant", "content": text})),
+            Step::User { text, .. } => messages.push(json!({"role": "user", "content": text})),
+            Step::Reply { text, .. } => {
+                messages.push(json!({"role": "assistant", "content": text}))
+            }
             Step::Aside { .. } | Step::Call(_) => {}
         }
     }

@@ -27,14 +27,16 @@ function sides(entry, state) {
   const own = sideView(data.baseline ? "Current" : "This trial", trials, current, (trial) => link({ ...state, trial: trial.key, before: null }));
   if (!entry.baseline) return own;
   const earlier = trialsOf(entry, "baseline");
-  // The most telling contrast is the same wording with the other outcome.
-  const alike = earlier.filter((trial) => state.before || trial.wording === current?.wording);
+  // The most telling contrast is the same variation with the other outcome.
+  const alike = earlier.filter((trial) => state.before || trial.variation === current?.variation);
   const before = chosen(alike, state.before, current?.letter === "p" ? "cfpe" : "pfce") ?? chosen(earlier, null, "pfce");
   return h("div.columns", own, sideView("Previous", earlier, before, (trial) => link({ ...state, before: trial.key })));
 }
 
 function caseView(state) {
-  const { case: id, trial, before, ...listState } = state;
+  const { case: id, ...listState } = state;
+  delete listState.trial;
+  delete listState.before;
   const back = h("a", { href: link({ view: "cases", ...listState }) }, "← Cases");
   const entry = data.cases.find((other) => other.id === id);
   if (!entry) return [back, h("h1", "This run has no case ", name(id))];
