@@ -74,14 +74,30 @@ impl Model {
         user: &str,
         schema: Option<&Value>,
     ) -> Result<Reply, ModelError> {
+        self.ask_and_cache(system, user, &[], schema).await
+    }
+
+    /// As [`Model::ask`], and has the provider cache the request up to each of these offsets in `user`.
+    ///
+    /// Writing to a cache costs extra, so mark only what another request will start with. The offsets must
+    /// rise, and providers take at most four. Those that cache by themselves are sent no marks.
+    pub async fn ask_and_cache(
+        &self,
+        system: &str,
+        user: &str,
+        cache_marks: &[usize],
+        schema: Option<&Value>,
+    ) -> Result<Reply, ModelError> {
+        let conversation = |system: &str| {
+            let mut conversation = Conversation::of_question(system, user);
+            conversation.cache_marks = cache_marks.to_vec();
+            conversation
+        };
         let Some(schema) = schema else {
-            return self.chat(&Conversation::of_question(system, user)).await;
+            return self.chat(&conversation(system)).await;
         };
         if self.protocol.takes_schema() {
-            match self
-                .send(&Conversation::of_question(system, user), Some(schema))
-                .await
-            {
+            match self.send(&conversation(system), Some(schema)).await {
                 Ok(reply) => return Ok(reply),
                 // Many servers and older models refuse a schema, each in its own words.
                 Err(failure) if failure.may_be_about_a_field() => {
@@ -92,8 +108,7 @@ impl Model {
         }
         let system =
             format!("{system}\n\nReply with only JSON that fits this JSON Schema:\n{schema}");
-        self.chat(&Conversation::of_question(system.trim_start(), user))
-            .await
+        self.chat(&conversation(system.trim_start())).await
     }
 
     /// Sends a request, and sends it again after each failure that may be transient.

@@ -19,6 +19,8 @@ pub struct Conversation {
     /// The tools, under the names that the model is shown.
     pub(crate) tools: Vec<ToolContract>,
     pub(crate) messages: Vec<Message>,
+    /// The offsets in the first message up to which a provider is asked to cache the request, rising.
+    pub(crate) cache_marks: Vec<usize>,
     /// The suite's name for each tool that the model is shown under another.
     own_tool_names: HashMap<String, String>,
 }
@@ -33,6 +35,7 @@ impl Conversation {
             system: system.map(str::to_owned),
             tools,
             messages: Vec::new(),
+            cache_marks: Vec::new(),
             own_tool_names,
         }
     }
@@ -42,6 +45,24 @@ impl Conversation {
         let mut conversation = Self::new(Some(system), &[]);
         conversation.push_user(user);
         conversation
+    }
+
+    /// Cuts the first message at its cache marks, if it has any. Gives the pieces that end in a mark, and
+    /// the rest. None is blank, which a provider would refuse.
+    pub(crate) fn cut_at_cache_marks(&self) -> Option<(Vec<&str>, &str)> {
+        let Some(Message::User(text)) = self.messages.first() else {
+            return None;
+        };
+        let mut pieces = Vec::new();
+        let mut start = 0;
+        for &mark in &self.cache_marks {
+            let piece = text.get(start..mark)?;
+            if !piece.trim().is_empty() && !text[mark..].trim().is_empty() {
+                pieces.push(piece);
+                start = mark;
+            }
+        }
+        (!pieces.is_empty()).then(|| (pieces, &text[start..]))
     }
 
     pub fn push_user(&mut self, text: &str) {

@@ -35,7 +35,7 @@ pub struct Pool {
 struct State {
     journal: Journal,
     /// The Batch results that no request has taken yet, by `custom_id`.
-    batch_results: HashMap<String, BatchResult>,
+    batch_results: HashMap<String, Vec<BatchResult>>,
     /// The models that have been set up, each with its connections and its rate limit.
     models: Vec<Arc<Model>>,
     /// The requests that went without an answer, in the order asked.
@@ -235,7 +235,9 @@ impl Pool {
 impl State {
     /// Looks for an answer that needs no call: in the journal, and then in the Batch results.
     fn look_up(&mut self, request: &Request) -> Result<Outcome, Problem> {
-        let batch_result = self.batch_results.remove(&request.id);
+        let results = self.batch_results.remove(&request.id).unwrap_or_default();
+        // A request that failed may have been sent again, so the first answer wins over any failure.
+        let batch_result = results.into_iter().min_by_key(Result::is_err);
         if let Some(answer) = self.journal.get(request) {
             self.spending.journalled += 1;
             return Ok(Ok(answer.clone()));

@@ -17,6 +17,7 @@ mod spending;
 
 pub use answer::{Answer, Outcome, Unanswered};
 pub use asking::Pool;
+pub use batch_file::{BatchResult, RequestFiles, read_results};
 pub use error::PoolError;
 pub use options::{Budget, CallEvent, PoolOptions};
 pub use request::{BYTES_PER_TOKEN, Request, estimate_tokens};

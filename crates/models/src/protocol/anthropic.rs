@@ -48,6 +48,9 @@ impl Protocol for Anthropic {
             body["system"] = json!(system);
         }
         body["messages"] = conversation.messages.iter().map(write_message).collect();
+        if let Some((cached, rest)) = conversation.cut_at_cache_marks() {
+            body["messages"][0]["content"] = write_cached_text(&cached, rest);
+        }
         if request.schema.is_some() {
             body["output_config"] = json!({});
         }
@@ -91,6 +94,15 @@ fn write_message(message: &Message) -> Value {
         Message::ToolResults(results) => ("user", results.iter().map(write_result).collect()),
     };
     json!({"role": role, "content": content})
+}
+
+fn write_cached_text(cached: &[&str], rest: &str) -> Value {
+    let mut blocks = Vec::new();
+    for text in cached {
+        blocks.push(json!({"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}));
+    }
+    blocks.push(json!({"type": "text", "text": rest}));
+    blocks.into()
 }
 
 fn write_block(part: &Part) -> Value {

@@ -69,6 +69,11 @@ impl Protocol for Bedrock {
             body["toolConfig"] = json!({"tools": tools});
         }
         body["messages"] = conversation.messages.iter().map(write_message).collect();
+        if takes_cache_points(&spec.name)
+            && let Some((cached, rest)) = conversation.cut_at_cache_marks()
+        {
+            body["messages"][0]["content"] = write_cached_text(&cached, rest);
+        }
         let max_tokens = spec
             .max_tokens
             .unwrap_or_else(|| default_max_tokens(&spec.name));
@@ -114,6 +119,28 @@ fn default_max_tokens(model_id: &str) -> u32 {
         "openai" => 16_384,
         _ => 4096,
     }
+}
+
+/// Bedrock refuses a request that has a cache point for a model with no cache.
+fn takes_cache_points(model_id: &str) -> bool {
+    [
+        "claude-sonnet",
+        "claude-opus",
+        "claude-haiku",
+        "amazon.nova",
+    ]
+    .iter()
+    .any(|family| model_id.contains(family))
+}
+
+fn write_cached_text(cached: &[&str], rest: &str) -> Value {
+    let mut blocks = Vec::new();
+    for text in cached {
+        blocks.push(json!({"text": text}));
+        blocks.push(json!({"cachePoint": {"type": "default"}}));
+    }
+    blocks.push(json!({"text": rest}));
+    blocks.into()
 }
 
 fn write_tool(tool: &ToolContract) -> Value {

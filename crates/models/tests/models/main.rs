@@ -1,3 +1,4 @@
+mod caching;
 mod failures;
 mod fake;
 mod local;
