@@ -19,8 +19,8 @@ exchanges_per_seed: 3
 ";
 
 /// Writes `silver.yaml`, with a feature for each folder in `docs`, and names the files that it wrote.
-/// `with_prompts` adds the templates, to be edited. No file is replaced.
-pub fn init(folder: &Path, with_prompts: bool) -> Result<Vec<String>> {
+/// `with_prompts` adds the templates, to be edited. `judge` is the YAML that names the judge. No file is replaced.
+pub fn init(folder: &Path, with_prompts: bool, judge: &str) -> Result<Vec<String>> {
     if folder.join(FILE).exists() && !with_prompts {
         return Err(problem(
             &folder.join(FILE),
@@ -28,7 +28,7 @@ pub fn init(folder: &Path, with_prompts: bool) -> Result<Vec<String>> {
         )
         .into());
     }
-    let mut files = vec![(FILE, settings(folder))];
+    let mut files = vec![(FILE, settings(folder, judge))];
     if with_prompts {
         files.extend(prompts::BUILT_IN.map(|(name, text)| (name, text.to_owned())));
     }
@@ -43,7 +43,7 @@ pub fn init(folder: &Path, with_prompts: bool) -> Result<Vec<String>> {
 }
 
 /// Writes the text of a `silver.yaml` for the gold file and the documents that are in `folder`.
-fn settings(folder: &Path) -> String {
+fn settings(folder: &Path, judge: &str) -> String {
     let golds =
         ["jsonl", "yaml", "yml", "json", "csv", "xlsx"].map(|ending| format!("gold.{ending}"));
     let gold = match golds.iter().find(|name| folder.join(name).exists()) {
@@ -67,5 +67,7 @@ fn settings(folder: &Path) -> String {
     if names.is_empty() {
         features += "  main: {docs: docs}\n";
     }
-    format!("# product: A line on what the agent is for.\n{gold}\n{MODELS}features:\n{features}")
+    format!(
+        "# product: A line on what the agent is for.\n{gold}\n{MODELS}{judge}features:\n{features}"
+    )
 }

@@ -9,6 +9,7 @@ use callsheet_report::figures::count;
 use callsheet_report::terminal::plain;
 use serde_json::json;
 
+use super::first_judge::FirstJudge;
 use crate::output::{Exit, Output};
 use crate::runtime::until_interrupted;
 
@@ -19,6 +20,7 @@ macro_rules! assets {
 /// The name and the text of each file of a new suite.
 type Files<'a> = &'a [(&'a str, &'a str)];
 
+const SUITE_FILE: &str = "suite.yaml";
 const STARTER: Files = assets!("starter": "suite.yaml", "tools.yaml", "fixtures/shop.yaml", "cases/orders.yaml", "agent.yaml", "agent.py");
 const BLANK: Files = assets!("blank": "suite.yaml", "cases/first.yaml", "agent.yaml");
 const TOOLS_HEADER: &str = include_str!("../../assets/blank/tools.yaml");
@@ -93,15 +95,23 @@ impl Init {
                 taken.display()
             );
         }
+        let judge = FirstJudge::from_environment();
         for (name, text) in files {
+            let mut text = text.to_string();
+            if *name == SUITE_FILE {
+                text.push('\n');
+                text += &judge.yaml(|model| format!("scoring: {{judge: {model}}}"));
+            }
             write_file(&self.dir.join(name), text)?;
         }
         let dir = self.dir.display().to_string();
         let names: Vec<&str> = files.iter().map(|(name, _)| *name).collect();
-        output.result(&json!({"suite": dir, "files": names}), || {
+        let object = json!({"suite": dir, "files": names, "judge": judge.label()});
+        output.result(&object, || {
             Ok(plain(&format!(
-                "Wrote {} in {dir}\nNext: {next}\n",
-                names.join(", ")
+                "Wrote {} in {dir}\n{}\nNext: {next}\n",
+                names.join(", "),
+                judge.announcement(SUITE_FILE)
             )))
         })?;
         Ok(Exit::Pass)

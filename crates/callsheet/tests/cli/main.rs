@@ -11,6 +11,7 @@ mod digests;
 mod docs;
 mod editors;
 mod examples;
+mod first_judge;
 mod import;
 mod import_safety;
 mod init_from;

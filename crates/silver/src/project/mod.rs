@@ -4,5 +4,5 @@ mod load;
 mod settings;
 
 pub use load::SILVER_FILE;
-pub(crate) use settings::FILE;
+pub use settings::FILE;
 pub use settings::{Feature, Project, SuiteModel};

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::Result;
 use crate::store::problem;
 
-pub(crate) const FILE: &str = "silver.yaml";
+pub const FILE: &str = "silver.yaml";
 
 /// All that `silver.yaml` says, with the gold cases that it names.
 pub struct Project {

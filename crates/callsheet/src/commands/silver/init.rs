@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use callsheet_silver::init::init;
+use callsheet_silver::project::FILE;
 use callsheet_silver::terminal::init_text;
 use serde_json::json;
 
+use crate::commands::first_judge::FirstJudge;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
@@ -20,8 +22,14 @@ pub struct Init {
 
 impl Init {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let files = init(&self.dir, self.prompts)?;
-        let object = json!({"project": self.dir, "files": files});
+        let judge = FirstJudge::from_environment();
+        let judge_yaml = judge.yaml(|model| format!("judge: {model}"));
+        let files = init(&self.dir, self.prompts, &judge_yaml)?;
+        let mut object = json!({"project": self.dir, "files": files});
+        if files.iter().any(|file| file == FILE) {
+            object["judge"] = json!(judge.label());
+            output.note(&judge.announcement(FILE));
+        }
         output.result(&object, || Ok(init_text(&self.dir, &files)))?;
         Ok(Exit::Pass)
     }

@@ -42,6 +42,15 @@ impl Project {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_callsheet"));
         command.args(args).current_dir(self.0.path());
+        // With a developer's own key, `init` would write a judge that the tests then paid for.
+        for key in [
+            "OPENAI_API_KEY",
+            "ANTHROPIC_API_KEY",
+            "GEMINI_API_KEY",
+            "AWS_BEARER_TOKEN_BEDROCK",
+        ] {
+            command.env_remove(key);
+        }
         command
     }
 
