@@ -77,7 +77,10 @@ def respond(message, tools):
         ("agent.yaml", "python: agent.py:respond"),
         ("agent.py", agent),
         (".env", "OTHER_TOKEN=dot-0123456789"),
-        ("tools.yaml", "[{name: note, insert: {into: notes}}]"),
+        (
+            "tools.yaml",
+            "[{name: note, parameters: {type: object}, insert: {into: notes}}]",
+        ),
         ("cases/a.yaml", &cases),
     ])
 }

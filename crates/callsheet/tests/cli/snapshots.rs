@@ -155,7 +155,7 @@ fn billing_runs_and_their_reports() {
     );
 
     project
-        .line("report careless --baseline good --out page.html")
+        .line("report careless --baseline good --out page.html --reveal")
         .exits(0);
     let (data, trials) = embedded(&project.read("page.html"));
     assert_snapshot!("report_page_data", laid_out(&data));

@@ -13,8 +13,10 @@ const SECRET_ENDINGS: [&str; 10] = [
     "credentials",
     "authorization",
 ];
-/// These count only as whole words, since `monkey` and `bypass` are no secrets.
-const SECRET_WORDS: [&str; 7] = ["key", "keys", "auth", "pass", "pat", "sig", "signature"];
+/// These count only as whole words, since `monkey` is no secret.
+const SECRET_WORDS: [&str; 2] = ["key", "keys"];
+/// These count only as the last word, since `min_pass_rate` is no secret.
+const SECRET_LAST_WORDS: [&str; 5] = ["auth", "pass", "pat", "sig", "signature"];
 /// A name that ends in one of these says something about a secret, such as where it is kept.
 const HARMLESS_LAST_WORDS: [&str; 20] = [
     "file", "path", "dir", "url", "uri", "endpoint", "host", "domain", "name", "id", "sock", "env",
@@ -40,6 +42,12 @@ pub(super) fn is_secret_name(name: &str) -> bool {
         || words.iter().any(|word| is_one_of(word, &KEYS_OF_DATA))
     {
         return false;
+    }
+    if words
+        .last()
+        .is_some_and(|last| is_one_of(last, &SECRET_LAST_WORDS))
+    {
+        return true;
     }
     words.iter().any(|word| {
         is_one_of(word, &SECRET_WORDS) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))

@@ -3,7 +3,7 @@
   category: lookup
   user: {id: U1, roles: [Clerk]}
   input: Where is order ORD-1?
-  variations: ["has ord-1 been sent yet?"] # other wordings; each is run
+  variations: ["has ord-1 been sent yet?"] # other ways to ask; each is run
   expected_calls: [{tool: order_get, args: {orderId: ORD-1}}]
   reply: {contains: [shipped]}
   grounded: true # no invented ids, dates or amounts

@@ -10,7 +10,7 @@ use callsheet_silver::store::shown;
 use callsheet_silver::terminal::{calibration_text, unfinished_calibration_text};
 use serde_json::json;
 
-use super::{FeatureArgs, conclude};
+use super::project_args::{FeatureArgs, conclude};
 use crate::commands::execution::run_with_progress;
 use crate::output::{Exit, Output};
 

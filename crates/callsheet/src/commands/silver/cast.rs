@@ -4,7 +4,7 @@ use callsheet_silver::cast::cast;
 use callsheet_silver::terminal::cast_text;
 
 use super::calling::CallingArgs;
-use super::{ProjectArg, conclude};
+use super::project_args::{ProjectArg, conclude};
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]

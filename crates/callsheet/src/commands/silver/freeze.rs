@@ -3,7 +3,7 @@
 use callsheet_authoring::terminal::freeze_text;
 use callsheet_silver::freeze::freeze;
 
-use super::{FeatureArgs, conclude};
+use super::project_args::{FeatureArgs, conclude};
 use crate::commands::freeze::ReleaseArgs;
 use crate::output::{Exit, Output};
 

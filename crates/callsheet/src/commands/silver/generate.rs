@@ -4,7 +4,7 @@ use callsheet_silver::generate::{GenerateOptions, generate};
 use callsheet_silver::terminal::generation_text;
 
 use super::calling::CallingArgs;
-use super::{FeatureArgs, conclude};
+use super::project_args::{FeatureArgs, conclude};
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]

@@ -8,7 +8,7 @@ use callsheet_silver::pages::write_batch_page;
 use callsheet_silver::store::shown;
 use serde_json::json;
 
-use super::FeatureArgs;
+use super::project_args::FeatureArgs;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]

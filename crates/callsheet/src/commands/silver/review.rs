@@ -9,7 +9,7 @@ use callsheet_silver::pages::ReviewServer;
 use callsheet_silver::review::{Review, ReviewVerdict};
 use callsheet_silver::terminal::{ReviewInput, review_by_lines, review_text};
 
-use super::{FeatureArgs, conclude};
+use super::project_args::{FeatureArgs, conclude};
 use crate::output::{Exit, Output};
 use crate::runtime::until_interrupted;
 

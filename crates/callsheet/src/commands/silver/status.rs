@@ -4,7 +4,7 @@ use callsheet_silver::status::statuses;
 use callsheet_silver::terminal::status_text;
 use serde_json::json;
 
-use super::ProjectArg;
+use super::project_args::ProjectArg;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]

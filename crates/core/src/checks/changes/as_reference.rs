@@ -44,7 +44,10 @@ impl Rule for ChangesAsReference {
             return Finding::undecided("the case has no reference");
         };
         if let Some(cause) = &played.interruption {
-            return Finding::Undecided { reason: format!("the reference could not be played: {cause}"), critical: true };
+            return Finding::Undecided {
+                reason: format!("the reference could not be played: {cause}"),
+                critical: true,
+            };
         }
         let reference = TrialView::new(view.case, played, view.turn, view.writes);
         let wanted = net_changes(reference.steps());
