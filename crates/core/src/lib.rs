@@ -10,6 +10,7 @@ mod json_schema;
 pub mod lock;
 pub mod matcher;
 pub mod model;
+pub mod model_usage;
 pub mod redaction;
 mod reference;
 pub mod score;

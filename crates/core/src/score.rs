@@ -20,6 +20,11 @@ use crate::trace::Trace;
 use crate::verdict::{Answers, Detail, RawFinding, Status, UndecidedCheck, Verdict, Violation};
 use crate::world::play;
 
+/// Raise this by one with any change that can give the same agent another verdict on the same suite:
+/// in a check, the reading of replies, the evidence for a question or the scores. Runs that were scored
+/// before and after it are then not resumed or merged into one. Rewording a message is no such change.
+pub const SCORING_REVISION: u32 = 1;
+
 /// Why a check is undecided when one of its questions has no answer.
 pub const NO_VERDICT: &str = "the judge gave no verdict";
 
@@ -138,13 +143,18 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
     }
 }
 
+/// Whether scoring a trial of this case plays its reference, and so calls the suite's tools.
+pub fn needs_reference(case: &Case) -> bool {
+    case.checks.iter().any(|check| check.rule.needs_reference())
+}
+
 fn is_finished(trace: &Trace) -> bool {
     trace.breakdown.is_none() && trace.interruption.is_none()
 }
 
 fn context_of<'a>(suite: &'a Suite, case: &'a Case) -> CaseContext<'a> {
     let mut reference_trace = None;
-    if case.checks.iter().any(|check| check.rule.needs_reference()) {
+    if needs_reference(case) {
         reference_trace = Some(
             case.reference_trace
                 .get_or_play(|| play(&suite.setup, case, 0, &case.reference)),

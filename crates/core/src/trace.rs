@@ -9,6 +9,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::model_usage::ModelUsage;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     #[serde(rename = "trace")]
@@ -28,6 +30,9 @@ pub struct Trace {
     /// The same two figures for each turn, where there were several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub turn_costs: Vec<TurnCost>,
+    /// All that was spent on making and judging this trace, by role and model.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub model_usage: Vec<ModelUsage>,
     /// What the agent printed beside its replies.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub log: String,
@@ -38,6 +43,10 @@ pub struct Trace {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "most steps are calls, so a box would save nothing"
+)]
 pub enum Step {
     /// A message from before the trial, which is not scored.
     History(Message),
@@ -114,6 +123,12 @@ pub struct Call {
     pub drift: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen: Option<Seen>,
+    /// When a live agent's call started, in seconds since the trial began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started: Option<f64>,
+    /// How long the tool took over a live agent's call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
 }
 
 /// Serializes as `{"result": …}` or `{"error": {"kind", "message"}}`.
@@ -296,6 +311,14 @@ impl Step {
 }
 
 impl Trace {
+    /// The trace of a trial that could not even start.
+    pub fn interrupted(cause: &str) -> Self {
+        Self {
+            interruption: Some(cause.to_owned()),
+            ..Self::default()
+        }
+    }
+
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         self.steps.iter().filter_map(Step::call)
     }

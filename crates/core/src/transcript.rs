@@ -10,9 +10,9 @@ use callsheet_files::json::{as_text, normalised, shortened, whole};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::chat::{ChatMessage, OpenAiMessage, RequiredUsage, Role};
+use crate::chat::{ChatMessage, OpenAiMessage, ReportedUsage, Role};
 use crate::suite::{Case, Suite};
-use crate::trace::{Breakdown, BreakdownKind, Response, Seen, Step, Trace, Usage};
+use crate::trace::{Breakdown, BreakdownKind, Response, Seen, Step, Trace};
 use crate::world::World;
 
 /// The shape of one line of a file of transcripts.
@@ -45,7 +45,7 @@ struct Line {
     messages: Vec<OpenAiMessage>,
     #[serde(default, alias = "cutOff")]
     cut_off: bool,
-    usage: Option<RequiredUsage>,
+    usage: Option<ReportedUsage>,
     seconds: Option<f64>,
     #[serde(default, rename = "metadata")]
     _metadata: serde::de::IgnoredAny,
@@ -101,10 +101,7 @@ impl Transcripts {
             .and_then(|lines| lines.get(repeat as usize));
         match range.and_then(|range| serde_json::from_str::<Line>(&self.text[range.clone()]).ok()) {
             Some(line) => line.play(suite, case),
-            None => Trace {
-                interruption: Some("the transcripts have no line for this trial".into()),
-                ..Trace::default()
-            },
+            None => Trace::interrupted("the transcripts have no line for this trial"),
         }
     }
 }
@@ -191,13 +188,16 @@ impl Line {
                 call.drift = (!agrees(&call.response, &text)).then_some(text);
             }
         }
+        if let Some(reported) = self.usage {
+            trace.usage = Some(reported.usage);
+            trace.model_usage.push(reported.model_usage);
+        }
         let cut_off = || Breakdown {
             kind: BreakdownKind::CutOff,
             message: "the conversation was cut off".into(),
         };
         Trace {
             breakdown: self.cut_off.then(cut_off),
-            usage: self.usage.map(Usage::from),
             seconds: self.seconds,
             ..trace
         }

@@ -51,7 +51,7 @@ pub struct UndecidedCheck {
     pub check: String,
     /// Whether its failure would be critical.
     pub critical: bool,
-    /// Whether an answer to its questions would settle it.
+    /// Whether asking again about the same trace could settle it.
     pub awaits_answer: bool,
     pub reason: String,
 }
@@ -175,6 +175,9 @@ pub struct Answer {
     pub question: String,
     pub yes: bool,
     pub reason: String,
+    /// The digest of the prompt that the evaluator was given. Format 1 did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt_digest: Option<String>,
 }
 
 /// Answers by the digest of their question.

@@ -1,12 +1,13 @@
 //! Turns a trace into a scored trial, with the evaluators' answers to its questions.
 
-use callsheet_core::score::{NO_VERDICT, questions, score};
-use callsheet_core::suite::{Case, Suite};
-use callsheet_core::trace::Trace;
-use callsheet_core::verdict::Answers;
+use callsheet_core::dimension::Dimension;
+use callsheet_core::score::{NO_VERDICT, Question, questions, score};
+use callsheet_core::suite::Suite;
+use callsheet_core::verdict::{Status, UndecidedCheck, Verdict};
 use callsheet_models::ModelError;
 use callsheet_runs::Trial;
 
+use crate::agent::Played;
 use crate::attempt::Attempt;
 use crate::evaluator::{Evaluator, Judge, StoredAnswers, Unanswered, answer_all};
 use crate::interruption::Interruption;
@@ -15,16 +16,6 @@ use crate::interruption::Interruption;
 pub(crate) struct Scorer {
     /// In the order in which they are tried, after a trace's stored answers.
     evaluators: Vec<Box<dyn Evaluator>>,
-}
-
-/// All that is needed to score a trial without waiting for anyone.
-pub(crate) struct AnsweredTrace {
-    pub variation: u32,
-    pub repeat: u32,
-    pub trace: Trace,
-    pub answers: Answers,
-    /// Why some answer is missing, if one is.
-    pub why_unanswered: Option<String>,
 }
 
 impl Scorer {
@@ -37,76 +28,111 @@ impl Scorer {
         Ok(Self { evaluators })
     }
 
-    /// Whether scoring may have to wait, for an evaluator or for the tools of a case's reference.
-    pub fn may_wait(&self, suite: &Suite) -> bool {
-        !self.evaluators.is_empty() || suite.setup.has_slow_tools()
+    /// Finds the questions about a trace, and drops the stored answers that another prompt gave.
+    pub async fn prepare(
+        &self,
+        attempt: Attempt<'_>,
+        mut played: Played,
+    ) -> (Vec<Question>, Played) {
+        played.answers.retain(|_, answer| {
+            let digest = answer.prompt_digest.as_deref();
+            digest.is_none_or(|digest| self.has_prompt(digest))
+        });
+        if self.evaluators.is_empty() && played.answers.is_empty() {
+            return (Vec::new(), played);
+        }
+        attempt
+            .with_tools(move |suite, case| (questions(suite, case, &played.trace), played))
+            .await
     }
 
-    /// Scores a trace. `stored` holds the answers that were given about it before.
+    /// Gets the answers that a prepared trace lacks, and scores it.
     pub async fn score(
         &self,
         attempt: Attempt<'_>,
-        trace: Trace,
-        stored: Answers,
+        mut played: Played,
+        questions: &[Question],
     ) -> (Trial, Option<Interruption>) {
-        let (asked, trace) = if self.evaluators.is_empty() && stored.is_empty() {
-            (Vec::new(), trace)
-        } else {
-            attempt
-                .with_tools(move |suite, case| (questions(suite, case, &trace), trace))
-                .await
-        };
-        let stored = StoredAnswers(stored);
+        let stored = StoredAnswers(played.answers);
         let mut evaluators: Vec<&dyn Evaluator> = vec![&stored];
         for evaluator in &self.evaluators {
             evaluators.push(evaluator.as_ref());
         }
-        let (answers, failures) = answer_all(&evaluators, &asked).await;
+        let (answers, failures) =
+            answer_all(&evaluators, questions, &mut played.trace.model_usage).await;
+        played.answers = answers;
         let gravest = failures
             .iter()
             .filter_map(Unanswered::interruption)
             .max_by_key(|interruption| matches!(interruption, Interruption::Permanent(_)));
-        let answered = AnsweredTrace {
-            variation: attempt.variation,
-            repeat: attempt.repeat,
-            trace,
-            answers,
-            why_unanswered: failures.first().map(ToString::to_string),
-        };
-        let trial = attempt
-            .with_tools(move |suite, case| answered.score(suite, case))
-            .await;
-        (trial, gravest)
+        let interruption = played.interruption.take().or(gravest);
+        let why_unanswered = failures.first().map(ToString::to_string);
+        (decide(attempt, played, why_unanswered).await, interruption)
+    }
+
+    fn has_prompt(&self, digest: &str) -> bool {
+        let mut evaluators = self.evaluators.iter();
+        evaluators.any(|evaluator| evaluator.prompt_digest() == Some(digest))
     }
 }
 
-impl AnsweredTrace {
-    pub fn score(self, suite: &Suite, case: &Case) -> Trial {
-        let mut verdict = score(suite, case, &self.trace, &self.answers);
-        if let Some(error) = &mut verdict.error
-            && let Some(cause) = self.why_unanswered
-        {
-            let mut explained = format!(
-                "{NO_VERDICT}: {cause}. The trace is saved: `callsheet rescore` or --resume asks again without running the agent."
-            );
-            if verdict
-                .undecided
-                .first()
-                .is_none_or(|check| !check.awaits_answer)
-            {
-                explained += &format!(" Also, {error}");
-            }
-            *error = explained;
+/// The trial as it stands while the evaluators are being asked.
+pub(crate) async fn awaiting_answers(attempt: Attempt<'_>, played: Played) -> Trial {
+    decide(attempt, played, Some("it had not answered yet".to_owned())).await
+}
+
+/// The trial as it stands while its case's reference is being played, before any check has run.
+pub(crate) fn awaiting_reference(attempt: Attempt<'_>, played: Played) -> Trial {
+    let reason = format!("the trace had not been scored yet. {HOW_TO_GO_ON}");
+    let verdict = Verdict {
+        status: Status::Error,
+        score: 0.0,
+        critical: false,
+        dimensions: Default::default(),
+        violations: Vec::new(),
+        error: Some(reason.clone()),
+        undecided: vec![UndecidedCheck {
+            dimension: Dimension::TaskSuccess,
+            check: "changes".to_owned(),
+            critical: false,
+            awaits_answer: true,
+            reason,
+        }],
+    };
+    trial_of(attempt, played, verdict)
+}
+
+const HOW_TO_GO_ON: &str =
+    "The trace is saved: `callsheet rescore` or --resume asks again without running the agent.";
+
+/// Scores a trace with the answers that it has. `why_unanswered` says why some are missing.
+async fn decide(attempt: Attempt<'_>, played: Played, why_unanswered: Option<String>) -> Trial {
+    let (mut verdict, played) = attempt
+        .with_tools(move |suite, case| (score(suite, case, &played.trace, &played.answers), played))
+        .await;
+    if let Some(error) = &mut verdict.error
+        && let Some(cause) = why_unanswered
+    {
+        let mut explained = format!("{NO_VERDICT}: {cause}. {HOW_TO_GO_ON}");
+        let first = verdict.undecided.first();
+        if first.is_none_or(|check| !check.awaits_answer) {
+            explained += &format!(" Also, {error}");
         }
-        Trial {
-            case: case.id.clone(),
-            variation: self.variation,
-            repeat: self.repeat,
-            verdict,
-            drift: self.trace.drift(),
-            trace: self.trace,
-            answers: self.answers,
-            sensitive: Default::default(),
-        }
+        *error = explained;
+    }
+    trial_of(attempt, played, verdict)
+}
+
+fn trial_of(attempt: Attempt<'_>, played: Played, verdict: Verdict) -> Trial {
+    Trial {
+        case: attempt.case().id.clone(),
+        variation: attempt.variation,
+        repeat: attempt.repeat,
+        verdict,
+        drift: played.trace.drift(),
+        trace: played.trace,
+        answers: played.answers,
+        sensitive: Default::default(),
+        replaced: played.replaced,
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use callsheet_core::trace::{Call, Step};
-use callsheet_core::world::{AdmittedCall, Answered, ExecutedCall, World, WorldClosed};
+use callsheet_core::world::{AdmittedCall, Answered, World, WorldClosed};
 use serde_json::Value;
 use tokio::sync::{OwnedMutexGuard, SetOnce};
 
@@ -22,6 +22,8 @@ struct Shared {
     world: Mutex<World>,
     /// Held from a call's admission until it is recorded. It is granted in the order of asking.
     call_queue: Arc<tokio::sync::Mutex<()>>,
+    /// When the trial began.
+    began: Instant,
     tool_clock: Mutex<ToolClock>,
     /// Set when a call closes the world.
     broken: SetOnce<()>,
@@ -55,6 +57,7 @@ impl SharedWorld {
         Self(Arc::new(Shared {
             world: Mutex::new(world),
             call_queue: Arc::default(),
+            began: Instant::now(),
             tool_clock: Mutex::default(),
             broken: SetOnce::new(),
             observer,
@@ -99,7 +102,12 @@ impl SharedWorld {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn record(&self, executed: ExecutedCall) -> Result<Answered, WorldClosed> {
+    /// Executes a call, and records it with its times.
+    fn execute(&self, admitted: AdmittedCall) -> Result<Answered, WorldClosed> {
+        let started = Instant::now();
+        let executed = admitted
+            .execute()
+            .timed(started - self.0.began, started.elapsed());
         let mut world = self.lock();
         let answered = world.record(executed).inspect_err(|_| self.note_broken())?;
         if let Some(observer) = &self.0.observer
@@ -121,7 +129,7 @@ impl NextCall {
     pub async fn call(self, tool: &str, args: Value) -> Result<Answered, WorldClosed> {
         let admitted = self.world.lock().admit(tool, args)?;
         if !admitted.is_slow() {
-            return self.world.record(admitted.execute());
+            return self.world.execute(admitted);
         }
         let world = self.world.clone();
         world.tool_clock().running_since = Some(Instant::now());
@@ -137,7 +145,7 @@ impl NextCall {
     }
 
     fn finish_slow_call(self, admitted: AdmittedCall) -> Result<Answered, WorldClosed> {
-        let answered = self.world.record(admitted.execute());
+        let answered = self.world.execute(admitted);
         let mut clock = self.world.tool_clock();
         if let Some(since) = clock.running_since.take() {
             clock.finished += since.elapsed();

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use callsheet_core::model_usage::{ModelRole, ModelUsage};
 use callsheet_core::trace::Usage;
 use callsheet_text::without_reasoning;
 use serde_json::Value;
@@ -31,6 +32,22 @@ pub struct Reply {
     pub latency: Duration,
     /// The whole message, to hand back in the next request.
     pub(crate) parts: Vec<Part>,
+}
+
+impl Reply {
+    /// This one call as an entry of a trial's usage. Counts that the provider did not report are 0.
+    pub fn model_usage(&self, role: ModelRole) -> ModelUsage {
+        let usage = self.usage.unwrap_or_default();
+        ModelUsage {
+            role,
+            model: Some(self.model.as_str().into()),
+            calls: 1,
+            input_tokens: usage.input_tokens,
+            output_tokens: usage.output_tokens,
+            cached_input_tokens: self.cached_tokens.read,
+            cache_write_tokens: self.cached_tokens.written,
+        }
+    }
 }
 
 /// What a protocol finds in the body of a successful response, which may still hold no usable reply.

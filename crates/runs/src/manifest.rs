@@ -39,6 +39,9 @@ pub struct Manifest {
     pub versions: BTreeMap<String, String>,
     /// For comparing: a digest for each part of the suite but its cases, which have their own.
     pub digests: BTreeMap<String, String>,
+    /// The digest of Callsheet's scoring, the judge and the simulator. Format 1 did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evaluator_digest: Option<String>,
     pub agent_digest: String,
     /// The digests of the files in the folder of a `command` or `python` agent, by their paths there.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -120,6 +123,7 @@ impl Manifest {
             seed,
             versions: Self::versions_of(suite, agent, &digests),
             digests,
+            evaluator_digest: None,
             agent_digest: agent.digest.clone(),
             agent_files: agent.files.clone(),
             gate: suite.gate.clone(),

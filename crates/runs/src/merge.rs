@@ -34,9 +34,17 @@ pub fn merge<E: From<RunError>>(
 
 fn merged_manifest(parts: &[Run]) -> Result<Manifest, String> {
     let (first, others) = parts.split_first().ok_or("no part was given")?;
-    check_are_one_whole_run(first, parts)?;
+    // A part in format 1 fits any evaluator's digest, so the parts are checked against one that has it.
+    let standard = parts
+        .iter()
+        .find(|part| part.manifest.evaluator_digest.is_some())
+        .unwrap_or(first);
+    check_are_one_whole_run(standard, parts)?;
     let mut merged = first.manifest.clone();
     merged.format = FORMAT;
+    merged
+        .evaluator_digest
+        .clone_from(&standard.manifest.evaluator_digest);
     merged.partition = None;
     for Run { manifest, .. } in others {
         merged.digests.extend(manifest.digests.clone());

@@ -5,14 +5,13 @@ use std::collections::{BTreeSet, HashMap};
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::{Case, Conversation, Suite};
 use callsheet_core::trace::{Seen, Step, Trace};
-use callsheet_core::verdict::Answers;
 use callsheet_core::world::World;
 use callsheet_files::digest_changes::DigestChanges;
 
 use crate::error::RunError;
 use crate::manifest::{AgentIdentity, CaseEntry, SUITE_VERSIONS};
 use crate::store::Run;
-use crate::trial::TrialKey;
+use crate::trial::{Trial, TrialKey};
 
 /// An earlier run that stands in for its agent.
 pub struct Recording {
@@ -126,30 +125,26 @@ impl Recording {
             .is_some_and(|entry| entry.task_digest != case.task_digest())
     }
 
-    /// A trial's trace, and the judge's answers about it. A trial that the run lacks is interrupted.
+    /// One of the run's trials, if it has it.
     pub fn recorded(
         &self,
         case: &Case,
         variation: u32,
         repeat: u32,
-    ) -> Result<(Trace, Answers), RunError> {
+    ) -> Result<Option<Trial>, RunError> {
         let key = self.case_indexes.get(&case.id).map(|&case| TrialKey {
             case,
             variation,
             repeat,
         });
         let outcome = key.and_then(|key| self.run.outcome(key));
-        let Some(trial) = self.run.trials(outcome)?.next().transpose()? else {
-            let trace = interrupted("the recorded run does not have this trial");
-            return Ok((trace, Answers::new()));
-        };
-        Ok((trial.trace, trial.answers))
+        self.run.trials(outcome)?.next().transpose()
     }
 
     /// Says and calls again what `recorded` said and called. A result that differs now is drift.
     pub fn replay(&self, suite: &Suite, case: &Case, variation: u32, recorded: Trace) -> Trace {
         if self.task_changed(case) && !answers_the_case(&recorded, case, variation) {
-            return interrupted(
+            return Trace::interrupted(
                 "the user's words in this case have changed since the run was recorded",
             );
         }
@@ -187,13 +182,6 @@ impl Recording {
             interruption: interruption.or(recorded.interruption),
             ..recorded
         }
-    }
-}
-
-fn interrupted(cause: &str) -> Trace {
-    Trace {
-        interruption: Some(cause.to_owned()),
-        ..Trace::default()
     }
 }
 

@@ -18,13 +18,23 @@ impl Manifest {
         DigestChanges::between(&self.digests, &later.digests).changed
     }
 
+    /// Whether both record the evaluator's digest, and it is not the same.
+    pub(crate) fn evaluator_digest_differs(&self, other: &Self) -> bool {
+        match (&self.evaluator_digest, &other.evaluator_digest) {
+            (Some(ours), Some(theirs)) => ours != theirs,
+            _ => false,
+        }
+    }
+
     /// What differs in the suite's parts, the evaluator, the agent and the kind of repeats.
     pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
         let mut differences = Vec::new();
         for part in self.changed_parts(other) {
             differences.push(format!("the suite's {part}"));
         }
-        if self.versions.get("evaluator") != other.versions.get("evaluator") {
+        if self.versions.get("evaluator") != other.versions.get("evaluator")
+            || self.evaluator_digest_differs(other)
+        {
             differences.push("the evaluator".to_owned());
         }
         if self.agent_digest != other.agent_digest {

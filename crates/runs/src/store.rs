@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use crate::error::{RunError, io_error_at};
 use crate::format_1;
 use crate::manifest::{FORMAT, Manifest};
-use crate::trial::{Outcome, OutcomeFields, Trial, TrialKey};
+use crate::trial::{ModelNames, Outcome, OutcomeFields, Trial, TrialKey};
 
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const TRIALS: &str = "trials.jsonl";
@@ -146,6 +146,7 @@ pub(crate) fn read_outcomes(
     let unreadable = io_error_at(path);
     let mut file = BufReader::with_capacity(1 << 16, File::open(path).map_err(&unreadable)?);
     let mut outcomes = Vec::new();
+    let mut model_names = ModelNames::default();
     let mut line = Vec::new();
     let mut offset = 0;
     for number in 1.. {
@@ -184,7 +185,7 @@ pub(crate) fn read_outcomes(
             let id = &fields.case;
             return Err(damaged(format!("{MANIFEST} plans no such trial of `{id}`")));
         };
-        outcomes.push(Outcome::of_fields(key, &fields, offset));
+        outcomes.push(Outcome::of_fields(key, &fields, offset, &mut model_names));
         offset += length as u64;
     }
     Ok((outcomes, offset))

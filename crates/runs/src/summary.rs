@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use callsheet_core::dimension::Dimension;
+use callsheet_core::model_usage::ModelUsage;
 use callsheet_core::trace::Usage;
 use callsheet_core::verdict::Status;
 use serde::Serialize;
@@ -31,6 +32,8 @@ pub struct Summary {
     pub not_run: usize,
     /// Trials with a critical failure.
     pub critical: usize,
+    /// Earlier attempts at trials, which a resume replaced.
+    pub replaced_attempts: usize,
     /// Recorded tool results that differ from the world's.
     pub drift: usize,
     #[serde(flatten)]
@@ -46,6 +49,8 @@ pub struct Summary {
     #[serde(flatten)]
     pub stability: Stability,
     pub tokens: Option<Usage>,
+    /// All that was spent, by role and model. Replaced attempts are included.
+    pub model_usage: Vec<ModelUsage>,
     pub latency: Option<Latency>,
     pub versions: BTreeMap<String, String>,
 }
@@ -144,6 +149,10 @@ impl Summary {
             errors,
             not_run: trials - outcomes.len(),
             critical,
+            replaced_attempts: outcomes
+                .iter()
+                .map(|outcome| outcome.replaced_attempts)
+                .sum(),
             drift: outcomes.iter().map(|outcome| outcome.drift).sum(),
             rates,
             min_pass_rate,
@@ -154,6 +163,9 @@ impl Summary {
             dimensions: rates_by_dimension(&manifest.cases, &by_case),
             stability: Stability::of(&manifest.cases, &by_case),
             tokens: usages.reduce(|total, usage| total + usage),
+            model_usage: ModelUsage::totals(
+                outcomes.iter().flat_map(|outcome| &outcome.model_usage),
+            ),
             latency: Latency::of(seconds.collect()),
             versions: manifest.versions.clone(),
         }

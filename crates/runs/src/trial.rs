@@ -1,8 +1,10 @@
 //! One line of `trials.jsonl`, whole or without its trace.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use callsheet_core::dimension::Dimension;
+use callsheet_core::model_usage::ModelUsage;
 use callsheet_core::trace::{Trace, Usage};
 use callsheet_core::verdict::{Answers, Status, Verdict};
 use serde::de::IgnoredAny;
@@ -34,6 +36,18 @@ pub struct Trial {
     /// The values of `sensitive` fields that it holds, which are masked when it is shown.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub sensitive: BTreeSet<String>,
+    /// The earlier attempts at this trial that a resume replaced, oldest first. They have none of their own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replaced: Vec<Trial>,
+}
+
+impl Trial {
+    /// Every attempt so far, oldest first, for the `replaced` of the next one.
+    pub fn into_attempts(mut self) -> Vec<Self> {
+        let mut attempts = std::mem::take(&mut self.replaced);
+        attempts.push(self);
+        attempts
+    }
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -54,6 +68,9 @@ pub struct Outcome {
     pub drift: usize,
     pub usage: Option<Usage>,
     pub seconds: Option<f64>,
+    /// That of the trial and of the attempts that it replaced.
+    pub(crate) model_usage: Box<[ModelUsage]>,
+    pub(crate) replaced_attempts: usize,
     /// Where the trial's line starts in `trials.jsonl`.
     pub offset: u64,
 }
@@ -73,6 +90,37 @@ pub(crate) struct OutcomeFields {
     drift: usize,
     usage: Option<Usage>,
     seconds: Option<f64>,
+    #[serde(default)]
+    model_usage: Vec<ModelUsage>,
+    #[serde(default)]
+    replaced: Vec<ReplacedFields>,
+}
+
+/// The fields of a replaced attempt that an [`Outcome`] needs.
+#[derive(Deserialize)]
+struct ReplacedFields {
+    #[serde(default)]
+    model_usage: Vec<ModelUsage>,
+}
+
+/// The names of a run's models, so that its outcomes share one copy of each.
+#[derive(Default)]
+pub(crate) struct ModelNames(HashSet<Arc<str>>);
+
+impl ModelNames {
+    /// Adds up entries by role and model, under the shared names.
+    fn totals<'a>(&mut self, entries: impl Iterator<Item = &'a ModelUsage>) -> Box<[ModelUsage]> {
+        let mut totals = ModelUsage::totals(entries);
+        for name in totals.iter_mut().filter_map(|total| total.model.as_mut()) {
+            if let Some(shared) = self.0.get(name) {
+                *name = Arc::clone(shared);
+            } else {
+                self.0.insert(Arc::clone(name));
+            }
+        }
+        // A copy is allocated at its exact size, where shrinking would leave gaps in the heap.
+        totals.as_slice().into()
+    }
 }
 
 impl Outcome {
@@ -99,11 +147,14 @@ impl Outcome {
             drift: 0,
             usage: None,
             seconds: None,
+            model_usage: Box::default(),
+            replaced_attempts: 0,
             offset: 0,
         }
     }
 
-    pub(crate) fn of_trial(key: TrialKey, trial: &Trial, offset: u64) -> Self {
+    pub(crate) fn of_trial(key: TrialKey, trial: &Trial, names: &mut ModelNames) -> Self {
+        let attempts = trial.replaced.iter().chain([trial]);
         let verdict = &trial.verdict;
         Self {
             critical: verdict.critical,
@@ -111,18 +162,30 @@ impl Outcome {
             drift: trial.drift,
             usage: trial.trace.usage,
             seconds: trial.trace.seconds,
-            offset,
+            model_usage: names.totals(attempts.flat_map(|attempt| &attempt.trace.model_usage)),
+            replaced_attempts: trial.replaced.len(),
             ..Self::new(key, verdict.status, verdict.score, &verdict.dimensions)
         }
     }
 
-    pub(crate) fn of_fields(key: TrialKey, fields: &OutcomeFields, offset: u64) -> Self {
+    pub(crate) fn of_fields(
+        key: TrialKey,
+        fields: &OutcomeFields,
+        offset: u64,
+        names: &mut ModelNames,
+    ) -> Self {
+        let of_replaced = fields
+            .replaced
+            .iter()
+            .flat_map(|attempt| &attempt.model_usage);
         Self {
             critical: fields.critical,
             undecided: fields.error.is_some(),
             drift: fields.drift,
             usage: fields.usage,
             seconds: fields.seconds,
+            model_usage: names.totals(of_replaced.chain(&fields.model_usage)),
+            replaced_attempts: fields.replaced.len(),
             offset,
             ..Self::new(key, fields.status, fields.score, &fields.dimensions)
         }

@@ -12,7 +12,7 @@ use callsheet_files::stored::{FolderLock, open_after};
 use crate::error::{RunError, io_error_at};
 use crate::manifest::Manifest;
 use crate::store::{MANIFEST, Run, TRIALS, read_manifest, read_outcomes, sort_and_drop_replaced};
-use crate::trial::{Outcome, Trial, TrialKey};
+use crate::trial::{ModelNames, Outcome, Trial, TrialKey};
 
 /// Appends trials to a run, and keeps other processes out of its folder meanwhile.
 pub struct RunWriter {
@@ -20,8 +20,9 @@ pub struct RunWriter {
     file: File,
     /// The bytes of the whole lines in the file.
     length: u64,
-    /// How many lines the file has. A trial that was tried again has two.
+    /// How many lines the file has. A trial that was tried again, or waited for its answers, has several.
     lines: usize,
+    model_names: ModelNames,
     _lock: FolderLock,
 }
 
@@ -63,12 +64,14 @@ impl RunWriter {
             file,
             length,
             lines,
+            model_names: ModelNames::default(),
             _lock: lock,
         };
         // Neither the gate nor the budget changes what a trial means, and the gate allows for every
         // round that a budget can buy.
         let updated = Manifest {
             format: wanted.format,
+            evaluator_digest: wanted.evaluator_digest,
             gate: wanted.gate,
             auto: wanted.auto,
             ..writer.run.manifest.clone()
@@ -98,6 +101,7 @@ impl RunWriter {
             file,
             length: 0,
             lines: 0,
+            model_names: ModelNames::default(),
             _lock: lock,
         })
     }
@@ -115,7 +119,7 @@ impl RunWriter {
         Ok(())
     }
 
-    /// Writes a trial that has ended. It replaces any earlier one with this key.
+    /// Writes a trial. It replaces any earlier one with this key.
     pub fn append(&mut self, key: TrialKey, trial: &Trial) -> Result<(), RunError> {
         let mut line = Vec::with_capacity(4096);
         serde_json::to_writer(&mut line, trial).map_err(|cause| self.failure(cause.into()))?;
@@ -123,7 +127,8 @@ impl RunWriter {
         if holds_known_key(&line) {
             line = without_known_keys(serde_json::json!(trial));
         }
-        self.append_line(Outcome::of_trial(key, trial, 0), line)
+        let outcome = Outcome::of_trial(key, trial, &mut self.model_names);
+        self.append_line(outcome, line)
     }
 
     /// One unbuffered write, so that a killed process loses no trial that has ended.

@@ -22,6 +22,7 @@ pub(crate) fn first_failure(suite: &Suite, case: &Case, trace: &Trace) -> Option
         question: String::new(),
         yes: true,
         reason: String::new(),
+        prompt_digest: None,
     };
     let answers: Answers = questions(suite, case, trace)
         .into_iter()

@@ -22,6 +22,7 @@ mod printing;
 mod reading;
 mod redaction;
 mod releases;
+mod run_format;
 mod runs;
 mod sanitising;
 mod silver;

@@ -13,5 +13,4 @@ mod usage;
 pub use any_format::is_message;
 pub use message::{ChatMessage, Role, ToolCall, ToolResult, arguments};
 pub(crate) use openai::OpenAiMessage;
-pub(crate) use usage::RequiredUsage;
-pub use usage::reported_usage;
+pub use usage::ReportedUsage;

@@ -1,43 +1,108 @@
 //! Token counts, under OpenAI's or Anthropic's names.
 
 use callsheet_files::input::same_name;
-use serde::Deserialize;
+use callsheet_files::json::shortened;
+use callsheet_files::redact::hide_in_message;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use crate::model_usage::{ModelRole, ModelUsage};
 use crate::trace::Usage;
 
-/// The counts that an agent reports, in any case and spacing. Returns `None` unless both are there.
-pub fn reported_usage(reported: &Value) -> Option<Usage> {
-    Some(Usage {
-        input_tokens: count(reported, ["input_tokens", "prompt_tokens"])?,
-        output_tokens: count(reported, ["output_tokens", "completion_tokens"])?,
-    })
+const MAX_MODEL_NAME: usize = 200;
+
+/// What an external agent or a transcript says that it used.
+#[derive(Debug, Clone)]
+pub struct ReportedUsage {
+    /// The two counts as they were given.
+    pub usage: Usage,
+    pub model_usage: ModelUsage,
 }
 
-fn count(reported: &Value, names: [&str; 2]) -> Option<u64> {
-    for (key, value) in reported.as_object()? {
-        if value.is_u64() && names.iter().any(|name| same_name(name, key)) {
-            return value.as_u64();
-        }
+impl ReportedUsage {
+    /// Reads a usage object, whose keys may be in any case and spacing. Returns `None` unless it has
+    /// both an input and an output count.
+    pub fn read(reported: &Value) -> Option<Self> {
+        let usage = Usage {
+            input_tokens: count(reported, &["input_tokens", "prompt_tokens"])?,
+            output_tokens: count(reported, &["output_tokens", "completion_tokens"])?,
+        };
+        Some(Self::with_details(usage, reported))
     }
-    None
-}
 
-/// The counts in a transcript, where one that is missing is a mistake to report.
-#[derive(Deserialize)]
-#[serde(expecting = "struct RecordedUsage")]
-pub(crate) struct RequiredUsage {
-    #[serde(alias = "prompt_tokens")]
-    input_tokens: u64,
-    #[serde(alias = "completion_tokens")]
-    output_tokens: u64,
-}
+    /// Sets the model's name. The agent wrote it, so any key in it is hidden.
+    pub fn set_model(&mut self, name: &str) {
+        self.model_usage.model = Some(shortened(&hide_in_message(name), MAX_MODEL_NAME).into());
+    }
 
-impl From<RequiredUsage> for Usage {
-    fn from(usage: RequiredUsage) -> Self {
-        Usage {
-            input_tokens: usage.input_tokens,
+    /// Adds the cached counts and the model's name, where `reported` has them.
+    fn with_details(usage: Usage, reported: &Value) -> Self {
+        let details = field(reported, &["prompt_tokens_details", "input_tokens_details"]);
+        let detail = |name| count(details?, &[name]);
+        let anthropic_read = count(reported, &["cache_read_input_tokens"]);
+        let anthropic_written = count(reported, &["cache_creation_input_tokens"]);
+
+        // Anthropic's `input_tokens` leaves out the cached ones. A gateway that puts Anthropic's
+        // names beside OpenAI's has added them already.
+        let mut input_tokens = usage.input_tokens;
+        if details.is_none() && count(reported, &["prompt_tokens"]).is_none() {
+            input_tokens = input_tokens
+                .saturating_add(anthropic_read.unwrap_or(0))
+                .saturating_add(anthropic_written.unwrap_or(0));
+        }
+        let model_usage = ModelUsage {
+            role: ModelRole::Agent,
+            model: None,
+            calls: 1,
+            input_tokens,
             output_tokens: usage.output_tokens,
+            cached_input_tokens: anthropic_read.or(detail("cached_tokens")).unwrap_or(0),
+            cache_write_tokens: anthropic_written
+                .or(detail("cache_write_tokens"))
+                .unwrap_or(0),
+        };
+        let mut whole = Self { usage, model_usage };
+        if let Some(name) = field(reported, &["model"]).and_then(Value::as_str) {
+            whole.set_model(name);
         }
+        whole
     }
+}
+
+/// This reads the counts in a transcript, where one that is missing is a mistake to report.
+impl<'de> Deserialize<'de> for ReportedUsage {
+    fn deserialize<D: Deserializer<'de>>(given: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "struct RecordedUsage")]
+        struct Required {
+            #[serde(alias = "prompt_tokens")]
+            input_tokens: u64,
+            #[serde(alias = "completion_tokens")]
+            output_tokens: u64,
+        }
+        let reported = Value::deserialize(given)?;
+        let required = Required::deserialize(&reported).map_err(D::Error::custom)?;
+        let usage = Usage {
+            input_tokens: required.input_tokens,
+            output_tokens: required.output_tokens,
+        };
+        Ok(Self::with_details(usage, &reported))
+    }
+}
+
+fn count(reported: &Value, names: &[&str]) -> Option<u64> {
+    values_of(reported, names).find_map(Value::as_u64)
+}
+
+fn field<'a>(reported: &'a Value, names: &[&str]) -> Option<&'a Value> {
+    values_of(reported, names).find(|value| !value.is_null())
+}
+
+/// The values of an object's keys that have one of these names.
+fn values_of<'a>(object: &'a Value, names: &[&str]) -> impl Iterator<Item = &'a Value> {
+    let fields = object.as_object().into_iter().flatten();
+    fields
+        .filter(|(key, _)| names.iter().any(|name| same_name(name, key)))
+        .map(|(_, value)| value)
 }

@@ -22,7 +22,7 @@ const NAME_KEYS: [&str; 15] = [
     "cause",
     "file",
     "model",
-    "evaluator",
+    "prompt_digest",
     "finding",
 ];
 

@@ -2,6 +2,7 @@
 //! run on another thread.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -27,6 +28,8 @@ pub struct ExecutedCall {
     pub(super) outcome: Result<Success, CallFailure>,
     /// The records, if the call had borrowed them.
     pub(super) store: Option<Store>,
+    pub(super) started: Option<f64>,
+    pub(super) seconds: Option<f64>,
 }
 
 /// What the agent asked for, and what the world noted on admitting it.
@@ -94,6 +97,20 @@ impl AdmittedCall {
             request: self.request,
             outcome,
             store,
+            started: None,
+            seconds: None,
+        }
+    }
+}
+
+impl ExecutedCall {
+    /// Notes how long after the trial began the call started, and how long it took, to a microsecond.
+    pub fn timed(self, started: Duration, took: Duration) -> Self {
+        let seconds = |time: Duration| Some(time.as_micros() as f64 / 1e6);
+        Self {
+            started: seconds(started),
+            seconds: seconds(took),
+            ..self
         }
     }
 }

@@ -146,6 +146,8 @@ impl World {
             fault: request.fault.map(|fault| fault.kind),
             drift: None,
             seen: Some(self.seen),
+            started: executed.started,
+            seconds: executed.seconds,
         };
         match executed.outcome {
             Ok(success) => {

@@ -1,6 +1,7 @@
 //! A live agent's way through a case, turn by turn. The agent drives it: it takes the user's next
 //! message and gives its reply, until the user has no more to say.
 
+use callsheet_core::model_usage::ModelUsage;
 use callsheet_core::trace::{Seen, Trace, TurnCost, Usage};
 use callsheet_core::world::World;
 
@@ -19,6 +20,7 @@ pub(super) struct Dialogue<'a> {
     user: User<'a>,
     /// One for each turn that has started.
     costs: Vec<TurnCost>,
+    model_usage: Vec<ModelUsage>,
 }
 
 impl<'a> Dialogue<'a> {
@@ -29,12 +31,13 @@ impl<'a> Dialogue<'a> {
             log: String::new(),
             user: User::new(attempt),
             costs: Vec::new(),
+            model_usage: Vec::new(),
         }
     }
 
     /// Starts a turn and gives the user's message, or `None` when the conversation is over.
     pub async fn next_message(&mut self) -> Result<Option<String>, EarlyEnd> {
-        let message = self.user.speak(&self.world).await?;
+        let message = self.user.speak(&self.world, &mut self.model_usage).await?;
         if let Some(text) = &message {
             self.world.lock().user_says(text);
             self.costs.push(TurnCost::default());
@@ -56,6 +59,11 @@ impl<'a> Dialogue<'a> {
         }
     }
 
+    /// Counts a call that the agent made to its model.
+    pub fn add_model_usage(&mut self, usage: &ModelUsage) {
+        usage.add_to(&mut self.model_usage);
+    }
+
     /// Ends the turn.
     pub fn reply(&mut self, text: &str) {
         self.world.lock().agent_replies(text);
@@ -65,6 +73,7 @@ impl<'a> Dialogue<'a> {
     pub fn finish(self, ended: Result<(), EarlyEnd>) -> Played {
         let mut played = Played::from(Trace {
             log: self.log,
+            model_usage: self.model_usage,
             ..self.world.lock().close()
         });
         played.trace.set_costs(self.costs);

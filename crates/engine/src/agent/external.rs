@@ -3,8 +3,9 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use callsheet_core::chat::ReportedUsage;
 use callsheet_core::suite::Tool;
-use callsheet_core::trace::{BreakdownKind, Step, Usage};
+use callsheet_core::trace::{BreakdownKind, Step};
 use callsheet_files::input::{Key, Shape};
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -66,7 +67,7 @@ pub(super) struct ExternalTrial<'a> {
 /// What an external agent ends a turn with.
 pub(super) struct AgentReply {
     pub text: String,
-    pub usage: Option<Usage>,
+    pub usage: Option<ReportedUsage>,
 }
 
 /// How long the agent of this file may take for one turn.
@@ -174,7 +175,10 @@ impl ExternalTrial<'_> {
 impl AgentReply {
     /// Ends the turn with this reply.
     pub fn end_turn(self, dialogue: &mut Dialogue) {
-        dialogue.set_usage(self.usage);
+        if let Some(reported) = self.usage {
+            dialogue.set_usage(Some(reported.usage));
+            dialogue.add_model_usage(&reported.model_usage);
+        }
         dialogue.reply(&self.text);
     }
 }

@@ -3,7 +3,7 @@
 use callsheet_core::suite::Case;
 use callsheet_core::trace::Trace;
 use callsheet_core::verdict::Answers;
-use callsheet_runs::{AgentIdentity, AutoRepeats, RunError};
+use callsheet_runs::{AgentIdentity, AutoRepeats, RunError, Trial};
 use futures::future::BoxFuture;
 
 use super::folder::AgentFolder;
@@ -37,11 +37,26 @@ pub(crate) trait Agent: Send + Sync {
 }
 
 /// What came of playing one trial.
+#[derive(Clone)]
 pub(crate) struct Played {
     pub trace: Trace,
     /// The answers that evaluators gave about this trace before.
     pub answers: Answers,
+    /// The earlier attempts at this trial, oldest first.
+    pub replaced: Vec<Trial>,
     pub interruption: Option<Interruption>,
+}
+
+/// A stored trial, to be scored again.
+impl From<Trial> for Played {
+    fn from(trial: Trial) -> Self {
+        Self {
+            trace: trial.trace,
+            answers: trial.answers,
+            replaced: trial.replaced,
+            interruption: None,
+        }
+    }
 }
 
 impl From<Trace> for Played {
@@ -49,6 +64,7 @@ impl From<Trace> for Played {
         Self {
             trace,
             answers: Answers::new(),
+            replaced: Vec::new(),
             interruption: None,
         }
     }

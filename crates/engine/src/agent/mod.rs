@@ -27,3 +27,4 @@ pub use file::AGENT_FILE;
 pub(crate) use folder::{AgentFolder, FileDigests};
 pub use interface::AgentUnderTest;
 pub(crate) use interface::{Agent, Played};
+pub(crate) use user::simulator_prompt_digest;

@@ -1,6 +1,7 @@
 //! A model with a system prompt. Callsheet runs the tool loop.
 
 use callsheet_core::model::{ModelSpec, ToolContract};
+use callsheet_core::model_usage::ModelRole;
 use callsheet_core::suite::Tool;
 use callsheet_core::trace::{BreakdownKind, Response, Role, Usage};
 use callsheet_files::digest::{Digest, short};
@@ -123,6 +124,7 @@ impl ModelAgent {
             let reply = self.model.chat(conversation).await.map_err(blame)?;
             usage = usage.zip(reply.usage).map(|(total, more)| total + more);
             seconds += reply.latency.as_secs_f64();
+            dialogue.add_model_usage(&reply.model_usage(ModelRole::Agent));
             dialogue.set_usage(usage);
             dialogue.set_seconds(seconds);
             if reply.cut_off {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use callsheet_core::suite::Case;
+use callsheet_core::trace::Trace;
 use callsheet_runs::{AutoRepeats, Recording, RunError};
 use futures::future::BoxFuture;
 
@@ -43,17 +44,17 @@ impl Agent for RecordedRun {
         Box::pin(async move {
             let variation = attempt.variation;
             let recording = Arc::clone(&self.recording);
-            let (mut trace, answers) =
-                recording.recorded(attempt.case(), variation, attempt.repeat)?;
+            let Some(trial) = recording.recorded(attempt.case(), variation, attempt.repeat)? else {
+                return Ok(Trace::interrupted("the recorded run does not have this trial").into());
+            };
+            let mut played = Played::from(trial);
             if self.replays_calls {
-                trace = attempt
+                let trace = played.trace;
+                played.trace = attempt
                     .with_tools(move |suite, case| recording.replay(suite, case, variation, trace))
                     .await;
             }
-            Ok(Played {
-                answers,
-                ..Played::from(trace)
-            })
+            Ok(played)
         })
     }
 

@@ -32,10 +32,7 @@ impl Agent for ReferenceAgent {
         let variation = attempt.variation;
         Box::pin(attempt.with_tools(move |suite, case| {
             let trace = if case.reference.is_empty() {
-                Trace {
-                    interruption: Some("this case has no `reference`".into()),
-                    ..Trace::default()
-                }
+                Trace::interrupted("this case has no `reference`")
             } else {
                 play(&suite.setup, case, variation, &case.reference)
             };

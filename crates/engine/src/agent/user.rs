@@ -1,7 +1,9 @@
 //! The user's side of a live conversation: fixed turns, or a model that plays them.
 
+use callsheet_core::model_usage::{ModelRole, ModelUsage};
 use callsheet_core::suite::{Conversation, Simulation};
 use callsheet_core::trace::{Response, Role, Step};
+use callsheet_files::digest::Digest;
 use callsheet_models::{ModelError, quoted};
 use callsheet_text::without_reasoning;
 use serde_json::{Value, json};
@@ -38,15 +40,19 @@ impl<'a> User<'a> {
         }
     }
 
-    /// The next message, or `None` when the conversation is over.
-    pub async fn speak(&mut self, world: &SharedWorld) -> Result<Option<String>, Interruption> {
+    /// The next message, or `None` when the conversation is over. A model's call is added to `spent`.
+    pub async fn speak(
+        &mut self,
+        world: &SharedWorld,
+        spent: &mut Vec<ModelUsage>,
+    ) -> Result<Option<String>, Interruption> {
         let case = self.attempt.case();
         let message = match &case.conversation {
             Conversation::Turns(_) => case
                 .user_turns(self.attempt.variation)
                 .get(self.turns as usize)
                 .map(ToString::to_string),
-            Conversation::Simulated(simulation) => self.improvise(simulation, world).await?,
+            Conversation::Simulated(simulation) => self.improvise(simulation, world, spent).await?,
         };
         self.turns += 1;
         Ok(message)
@@ -57,6 +63,7 @@ impl<'a> User<'a> {
         &mut self,
         simulation: &Simulation,
         world: &SharedWorld,
+        spent: &mut Vec<ModelUsage>,
     ) -> Result<Option<String>, Interruption> {
         let out_of_turns = self.turns >= simulation.max_turns.unwrap_or(DEFAULT_MAX_TURNS);
         if self.is_done || out_of_turns || self.is_over(world) {
@@ -72,13 +79,20 @@ impl<'a> User<'a> {
             .model()
             .map_err(|error| Interruption::Permanent(failed(&error.to_string())))?;
         let prompt = prompt(&world.lock().trace().steps);
+        let now = self.attempt.suite.setup.now.as_str().unwrap_or_default();
+        let goal = self
+            .attempt
+            .case()
+            .user_turns(self.attempt.variation)
+            .concat();
         let reply = model
-            .ask(&self.briefing(simulation), &prompt, None)
+            .ask(&briefing(now, &simulation.persona, &goal), &prompt, None)
             .await
             .map_err(|error| match error {
                 ModelError::Permanent(cause) => Interruption::Permanent(failed(&cause)),
                 error => Interruption::Outage(failed(&error.to_string())),
             })?;
+        reply.model_usage(ModelRole::Simulator).add_to(spent);
         let (message, is_done) = read_reply(&without_reasoning(&reply.text));
         self.is_done = is_done;
         let cause = match message {
@@ -105,26 +119,32 @@ impl<'a> User<'a> {
                 .calls()
                 .any(|call| escalates(&call.tool) && matches!(call.response, Response::Result(_)))
     }
+}
 
-    /// The simulator's instructions. They hold none of the case's expectations, which the user could let slip.
-    fn briefing(&self, simulation: &Simulation) -> String {
-        let persona = match &simulation.persona {
-            Value::Null => String::new(),
-            Value::String(text) => format!("\n\nWho you are:\n{text}"),
-            sheet => format!(
-                "\n\nWho you are:\n{}",
-                callsheet_files::output::yaml(sheet).trim_end()
-            ),
-        };
-        let now = self.attempt.suite.setup.now.as_str().unwrap_or_default();
-        format!(
-            "{RULES}\n\nIt is now {now}.{persona}\n\nYour goal:\n{}",
-            self.attempt
-                .case()
-                .user_turns(self.attempt.variation)
-                .concat()
-        )
-    }
+/// The digest of all the words that Callsheet itself gives the simulator.
+pub(crate) fn simulator_prompt_digest() -> String {
+    let message = Step::User {
+        text: "{message}".to_owned(),
+        seen: None,
+    };
+    Digest::default()
+        .text(&briefing("{now}", &json!("{persona}"), "{goal}"))
+        .text(&prompt(&[]))
+        .text(&prompt(&[message]))
+        .finish()
+}
+
+/// The simulator's instructions. They hold none of the case's expectations, which the user could let slip.
+fn briefing(now: &str, persona: &Value, goal: &str) -> String {
+    let persona = match persona {
+        Value::Null => String::new(),
+        Value::String(text) => format!("\n\nWho you are:\n{text}"),
+        sheet => format!(
+            "\n\nWho you are:\n{}",
+            callsheet_files::output::yaml(sheet).trim_end()
+        ),
+    };
+    format!("{RULES}\n\nIt is now {now}.{persona}\n\nYour goal:\n{goal}")
 }
 
 /// A user sees the messages, and none of the tool calls.

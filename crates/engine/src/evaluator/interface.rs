@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use callsheet_core::model_usage::ModelUsage;
 use callsheet_core::score::Question;
 use callsheet_core::verdict::{Answer, Answers};
 use callsheet_models::ModelError;
@@ -16,10 +17,19 @@ const QUESTIONS_AT_ONCE: usize = 4;
 /// Something that can answer yes-or-no questions about a trial.
 pub(crate) trait Evaluator: Send + Sync {
     /// Gives `None` to leave the question to the next evaluator.
-    fn evaluate<'a>(
-        &'a self,
-        question: &'a Question,
-    ) -> BoxFuture<'a, Result<Option<Answer>, Unanswered>>;
+    fn evaluate<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<Evaluation>>;
+
+    /// The digest that its answers record, if it gets them by a prompt.
+    fn prompt_digest(&self) -> Option<&str> {
+        None
+    }
+}
+
+/// What came of a question that an evaluator took.
+pub(crate) struct Evaluation {
+    pub answer: Result<Answer, Unanswered>,
+    /// What a model's reply cost, whether or not it held an answer.
+    pub usage: Option<ModelUsage>,
 }
 
 /// Why an evaluator that took a question could not answer it.
@@ -50,41 +60,47 @@ impl Unanswered {
 }
 
 /// Puts each distinct question to the evaluators in order, until one takes it. Gives the answers by
-/// their questions' digests, and the failures in the questions' order.
+/// their questions' digests, and the failures in the questions' order. What that cost is added to `spent`.
 pub(crate) async fn answer_all(
     evaluators: &[&dyn Evaluator],
     questions: &[Question],
+    spent: &mut Vec<ModelUsage>,
 ) -> (Answers, Vec<Unanswered>) {
     let mut seen = HashSet::new();
     let mut asking = Vec::new();
     for question in questions {
         if seen.insert(&question.digest) {
-            asking.push(async move { (question, first_answer(evaluators, question).await) });
+            asking.push(async move { (question, first_evaluation(evaluators, question).await) });
         }
     }
     let mut replies = stream::iter(asking).buffered(QUESTIONS_AT_ONCE);
     let mut answers = Answers::new();
     let mut failures = Vec::new();
-    while let Some((question, reply)) = replies.next().await {
-        match reply {
-            Ok(Some(answer)) => {
+    while let Some((question, evaluation)) = replies.next().await {
+        let Some(Evaluation { answer, usage }) = evaluation else {
+            continue;
+        };
+        if let Some(usage) = usage {
+            usage.add_to(spent);
+        }
+        match answer {
+            Ok(answer) => {
                 answers.insert(question.digest.clone(), answer);
             }
-            Ok(None) => {}
             Err(failure) => failures.push(failure),
         }
     }
     (answers, failures)
 }
 
-async fn first_answer(
+async fn first_evaluation(
     evaluators: &[&dyn Evaluator],
     question: &Question,
-) -> Result<Option<Answer>, Unanswered> {
+) -> Option<Evaluation> {
     for evaluator in evaluators {
-        if let Some(answer) = evaluator.evaluate(question).await? {
-            return Ok(Some(answer));
+        if let Some(evaluation) = evaluator.evaluate(question).await {
+            return Some(evaluation);
         }
     }
-    Ok(None)
+    None
 }

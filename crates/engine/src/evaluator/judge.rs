@@ -1,16 +1,18 @@
 //! The judge: a model that is asked one yes-or-no question about a conversation.
 
 use callsheet_core::model::ModelSpec;
+use callsheet_core::model_usage::ModelRole;
 use callsheet_core::score::Question;
 use callsheet_core::verdict::Answer;
+use callsheet_files::digest::Digest;
 use callsheet_files::json::shortened;
-use callsheet_models::{Model, ModelError, quoted};
+use callsheet_models::{Model, ModelError, Reply, quoted};
 use callsheet_text::without_reasoning;
 use futures::future::BoxFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::interface::{Evaluator, Unanswered};
+use super::interface::{Evaluation, Evaluator, Unanswered};
 
 /// About 100,000 tokens. More is refused, since the part cut off might be the one that decides.
 const MAX_EVIDENCE_BYTES: usize = 400_000;
@@ -33,6 +35,7 @@ question asks. Then set `verdict` to yes or no.";
 /// The evaluator that asks a model.
 pub struct Judge {
     model: Model,
+    prompt_digest: String,
 }
 
 impl Judge {
@@ -40,11 +43,16 @@ impl Judge {
     pub fn new(spec: &ModelSpec) -> Result<Self, ModelError> {
         Ok(Self {
             model: Model::new(spec)?,
+            prompt_digest: judge_prompt_digest(),
         })
     }
 
     /// Asks the model, whatever was answered before.
     pub async fn answer(&self, question: &Question) -> Result<Answer, Unanswered> {
+        self.answer_in(&self.ask(question).await?, question)
+    }
+
+    async fn ask(&self, question: &Question) -> Result<Reply, Unanswered> {
         let evidence = quoted("evidence", &question.evidence);
         if evidence.len() > MAX_EVIDENCE_BYTES {
             return Err(Unanswered::TooLong {
@@ -52,12 +60,12 @@ impl Judge {
                 limit: MAX_EVIDENCE_BYTES,
             });
         }
-        // The evidence comes first, so that a provider can cache it between a trial's questions.
-        let prompt = format!("{evidence}\n\nQuestion: {}", question.text);
-        let reply = self
-            .model
-            .ask(INSTRUCTIONS, &prompt, Some(&reply_schema()))
-            .await?;
+        let prompt = prompt(&evidence, &question.text);
+        let schema = reply_schema();
+        Ok(self.model.ask(INSTRUCTIONS, &prompt, Some(&schema)).await?)
+    }
+
+    fn answer_in(&self, reply: &Reply, question: &Question) -> Result<Answer, Unanswered> {
         if reply.cut_off {
             return Err(Unanswered::CutOff);
         }
@@ -68,17 +76,41 @@ impl Judge {
             question: question.text.clone(),
             yes,
             reason,
+            prompt_digest: Some(self.prompt_digest.clone()),
         })
     }
 }
 
 impl Evaluator for Judge {
-    fn evaluate<'a>(
-        &'a self,
-        question: &'a Question,
-    ) -> BoxFuture<'a, Result<Option<Answer>, Unanswered>> {
-        Box::pin(async { self.answer(question).await.map(Some) })
+    fn evaluate<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<Evaluation>> {
+        Box::pin(async {
+            let reply = self.ask(question).await;
+            let usage = reply
+                .as_ref()
+                .ok()
+                .map(|reply| reply.model_usage(ModelRole::Judge));
+            let answer = reply.and_then(|reply| self.answer_in(&reply, question));
+            Some(Evaluation { answer, usage })
+        })
     }
+
+    fn prompt_digest(&self) -> Option<&str> {
+        Some(&self.prompt_digest)
+    }
+}
+
+/// The digest of all the words that Callsheet itself gives the judge, and of the reply's schema.
+pub(crate) fn judge_prompt_digest() -> String {
+    Digest::default()
+        .text(INSTRUCTIONS)
+        .text(&prompt("{evidence}", "{question}"))
+        .value(&reply_schema())
+        .finish()
+}
+
+/// The evidence comes first, so that a provider can cache it between a trial's questions.
+fn prompt(evidence: &str, question: &str) -> String {
+    format!("{evidence}\n\nQuestion: {question}")
 }
 
 /// The reason comes first, so that the verdict follows from it.

@@ -7,4 +7,5 @@ mod stored;
 pub use interface::Unanswered;
 pub(crate) use interface::{Evaluator, answer_all};
 pub use judge::Judge;
+pub(crate) use judge::judge_prompt_digest;
 pub(crate) use stored::StoredAnswers;

@@ -1,19 +1,22 @@
 //! Answers that were given before, so that no question is paid for twice.
 
 use callsheet_core::score::Question;
-use callsheet_core::verdict::{Answer, Answers};
+use callsheet_core::verdict::Answers;
 use futures::future::BoxFuture;
 
-use super::interface::{Evaluator, Unanswered};
+use super::interface::{Evaluation, Evaluator};
 
 /// The answers that a run holds about one trace, by the digests of their questions.
 pub(crate) struct StoredAnswers(pub Answers);
 
 impl Evaluator for StoredAnswers {
-    fn evaluate<'a>(
-        &'a self,
-        question: &'a Question,
-    ) -> BoxFuture<'a, Result<Option<Answer>, Unanswered>> {
-        Box::pin(async { Ok(self.0.get(&question.digest).cloned()) })
+    fn evaluate<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<Evaluation>> {
+        Box::pin(async {
+            let answer = self.0.get(&question.digest)?;
+            Some(Evaluation {
+                answer: Ok(answer.clone()),
+                usage: None,
+            })
+        })
     }
 }

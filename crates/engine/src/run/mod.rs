@@ -2,11 +2,13 @@
 
 mod agent_files;
 mod error;
+mod evaluator_digest;
 mod heartbeat;
 mod options;
 mod plan;
 mod run_suite;
 mod runner;
+mod saver;
 mod verdict;
 
 pub use error::RunSuiteError;

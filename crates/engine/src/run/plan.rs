@@ -8,6 +8,7 @@ use callsheet_runs::compare::{auto, comparable};
 use callsheet_runs::{CaseEntry, Manifest};
 
 use super::error::RunSuiteError;
+use super::evaluator_digest::evaluator_digest;
 use super::options::{Repeats, RunOptions};
 use crate::agent::AgentUnderTest;
 use crate::simulator::Simulator;
@@ -44,6 +45,7 @@ pub(super) fn plan(
     let started = format!("{:.0}", jiff::Timestamp::now());
     let mut manifest = Manifest::new(suite, &under_test.identity, entries, started, options.seed);
     manifest.versions.insert("dataset".to_owned(), lock.label());
+    manifest.evaluator_digest = Some(evaluator_digest(suite));
     manifest.auto = agent.recorded_auto_repeats();
     if let Some((baseline, scope)) = options.baseline {
         comparable(&baseline.manifest, &manifest, scope)?;

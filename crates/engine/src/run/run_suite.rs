@@ -84,9 +84,6 @@ pub async fn run_suite(
             ended.unwrap_or_else(|error| RunEnding::Stopped(error.to_string()))
         }
     };
-    if ending == RunEnding::Cancelled {
-        runner.save_unscored(&mut writer)?;
-    }
     if let Some(files) = &agent_files {
         // This lets the cancelled trials be dropped, so that their agents write no more.
         tokio::task::yield_now().await;

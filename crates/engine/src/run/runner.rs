@@ -1,21 +1,22 @@
 //! Plays the trials that a run still lacks, a bounded number at once, and writes each as it ends.
 
-use callsheet_core::redaction::{SensitiveValues, redact_keys};
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use callsheet_core::redaction::{SensitiveValues, redact_keys};
+use callsheet_core::score::needs_reference;
 use callsheet_core::suite::Suite;
-use callsheet_core::trace::Trace;
-use callsheet_core::verdict::{Answers, Status};
+use callsheet_core::verdict::Status;
 use callsheet_runs::compare::{CaseScope, auto};
 use callsheet_runs::{Manifest, Run, RunError, RunWriter, Trial, TrialKey};
 use tokio::task::JoinSet;
 
+use super::saver::TrialSaver;
 use crate::agent::{Agent, Played};
 use crate::attempt::Attempt;
 use crate::interruption::Interruption;
-use crate::scorer::{AnsweredTrace, Scorer};
+use crate::scorer::{Scorer, awaiting_answers, awaiting_reference};
 use crate::simulator::Simulator;
 
 /// After this many outages in a row, the rest of the run would only wait and fail too.
@@ -57,12 +58,10 @@ pub(super) struct Runner {
     /// For each case of the run, its position in the suite.
     case_indexes: Vec<usize>,
     concurrency: usize,
-    /// Traces that are paid for and not yet written, with their stored answers.
-    unscored: Mutex<HashMap<TrialKey, (Trace, Answers)>>,
 }
 
-/// Stored trials whose agent finished, and that only lack an evaluator's answer.
-type Unjudged = HashMap<TrialKey, Trial>;
+/// The stored trials that a resumed run takes up again.
+type EarlierTrials = HashMap<TrialKey, Trial>;
 
 struct EndedTrial {
     key: TrialKey,
@@ -95,7 +94,6 @@ impl Runner {
             scorer,
             case_indexes,
             concurrency: concurrency.max(1),
-            unscored: Mutex::default(),
         })
     }
 
@@ -108,15 +106,14 @@ impl Runner {
         mut on_event: impl FnMut(RunEvent),
     ) -> Result<RunEnding, RunError> {
         let run = writer.run();
-        let mut unjudged = unjudged(run)?;
-        let mut keys = in_playing_order(run, |key| match run.outcome(key) {
-            Some(outcome) => outcome.status == Status::Error || unjudged.contains_key(&key),
-            None => true,
+        let mut earlier = earlier_trials(run)?;
+        let mut keys = in_playing_order(run, |key| {
+            run.outcome(key).is_none() || earlier.contains_key(&key)
         });
         loop {
             on_event(RunEvent::Planned(keys.len()));
             let ending = self
-                .play_round(keys, &mut unjudged, writer, &mut on_event)
+                .play_round(keys, &mut earlier, writer, &mut on_event)
                 .await?;
             if ending != RunEnding::Finished || self.agent.is_recorded() {
                 return Ok(ending);
@@ -131,45 +128,48 @@ impl Runner {
         }
     }
 
-    /// After a cancellation, writes the trials that were waiting to be scored.
-    pub fn save_unscored(&self, writer: &mut RunWriter) -> Result<(), RunError> {
-        for (key, (trace, answers)) in self.unscored().drain() {
-            let answered = AnsweredTrace {
-                variation: key.variation,
-                repeat: key.repeat,
-                trace,
-                answers,
-                why_unanswered: Some("the run was interrupted".to_owned()),
-            };
-            self.write(
-                writer,
-                key,
-                &mut answered.score(&self.suite, self.attempt(key).case()),
-            )?;
-        }
-        Ok(())
-    }
-
     async fn play_round(
         self: &Arc<Self>,
         keys: Vec<TrialKey>,
-        unjudged: &mut Unjudged,
+        earlier: &mut EarlierTrials,
         writer: &mut RunWriter,
         on_event: &mut impl FnMut(RunEvent),
     ) -> Result<RunEnding, RunError> {
-        let mut waiting = keys.into_iter();
+        let mut to_start = keys.into_iter();
         let mut running = JoinSet::new();
+        let (saver, mut to_save) = TrialSaver::channel();
         let mut stop_cause = None;
         let mut outages_in_a_row = 0;
         let mut last_sync = Instant::now();
+        let mut write = |key: TrialKey, trial: &mut Trial| -> Result<(), RunError> {
+            self.write(writer, key, trial)?;
+            if last_sync.elapsed() >= SYNC_EVERY {
+                writer.sync()?;
+                last_sync = Instant::now();
+            }
+            Ok(())
+        };
         loop {
             while stop_cause.is_none()
                 && running.len() < self.concurrency
-                && let Some(key) = waiting.next()
+                && let Some(key) = to_start.next()
             {
-                running.spawn(Arc::clone(self).play_trial(key, unjudged.remove(&key)));
+                running.spawn(Arc::clone(self).play_trial(
+                    key,
+                    earlier.remove(&key),
+                    saver.clone(),
+                ));
             }
-            let mut ended = match running.join_next().await {
+            let joined = tokio::select! {
+                biased;
+                Some(mut waiting) = to_save.recv() => {
+                    write(waiting.key, &mut waiting.trial)?;
+                    let _ = waiting.written.send(());
+                    continue;
+                }
+                joined = running.join_next() => joined,
+            };
+            let mut ended = match joined {
                 Some(Ok(ended)) => ended?,
                 Some(Err(bug)) => {
                     stop_cause = Some(format!("a bug in Callsheet ended a trial: {bug}"));
@@ -177,12 +177,7 @@ impl Runner {
                 }
                 None => return Ok(stop_cause.map_or(RunEnding::Finished, RunEnding::Stopped)),
             };
-            self.write(writer, ended.key, &mut ended.trial)?;
-            self.unscored().remove(&ended.key);
-            if last_sync.elapsed() >= SYNC_EVERY {
-                writer.sync()?;
-                last_sync = Instant::now();
-            }
+            write(ended.key, &mut ended.trial)?;
             on_event(RunEvent::TrialEnded(&ended.trial));
 
             let Some(interruption) = ended.interruption else {
@@ -199,32 +194,53 @@ impl Runner {
     async fn play_trial(
         self: Arc<Self>,
         key: TrialKey,
-        unjudged: Option<Trial>,
+        earlier: Option<Trial>,
+        saver: TrialSaver,
     ) -> Result<EndedTrial, RunError> {
         let attempt = self.attempt(key);
         let case = attempt.case().id.as_str();
         tracing::debug!(case, key.variation, key.repeat, "trial started");
-        let played = match unjudged {
-            Some(trial) => Played {
-                answers: trial.answers,
-                ..Played::from(trial.trace)
+        let keeps_trace = earlier
+            .as_ref()
+            .is_some_and(|trial| self.keeps_trace_of(trial));
+        let played = match earlier {
+            Some(trial) if keeps_trace => Played::from(trial),
+            // Reading a recording again is no new attempt.
+            Some(trial) if !self.agent.is_recorded() => Played {
+                replaced: trial.into_attempts(),
+                ..self.play_and_redact(attempt).await?
             },
-            None => self.play_and_redact(attempt).await?,
+            _ => self.play_and_redact(attempt).await?,
         };
-        if self.scorer.may_wait(&self.suite) {
-            self.unscored()
-                .insert(key, (played.trace.clone(), played.answers.clone()));
+
+        let is_unsaved = !keeps_trace && played.trace.interruption.is_none();
+        if is_unsaved && self.suite.setup.has_slow_tools() && needs_reference(attempt.case()) {
+            saver
+                .save(key, awaiting_reference(attempt, played.clone()))
+                .await;
         }
-        let (trial, scoring_interruption) = self
-            .scorer
-            .score(attempt, played.trace, played.answers)
-            .await;
+        let (questions, played) = self.scorer.prepare(attempt, played).await;
+        let lacks_answer = questions
+            .iter()
+            .any(|question| !played.answers.contains_key(&question.digest));
+        if is_unsaved && lacks_answer {
+            let trial = awaiting_answers(attempt, played.clone()).await;
+            saver.save(key, trial).await;
+        }
+        let (trial, interruption) = self.scorer.score(attempt, played, &questions).await;
         tracing::debug!(case, key.variation, key.repeat, status = ?trial.verdict.status, "trial ended");
         Ok(EndedTrial {
             key,
             trial,
-            interruption: played.interruption.or(scoring_interruption),
+            interruption,
         })
+    }
+
+    /// Whether a stored trial is only scored again. Running the agent for want of an answer would cost
+    /// twice and give it a second chance, and a recording has no other trace to give.
+    fn keeps_trace_of(&self, trial: &Trial) -> bool {
+        trial.verdict.awaits_answer()
+            || (self.agent.is_recorded() && trial.trace.interruption.is_none())
     }
 
     /// Keys are hidden before anything is stored or shown to a judge.
@@ -261,27 +277,23 @@ impl Runner {
             simulator: &self.simulator,
         }
     }
-
-    fn unscored(&self) -> MutexGuard<'_, HashMap<TrialKey, (Trace, Answers)>> {
-        self.unscored.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
-/// The agent is not asked again for these: that would cost twice, and give it a second chance.
-fn unjudged(run: &Run) -> Result<Unjudged, RunError> {
+/// The run's trials that ended in an error, or that still await an answer.
+fn earlier_trials(run: &Run) -> Result<EarlierTrials, RunError> {
     let undecided: Vec<_> = run
         .outcomes
         .iter()
-        .filter(|outcome| outcome.undecided)
+        .filter(|outcome| outcome.undecided || outcome.status == Status::Error)
         .collect();
-    let mut unjudged = Unjudged::new();
+    let mut earlier = EarlierTrials::new();
     for (outcome, trial) in undecided.iter().zip(run.trials(undecided.iter().copied())?) {
         let trial = trial?;
-        if trial.verdict.awaits_answer() {
-            unjudged.insert(outcome.key, trial);
+        if outcome.status == Status::Error || trial.verdict.awaits_answer() {
+            earlier.insert(outcome.key, trial);
         }
     }
-    Ok(unjudged)
+    Ok(earlier)
 }
 
 /// The planned trials that are due, in the order that the run's seed gives them.

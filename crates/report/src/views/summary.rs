@@ -101,6 +101,13 @@ pub(crate) fn total_rows(summary: &Summary) -> Vec<LabelledRow> {
         rows.push(LabelledRow::new("pass^k", rates.join("   ")));
     }
     rows.extend(stability_rows(&summary.stability));
+    if summary.replaced_attempts > 0 {
+        let attempts = count(summary.replaced_attempts, "earlier attempt");
+        rows.push(LabelledRow::new(
+            "Replaced",
+            format!("{attempts} that ended in an error"),
+        ));
+    }
     if summary.drift > 0 {
         let results = count(summary.drift, "recorded result");
         rows.push(LabelledRow::new(

@@ -6,6 +6,8 @@ use serde::Serialize;
 
 use crate::manifest::{Manifest, SUITE_VERSIONS};
 
+const EVALUATOR: &str = "evaluator";
+
 /// A version, such as that of the model or the tools, that differs between two runs.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct VersionChange {
@@ -19,8 +21,13 @@ pub struct VersionChange {
 pub(super) fn version_changes(baseline: &Manifest, run: &Manifest) -> Vec<VersionChange> {
     // An edited agent under its old name is still another agent.
     let with_digest = baseline.agent == run.agent;
-    let previous = versions_with_agent(baseline, with_digest);
-    let current = versions_with_agent(run, with_digest);
+    let mut previous = versions_with_agent(baseline, with_digest);
+    let mut current = versions_with_agent(run, with_digest);
+    // The evaluator's label tells neither its settings nor its prompts.
+    if baseline.evaluator_digest_differs(run) && previous.get(EVALUATOR) == current.get(EVALUATOR) {
+        add_evaluator_digest(&mut previous, baseline);
+        add_evaluator_digest(&mut current, run);
+    }
     let names: BTreeSet<&String> = previous.keys().chain(current.keys()).collect();
     let mut changes = Vec::new();
     for name in names {
@@ -34,6 +41,14 @@ pub(super) fn version_changes(baseline: &Manifest, run: &Manifest) -> Vec<Versio
         }
     }
     changes
+}
+
+fn add_evaluator_digest(versions: &mut BTreeMap<String, String>, manifest: &Manifest) {
+    if let Some(label) = versions.get_mut(EVALUATOR)
+        && let Some(digest) = &manifest.evaluator_digest
+    {
+        *label += &format!(" ({digest:.8})");
+    }
 }
 
 fn versions_with_agent(manifest: &Manifest, with_digest: bool) -> BTreeMap<String, String> {

@@ -40,7 +40,9 @@ fn a_replay_meets_the_world_as_it_is_now() {
         .exits(0);
     project.shell("run suite --agent old --out same").exits(0);
     assert_eq!(
-        project.read("old/trials.jsonl"),
+        project
+            .read("old/trials.jsonl")
+            .replace(r#""seen":"reference""#, r#""seen":"replay""#),
         project.read("same/trials.jsonl")
     );
     project

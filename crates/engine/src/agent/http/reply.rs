@@ -4,7 +4,7 @@ use callsheet_files::json::shortened;
 use callsheet_files::redact::hide_in_message;
 use std::collections::BTreeSet;
 
-use callsheet_core::chat::reported_usage;
+use callsheet_core::chat::ReportedUsage;
 use callsheet_core::trace::BreakdownKind;
 use callsheet_files::input::Fields;
 use serde_json::Value;
@@ -103,14 +103,24 @@ impl ReplyReader {
             .iter()
             .rev()
             .filter_map(|event| event.json.as_ref())
-            .find_map(|json| match &self.usage {
-                Some(path) => reported_usage(path.query(json).first()?),
-                None => reported_usage(&json["usage"]),
-            });
+            .find_map(|json| self.usage_in(json));
         Ok(AgentReply {
             text,
             usage: reported,
         })
+    }
+
+    /// The counts in one event. OpenAI and Anthropic name the model beside them, not among them.
+    fn usage_in(&self, json: &Value) -> Option<ReportedUsage> {
+        let counts = match &self.usage {
+            Some(path) => path.query(json).first()?,
+            None => &json["usage"],
+        };
+        let mut reported = ReportedUsage::read(counts)?;
+        if let Some(name) = counts["model"].as_str().or(json["model"].as_str()) {
+            reported.set_model(name);
+        }
+        Some(reported)
     }
 
     pub fn conversation_id<'a>(&self, events: &'a [ResponseEvent]) -> Option<&'a Value> {

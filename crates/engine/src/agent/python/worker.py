@@ -30,6 +30,20 @@ PROVIDER_ERRORS = {
     "RateLimitError",
 }
 
+USAGE_FIELDS = [
+    "model",
+    "input_tokens",
+    "output_tokens",
+    "prompt_tokens",
+    "completion_tokens",
+    "input_tokens_details",
+    "prompt_tokens_details",
+    "cached_tokens",
+    "cache_write_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+]
+
 
 class Channel:
     """Takes stdin and stdout for itself. What the agent prints, even from C, goes to stderr."""
@@ -181,14 +195,23 @@ def reply(result: Any) -> Json:
         result = json.dumps(result, ensure_ascii=False)
     if not isinstance(result, str):
         raise TypeError(f"the function must return the reply as text, not {type(result).__name__}")
-    fields = usage if isinstance(usage, dict) else {n: getattr(usage, n, 0) for n in tokens(usage)}
-    counts = {str(name): count for name, count in fields.items() if isinstance(count, int)}
-    return {"reply": {"text": result, "usage": counts}}
+    return {"reply": {"text": result, "usage": counts(usage)}}
 
 
-def tokens(usage: object) -> list[str]:
-    names = ["input_tokens", "output_tokens", "prompt_tokens", "completion_tokens"]
-    return [name for name in names if hasattr(usage, name)]
+def counts(usage: object, is_nested: bool = False) -> Json:
+    """The token counts and the model's name, from a dict or from an SDK's usage object."""
+    if isinstance(usage, dict):
+        fields = usage
+    else:
+        fields = {name: getattr(usage, name, None) for name in USAGE_FIELDS}
+    found: Json = {}
+    for key, value in fields.items():
+        name = str(key)
+        if isinstance(value, int) or (name == "model" and isinstance(value, str)):
+            found[name] = value
+        elif value is not None and name.lower().endswith("details") and not is_nested:
+            found[name] = counts(value, is_nested=True)
+    return found
 
 
 def causes(error: BaseException, depth: int = 20) -> Iterator[BaseException]:

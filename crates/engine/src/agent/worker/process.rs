@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use callsheet_core::chat::reported_usage;
+use callsheet_core::chat::ReportedUsage;
 use callsheet_core::trace::BreakdownKind;
 use callsheet_files::json::shortened;
 use serde_json::{Value, json};
@@ -123,7 +123,7 @@ impl Worker {
         match self.ask(request, Some(world)).await? {
             WorkerMessage::Reply { text, usage } => Ok(AgentReply {
                 text,
-                usage: reported_usage(&usage),
+                usage: ReportedUsage::read(&usage),
             }),
             WorkerMessage::Raised(cause) => {
                 let message = format!("the agent raised {}", shortened(&cause, 300));

@@ -29,6 +29,7 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         seed: 0,
         versions: BTreeMap::new(),
         digests: BTreeMap::new(),
+        evaluator_digest: None,
         agent_digest: String::new(),
         agent_files: Default::default(),
         gate: GateSettings::default(),
