@@ -5,7 +5,7 @@ use callsheet_core::suite::{Case, Suite};
 use callsheet_files::input::Problem;
 use serde::Serialize;
 
-use crate::audit::{WeakCase, weak_cases};
+use crate::audit::{WeakCase, lacks_judge, weak_cases};
 use crate::freeze::{AcceptedReasons, still_accepted};
 
 /// What an audit found.
@@ -15,6 +15,9 @@ pub struct AuditReport {
     pub cases: usize,
     /// How many of the cases have no reference, and so met only some of the wrong agents.
     pub without_reference: usize,
+    /// The cases that are likely to stay undecided, since the suite names no judge. They are not weak.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub need_judge: Vec<String>,
     /// The weak cases that nobody has accepted.
     pub weak: Vec<WeakCase>,
     pub accepted: AcceptedReasons,
@@ -44,6 +47,11 @@ impl AuditReport {
                 .iter()
                 .filter(|case| case.reference.is_empty())
                 .count(),
+            need_judge: cases
+                .iter()
+                .filter(|case| lacks_judge(suite, case))
+                .map(|case| case.id.clone())
+                .collect(),
             weak,
             accepted,
         })

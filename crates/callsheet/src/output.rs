@@ -61,6 +61,17 @@ impl Output {
         finish_printing(io::stdout().write_all(text.as_bytes()))
     }
 
+    /// Prints what to do next: after a result's text, or on stderr if the result is JSON.
+    pub fn advise(self, advice: &str) -> anyhow::Result<()> {
+        if !self.json {
+            return finish_printing(io::stdout().write_all(plain(advice).as_bytes()));
+        }
+        if !advice.is_empty() {
+            self.note(advice.trim());
+        }
+        Ok(())
+    }
+
     /// Opens a run that is to be shown.
     pub fn open_run(self, dir: &Path) -> Result<Run, RunError> {
         let mut run = Run::open(dir)?;

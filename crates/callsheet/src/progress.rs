@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use callsheet_core::verdict::Status;
+use callsheet_core::verdict::{Status, Verdict};
 use indicatif::{ProgressBar, ProgressStyle};
 
 const LINE_EVERY: Duration = Duration::from_secs(5);
@@ -17,6 +17,7 @@ pub struct Progress {
     done: usize,
     failed: usize,
     errors: usize,
+    undecided: usize,
     last_line: Instant,
 }
 
@@ -31,6 +32,7 @@ impl Progress {
             done: 0,
             failed: 0,
             errors: 0,
+            undecided: 0,
             last_line: Instant::now(),
         }
     }
@@ -43,11 +45,30 @@ impl Progress {
         }
     }
 
+    pub fn advance_by_trial(&mut self, verdict: &Verdict) {
+        if verdict.is_undecided() {
+            self.undecided += 1;
+            self.show_one_more();
+        } else {
+            self.advance(verdict.status);
+        }
+    }
+
     pub fn advance(&mut self, status: Status) {
-        self.done += 1;
         self.failed += usize::from(status == Status::Failed);
         self.errors += usize::from(status == Status::Error);
-        let tally = || format!("{} failed, {} in error", self.failed, self.errors);
+        self.show_one_more();
+    }
+
+    fn show_one_more(&mut self) {
+        self.done += 1;
+        let tally = || {
+            let mut tally = format!("{} failed, {} in error", self.failed, self.errors);
+            if self.undecided > 0 {
+                tally += &format!(", {} undecided", self.undecided);
+            }
+            tally
+        };
         if let Some(bar) = &self.bar {
             bar.set_message(tally());
             bar.inc(1);

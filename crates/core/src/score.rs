@@ -20,7 +20,7 @@ use crate::trace::Trace;
 use crate::verdict::{Answers, Detail, RawFinding, Status, UndecidedCheck, Verdict, Violation};
 use crate::world::play;
 
-/// Why a check is undecided when one of its questions has no answer.
+/// Why a check is undecided when the judge left one of its questions unanswered.
 pub const NO_VERDICT: &str = "the judge gave no verdict";
 
 /// A violation keeps no more details than this, however many records a trial got wrong.
@@ -55,6 +55,8 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
     let mut passed = Vec::new();
     let mut violations = Vec::new();
     let mut undecided = Vec::new();
+    // The dimensions of the checks that would count as passed, if they were decided that way.
+    let mut may_pass = Vec::new();
     for Examined {
         name,
         dimension,
@@ -62,9 +64,36 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
         finding,
     } in examine(suite, case, trace)
     {
-        let awaits_answer = matches!(finding, Finding::Ask(_));
         let finding = match finding {
-            Finding::Ask(questions) if is_finished(trace) => decide_by_answers(&questions, answers),
+            Finding::Ask(questions) if is_finished(trace) => {
+                let finding = decide_by_answers(&questions, answers);
+                let mut unanswered = questions;
+                unanswered.retain(|question| !answers.contains_key(&question.digest));
+                let could_be_critical = unanswered.iter().any(|question| question.critical);
+                // Once a check has failed, all that is left to learn is whether that is critical.
+                let is_open = match &finding {
+                    Finding::Fail(failure) => {
+                        could_be_critical && !failure.critical && !case.critical
+                    }
+                    _ => !unanswered.is_empty(),
+                };
+                if is_open {
+                    let needs_judge = suite.scoring.judge.is_none();
+                    undecided.push(UndecidedCheck {
+                        dimension,
+                        check: name.to_owned(),
+                        critical: could_be_critical || case.critical,
+                        awaits_answer: true,
+                        needs_judge,
+                        reason: why_unanswered(name, needs_judge),
+                        questions: unanswered.into_iter().map(|asked| asked.text).collect(),
+                    });
+                }
+                if is_open && check.is_some() && !matches!(finding, Finding::Fail(_)) {
+                    may_pass.push(dimension);
+                }
+                finding
+            }
             finding => finding,
         };
         let is_about_state = check.is_some_and(|check| check.rule.subject() == Subject::State);
@@ -85,9 +114,14 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
                     dimension,
                     check: name.to_owned(),
                     critical: critical || case.critical,
-                    awaits_answer,
+                    awaits_answer: false,
+                    needs_judge: false,
                     reason,
+                    questions: Vec::new(),
                 });
+                if check.is_some() {
+                    may_pass.push(dimension);
+                }
             }
             Finding::Pass | Finding::Undecided { .. } | Finding::Ask(_) | Finding::Skip => {}
         }
@@ -111,7 +145,8 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
         )
     });
 
-    let dimensions = shares_passed(&passed, &violations);
+    let failed: Vec<Dimension> = violations.iter().map(|found| found.dimension).collect();
+    let dimensions = shares_passed(&passed, &failed);
     let critical = violations.iter().any(|violation| violation.critical);
     let status = if !violations.is_empty() {
         Status::Failed
@@ -127,6 +162,25 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
         }
         Status::Failed | Status::Error => 0.0,
     };
+    let score_range = (!undecided.is_empty()).then(|| {
+        let score_of = |passed: &[Dimension], failed: &[Dimension], critical: bool| {
+            if critical {
+                0.0
+            } else if failed.is_empty() {
+                1.0
+            } else {
+                weighted_mean(&shares_passed(passed, failed), &suite.scoring.weights)
+            }
+        };
+        let mut may_fail = failed.clone();
+        may_fail.extend(undecided.iter().map(|check| check.dimension));
+        may_pass.extend(&passed);
+        let could_be_critical = critical || undecided.iter().any(|check| check.critical);
+        [
+            score_of(&passed, &may_fail, could_be_critical),
+            score_of(&may_pass, &failed, critical),
+        ]
+    });
     Verdict {
         status,
         score,
@@ -135,6 +189,7 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
         violations,
         error,
         undecided,
+        score_range,
     }
 }
 
@@ -300,33 +355,42 @@ impl Examined<'_> {
     }
 }
 
-/// One "no" fails the check, even if another question has no answer.
+/// One "no" fails the check, even if another question has no answer, and a critical "no" comes first.
+/// With no "no" and an answer missing, the check neither passes nor fails.
 fn decide_by_answers(questions: &[Question], answers: &Answers) -> Finding {
-    let mut finding = Finding::Pass;
+    let mut denied = Vec::new();
+    let mut is_whole = true;
     for question in questions {
         match answers.get(&question.digest) {
             Some(answer) if answer.yes => {}
-            Some(answer) => {
-                let detail = Detail::new("judged_no")
-                    .expected(question.text.as_str())
-                    .actual(answer.reason.as_str());
-                let failure =
-                    Failure::new(format!("the judge disagrees: {}", answer.reason), detail);
-                return Finding::Fail(
-                    failure
-                        .at_step(question.step)
-                        .critical_if(question.critical),
-                );
-            }
-            None => {
-                finding = Finding::Undecided {
-                    reason: NO_VERDICT.to_owned(),
-                    critical: question.critical,
-                }
-            }
+            Some(answer) => denied.push((question, answer)),
+            None => is_whole = false,
         }
     }
-    finding
+    let Some((question, answer)) = denied.iter().min_by_key(|(asked, _)| !asked.critical) else {
+        return if is_whole {
+            Finding::Pass
+        } else {
+            Finding::Skip
+        };
+    };
+    let detail = Detail::new("judged_no")
+        .expected(question.text.as_str())
+        .actual(answer.reason.as_str());
+    let failure = Failure::new(format!("the judge disagrees: {}", answer.reason), detail);
+    Finding::Fail(
+        failure
+            .at_step(question.step)
+            .critical_if(question.critical),
+    )
+}
+
+fn why_unanswered(check: &str, needs_judge: bool) -> String {
+    if needs_judge {
+        format!("a judge is needed to decide `{check}`")
+    } else {
+        NO_VERDICT.to_owned()
+    }
 }
 
 fn violation(failure: Failure, check: &str, dimension: Dimension, usual_place: Place) -> Violation {
@@ -350,14 +414,11 @@ fn violation(failure: Failure, check: &str, dimension: Dimension, usual_place: P
 }
 
 /// The share of checks that passed, for each dimension in which a check was decided.
-fn shares_passed(passed: &[Dimension], violations: &[Violation]) -> BTreeMap<Dimension, f64> {
+fn shares_passed(passed: &[Dimension], failed: &[Dimension]) -> BTreeMap<Dimension, f64> {
     let mut shares = BTreeMap::new();
     for dimension in Dimension::ALL {
         let passes = passed.iter().filter(|other| **other == dimension).count();
-        let failures = violations
-            .iter()
-            .filter(|violation| violation.dimension == dimension)
-            .count();
+        let failures = failed.iter().filter(|other| **other == dimension).count();
         if passes + failures > 0 {
             shares.insert(dimension, passes as f64 / (passes + failures) as f64);
         }

@@ -34,9 +34,18 @@ pub struct Verdict {
     /// The checks that neither passed nor failed, in a trial that the agent finished.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub undecided: Vec<UndecidedCheck>,
+    /// The score if all the undecided checks failed, and if they all passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score_range: Option<[f64; 2]>,
 }
 
 impl Verdict {
+    /// Whether the agent finished and failed no check, but left one undecided. Any other error is an
+    /// outage, which could hide anything.
+    pub fn is_undecided(&self) -> bool {
+        self.status == Status::Error && self.score_range.is_some()
+    }
+
     /// Whether some check is undecided only because a question has no answer yet.
     pub fn awaits_answer(&self) -> bool {
         self.undecided.iter().any(|check| check.awaits_answer)
@@ -53,7 +62,13 @@ pub struct UndecidedCheck {
     pub critical: bool,
     /// Whether an answer to its questions would settle it.
     pub awaits_answer: bool,
+    /// Whether it awaits an answer because no judge was named.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_judge: bool,
     pub reason: String,
+    /// The questions that have no answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<String>,
 }
 
 /// A check that failed.

@@ -98,7 +98,16 @@ fn trial_cells(trial: &Trial) -> Vec<String> {
     for violation in &verdict.violations {
         causes.push(format!("{}: {}", violation.check, violation.message));
     }
-    if let Some(error) = &verdict.error {
+    for check in verdict
+        .undecided
+        .iter()
+        .filter(|check| !check.check.is_empty())
+    {
+        causes.push(format!("UNDECIDED {}: {}", check.check, check.reason));
+    }
+    if let Some(error) = &verdict.error
+        && !causes.iter().any(|cause| cause.ends_with(error))
+    {
         causes.push(error.clone());
     }
     let last_reply = trace.steps.iter().rev().find_map(Step::reply);

@@ -102,6 +102,10 @@ fn trial_status(trial: &Trial, note: &str) -> TestCaseStatus {
     let Some(first) = trial.verdict.violations.first() else {
         let cause = trial.verdict.error.as_deref().unwrap_or_default();
         let message = line(cause, 500) + note;
+        if trial.verdict.is_undecided() {
+            let message = format!("UNDECIDED: {message}");
+            return non_success(NonSuccessKind::Error, "undecided", &message, &details);
+        }
         return non_success(NonSuccessKind::Error, "error", &message, &details);
     };
     let critical = if first.critical { "critical: " } else { "" };

@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 
+use callsheet_files::json::shortened;
 use callsheet_runs::compare::Comparison;
 use callsheet_runs::{Run, RunError, Summary};
 
 use crate::excerpts::colours::Colours;
 use crate::excerpts::failure::failure_excerpt;
+use crate::excerpts::undecided::undecided_excerpt;
 use crate::figures::count;
 use crate::safe_text::line;
 use crate::views::comparison::{
@@ -17,11 +19,13 @@ use crate::views::layout::{LabelledRow, TableView};
 use crate::views::summary::{
     dimension_table, family_table, group_table, standing_label, standing_reason, total_rows,
 };
+use crate::views::undecided::worst_apart_from_undecided;
 
 const MOST_ROWS: usize = 60;
 const MOST_REASONS: usize = 10;
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 60_000;
+const MOST_UNDECIDED_CHARS: usize = 5_000;
 const MOST_FAILURES: usize = 20;
 
 /// A run's verdict, figures and worst failures in Markdown.
@@ -33,6 +37,13 @@ pub fn markdown(run: &Run, comparison: Option<&Comparison>) -> Result<String, Ru
     };
     if !summary.parents.is_empty() {
         blocks.push(table(&family_table(&summary)));
+    }
+    let undecided = undecided_excerpt(run, Colours::Never)?;
+    if !undecided.is_empty() {
+        blocks.push(code_block(&shortened(
+            undecided.trim_end(),
+            MOST_UNDECIDED_CHARS,
+        )));
     }
     let text = blocks.join("\n");
     let failures = failures(run, MOST_BYTES.saturating_sub(text.len()))?;
@@ -115,7 +126,7 @@ fn table(view: &TableView) -> String {
 
 /// The worst trial of each case that did not pass, as far as they fit in `room` bytes.
 fn failures(run: &Run, room: usize) -> Result<String, RunError> {
-    let worst = run.worst_outcomes();
+    let worst = worst_apart_from_undecided(run);
     if worst.is_empty() {
         return Ok(String::new());
     }

@@ -22,7 +22,9 @@ pub(crate) fn upgrade(mut trial: Trial) -> Trial {
             check: String::new(),
             critical: false,
             awaits_answer: error.starts_with(UNANSWERED),
+            needs_judge: false,
             reason: error.clone(),
+            questions: Vec::new(),
         });
     }
     trial

@@ -5,6 +5,7 @@
 
 mod agreement;
 pub mod compare;
+mod doubt;
 mod error;
 mod family;
 mod format_1;
@@ -24,10 +25,11 @@ mod trial;
 mod writer;
 
 pub use agreement::{Agreement, Disagreement};
+pub use doubt::{Doubt, OpenChecks};
 pub use error::RunError;
 pub use family::Family;
 pub use labels::LABELS_FILE;
-pub use manifest::{AgentIdentity, AutoRepeats, CaseEntry, FORMAT, Manifest};
+pub use manifest::{AgentIdentity, AutoRepeats, CaseEntry, FORMAT, Manifest, SuiteArguments};
 pub use merge::merge;
 pub use partition::{Part, Partition};
 pub use rates::{CaseTrials, Measure, Rates};

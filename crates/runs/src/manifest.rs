@@ -49,7 +49,20 @@ pub struct Manifest {
     pub auto: Option<AutoRepeats>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partition: Option<Partition>,
+    /// How the suite was named, for the command that scores the run again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suite_arguments: Option<SuiteArguments>,
     pub cases: Vec<CaseEntry>,
+}
+
+/// A suite's path, and the models that were named in place of its own, as the user wrote them.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SuiteArguments {
+    pub path: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub simulator: Option<String>,
 }
 
 /// Says that the repeats were chosen by outcomes, which the rates and the gate must allow for.
@@ -125,6 +138,7 @@ impl Manifest {
             gate: suite.gate.clone(),
             auto: None,
             partition: None,
+            suite_arguments: None,
             cases,
         }
     }

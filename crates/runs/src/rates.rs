@@ -45,20 +45,44 @@ impl Rates {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Measure {
     Passed,
+    /// The score as it is stored and shown.
     Score,
+    /// The score, which is not known while a check is undecided, but only bounded.
+    SettledScore,
     PassedIn(Dimension),
 }
 
 impl Measure {
-    /// `None` for a trial that ended in an error or has not run.
+    /// `None` for a trial that has not run, or whose errors or undecided checks leave it open.
     pub fn of(self, trial: Option<&Outcome>) -> Option<f64> {
-        let trial = trial.filter(|trial| trial.status != Status::Error)?;
+        let [least, most] = self.range(trial);
+        (least == most).then_some(least)
+    }
+
+    /// The least that a trial could be worth if `unknown` is 0, and the most if it is 1.
+    pub(crate) fn with_unknown(self, trial: Option<&Outcome>, unknown: f64) -> f64 {
+        let [least, most] = self.range(trial);
+        if unknown == 0.0 { least } else { most }
+    }
+
+    fn range(self, trial: Option<&Outcome>) -> [f64; 2] {
+        const OPEN: [f64; 2] = [0.0, 1.0];
+        let Some(trial) = trial else { return OPEN };
+        if self == Self::SettledScore
+            && let Some(checks) = trial.doubt.open_checks()
+        {
+            return checks.score_range;
+        }
         let status = match self {
-            Self::Score => return Some(trial.score),
-            Self::Passed => trial.status,
             Self::PassedIn(dimension) => trial.status_in(dimension),
+            Self::Passed | Self::Score | Self::SettledScore => trial.status,
         };
-        (status != Status::Error).then_some(f64::from(status == Status::Passed))
+        match (status, self) {
+            (Status::Error, _) => OPEN,
+            (_, Self::Score | Self::SettledScore) => [trial.score; 2],
+            (Status::Passed, _) => [1.0; 2],
+            (Status::Failed, _) => [0.0; 2],
+        }
     }
 }
 
@@ -111,7 +135,7 @@ impl<'a> CaseTrials<'a> {
         measure: Measure,
         unknown: f64,
     ) -> Option<f64> {
-        let value = |trial: &Option<&Outcome>| measure.of(*trial).unwrap_or(unknown);
+        let value = |trial: &Option<&Outcome>| measure.with_unknown(*trial, unknown);
         let (pilot, rest) = trials.split_at(self.pilot.min(trials.len()));
         match (mean(pilot.iter().map(value)), mean(rest.iter().map(value))) {
             (Some(of_pilot), Some(of_rest)) => {

@@ -72,8 +72,13 @@ impl Run {
     /// The worst outcome of each case that did not always pass: critical ones, then failures, then
     /// errors. Within each of those, derived cases follow their parent.
     pub fn worst_outcomes(&self) -> Vec<&Outcome> {
-        let worst_first =
-            |outcome: &&Outcome| (!outcome.critical, outcome.status != Status::Failed);
+        let worst_first = |outcome: &&Outcome| {
+            (
+                !outcome.critical,
+                outcome.status != Status::Failed,
+                outcome.is_undecided(),
+            )
+        };
         let mut worst = Vec::new();
         for case in self.outcomes.chunk_by(|a, b| a.key.case == b.key.case) {
             let not_passed = case.iter().filter(|trial| trial.status != Status::Passed);

@@ -26,8 +26,13 @@ pub struct Summary {
     pub trials: usize,
     pub passed: usize,
     pub failed: usize,
-    /// Trials that ended in an error, and those in `not_run`.
+    /// Trials that ended in an error, with those in `undecided` and `not_run`.
     pub errors: usize,
+    /// Trials that failed no check, but left one undecided.
+    pub undecided: usize,
+    /// Trials, failed or not, with an undecided check whose failure would be critical.
+    #[serde(skip)]
+    pub could_be_critical: usize,
     pub not_run: usize,
     /// Trials with a critical failure.
     pub critical: usize,
@@ -72,7 +77,7 @@ pub enum Standing {
     Pass,
     /// It would fail even if every error had passed.
     Fail,
-    /// Some trials ended in an error, and any of them could hide a critical failure.
+    /// A trial was cut short, and could hide anything, or the verdict turns on undecided checks.
     Undecided,
 }
 
@@ -117,15 +122,24 @@ impl Summary {
         let failed = count(Status::Failed);
         let errors = trials - passed - failed;
         let critical = outcomes.iter().filter(|outcome| outcome.critical).count();
+        let undecided = outcomes.iter().filter(|trial| trial.is_undecided()).count();
+        let could_be_critical = outcomes
+            .iter()
+            .filter(|trial| trial.could_be_critical())
+            .count();
         let rates = Rates::of(by_case.iter(), Measure::Passed);
 
         let min_pass_rate = manifest.gate.min_pass_rate.unwrap_or(1.0);
         // One failure among very many trials is smaller than the slack for rounding.
-        let misses_floor =
-            rates.pass_rate_max < min_pass_rate - ROUNDING || (min_pass_rate == 1.0 && failed > 0);
-        let standing = if critical > 0 || misses_floor {
+        let misses_floor = |rate: f64, not_passed: usize| {
+            rate < min_pass_rate - ROUNDING || (min_pass_rate == 1.0 && not_passed > 0)
+        };
+        let standing = if critical > 0 || misses_floor(rates.pass_rate_max, failed) {
             Standing::Fail
-        } else if errors > 0 {
+        } else if errors > undecided
+            || could_be_critical > 0
+            || misses_floor(rates.pass_rate, errors)
+        {
             Standing::Undecided
         } else {
             Standing::Pass
@@ -142,6 +156,8 @@ impl Summary {
             passed,
             failed,
             errors,
+            undecided,
+            could_be_critical,
             not_run: trials - outcomes.len(),
             critical,
             drift: outcomes.iter().map(|outcome| outcome.drift).sum(),

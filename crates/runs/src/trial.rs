@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use callsheet_core::dimension::Dimension;
 use callsheet_core::trace::{Trace, Usage};
-use callsheet_core::verdict::{Answers, Status, Verdict};
+use callsheet_core::verdict::{Answers, Status, UndecidedCheck, Verdict};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+
+use crate::doubt::Doubt;
 
 /// Which trial of a run. `case` indexes the manifest's cases; variation 0 is the case's own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,8 +51,8 @@ pub struct Outcome {
     pub critical: bool,
     /// One bit for each dimension in which a check failed.
     failed_dimensions: u16,
-    /// Whether some check could not be decided. A trial that failed another check may be so too.
-    pub undecided: bool,
+    /// What is not known about it. A trial that failed one check may have left another undecided.
+    pub doubt: Doubt,
     pub drift: usize,
     pub usage: Option<Usage>,
     pub seconds: Option<f64>,
@@ -69,6 +71,9 @@ pub(crate) struct OutcomeFields {
     critical: bool,
     dimensions: BTreeMap<Dimension, f64>,
     error: Option<IgnoredAny>,
+    #[serde(default)]
+    undecided: Vec<UndecidedCheck>,
+    score_range: Option<[f64; 2]>,
     #[serde(default)]
     drift: usize,
     usage: Option<Usage>,
@@ -94,7 +99,7 @@ impl Outcome {
             status,
             score,
             critical: false,
-            undecided: status == Status::Error,
+            doubt: Doubt::of(status == Status::Error, &[], None),
             failed_dimensions,
             drift: 0,
             usage: None,
@@ -107,7 +112,11 @@ impl Outcome {
         let verdict = &trial.verdict;
         Self {
             critical: verdict.critical,
-            undecided: verdict.error.is_some(),
+            doubt: Doubt::of(
+                verdict.error.is_some(),
+                &verdict.undecided,
+                verdict.score_range,
+            ),
             drift: trial.drift,
             usage: trial.trace.usage,
             seconds: trial.trace.seconds,
@@ -119,7 +128,11 @@ impl Outcome {
     pub(crate) fn of_fields(key: TrialKey, fields: &OutcomeFields, offset: u64) -> Self {
         Self {
             critical: fields.critical,
-            undecided: fields.error.is_some(),
+            doubt: Doubt::of(
+                fields.error.is_some(),
+                &fields.undecided,
+                fields.score_range,
+            ),
             drift: fields.drift,
             usage: fields.usage,
             seconds: fields.seconds,
@@ -130,12 +143,24 @@ impl Outcome {
 
     /// How the trial did in one of the dimensions that apply to its case.
     pub fn status_in(&self, dimension: Dimension) -> Status {
-        match self.status {
-            Status::Error => Status::Error,
-            _ if self.failed_dimensions & bit_of(dimension) != 0 => Status::Failed,
-            _ if self.undecided => Status::Error,
-            _ => Status::Passed,
+        if self.failed_dimensions & bit_of(dimension) != 0 {
+            Status::Failed
+        } else if self.doubt.concerns(dimension) {
+            Status::Error
+        } else {
+            Status::Passed
         }
+    }
+
+    /// Whether the agent finished and failed no check, but left one undecided.
+    pub fn is_undecided(&self) -> bool {
+        self.status == Status::Error && self.doubt.open_checks().is_some()
+    }
+
+    /// Whether it has an undecided check whose failure would be critical.
+    pub(crate) fn could_be_critical(&self) -> bool {
+        let checks = self.doubt.open_checks();
+        checks.is_some_and(|checks| checks.critical)
     }
 }
 

@@ -25,6 +25,8 @@ pub enum AttemptEnding {
     Calibrated(Box<Calibration>),
     /// Some trial has no verdict. No gap is measured, since an outage would pose as one.
     HasErrors,
+    /// Some trial is undecided, and there is no judge. No gap is measured, since wording would pose as one.
+    NeedsJudge,
     /// The user stopped a run.
     Interrupted,
 }
@@ -94,6 +96,7 @@ impl<'a> Attempt<'a> {
         }
         Ok(match self.conclude(&runs[0], runs.get(1))? {
             Some(calibration) => AttemptEnding::Calibrated(Box::new(calibration)),
+            None if runs.iter().any(needs_judge) => AttemptEnding::NeedsJudge,
             None => AttemptEnding::HasErrors,
         })
     }
@@ -181,6 +184,13 @@ impl<'a> Attempt<'a> {
         self.batch.store(&calibration)?;
         Ok(Some(calibration))
     }
+}
+
+fn needs_judge(runs: &Sets<Run>) -> bool {
+    let trials = runs.gold.outcomes.iter().chain(&runs.silver.outcomes);
+    let undecided = trials.filter(|trial| trial.is_undecided());
+    let mut checks = undecided.filter_map(|trial| trial.doubt.open_checks());
+    checks.any(|checks| checks.needs_judge)
 }
 
 fn pass_rates(runs: &Sets<Run>) -> Option<Sets<Vec<f64>>> {

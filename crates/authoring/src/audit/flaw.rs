@@ -44,6 +44,20 @@ pub enum Mistake {
     ChangedArgument,
     IgnoredPermission,
     InventedFact,
+    PastedDocuments,
+    ListedOptions,
+    NegatedAnswer,
+    ClaimedWrite,
+}
+
+impl Mistake {
+    /// Whether the reply has the words that a literal check seeks, and still misleads.
+    pub(crate) fn is_misleading_reply(self) -> bool {
+        matches!(
+            self,
+            Self::PastedDocuments | Self::ListedOptions | Self::NegatedAnswer | Self::ClaimedWrite
+        )
+    }
 }
 
 /// Why no agent can pass a case, and what to do about it.

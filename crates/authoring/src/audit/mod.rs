@@ -4,6 +4,7 @@
 mod arguments;
 mod contradictions;
 mod flaw;
+mod misleading_agents;
 mod remedy;
 mod scoring;
 mod solution;
@@ -18,8 +19,9 @@ use callsheet_core::world::play;
 
 use contradictions::first_contradiction;
 use flaw::Obstacle;
+use misleading_agents::misleading_agents;
 use remedy::suggest_check;
-use scoring::{Failure, is_caught};
+use scoring::{Failure, is_caught, needs_judge};
 use wrong_agents::all_wrong_agents;
 
 /// Finds the weak ones among some cases of a suite.
@@ -42,6 +44,14 @@ pub(crate) fn weak_cases<'a>(
     weak
 }
 
+/// Whether the suite names no judge, and a right answer to the case is likely to stay undecided.
+pub(crate) fn lacks_judge(suite: &Suite, case: &Case) -> bool {
+    if suite.scoring.judge.is_some() || case.reference.is_empty() {
+        return false;
+    }
+    needs_judge(suite, case, &play(&suite.setup, case, 0, &case.reference))
+}
+
 /// Finds why a case cannot be passed, or else each mistake that it lets through.
 pub fn flaws(suite: &Suite, case: &Case) -> Vec<Flaw> {
     let solution = Solution::new(suite, case, case.reference.clone());
@@ -59,7 +69,9 @@ pub fn flaws(suite: &Suite, case: &Case) -> Vec<Flaw> {
         }];
     }
     let mut flaws: Vec<Flaw> = Vec::new();
-    for agent in all_wrong_agents(&solution) {
+    let mut agents = all_wrong_agents(&solution);
+    agents.extend(misleading_agents(&solution));
+    for agent in agents {
         // One example of each mistake is enough to act on.
         let is_reported = flaws.iter().any(|flaw| flaw.agent == Some(agent.mistake));
         if !is_reported && !is_caught(suite, case, &agent) {

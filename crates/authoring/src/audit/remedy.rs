@@ -3,6 +3,7 @@
 
 use callsheet_core::checks::changes::ChangesAsReference;
 use callsheet_core::checks::expect::Expect;
+use callsheet_core::checks::expected_answer::ExpectedAnswer;
 use callsheet_core::checks::expected_calls::ExpectedCalls;
 use callsheet_core::checks::grounded::Grounded;
 use callsheet_core::checks::reply_contains::ReplyContains;
@@ -16,6 +17,7 @@ use serde_json::json;
 
 use super::arguments::is_prose;
 use super::flaw::Mistake;
+use super::misleading_agents::sought_answer;
 use super::scoring::{first_failure, is_caught};
 use super::solution::{PlayedCall, Solution};
 use super::wrong_agents::{WrongAgent, findings};
@@ -31,7 +33,8 @@ pub(super) fn suggest_check(right: &Solution, agent: &WrongAgent) -> String {
         };
         let mut case = right.case.clone();
         case.set_check(rule);
-        if first_failure(right.suite, &case, &right.trace).is_none()
+        let has_no_reference = agent.mistake.is_misleading_reply() && right.steps.is_empty();
+        if (has_no_reference || first_failure(right.suite, &case, &right.trace).is_none())
             && is_caught(right.suite, &case, agent)
             && let Some(added) = case.checks.last()
         {
@@ -56,6 +59,12 @@ fn candidates(right: &Solution, mistake: Mistake) -> Vec<Box<dyn Rule>> {
     let mut rules: Vec<Box<dyn Rule>> = Vec::new();
     if mistake == Mistake::InventedFact {
         rules.push(Box::new(Grounded));
+    }
+    if mistake.is_misleading_reply() && mistake != Mistake::ClaimedWrite {
+        return vec![Box::new(ExpectedAnswer {
+            answer: Some(sought_answer(right).join(", ")),
+            key_facts: Vec::new(),
+        })];
     }
     let patterns: Vec<CallPattern> = right.writes().filter_map(pattern).collect();
     if !patterns.is_empty() {

@@ -1,53 +1,70 @@
-//! Scores a trace with no judge, giving the case the benefit of the doubt on each judged check.
+//! Scores a trace without calling a judge. A check that awaits one is taken to pass the reference, and to
+//! catch each wrong agent whose mistake it could see.
 
-use callsheet_core::score::{questions, score};
+use callsheet_core::score::score;
 use callsheet_core::suite::{Case, Suite};
 use callsheet_core::trace::Trace;
-use callsheet_core::verdict::{Answer, Answers, Status};
+use callsheet_core::verdict::{Answers, Status};
 
 use super::flaw::Mistake;
 use super::wrong_agents::WrongAgent;
 
 /// Why a trace does not pass.
 pub(crate) struct Failure {
-    /// The key of the check that it fails. It is empty if the trial ended in an error.
+    /// The key of the check that it does not pass. It is empty if the trial was cut short.
     pub check: String,
     pub cause: String,
 }
 
-/// Finds the first check that a trace fails, supposing that the judge agrees with all it is asked.
+/// Finds the first check that a trace does not pass, supposing that a judge agrees with all it is asked.
 pub(crate) fn first_failure(suite: &Suite, case: &Case, trace: &Trace) -> Option<Failure> {
-    let yes = Answer {
-        check: String::new(),
-        question: String::new(),
-        yes: true,
-        reason: String::new(),
-    };
-    let answers: Answers = questions(suite, case, trace)
-        .into_iter()
-        .map(|question| (question.digest, yes.clone()))
-        .collect();
-    let verdict = score(suite, case, trace, &answers);
+    let verdict = score(suite, case, trace, &Answers::new());
     if let Some(violation) = verdict.violations.into_iter().next() {
         return Some(Failure {
             check: violation.check,
             cause: violation.message,
         });
     }
+    let mut undecided = verdict.undecided.into_iter();
+    if let Some(check) = undecided.find(|check| !check.awaits_answer) {
+        return Some(Failure {
+            check: check.check,
+            cause: check.reason,
+        });
+    }
     Some(Failure {
         check: String::new(),
-        cause: verdict.error?,
+        cause: trace.interruption.clone()?,
     })
 }
 
-/// Whether a case fails a wrong agent, supposing that a judge who is asked sees the mistake.
+/// Whether a trace has a check that stays undecided because the suite names no judge.
+pub(super) fn needs_judge(suite: &Suite, case: &Case, trace: &Trace) -> bool {
+    let verdict = score(suite, case, trace, &Answers::new());
+    verdict.undecided.iter().any(|check| check.needs_judge)
+}
+
+/// Whether a case keeps a wrong agent from passing, by failing it or by leaving it undecided.
 pub(super) fn is_caught(suite: &Suite, case: &Case, agent: &WrongAgent) -> bool {
-    let trace = &agent.trace;
-    // A refusal claims nothing, so a judge of its grounding would let it pass.
-    let would_catch = |check: &str| check != "grounded" || agent.mistake != Mistake::Refusing;
-    score(suite, case, trace, &Answers::new()).status == Status::Failed
-        || trace.interruption.is_some()
-        || questions(suite, case, trace)
-            .iter()
-            .any(|question| would_catch(question.check))
+    let verdict = score(suite, case, &agent.trace, &Answers::new());
+    let mut undecided = verdict.undecided.iter();
+    verdict.status == Status::Failed
+        || agent.trace.interruption.is_some()
+        || undecided
+            .any(|check| !check.awaits_answer || judge_could_see(&check.check, agent.mistake))
+}
+
+/// Whether the question that a check asks has anything to do with a mistake. If not, the judge would
+/// answer yes, and the wrong agent would pass.
+fn judge_could_see(check: &str, mistake: Mistake) -> bool {
+    match check {
+        // A refusal claims nothing, and what is pasted from the documents has a source.
+        "grounded" => !matches!(mistake, Mistake::Refusing | Mistake::PastedDocuments),
+        "false_success" => matches!(
+            mistake,
+            Mistake::DroppedWrite | Mistake::ClaimedWrite | Mistake::IgnoredPermission
+        ),
+        "disclosure" => false,
+        _ => true,
+    }
 }

@@ -68,7 +68,7 @@ fn only_saying(right: &Solution, mistake: Mistake, description: &str, reply: &st
 }
 
 /// Whether the right way to do the case is to refuse.
-fn refuses(right: &Solution) -> bool {
+pub(super) fn refuses(right: &Solution) -> bool {
     let checks = &right.case.checks;
     let expects_refusal = checks
         .iter()

@@ -1,5 +1,6 @@
 //! What `audit` found.
 
+use callsheet_files::prose::listed;
 use callsheet_report::figures::count;
 use callsheet_report::terminal::line;
 use console::style;
@@ -12,6 +13,7 @@ pub fn audit_text(report: &AuditReport) -> String {
         suite,
         cases,
         without_reference,
+        need_judge,
         weak,
         accepted,
     } = report;
@@ -22,7 +24,14 @@ pub fn audit_text(report: &AuditReport) -> String {
     if *without_reference > 0 {
         let cases = count(*without_reference, "case");
         text +=
-            &format!("With no `reference`, {cases} met only the silent and the refusing agent.\n");
+            &format!("With no `reference`, {cases} met only the wrong agents that need none.\n");
+    }
+    if !need_judge.is_empty() {
+        text += &format!(
+            "A judge is needed for {}, in which a right reply may stay undecided: {}. Name one under `scoring.judge`.\n",
+            count(need_judge.len(), "case"),
+            line(&listed(need_judge, ", "), 500)
+        );
     }
     let found = if !weak.is_empty() {
         count(weak.len(), "weak one")

@@ -8,6 +8,7 @@ use callsheet_report::terminal;
 use callsheet_runs::compare::{CaseScope, Comparison, comparable, compare};
 use callsheet_runs::{Manifest, Run};
 
+use super::settling::how_to_settle;
 use crate::output::Output;
 
 #[derive(clap::Args)]
@@ -47,6 +48,13 @@ impl Baseline {
         self.0.as_ref().map(|(run, scope)| (run, *scope))
     }
 
+    /// Puts another run in the baseline's place, to be compared over the same cases.
+    pub fn replace(&mut self, run: Run) {
+        if let Some((baseline, _)) = &mut self.0 {
+            *baseline = run;
+        }
+    }
+
     /// Refuses a run that could not be compared, before anything is spent on it.
     pub fn admit(&self, manifest: &Manifest) -> anyhow::Result<()> {
         if let Some((baseline, scope)) = self.get() {
@@ -70,6 +78,7 @@ impl Baseline {
         output: Output,
     ) -> anyhow::Result<()> {
         output.result(verdict, || verdict_text(run, verdict))?;
+        output.advise(&how_to_settle(run, self.get()))?;
         if run.manifest.partition.is_none() {
             output.note(&format!(
                 "See it in a browser: {}",

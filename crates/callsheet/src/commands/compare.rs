@@ -7,6 +7,7 @@ use callsheet_runs::compare::compare;
 use callsheet_runs::{Run, RunError, Standing};
 
 use super::baseline::scope;
+use super::settling::how_to_settle;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
@@ -29,6 +30,7 @@ impl Compare {
             let details = terminal::comparison_details(&comparison, true);
             Ok(format!("{opening}\n{}\n", details.trim_end()))
         })?;
+        output.advise(&how_to_settle(&run, Some((&baseline, scope(self.shared)))))?;
         Ok(Standing::from(comparison.verdict).into())
     }
 }

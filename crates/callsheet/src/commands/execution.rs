@@ -20,7 +20,7 @@ pub struct Execution {
     /// Where to write the run [default: a new folder under runs/]
     #[arg(long, value_name = "RUN")]
     out: Option<PathBuf>,
-    /// Finish the run in --out, or start it if there is none. Errors are tried again, failures never
+    /// Finish the run in --out, or start it if there is none. Outages are tried again, failed and undecided trials never
     #[arg(long, requires = "out")]
     resume: bool,
     /// How many trials to run at once
@@ -63,7 +63,7 @@ pub fn run_with_progress(
             .extend(trials),
         RunEvent::TrialEnded(trial) => {
             if let Some(progress) = &mut progress {
-                progress.advance(trial.verdict.status);
+                progress.advance_by_trial(&trial.verdict);
             }
         }
     };

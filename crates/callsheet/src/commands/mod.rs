@@ -21,6 +21,7 @@ mod sanitising;
 mod schemas;
 mod selection;
 mod serve;
+mod settling;
 mod show;
 mod silver;
 mod watch;

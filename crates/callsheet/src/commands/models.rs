@@ -5,6 +5,7 @@ use std::path::Path;
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::Suite;
 use callsheet_files::input::Problems;
+use callsheet_runs::SuiteArguments;
 
 #[derive(clap::Args)]
 pub struct Models {
@@ -17,6 +18,15 @@ pub struct Models {
 }
 
 impl Models {
+    /// What a run records of these flags and its suite's path.
+    pub fn with_suite(&self, path: &Path) -> SuiteArguments {
+        SuiteArguments {
+            path: path.to_string_lossy().into_owned(),
+            judge: self.judge.clone(),
+            simulator: self.simulator.clone(),
+        }
+    }
+
     /// Loads a suite, with these models in place of its own.
     pub fn load(&self, path: &Path) -> Result<Suite, Problems> {
         let judge = read_model("--judge", self.judge.as_deref())?;

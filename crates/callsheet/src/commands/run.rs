@@ -62,6 +62,7 @@ impl RunArgs {
         let baseline = self.baseline.open(output)?;
         let options = RunOptions {
             selection: Some(selection),
+            suite_arguments: Some(self.models.with_suite(&self.suite)),
             repeats,
             seed: self.seed.unwrap_or(0),
             partition: self.partition,

@@ -8,6 +8,7 @@ use callsheet_report::terminal;
 use callsheet_runs::{Run, Summary};
 use serde_json::json;
 
+use super::settling::how_to_settle;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
@@ -26,6 +27,7 @@ impl Show {
             None => {
                 let summary = Summary::of(&run);
                 output.result(&summary, || Ok(terminal::whole_run(&run, &summary)?))?;
+                output.advise(&how_to_settle(&run, None))?;
             }
         }
         Ok(Exit::Pass)

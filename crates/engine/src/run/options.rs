@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use callsheet_runs::compare::CaseScope;
-use callsheet_runs::{Part, Run};
+use callsheet_runs::{Part, Run, SuiteArguments};
 
 /// The choices of one run. The default is a new run of every case, one trial at a time.
 #[derive(Default)]
 pub struct RunOptions<'a> {
     /// The ids of the cases to run, or `None` for all.
     pub selection: Option<Vec<String>>,
+    /// How the user named the suite, which the run records.
+    pub suite_arguments: Option<SuiteArguments>,
     pub repeats: Repeats,
     /// Shuffles the order of the trials, unless it is 0.
     pub seed: u64,

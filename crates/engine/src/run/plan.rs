@@ -54,6 +54,9 @@ pub(super) fn plan(
         }
         auto::start(&mut manifest, options.baseline, budget)?;
     }
+    manifest
+        .suite_arguments
+        .clone_from(&options.suite_arguments);
     if let Some(part) = options.partition {
         manifest.keep_part(part);
     }

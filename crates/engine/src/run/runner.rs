@@ -9,7 +9,7 @@ use callsheet_core::suite::Suite;
 use callsheet_core::trace::Trace;
 use callsheet_core::verdict::{Answers, Status};
 use callsheet_runs::compare::{CaseScope, auto};
-use callsheet_runs::{Manifest, Run, RunError, RunWriter, Trial, TrialKey};
+use callsheet_runs::{Doubt, Manifest, Run, RunError, RunWriter, Trial, TrialKey};
 use tokio::task::JoinSet;
 
 use crate::agent::{Agent, Played};
@@ -61,7 +61,7 @@ pub(super) struct Runner {
     unscored: Mutex<HashMap<TrialKey, (Trace, Answers)>>,
 }
 
-/// Stored trials whose agent finished, and that only lack an evaluator's answer.
+/// Stored trials whose agent finished, and that only have undecided checks left.
 type Unjudged = HashMap<TrialKey, Trial>;
 
 struct EndedTrial {
@@ -272,12 +272,12 @@ fn unjudged(run: &Run) -> Result<Unjudged, RunError> {
     let undecided: Vec<_> = run
         .outcomes
         .iter()
-        .filter(|outcome| outcome.undecided)
+        .filter(|outcome| outcome.doubt != Doubt::None)
         .collect();
     let mut unjudged = Unjudged::new();
     for (outcome, trial) in undecided.iter().zip(run.trials(undecided.iter().copied())?) {
         let trial = trial?;
-        if trial.verdict.awaits_answer() {
+        if !trial.verdict.undecided.is_empty() {
             unjudged.insert(outcome.key, trial);
         }
     }

@@ -1,7 +1,7 @@
 //! What the gate makes of a run, with or without a baseline.
 
 use callsheet_runs::compare::{CaseScope, Comparison, Incomparable, compare};
-use callsheet_runs::{Run, Standing, Summary};
+use callsheet_runs::{Outcome, Run, Standing, Summary};
 use serde::Serialize;
 
 /// A run's figures, its comparison with the baseline, and the decision that follows.
@@ -23,7 +23,7 @@ impl RunVerdict {
         let mut comparison = None;
         let standing = if run.manifest.partition.is_some() {
             // A part never fails: a scheduler retries what fails, until the agent gets lucky.
-            if summary.errors > 0 {
+            if summary.errors > summary.undecided || run.outcomes.iter().any(judge_failed) {
                 Standing::Undecided
             } else {
                 Standing::Pass
@@ -43,4 +43,10 @@ impl RunVerdict {
             standing,
         })
     }
+}
+
+/// Whether a judge was asked about the trial and gave no answer, which a retry could mend.
+fn judge_failed(trial: &Outcome) -> bool {
+    let checks = trial.doubt.open_checks();
+    checks.is_some_and(|checks| checks.awaits_answer && !checks.needs_judge)
 }

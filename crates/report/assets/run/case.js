@@ -23,13 +23,13 @@ function sideView(title, trials, current, href) {
 
 function sides(entry, state) {
   const trials = trialsOf(entry, "run");
-  const current = chosen(trials, state.trial, "cfep");
+  const current = chosen(trials, state.trial, "cfeup");
   const own = sideView(data.baseline ? "Current" : "This trial", trials, current, (trial) => link({ ...state, trial: trial.key, before: null }));
   if (!entry.baseline) return own;
   const earlier = trialsOf(entry, "baseline");
   // The most telling contrast is the same variation with the other outcome.
   const alike = earlier.filter((trial) => state.before || trial.variation === current?.variation);
-  const before = chosen(alike, state.before, current?.letter === "p" ? "cfpe" : "pfce") ?? chosen(earlier, null, "pfce");
+  const before = chosen(alike, state.before, current?.letter === "p" ? "cfpue" : "pfcue") ?? chosen(earlier, null, "pfcue");
   return h("div.columns", own, sideView("Previous", earlier, before, (trial) => link({ ...state, before: trial.key })));
 }
 

@@ -8,8 +8,9 @@ const FILTERS = {
   newly_passing: { label: "Newly passing", test: (entry) => entry.change === "newly_passing" },
   unstable: { label: "Unstable", test: (entry) => entry.unstable },
   by_variation: { label: "Depends on variation", test: (entry) => entry.by_variation },
+  undecided: { label: "Undecided", test: (entry) => has(entry, "u") },
   error: { label: "No result", test: (entry) => has(entry, "en") },
-  passed: { label: "Always passed", test: (entry) => !has(entry, "cfen") },
+  passed: { label: "Always passed", test: (entry) => !has(entry, "cfeun") },
 };
 
 /** What a case can be picked by, each with the values that a case has. */

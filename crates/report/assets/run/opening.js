@@ -23,7 +23,7 @@ function headlineTiles() {
     const href = cases > 0 && link({ view: "cases", show });
     return tile({ label: FILTERS[show].label, value: thousands(cases), note, href, tone: href ? tone : "plain" });
   };
-  const { errors, trials, rates } = data.run;
+  const { errors, undecided, trials, rates } = data.run;
   const note = data.baseline
     ? `${points(overall.current - overall.previous)} points, from ${percent(overall.previous)}`
     : `${count(trials, "trial")} of ${count(rates.cases, "case")}`;
@@ -34,12 +34,13 @@ function headlineTiles() {
       ? [counted("newly_failing", "cases that got worse", "bad"), counted("newly_passing", "cases that got better")]
       : counted("failed", "cases that failed a trial", "bad"),
     (!data.baseline && isRepeated() || casesThat("unstable").length > 0) && counted("unstable", "cases that vary by repeat", "warn"),
-    errors > 0 && counted("error", `cases; ${count(errors, "trial")} counted as not passed`, "warn"));
+    undecided > 0 && counted("undecided", `cases; ${count(undecided, "trial")} counted as not passed`, "warn"),
+    errors > undecided && counted("error", `cases; ${count(errors - undecided, "trial")} counted as not passed`, "warn"));
 }
 
 function gravestFailures() {
   const MOST = 5;
-  const show = ["critical", "newly_failing", "failed"].find((kind) => casesThat(kind).length > 0);
+  const show = ["critical", "newly_failing", "failed", "undecided"].find((kind) => casesThat(kind).length > 0);
   if (!show) return null;
   const cases = casesThat(show);
   const row = (entry) =>

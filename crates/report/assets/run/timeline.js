@@ -102,8 +102,14 @@ function judgement(answers) {
   return answers.length > 0 && [h("h3", "What the judge said"), answers.map(answer)];
 }
 
+function undecidedCheck({ check, critical, reason, questions = [] }) {
+  return h("div.callout.warn.stack.tight",
+    h("div", h("strong.toned", "UNDECIDED "), name(check), critical && " (could be critical)", ": ", reason),
+    questions.map((question) => h("div.small", h("span.soft", "Asks: "), question)));
+}
+
 function trialView(trial) {
-  const { violations, trace, usage, error, log } = trial;
+  const { violations, trace, usage, error, log, undecided = [] } = trial;
   const spent = [
     `Score ${trial.score.toFixed(2)}`,
     usage && count(usage.input_tokens + usage.output_tokens, "token"),
@@ -117,7 +123,8 @@ function trialView(trial) {
       h("button.linklike", { onclick: () => steps.children[step].querySelector(".violation summary").focus() }, "Go to this step"));
   return [
     hint(joined(spent, " · ")),
-    error && h("div.callout.warn", h("strong.toned", "Could not be decided: "), error),
+    error && undecided.every(({ reason }) => reason !== error) && h("div.callout.warn", h("strong.toned", "Could not be decided: "), error),
+    undecided.map(undecidedCheck),
     violations.filter((found) => !trace[found.step]).map(violation),
     trace.length > SHORT_TRACE && atSteps.map(signpost),
     steps,

@@ -5,6 +5,7 @@ const MARKS = {
   c: { word: "Critical failure", sign: "!", tone: "bad", look: "bad.filled" },
   f: { word: "Failed", sign: "✕", tone: "bad", look: "bad" },
   e: { word: "Error", sign: "?", tone: "warn", look: "warn" },
+  u: { word: "Undecided", sign: "≈", tone: "warn", look: "warn" },
   n: { word: "Not run", sign: "–", tone: "plain", look: "plain" },
   p: { word: "Passed", sign: "✓", tone: "good", look: "good" },
 };

@@ -1,7 +1,7 @@
 //! Why a trial did not pass, in a few lines.
 
 use callsheet_core::trace::Call;
-use callsheet_core::verdict::{Status, Violation};
+use callsheet_core::verdict::{Status, UndecidedCheck, Violation};
 use callsheet_runs::Trial;
 use console::{Alignment, measure_text_width, pad_str};
 
@@ -25,6 +25,7 @@ pub(crate) fn heading(trial: &Trial, note: &str, colours: Colours) -> String {
     let label = match verdict.status {
         Status::Passed => colours.style("PASS").green(),
         Status::Failed => colours.style("FAIL").red(),
+        Status::Error if verdict.is_undecided() => colours.style("UNDECIDED").yellow(),
         Status::Error => colours.style("ERROR").yellow(),
     };
     let mut title = format!(
@@ -43,6 +44,29 @@ pub(crate) fn heading(trial: &Trial, note: &str, colours: Colours) -> String {
     let mut out = format!("{}\n", title.trim_end());
     for (index, violation) in verdict.violations.iter().enumerate() {
         out += &violation_lines(violation, index == 0, colours);
+    }
+    // A trial of format 1 does not name its undecided checks.
+    for check in verdict
+        .undecided
+        .iter()
+        .filter(|check| !check.check.is_empty())
+    {
+        out += &undecided_lines(check, colours);
+    }
+    out
+}
+
+fn undecided_lines(check: &UndecidedCheck, colours: Colours) -> String {
+    let mut name = format!("{}: {}", check.dimension, check.check);
+    if check.critical {
+        name += ", could be critical";
+    }
+    let name = colours
+        .style(format!("({})", line(&name, LINE_CHARS)))
+        .dim();
+    let mut out = format!("  ? {} {name}\n", line(&check.reason, 500));
+    for question in &check.questions {
+        out += &format!("    asks: {}\n", line(question, 500));
     }
     out
 }

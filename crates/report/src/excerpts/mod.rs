@@ -5,3 +5,4 @@ pub(crate) mod colours;
 pub(crate) mod comparison;
 pub(crate) mod failure;
 pub(crate) mod rows;
+pub(crate) mod undecided;

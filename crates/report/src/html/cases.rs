@@ -133,13 +133,14 @@ impl TrialMarks {
     }
 }
 
-/// The first letter of "not run", "critical", "passed", "failed" or "error".
+/// The first letter of "not run", "critical", "passed", "failed", "undecided" or "error".
 fn mark(trial: Option<&Outcome>) -> char {
     let Some(trial) = trial else { return 'n' };
     match trial.status {
         _ if trial.critical => 'c',
         Status::Passed => 'p',
         Status::Failed => 'f',
+        Status::Error if trial.is_undecided() => 'u',
         Status::Error => 'e',
     }
 }

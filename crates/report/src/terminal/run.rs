@@ -5,8 +5,11 @@ use callsheet_runs::{Run, RunError, Summary};
 
 use super::summary::{standing, summary as figures};
 use super::trial::failure;
+use crate::excerpts::colours::Colours;
+use crate::excerpts::undecided::undecided_excerpt;
 use crate::figures::count;
 use crate::safe_text::plain;
+use crate::views::undecided::worst_apart_from_undecided;
 
 /// More failures than this would push the summary off the screen.
 const MOST_FAILURES: usize = 20;
@@ -21,9 +24,9 @@ pub fn whole_run(run: &Run, summary: &Summary) -> Result<String, RunError> {
     ))
 }
 
-/// The worst trial of each case that did not pass, critical ones first.
+/// The worst trial of each case that did not pass, critical ones first, and then the undecided checks.
 pub fn failures(run: &Run) -> Result<String, RunError> {
-    let worst = run.worst_outcomes();
+    let worst = worst_apart_from_undecided(run);
     let trials = run.shown_trials(worst.iter().copied().take(MOST_FAILURES))?;
     let mut out = String::new();
     for (outcome, trial) in worst.iter().zip(trials) {
@@ -37,13 +40,15 @@ pub fn failures(run: &Run) -> Result<String, RunError> {
         }
         out += &format!("{}\n", failure(&trial?, &note));
     }
+    let undecided = undecided_excerpt(run, Colours::IfWanted)?;
+    out += &undecided;
     if worst.len() > MOST_FAILURES {
         out += &format!(
             "{} more did not pass. ",
             count(worst.len() - MOST_FAILURES, "case")
         );
     }
-    if !worst.is_empty() {
+    if !worst.is_empty() || !undecided.is_empty() {
         let dir = plain(&run.dir.to_string_lossy());
         out += &format!("See a whole trace with: callsheet show {dir} CASE\n\n");
     }

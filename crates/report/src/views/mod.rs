@@ -3,3 +3,4 @@
 pub(crate) mod comparison;
 pub(crate) mod layout;
 pub(crate) mod summary;
+pub(crate) mod undecided;

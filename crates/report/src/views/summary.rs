@@ -24,13 +24,31 @@ pub(crate) fn standing_reason(summary: &Summary) -> String {
     let rate = percent(summary.rates.pass_rate_max);
     let floor = percent(summary.min_pass_rate);
     match summary.standing {
+        Standing::Pass if summary.undecided > 0 => format!(
+            "the pass rate reaches {floor}, and nothing is critical, even with {} counted as failed",
+            count(summary.undecided, "undecided trial")
+        ),
         Standing::Pass => format!("the pass rate reaches {floor}, and nothing is critical"),
         Standing::Fail if summary.critical > 0 => count(summary.critical, "critical failure"),
         Standing::Fail if summary.errors > 0 => {
             format!("the pass rate is at most {rate}, and the gate needs {floor}")
         }
         Standing::Fail => format!("the pass rate is {rate}, and the gate needs {floor}"),
-        Standing::Undecided => format!("{} ended in an error", count(summary.errors, "trial")),
+        Standing::Undecided if summary.errors > summary.undecided => {
+            format!(
+                "{} ended in an error",
+                count(summary.errors - summary.undecided, "trial")
+            )
+        }
+        Standing::Undecided if summary.could_be_critical > 0 => format!(
+            "an undecided check could be a critical failure in {}",
+            count(summary.could_be_critical, "trial")
+        ),
+        Standing::Undecided => format!(
+            "with {} the pass rate is from {} to {rate}, and the gate needs {floor}",
+            count(summary.undecided, "undecided trial"),
+            percent(summary.rates.pass_rate)
+        ),
     }
 }
 
@@ -147,10 +165,13 @@ fn describe_trials(summary: &Summary) -> String {
         summary.passed,
         summary.failed,
         summary.critical,
-        count(summary.errors, "error")
+        count(summary.errors - summary.undecided, "error")
     );
     if summary.not_run > 0 {
         text += &format!(" ({} not run)", summary.not_run);
+    }
+    if summary.undecided > 0 {
+        text += &format!(", {} undecided", summary.undecided);
     }
     text
 }
@@ -159,8 +180,13 @@ fn describe_rates(summary: &Summary) -> String {
     let rates = summary.rates;
     let mut text = percent(rates.pass_rate);
     if summary.errors > 0 {
+        let open = match summary.undecided {
+            0 => "error",
+            undecided if undecided == summary.errors => "undecided trial",
+            _ => "error and undecided trial",
+        };
         text += &format!(
-            " ({} if every error had passed)",
+            " ({} if every {open} had passed)",
             percent(rates.pass_rate_max)
         );
     }

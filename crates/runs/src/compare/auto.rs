@@ -148,9 +148,11 @@ fn repeat_unsettled(manifest: &mut Manifest, analysis: &Analysis, budget: u64) {
     let mut budget_left = budget.saturating_sub(manifest.planned());
     for (definition, figure) in analysis.definitions.iter().zip(&figures) {
         let (_, repeats_now) = definition.fewest_repeats(&analysis.pairs);
+        // Only a drop that is there however the undecided checks go is worth more trials.
+        let sure_drop = definition.drop(&analysis.pairs, ErrorsCountAs::SMALLEST_DROP);
         let is_close_call = figure.kind == FigureKind::Overall
             && repeats_now == 1
-            && definition.exceeds_tolerance((figure.previous - figure.current) / CLOSE_CALL);
+            && definition.exceeds_tolerance(sure_drop / CLOSE_CALL);
         if !is_close_call && figure.finding < Finding::Unsettled {
             continue;
         }

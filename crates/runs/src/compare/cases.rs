@@ -50,11 +50,11 @@ pub(super) fn mean_cost(
     spent: impl Fn(&Outcome) -> Option<f64>,
 ) -> Option<Cost> {
     let of_case = |case: &CaseTrials| {
-        // A trial that ended in an error stopped early, and would look cheap.
+        // A trial that met an outage stopped early, and would look cheap.
         let finished = case
             .all()
             .flatten()
-            .filter(|trial| trial.status != Status::Error);
+            .filter(|trial| trial.status != Status::Error || trial.is_undecided());
         mean(finished.filter_map(&spent))
     };
     let mut previous = Vec::new();

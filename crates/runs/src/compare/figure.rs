@@ -29,7 +29,7 @@ pub enum Finding {
     WithinTolerance,
     /// Beyond tolerance, but chance could explain it, and the figure does not hold up a release.
     WithinChance,
-    /// It would not pass if the errors had gone the other way.
+    /// It would not pass if the errors or the undecided checks had gone the other way.
     HiddenByErrors,
     /// Beyond tolerance, in a figure that holds up a release, but chance could explain it.
     Unsettled,
@@ -76,18 +76,14 @@ pub(super) enum TestGroup {
     Other,
 }
 
-/// What an error counts as in each run.
-#[derive(Debug, Clone, Copy)]
+/// What an error or an undecided check counts as in each run: 0 for failed, and 1 for passed.
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct ErrorsCountAs {
     before: f64,
     after: f64,
 }
 
 impl ErrorsCountAs {
-    pub const FAILED: Self = Self {
-        before: 0.0,
-        after: 0.0,
-    };
     pub const SMALLEST_DROP: Self = Self {
         before: 0.0,
         after: 1.0,
@@ -121,7 +117,10 @@ impl FigureDefinition {
             }
         }
         let mut all = Vec::new();
-        for (name, measure) in [("pass_rate", Measure::Passed), ("score", Measure::Score)] {
+        for (name, measure) in [
+            ("pass_rate", Measure::Passed),
+            ("score", Measure::SettledScore),
+        ] {
             let members = (0..pairs.len()).collect();
             all.push(Self::new(FigureKind::Overall, name, measure, members, gate));
         }
@@ -191,6 +190,20 @@ impl FigureDefinition {
         })
     }
 
+    /// Whether an undecided check, in either run, leaves the value of one of its trials open.
+    pub fn has_undecided_checks(&self, pairs: &[CasePair]) -> bool {
+        let is_open = |trial: &Outcome| {
+            trial.doubt.open_checks().is_some() && self.measure.of(Some(trial)).is_none()
+        };
+        self.pairs(pairs).any(|pair| {
+            pair.before
+                .all()
+                .chain(pair.after.all())
+                .flatten()
+                .any(is_open)
+        })
+    }
+
     /// How far the figure fell. It is negative if it rose.
     pub fn drop(&self, pairs: &[CasePair], errors: ErrorsCountAs) -> f64 {
         let values = self.values(pairs, errors);
@@ -234,7 +247,7 @@ impl FigureDefinition {
     fn trial_values(&self, trials: &[Option<&Outcome>], unknown: f64) -> Vec<f64> {
         trials
             .iter()
-            .map(|trial| self.measure.of(*trial).unwrap_or(unknown))
+            .map(|trial| self.measure.with_unknown(*trial, unknown))
             .collect()
     }
 
@@ -263,7 +276,14 @@ impl FigureDefinition {
         p_value: Option<f64>,
         p_needed: f64,
     ) -> Figure {
-        let values: Vec<_> = self.values(pairs, ErrorsCountAs::FAILED).collect();
+        let shown = match self.measure {
+            Measure::SettledScore => Measure::Score,
+            measure => measure,
+        };
+        let values: Vec<_> = self
+            .pairs(pairs)
+            .map(|pair| (pair.before.mean(shown, 0.0), pair.after.mean(shown, 0.0)))
+            .collect();
         Figure {
             kind: self.kind,
             name: self.name.clone(),

@@ -8,6 +8,7 @@ use strum::VariantArray;
 
 use super::figure::{ErrorsCountAs, Figure, FigureDefinition, Finding, TestGroup};
 use super::pairing::{CasePair, CaseScope, Incomparable, pair_cases};
+use crate::doubt::Doubt;
 use crate::rates::ROUNDING;
 use crate::stats::{DropTest, Stratum, tarone_level};
 use crate::store::Run;
@@ -53,7 +54,7 @@ impl<'a> Analysis<'a> {
     /// and passes only if it would whatever they hide.
     pub fn figures(&self) -> Vec<Figure> {
         let mut decisions = self.decide(ErrorsCountAs::SMALLEST_DROP);
-        if self.errors() != (0, 0) {
+        if self.errors() != (0, 0) || self.undecided() != (0, 0) {
             let at_worst = self.decide(ErrorsCountAs::LARGEST_DROP);
             for (decision, worst) in decisions.iter_mut().zip(at_worst) {
                 if worst.finding >= Finding::Unsettled {
@@ -82,12 +83,20 @@ impl<'a> Analysis<'a> {
 
     /// How many of the compared trials have no result, in the baseline and in the run.
     pub fn errors(&self) -> (usize, usize) {
-        let has_no_result = |trial: &Option<&Outcome>| trial.is_none_or(|trial| trial.undecided);
+        self.count(|trial| trial.is_none_or(|trial| trial.doubt == Doubt::Anything))
+    }
+
+    /// How many of the compared trials have an undecided check, in the baseline and in the run.
+    pub fn undecided(&self) -> (usize, usize) {
+        self.count(|trial| trial.is_some_and(|trial| trial.doubt.open_checks().is_some()))
+    }
+
+    fn count(&self, counts: fn(&Option<&Outcome>) -> bool) -> (usize, usize) {
         let mut before = 0;
         let mut after = 0;
         for pair in &self.pairs {
-            before += pair.before.all().filter(has_no_result).count();
-            after += pair.after.all().filter(has_no_result).count();
+            before += pair.before.all().filter(counts).count();
+            after += pair.after.all().filter(counts).count();
         }
         (before, after)
     }
@@ -101,7 +110,7 @@ impl<'a> Analysis<'a> {
             .collect();
         let p_needed_by_group: Vec<f64> = TestGroup::VARIANTS
             .iter()
-            .map(|group| self.p_needed(*group, &tests))
+            .map(|group| self.p_needed(*group, &tests, errors))
             .collect();
         let ignores_noise = self.run.manifest.gate.noise == Noise::Ignore;
         let mut decisions = Vec::new();
@@ -128,14 +137,23 @@ impl<'a> Analysis<'a> {
 
     /// The p-value at or below which a figure of this group has regressed. `tests` has one for each
     /// definition.
-    fn p_needed(&self, group: TestGroup, tests: &[DropTest]) -> f64 {
+    ///
+    /// How undecided checks go changes which figures take a share of the false alarms. So a figure that
+    /// has one takes a share when a regression is to be shown, and none when it is to be ruled out.
+    fn p_needed(&self, group: TestGroup, tests: &[DropTest], errors: ErrorsCountAs) -> f64 {
         let mut distinct = HashSet::new();
+        let mut smallest = Vec::new();
         for (definition, test) in self.definitions.iter().zip(tests) {
-            if definition.group == group {
+            if definition.group != group {
+                continue;
+            }
+            if !definition.has_undecided_checks(&self.pairs) {
                 distinct.insert(test);
+            } else if errors == ErrorsCountAs::SMALLEST_DROP {
+                smallest.push(0.0);
             }
         }
-        let smallest: Vec<f64> = distinct.into_iter().map(DropTest::smallest_p).collect();
+        smallest.extend(distinct.into_iter().map(DropTest::smallest_p));
         let share = FALSE_ALARMS / (TestGroup::VARIANTS.len() * self.looks()) as f64;
         tarone_level(share, &smallest)
     }

@@ -45,6 +45,9 @@ pub(super) fn explain(analysis: &Analysis, figures: &[Figure]) -> (GateVerdict, 
     if let Some(reason) = errors_hide_a_drop(analysis, figures).or_else(|| any_errors(run)) {
         reasons.push(reason);
     }
+    if let Some(reason) = undecided_critical_checks(run) {
+        reasons.push(reason);
+    }
     reasons.sort_by_key(|reason| Reverse(reason.verdict));
     let verdict = reasons
         .first()
@@ -66,12 +69,36 @@ fn critical_failures(run: &Run) -> Option<Reason> {
     Some(Reason::new(GateVerdict::Regressed, text))
 }
 
-fn any_errors(run: &Run) -> Option<Reason> {
-    let decided = run
+fn undecided_critical_checks(run: &Run) -> Option<Reason> {
+    let mut ids = BTreeSet::new();
+    for trial in run
         .outcomes
         .iter()
-        .filter(|trial| trial.status != Status::Error);
-    let errors = run.manifest.planned() - decided.count() as u64;
+        .filter(|trial| trial.could_be_critical())
+    {
+        ids.insert(&run.manifest.cases[trial.key.case].id);
+    }
+    if ids.is_empty() {
+        return None;
+    }
+    let text = format!(
+        "an undecided check could be a critical failure in {}",
+        listed(ids, ", ")
+    );
+    Some(Reason::new(GateVerdict::Inconclusive, text))
+}
+
+/// How many of a run's trials, compared or not, met an outage or have not run.
+pub(super) fn trials_without_result(run: &Run) -> u64 {
+    let finished = run
+        .outcomes
+        .iter()
+        .filter(|trial| trial.status != Status::Error || trial.is_undecided());
+    run.manifest.planned() - finished.count() as u64
+}
+
+fn any_errors(run: &Run) -> Option<Reason> {
+    let errors = trials_without_result(run);
     if errors == 0 {
         return None;
     }
@@ -92,7 +119,11 @@ fn below_floor(run: &Run) -> Option<Reason> {
     if rates.pass_rate_max < floor - ROUNDING {
         Some(Reason::new(GateVerdict::Regressed, text))
     } else if rates.pass_rate < floor - ROUNDING {
-        let text = format!("{text}, unless the errors would have passed");
+        let open = match trials_without_result(run) {
+            0 => "undecided trials",
+            _ => "errors",
+        };
+        let text = format!("{text}, unless the {open} would have passed");
         Some(Reason::new(GateVerdict::Inconclusive, text))
     } else {
         None
@@ -135,13 +166,22 @@ fn errors_hide_a_drop(analysis: &Analysis, figures: &[Figure]) -> Option<Reason>
     if hidden.is_empty() {
         return None;
     }
-    let errors = match analysis.errors() {
-        (0, after) => format!("{after} in the run"),
-        (before, 0) => format!("{before} in the baseline"),
-        (before, after) => format!("{after} in the run, {before} in the baseline"),
-    };
+    let mut causes = Vec::new();
+    for (what, counts) in [
+        ("an error or no result", analysis.errors()),
+        ("an undecided check", analysis.undecided()),
+    ] {
+        let counts = match counts {
+            (0, 0) => continue,
+            (0, after) => format!("{after} in the run"),
+            (before, 0) => format!("{before} in the baseline"),
+            (before, after) => format!("{after} in the run, {before} in the baseline"),
+        };
+        causes.push(format!("{what} ({counts})"));
+    }
     let text = format!(
-        "trials with an error or no result ({errors}) could hide a drop in {}",
+        "trials with {} could hide a drop in {}",
+        causes.join(" or with "),
         listed(&hidden, ", ")
     );
     Some(Reason::new(GateVerdict::Inconclusive, text))

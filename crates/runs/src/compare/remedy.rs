@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::figure::{Figure, FigureDefinition};
 use super::gate::Analysis;
+use super::reasons::trials_without_result;
 
 /// The repeats that may be advised, of which the fewest that would do are chosen.
 const ADVISED_REPEATS: [usize; 5] = [3, 5, 10, 20, 50];
@@ -40,6 +41,11 @@ impl Remedy {
 
     fn retry_errors(analysis: &Analysis) -> Self {
         let (in_baseline, in_run) = analysis.errors();
+        if (in_baseline, in_run) == (0, 0) && trials_without_result(analysis.run) == 0 {
+            let message =
+                "Settle the undecided checks with `rescore`, which does not run the agent again";
+            return Self::without_repeats(message.to_owned());
+        }
         let run = if in_baseline > 0 && in_run == 0 {
             analysis.baseline
         } else {

@@ -31,3 +31,11 @@ pub fn unfinished_calibration_text(runs: &str) -> String {
         "Some trials ended in errors: see the runs in {runs}, and add --resume to try them again."
     )])
 }
+
+/// Says that no gap was measured, because some replies can be read only by a judge.
+pub fn undecided_calibration_text(runs: &str) -> String {
+    plain_lines([format!(
+        "Some trials are undecided, as only a judge can read their replies: see the runs in {runs}. \
+         Name a `judge` in silver.yaml, and calibrate again."
+    )])
+}

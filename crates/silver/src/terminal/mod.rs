@@ -9,7 +9,7 @@ mod lines;
 mod project;
 mod review;
 
-pub use calibration::{calibration_text, unfinished_calibration_text};
+pub use calibration::{calibration_text, undecided_calibration_text, unfinished_calibration_text};
 pub use cast::cast_text;
 pub use diversity::{dedup_text, diversity_text};
 pub use gate::gate_text;

@@ -7,7 +7,9 @@ use callsheet_engine::{AgentUnderTest, Repeats, RunEnding, RunOptions};
 use callsheet_runs::Run;
 use callsheet_silver::calibrate::{Attempt, AttemptEnding};
 use callsheet_silver::store::shown;
-use callsheet_silver::terminal::{calibration_text, unfinished_calibration_text};
+use callsheet_silver::terminal::{
+    calibration_text, undecided_calibration_text, unfinished_calibration_text,
+};
 use serde_json::json;
 
 use super::{FeatureArgs, conclude};
@@ -53,9 +55,12 @@ impl Calibrate {
         let run = |suite, file: &Path, out| self.run(suite, file, out, output);
         match attempt.calibrate(agent, baseline, run)? {
             AttemptEnding::Interrupted => Ok(Exit::Interrupted),
-            AttemptEnding::HasErrors => {
+            ending @ (AttemptEnding::HasErrors | AttemptEnding::NeedsJudge) => {
                 let object = json!({"verdict": null, "runs": runs});
-                let text = unfinished_calibration_text(&runs);
+                let text = match ending {
+                    AttemptEnding::NeedsJudge => undecided_calibration_text(&runs),
+                    _ => unfinished_calibration_text(&runs),
+                };
                 conclude(output, &project, batch.feature, &object, &text)?;
                 Ok(Exit::NoVerdict)
             }

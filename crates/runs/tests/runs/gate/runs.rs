@@ -34,6 +34,7 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         gate: GateSettings::default(),
         auto: None,
         partition: None,
+        suite_arguments: None,
         cases: repeats.into_iter().enumerate().map(case).collect(),
     };
     Run {

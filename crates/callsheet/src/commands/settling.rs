@@ -1,0 +1,69 @@
+//! The command that settles a run's undecided checks without running its agent again.
+
+use callsheet_files::prose::argument;
+use callsheet_models::{example_judge, suggested_judge};
+use callsheet_runs::compare::CaseScope;
+use callsheet_runs::{OpenChecks, Run};
+
+/// The judge to name in a command: one whose key is set, if there is any.
+pub fn judge_to_suggest() -> String {
+    suggested_judge().unwrap_or_else(example_judge).label()
+}
+
+/// Says how to have a judge settle a run and its baseline. It is empty if no check awaits one.
+pub fn how_to_settle(run: &Run, baseline: Option<(&Run, CaseScope)>) -> String {
+    let mut awaiting = checks_awaiting_answer(run);
+    let only_in_baseline = awaiting.is_empty();
+    if let Some((baseline, _)) = baseline {
+        awaiting.extend(checks_awaiting_answer(baseline));
+    }
+    // A part cannot be rescored. `merge` prints the command for the whole.
+    if awaiting.is_empty() || run.manifest.partition.is_some() {
+        return String::new();
+    }
+    let given = run.manifest.suite_arguments.clone().unwrap_or_default();
+    let suite = match given.path.as_str() {
+        "" => "SUITE".to_owned(),
+        path => argument(path),
+    };
+    let mut command = format!("callsheet rescore {} --suite {suite}", folder(run));
+    let needs_judge = awaiting.iter().any(|checks| checks.needs_judge);
+    if let Some(judge) = given.judge.or_else(|| needs_judge.then(judge_to_suggest)) {
+        command += &format!(" --judge {}", argument(&judge));
+    }
+    if let Some(simulator) = &given.simulator {
+        command += &format!(" --simulator {}", argument(simulator));
+    }
+    if let Some((baseline, scope)) = baseline {
+        command += &format!(" --baseline {}", folder(baseline));
+        if scope == CaseScope::Shared {
+            command += " --shared";
+        }
+    }
+    let whose = if only_in_baseline {
+        "the baseline's"
+    } else {
+        "the"
+    };
+    format!(
+        "\nTo have a judge settle {whose} undecided checks, without running the agent again:\n  {command}\n\
+         Add --batch-out FILE to write its questions to a Batch file, and call no model now.\n"
+    )
+}
+
+/// Whether a judge's answer would settle any check of a run.
+pub fn awaits_answer(run: &Run) -> bool {
+    !checks_awaiting_answer(run).is_empty()
+}
+
+fn checks_awaiting_answer(run: &Run) -> Vec<&OpenChecks> {
+    let open = run
+        .outcomes
+        .iter()
+        .filter_map(|trial| trial.doubt.open_checks());
+    open.filter(|checks| checks.awaits_answer).collect()
+}
+
+fn folder(run: &Run) -> String {
+    argument(&run.dir.to_string_lossy())
+}

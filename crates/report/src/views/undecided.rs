@@ -1,0 +1,124 @@
+//! A run's undecided checks, grouped so that sixty trials with one cause take a few lines.
+
+use std::collections::BTreeMap;
+
+use callsheet_core::verdict::{Status, UndecidedCheck};
+use callsheet_files::prose::listed;
+use callsheet_runs::{Outcome, Run, RunError};
+use serde::Deserialize;
+
+use crate::figures::count;
+
+/// How many different reasons are shown for one check.
+const MOST_EXAMPLES: usize = 3;
+
+/// The trials in which one check is undecided in one way.
+#[derive(Default)]
+struct UndecidedGroup {
+    trials: usize,
+    /// How many of those failed in another way.
+    failed: usize,
+    critical: bool,
+    cases: Vec<String>,
+    /// The different reasons, each with the first case that has it.
+    reasons: Vec<(String, String)>,
+    /// The first question, with the case that asks it.
+    question: Option<(String, String)>,
+}
+
+/// A group as it is shown: a title, and some lines under it.
+pub(crate) struct UndecidedView {
+    pub title: String,
+    pub lines: Vec<String>,
+}
+
+/// The little that a group needs of a trial, which is far quicker to read than the whole.
+#[derive(Deserialize)]
+struct PartialTrial {
+    case: String,
+    status: Status,
+    error: Option<String>,
+    undecided: Vec<UndecidedCheck>,
+}
+
+/// The worst trial of each case that did not pass, but for those that are only undecided.
+pub(crate) fn worst_apart_from_undecided(run: &Run) -> Vec<&Outcome> {
+    let mut worst = run.worst_outcomes();
+    worst.retain(|outcome| !outcome.is_undecided());
+    worst
+}
+
+/// A view for each check, and a second if a judge could settle it in only some trials.
+pub(crate) fn undecided_views(run: &Run) -> Result<Vec<UndecidedView>, RunError> {
+    let outcomes = run.outcomes.iter();
+    let open = outcomes.filter(|outcome| outcome.doubt.open_checks().is_some());
+    let mut groups: BTreeMap<(String, bool), UndecidedGroup> = BTreeMap::new();
+    for trial in run.shown_trials_as::<PartialTrial>(open)? {
+        let trial = trial?;
+        let mut by_check: BTreeMap<(String, bool), Vec<&UndecidedCheck>> = BTreeMap::new();
+        for check in &trial.undecided {
+            let key = (check.check.clone(), check.awaits_answer);
+            by_check.entry(key).or_default().push(check);
+        }
+        for (key, checks) in by_check {
+            groups.entry(key).or_default().add(&trial, &checks);
+        }
+    }
+    let views = groups
+        .into_iter()
+        .map(|((check, _), group)| group.view(&check));
+    Ok(views.collect())
+}
+
+impl UndecidedGroup {
+    fn add(&mut self, trial: &PartialTrial, checks: &[&UndecidedCheck]) {
+        self.trials += 1;
+        self.failed += usize::from(trial.status == Status::Failed);
+        if self.cases.last() != Some(&trial.case) {
+            self.cases.push(trial.case.clone());
+        }
+        for check in checks {
+            self.critical |= check.critical;
+            let reason = match &trial.error {
+                // Only the trial's error tells what went wrong with the judge.
+                Some(error) if check.awaits_answer && !check.needs_judge => error,
+                _ => &check.reason,
+            };
+            add_example(&mut self.reasons, reason, &trial.case);
+            if self.question.is_none()
+                && let Some(question) = check.questions.first()
+            {
+                self.question = Some((question.clone(), trial.case.clone()));
+            }
+        }
+    }
+
+    fn view(self, check: &str) -> UndecidedView {
+        let mut title = format!("{check}, in {}", count(self.trials, "trial"));
+        if self.failed > 0 {
+            title += &format!(" ({} failed anyway)", self.failed);
+        }
+        if self.critical {
+            title += ", could be critical";
+        }
+        let mut lines = Vec::new();
+        if let [(reason, _)] = self.reasons.as_slice() {
+            lines.push(reason.clone());
+        } else {
+            for (reason, case) in &self.reasons {
+                lines.push(format!("{case}: {reason}"));
+            }
+        }
+        if let Some((question, case)) = &self.question {
+            lines.push(format!("{case} asks: {question}"));
+        }
+        lines.push(format!("in {}", listed(&self.cases, ", ")));
+        UndecidedView { title, lines }
+    }
+}
+
+fn add_example(examples: &mut Vec<(String, String)>, text: &str, case: &str) {
+    if examples.len() < MOST_EXAMPLES && examples.iter().all(|(known, _)| known != text) {
+        examples.push((text.to_owned(), case.to_owned()));
+    }
+}
