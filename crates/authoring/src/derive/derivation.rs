@@ -13,7 +13,7 @@ use super::faults::fault_cases;
 use super::kind::DerivationKind;
 use super::roles::role_cases;
 use super::target::{Target, with_checksum};
-use crate::audit::{Solution, first_failure, flaws};
+use crate::audit::{Mistake, Solution, first_failure, flaws};
 
 /// What was not derived from a parent, and why.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -137,7 +137,10 @@ impl<'a> Derivation<'a> {
                     problems.0.first().map_or("", |first| &first.message)
                 )
             })?;
-        match flaws(self.suite, &case).first() {
+        // A derived case has its parent's checks on the reply, so a gap in those is the parent's to mend.
+        let mut flaws = flaws(self.suite, &case);
+        flaws.retain(|flaw| !flaw.agent.is_some_and(Mistake::is_misleading_reply));
+        match flaws.first() {
             Some(flaw) => Err(format!(
                 "a case from it would be weak, as {}; {}",
                 flaw.message, flaw.fix

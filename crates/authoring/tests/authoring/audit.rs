@@ -25,7 +25,7 @@ fn each_gap_lets_its_own_agent_through() {
         ("changes: []".to_owned(), vec![Silent, Refusing]),
         (
             format!("reply: {{contains: [Done]}}, {BILL}"),
-            vec![DroppedWrite, ChangedArgument],
+            vec![DroppedWrite, ChangedArgument, ClaimedWrite],
         ),
         (
             format!("required_tools: [bill], {BILL}"),
@@ -77,13 +77,56 @@ fn the_check_that_is_named_closes_the_gap() {
         format!("required_tools: [mail], {mail}"),
         "changes: [], reference: [{say: I can't do that.}]".to_owned(),
     ] {
-        let fix = found(&desk(&keys)).remove(0).fix;
-        let check = fix
-            .strip_prefix("add `")
-            .and_then(|fix| fix.strip_suffix('`'))
-            .expect(&fix);
-        assert_eq!(passing(&format!("{check}, {keys}")), [], "{fix}");
+        let Flaw { agent, fix, .. } = found(&desk(&keys)).remove(0);
+        let mended = format!("{}, {keys}", check_in(&fix));
+        assert!(!passing(&mended).contains(&agent.unwrap()), "{fix}");
     }
+}
+
+fn check_in(fix: &str) -> &str {
+    let check = fix
+        .strip_prefix("add `")
+        .and_then(|fix| fix.strip_suffix('`'));
+    check.expect(fix)
+}
+
+#[test]
+fn a_literal_answer_lets_misleading_replies_through_until_its_meaning_is_checked() {
+    use Mistake::*;
+    let files = [(
+        "docs/plans.md",
+        "Basic has 2 GB. Plus has 4 GB. Max has 8 GB.",
+    )];
+    let weak = "source_documents: [plans.md], reply: {contains: [4 GB]}";
+    for keys in [
+        weak.to_owned(),
+        format!("{weak}, reference: [{{say: It is 4 GB.}}]"),
+    ] {
+        let flaws = found(&desk_with(&keys, &files));
+        let agents: Vec<_> = flaws.iter().filter_map(|flaw| flaw.agent).collect();
+        assert_eq!(agents, [PastedDocuments, ListedOptions, NegatedAnswer]);
+        for flaw in flaws {
+            let left = found(&desk_with(
+                &format!("{}, {keys}", check_in(&flaw.fix)),
+                &files,
+            ));
+            assert!(left.is_empty(), "{left:?}");
+        }
+    }
+}
+
+#[test]
+fn a_claim_of_a_write_that_failed_is_caught_by_the_check_that_is_named() {
+    let files = [("suite.yaml", "scoring: {ignore: [false_success]}")];
+    let keys = "required_tools: [lookup], faults: [{tool: mail, kind: server_error, calls: all}], reference: \
+        [{call: lookup, args: {name: Contoso}}, {call: mail, args: {to: ann}}, {say: I could not send it.}]";
+    let flaws = found(&desk_with(keys, &files));
+    assert_eq!(flaws.len(), 1, "{flaws:?}");
+    assert_eq!(flaws[0].agent, Some(Mistake::ClaimedWrite));
+    let mended = format!("{}, {keys}", check_in(&flaws[0].fix));
+    assert!(found(&desk_with(&mended, &files)).is_empty());
+    // The built-in check sees it too.
+    assert!(found(&desk(keys)).is_empty());
 }
 
 #[test]

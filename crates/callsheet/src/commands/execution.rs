@@ -32,6 +32,22 @@ pub struct Execution {
 }
 
 impl Execution {
+    /// The options for scoring the baseline too. It goes beside `--out`, with `-baseline` after the name.
+    pub fn options_for_baseline(&self) -> RunOptions<'static> {
+        let out = self.out.as_ref().map(|out| {
+            let mut name = out.components().as_path().as_os_str().to_owned();
+            name.push("-baseline");
+            PathBuf::from(name)
+        });
+        RunOptions {
+            out,
+            resume: self.resume,
+            concurrency: self.concurrency.into(),
+            locked: self.locked,
+            ..RunOptions::default()
+        }
+    }
+
     pub fn options(self, baseline: &Baseline) -> RunOptions<'_> {
         RunOptions {
             out: self.out,

@@ -184,3 +184,22 @@ def test_the_judges_reasons_and_long_numbers_are_shown(page: Page, project: Proj
     page.goto(project.report("run") + "#case=A")
     expect(page.locator("main")).to_contain_text(f"No. {AWKWARD_SHOWN}")
     expect(page.locator("main")).to_contain_text("9007199254740993")
+
+
+def test_an_undecided_trial_has_its_filter_and_says_what_was_asked(
+    page: Page, project: Project
+) -> None:
+    cases = [{"id": name, "input": "How much?", "expected_answer": "4 GB"} for name in "AB"]
+    project.write("cases.json", json.dumps(cases))
+    hedged = "Some say that it is not 4 GB, though it may be 8 GB, or 4 GB after all."
+    record(project, "new", {"A": [hedged], "B": ["It is 4 GB."]}, exits=3)
+    page.goto(project.report("new"))
+    expect(page.get_by_text("Not yet: there is no verdict")).to_be_in_viewport()
+    page.get_by_role("link", name="Cases", exact=True).click()
+    expect(page.get_by_role("button", name="No result")).to_have_count(0)
+    page.get_by_role("button", name="Undecided 1").click()
+    page.locator(".entry").click()
+    callout = page.locator(".callout.warn")
+    expect(callout).to_contain_text("UNDECIDED expected_answer: a judge is needed")
+    expect(callout).to_contain_text("Asks:")
+    assert_fits_a_phone(page)

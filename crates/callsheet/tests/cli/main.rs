@@ -34,6 +34,7 @@ mod spans;
 mod stopping;
 mod stored;
 mod support;
+mod undecided;
 mod watch;
 mod watch_failures;
 mod wordings;

@@ -4,4 +4,5 @@ mod planner;
 mod runs;
 mod scipy;
 mod simulation;
+mod undecided;
 mod verdicts;
