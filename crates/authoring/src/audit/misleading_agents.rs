@@ -17,7 +17,7 @@ pub(super) fn misleading_agents(right: &Solution) -> Vec<WrongAgent> {
     if !answer.is_empty() && is_only_a_question(right) {
         agents.push(pasting_documents(right));
         agents.push(listing_options(right, &answer));
-        agents.push(Some(negating(right, &answer)));
+        agents.push(negating(right, &answer));
     }
     agents.into_iter().flatten().collect()
 }
@@ -100,10 +100,25 @@ fn listing_options(right: &Solution, answer: &[String]) -> Option<WrongAgent> {
     ))
 }
 
-fn negating(right: &Solution, answer: &[String]) -> WrongAgent {
+/// Makes an agent that denies each right value. A case with `grounded` is left out, as it is about where
+/// the values come from.
+fn negating(right: &Solution, answer: &[String]) -> Option<WrongAgent> {
+    if right
+        .case
+        .checks
+        .iter()
+        .any(|check| check.key() == "grounded")
+    {
+        return None;
+    }
     let reply = format!("It is not {}.", answer.join(", and not "));
     let description = format!("negates the answer: \"{reply}\"");
-    ending_with(right, Mistake::NegatedAnswer, description, &reply)
+    Some(ending_with(
+        right,
+        Mistake::NegatedAnswer,
+        description,
+        &reply,
+    ))
 }
 
 /// Makes an agent that reports success, though it made none of the writes or none went through.

@@ -97,7 +97,7 @@ fn a_literal_answer_lets_misleading_replies_through_until_its_meaning_is_checked
         "docs/plans.md",
         "Basic has 2 GB. Plus has 4 GB. Max has 8 GB.",
     )];
-    let weak = "source_documents: [plans.md], reply: {contains: [4 GB]}";
+    let weak = "grounded_in: [plans.md], reply: {contains: [4 GB]}";
     for keys in [
         weak.to_owned(),
         format!("{weak}, reference: [{{say: It is 4 GB.}}]"),
