@@ -20,7 +20,7 @@ pub struct Execution {
     /// Where to write the run [default: a new folder under runs/]
     #[arg(long, value_name = "RUN")]
     out: Option<PathBuf>,
-    /// Finish the run in --out, or start it if there is none. Errors are tried again, failures never
+    /// Finish the run in --out, or start it if there is none. Outages are tried again, failed and undecided trials never
     #[arg(long, requires = "out")]
     resume: bool,
     /// How many trials to run at once
@@ -32,6 +32,22 @@ pub struct Execution {
 }
 
 impl Execution {
+    /// The options for scoring the baseline too. It goes beside `--out`, with `-baseline` after the name.
+    pub fn options_for_baseline(&self) -> RunOptions<'static> {
+        let out = self.out.as_ref().map(|out| {
+            let mut name = out.components().as_path().as_os_str().to_owned();
+            name.push("-baseline");
+            PathBuf::from(name)
+        });
+        RunOptions {
+            out,
+            resume: self.resume,
+            concurrency: self.concurrency.into(),
+            locked: self.locked,
+            ..RunOptions::default()
+        }
+    }
+
     pub fn options(self, baseline: &Baseline) -> RunOptions<'_> {
         RunOptions {
             out: self.out,
@@ -63,7 +79,7 @@ pub fn run_with_progress(
             .extend(trials),
         RunEvent::TrialEnded(trial) => {
             if let Some(progress) = &mut progress {
-                progress.advance(trial.verdict.status);
+                progress.advance_by_trial(&trial.verdict);
             }
         }
     };

@@ -9,7 +9,7 @@ use callsheet_core::score::needs_reference;
 use callsheet_core::suite::Suite;
 use callsheet_core::verdict::Status;
 use callsheet_runs::compare::{CaseScope, auto};
-use callsheet_runs::{Manifest, Run, RunError, RunWriter, Trial, TrialKey};
+use callsheet_runs::{Doubt, Manifest, Run, RunError, RunWriter, Trial, TrialKey};
 use tokio::task::JoinSet;
 
 use super::saver::TrialSaver;
@@ -239,7 +239,7 @@ impl Runner {
     /// Whether a stored trial is only scored again. Running the agent for want of an answer would cost
     /// twice and give it a second chance, and a recording has no other trace to give.
     fn keeps_trace_of(&self, trial: &Trial) -> bool {
-        trial.verdict.awaits_answer()
+        !trial.verdict.undecided.is_empty()
             || (self.agent.is_recorded() && trial.trace.interruption.is_none())
     }
 
@@ -284,12 +284,12 @@ fn earlier_trials(run: &Run) -> Result<EarlierTrials, RunError> {
     let undecided: Vec<_> = run
         .outcomes
         .iter()
-        .filter(|outcome| outcome.undecided || outcome.status == Status::Error)
+        .filter(|outcome| outcome.doubt != Doubt::None)
         .collect();
     let mut earlier = EarlierTrials::new();
     for (outcome, trial) in undecided.iter().zip(run.trials(undecided.iter().copied())?) {
         let trial = trial?;
-        if outcome.status == Status::Error || trial.verdict.awaits_answer() {
+        if outcome.status == Status::Error || !trial.verdict.undecided.is_empty() {
             earlier.insert(outcome.key, trial);
         }
     }
