@@ -96,8 +96,12 @@ pub(crate) fn awaiting_reference(attempt: Attempt<'_>, played: Played) -> Trial 
             check: "changes".to_owned(),
             critical: false,
             awaits_answer: true,
+            needs_judge: false,
             reason,
+            questions: Vec::new(),
         }],
+        // No check has run, so the trace could hide anything.
+        score_range: None,
     };
     trial_of(attempt, played, verdict)
 }
