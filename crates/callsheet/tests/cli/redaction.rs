@@ -20,11 +20,11 @@ fn run_with_key(project: &Project, args: &[&str]) -> Ran {
 
 /// Every report of a run, with the page's compressed traces unpacked.
 fn reports(project: &Project, run: &str, flags: &[&str]) -> Vec<String> {
+    let block = Regex::new(r#"<script type="text/plain" id="[^"]*">([^<]*)<"#).unwrap();
     let mut reports = Vec::new();
     for format in ["markdown", "junit", "csv", "html"] {
         let args = [&["report", run, "--format", format], flags].concat();
         let mut text = project.run(&args).exits(0).stdout;
-        let block = Regex::new(r#"<script type="text/plain" id="[^"]*">([^<]*)<"#).unwrap();
         for packed in block.captures_iter(&text.clone()) {
             let bytes = base64::engine::general_purpose::STANDARD
                 .decode(&packed[1])

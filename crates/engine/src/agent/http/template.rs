@@ -108,12 +108,9 @@ impl BodyTemplate {
     pub fn parse(value: &Value) -> Result<Self, String> {
         Ok(match value {
             Value::String(text) => Self::Text(TextTemplate::parse(text)?),
-            Value::Array(items) => Self::List(
-                items
-                    .iter()
-                    .map(|item| Self::parse(item))
-                    .collect::<Result<_, _>>()?,
-            ),
+            Value::Array(items) => {
+                Self::List(items.iter().map(Self::parse).collect::<Result<_, _>>()?)
+            }
             Value::Object(fields) => {
                 let mut parsed = Vec::new();
                 for (key, field) in fields {
