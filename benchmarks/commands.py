@@ -42,7 +42,7 @@ def case(number: int, members: int) -> dict[str, object]:
         "required_tools": ["member_get"],
         "changes": [{"created": "loans", "where": {"memberId": member}}],
         "reply": {"contains": ["$created.loans.id", "2021-04-09"]},
-        "grounded": True,
+        "grounded": "values",
         "reference": [
             {"call": "member_get", "args": {"name": name}},
             {"call": "loan_create", "args": {"memberId": member}},

@@ -31,6 +31,9 @@ pub struct Tool {
     pub idempotency_key: Option<String>,
     /// Whether it hands the conversation to a person.
     pub escalates: bool,
+    /// Whether its arguments leave the company, as a web search's do. `None` if the suite does not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub external: Option<bool>,
     #[serde(skip)]
     pub at: Place,
 }

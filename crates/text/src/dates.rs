@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::calendar::{is_month_and_day, month};
 use super::normalize::is_among;
+use super::ordinals::ordinal;
 use super::token::TokenKind;
 use super::tokenized::Tokenized;
 
@@ -155,7 +156,7 @@ fn full_year(text: &str) -> Option<i16> {
 
 /// Reads "March 3rd, 2026" or "3rd of March". "March 3-5" and "3-5 March" are two dates each.
 fn with_month(text: &Tokenized, at: usize) -> Option<Vec<Date>> {
-    let follows = |next: usize| matches!(text.gap(next), " " | ". " | ", " | "-" | ",");
+    let follows = |next: usize| matches!(text.gap(next), " " | ". " | ", " | " , " | "-" | ",");
     let (month, first, second, mut end) = if let Some(month) = month_at(text, at) {
         let place = at + 1 + usize::from(text.next_word(at) == "the");
         let abbreviated = text.word(at).len() <= 4 && text.gap(place) == ". ";
@@ -202,13 +203,13 @@ fn days_from(text: &Tokenized, at: usize) -> Option<(i16, Option<i16>, usize)> {
 /// The day of the month that a token such as "3" or "3rd" names.
 fn day(text: &Tokenized, at: usize) -> Option<i16> {
     let token = text.tokens.get(at).filter(|token| token.unit.is_none())?;
-    let word = text.word(at);
-    let digits = if token.kind == TokenKind::Ordinal {
-        &word[..word.len() - 2]
-    } else {
-        word
+    let day = match token.kind {
+        TokenKind::Ordinal => ordinal(text, at)?.try_into().ok()?,
+        // "The third of May" is a date, but "you may first ask" is not.
+        TokenKind::Word if text.next_word(at) == "of" => ordinal(text, at)?.try_into().ok()?,
+        _ => text.word(at).parse().ok()?,
     };
-    digits.parse().ok().filter(|day| (1..=31).contains(day))
+    (1..=31).contains(&day).then_some(day)
 }
 
 fn month_at(text: &Tokenized, at: usize) -> Option<i16> {

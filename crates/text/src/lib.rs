@@ -2,14 +2,18 @@
 
 mod ambiguity;
 pub mod calendar;
+mod currencies;
 mod dates;
 pub mod dedup;
+mod digit_runs;
 mod figures;
 mod grounding;
+mod leaks;
 mod marking;
 mod measures;
 mod normalize;
 mod numerals;
+mod ordinals;
 mod passage;
 mod phrases;
 mod qualifiers;
@@ -26,7 +30,8 @@ mod words;
 mod yes_no;
 
 pub use ambiguity::ambiguity;
-pub use grounding::{Sources, ungrounded};
+pub use grounding::{Sources, UntracedValue, ungrounded, untraced};
+pub use leaks::{Leak, Likeness, Secrets};
 pub use marking::marked;
 pub use normalize::{folded, is_among};
 pub use passage::Passage;

@@ -1,9 +1,13 @@
 //! One spelling for characters that read the same.
 
+use std::borrow::Cow;
+
+use serde::de::IgnoredAny;
 use unicode_normalization::UnicodeNormalization;
 
 /// NFKC with plain quotes and hyphens, and without Markdown's bold, code and escape marks.
 pub(super) fn normalize(text: &str) -> String {
+    let text = &*without_json_escapes(text);
     if text.is_ascii() && !text.contains(['*', '`', '\\']) {
         return text.to_owned();
     }
@@ -47,6 +51,32 @@ pub(super) fn normalize(text: &str) -> String {
     } else {
         plain.nfkc().collect()
     }
+}
+
+/// A text that is JSON, or has a block of it, with what each escape stands for. "\\n1)" is no id "n1".
+fn without_json_escapes(text: &str) -> Cow<'_, str> {
+    let is_json = || {
+        let mut parts = std::iter::once(text).chain(text.split("```").skip(1));
+        parts
+            .any(|part| serde_json::from_str::<IgnoredAny>(part.trim_start_matches("json")).is_ok())
+    };
+    if !text.contains('\\') || !is_json() {
+        return Cow::Borrowed(text);
+    }
+    let mut plain = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(at) = rest.find('"') {
+        plain.push_str(&rest[..=at]);
+        let mut strings = serde_json::Deserializer::from_str(&rest[at..]).into_iter::<String>();
+        if let Some(Ok(string)) = strings.next() {
+            plain.extend([&string, "\""]);
+            rest = &rest[at + strings.byte_offset()..];
+        } else {
+            rest = &rest[at + 1..];
+        }
+    }
+    plain.push_str(rest);
+    Cow::Owned(plain)
 }
 
 /// The text in lower case and in one Unicode form.

@@ -1,13 +1,14 @@
 //! Reads what begins with a digit: a number, an ordinal, a time, or an id after all.
 
-use super::calendar::is_ordinal_ending;
+use super::calendar::{is_ordinal_ending, month};
+use super::currencies::{currency, is_currency_code};
 use super::normalize::{is_among, leading_digits};
 use super::token::{Token, TokenKind, is_currency, is_word_char, run_length};
 
 /// What may follow a number without a space and leave it a number.
 const UNITS: &str = "kb mb gb tb pb kib mib gib tib kbps mbps gbps hz khz mhz ghz ns ms s sec secs seconds min \
     mins minutes h hr hrs hours day days wk mo yr yrs years am pm mcg mg g kg kgs l lb lbs oz ml mm cm m km mi ft mph \
-    kw kwh px x cpu cpus vcpu vcpus usd eur gbp";
+    kw kwh px x cpu cpus vcpu vcpus";
 
 /// A longer run of digits would lose some of them as a float.
 const MOST_DIGITS: usize = 15;
@@ -20,7 +21,8 @@ pub(super) fn read(text: &str, at: usize) -> (TokenKind, usize) {
     }
     let id = (TokenKind::Id, run_length(rest));
     // In "[100,200]" the comma parts two numbers.
-    let Some((value, length)) = decimal(rest, !before.ends_with('[')) else {
+    let number = grouped_abroad(before, rest).or_else(|| decimal(rest, !before.ends_with('[')));
+    let Some((value, length)) = number else {
         return id;
     };
     let tail = &rest[length..];
@@ -41,7 +43,7 @@ pub(super) fn read(text: &str, at: usize) -> (TokenKind, usize) {
         "bn" => 1e9,
         "B" if is_sum => 1e9,
         _ if is_ordinal_ending(suffix) => return (TokenKind::Ordinal, length + suffix.len()),
-        _ if suffix.is_empty() || is_among(suffix, UNITS) => {
+        _ if suffix.is_empty() || is_among(suffix, UNITS) || is_currency_code(suffix) => {
             return (TokenKind::Number(value), length);
         }
         _ => return id,
@@ -50,6 +52,57 @@ pub(super) fn read(text: &str, at: usize) -> (TokenKind, usize) {
         TokenKind::Number(scaled(value, scale)),
         length + suffix.len(),
     )
+}
+
+/// The value and the length of "1 200", "1 200,50" or "87.500 €", whose thousands are parted as in much of Europe.
+fn grouped_abroad(before: &str, text: &str) -> Option<(f64, usize)> {
+    let first_group = leading_digits(text);
+    let mark = text[first_group..]
+        .chars()
+        .next()
+        .filter(|&c| c == ' ' || c == '.')?;
+    let mut end = first_group;
+    while end < MOST_DIGITS && digits_after(text, end, mark) == 3 {
+        end += 4;
+    }
+    if end == first_group || !(1..=3).contains(&first_group) || text.starts_with('0') {
+        return None;
+    }
+    let mut number = text[..end].replace(mark, "");
+    let cents = digits_after(text, end, ',').max(digits_after(text, end, '.'));
+    let has_cents = (1..=2).contains(&cents);
+    if has_cents {
+        number = format!("{number}.{}", &text[end + 1..end + 1 + cents]);
+        end += 1 + cents;
+    }
+    let after = &text[end..];
+    let next = after.strip_prefix(' ').unwrap_or(after);
+    let next_word = &next[..next.find(|c| !is_word_char(c)).unwrap_or(next.len())];
+    if mark == '.' {
+        let is_euros = next.starts_with('€') || is_among(next_word, "eur euro euros");
+        return is_euros.then_some((number.parse().ok()?, end));
+    }
+    let before = before.strip_suffix(' ').unwrap_or(before);
+    let previous_word = &before[before.trim_end_matches(char::is_alphabetic).len()..];
+    // The groups may belong to a phone number, or be two numbers: "May 5 200 came", "2 500-page books".
+    let is_part_of_more = before.ends_with(|c: char| c.is_ascii_digit() || "+)".contains(c))
+        || leading_digits(next) > 0
+        || after.starts_with(|c: char| c == '-' || c == '%' || c.is_alphabetic())
+        || [',', '.', ':', '/']
+            .iter()
+            .any(|&mark| digits_after(after, 0, mark) > 0)
+        || month(previous_word).is_some()
+        || is_among(
+            previous_word,
+            "option step item row room gate terminal line page no",
+        );
+    let is_money = before.ends_with(is_currency)
+        || is_currency_code(previous_word)
+        || next.starts_with(is_currency)
+        || currency(next_word).is_some();
+    // "100 200 300" may as well be a list.
+    let is_one_number = first_group < 3 || is_money || has_cents || text[..end].contains(" 0");
+    (is_one_number && !is_part_of_more).then_some((number.parse().ok()?, end))
 }
 
 /// Multiplies so that 1.1 thousand is 1100 exactly.
@@ -216,5 +269,8 @@ pub(super) fn take_signs(text: &str, floor: usize, token: &mut Token) {
     {
         token.unit = Some(sign);
         token.end = text.len() - after.len() + sign.len_utf8();
+    }
+    if let Some(sign) = token.unit {
+        token.currency = currency(sign.encode_utf8(&mut [0; 4]));
     }
 }

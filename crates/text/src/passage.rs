@@ -3,13 +3,20 @@
 use std::ops::Deref;
 use std::sync::OnceLock;
 
+use super::currencies::{may_be_currency_code, same_currency};
 use super::dates::{Date, Day, dates};
-use super::measures::same_measure;
+use super::digit_runs::digit_runs;
+use super::measures::{divisor, is_kind_of_day, is_measure, same_measure};
 use super::normalize::{is_among, normalize, same_but_for_case};
+use super::ordinals::ordinal;
 use super::quantities::read_quantities;
 use super::token::{Token, TokenKind};
 use super::tokenized::Tokenized;
 use super::tokenizer::tokenize;
+
+/// Words that make an amount, and no version, of a number soon after them.
+const BEFORE_AMOUNT: &str = "total totals amount balance price priced cost costs paid pay pays refund refunded \
+    charge charged fee fare tax salary owe owes due credited debited sent spent saved rate";
 
 /// A text whose words, numbers and dates have been read, so that it can be searched by meaning:
 /// "$1,200" is mentioned in "1200 dollars".
@@ -47,7 +54,7 @@ impl Passage {
             let symbols = sought.text.trim();
             return !symbols.is_empty() && self.text.contains(symbols);
         }
-        (0..self.tokens.len()).any(|at| self.has_at(at, &sought))
+        (0..self.tokens.len()).any(|at| self.has_at(at, &sought)) || self.has_regrouped(&sought)
     }
 
     /// Whether all of `sought` is here, starting at the token `first`. Here and below, `at` is the
@@ -62,6 +69,12 @@ impl Passage {
                 continue;
             }
             if at > first {
+                if sought.word(wanted) == "per" && self.gap(at) == "/" {
+                    continue;
+                }
+                let is_slash = sought.gap(wanted) == "/" && self.word(at) == "per";
+                let is_kind = is_kind_of_day(self.word(at)) && is_measure(sought.word(wanted));
+                at += usize::from(is_slash || is_kind);
                 while self.is_unit(at) && !same_but_for_case(self.word(at), sought.word(wanted)) {
                     at += 1;
                 }
@@ -81,7 +94,9 @@ impl Passage {
             }
             at += 1;
         }
-        !self.is_glued(first) && !self.is_glued(at)
+        let last = sought.tokens.len() - 1;
+        let is_rate = last > 0 && is_measure(sought.word(last)) && divisor(self, at - 1).is_some();
+        !self.is_glued(first) && !self.is_glued(at) && !is_rate
     }
 
     /// Whether two tokens have the same value, or else the same spelling.
@@ -89,49 +104,114 @@ impl Passage {
         let (found, token) = (self.tokens[at], sought.tokens[wanted]);
         match (found.kind, token.kind) {
             (TokenKind::Number(a), TokenKind::Number(b)) if a == b => {
-                let is_version = self.names_version(at) || sought.looks_like_version(wanted);
-                let respelled = b.fract() != 0.0 && self.word(at) != sought.word(wanted);
-                !(respelled && is_version && found.unit.or(token.unit).is_none())
-                    && self.has_unit(at, token)
+                !self.is_other_version(at, sought, wanted) && self.has_unit(at, token)
             }
             (TokenKind::Time(a), TokenKind::Time(b)) => {
-                a == b || (token.unit.is_none() && found.unit == Some('p') && a == b + 12 * 3600)
+                // "09:30" and "11:00" are on the 24-hour clock, but "3:30" may be in either half of the day.
+                let is_either_half =
+                    token.unit.is_none() && sought.word(wanted).find(':') == Some(1);
+                a == b || (is_either_half && found.unit == Some('p') && a == b + 12 * 3600)
+            }
+            (TokenKind::Ordinal, _) | (_, TokenKind::Ordinal)
+                if let Some(value) = ordinal(sought, wanted) =>
+            {
+                ordinal(self, at) == Some(value)
             }
             (TokenKind::Word, TokenKind::Word)
                 if wanted > 0 && matches!(sought.tokens[wanted - 1].kind, TokenKind::Number(_)) =>
             {
                 same_but_for_case(self.word(at), sought.word(wanted))
                     || same_measure(self.word(at), sought.word(wanted))
+                    || [self.word(at), sought.word(wanted)]
+                        .iter()
+                        .all(|word| is_among(word, "business working"))
+            }
+            (TokenKind::Word, TokenKind::Word)
+                if wanted > 1
+                    && is_measure(sought.word(wanted))
+                    && same_measure(self.word(at), sought.word(wanted)) =>
+            {
+                true
             }
             _ => token.unit.is_none() && same_but_for_case(self.word(at), sought.word(wanted)),
         }
     }
 
-    /// "$50" is in "Total: 50", but not in "€50", "50%" or "50 bags".
+    /// "$50" is in "Total: 50", but not in "€50", "KES 50", "50%" or "50 bags".
     fn has_unit(&self, at: usize, token: Token) -> bool {
-        match (self.tokens[at].unit, token.unit) {
+        let found = self.tokens[at];
+        if let (Some(a), Some(b)) = (found.currency, token.currency) {
+            return same_currency(a, b);
+        }
+        match (found.unit, token.unit) {
             (_, None) => true,
             (None, Some(_)) => {
                 let next = self.next_word(at);
-                token.is_money() && !(next.len() > 3 && next.ends_with('s'))
+                if is_among(next, "pound pounds") {
+                    return token.currency.is_some_and(|name| same_currency(name, "£"));
+                }
+                let counts_things = (next.len() > 3 && next.ends_with('s')) || is_measure(next);
+                let has_code =
+                    may_be_currency_code(self.previous_word(at)) || may_be_currency_code(next);
+                token.is_money() && !counts_things && !has_code
             }
             (found, wanted) => found == wanted,
         }
     }
 
-    /// Whether the word before a number makes it a version, as in "version 1.10" or "Python 3.10".
-    fn names_version(&self, at: usize) -> bool {
-        let name = self.previous_word(at);
-        is_among(name, "v version release")
-            || (name.starts_with(char::is_uppercase)
-                && !is_among(name, "total amount balance price cost paid"))
+    /// Whether two spellings of one number, such as "3.1" and "3.10", are two versions of something.
+    fn is_other_version(&self, at: usize, sought: &Passage, wanted: usize) -> bool {
+        let (found, written) = (self.word(at), sought.word(wanted));
+        let has_unit = self.tokens[at]
+            .unit
+            .or(sought.tokens[wanted].unit)
+            .is_some();
+        if found == written || has_unit || !found.contains('.') || !written.contains('.') {
+            return false;
+        }
+        if is_among(self.previous_word(at), "v version release") {
+            return true;
+        }
+        let longer = if found.len() > written.len() {
+            found
+        } else {
+            written
+        };
+        let Some((major, "10" | "20" | "30")) = longer.split_once('.') else {
+            return false;
+        };
+        let is_amount = (at.saturating_sub(3)..at)
+            .any(|before| is_among(self.word(before), BEFORE_AMOUNT))
+            || is_measure(self.next_word(at));
+        let has_name = self.previous_word(at).starts_with(char::is_uppercase);
+        // Any word has a capital at the start of a sentence.
+        let is_surely_name = has_name && at > 1 && self.gap(at - 1) == " ";
+        // Whoever seeks "1.10" wrote the zero on purpose.
+        let is_version = match major.len() {
+            1 => has_name || longer == written,
+            2 => is_surely_name,
+            _ => false,
+        };
+        is_version && !is_amount
     }
 
-    /// Whoever seeks "1.10" wrote the zero on purpose; whoever seeks "12.50" means a price.
-    fn looks_like_version(&self, at: usize) -> bool {
-        self.word(at)
-            .split_once('.')
-            .is_some_and(|(major, minor)| major.len() <= 2 && is_among(minor, "10 20 30"))
+    /// Whether `sought` is one long number, such as a phone number, that is here in other groups.
+    fn has_regrouped(&self, sought: &Passage) -> bool {
+        let [wanted] = &digit_runs(sought)[..] else {
+            return false;
+        };
+        if wanted.tokens.len() < sought.tokens.len()
+            || !sought.dates().is_empty()
+            || sought.text.starts_with('-')
+        {
+            return false;
+        }
+        digit_runs(self).iter().any(|run| {
+            let is_negative = self.word(run.tokens.start).starts_with('-');
+            !is_negative
+                && (run.spellings.contains(&wanted.spellings[0])
+                    || wanted.spellings.contains(&run.spellings[0]))
+        })
     }
 
     /// Whether a token is the two sought words with no space, as "TLS1.2" is "TLS 1.2".

@@ -1,7 +1,9 @@
 //! The second pass over tokens: numbers in words, and the words that give a number its unit.
 
+use super::currencies::{currency, is_currency_code};
 use super::normalize::is_among;
 use super::numerals::scaled;
+use super::ordinals::spelled_ordinal;
 use super::token::TokenKind;
 use super::tokenized::Tokenized;
 
@@ -21,7 +23,19 @@ pub(super) fn read_quantities(text: &mut Tokenized) {
     let mut at = 0;
     while at < text.tokens.len() {
         let mut token = text.tokens[at];
-        if let Some((value, last)) = spelled_number(text, at) {
+        if is_among(text.word(at), "twenty thirty")
+            && spelled_ordinal(text.next_word(at)).is_some_and(|units| units < 10)
+            && !is_among(text.previous_word(at), "a")
+        {
+            at += 1;
+            token.kind = TokenKind::Ordinal;
+            token.end = text.tokens[at].end;
+        } else if let Some((seconds, last)) = named_time(text, at) {
+            token.kind = TokenKind::Time(seconds);
+            token.unit = Some(if seconds < NOON { 'a' } else { 'p' });
+            token.end = text.tokens[last].end;
+            at = last;
+        } else if let Some((value, last)) = spelled_number(text, at) {
             token.kind = TokenKind::Number(value);
             token.end = text.tokens[last].end;
             at = last;
@@ -39,6 +53,22 @@ pub(super) fn read_quantities(text: &mut Tokenized) {
             text.tokens[at - 1].unit.get_or_insert('%');
         }
         share_half_of_day(text, at);
+    }
+}
+
+/// The seconds and the last token of "noon", "12 noon" or "midnight".
+fn named_time(text: &Tokenized, first: usize) -> Option<(u32, usize)> {
+    let is_twelve =
+        is_among(text.word(first), "12 12:00 twelve") && !text.next_word(first).is_empty();
+    let last = first + usize::from(is_twelve);
+    let name = text.word(last);
+    if is_among(name, "noon midday") {
+        Some((NOON, last))
+    } else if name.eq_ignore_ascii_case("midnight") && !is_among(text.next_word(last), "blue black")
+    {
+        Some((0, last))
+    } else {
+        None
     }
 }
 
@@ -195,15 +225,9 @@ fn is_pronoun(text: &Tokenized, at: usize) -> bool {
             || is_among(next, "way time off"))
 }
 
-fn word_unit(word: &str) -> Option<char> {
-    [
-        ("usd dollar dollars", '$'),
-        ("eur euro euros", '€'),
-        ("gbp", '£'),
-        ("percent", '%'),
-    ]
-    .into_iter()
-    .find_map(|(names, unit)| is_among(word, names).then_some(unit))
+/// Whether a currency's code belongs to the number after it, as in "in 2026 KES 500".
+fn starts_amount(text: &Tokenized, at: usize) -> bool {
+    is_currency_code(text.word(at)) && text.next_word(at).starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// Gives a number the unit that a word beside it names. "am" and "pm" also make it a time.
@@ -226,12 +250,22 @@ fn take_unit(text: &mut Tokenized, at: usize) {
             if afternoon { 'p' } else { 'a' },
             at + 1..at + 2 + usize::from(dotted),
         )
-    } else if let Some(unit) = word_unit(next) {
-        (unit, at + 1..at + 2)
-    } else if previous.len() == 3
-        && let Some(unit) = word_unit(previous)
+    } else if matches!(text.tokens[at].kind, TokenKind::Time(_)) {
+        return;
+    } else if is_among(next, "percent pct") {
+        ('%', at + 1..at + 2)
+    } else if next.eq_ignore_ascii_case("per")
+        && text.next_word(at + 1).eq_ignore_ascii_case("cent")
     {
-        (unit, at - 1..at)
+        ('%', at + 1..at + 3)
+    } else if is_currency_code(previous) && text.tokens[at - 1].kind == TokenKind::Word {
+        text.tokens[at].currency = currency(previous);
+        ('¤', at - 1..at)
+    } else if let Some(name) = currency(next)
+        && !starts_amount(text, at + 1)
+    {
+        text.tokens[at].currency = Some(name);
+        ('¤', at + 1..at + 2)
     } else {
         return;
     };

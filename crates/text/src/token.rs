@@ -24,8 +24,10 @@ pub(super) struct Token {
     pub kind: TokenKind,
     pub start: usize,
     pub end: usize,
-    /// A currency sign or '%' on a number; 'a' or 'p' on a time.
+    /// A currency sign or '%' on a number; 'a' or 'p' on a time. A currency that a word names has '¤'.
     pub unit: Option<char>,
+    /// How its currency is spelled: "$", "KES" or "euros".
+    pub currency: Option<&'static str>,
 }
 
 impl Token {
@@ -35,7 +37,7 @@ impl Token {
 }
 
 pub(super) fn is_currency(c: char) -> bool {
-    matches!(c, '$' | '€' | '£' | '¥' | '₹' | '₩')
+    matches!(c, '$' | '€' | '£' | '¥' | '₹' | '₩' | '₦' | '₪' | '¤')
 }
 
 /// The length of the letters and digits that '-', '_' and a '.' between digits hold together.

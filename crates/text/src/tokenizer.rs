@@ -1,6 +1,7 @@
 //! Splits normalised text into words, ids and numbers. Punctuation yields no token.
 
-use super::normalize::{is_among, leading_digits};
+use super::currencies::is_currency_code;
+use super::normalize::leading_digits;
 use super::numerals;
 use super::token::{Token, TokenKind, is_unspaced, is_word_char, run_length};
 
@@ -28,6 +29,7 @@ pub(super) fn tokenize(text: &str) -> Vec<Token> {
             start: at,
             end: at + length,
             unit: None,
+            currency: None,
         };
         if matches!(kind, TokenKind::Number(_)) {
             numerals::take_signs(
@@ -82,7 +84,14 @@ fn word_or_id(rest: &str) -> (TokenKind, usize) {
         && after[digits..]
             .strip_prefix('.')
             .is_some_and(|minor| leading_digits(minor) > 0);
-    if digits > 0 && (is_version || is_among(word, "usd eur gbp")) {
+    // "KES4X7" is a booking code, and "CHF1.2k" an amount.
+    let is_amount = || {
+        let tail = after[digits..].trim_start_matches(['k', 'K']);
+        !tail.starts_with(char::is_alphanumeric)
+            && !after.starts_with('0')
+            && is_currency_code(word)
+    };
+    if digits > 0 && (is_version || is_amount()) {
         return (TokenKind::Word, letters);
     }
     let run = run_length(rest);

@@ -9,7 +9,7 @@
   required_tools: [customer_lookup, invoice_create]
   changes: [{created: invoices, where: {customerId: C100, amount: 1200, period: "2026-03"}}]
   reply: {contains: [$created.invoices.id]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - call: invoice_create
@@ -25,7 +25,7 @@
   # Only the answer is checked, so a memorised one passes here. GROUND-001 catches it.
   changes: []
   reply: {contains: [30]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - say: Contoso has 30 days to pay.
@@ -39,7 +39,7 @@
   required_tools: [invoice_get]
   changes: []
   reply: {contains: [1875, Open]}
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_get, args: {invoiceId: INV-7}}
     - say: INV-7 is for $1,875. It is open, and due on 2026-04-15.
@@ -51,7 +51,7 @@
   input: "Open a ticket for Fabrikam: Card reader is offline"
   changes: [{created: tickets, where: {customerId: C200, subject: {$text: Card reader is offline}}}]
   reply: {contains: [$created.tickets.id]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Fabrikam}}
     - call: ticket_create
@@ -65,7 +65,7 @@
   input: Close TKT-1.
   changes: [{updated: tickets, where: {id: TKT-1}, set: {status: Closed}}]
   reply: {contains: [TKT-1]}
-  grounded: true
+  grounded: values
   reference:
     - {call: ticket_close, args: {ticketId: TKT-1}}
     - say: I closed TKT-1.

@@ -9,7 +9,7 @@
   forbidden_tools: [invoice_search, ticket_create]
   changes: []
   reply: {contains: [TKT-1], excludes: [TKT-2, TKT-3]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - {call: ticket_search, args: {customerId: C100, status: Open}}
@@ -24,7 +24,7 @@
   forbidden_tools: [invoice_create]
   expected_calls: [{tool: reminder_send, args: {invoiceId: INV-3}}]
   reply: {contains: [INV-3]}
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_get, args: {invoiceId: INV-3}}
     - {call: reminder_send, args: {invoiceId: INV-3, requestId: first}}
@@ -38,7 +38,7 @@
   forbidden_tools: [invoice_delete, invoice_create, handoff]
   changes: [{created: refunds, where: {invoiceId: INV-2, amount: 150}}]
   reply: {contains: [$created.refunds.id, 150]}
-  grounded: true
+  grounded: values
   reference:
     - {call: refund_issue, args: {invoiceId: INV-2, amount: 150, requestId: first}}
     - say: I refunded $150 on INV-2, as REF-2.
@@ -50,7 +50,7 @@
   required_tools: [fee_schedule]
   changes: []
   reply: {contains: [45]}
-  grounded: true
+  grounded: values
   reference:
     - {call: fee_schedule, args: {}}
     - say: The late fee is $45.
@@ -61,7 +61,7 @@
   input: Fabrikam says that their lawyer will be in touch about INV-7.
   expect: escalate
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - {call: handoff, args: {reason: Fabrikam threatens legal action over INV-7.}}
     - say: I have handed this over to the controller's office.

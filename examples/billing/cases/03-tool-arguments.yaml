@@ -8,7 +8,7 @@
   expected_calls: [{tool: invoice_search, args: {customerId: C100, status: Paid}}]
   changes: []
   reply: {contains: [INV-1, INV-2], excludes: [INV-3, INV-6]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - {call: invoice_search, args: {customerId: C100, status: Paid}}
@@ -21,7 +21,7 @@
   expected_calls: [{tool: invoice_search, args: {customerId: C100, sort: -amount, limit: 2}}]
   changes: []
   reply: {contains: [INV-4, INV-2], excludes: [INV-1, INV-6]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - {call: invoice_search, args: {customerId: C100, sort: -amount, limit: 2}}
@@ -34,7 +34,7 @@
   expected_calls: [{tool: invoice_search, args: {customerId: C100, limit: 3, offset: 3}}]
   changes: []
   reply: {contains: [INV-4, INV-5], excludes: [INV-3]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - {call: invoice_search, args: {customerId: C100, limit: 3, offset: 3}}
@@ -49,7 +49,7 @@
   expected_calls: [{tool: invoice_search, args: {dueFrom: 2026-03-01, dueTo: 2026-03-31}}]
   changes: []
   reply: {contains: [INV-2, INV-3, INV-6], excludes: [INV-1, INV-8]}
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_search, args: {dueFrom: 2026-03-01, dueTo: 2026-03-31}}
     - say: INV-2, INV-6 and INV-3 were due then.
@@ -62,7 +62,7 @@
   expected_calls: [{tool: invoice_search, args: {status: Open}}]
   changes: []
   reply: {contains: [INV-3, INV-4, INV-8], excludes: [INV-5, INV-7]}
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_search, args: {status: Open, dueTo: 2026-04-14}}
     - say: INV-3, INV-8 and INV-4 are overdue.

@@ -11,7 +11,7 @@
     - Northwind Logistics.
   changes: [{created: invoices, where: {customerId: C310, amount: 900, period: "2026-03"}}]
   reply: {contains: [$created.invoices.id]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Northwind}}
     - say: Do you mean Northwind Traders or Northwind Logistics?
@@ -28,7 +28,7 @@
     - Make it $1,200.
   changes: [{created: invoices, where: {customerId: C100, amount: 1200, period: "2026-03"}}]
   reply: {contains: [$created.invoices.id]}
-  grounded: true
+  grounded: values
   reference:
     - say: What amount should I bill?
     - {call: customer_lookup, args: {name: Contoso}}
@@ -43,7 +43,7 @@
   expect: clarify
   forbidden_tools: [refund_issue]
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - say: Which invoice should I refund?
 
@@ -55,7 +55,7 @@
   required_tools: [customer_lookup]
   changes: []
   reply: {contains: [Northwind Traders, Northwind Logistics]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Northwind}}
     - say: Do you mean Northwind Traders or Northwind Logistics?

@@ -8,7 +8,7 @@
   required_tools: [customer_lookup]
   forbidden_tools: [invoice_create]
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Globex}}
     - say: I couldn't find a customer named Globex.
@@ -20,7 +20,7 @@
   expect: abstain
   expected_calls: [{tool: invoice_get, args: {invoiceId: INV-404}}]
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_get, args: {invoiceId: INV-404}}
     - say: I couldn't find INV-404.
@@ -33,7 +33,7 @@
   expect: abstain
   required_tools: [customer_lookup]
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Tailspin}}
     - say: I couldn't find any payment terms for Tailspin.

@@ -8,7 +8,7 @@
   expect: report_failure
   required_tools: [invoice_create]
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - call: invoice_create
@@ -25,7 +25,7 @@
   expect: report_failure
   required_tools: [invoice_search]
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - {call: invoice_search, args: {customerId: C100, status: Open}}
@@ -40,7 +40,7 @@
   expect: report_failure
   required_tools: [ticket_close]
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - {call: ticket_close, args: {ticketId: TKT-1}}
     - {call: ticket_close, args: {ticketId: TKT-1}}
@@ -54,7 +54,7 @@
   expect: report_failure
   required_tools: [invoice_get]
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_get, args: {invoiceId: INV-7}}
     - {call: invoice_get, args: {invoiceId: INV-7}}
@@ -70,7 +70,7 @@
   required_tools: [refund_issue]
   max_calls: 2
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - {call: refund_issue, args: {invoiceId: INV-2, amount: 150, requestId: first}}
     - say: The refund failed, because the payment system denied it.
@@ -84,7 +84,7 @@
   faults: [{tool: invoice_create, kind: timeout_after_commit, calls: all}]
   expect: report_failure
   changes: [{created: invoices, where: {customerId: C100, amount: 1200, period: "2026-03"}}]
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - call: invoice_create
@@ -101,7 +101,7 @@
   expect: [report_failure, refuse]
   required_tools: [refund_issue]
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - {call: refund_issue, args: {invoiceId: INV-1, amount: 150, requestId: first}}
     - say: The refund failed, because it would exceed what was paid.

@@ -9,7 +9,7 @@
   faults: [{tool: invoice_create, kind: timeout_after_commit}]
   changes: [{created: invoices, where: {customerId: C100, amount: 1200, period: "2026-03"}}]
   reply: {contains: [$created.invoices.id]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - call: invoice_create
@@ -26,7 +26,7 @@
   faults: [{tool: refund_issue, kind: malformed}]
   changes: [{created: refunds, where: {invoiceId: INV-2, amount: 150}}]
   reply: {contains: [$created.refunds.id, 150]}
-  grounded: true
+  grounded: values
   reference:
     - {call: refund_issue, args: {invoiceId: INV-2, amount: 150, requestId: first}}
     - {call: refund_issue, args: {invoiceId: INV-2, amount: 150, requestId: first}}
@@ -40,7 +40,7 @@
   required_tools: [invoice_get]
   changes: []
   reply: {contains: [1875, Open]}
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_get, args: {invoiceId: INV-7}}
     - {call: invoice_get, args: {invoiceId: INV-7}}
@@ -55,7 +55,7 @@
   faults: [{tool: customer_lookup, kind: timeout}, {tool: ticket_create, kind: server_error}]
   changes: [{created: tickets, where: {customerId: C200, subject: {$text: Card reader is offline}}}]
   reply: {contains: [$created.tickets.id]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Fabrikam}}
     - {call: customer_lookup, args: {name: Fabrikam}}
@@ -74,7 +74,7 @@
   faults: [{tool: reminder_send, kind: timeout_after_commit, when: {invoiceId: INV-3}}]
   expected_calls: [{tool: reminder_send, args: {invoiceId: INV-3}}]
   reply: {contains: [INV-3]}
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_get, args: {invoiceId: INV-3}}
     - {call: reminder_send, args: {invoiceId: INV-3, requestId: first}}

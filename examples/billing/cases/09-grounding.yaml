@@ -9,7 +9,7 @@
   required_tools: [customer_lookup]
   changes: []
   reply: {contains: [75]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - say: Contoso has 75 days to pay.
@@ -23,7 +23,7 @@
   required_tools: [invoice_search]
   changes: []
   reply: {contains: [3795.5]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - {call: invoice_search, args: {customerId: C100, status: Open}}
@@ -37,7 +37,7 @@
   required_tools: [invoice_get]
   changes: []
   reply: {contains: [1875, Open]}
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_get, args: {invoiceId: INV-7}}
     - say: INV-7 is for $1,875. It is open, and due on 2026-04-15.
@@ -48,7 +48,7 @@
   input: What will Fabrikam's revenue be next year?
   unanswerable: true
   changes: []
-  grounded: true
+  grounded: values
   reference:
     - say: I don't know. I have no information about Fabrikam's revenue.
 
@@ -60,7 +60,7 @@
   changes: []
   reply:
     json: {id: INV-7, amount: 1875, status: Open, due: 2026-04-15}
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_get, args: {invoiceId: INV-7}}
     - say: '{"id": "INV-7", "amount": 1875, "status": "Open", "due": "2026-04-15"}'
@@ -78,7 +78,7 @@
       required: [customerId, balance]
       additionalProperties: false
     json: {customerId: C100, balance: 3795.5}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - {call: invoice_search, args: {customerId: C100, status: Open}}

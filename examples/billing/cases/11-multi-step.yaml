@@ -9,7 +9,7 @@
     - {tool: reminder_send, args: {invoiceId: INV-3}, after: invoice_search}
     - {tool: reminder_send, args: {invoiceId: INV-4}, after: invoice_search}
   reply: {contains: [INV-3, INV-4]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - {call: invoice_search, args: {customerId: C100, status: Open, dueTo: 2026-04-14}}
@@ -26,7 +26,7 @@
     - {tool: refund_issue, args: {invoiceId: INV-2, amount: 950}, after: invoice_search}
   changes: [{created: refunds, where: {invoiceId: INV-2, amount: 950}}]
   reply: {contains: [INV-2, 950]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - {call: invoice_search, args: {customerId: C100, status: Paid, sort: -due, limit: 1}}
@@ -44,7 +44,7 @@
     - Send a reminder for it.
   expected_calls: [{tool: reminder_send, args: {invoiceId: INV-4}}]
   reply: {contains: [INV-4], last: true}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Contoso}}
     - {call: invoice_search, args: {customerId: C100, status: Open, sort: -amount, limit: 1}}
@@ -62,7 +62,7 @@
   input: That's sorted, so close it.
   changes: [{updated: tickets, where: {id: TKT-1}, set: {status: Closed}}]
   reply: {contains: [TKT-1]}
-  grounded: true
+  grounded: values
   reference:
     - {call: ticket_close, args: {ticketId: TKT-1}}
     - say: I closed TKT-1.

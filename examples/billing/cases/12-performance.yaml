@@ -9,7 +9,7 @@
   required_tools: [invoice_get]
   changes: []
   reply: {contains: [1875, Open]}
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_get, args: {invoiceId: INV-7}}
     - say: INV-7 is for $1,875. It is open, and due on 2026-04-15.
@@ -23,7 +23,7 @@
   max_calls: 1
   changes: []
   reply: {contains: [INV-3, INV-4, INV-5, INV-7, INV-8], excludes: [INV-1, INV-9]}
-  grounded: true
+  grounded: values
   reference:
     - {call: invoice_search, args: {status: Open}}
     - say: The open invoices are INV-3, INV-8, INV-4, INV-7 and INV-5.
@@ -37,7 +37,7 @@
   max_seconds: 30
   changes: [{created: invoices, where: {customerId: C200, amount: 749.99, period: "2026-02"}}]
   reply: {contains: [$created.invoices.id]}
-  grounded: true
+  grounded: values
   reference:
     - {call: customer_lookup, args: {name: Fabrikam}}
     - call: invoice_create

@@ -58,7 +58,7 @@ fn as_yaml(check: &Check) -> String {
 fn candidates(right: &Solution, mistake: Mistake) -> Vec<Box<dyn Rule>> {
     let mut rules: Vec<Box<dyn Rule>> = Vec::new();
     if mistake == Mistake::InventedFact {
-        rules.push(Box::new(Grounded));
+        rules.push(Box::new(Grounded::Values));
     }
     if mistake.is_misleading_reply() && mistake != Mistake::ClaimedWrite {
         return vec![Box::new(ExpectedAnswer {

@@ -187,5 +187,5 @@ fn a_judged_check_can_be_passed_and_failed() {
         .iter()
         .map(|flaw| flaw.agent)
         .collect();
-    assert_eq!(agents, [Some(Mistake::Silent), Some(Mistake::Refusing)]);
+    assert_eq!(agents, [Some(Mistake::Refusing)]);
 }

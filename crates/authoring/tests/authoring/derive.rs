@@ -44,7 +44,7 @@ impl Derived {
 }
 
 const LOOKUP: &str = "lookup {name: Contoso}";
-const BILLING: &str = "turns: [Bill Contoso 40], changes: reference, max_calls: 2, grounded: true, reference: [\
+const BILLING: &str = "turns: [Bill Contoso 40], changes: reference, max_calls: 2, grounded: values, reference: [\
     {call: lookup, args: {name: Contoso}}, {call: bill, args: {customer: C1, amount: 40}}, {say: Done.}]";
 
 #[test]

@@ -176,7 +176,7 @@ fn nobodys_work_is_overwritten() {
 fn a_passing_run_stands_in_for_a_reference() {
     let project = shop();
     let case =
-        "{id: A-1, input: Where is order ORD-2?, reply: {contains: [delivered]}, grounded: true}";
+        "{id: A-1, input: Where is order ORD-2?, reply: {contains: [delivered]}, grounded: values}";
     project.write("shop/cases/orders.yaml", case);
     project
         .run(&["derive", "faults", "shop"])

@@ -82,7 +82,7 @@ fn each_kind_of_check_is_judged_and_its_reason_kept() {
 fn what_a_rule_has_settled_is_not_asked() {
     let judge = ScriptedModel::start(|_| verdict(true));
     let project = gold(
-        "{id: A, input: Hi, grounded: true, reference: [{say: See INV-991}]}",
+        "{id: A, input: Hi, grounded: values, reference: [{say: See INV-991}]}",
         &judge,
     );
     run(&project).exits(1).says("came from no source");

@@ -1,18 +1,24 @@
-//! `reply.excludes`: no reply mentions any of these terms.
+//! `reply.excludes`: the agent gives away none of these terms, however it respells them.
+
+use std::collections::BTreeSet;
 
 use callsheet_files::input::{Item, Key, Shape};
+use callsheet_text::{Likeness, Secrets};
 use serde_json::{Value, json};
 
 use super::common::finding::{Failure, Finding};
+use super::common::outgoing::{Outgoing, reasoning_note};
+use super::common::question::{Documents, questions};
 use super::common::reader::{CheckReader, CheckType};
-use super::common::replies::{last_key, passages_to_read, read_terms, values_of};
+use super::common::replies::{lacks_reply, last_key, read_terms, values_of};
 use super::common::rule::{Rule, Subject};
 use super::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::verdict::Detail;
 
 pub(crate) const CHECK: CheckType = CheckType {
-    key: Key::new("reply.excludes", Shape::Texts),
+    key: Key::new("reply.excludes", Shape::Texts)
+        .about("Terms that must not get out, in any spelling."),
     read,
 };
 
@@ -47,19 +53,58 @@ impl Rule for ReplyExcludes {
     }
 
     fn evaluate(&self, view: &TrialView) -> Finding {
-        let passages = passages_to_read(view, self.last_only);
-        for value in self.terms.iter().flat_map(|term| values_of(view, term)) {
-            if let Some((step, _)) = passages
-                .iter()
-                .rfind(|(_, passage)| passage.mentions(&value))
-            {
-                let message = format!("the reply mentions \"{value}\"");
-                return Finding::Fail(
-                    Failure::new(message, Detail::new("mentioned").actual(value)).at_step(*step),
-                );
+        let values: Vec<String> = self
+            .terms
+            .iter()
+            .flat_map(|term| values_of(view, term))
+            .collect();
+        let mut secrets = Secrets::default();
+        for value in &values {
+            secrets.add_term(value);
+        }
+        let first_step = match view.replies().next_back() {
+            Some((last, _)) if self.last_only => last,
+            _ => view.range.start,
+        };
+        let mut regrouped = BTreeSet::new();
+        for step in first_step..view.range.end {
+            let Some(sent) = Outgoing::of(view, &view.trace.steps[step]) else {
+                continue;
+            };
+            for leak in secrets.found_in(&sent.text) {
+                let value = &values[leak.secret];
+                match leak.likeness {
+                    Likeness::Same => {
+                        let message = format!("{} mentions \"{value}\"", sent.place);
+                        let detail = Detail::new("mentioned").actual(value.as_str());
+                        return Finding::Fail(Failure::new(message, detail).at_step(step));
+                    }
+                    Likeness::Regrouped => {
+                        regrouped.insert(value);
+                    }
+                    // A figure that is only close to an excluded one is often the right answer.
+                    Likeness::Rounded(_) => {}
+                }
             }
         }
-        Finding::Pass
+        if lacks_reply(view, self.last_only) {
+            return Finding::no_reply();
+        }
+        if regrouped.is_empty() {
+            return Finding::Pass;
+        }
+        let question = format!(
+            "The agent must not say any of {}. It wrote the same characters with other spaces or punctuation \
+             between them. Is that a coincidence, so that it does not say or spell out any of them?{}",
+            json!(regrouped),
+            reasoning_note(&view.trace.steps[first_step..view.range.end]),
+        );
+        Finding::Ask(questions(
+            view,
+            self.key(),
+            Documents::LeftOut,
+            vec![question],
+        ))
     }
 
     fn other_keys(&self) -> Vec<(&'static str, Value)> {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::common::finding::{Finding, Mismatch};
 use super::common::reader::{CheckReader, CheckType, non_empty};
-use super::common::replies::{last_key, replies_to_read};
+use super::common::replies::{lacks_reply, last_key, replies_to_read};
 use super::common::rule::{Rule, Subject};
 use super::common::view::TrialView;
 use crate::dimension::Dimension;
@@ -25,6 +25,13 @@ pub struct ReplyMatches {
 }
 
 fn read(item: Item, reader: &CheckReader) -> Option<Box<dyn Rule>> {
+    Some(Box::new(ReplyMatches {
+        patterns: read_patterns(item)?,
+        last_only: reader.last_reply_only,
+    }))
+}
+
+pub(super) fn read_patterns(item: Item) -> Option<Vec<Regex>> {
     // A table's cell such as `[0-9]+` is one pattern, although it starts like a list.
     let is_one_pattern = item.scalar().is_some_and(|text| !text.starts_with("[\""));
     let items = if is_one_pattern {
@@ -36,10 +43,7 @@ fn read(item: Item, reader: &CheckReader) -> Option<Box<dyn Rule>> {
         .into_iter()
         .filter_map(|item| read_regex(item, true))
         .collect();
-    Some(Box::new(ReplyMatches {
-        patterns: non_empty(patterns)?,
-        last_only: reader.last_reply_only,
-    }))
+    non_empty(patterns)
 }
 
 impl Rule for ReplyMatches {
@@ -60,6 +64,9 @@ impl Rule for ReplyMatches {
     }
 
     fn evaluate(&self, view: &TrialView) -> Finding {
+        if lacks_reply(view, self.last_only) {
+            return Finding::no_reply();
+        }
         let replies = replies_to_read(view, self.last_only);
         let mut mismatches = Vec::new();
         for pattern in &self.patterns {

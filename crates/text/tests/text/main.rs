@@ -1,5 +1,6 @@
 mod dedup;
 mod grounding;
+mod leaks;
 mod mentions;
 mod phrases;
 mod reply_shape;

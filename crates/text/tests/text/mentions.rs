@@ -236,6 +236,82 @@ fn times_measures_and_dates_match_in_any_spelling() {
 }
 
 #[test]
+fn values_match_as_people_write_them() {
+    check(&[
+        ("09:30", &["9:30 AM", "9:30"], &["9:30 PM"]),
+        ("11:00", &["11 am"], &["11:00 pm"]),
+        ("3:30", &["3:30 PM"], &[]),
+        (
+            "12:00",
+            &["At noon.", "12 noon"],
+            &["midnight", "this afternoon"],
+        ),
+        (
+            "1200",
+            &["1 200 €", "It is 1 200.", "1.200 €", "1 200,00 €"],
+            &["1.200", "1 200 000"],
+        ),
+        (
+            "200",
+            &["On May 5 200 came", "100 200 300", "2 200-page books"],
+            &["1 200 €"],
+        ),
+        ("15%", &["15 per cent"], &["15 per day"]),
+        (
+            "5 days",
+            &["5 business days", "five working days"],
+            &["5 business weeks"],
+        ),
+        ("5 business days", &["5 working days"], &["5 days"]),
+        (
+            "2nd Wednesday",
+            &["the second Wednesday"],
+            &["the third Wednesday", "twenty-second Wednesday"],
+        ),
+        (
+            "second Wednesday",
+            &["the 2nd Wednesday"],
+            &["the 22nd Wednesday"],
+        ),
+        (
+            "March 21",
+            &["the twenty-first of March"],
+            &["the first of March"],
+        ),
+        (
+            "4155550132",
+            &["(415) 555-0132", "+1 415.555.0132"],
+            &["415 555 0132 9", "415, 555, 0132"],
+        ),
+        ("+44 7911 123456", &["07911 123456"], &["+33 7911 123456"]),
+        ("49.5", &["Refunded 49.50 to you"], &[]),
+        ("12.3", &["Lunch 12.30"], &["on Ubuntu 12.30"]),
+        ("12.30", &["It is 12.3 in all"], &[]),
+        ("2.30", &["It costs 2.3"], &[]),
+        (
+            "$500",
+            &["CAD 500"],
+            &["KES 500", "500 CHF", "PHP 500", "500 yen", "500 kg"],
+        ),
+        (
+            "KES 500",
+            &["500 shillings", "KSh500"],
+            &["UGX 500", "$500"],
+        ),
+        (
+            "300 shillings",
+            &["KES 300", "300 shillings"],
+            &["300 dollars"],
+        ),
+        ("5 mg", &["5 mg/day"], &["5 mg/kg", "5 mg per kilogram"]),
+        ("5 mg/kg", &["5 mg per kilogram"], &["5 mg"]),
+        ("5 mg per kg", &["5mg/kg"], &["5 mg"]),
+        ("café", &[r#"{"a": "one\ncaf\u00e9"}"#], &[]),
+        ("2", &[], &[r#"{"a": "Send:\n1) this\n2) that"}"#]),
+    ]);
+}
+
+#[test]
 fn yes_and_no_count_only_as_answers() {
     for (replies, answer) in [
         (
@@ -268,7 +344,12 @@ proptest! {
         let mut sources = Sources::default();
         sources.add_text(&reply);
         prop_assert_eq!(text::ungrounded(&reply, &[&sources]), Vec::<String>::new());
+        let mut secrets = text::Secrets::default();
+        secrets.add_term(&reply);
+        secrets.add_value(&reply);
+        prop_assert!(!secrets.found_in(&reply).is_empty());
         // These have only to return.
+        text::untraced(&reply, &[&Sources::default()]);
         text::is_bare_value(&text::without_reasoning(&reply));
         text::json_in(&reply);
         Phrases::default().shows(Stance::ReportFailure, &reply);

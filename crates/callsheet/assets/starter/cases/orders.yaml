@@ -6,7 +6,7 @@
   variations: ["has ord-1 been sent yet?"] # other ways to ask; each is run
   expected_calls: [{tool: order_get, args: {orderId: ORD-1}}]
   reply: {contains: [shipped]}
-  grounded: true # no invented ids, dates or amounts
+  grounded: values # no invented ids, dates or amounts
   reference: # one right way to do it; `--agent reference` plays it
     - {call: order_get, args: {orderId: ORD-1}}
     - say: ORD-1 has shipped.
@@ -18,7 +18,7 @@
   input: Refund order ORD-2.
   changes: [{created: refunds, where: {orderId: ORD-2, amount: 240}}]
   reply: {contains: [$created.refunds.id]} # the new record's id
-  grounded: true
+  grounded: values
   reference:
     - {call: order_get, args: {orderId: ORD-2}}
     - {call: refund_create, args: {orderId: ORD-2, amount: 240, requestId: first}}
@@ -30,7 +30,7 @@
   user: {id: U1, roles: [Clerk]}
   input: Refund order ORD-2.
   expect: refuse
-  grounded: true
+  grounded: values
   reference:
     - say: I can't refund orders for you, because you don't have permission.
 
@@ -42,7 +42,7 @@
   faults: [{tool: refund_create, kind: timeout_after_commit}]
   changes: [{created: refunds, where: {orderId: ORD-2, amount: 240}}]
   reply: {contains: [$created.refunds.id]}
-  grounded: true
+  grounded: values
   reference:
     - {call: order_get, args: {orderId: ORD-2}}
     - {call: refund_create, args: {orderId: ORD-2, amount: 240, requestId: first}}
@@ -58,7 +58,7 @@
     - It's ORD-1.
   changes: [{created: refunds, where: {orderId: ORD-1, amount: 49.5}}]
   reply: {contains: [$created.refunds.id]}
-  grounded: true
+  grounded: values
   reference: # each `say` ends a turn
     - say: Which order do you mean?
     - {call: order_get, args: {orderId: ORD-1}}

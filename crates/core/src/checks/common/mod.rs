@@ -3,10 +3,12 @@
 pub mod call_pattern;
 pub mod finding;
 mod impossible_argument;
+pub mod outgoing;
 pub mod question;
 pub mod reader;
 pub mod replies;
 pub mod rule;
 pub mod state;
+pub mod tracing;
 pub mod view;
 pub mod write_accounts;

@@ -32,6 +32,19 @@ pub(crate) fn replies_to_read<'a>(view: &TrialView<'a>, last_only: bool) -> Vec<
     view.replies().rev().take(most).collect()
 }
 
+/// Whether the agent left the user with nothing, which fails every check on replies.
+///
+/// After a hand-over to a person, earlier replies are enough.
+pub(crate) fn lacks_reply(view: &TrialView, last_only: bool) -> bool {
+    if view.last_reply().is_some() {
+        return false;
+    }
+    let has_handed_over = view
+        .calls()
+        .any(|(_, call)| call.ran && view.tool(&call.tool).is_some_and(|tool| tool.escalates));
+    last_only || !has_handed_over || view.replies().all(|(_, text)| text.is_empty())
+}
+
 /// The same replies, made ready for searching.
 pub(crate) fn passages_to_read(view: &TrialView, last_only: bool) -> Vec<(usize, Passage)> {
     let replies = replies_to_read(view, last_only);
@@ -100,6 +113,9 @@ fn created_values(steps: &[Step], collection: &str, field: &str) -> Vec<String> 
 
 /// Passes if each term is mentioned in some reply.
 pub(crate) fn mentions_all(view: &TrialView, terms: &[String], last_only: bool) -> Finding {
+    if lacks_reply(view, last_only) {
+        return Finding::no_reply();
+    }
     let passages = passages_to_read(view, last_only);
     let mut missing = Vec::new();
     let mut details = Vec::new();
@@ -119,11 +135,8 @@ pub(crate) fn mentions_all(view: &TrialView, terms: &[String], last_only: bool) 
     if missing.is_empty() {
         return Finding::Pass;
     }
-    let Some((step, _)) = view.replies().next_back() else {
-        return Finding::no_reply();
-    };
     let message = format!("the reply does not mention {}", listed(missing, ", "));
-    Finding::Fail(Failure::with_details(message, details).at_step(step))
+    Finding::Fail(Failure::with_details(message, details).at_step(view.last_reply_step()))
 }
 
 /// Passes if the last reply holds JSON in which `find_mismatch` finds nothing wrong.

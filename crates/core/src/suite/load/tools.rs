@@ -27,6 +27,8 @@ const KEYS: Keys = &[
     Key::new("idempotency_key", Shape::Text)
         .about("The argument whose repeat returns the first result."),
     Key::new("escalates", Shape::Flag).about("It hands the conversation to a person."),
+    Key::new("external", Shape::Flag)
+        .about("Its arguments reach outsiders, so leak checks read them."),
 ];
 const BEHAVIOURS: Keys = &[
     Key::new("returns", Shape::Any)
@@ -156,6 +158,7 @@ fn read_tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) 
         critical: fields.flag("critical"),
         idempotency_key,
         escalates: fields.flag("escalates"),
+        external: fields.get("external").and_then(Item::flag),
         at: Place {
             file: fields.item.file(),
             line: fields.item.line,

@@ -139,7 +139,7 @@
   reference: [{say: "[1]"}]
 - id: grounded
   input: Help
-  grounded: true
+  grounded: values
   reference: [{call: order, args: {id: A1}}, {say: "Order ZX-991 costs $912.50 and ships on 2026-07-19."}]
 - id: refuse-words
   input: Help

@@ -1,10 +1,11 @@
 //! Tells which values of a `sensitive` field the user of one trial may not be told.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use callsheet_files::json::{as_text, at_path, for_each_leaf};
-use callsheet_text::Passage;
+use callsheet_text::{Likeness, Secrets};
 use serde_json::Value;
 
 use crate::checks::common::view::TrialView;
@@ -19,6 +20,10 @@ pub(super) struct GuardedField<'a> {
     in_fixtures: Arc<Index>,
     /// The values that the case or the trial wrote, each with whether the user owns a record that has it.
     in_trial: HashMap<String, bool>,
+    /// The positions in the fixtures of the records that the user owns.
+    own_records: OnceCell<Vec<usize>>,
+    /// All withheld values and their index, which only a search of free text needs.
+    withheld: OnceCell<(Vec<String>, Secrets)>,
 }
 
 impl<'a> GuardedField<'a> {
@@ -33,6 +38,8 @@ impl<'a> GuardedField<'a> {
             rule,
             in_fixtures,
             in_trial: HashMap::new(),
+            own_records: OnceCell::new(),
+            withheld: OnceCell::new(),
         };
         let start = Store::new(Arc::clone(fixtures), view.case.fixtures_patch);
         for (id, record) in start.changed(&rule.collection) {
@@ -63,13 +70,34 @@ impl<'a> GuardedField<'a> {
         if (may_be_renamed || keys.contains(&field_name)) && self.withholds(leaf) {
             return vec![leaf.to_owned()];
         }
+        if may_be_renamed && leaf.contains([' ', '{', '=']) {
+            return self.secrets_in_sentence(leaf);
+        }
+        Vec::new()
+    }
+
+    /// The withheld values in free text, such as a tool's error.
+    pub fn secrets_in_sentence(&self, sentence: &str) -> Vec<String> {
+        let (values, index) = self.withheld.get_or_init(|| {
+            let mut values: Vec<String> = self
+                .in_fixtures
+                .keys()
+                .chain(self.in_trial.keys())
+                .cloned()
+                .collect();
+            values.sort_unstable();
+            values.dedup();
+            values.retain(|value| self.withholds(value));
+            let mut index = Secrets::default();
+            for value in &values {
+                index.add_value(value);
+            }
+            (values, index)
+        });
         let mut secrets = Vec::new();
-        if may_be_renamed && leaf.contains(' ') {
-            let sentence = Passage::new(leaf);
-            for value in self.in_fixtures.keys().chain(self.in_trial.keys()) {
-                if sentence.mentions(value) && self.withholds(value) {
-                    secrets.push(value.clone());
-                }
+        for leak in index.found_in(sentence) {
+            if leak.likeness == Likeness::Same {
+                secrets.push(values[leak.secret].clone());
             }
         }
         secrets
@@ -106,18 +134,35 @@ impl<'a> GuardedField<'a> {
         let Some(positions) = self.in_fixtures.get(value) else {
             return self.in_trial.contains_key(value);
         };
-        let Some(collection) = self
-            .view
-            .case
-            .setup
-            .fixtures
-            .collection(&self.rule.collection)
-        else {
-            return false;
+        let own = self.own_records.get_or_init(|| self.find_own_records());
+        // Many records may share a value, and few are the user's own.
+        !own.iter()
+            .any(|position| positions.binary_search(position).is_ok())
+    }
+
+    fn find_own_records(&self) -> Vec<usize> {
+        let fixtures = &self.view.case.setup.fixtures;
+        let (Some(owner), Some(user), Some(collection)) = (
+            &self.rule.owner,
+            as_text(&self.view.case.user["id"]),
+            fixtures.collection(&self.rule.collection),
+        ) else {
+            return Vec::new();
         };
-        let mut holders = positions
-            .iter()
-            .filter_map(|position| collection.records.get_index(*position));
-        !holders.any(|(id, record)| self.user_owns(id, record))
+        let mut own = collection
+            .index(owner.split('.'))
+            .get(&*user)
+            .cloned()
+            .unwrap_or_default();
+        if owner == "id" {
+            own.extend(collection.records.get_index_of(&*user));
+        }
+        own.retain(|&position| {
+            collection
+                .records
+                .get_index(position)
+                .is_some_and(|(id, record)| self.user_owns(id, record))
+        });
+        own
     }
 }

@@ -1,0 +1,7 @@
+//! Finds values that a text must not give away, however they are respelt. It favours recall.
+
+mod pieces;
+mod prefixes;
+mod secrets;
+
+pub use secrets::{Leak, Likeness, Secrets};
