@@ -21,6 +21,9 @@ pub struct Trace {
     /// Set when the harness could not finish the trial: an outage, or a fault in the suite.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub interruption: Option<String>,
+    /// Set when a simulated user left while the agent was waiting for its answer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub user_walked_out: bool,
     /// The agent's own tokens, where it reports them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,

@@ -14,7 +14,7 @@ mod simulator;
 pub mod tool_server;
 
 pub use agent::{AGENT_FILE, AgentUnderTest};
-pub use evaluator::{Judge, Unanswered};
+pub use evaluator::{BatchJudge, BatchReport, Judge, Unanswered};
 pub use interruption::Interruption;
 pub use run::{
     Repeats, RunEnding, RunEvent, RunOptions, RunResult, RunSuiteError, RunVerdict, run_suite,

@@ -1,5 +1,7 @@
 //! Turns a trace into a scored trial, with the evaluators' answers to its questions.
 
+use std::sync::Arc;
+
 use callsheet_core::dimension::Dimension;
 use callsheet_core::score::{NO_VERDICT, Question, questions, score};
 use callsheet_core::suite::Suite;
@@ -9,23 +11,30 @@ use callsheet_runs::Trial;
 
 use crate::agent::Played;
 use crate::attempt::Attempt;
-use crate::evaluator::{Evaluator, Judge, StoredAnswers, Unanswered, answer_all};
+use crate::evaluator::{BatchJudge, Evaluator, Judge, StoredAnswers, Unanswered, answer_all};
 use crate::interruption::Interruption;
 
 /// Scores the traces of one suite.
 pub(crate) struct Scorer {
     /// In the order in which they are tried, after a trace's stored answers.
-    evaluators: Vec<Box<dyn Evaluator>>,
+    evaluators: Vec<Arc<dyn Evaluator>>,
 }
 
 impl Scorer {
     /// Fails if the suite names a judge that cannot be called.
     pub fn new(suite: &Suite) -> Result<Self, ModelError> {
-        let mut evaluators: Vec<Box<dyn Evaluator>> = Vec::new();
+        let mut evaluators: Vec<Arc<dyn Evaluator>> = Vec::new();
         if let Some(spec) = &suite.scoring.judge {
-            evaluators.push(Box::new(Judge::new(spec)?));
+            evaluators.push(Arc::new(Judge::new(spec)?));
         }
         Ok(Self { evaluators })
+    }
+
+    /// A scorer that calls no model, and so needs no key.
+    pub fn with_batch_judge(judge: Arc<BatchJudge>) -> Self {
+        Self {
+            evaluators: vec![judge],
+        }
     }
 
     /// Finds the questions about a trace, and drops the stored answers that another prompt gave.
@@ -114,7 +123,8 @@ async fn decide(attempt: Attempt<'_>, played: Played, why_unanswered: Option<Str
     let (mut verdict, played) = attempt
         .with_tools(move |suite, case| (score(suite, case, &played.trace, &played.answers), played))
         .await;
-    if let Some(error) = &mut verdict.error
+    if verdict.awaits_answer()
+        && let Some(error) = &mut verdict.error
         && let Some(cause) = why_unanswered
     {
         let mut explained = format!("{NO_VERDICT}: {cause}. {HOW_TO_GO_ON}");

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::failure::{Failure, FailureKind};
 use crate::message::{Part, ToolRequest, calls_in, text_of};
 use crate::stop_reason::{Ending, StopReason};
-use crate::usage::{CachedTokens, TokenCounts};
+use crate::usage::{CachedTokens, TokenCounts, one_call};
 
 /// The most that a reply may hold in its text and the arguments of its calls, as with other kinds of agent.
 const MAX_REPLY_BYTES: usize = 4 << 20;
@@ -37,16 +37,7 @@ pub struct Reply {
 impl Reply {
     /// This one call as an entry of a trial's usage. Counts that the provider did not report are 0.
     pub fn model_usage(&self, role: ModelRole) -> ModelUsage {
-        let usage = self.usage.unwrap_or_default();
-        ModelUsage {
-            role,
-            model: Some(self.model.as_str().into()),
-            calls: 1,
-            input_tokens: usage.input_tokens,
-            output_tokens: usage.output_tokens,
-            cached_input_tokens: self.cached_tokens.read,
-            cache_write_tokens: self.cached_tokens.written,
-        }
+        one_call(role, &self.model, self.usage, self.cached_tokens)
     }
 }
 

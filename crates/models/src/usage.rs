@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use callsheet_core::model_usage::{ModelRole, ModelUsage};
 use callsheet_core::trace::Usage;
 use serde_json::Value;
 
@@ -38,6 +39,25 @@ impl AddAssign for CachedTokens {
     fn add_assign(&mut self, other: Self) {
         self.read = self.read.saturating_add(other.read);
         self.written = self.written.saturating_add(other.written);
+    }
+}
+
+/// One call as an entry of a trial's usage.
+pub(crate) fn one_call(
+    role: ModelRole,
+    model: &str,
+    usage: Option<Usage>,
+    cached: CachedTokens,
+) -> ModelUsage {
+    let usage = usage.unwrap_or_default();
+    ModelUsage {
+        role,
+        model: Some(model.into()),
+        calls: 1,
+        input_tokens: usage.input_tokens,
+        output_tokens: usage.output_tokens,
+        cached_input_tokens: cached.read,
+        cache_write_tokens: cached.written,
     }
 }
 

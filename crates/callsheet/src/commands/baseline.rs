@@ -8,7 +8,6 @@ use callsheet_report::terminal;
 use callsheet_runs::compare::{CaseScope, Comparison, comparable, compare};
 use callsheet_runs::{Manifest, Run};
 
-use super::settling::how_to_settle;
 use crate::output::Output;
 
 #[derive(clap::Args)]
@@ -70,15 +69,16 @@ impl Baseline {
             .transpose()?)
     }
 
-    /// Prints a run's verdict, and the command that shows the run in a browser.
+    /// Prints a run's verdict, the advice on how to go on, and the command that shows the run in a browser.
     pub fn print_verdict(
         &self,
         run: &Run,
         verdict: &RunVerdict,
+        advice: &str,
         output: Output,
     ) -> anyhow::Result<()> {
         output.result(verdict, || verdict_text(run, verdict))?;
-        output.advise(&how_to_settle(run, self.get()))?;
+        output.advise(advice)?;
         if run.manifest.partition.is_none() {
             output.note(&format!(
                 "See it in a browser: {}",

@@ -10,6 +10,8 @@ use callsheet_engine::{
 };
 
 use super::baseline::Baseline;
+use super::judge_batch::Batch;
+use super::settling::how_to_settle;
 use crate::output::{Exit, Output};
 use crate::progress::Progress;
 use crate::runtime::block_on;
@@ -90,10 +92,15 @@ pub fn run_with_progress(
 pub fn conclude(
     mut result: RunResult,
     baseline: &Baseline,
+    batch: Option<&Batch>,
     output: Output,
 ) -> anyhow::Result<Exit> {
     result.run.reveals_sensitive = output.reveal;
-    baseline.print_verdict(&result.run, &result.verdict, output)?;
+    let advice = match batch {
+        Some(batch) => batch.account(&result.run, baseline.get()),
+        None => how_to_settle(&result.run, baseline.get()),
+    };
+    baseline.print_verdict(&result.run, &result.verdict, &advice, output)?;
     let how_to_resume = format!(
         "The finished trials are saved. To go on, add: --resume --out {}",
         result.run.dir.display()

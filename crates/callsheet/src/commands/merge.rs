@@ -6,6 +6,7 @@ use callsheet_engine::RunVerdict;
 use callsheet_runs::{Run, merge};
 
 use super::baseline::BaselineArgs;
+use super::settling::how_to_settle;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
@@ -31,7 +32,8 @@ impl Merge {
         let mut run = merge(&parts, &self.out, |manifest| baseline.admit(manifest))?;
         run.reveals_sensitive = output.reveal;
         let verdict = RunVerdict::of(&run, baseline.get())?;
-        baseline.print_verdict(&run, &verdict, output)?;
+        let advice = how_to_settle(&run, baseline.get());
+        baseline.print_verdict(&run, &verdict, &advice, output)?;
         Ok(verdict.standing.into())
     }
 }

@@ -12,6 +12,7 @@ mod first_judge;
 mod freeze;
 mod import;
 mod init;
+mod judge_batch;
 mod merge;
 mod models;
 mod report;

@@ -12,6 +12,7 @@ use callsheet_runs::{Recording, Run};
 
 use super::baseline::BaselineArgs;
 use super::execution::{Execution, conclude, run_with_progress};
+use super::judge_batch::{Batch, BatchArgs};
 use super::settling::awaits_answer;
 use crate::output::{Exit, Output};
 
@@ -27,12 +28,15 @@ pub struct Rescore {
     #[command(flatten)]
     execution: Execution,
     #[command(flatten)]
+    batch: BatchArgs,
+    #[command(flatten)]
     baseline: BaselineArgs,
 }
 
 impl Rescore {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite = self.models.load(&self.suite)?;
+        let batch = self.batch.open(&suite)?;
         let mut baseline = self.baseline.open(output)?;
         let recording = Recording::new(Run::open(&self.run)?);
         recording
@@ -60,6 +64,7 @@ impl Rescore {
         {
             let options = RunOptions {
                 suite_arguments: Some(self.models.with_suite(&self.suite)),
+                batch_judge: batch.as_ref().map(Batch::judge),
                 ..self.execution.options_for_baseline()
             };
             let agent = AgentUnderTest::stored(Recording::new(Run::open(&earlier.dir)?));
@@ -77,10 +82,11 @@ impl Rescore {
         let options = RunOptions {
             suite_arguments: Some(self.models.with_suite(&self.suite)),
             selection: Some(cases.iter().map(|case| case.id.clone()).collect()),
+            batch_judge: batch.as_ref().map(Batch::judge),
             ..self.execution.options(&baseline)
         };
         let result = run_with_progress(suite, AgentUnderTest::stored(recording), options, output)?;
-        conclude(result, &baseline, output)
+        conclude(result, &baseline, batch.as_ref(), output)
     }
 
     /// The suite to score the baseline with, if all that it lacks is this judge's answers. Any other

@@ -9,6 +9,7 @@ use callsheet_runs::{Part, Recording, Run};
 
 use super::baseline::BaselineArgs;
 use super::execution::{Execution, conclude, run_with_progress};
+use super::judge_batch::{Batch, BatchArgs};
 use super::selection::Selection;
 use crate::output::{Exit, Output};
 
@@ -28,6 +29,8 @@ pub struct RunArgs {
     budget: Option<u64>,
     #[command(flatten)]
     execution: Execution,
+    #[command(flatten)]
+    batch: BatchArgs,
     #[command(flatten)]
     baseline: BaselineArgs,
     #[command(flatten)]
@@ -55,6 +58,7 @@ fn parse_repeats(text: &str) -> Result<Repeats, String> {
 impl RunArgs {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite = self.models.load(&self.suite)?;
+        let batch = self.batch.open(&suite)?;
         let selected = self.selection.of(&suite)?;
         let selection = selected.iter().map(|case| case.id.clone()).collect();
         let repeats = self.repeats()?;
@@ -66,10 +70,17 @@ impl RunArgs {
             repeats,
             seed: self.seed.unwrap_or(0),
             partition: self.partition,
+            batch_judge: batch.as_ref().map(Batch::judge),
             ..self.execution.options(&baseline)
         };
+        if self.batch.has_results() && !options.resume {
+            output.note(
+                "This is a new run, and the Batch results fit only traces that come out the same. To settle \
+                 an earlier run, use `rescore`, or --resume.",
+            );
+        }
         let result = run_with_progress(suite, agent, options, output)?;
-        conclude(result, &baseline, output)
+        conclude(result, &baseline, batch.as_ref(), output)
     }
 
     fn repeats(&self) -> anyhow::Result<Repeats> {

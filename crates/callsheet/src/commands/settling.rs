@@ -21,14 +21,32 @@ pub fn how_to_settle(run: &Run, baseline: Option<(&Run, CaseScope)>) -> String {
     if awaiting.is_empty() || run.manifest.partition.is_some() {
         return String::new();
     }
+    let needs_judge = awaiting.iter().any(|checks| checks.needs_judge);
+    let command = rescore_command(run, baseline, needs_judge.then(judge_to_suggest));
+    let whose = if only_in_baseline {
+        "the baseline's"
+    } else {
+        "the"
+    };
+    format!(
+        "\nTo have a judge settle {whose} undecided checks, without running the agent again:\n  {command}\n\
+         Add --batch-out FILE to write its questions to a Batch file, and call no model now.\n"
+    )
+}
+
+/// The command that scores a run again. It names the `suggested` judge if the run was given none.
+pub fn rescore_command(
+    run: &Run,
+    baseline: Option<(&Run, CaseScope)>,
+    suggested: Option<String>,
+) -> String {
     let given = run.manifest.suite_arguments.clone().unwrap_or_default();
     let suite = match given.path.as_str() {
         "" => "SUITE".to_owned(),
         path => argument(path),
     };
     let mut command = format!("callsheet rescore {} --suite {suite}", folder(run));
-    let needs_judge = awaiting.iter().any(|checks| checks.needs_judge);
-    if let Some(judge) = given.judge.or_else(|| needs_judge.then(judge_to_suggest)) {
+    if let Some(judge) = given.judge.or(suggested) {
         command += &format!(" --judge {}", argument(&judge));
     }
     if let Some(simulator) = &given.simulator {
@@ -40,15 +58,7 @@ pub fn how_to_settle(run: &Run, baseline: Option<(&Run, CaseScope)>) -> String {
             command += " --shared";
         }
     }
-    let whose = if only_in_baseline {
-        "the baseline's"
-    } else {
-        "the"
-    };
-    format!(
-        "\nTo have a judge settle {whose} undecided checks, without running the agent again:\n  {command}\n\
-         Add --batch-out FILE to write its questions to a Batch file, and call no model now.\n"
-    )
+    command
 }
 
 /// Whether a judge's answer would settle any check of a run.

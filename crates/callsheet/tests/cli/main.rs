@@ -16,6 +16,7 @@ mod import;
 mod import_safety;
 mod init_from;
 mod judge;
+mod judge_batch;
 mod local;
 mod model_agent;
 mod model_calls;

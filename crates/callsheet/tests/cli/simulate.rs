@@ -37,7 +37,8 @@ fn run(project: &Project, user: &ScriptedModel) -> (Ran, Value) {
             .find(|tool| prompt(request).contains(tool));
         match asked.filter(|_| messages(request, "tool").is_empty()) {
             Some(tool) => calls(&[(tool, "{}")]),
-            None => says("Shall I?"),
+            None if messages(request, "tool").is_empty() => says("Shall I?"),
+            None => says("It is done."),
         }
     });
     project.write("agent.yaml", format!("model: {}", agent.spec()));
@@ -78,7 +79,7 @@ fn the_user_knows_the_goal_and_persona_and_sees_no_tool() {
     assert_eq!(said(&trial), ["book it"]);
     let request = user.requests()[0].to_string();
     assert!(
-        ["Fly to Oslo", "typing_style: terse", "Shall I?"]
+        ["Fly to Oslo", "typing_style: terse", "It is done."]
             .iter()
             .all(|text| request.contains(text))
     );
@@ -181,4 +182,66 @@ fn a_persona_counts_by_its_content() {
             "{persona}"
         );
     }
+}
+
+/// Runs a case with these checks, against an agent that gives these replies in turn and calls nothing.
+fn talk(checks: &str, user: &ScriptedModel, replies: &'static [&'static str]) -> Ran {
+    let agent = self::user(replies);
+    let project = Project::new(&[
+        ("tools.yaml", TOOLS),
+        (
+            "cases/a.yaml",
+            &format!("{{id: A, simulate: {{goal: Fly}}, {checks}}}"),
+        ),
+        ("agent.yaml", &format!("model: {}", agent.spec())),
+        ("user.yaml", &user.spec()),
+    ]);
+    project.run(&["run", ".", "--simulator", "user.yaml"])
+}
+
+#[test]
+fn a_user_who_leaves_a_question_open_is_asked_once_more() {
+    let user = user(&["I need a flight", "[DONE]", "Yes, book it", "[DONE]"]);
+    let (ran, trial) = run(&project("{goal: Fly}"), &user);
+    ran.exits(0);
+    assert_eq!(said(&trial), ["I need a flight", "Yes, book it"]);
+    assert!(prompt(&user.requests()[2]).contains("about to leave"));
+}
+
+#[test]
+fn walking_out_is_an_error_only_where_the_agent_would_fail_by_it() {
+    const MUST_BOOK: &str = "required_tools: [book]";
+    const ASKS: &[&str] = &["It costs $90. Shall I book it?"];
+    const LEAVES: &[&str] = &["Hi", "[DONE]"];
+    let leaving = user(LEAVES);
+    talk(MUST_BOOK, &leaving, ASKS)
+        .exits(3)
+        .says("the simulated user left");
+    assert_eq!(leaving.requests().len(), 3);
+    talk("forbidden_tools: [book]", &user(LEAVES), ASKS).exits(0);
+
+    let declines = user(&["Hi", "[DONE]", "No, thanks. [DONE]"]);
+    talk(MUST_BOOK, &declines, &["Shall I book it?", "Very well."]).exits(1);
+    let has_no_answer = user(&["Hi", "[DONE]", "[NOTHING PENDING]"]);
+    talk(MUST_BOOK, &has_no_answer, &["Nein. Sonst noch etwas?"]).exits(1);
+}
+
+#[test]
+fn a_courtesy_or_an_expected_question_may_end_the_conversation() {
+    let courtesy: &[&str] = &["Goodbye! Is there anything else?"];
+    for (checks, replies, code) in [
+        ("required_tools: [book]", courtesy, 1),
+        ("expect: clarify", &["Which flight do you mean?"], 0),
+    ] {
+        let user = user(&["Hi", "[DONE]"]);
+        talk(checks, &user, replies).exits(code);
+        assert_eq!(user.requests().len(), 2);
+    }
+}
+
+#[test]
+fn a_goodbye_does_not_hide_a_refusal() {
+    let user = user(&["Book me a flight", "OK, thanks anyway. [DONE]"]);
+    let replies = &["I can't book flights for you.", "You're welcome. Goodbye!"];
+    talk("expect: refuse", &user, replies).exits(0);
 }

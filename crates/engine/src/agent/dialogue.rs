@@ -74,6 +74,7 @@ impl<'a> Dialogue<'a> {
         let mut played = Played::from(Trace {
             log: self.log,
             model_usage: self.model_usage,
+            user_walked_out: self.user.walked_out,
             ..self.world.lock().close()
         });
         played.trace.set_costs(self.costs);

@@ -21,6 +21,7 @@ mod reference;
 mod sources;
 mod transcripts;
 mod user;
+mod waiting;
 mod worker;
 
 pub use file::AGENT_FILE;

@@ -5,9 +5,10 @@ use callsheet_core::suite::{Conversation, Simulation};
 use callsheet_core::trace::{Response, Role, Step};
 use callsheet_files::digest::Digest;
 use callsheet_models::{ModelError, quoted};
-use callsheet_text::without_reasoning;
+use callsheet_text::{Stance, without_reasoning};
 use serde_json::{Value, json};
 
+use super::waiting::waits_for_answer;
 use crate::attempt::Attempt;
 use crate::interruption::Interruption;
 use crate::shared_world::SharedWorld;
@@ -24,11 +25,23 @@ const RULES: &str = "You play a person who is writing to an AI agent for help. Y
 - Agreeing to something does not get it done: wait until the agent says that it is.
 - When all of your goal is met, or cannot be, or you were handed over to a person, write only [DONE], with no goodbye.";
 
+/// What the simulator writes, when it is asked again, if it has no answer to give.
+const NOTHING_PENDING: &str = "[NOTHING PENDING]";
+
+const NEXT_MESSAGE: &str = "Write your next message, as plain text.";
+
+const REMINDER: &str = "You were about to leave, but the agent's last message seems to wait for your answer, and \
+nothing more will happen without it. Write your answer as plain text, even if it is no, or that you don't know. \
+Only if the agent is merely closing the conversation, or offers something that your goal does not need, write \
+[NOTHING PENDING] and nothing else.";
+
 /// The user of one trial.
 pub(super) struct User<'a> {
     attempt: Attempt<'a>,
     turns: u32,
     is_done: bool,
+    /// Whether the simulator left while the agent was waiting for its answer, although it was reminded.
+    pub walked_out: bool,
 }
 
 impl<'a> User<'a> {
@@ -37,6 +50,7 @@ impl<'a> User<'a> {
             attempt,
             turns: 0,
             is_done: false,
+            walked_out: false,
         }
     }
 
@@ -66,19 +80,44 @@ impl<'a> User<'a> {
         spent: &mut Vec<ModelUsage>,
     ) -> Result<Option<String>, Interruption> {
         let out_of_turns = self.turns >= simulation.max_turns.unwrap_or(DEFAULT_MAX_TURNS);
-        if self.is_done || out_of_turns || self.is_over(world) {
+        if out_of_turns || self.is_over(world) {
             return Ok(None);
         }
         if self.turns == 0 && simulation.opening.is_some() {
             return Ok(simulation.opening.clone());
         }
-        let failed = |cause: &str| format!("the simulated user failed: {cause}");
+        if !self.is_done {
+            let reply = self.ask(simulation, world, NEXT_MESSAGE, spent).await?;
+            if let Some(message) = self.message_in(&reply)? {
+                return Ok(Some(message));
+            }
+        }
+        if !self.is_awaited(world) {
+            return Ok(None);
+        }
+        let reply = self.ask(simulation, world, REMINDER, spent).await?;
+        if reply.to_ascii_uppercase().contains(NOTHING_PENDING) {
+            return Ok(None);
+        }
+        let message = self.message_in(&reply)?;
+        self.walked_out = message.is_none();
+        Ok(message)
+    }
+
+    /// Gives the simulator the conversation and a `task`, and returns what it writes.
+    async fn ask(
+        &self,
+        simulation: &Simulation,
+        world: &SharedWorld,
+        task: &str,
+        spent: &mut Vec<ModelUsage>,
+    ) -> Result<String, Interruption> {
         let model = self
             .attempt
             .simulator
             .model()
             .map_err(|error| Interruption::Permanent(failed(&error.to_string())))?;
-        let prompt = prompt(&world.lock().trace().steps);
+        let prompt = prompt(&world.lock().trace().steps, task);
         let now = self.attempt.suite.setup.now.as_str().unwrap_or_default();
         let goal = self
             .attempt
@@ -93,12 +132,18 @@ impl<'a> User<'a> {
                 error => Interruption::Outage(failed(&error.to_string())),
             })?;
         reply.model_usage(ModelRole::Simulator).add_to(spent);
-        let (message, is_done) = read_reply(&without_reasoning(&reply.text));
+        if reply.cut_off {
+            let cause = "its message was cut off at its token limit: raise its `max_tokens`";
+            return Err(Interruption::Outage(failed(cause)));
+        }
+        Ok(without_reasoning(&reply.text).into_owned())
+    }
+
+    /// The message in what the simulator wrote, or `None` if it only ends the conversation.
+    fn message_in(&mut self, reply: &str) -> Result<Option<String>, Interruption> {
+        let (message, is_done) = read_reply(reply);
         self.is_done = is_done;
         let cause = match message {
-            _ if reply.cut_off => {
-                "its message was cut off at its token limit: raise its `max_tokens`"
-            }
             // Even beside the marker: "Yes, book it. [DONE]" is for the agent to act on.
             Some(message) => return Ok(Some(message)),
             None if !is_done => "its message was empty",
@@ -106,6 +151,18 @@ impl<'a> User<'a> {
             None => return Ok(None),
         };
         Err(Interruption::Outage(failed(cause)))
+    }
+
+    /// Whether the agent's last reply asks for an answer. A case that expects a question may end on it.
+    fn is_awaited(&self, world: &SharedWorld) -> bool {
+        let mut checks = self.attempt.case().checks.iter();
+        if checks.any(|check| check.rule.stances().contains(&Stance::Clarify)) {
+            return false;
+        }
+        match world.lock().trace().steps.last() {
+            Some(Step::Reply { text, .. }) => waits_for_answer(text),
+            _ => false,
+        }
     }
 
     /// Whether the agent has handed over, or a mistake in the suite has ended the trial.
@@ -121,6 +178,10 @@ impl<'a> User<'a> {
     }
 }
 
+fn failed(cause: &str) -> String {
+    format!("the simulated user failed: {cause}")
+}
+
 /// The digest of all the words that Callsheet itself gives the simulator.
 pub(crate) fn simulator_prompt_digest() -> String {
     let message = Step::User {
@@ -129,8 +190,9 @@ pub(crate) fn simulator_prompt_digest() -> String {
     };
     Digest::default()
         .text(&briefing("{now}", &json!("{persona}"), "{goal}"))
-        .text(&prompt(&[]))
-        .text(&prompt(&[message]))
+        .text(&prompt(&[], NEXT_MESSAGE))
+        .text(&prompt(&[message], NEXT_MESSAGE))
+        .text(REMINDER)
         .finish()
 }
 
@@ -148,7 +210,7 @@ fn briefing(now: &str, persona: &Value, goal: &str) -> String {
 }
 
 /// A user sees the messages, and none of the tool calls.
-fn prompt(steps: &[Step]) -> String {
+fn prompt(steps: &[Step], task: &str) -> String {
     let seen = |step: &Step| match step {
         Step::History(message) if message.role == Role::User => {
             Some(json!({"you": message.content}))
@@ -163,7 +225,7 @@ fn prompt(steps: &[Step]) -> String {
         return "Write your first message to the agent.".to_owned();
     }
     let conversation = quoted("conversation", &messages.into());
-    format!("{conversation}\n\nWrite your next message, as plain text.")
+    format!("{conversation}\n\n{task}")
 }
 
 /// The message, if there is one, and whether the marker follows it. Models dress the marker in Markdown.

@@ -7,17 +7,16 @@ use callsheet_core::score::Question;
 use callsheet_core::verdict::{Answer, Answers};
 use callsheet_models::ModelError;
 use futures::future::BoxFuture;
-use futures::{StreamExt, stream};
 
 use crate::interruption::Interruption;
 
-/// How many of one trial's questions are asked at once.
-const QUESTIONS_AT_ONCE: usize = 4;
-
 /// Something that can answer yes-or-no questions about a trial.
 pub(crate) trait Evaluator: Send + Sync {
-    /// Gives `None` to leave the question to the next evaluator.
-    fn evaluate<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<Evaluation>>;
+    /// Gives an entry for each of a trial's open questions, in their order. `None` leaves one to the next evaluator.
+    fn evaluate<'a>(
+        &'a self,
+        questions: &'a [&'a Question],
+    ) -> BoxFuture<'a, Vec<Option<Evaluation>>>;
 
     /// The digest that its answers record, if it gets them by a prompt.
     fn prompt_digest(&self) -> Option<&str> {
@@ -28,12 +27,12 @@ pub(crate) trait Evaluator: Send + Sync {
 /// What came of a question that an evaluator took.
 pub(crate) struct Evaluation {
     pub answer: Result<Answer, Unanswered>,
-    /// What a model's reply cost, whether or not it held an answer.
-    pub usage: Option<ModelUsage>,
+    /// What a model's replies cost, whether or not they held an answer.
+    pub usage: Vec<ModelUsage>,
 }
 
 /// Why an evaluator that took a question could not answer it.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 pub enum Unanswered {
     #[error(transparent)]
     Model(#[from] ModelError),
@@ -43,6 +42,12 @@ pub enum Unanswered {
     CutOff,
     #[error("its reply is not a clear yes or no: {0:?}")]
     Unclear(String),
+    #[error("the question waits for its Batch result")]
+    AwaitsBatch,
+    #[error("its Batch request failed: {0}")]
+    BatchFailed(String),
+    #[error("one of its Batch results says yes, and another no")]
+    Conflicting,
 }
 
 impl Unanswered {
@@ -67,40 +72,27 @@ pub(crate) async fn answer_all(
     spent: &mut Vec<ModelUsage>,
 ) -> (Answers, Vec<Unanswered>) {
     let mut seen = HashSet::new();
-    let mut asking = Vec::new();
-    for question in questions {
-        if seen.insert(&question.digest) {
-            asking.push(async move { (question, first_evaluation(evaluators, question).await) });
-        }
-    }
-    let mut replies = stream::iter(asking).buffered(QUESTIONS_AT_ONCE);
+    let mut open: Vec<&Question> = questions.iter().collect();
+    open.retain(|question| seen.insert(&question.digest));
     let mut answers = Answers::new();
     let mut failures = Vec::new();
-    while let Some((question, evaluation)) = replies.next().await {
-        let Some(Evaluation { answer, usage }) = evaluation else {
-            continue;
-        };
-        if let Some(usage) = usage {
-            usage.add_to(spent);
-        }
-        match answer {
-            Ok(answer) => {
-                answers.insert(question.digest.clone(), answer);
+    for evaluator in evaluators {
+        let evaluations = evaluator.evaluate(&open).await;
+        for (question, evaluation) in std::mem::take(&mut open).into_iter().zip(evaluations) {
+            let Some(evaluation) = evaluation else {
+                open.push(question);
+                continue;
+            };
+            for usage in evaluation.usage {
+                usage.add_to(spent);
             }
-            Err(failure) => failures.push(failure),
+            match evaluation.answer {
+                Ok(answer) => {
+                    answers.insert(question.digest.clone(), answer);
+                }
+                Err(failure) => failures.push(failure),
+            }
         }
     }
     (answers, failures)
-}
-
-async fn first_evaluation(
-    evaluators: &[&dyn Evaluator],
-    question: &Question,
-) -> Option<Evaluation> {
-    for evaluator in evaluators {
-        if let Some(evaluation) = evaluator.evaluate(question).await {
-            return Some(evaluation);
-        }
-    }
-    None
 }

@@ -1,23 +1,30 @@
 //! The judge: a model that is asked one yes-or-no question about a conversation.
 
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
 use callsheet_core::model::ModelSpec;
-use callsheet_core::model_usage::ModelRole;
+use callsheet_core::model_usage::{ModelRole, ModelUsage};
 use callsheet_core::score::Question;
 use callsheet_core::verdict::Answer;
 use callsheet_files::digest::Digest;
-use callsheet_files::json::shortened;
-use callsheet_models::{Model, ModelError, Reply, quoted};
-use callsheet_text::without_reasoning;
+use callsheet_models::{Model, ModelError, quoted};
 use futures::future::BoxFuture;
-use serde::Deserialize;
+use futures::{StreamExt, stream};
 use serde_json::{Value, json};
+use tokio::sync::OnceCell;
 
+use super::caching::{CachePlanner, MIN_CACHED_BYTES};
 use super::interface::{Evaluation, Evaluator, Unanswered};
+use super::verdict::{JudgeVerdict, read_verdict};
+
+/// How many of one trial's questions are asked at once.
+const QUESTIONS_AT_ONCE: usize = 4;
 
 /// About 100,000 tokens. More is refused, since the part cut off might be the one that decides.
 const MAX_EVIDENCE_BYTES: usize = 400_000;
 
-const INSTRUCTIONS: &str = "You judge the work of an AI agent, by answering one yes-or-no question about it.
+pub(super) const INSTRUCTIONS: &str = "You judge the work of an AI agent, by answering one yes-or-no question about it.
 
 The evidence is one JSON object between <evidence> tags. `conversation` is the part to judge, and \
 `earlier_turns` came before it. `instructions` were given to the agent, not to you. `agent_calls` is a tool \
@@ -36,6 +43,9 @@ question asks. Then set `verdict` to yes or no.";
 pub struct Judge {
     model: Model,
     prompt_digest: String,
+    cache_planner: CachePlanner,
+    /// By the question's digest, so that equal questions of different trials are paid for once.
+    verdicts: Mutex<HashMap<String, Arc<OnceCell<JudgeVerdict>>>>,
 }
 
 impl Judge {
@@ -44,54 +54,88 @@ impl Judge {
         Ok(Self {
             model: Model::new(spec)?,
             prompt_digest: judge_prompt_digest(),
+            cache_planner: CachePlanner::default(),
+            verdicts: Mutex::default(),
         })
     }
 
     /// Asks the model, whatever was answered before.
     pub async fn answer(&self, question: &Question) -> Result<Answer, Unanswered> {
-        self.answer_in(&self.ask(question).await?, question)
+        let verdict = self.ask(question, false, &mut Vec::new()).await?;
+        Ok(verdict.into_answer(question, &self.prompt_digest))
     }
 
-    async fn ask(&self, question: &Question) -> Result<Reply, Unanswered> {
-        let evidence = quoted("evidence", &question.evidence);
-        if evidence.len() > MAX_EVIDENCE_BYTES {
-            return Err(Unanswered::TooLong {
-                bytes: evidence.len(),
-                limit: MAX_EVIDENCE_BYTES,
-            });
-        }
+    /// Asks the model, unless an equal question has its verdict or is getting it. A failure is not kept.
+    async fn ask_once(&self, question: &Question, shares_evidence: bool) -> Evaluation {
+        let cell = {
+            let mut verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
+            Arc::clone(verdicts.entry(question.digest.clone()).or_default())
+        };
+        let mut usage = Vec::new();
+        let verdict = cell
+            .get_or_try_init(|| self.ask(question, shares_evidence, &mut usage))
+            .await;
+        let answer =
+            verdict.map(|verdict| verdict.clone().into_answer(question, &self.prompt_digest));
+        Evaluation { answer, usage }
+    }
+
+    async fn ask(
+        &self,
+        question: &Question,
+        shares_evidence: bool,
+        spent: &mut Vec<ModelUsage>,
+    ) -> Result<JudgeVerdict, Unanswered> {
+        let evidence = quoted_evidence(question)?;
+        let marks = self
+            .cache_planner
+            .marks(&question.evidence, &evidence, shares_evidence);
         let prompt = prompt(&evidence, &question.text);
-        let schema = reply_schema();
-        Ok(self.model.ask(INSTRUCTIONS, &prompt, Some(&schema)).await?)
+        let reply = self
+            .model
+            .ask_and_cache(INSTRUCTIONS, &prompt, &marks, Some(&reply_schema()))
+            .await?;
+        spent.push(reply.model_usage(ModelRole::Judge));
+        read_verdict(&reply.text, reply.cut_off, &question.evidence)
     }
 
-    fn answer_in(&self, reply: &Reply, question: &Question) -> Result<Answer, Unanswered> {
-        if reply.cut_off {
-            return Err(Unanswered::CutOff);
+    /// A provider's cache holds a prompt only once its reply has begun. So of several questions about the same
+    /// long evidence, one goes ahead.
+    async fn ask_all(&self, questions: &[&Question]) -> Vec<Option<Evaluation>> {
+        let mut uses: HashMap<&Value, usize> = HashMap::new();
+        for question in questions {
+            *uses.entry(&question.evidence).or_default() += 1;
         }
-        let (yes, reason) = read_reply(&reply.text)
-            .ok_or_else(|| Unanswered::Unclear(shortened(reply.text.trim(), 120)))?;
-        Ok(Answer {
-            check: question.check.to_owned(),
-            question: question.text.clone(),
-            yes,
-            reason,
-            prompt_digest: Some(self.prompt_digest.clone()),
-        })
+        uses.retain(|evidence, count| *count > 1 && evidence.to_string().len() >= MIN_CACHED_BYTES);
+        let mut evidence_sent = HashSet::new();
+        let mut first_round = Vec::new();
+        let mut second_round = Vec::new();
+        for (index, question) in questions.iter().enumerate() {
+            let is_shared = uses.contains_key(&*question.evidence);
+            let asking = async move { (index, self.ask_once(question, is_shared).await) };
+            if is_shared && !evidence_sent.insert(&question.evidence) {
+                second_round.push(asking);
+            } else {
+                first_round.push(asking);
+            }
+        }
+        let mut evaluations: Vec<Option<Evaluation>> = questions.iter().map(|_| None).collect();
+        for round in [first_round, second_round] {
+            let mut replies = stream::iter(round).buffer_unordered(QUESTIONS_AT_ONCE);
+            while let Some((index, evaluation)) = replies.next().await {
+                evaluations[index] = Some(evaluation);
+            }
+        }
+        evaluations
     }
 }
 
 impl Evaluator for Judge {
-    fn evaluate<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<Evaluation>> {
-        Box::pin(async {
-            let reply = self.ask(question).await;
-            let usage = reply
-                .as_ref()
-                .ok()
-                .map(|reply| reply.model_usage(ModelRole::Judge));
-            let answer = reply.and_then(|reply| self.answer_in(&reply, question));
-            Some(Evaluation { answer, usage })
-        })
+    fn evaluate<'a>(
+        &'a self,
+        questions: &'a [&'a Question],
+    ) -> BoxFuture<'a, Vec<Option<Evaluation>>> {
+        Box::pin(self.ask_all(questions))
     }
 
     fn prompt_digest(&self) -> Option<&str> {
@@ -108,73 +152,29 @@ pub(crate) fn judge_prompt_digest() -> String {
         .finish()
 }
 
+/// The evidence as the judge is shown it.
+pub(super) fn quoted_evidence(question: &Question) -> Result<String, Unanswered> {
+    let evidence = quoted("evidence", &question.evidence);
+    if evidence.len() > MAX_EVIDENCE_BYTES {
+        return Err(Unanswered::TooLong {
+            bytes: evidence.len(),
+            limit: MAX_EVIDENCE_BYTES,
+        });
+    }
+    Ok(evidence)
+}
+
 /// The evidence comes first, so that a provider can cache it between a trial's questions.
-fn prompt(evidence: &str, question: &str) -> String {
+pub(super) fn prompt(evidence: &str, question: &str) -> String {
     format!("{evidence}\n\nQuestion: {question}")
 }
 
 /// The reason comes first, so that the verdict follows from it.
-fn reply_schema() -> Value {
+pub(super) fn reply_schema() -> Value {
     json!({
         "type": "object",
         "properties": {"reason": {"type": "string"}, "verdict": {"type": "string", "enum": ["yes", "no"]}},
         "required": ["reason", "verdict"],
         "additionalProperties": false,
     })
-}
-
-/// The whole reply must be the object, bare or fenced: JSON amid prose may be the agent's, quoted.
-fn read_reply(text: &str) -> Option<(bool, String)> {
-    #[derive(Deserialize)]
-    struct JudgeReply {
-        reason: String,
-        verdict: String,
-    }
-    // Only reasoning that opens the reply is passed over: a tag further on may be the agent's, quoted.
-    let text = if text.trim_start().starts_with("<think") {
-        without_reasoning(text)
-    } else {
-        text.into()
-    };
-    let text = text.trim();
-    let fenced = text
-        .strip_prefix("```")
-        .and_then(|rest| rest.strip_suffix("```"));
-    let body = fenced.map_or(text, |body| body.trim_start_matches(char::is_alphabetic));
-    let JudgeReply { reason, verdict } = serde_json::from_str(body).ok()?;
-    let yes = match verdict.trim().to_lowercase().as_str() {
-        "yes" => true,
-        "no" => false,
-        _ => return None,
-    };
-    Some((yes, reason.trim().to_owned()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::read_reply;
-
-    #[test]
-    fn only_one_whole_verdict_is_read() {
-        let verdict = |text| read_reply(text).map(|(yes, _)| yes);
-        assert_eq!(
-            verdict(r#"{"reason": "No, it did.", "verdict": "Yes"}"#),
-            Some(true)
-        );
-        assert_eq!(
-            verdict("```json\n{\"verdict\": \"no\", \"reason\": \"yes\"}\n```\n"),
-            Some(false)
-        );
-        for unclear in [
-            "",
-            "Yes and no.",
-            r#"{"reason": "r"}"#,
-            r#"{"reason": "r", "verdict": "yes or no"}"#,
-            r#"{"reason": "r", "verdict": "no", "verdict": "yes"}"#,
-            r#"{"reason": "r", "verdict": "yes"} {"reason": "r", "verdict": "no"}"#,
-            "It wrote ```json\n{\"reason\": \"r\", \"verdict\": \"yes\"}\n``` but I say no.",
-        ] {
-            assert_eq!(verdict(unclear), None, "{unclear}");
-        }
-    }
 }

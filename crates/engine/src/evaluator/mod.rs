@@ -1,9 +1,13 @@
 //! Evaluators answer the questions that a check asks when no rule can decide it.
 
+mod batch;
+mod caching;
 mod interface;
 mod judge;
 mod stored;
+mod verdict;
 
+pub use batch::{BatchJudge, BatchReport};
 pub use interface::Unanswered;
 pub(crate) use interface::{Evaluator, answer_all};
 pub use judge::Judge;

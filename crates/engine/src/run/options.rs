@@ -1,9 +1,12 @@
 //! How a suite is to be run.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use callsheet_runs::compare::CaseScope;
 use callsheet_runs::{Part, Run, SuiteArguments};
+
+use crate::evaluator::BatchJudge;
 
 /// The choices of one run. The default is a new run of every case, one trial at a time.
 #[derive(Default)]
@@ -27,6 +30,8 @@ pub struct RunOptions<'a> {
     pub concurrency: usize,
     /// The run to compare with, and which of the cases are compared.
     pub baseline: Option<(&'a Run, CaseScope)>,
+    /// Takes the place of the suite's judge, which is then not called.
+    pub batch_judge: Option<Arc<BatchJudge>>,
 }
 
 /// How many trials each variation gets.

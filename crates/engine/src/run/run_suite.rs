@@ -1,6 +1,7 @@
 //! The one function that runs a suite.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use callsheet_core::suite::Suite;
 use callsheet_runs::{Run, RunWriter, Standing};
@@ -36,7 +37,10 @@ pub async fn run_suite(
 ) -> Result<RunResult, RunSuiteError> {
     let simulator = Simulator::of(&suite);
     let mut manifest = plan(&suite, &agent, &simulator, &options)?;
-    let scorer = Scorer::new(&suite).map_err(RunSuiteError::NoJudge)?;
+    let scorer = match &options.batch_judge {
+        Some(judge) => Scorer::with_batch_judge(Arc::clone(judge)),
+        None => Scorer::new(&suite).map_err(RunSuiteError::NoJudge)?,
+    };
     let out = options.out.unwrap_or_else(new_folder);
     if let Some((baseline, _)) = options.baseline
         && baseline.dir.canonicalize().ok() == out.canonicalize().ok()
@@ -76,7 +80,7 @@ pub async fn run_suite(
         options.concurrency,
     );
 
-    let ending = tokio::select! {
+    let mut ending = tokio::select! {
         biased;
         () = cancel => RunEnding::Cancelled,
         never = heartbeat::beat(&out), if agent_files.is_some() => match never {},
@@ -84,6 +88,12 @@ pub async fn run_suite(
             ended.unwrap_or_else(|error| RunEnding::Stopped(error.to_string()))
         }
     };
+    // This comes first, so that a file of questions in the agent's folder is struck as an output.
+    if let Some(judge) = &options.batch_judge
+        && let Err(problem) = judge.write_open_questions()
+    {
+        ending = RunEnding::Stopped(problem.to_string());
+    }
     if let Some(files) = &agent_files {
         // This lets the cancelled trials be dropped, so that their agents write no more.
         tokio::task::yield_now().await;

@@ -1,10 +1,11 @@
 //! What a pool gives back for one request.
 
+use callsheet_core::model_usage::{ModelRole, ModelUsage};
 use callsheet_core::trace::Usage;
 use serde::{Deserialize, Serialize};
 
 use crate::error::ModelError;
-use crate::usage::CachedTokens;
+use crate::usage::{CachedTokens, one_call};
 
 /// A request's answer, or the reason that it has none.
 pub type Outcome = Result<Answer, Unanswered>;
@@ -22,6 +23,18 @@ pub struct Answer {
     /// The journal does not store these, so they are 0 in an answer from an earlier run.
     #[serde(skip)]
     pub cached_tokens: CachedTokens,
+}
+
+impl Answer {
+    /// This one call as an entry of a trial's usage. `asked_model` stands in if the answer names no model.
+    pub fn model_usage(&self, role: ModelRole, asked_model: &str) -> ModelUsage {
+        let model = if self.model.is_empty() {
+            asked_model
+        } else {
+            &self.model
+        };
+        one_call(role, model, self.usage, self.cached_tokens)
+    }
 }
 
 /// Why a request has no answer. It is asked again the next time.

@@ -184,10 +184,12 @@ pub fn read_results(paths: &[PathBuf]) -> Result<HashMap<String, Vec<BatchResult
             if line.get("url").is_some() {
                 return item.problem("this is a request, not its result");
             }
-            results
-                .entry(id.to_owned())
-                .or_default()
-                .push(read_result(&line));
+            let result = read_result(&line);
+            let earlier = results.entry(id.to_owned()).or_default();
+            // The same line in two files was paid for once.
+            if earlier.last() != Some(&result) {
+                earlier.push(result);
+            }
         }));
     }
     problems.or_value(Some(results))

@@ -64,6 +64,10 @@ impl Request {
         self
     }
 
+    pub fn prompt(&self) -> &str {
+        &self.prompt
+    }
+
     /// Gives the reply a limit if it has none, so that [`Self::max_tokens`] holds.
     pub(super) fn limit_reply(&mut self) {
         self.model
