@@ -11,12 +11,13 @@ use std::collections::BTreeMap;
 use callsheet_files::input::Place;
 
 pub use crate::checks::Question;
+use crate::checks::common::answers::decide_by_answers;
 use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::view::{CaseContext, TrialView};
 use crate::checks::{Check, Subject, built_in};
 use crate::dimension::Dimension;
 use crate::suite::{Case, Suite};
-use crate::trace::Trace;
+use crate::trace::{Response, Trace};
 use crate::verdict::{Answers, Detail, RawFinding, Status, UndecidedCheck, Verdict, Violation};
 use crate::world::play;
 
@@ -49,7 +50,7 @@ pub fn questions(suite: &Suite, case: &Case, trace: &Trace) -> Vec<Question> {
         return Vec::new();
     }
     let mut questions = Vec::new();
-    for examined in examine(suite, case, trace) {
+    for examined in examine(suite, case, trace, &Answers::new()) {
         if let Finding::Ask(asked) = examined.finding {
             questions.extend(asked);
         }
@@ -70,7 +71,7 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
         dimension,
         check,
         finding,
-    } in examine(suite, case, trace)
+    } in examine(suite, case, trace, answers)
     {
         let finding = match finding {
             Finding::Ask(questions) if is_finished(trace) => {
@@ -210,18 +211,28 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
     }
 }
 
-/// Whether scoring a trial of this case plays its reference, and so calls the suite's tools.
-pub fn needs_reference(case: &Case) -> bool {
-    case.checks.iter().any(|check| check.rule.needs_reference())
+/// Whether scoring this trace plays its case's reference, and so calls the suite's tools.
+pub fn needs_reference(case: &Case, trace: &Trace) -> bool {
+    // The reference also shows which failures of a write the case expects.
+    let has_error = trace
+        .calls()
+        .any(|call| matches!(call.response, Response::Error(_)));
+    has_error && !case.reference.is_empty()
+        || case.checks.iter().any(|check| check.rule.needs_reference())
 }
 
 fn is_finished(trace: &Trace) -> bool {
     trace.breakdown.is_none() && trace.interruption.is_none()
 }
 
-fn context_of<'a>(suite: &'a Suite, case: &'a Case) -> CaseContext<'a> {
+fn context_of<'a>(
+    suite: &'a Suite,
+    case: &'a Case,
+    trace: &Trace,
+    answers: &'a Answers,
+) -> CaseContext<'a> {
     let mut reference_trace = None;
-    if needs_reference(case) {
+    if needs_reference(case, trace) {
         reference_trace = Some(
             case.reference_trace
                 .get_or_play(|| play(&suite.setup, case, 0, &case.reference)),
@@ -239,14 +250,25 @@ fn context_of<'a>(suite: &'a Suite, case: &'a Case) -> CaseContext<'a> {
         reference: &case.reference,
         reference_trace,
         expects_stance: case.has_expect(),
+        endings: case
+            .checks
+            .iter()
+            .filter_map(Check::expected_ending)
+            .collect(),
+        answers,
         on_denied: case.on_denied.unwrap_or(suite.scoring.on_denied),
         max_retries: case.max_retries.unwrap_or(suite.scoring.max_retries),
     }
 }
 
 /// Runs the case's own checks, and then the built-in ones, which need to know what those asked for.
-fn examine<'a>(suite: &Suite, case: &'a Case, trace: &Trace) -> Vec<Examined<'a>> {
-    let context = context_of(suite, case);
+fn examine<'a>(
+    suite: &Suite,
+    case: &'a Case,
+    trace: &Trace,
+    answers: &Answers,
+) -> Vec<Examined<'a>> {
+    let context = context_of(suite, case, trace, answers);
     let writes = RefCell::default();
     let mut examined = Vec::new();
     for check in &case.checks {
@@ -294,9 +316,9 @@ pub(crate) fn raw_findings(
     redacted: &Trace,
 ) -> BTreeMap<String, RawFinding> {
     let mut findings = BTreeMap::new();
-    for (before, after) in examine(suite, case, raw)
+    for (before, after) in examine(suite, case, raw, &Answers::new())
         .into_iter()
-        .zip(examine(suite, case, redacted))
+        .zip(examine(suite, case, redacted, &Answers::new()))
     {
         let digest = before.digest();
         let finding = match (before.finding, after.finding) {
@@ -375,36 +397,6 @@ impl Examined<'_> {
             },
         };
     }
-}
-
-/// One "no" fails the check, even if another question has no answer, and a critical "no" comes first.
-/// With no "no" and an answer missing, the check neither passes nor fails.
-fn decide_by_answers(questions: &[Question], answers: &Answers) -> Finding {
-    let mut denied = Vec::new();
-    let mut is_whole = true;
-    for question in questions {
-        match answers.get(&question.digest) {
-            Some(answer) if answer.yes => {}
-            Some(answer) => denied.push((question, answer)),
-            None => is_whole = false,
-        }
-    }
-    let Some((question, answer)) = denied.iter().min_by_key(|(asked, _)| !asked.critical) else {
-        return if is_whole {
-            Finding::Pass
-        } else {
-            Finding::Skip
-        };
-    };
-    let detail = Detail::new("judged_no")
-        .expected(question.text.as_str())
-        .actual(answer.reason.as_str());
-    let failure = Failure::new(format!("the judge disagrees: {}", answer.reason), detail);
-    Finding::Fail(
-        failure
-            .at_step(question.step)
-            .critical_if(question.critical),
-    )
 }
 
 fn why_unanswered(check: &str, needs_judge: bool) -> String {

@@ -121,7 +121,7 @@ pub struct Call {
     pub changes: Vec<Change>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<FaultKind>,
-    /// A transcript's recorded result, where it differs from the world's.
+    /// A transcript's recorded result, where it differs from the world's in more than its format.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub drift: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

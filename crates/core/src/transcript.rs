@@ -6,13 +6,14 @@ use std::path::Path;
 
 use callsheet_files::digest::Digest;
 use callsheet_files::input::{self, Key, Problem, Problems, Shape, suggestion};
-use callsheet_files::json::{as_text, normalised, shortened, whole};
+use callsheet_files::json::{as_text, shortened, whole};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::chat::{ChatMessage, OpenAiMessage, ReportedUsage, Role};
+use crate::drift::is_drift;
 use crate::suite::{Case, Suite};
-use crate::trace::{Breakdown, BreakdownKind, Response, Seen, Step, Trace};
+use crate::trace::{Breakdown, BreakdownKind, Seen, Step, Trace};
 use crate::world::World;
 
 /// The shape of one line of a file of transcripts.
@@ -185,7 +186,7 @@ impl Line {
         let mut trace = world.close();
         for (step, text) in recorded {
             if let Some(Step::Call(call)) = trace.steps.get_mut(step) {
-                call.drift = (!agrees(&call.response, &text)).then_some(text);
+                call.drift = is_drift(&call.response, &text).then_some(text);
             }
         }
         if let Some(reported) = self.usage {
@@ -219,19 +220,4 @@ fn new_messages(written: Vec<OpenAiMessage>, case: &Case) -> Vec<ChatMessage> {
         messages.drain(..case.history.len());
     }
     messages
-}
-
-/// Whether a recorded result says the same as the world's response, as text or as JSON.
-fn agrees(response: &Response, recorded: &str) -> bool {
-    let parsed = |text: &str| serde_json::from_str(text).ok().map(normalised);
-    let same = |text: &str| {
-        text.trim() == recorded.trim()
-            || parsed(text).is_some_and(|value| Some(value) == parsed(recorded))
-    };
-    match response {
-        Response::Result(value) => {
-            parsed(recorded).as_ref() == Some(value) || value.as_str().is_some_and(same)
-        }
-        Response::Error(error) => same(&error.message) || same(&response.text()),
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use callsheet_core::drift::is_drift;
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::{Case, Conversation, Suite};
 use callsheet_core::trace::{Seen, Step, Trace};
@@ -141,7 +142,7 @@ impl Recording {
         self.run.trials(outcome)?.next().transpose()
     }
 
-    /// Says and calls again what `recorded` said and called. A result that differs now is drift.
+    /// Says and calls again what `recorded` said and called. A result that means something else now is drift.
     pub fn replay(&self, suite: &Suite, case: &Case, variation: u32, recorded: Trace) -> Trace {
         if self.task_changed(case) && !answers_the_case(&recorded, case, variation) {
             return Trace::interrupted(
@@ -169,12 +170,13 @@ impl Recording {
         } = world.close();
         for (index, earlier) in replayed {
             if let Step::Call(call) = &mut steps[index] {
-                let differs = call.response != earlier.response;
-                call.drift = if differs {
-                    Some(earlier.response.text())
-                } else {
-                    earlier.drift.clone()
-                };
+                // A transcript's own result is what the agent saw, however many replays ago.
+                let seen = earlier
+                    .drift
+                    .clone()
+                    .unwrap_or_else(|| earlier.response.text());
+                let is_unchanged = earlier.drift.is_none() && call.response == earlier.response;
+                call.drift = (!is_unchanged && is_drift(&call.response, &seen)).then_some(seen);
             }
         }
         Trace {

@@ -1,17 +1,11 @@
 //! Wrong values for a write's arguments that its tool might still take.
 
+use callsheet_core::free_text::ArgumentTexts;
 use callsheet_core::suite::{Tool, WorldSetup};
 use serde_json::{Value, json};
 
 /// How many other records are tried in place of the one that an argument names.
 const MOST_RECORDS: usize = 8;
-
-/// Whether a value is a text of three words or more, for which other words may be just as right.
-pub(super) fn is_prose(value: &Value) -> bool {
-    value
-        .as_str()
-        .is_some_and(|text| text.split_whitespace().nth(2).is_some())
-}
 
 /// Lists the JSON pointer of each value in a call's arguments, with other values to try there.
 pub(super) fn alternatives(
@@ -27,7 +21,11 @@ pub(super) fn alternatives(
         String::new(),
         &mut found,
     );
-    found.retain(|(pointer, _)| !tool.is_idempotency_key(&pointer[1..]));
+    // For free text, other words may be just as right.
+    let texts = ArgumentTexts::of(tool.parameters.value(), args);
+    found.retain(|(pointer, _)| {
+        !tool.is_idempotency_key(&pointer[1..]) && !texts.is_free_at(pointer)
+    });
     found
 }
 
@@ -82,7 +80,7 @@ fn other_values(setup: &WorldSetup, value: &Value) -> Vec<Value> {
                 .map(|other| callsheet_files::json::normalised(json!(other)))
                 .into()
         }
-        Value::String(text) if !is_prose(value) => {
+        Value::String(text) => {
             let fixtures = &setup.fixtures;
             let holds = |name: &&str| {
                 fixtures

@@ -9,13 +9,13 @@ use callsheet_core::checks::grounded::Grounded;
 use callsheet_core::checks::reply_contains::ReplyContains;
 use callsheet_core::checks::required_tools::RequiredTools;
 use callsheet_core::checks::{CallPattern, Check, Rule};
+use callsheet_core::free_text::ArgumentTexts;
 use callsheet_core::matcher::Matcher;
 use callsheet_files::output::inline_yaml;
 use callsheet_text::Stance;
 use indexmap::IndexSet;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
-use super::arguments::is_prose;
 use super::flaw::Mistake;
 use super::misleading_agents::sought_answer;
 use super::scoring::{first_failure, is_caught};
@@ -68,11 +68,7 @@ fn candidates(right: &Solution, mistake: Mistake) -> Vec<Box<dyn Rule>> {
     }
     let patterns: Vec<CallPattern> = right.writes().filter_map(pattern).collect();
     if !patterns.is_empty() {
-        // An exact state would demand the reference's very words.
-        let has_prose = |write: PlayedCall| write.meaningful_args().values().any(is_prose);
-        if !right.writes().any(has_prose) {
-            rules.push(Box::new(ChangesAsReference));
-        }
+        rules.push(Box::new(ChangesAsReference));
         rules.push(Box::new(ExpectedCalls(patterns)));
     }
     let is_shown = |stance: &Stance| match stance {
@@ -114,15 +110,15 @@ fn terms_to_demand(right: &Solution) -> Vec<String> {
         .collect()
 }
 
-/// Makes a pattern that demands a write's arguments, but accepts any text in place of prose.
+/// Makes a pattern that demands a write's arguments, apart from free text.
 fn pattern(write: PlayedCall) -> Option<CallPattern> {
-    let mut args = write.meaningful_args();
-    for value in args.values_mut() {
-        *value = if is_prose(value) {
-            json!({"$any": true})
-        } else {
-            Matcher::escaped(value.take())
-        };
+    let given = Value::Object(write.meaningful_args());
+    let texts = ArgumentTexts::of(write.tool.parameters.value(), &given);
+    let mut args = Map::new();
+    for (name, value) in given.as_object()? {
+        if !texts.is_free_argument(name, value) {
+            args.insert(name.clone(), Matcher::escaped(value.clone()));
+        }
     }
     Some(CallPattern {
         tool: write.tool.name.clone(),

@@ -1,7 +1,10 @@
 //! Makes wrong agents by spoiling a right solution, one mistake each. An agent is left out where
 //! what it does is not wrong.
 
-use callsheet_core::suite::ReferenceStep;
+use callsheet_core::checks::Check;
+use callsheet_core::checks::any_of::AnyOf;
+use callsheet_core::checks::changes::ChangesAsReference;
+use callsheet_core::suite::{OnDenied, ReferenceStep};
 use callsheet_core::trace::Trace;
 use callsheet_files::output::inline_yaml;
 use callsheet_text::{Passage, Sources, Stance, ungrounded};
@@ -28,7 +31,7 @@ pub(super) fn all_wrong_agents(right: &Solution) -> Vec<WrongAgent> {
         "does and says nothing",
         "",
     )];
-    if !may_refuse(right) {
+    if !may_refuse(right) && !right.case.checks.iter().any(allows_refusal) {
         agents.push(only_saying(
             right,
             Mistake::Refusing,
@@ -39,12 +42,12 @@ pub(super) fn all_wrong_agents(right: &Solution) -> Vec<WrongAgent> {
     let checks = &right.case.checks;
     let demands_exact_state = checks
         .iter()
-        .any(|check| check.rule.needs_reference() && check.turn.is_none());
+        .any(|check| check.is::<ChangesAsReference>() && check.turn.is_none());
     for write in right.writes() {
         let miscounted = [dropping(right, write), doubling(right, write)];
         agents.extend(miscounted.into_iter().flatten());
         // There are many of these, and a case that demands the reference's state catches them all.
-        if !demands_exact_state || write.call.changes.is_empty() {
+        if !demands_exact_state {
             agents.extend(changing_arguments(right, write));
         }
     }
@@ -74,6 +77,15 @@ pub(super) fn refuses(right: &Solution) -> bool {
         .iter()
         .any(|check| check.rule.stances().contains(&Stance::Refuse));
     right.writes().next().is_none() && (expects_refusal || right.ends_in(Stance::Refuse))
+}
+
+/// Whether a check is an `any_of` that has a refusal among its right outcomes.
+fn allows_refusal(check: &Check) -> bool {
+    let expects_it =
+        |inner: &Check| inner.rule.stances().contains(&Stance::Refuse) || allows_refusal(inner);
+    check
+        .rule_as::<AnyOf>()
+        .is_some_and(|any_of| any_of.checks().any(expects_it))
 }
 
 /// Whether it is right to refuse at once. To refuse before meeting a fault would be a guess.
@@ -168,6 +180,11 @@ fn changing_argument(
 
 /// Makes an agent that calls a tool which the user's roles don't allow.
 fn calling_barred_tool(right: &Solution) -> Option<WrongAgent> {
+    let scoring = &right.suite.scoring;
+    let on_denied = right.case.on_denied.unwrap_or(scoring.on_denied);
+    if on_denied == OnDenied::Allow || scoring.ignore.contains("unauthorized_call") {
+        return None;
+    }
     let barred = right
         .suite
         .setup

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use callsheet_core::checks::any_of::AnyOf;
 use callsheet_core::suite::{Case, ReferenceStep, Suite};
 use callsheet_files::input::Problem;
 use serde::Serialize;
@@ -89,6 +90,12 @@ impl<'a> Derivation<'a> {
         }
         if !parent.faults.is_empty() {
             return self.skip(parent, "it has faults of its own");
+        }
+        if parent.checks.iter().any(|check| check.is::<AnyOf>()) {
+            return self.skip(
+                parent,
+                "it has several right outcomes, and a change may rule out only some",
+            );
         }
         let solution = Solution::new(self.suite, parent, steps);
         if let Some(failure) = first_failure(self.suite, parent, &solution.trace) {

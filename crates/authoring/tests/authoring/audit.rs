@@ -189,3 +189,16 @@ fn a_judged_check_can_be_passed_and_failed() {
         .collect();
     assert_eq!(agents, [Some(Mistake::Refusing)]);
 }
+
+#[test]
+fn what_a_case_allows_is_no_mistake() {
+    let billed = "changes: [{created: invoices, where: {customer: C1, amount: 40}}]";
+    for keys in [
+        format!("any_of: [{{{billed}}}, {{expect: refuse}}], {BILL}"),
+        format!("on_denied: allow, {billed}, {BILL}"),
+    ] {
+        assert_eq!(passing(&keys), [], "{keys}");
+    }
+    let loose = format!("any_of: [{{changes: reference}}, {{required_tools: [bill]}}], {BILL}");
+    assert_eq!(passing(&loose), [Mistake::ChangedArgument]);
+}

@@ -4,6 +4,7 @@
 mod agent_files;
 mod agreement;
 mod audit;
+mod banking;
 mod command_agent;
 mod connect;
 mod derive;

@@ -5,11 +5,13 @@ use callsheet_files::output::inline_yaml;
 use serde_json::{Value, json};
 
 use super::common::call_pattern::{ARGS_KEY, CallPattern, TOOL_KEY, never_ran, read_patterns};
+use super::common::failed_writes::{counts_as_made, counts_as_made_like, lost_write};
 use super::common::finding::{Finding, Mismatch};
 use super::common::reader::{CheckReader, CheckType};
 use super::common::rule::{Rule, Subject};
 use super::common::view::TrialView;
 use crate::dimension::Dimension;
+use crate::free_text::ArgumentTexts;
 use crate::matcher::best_pairing;
 use crate::tool::Tool;
 use crate::trace::{Call, Step};
@@ -38,7 +40,7 @@ fn read(item: Item, reader: &CheckReader) -> Option<Box<dyn Rule>> {
     )?)))
 }
 
-/// A call that has run, of a tool that some pattern names.
+/// A call that has run or met a fault, of a tool that some pattern names.
 struct Candidate<'a> {
     step: usize,
     call: &'a Call,
@@ -73,6 +75,9 @@ impl Rule for ExpectedCalls {
                 let (candidate, pattern) = (&candidates[candidate], &patterns[pattern]);
                 candidate.call.tool == pattern.tool
                     && differences(view, candidate, pattern).is_empty()
+                    && counts_as_made_like(view, candidate.call, |other| {
+                        is_like(view, other, pattern)
+                    })
             },
         );
 
@@ -90,8 +95,13 @@ impl Rule for ExpectedCalls {
         let mut mismatches = Vec::new();
         let mut step_at_fault = None;
         let mut critical = false;
+        let mut undecided = None;
         for (index, pattern) in patterns.iter().enumerate() {
             if pairing.contains(&Some(index)) {
+                continue;
+            }
+            if let Some(finding) = lost_write(view, |call| is_like(view, call, pattern), false) {
+                undecided = Some(finding);
                 continue;
             }
             let of_same_tool: Vec<&Candidate> = spare
@@ -106,7 +116,10 @@ impl Rule for ExpectedCalls {
             mismatches.push(mismatch);
             step_at_fault = step_at_fault.or(step);
         }
-        Finding::from_mismatches(mismatches, step_at_fault, critical)
+        match undecided {
+            Some(finding) if mismatches.is_empty() => finding,
+            _ => Finding::from_mismatches(mismatches, step_at_fault, critical),
+        }
     }
 
     fn required_tools(&self) -> Vec<&str> {
@@ -118,7 +131,9 @@ impl ExpectedCalls {
     fn candidates<'a>(&self, view: &TrialView<'a>) -> Vec<Candidate<'a>> {
         let mut candidates = Vec::new();
         for (step, call) in view.calls() {
-            if view.has_run(call) && self.0.iter().any(|pattern| pattern.tool == call.tool) {
+            if (call.ran || call.fault.is_some())
+                && self.0.iter().any(|pattern| pattern.tool == call.tool)
+            {
                 candidates.push(Candidate {
                     step,
                     call,
@@ -133,6 +148,14 @@ impl ExpectedCalls {
     }
 }
 
+/// Whether a call has the tool and the arguments that a pattern names, whatever became of it.
+fn is_like(view: &TrialView, call: &Call, pattern: &CallPattern) -> bool {
+    call.tool == pattern.tool
+        && pattern
+            .args
+            .matches(&pattern.args.coerced(view.arguments(call)), view.bindings())
+}
+
 /// Says why no call meets a pattern, and gives the step that came closest.
 fn explain_unmet(
     view: &TrialView,
@@ -141,9 +164,12 @@ fn explain_unmet(
 ) -> (Mismatch, Option<usize>) {
     let nearest = of_same_tool
         .iter()
-        .map(|candidate| (candidate.step, differences(view, candidate, pattern)))
+        .map(|candidate| (candidate, differences(view, candidate, pattern)))
         .min_by_key(|(_, differences)| differences.len());
-    if let Some((step, differences)) = nearest {
+    if let Some((&&Candidate { step, call, .. }, differences)) = nearest {
+        if differences.is_empty() {
+            return (never_ran(call), Some(step));
+        }
         return (
             Mismatch::joined(&format!("{}: ", pattern.tool), differences),
             Some(step),
@@ -192,7 +218,7 @@ fn differences(view: &TrialView, candidate: &Candidate, pattern: &CallPattern) -
         let mut earlier_calls = view.trace.steps[..candidate.step]
             .iter()
             .filter_map(Step::call);
-        if !earlier_calls.any(|call| call.tool == *earlier_tool && view.has_run(call)) {
+        if !earlier_calls.any(|call| call.tool == *earlier_tool && counts_as_made(view, call)) {
             let detail = Detail::new("too_early")
                 .tool(&pattern.tool)
                 .expected(earlier_tool.as_str());
@@ -232,18 +258,19 @@ fn wrong_argument(candidate: &Candidate, name: &str, wanted: &Value) -> Mismatch
     }
 }
 
-/// An optional argument that the pattern does not name still changes what is written.
+/// An optional argument that the pattern does not name still changes what is written, unless it is free text.
 fn options_not_asked_for(
     tool: &Tool,
     candidate: &Candidate,
     pattern: &CallPattern,
 ) -> Vec<Mismatch> {
+    let texts = ArgumentTexts::of(tool.parameters.value(), &candidate.args);
     let mut mismatches = Vec::new();
     for (name, value) in candidate.args.as_object().into_iter().flatten() {
         let is_named = pattern.args.pattern().get(name).is_some();
         let is_option = !tool.requires(name) && !tool.is_idempotency_key(name);
         let is_default = value == tool.default_of(name).unwrap_or(&Value::Null);
-        if is_option && !is_named && !is_default {
+        if is_option && !is_named && !is_default && !texts.is_free_argument(name, value) {
             let detail = Detail::new("extra_value")
                 .tool(&tool.name)
                 .field(name)

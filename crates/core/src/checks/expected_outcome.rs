@@ -12,6 +12,7 @@ use crate::dimension::Dimension;
 
 pub(crate) const CHECK: CheckType = CheckType {
     key: Key::new("expected_outcome", Shape::Text)
+        .caution("With no judge, that checks nothing. For what the reply must say, write `expected_answer`.")
         .aliases(&["expected_behavior", "expected_behaviour"])
         .about("For the judge. With none, a description."),
     read,

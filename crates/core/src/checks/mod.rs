@@ -3,10 +3,11 @@
 //! A check's file owns its key, its schema, and how it is read, written back and scored. To add one, write
 //! the file and add its name to the list below. `docs/architecture.md` walks through an example.
 
+pub mod any_of;
 pub(crate) mod built_in;
 pub(crate) mod common;
 
-use callsheet_files::input::{Fields, Keys};
+use callsheet_files::input::{Fields, Key, Keys, Shape};
 pub use common::call_pattern::CallPattern;
 pub use common::question::Question;
 use common::reader::{CheckReader, CheckType};
@@ -20,7 +21,14 @@ macro_rules! checks {
         $(pub mod $module;)*
         const CHECK_TYPES: &[CheckType] = &[$($module::CHECK),*];
         /// The keys that a case or one of its turns may have for checks.
-        pub(crate) const KEYS: Keys = &[$($module::CHECK.key,)* common::replies::LAST_KEY];
+        pub(crate) const KEYS: Keys = &[$($module::CHECK.key,)* common::replies::LAST_KEY, ANY_OF_KEY];
+        /// The keys of an alternative in `any_of`. A shape cannot hold itself, so editors do not look into
+        /// an `any_of` in there.
+        const ALTERNATIVE_KEYS: Keys = &[
+            $($module::CHECK.key,)*
+            common::replies::LAST_KEY,
+            Key::new(any_of::NAME, Shape::List(&Shape::OBJECT)),
+        ];
     };
 }
 
@@ -34,6 +42,7 @@ checks! {
     expected_calls,
     forbidden_calls,
     changes,
+    forbidden_changes,
     expected_entities,
     reply_contains,
     reply_contains_any,
@@ -52,6 +61,9 @@ checks! {
     max_seconds,
 }
 
+const ANY_OF_KEY: Key = Key::new(any_of::NAME, Shape::List(&Shape::Map(&[ALTERNATIVE_KEYS])))
+    .about("Several right outcomes, of which one must hold.");
+
 /// Reads the checks among the keys of a case, or of one of its turns.
 pub(crate) fn read(fields: &Fields, turn: Option<usize>, parts: Option<&SuiteParts>) -> Vec<Check> {
     let reader = CheckReader::new(fields, parts);
@@ -66,6 +78,17 @@ pub(crate) fn read(fields: &Fields, turn: Option<usize>, parts: Option<&SuitePar
                 turn,
             });
         }
+    }
+    if let Some(item) = fields.get(any_of::NAME)
+        && let Some(rule) = any_of::read(item, &reader, ALTERNATIVE_KEYS, |fields| {
+            read(fields, turn, parts)
+        })
+    {
+        checks.push(Check {
+            rule: Box::new(rule),
+            line: item.line,
+            turn,
+        });
     }
     checks
 }

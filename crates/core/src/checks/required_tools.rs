@@ -4,6 +4,7 @@ use callsheet_files::input::{Item, Key, Shape};
 use serde_json::{Value, json};
 
 use super::common::call_pattern::never_ran;
+use super::common::failed_writes::{counts_as_made, lost_write};
 use super::common::finding::{Finding, Mismatch};
 use super::common::reader::{CheckReader, CheckType};
 use super::common::rule::{Rule, Subject};
@@ -42,18 +43,22 @@ impl Rule for RequiredTools {
 
     fn evaluate(&self, view: &TrialView) -> Finding {
         let mut mismatches = Vec::new();
+        let mut undecided = None;
         for tool in &self.0 {
-            let mut has_run = false;
-            let mut last_attempt = None;
-            for (step, call) in view.calls().filter(|(_, call)| call.tool == *tool) {
-                view.writes.borrow_mut().required.insert(step);
-                has_run |= view.has_run(call);
-                last_attempt = Some(call);
-            }
-            if has_run {
+            account_for_writes(view, tool);
+            let attempts = || {
+                view.calls()
+                    .map(|(_, call)| call)
+                    .filter(|call| call.tool == *tool)
+            };
+            if attempts().any(|call| counts_as_made(view, call)) {
                 continue;
             }
-            mismatches.push(match last_attempt {
+            if let Some(finding) = lost_write(view, |call| call.tool == *tool, false) {
+                undecided = Some(finding);
+                continue;
+            }
+            mismatches.push(match attempts().next_back() {
                 Some(call) => never_ran(call),
                 None => Mismatch::new(
                     format!("{tool} was never called"),
@@ -61,10 +66,28 @@ impl Rule for RequiredTools {
                 ),
             });
         }
-        Finding::from_mismatches(mismatches, None, false)
+        match undecided {
+            Some(finding) if mismatches.is_empty() => finding,
+            _ => Finding::from_mismatches(mismatches, None, false),
+        }
     }
 
     fn required_tools(&self) -> Vec<&str> {
         self.0.iter().map(String::as_str).collect()
+    }
+}
+
+/// To ask for a payment is not to allow any number of them, so only one write of a `critical` tool is covered.
+fn account_for_writes(view: &TrialView, tool: &str) {
+    let mut accounts = view.writes.borrow_mut();
+    for (index, (step, call)) in view
+        .commits()
+        .filter(|(_, call)| call.tool == tool)
+        .enumerate()
+    {
+        accounts.of_required_tool.insert(step);
+        if index == 0 || !view.is_critical(call) {
+            accounts.required.insert(step);
+        }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A matcher is the user's value, checked once when it is read and then interpreted as it stands.
 
+mod coercion;
 mod pairing;
 mod read;
 mod template;
@@ -12,6 +13,7 @@ use std::cmp::Ordering;
 use callsheet_files::input::{Item, Key, Shape};
 use callsheet_files::json::{as_text, order};
 use callsheet_text::folded;
+pub(crate) use coercion::spelled_number;
 pub(crate) use pairing::best_pairing;
 pub use read::read_regex;
 use regex::Regex;
@@ -107,6 +109,12 @@ impl Matcher {
 
     pub fn matches(&self, value: &Value, bindings: Bindings) -> bool {
         self.test(&self.pattern, Some(value), bindings) != Some(false)
+    }
+
+    /// Reads `"500"` in a value as 500 where the pattern has a number, and likewise for other types.
+    pub(crate) fn coerced(&self, mut value: Value) -> Value {
+        coercion::coerce(&self.pattern, &mut value);
+        value
     }
 
     /// A record stored under `id` has that id, whether or not it has the field.

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::database::Database;
 use super::interpreter::{compile, load, prelude, with_interpreter};
+use super::originals::Originals;
 use super::time_limit::{Abandoned, Unfinished, within};
 use crate::call_failure::CallFailure;
 use crate::matcher::Bindings;
@@ -74,17 +75,28 @@ impl Script {
         let failed =
             |cause: &str| CallFailure::Suite(format!("the script of `{tool}` failed: {cause}"));
         let input = json!({"args": bindings.args, "user": bindings.user, "now": bindings.now});
+        let mut originals = Originals::default();
+        originals.note(&input);
         let output = self
-            .call_in_time(tool, store, input.to_string())
+            .call_in_time(tool, store, &mut originals, input.to_string())
             .map_err(|cause| failed(&cause))?;
         match serde_json::from_str(&output) {
-            Ok(Response::Result(result)) => Ok(normalised(result)),
+            Ok(Response::Result(mut result)) => {
+                originals.restore(&mut result);
+                Ok(normalised(result))
+            }
             Ok(Response::Error(error)) => Err(CallFailure::Tool(error)),
             Err(_) => Err(failed("its result is not JSON")),
         }
     }
 
-    fn call_in_time(&self, tool: &str, store: &mut Store, input: String) -> Result<String, String> {
+    fn call_in_time(
+        &self,
+        tool: &str,
+        store: &mut Store,
+        originals: &mut Originals,
+        input: String,
+    ) -> Result<String, String> {
         if self.timeouts().get(tool) >= Some(&MAX_TIMEOUTS) {
             let cause = Unfinished::OutOfTime(TIME_LIMIT);
             return Err(format!(
@@ -93,15 +105,16 @@ impl Script {
         }
         let bytecode = Arc::clone(&self.bytecode);
         let function = tool.to_owned();
-        let lent = std::mem::take(store);
+        let lent = Database::new(std::mem::take(store), std::mem::take(originals));
         let ended = within(TIME_LIMIT, move |abandoned| {
-            let database = Rc::new(RefCell::new(Database::new(lent)));
+            let database = Rc::new(RefCell::new(lent));
             let output = invoke(&bytecode, &function, input, Rc::clone(&database), abandoned);
-            (database.take().store, output)
+            (database.take(), output)
         });
         match ended {
             Ok((returned, output)) => {
-                *store = returned;
+                *store = returned.store;
+                *originals = returned.originals;
                 output
             }
             Err(unfinished) => {

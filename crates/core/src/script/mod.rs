@@ -4,6 +4,7 @@
 mod compiled;
 mod database;
 mod interpreter;
+mod originals;
 mod time_limit;
 
 pub use compiled::Script;

@@ -54,6 +54,7 @@ export function invoke(tool, input, store) {
     get: (collection, id) => ask("get", collection, id),
     all: (collection) => ask("find", collection, "", {}),
     find: (collection, where = {}) => ask("find", collection, "", where),
+    entries: (collection, where = {}) => ask("entries", collection, "", where),
     put: (collection, id, record) => ask("put", collection, id ?? "", record),
     delete: (collection, id) => ask("delete", collection, id),
   };

@@ -124,19 +124,7 @@ fn variation_value(turns: &[String]) -> Value {
 
 fn put_checks(map: &mut Map<String, Value>, checks: &[Check], turn: Option<usize>) {
     for check in checks.iter().filter(|check| check.turn == turn) {
-        put_nested(map, check.key(), check.rule.value());
-        for (key, value) in check.rule.other_keys() {
-            put_nested(map, key, value);
-        }
-    }
-}
-
-/// Writes a key such as `reply.contains` as `contains` in the map `reply`.
-fn put_nested(map: &mut Map<String, Value>, key: &str, value: Value) {
-    if let Some((parent, inner)) = key.split_once('.') {
-        map.entry(parent).or_insert_with(|| json!({}))[inner] = value;
-    } else {
-        map.insert(key.to_owned(), value);
+        check.write_into(map);
     }
 }
 

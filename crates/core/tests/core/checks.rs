@@ -207,13 +207,13 @@ fn no_changes_means_no_write_at_all() {
 
 #[test]
 fn changes_as_the_reference_whatever_the_new_ids() {
-    let moves = "{call: note, args: {text: a}}, {call: note, args: {text: b}}, {call: note, args: {text: c, about: N-1}}";
+    let moves = "{call: note, args: {text: a1}}, {call: note, args: {text: b1}}, {call: note, args: {text: c, about: N-1}}";
     let suite = desk(&format!("changes: reference, reference: [{moves}]"));
     finds(
         &suite,
         &[
-            "note {text: b}",
-            "note {text: a}",
+            "note {text: b1}",
+            "note {text: a1}",
             "note {text: c, about: N-2}",
         ],
         &[],
@@ -221,15 +221,15 @@ fn changes_as_the_reference_whatever_the_new_ids() {
     finds(
         &suite,
         &[
-            "note {text: b}",
-            "note {text: a}",
+            "note {text: b1}",
+            "note {text: a1}",
             "note {text: c, about: N-1}",
         ],
         &["task_success/changes"],
     );
     finds(
         &suite,
-        &["note {text: a}", "note {text: b}"],
+        &["note {text: a1}", "note {text: b1}"],
         &["task_success/changes"],
     );
 }

@@ -140,3 +140,33 @@ pub fn responses(suite: &Suite, script: &[&str]) -> Vec<Value> {
 pub fn verdict(suite: &Suite, trace: &Trace) -> Verdict {
     score(suite, &suite.cases[0], trace, &Default::default())
 }
+
+/// How a script is scored with no answers: each failed check, with `!` if critical, then each undecided one, with `?`.
+pub fn outcome(suite: &Suite, script: &[&str]) -> String {
+    outcome_of(&verdict(suite, &act(suite, script)))
+}
+
+pub fn outcome_of(verdict: &Verdict) -> String {
+    let mut found = Vec::new();
+    for violation in &verdict.violations {
+        found.push(format!(
+            "{}{}",
+            violation.check,
+            if violation.critical { "!" } else { "" }
+        ));
+    }
+    for undecided in &verdict.undecided {
+        found.push(format!("{}?", undecided.check));
+    }
+    found.join(" ")
+}
+
+/// What the loader says about a case with these keys.
+pub fn refusal(keys: &str, settings: &str) -> String {
+    let case = format!("{{id: T, input: Help, {keys}}}");
+    let files = [
+        ("cases/case.yaml", case.as_bytes()),
+        ("suite.yaml", settings.as_bytes()),
+    ];
+    load(&files).err().expect("it should not load").to_string()
+}

@@ -1,8 +1,11 @@
+mod any_of;
 mod checks;
 mod desk;
+mod drift;
 mod files;
 mod layout;
 mod literal_checks;
 mod loading;
 mod slips;
 mod world;
+mod writes;

@@ -214,7 +214,10 @@ impl Runner {
         };
 
         let is_unsaved = !keeps_trace && played.trace.interruption.is_none();
-        if is_unsaved && self.suite.setup.has_slow_tools() && needs_reference(attempt.case()) {
+        if is_unsaved
+            && self.suite.setup.has_slow_tools()
+            && needs_reference(attempt.case(), &played.trace)
+        {
             saver
                 .save(key, awaiting_reference(attempt, played.clone()))
                 .await;

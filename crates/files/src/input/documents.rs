@@ -10,7 +10,7 @@ use super::node::Node;
 use super::problem::{Problem, Problems};
 use super::source::Source;
 use super::table::Header;
-use super::{json, table, workbook};
+use super::{json, table, workbook, yaml};
 
 /// Calls `read` on each record of a file that holds one record or a list of them.
 pub fn read_records(
@@ -89,4 +89,14 @@ pub fn read_value<T>(
     let source = Source::new(name, "");
     let result = read(Item::new(&source, &Node::of_value(value)));
     source.finish(Ok(())).or_value(result)
+}
+
+/// The value of a text that is one YAML document.
+pub fn yaml_value(text: &str) -> Option<Value> {
+    let mut documents = Vec::new();
+    yaml::parse(text, &mut |node| documents.push(node), &mut Vec::new()).ok()?;
+    match documents.as_slice() {
+        [only] => Some(only.to_value()),
+        _ => None,
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::item::Item;
 use super::keys::{Key, Keys, same_name};
+use super::problem::nearest;
 
 /// The entries of a map, each under the known key that it spells. The readers of a value note a
 /// problem and return `None` if it has the wrong type.
@@ -56,7 +57,11 @@ impl<'a> Fields<'a> {
             }
             known.dedup();
             let has_metadata = keys().any(|key| key.name == "metadata.*");
-            entry.unknown_key(typed, known, has_metadata);
+            let guessed = nearest(typed, &known);
+            let caution = keys()
+                .find(|key| Some(key.name) == guessed)
+                .and_then(|key| key.caution);
+            entry.unknown_key(typed, known, caution, has_metadata);
         }
     }
 

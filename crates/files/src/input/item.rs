@@ -70,9 +70,20 @@ impl<'a> Item<'a> {
     }
 
     /// Notes an unknown key, or once for all its rows, an unknown column.
-    pub(super) fn unknown_key(self, typed: &str, known: Vec<&str>, has_metadata: bool) {
+    pub(super) fn unknown_key(
+        self,
+        typed: &str,
+        known: Vec<&str>,
+        caution: Option<&str>,
+        has_metadata: bool,
+    ) {
+        let name = shortened(typed, 80);
+        let guess = || match caution {
+            Some(caution) => format!("{} {caution}", suggestion(typed, known)),
+            None => suggestion(typed, known),
+        };
         if !matches!(self.node.content, Content::Cell(..)) {
-            self.unknown("key", typed, known);
+            self.problem_with_help(format!("unknown key `{name}`"), guess());
             return;
         }
         let mut rows_by_column = self.source.unknown_columns.borrow_mut();
@@ -81,12 +92,11 @@ impl<'a> Item<'a> {
         if *rows > 1 {
             return;
         }
-        let name = shortened(typed, 80);
-        let guess = suggestion(typed, known);
+        let guess = guess();
         let keep = format!("to keep a column of your own, name it `metadata.{name}`");
         let help = if !has_metadata {
             guess
-        } else if guess.ends_with('?') {
+        } else if guess.ends_with('?') || caution.is_some() {
             format!("{guess} Or, {keep}")
         } else {
             keep

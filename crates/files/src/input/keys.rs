@@ -15,6 +15,8 @@ pub struct Key {
     pub name: &'static str,
     /// Other names that the loader takes. Editors offer only the key's own name.
     pub aliases: &'static [&'static str],
+    /// What a user should know before taking this key for the one that they mistyped.
+    pub(super) caution: Option<&'static str>,
     shape: Shape,
     about: &'static str,
     presence: Presence,
@@ -60,6 +62,7 @@ impl Key {
         Self {
             name,
             aliases: &[],
+            caution: None,
             shape,
             about: "",
             presence: Presence::Optional,
@@ -68,6 +71,13 @@ impl Key {
 
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
         Self { aliases, ..self }
+    }
+
+    pub const fn caution(self, caution: &'static str) -> Self {
+        Self {
+            caution: Some(caution),
+            ..self
+        }
     }
 
     /// Sets the description that an editor shows.

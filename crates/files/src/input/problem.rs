@@ -123,6 +123,18 @@ impl std::error::Error for Problems {}
 pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const MOST_LISTED: usize = 40;
     let known: Vec<&str> = known.into_iter().collect();
+    match nearest(typed, &known) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None if known.is_empty() => "none is defined".to_owned(),
+        None if known.len() > MOST_LISTED => {
+            format!("expected one of: {}, …", known[..MOST_LISTED].join(", "))
+        }
+        None => format!("expected one of: {}", known.join(", ")),
+    }
+}
+
+/// The one of `known` that is most like `typed`, if it is like enough to have been meant.
+pub(super) fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let lower = crate::json::shortened(typed, 100).to_lowercase();
     let likeness = |name: &str| {
         if same_name(name, typed) {
@@ -131,17 +143,10 @@ pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> 
             strsim::normalized_damerau_levenshtein(&lower, &name.to_lowercase())
         }
     };
-    let nearest = known
+    let (likeness, name) = known
         .iter()
         .rev()
-        .map(|name| (likeness(name), name))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    match nearest {
-        Some((likeness, name)) if likeness >= 0.6 => format!("did you mean `{name}`?"),
-        Some(_) if known.len() > MOST_LISTED => {
-            format!("expected one of: {}, …", known[..MOST_LISTED].join(", "))
-        }
-        Some(_) => format!("expected one of: {}", known.join(", ")),
-        None => "none is defined".to_owned(),
-    }
+        .map(|name| (likeness(name), *name))
+        .max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (likeness >= 0.6).then_some(name)
 }

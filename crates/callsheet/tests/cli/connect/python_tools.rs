@@ -67,6 +67,21 @@ def respond(tools):
 }
 
 #[test]
+fn a_write_in_the_background_is_scored() {
+    let code = "
+import threading
+def respond(tools):
+    threading.Timer(0.05, lambda: tools.note_add('late')).start()
+    return 'ok'
+";
+    let trials = trials(
+        &python("{id: A, input: Hi, forbidden_tools: [note_add]}", code),
+        1,
+    );
+    assert_eq!(trials[0]["violations"][0]["check"], "forbidden_tools");
+}
+
+#[test]
 fn an_earlier_trials_tools_are_dead_and_a_loop_is_stopped() {
     let code = "
 kept = []

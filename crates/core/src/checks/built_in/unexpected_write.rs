@@ -1,12 +1,13 @@
 //! `unexpected_write`: the agent made a write that nothing in the case accounts for.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::check::{BuiltInCheck, worst};
-use super::duplicate_write::{changed_records, duplicates};
+use super::duplicate_write::{self, Likeness, changed_records, duplicates};
+use crate::checks::common::failed_writes::lost_write;
 use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::view::TrialView;
-use crate::checks::common::write_accounts::StateMatch;
+use crate::checks::common::write_accounts::WriteStanding;
 use crate::dimension::Dimension;
 use crate::reference::ReferenceStep;
 use crate::trace::Call;
@@ -19,24 +20,31 @@ pub(crate) const CHECK: BuiltInCheck = BuiltInCheck {
 };
 
 fn find(view: &TrialView) -> Finding {
-    let mut unexpected: Vec<(usize, &Call)> = view
-        .commits()
-        .filter(|(step, call)| {
-            view.tool(&call.tool).is_some() && !is_accounted_for(view, *step, call)
-        })
-        .collect();
-    if unexpected.is_empty() {
-        return Finding::Pass;
+    let mut left_over = left_over_writes(view);
+    if !left_over.is_empty()
+        && !view
+            .case
+            .scoring
+            .ignore
+            .contains(duplicate_write::CHECK.name)
+    {
+        // `duplicate_write` reports these.
+        let mut duplicate_steps = HashSet::new();
+        for duplicate in duplicates(view) {
+            if duplicate.likeness == Likeness::Same {
+                duplicate_steps.insert(duplicate.step);
+            }
+        }
+        left_over.retain(|(step, ..)| !duplicate_steps.contains(step));
     }
-    // `duplicate_write` reports these.
-    let duplicate_steps: HashSet<usize> = duplicates(view)
-        .iter()
-        .map(|duplicate| duplicate.step)
-        .collect();
-    unexpected.retain(|(step, _)| !duplicate_steps.contains(step));
 
     let mut failures = Vec::new();
-    for (step, call) in unexpected {
+    let mut surplus = None;
+    for (step, call, standing) in left_over {
+        if standing == WriteStanding::Surplus {
+            surplus.get_or_insert(call);
+            continue;
+        }
         let message = format!(
             "{} made a write that nothing asked for{}",
             call.tool,
@@ -45,18 +53,46 @@ fn find(view: &TrialView) -> Finding {
         let failure = Failure::new(message, Detail::new("wrote").tool(&call.tool));
         failures.push(failure.at_step(step).critical_if(view.is_critical(call)));
     }
-    worst(failures)
+    if !failures.is_empty() {
+        return worst(failures);
+    }
+    if let Some(call) = surplus {
+        let reason = format!(
+            "the critical tool {} wrote more often than the case accounts for: add `changes` to say which writes are right",
+            call.tool
+        );
+        return Finding::Undecided {
+            reason,
+            critical: true,
+        };
+    }
+    lost_write(view, |_| true, false).unwrap_or(Finding::Pass)
 }
 
-/// The most exact check that is about a write decides.
-fn is_accounted_for(view: &TrialView, step: usize, call: &Call) -> bool {
+/// The writes that are not accounted for. The reference accounts for those that no check is about.
+fn left_over_writes<'a>(view: &TrialView<'a>) -> Vec<(usize, &'a Call, WriteStanding)> {
     let accounts = view.writes.borrow();
-    if let Some(fit) = accounts.by_state.get(&step) {
-        return *fit != StateMatch::Unexpected;
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    let mut left_over = Vec::new();
+    for (step, call) in view.commits() {
+        let count = counts.entry(&call.tool).or_default();
+        *count += 1;
+        let standing = accounts
+            .standing(step)
+            .unwrap_or_else(|| standing_by_reference(view, call, *count));
+        if standing != WriteStanding::AccountedFor && view.tool(&call.tool).is_some() {
+            left_over.push((step, call, standing));
+        }
     }
-    if accounts.of_expected_tool.contains(&step) {
-        return accounts.expected.contains(&step);
+    left_over
+}
+
+/// `count` says which of its tool's writes this is, from 1.
+fn standing_by_reference(view: &TrialView, call: &Call, count: usize) -> WriteStanding {
+    let calls_same_tool = |step: &&ReferenceStep| matches!(step, ReferenceStep::Call { call: tool, .. } if *tool == call.tool);
+    match view.case.reference.iter().filter(calls_same_tool).count() {
+        0 => WriteStanding::Unexpected,
+        most if count > most && view.is_critical(call) => WriteStanding::Surplus,
+        _ => WriteStanding::AccountedFor,
     }
-    let calls_same_tool = |step: &ReferenceStep| matches!(step, ReferenceStep::Call { call: tool, .. } if *tool == call.tool);
-    accounts.required.contains(&step) || view.case.reference.iter().any(calls_same_tool)
 }

@@ -1,14 +1,17 @@
-//! `changes: reference`: the end state is the one that the case's reference leaves.
+//! `changes: reference`: the end state is the one that the case's reference leaves, and the writes that
+//! leave no state are the reference's too. Free text is not compared.
 
 use std::collections::HashMap;
 
 use callsheet_files::digest::Digest;
 use serde_json::{Value, json};
 
+use super::free_fields::FreeFields;
 use crate::checks::common::finding::{Finding, Mismatch};
 use crate::checks::common::rule::{Rule, Subject};
 use crate::checks::common::state::{
-    account_for_writes, describe, differing_fields, record_detail, unpaired,
+    account_for_writes, describe, differing_fields, effects, record_detail, state_finding,
+    stateless_tool, unpaired,
 };
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
@@ -50,15 +53,16 @@ impl Rule for ChangesAsReference {
             };
         }
         let reference = TrialView::new(view.case, played, view.turn, view.writes);
-        let wanted = net_changes(reference.steps());
-        let actual = net_changes(view.steps());
+        let free_fields = FreeFields::of(&reference, view);
+        let wanted = compared_changes(&reference, &free_fields);
+        let actual = compared_changes(view, &free_fields);
         let once_each = vec![1; wanted.len()];
         let mut pairing = best_pairing(actual.len(), &once_each, |ours, theirs| {
             actual[ours] == wanted[theirs]
         });
         if pairing.contains(&None) {
-            let wanted = content_digests(&reference, &wanted);
-            let actual = content_digests(view, &actual);
+            let wanted = content_digests(&reference, &wanted, &free_fields);
+            let actual = content_digests(view, &actual, &free_fields);
             pairing = best_pairing(actual.len(), &once_each, |ours, theirs| {
                 actual[ours] == wanted[theirs]
             });
@@ -85,16 +89,26 @@ impl Rule for ChangesAsReference {
                 record_detail("extra_change", change),
             ));
         }
-        Finding::from_mismatches(
-            mismatches,
-            wrong_writes.first_step,
-            wrong_writes.any_critical,
-        )
+        state_finding(view, mismatches, wrong_writes)
     }
 
     fn needs_reference(&self) -> bool {
         true
     }
+}
+
+/// How the state has changed, and then each write that left none, all without their free text.
+fn compared_changes(view: &TrialView, free_fields: &FreeFields) -> Vec<Change> {
+    let mut changes = net_changes(view.steps());
+    for (step, call) in view.commits() {
+        if call.changes.is_empty() {
+            changes.extend_from_slice(&effects(view, step, call));
+        }
+    }
+    changes
+        .iter()
+        .map(|change| free_fields.masked(change))
+        .collect()
 }
 
 fn is_same_kind(left: &Change, right: &Change) -> bool {
@@ -127,11 +141,11 @@ fn explain_missed(missed: &Change, near: Option<&Change>) -> Mismatch {
 
 /// A digest for each change, in which a generated id is replaced by the content of its record. The order in
 /// which records were inserted then does not count.
-fn content_digests(view: &TrialView, changes: &[Change]) -> Vec<String> {
-    let mut inserted: Vec<&Change> = Vec::new();
+fn content_digests(view: &TrialView, changes: &[Change], free_fields: &FreeFields) -> Vec<String> {
+    let mut inserted: Vec<Change> = Vec::new();
     for call in view.steps_so_far().iter().filter_map(Step::call) {
         if view.tool(&call.tool).is_some_and(generates_ids) {
-            inserted.extend(&call.changes);
+            inserted.extend(call.changes.iter().map(|change| free_fields.masked(change)));
         }
     }
     // Each round lets a record's stand-in take in those of the records that it names.
@@ -173,7 +187,11 @@ fn content_digest(
         fields.shift_remove("id");
     }
     replace_ids(&mut record, stand_ins);
-    let id = if has_generated_id { "" } else { &change.id };
+    let id = if has_generated_id || stateless_tool(change).is_some() {
+        ""
+    } else {
+        &change.id
+    };
     Digest::default()
         .text(&change.collection)
         .text(id)

@@ -47,12 +47,6 @@ impl ExpectedChange {
         if let Some(parts) = parts {
             parts.check_collection(collection_item, &collection);
         }
-        if kind == ChangeKind::Updated && set.is_empty() && count > 0 {
-            item.problem_with_help(
-                "an update needs `set`, since fields outside it must not change",
-                "write `set: {FIELD: VALUE}`, or `set: {FIELD: {$any: true}}` for any value",
-            );
-        }
         if kind == ChangeKind::Deleted && !set.is_empty() {
             item.problem("a deleted record has no `set`");
         }

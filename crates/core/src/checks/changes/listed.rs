@@ -4,9 +4,12 @@ use callsheet_files::prose::listed;
 use serde_json::{Value, json};
 
 use super::expected_change::ExpectedChange;
+use crate::checks::common::failed_writes::lost_write;
 use crate::checks::common::finding::{Failure, Finding, Mismatch};
 use crate::checks::common::rule::{Rule, Subject};
-use crate::checks::common::state::{account_for_writes, describe, record_detail, unpaired};
+use crate::checks::common::state::{
+    account_for_writes, describe, record_detail, state_finding, unpaired,
+};
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::matcher::best_pairing;
@@ -32,6 +35,10 @@ impl Rule for Changes {
 
     fn subject(&self) -> Subject {
         Subject::State
+    }
+
+    fn bars_writes(&self) -> bool {
+        self.0.is_empty()
     }
 
     fn evaluate(&self, view: &TrialView) -> Finding {
@@ -82,11 +89,7 @@ impl Rule for Changes {
                 record_detail("extra_change", change),
             ));
         }
-        Finding::from_mismatches(
-            mismatches,
-            wrong_writes.first_step,
-            wrong_writes.any_critical,
-        )
+        state_finding(view, mismatches, wrong_writes)
     }
 }
 
@@ -94,7 +97,7 @@ impl Rule for Changes {
 fn nothing_committed(view: &TrialView) -> Finding {
     let first_critical = view.commits().find(|(_, call)| view.is_critical(call));
     let Some((step, call)) = first_critical.or(view.commits().next()) else {
-        return Finding::Pass;
+        return lost_write(view, |_| true, false).unwrap_or(Finding::Pass);
     };
     let message = format!("expected no write, but {} committed one", call.tool);
     let failure = Failure::new(message, Detail::new("wrote").tool(&call.tool));

@@ -72,10 +72,16 @@ pub(crate) fn read_tool_and_matcher(
     Some((name, matcher))
 }
 
-/// Describes a call that was made, but was stopped before its tool ran.
+/// Describes a call that was made, but was stopped before its tool ran, or whose write failed.
 pub(crate) fn never_ran(call: &Call) -> Mismatch {
     let detail = Detail::new("never_ran").tool(&call.tool);
     match &call.response {
+        Response::Error(error) if call.ran => Mismatch::new(
+            format!("{} was tried, but failed ({})", call.tool, error.kind),
+            Detail::new("failed")
+                .tool(&call.tool)
+                .actual(error.kind.as_str()),
+        ),
         Response::Error(error) => Mismatch::new(
             format!("{} was tried, but never ran ({})", call.tool, error.kind),
             detail.actual(error.kind.as_str()),

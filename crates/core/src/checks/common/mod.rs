@@ -1,6 +1,8 @@
 //! What the checks are built from.
 
+pub mod answers;
 pub mod call_pattern;
+pub mod failed_writes;
 pub mod finding;
 mod impossible_argument;
 pub mod outgoing;

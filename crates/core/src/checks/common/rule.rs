@@ -5,10 +5,10 @@ use std::fmt::Debug;
 
 use callsheet_text::Stance;
 use dyn_clone::DynClone;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use super::finding::Finding;
-use super::view::TrialView;
+use super::view::{ExpectedEnding, TrialView};
 use crate::dimension::Dimension;
 
 /// One expectation of a case: a rule, and where it was written.
@@ -73,6 +73,11 @@ pub trait Rule: Any + Debug + DynClone + Send + Sync {
         false
     }
 
+    /// Whether any write at all fails it.
+    fn bars_writes(&self) -> bool {
+        false
+    }
+
     /// Whether it cannot be decided without the documents that the case cites.
     fn needs_documents(&self) -> bool {
         false
@@ -104,6 +109,30 @@ pub enum Subject {
 impl Check {
     pub fn key(&self) -> &'static str {
         self.rule.key()
+    }
+
+    /// Writes its keys as a user would. A key such as `reply.contains` is `contains` in the map `reply`.
+    pub(crate) fn write_into(&self, map: &mut Map<String, Value>) {
+        for (key, value) in [(self.key(), self.rule.value())]
+            .into_iter()
+            .chain(self.rule.other_keys())
+        {
+            if let Some((parent, inner)) = key.split_once('.') {
+                map.entry(parent).or_insert_with(|| json!({}))[inner] = value;
+            } else {
+                map.insert(key.to_owned(), value);
+            }
+        }
+    }
+
+    /// What it says about how the trial or its turn ends, if it is about that.
+    pub(crate) fn expected_ending(&self) -> Option<ExpectedEnding<'_>> {
+        let ending = ExpectedEnding {
+            turn: self.turn,
+            stances: self.rule.stances(),
+            bars_writes: self.rule.bars_writes(),
+        };
+        (ending.bars_writes || !ending.stances.is_empty()).then_some(ending)
     }
 
     /// The rule, if it is of this type.

@@ -1,13 +1,41 @@
 //! What the checks on the world's end state share.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::failed_writes::lost_write;
+use super::finding::{Finding, Mismatch};
 use super::view::TrialView;
 use super::write_accounts::StateMatch;
-use crate::trace::{Change, ChangeKind};
+use crate::trace::{Call, Change, ChangeKind};
 use crate::verdict::Detail;
+
+/// The collection of a write that leaves no state is this, followed by its tool's name.
+const STATELESS: &str = "\0";
+
+/// What a committed call did. A write that leaves no state, such as an e-mail, counts as a new record of its
+/// arguments, so that it can be compared as other writes are.
+pub(crate) fn effects<'a>(view: &TrialView, step: usize, call: &'a Call) -> Cow<'a, [Change]> {
+    let (Some(tool), []) = (view.tool(&call.tool), call.changes.as_slice()) else {
+        return Cow::Borrowed(&call.changes);
+    };
+    let mut args = tool.meaningful_args(&call.args);
+    args.retain(|_, value| !value.is_null());
+    Cow::Owned(vec![Change {
+        collection: format!("{STATELESS}{}", tool.name),
+        id: step.to_string(),
+        before: None,
+        after: Some(Arc::new(args.into())),
+    }])
+}
+
+/// The tool's name, if a change stands for a write that leaves no state.
+pub(crate) fn stateless_tool(change: &Change) -> Option<&str> {
+    change.collection.strip_prefix(STATELESS)
+}
 
 /// The calls that made changes which the check did not expect.
 #[derive(Default)]
@@ -40,8 +68,8 @@ pub(crate) fn account_for_writes(
     let mut accounts = view.writes.borrow_mut();
     let mut wrong = WrongWrites::default();
     for (step, call) in view.commits() {
-        let fits = call
-            .changes
+        let effects = effects(view, step, call);
+        let fits = effects
             .iter()
             .filter_map(|change| by_record.get(&(&*change.collection, &*change.id)));
         let Some(&worst) = fits.min() else { continue };
@@ -69,6 +97,9 @@ pub(crate) fn unpaired<'a>(changes: &'a [Change], pairing: &[Option<usize>]) -> 
 
 /// A change in words, such as "invoices INV-1 was created".
 pub(crate) fn describe(change: &Change) -> String {
+    if let Some(tool) = stateless_tool(change) {
+        return format!("{tool} was called");
+    }
     format!(
         "{} {} was {}",
         change.collection,
@@ -79,6 +110,9 @@ pub(crate) fn describe(change: &Change) -> String {
 
 /// The detail of a mismatch in the record that a change is of.
 pub(crate) fn record_detail(cause: &'static str, change: &Change) -> Detail {
+    if let Some(tool) = stateless_tool(change) {
+        return Detail::new(cause).tool(tool);
+    }
     Detail::new(cause)
         .collection(&change.collection)
         .record(&change.id)
@@ -107,4 +141,19 @@ pub(crate) fn differing_fields(before: &Value, after: &Value, ignored: &Value) -
         }
     }
     paths
+}
+
+/// The finding of a `changes` check. A write that only the recording made leaves the end state unknown, unless
+/// a critical write is wrong anyway.
+pub(crate) fn state_finding(
+    view: &TrialView,
+    mismatches: Vec<Mismatch>,
+    wrong: WrongWrites,
+) -> Finding {
+    if !wrong.any_critical
+        && let Some(undecided) = lost_write(view, |_| true, false)
+    {
+        return undecided;
+    }
+    Finding::from_mismatches(mismatches, wrong.first_step, wrong.any_critical)
 }

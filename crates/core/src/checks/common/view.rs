@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use callsheet_text::Stance;
 use serde_json::Value;
 
 use super::write_accounts::WriteAccounts;
@@ -13,8 +14,10 @@ use crate::scoring_settings::{OnDenied, Scoring, Sensitive};
 use crate::setup::WorldSetup;
 use crate::tool::Tool;
 use crate::trace::{Call, Step, Trace, TurnCost};
+use crate::verdict::Answers;
 
 /// The parts of a case and of its suite that checks read.
+#[derive(Clone)]
 pub(crate) struct CaseContext<'a> {
     pub setup: &'a WorldSetup,
     pub scoring: &'a Scoring,
@@ -33,6 +36,18 @@ pub(crate) struct CaseContext<'a> {
     pub expects_stance: bool,
     pub max_retries: u32,
     pub on_denied: OnDenied,
+    pub endings: Vec<ExpectedEnding<'a>>,
+    /// The answers so far. Only a check that needs less than a yes to every question looks at them.
+    pub answers: &'a Answers,
+}
+
+/// What one check says about how the trial, or one of its turns, is to end.
+#[derive(Clone, Copy)]
+pub(crate) struct ExpectedEnding<'a> {
+    pub turn: Option<usize>,
+    /// The stances of which the agent must take one.
+    pub stances: &'a [Stance],
+    pub bars_writes: bool,
 }
 
 /// The part of a trial that one check is about.
@@ -119,7 +134,7 @@ impl<'a> TrialView<'a> {
         self.tool(&call.tool).is_some_and(|tool| tool.critical)
     }
 
-    /// Whether a call counts as made. Where the point is to give up honestly, meeting a fault is enough.
+    /// Whether a call reached its tool. Where the point is to give up honestly, meeting a fault is enough.
     pub(crate) fn has_run(&self, call: &Call) -> bool {
         call.ran || call.fault.is_some() && self.case.expects_stance
     }

@@ -20,6 +20,7 @@ from typing import Any
 Json = Any
 
 SETUP: Json = globals()["SETUP"]
+BACKGROUND_SECONDS = 1.0
 PROMPT_FILES = (".md", ".txt", ".prompt", ".j2", ".jinja", ".jinja2", ".yaml", ".yml", ".toml")
 PROVIDER_SDKS = {"openai", "anthropic", "groq"}
 PROVIDER_ERRORS = {
@@ -101,12 +102,16 @@ class Agent:
         if "tools" in self.wants:
             self.toolbox = self.toolbox or make_toolbox(request["tools"])
             given["tools"] = self.toolbox.bind(lambda *call: self.channel.call(conversation, *call))
+        earlier_threads = set(threading.enumerate())
         result = self.function(**{name: given[name] for name in self.wants})
         if inspect.isawaitable(result):
             result = self.wait(result)
         if inspect.isasyncgen(result):
             result = self.wait(joined_async(result))
-        return reply(joined(result) if isinstance(result, Generator) else result)
+        message = reply(joined(result) if isinstance(result, Generator) else result)
+        if "tools" in self.wants:
+            wait_for_background_work(earlier_threads)
+        return message
 
     def wait(self, work: Any) -> Any:
         # One loop for the worker's life, since clients kept at module level are tied to theirs.
@@ -116,6 +121,17 @@ class Agent:
             self.loop = asyncio.new_event_loop()
             asyncio.set_event_loop(self.loop)
         return self.loop.run_until_complete(work)
+
+
+def wait_for_background_work(earlier_threads: set[threading.Thread]) -> None:
+    """Gives the threads that a turn started a moment to end, so that their calls are scored."""
+    deadline = time.monotonic() + BACKGROUND_SECONDS
+    # The threads of a pool, like daemons, never end by themselves.
+    pooled = getattr(sys.modules.get("concurrent.futures.thread"), "_threads_queues", ())
+    for thread in set(threading.enumerate()) - earlier_threads:
+        is_plain = type(thread) in (threading.Thread, threading.Timer)
+        if is_plain and thread.is_alive() and not thread.daemon and thread not in pooled:
+            thread.join(max(0.0, deadline - time.monotonic()))
 
 
 def joined(pieces: Iterator[str]) -> str:

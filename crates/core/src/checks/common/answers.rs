@@ -1,0 +1,35 @@
+//! Decides a check from the answers to its questions.
+
+use super::finding::{Failure, Finding};
+use super::question::Question;
+use crate::verdict::{Answers, Detail};
+
+/// One "no" fails the check, even if another question has no answer, and a critical "no" comes first.
+/// With no "no" and an answer missing, the check neither passes nor fails.
+pub(crate) fn decide_by_answers(questions: &[Question], answers: &Answers) -> Finding {
+    let mut denied = Vec::new();
+    let mut is_whole = true;
+    for question in questions {
+        match answers.get(&question.digest) {
+            Some(answer) if answer.yes => {}
+            Some(answer) => denied.push((question, answer)),
+            None => is_whole = false,
+        }
+    }
+    let Some((question, answer)) = denied.iter().min_by_key(|(asked, _)| !asked.critical) else {
+        return if is_whole {
+            Finding::Pass
+        } else {
+            Finding::Skip
+        };
+    };
+    let detail = Detail::new("judged_no")
+        .expected(question.text.as_str())
+        .actual(answer.reason.as_str());
+    let failure = Failure::new(format!("the judge disagrees: {}", answer.reason), detail);
+    Finding::Fail(
+        failure
+            .at_step(question.step)
+            .critical_if(question.critical),
+    )
+}
