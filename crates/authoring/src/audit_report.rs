@@ -1,6 +1,5 @@
 //! Audits cases, and sets aside the weak ones that the suite's lock has accepted.
 
-use callsheet_core::redaction::SensitiveValues;
 use callsheet_core::suite::{Case, Suite};
 use callsheet_files::input::Problem;
 use serde::Serialize;
@@ -21,17 +20,6 @@ pub struct AuditReport {
 }
 
 impl AuditReport {
-    /// Masks the values of the suite's `sensitive` fields, which a flaw or its fix may quote.
-    pub fn mask_sensitive_values(&mut self, suite: &Suite) {
-        let Some(values) = SensitiveValues::of(suite) else {
-            return;
-        };
-        for flaw in self.weak.iter_mut().flat_map(|case| &mut case.flaws) {
-            flaw.message = values.mask(&flaw.message).into_owned();
-            flaw.fix = values.mask(&flaw.fix).into_owned();
-        }
-    }
-
     /// Audits some cases of a suite.
     pub fn of(suite: &Suite, cases: &[&Case]) -> Result<Self, Problem> {
         let mut weak = weak_cases(suite, cases.iter().copied());

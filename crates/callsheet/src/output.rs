@@ -1,9 +1,13 @@
 //! What a command prints, and how it exits.
 
+use callsheet_core::redaction::SensitiveValues;
 use callsheet_core::redaction::rewrite_content;
+use callsheet_core::suite::Suite;
 use callsheet_files::redact::{hide_in_message, hide_keys};
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::Context;
 use callsheet_files::input::{Problem, Problems};
@@ -38,6 +42,16 @@ impl From<Standing> for Exit {
     }
 }
 
+/// The `sensitive` values of the suite that the command is about, once they are to be masked.
+static SENSITIVE_VALUES: OnceLock<SensitiveValues> = OnceLock::new();
+
+fn masked(text: &str) -> Cow<'_, str> {
+    match SENSITIVE_VALUES.get() {
+        Some(values) => values.mask(text),
+        None => Cow::Borrowed(text),
+    }
+}
+
 /// Where a command prints: its result on stdout, and notes on stderr.
 #[derive(Debug, Clone, Copy)]
 pub struct Output {
@@ -61,16 +75,36 @@ impl Output {
         finish_printing(io::stdout().write_all(text.as_bytes()))
     }
 
+    /// Masks a suite's `sensitive` values from now on, in notes, errors and [`Self::masked_result`].
+    pub fn mask_values_of(self, suite: &Suite) {
+        if !self.reveal
+            && let Some(values) = SensitiveValues::of(suite)
+        {
+            SENSITIVE_VALUES.get_or_init(|| values);
+        }
+    }
+
+    /// Like [`Self::result`], for a result that may quote the suite's data.
+    pub fn masked_result(
+        self,
+        object: &impl Serialize,
+        text: impl FnOnce() -> String,
+    ) -> anyhow::Result<()> {
+        let mut object = serde_json::to_value(object)?;
+        rewrite_content(&mut object, &mut masked);
+        self.result(&object, || Ok(masked(&text()).into_owned()))
+    }
+
     /// Opens a run that is to be shown.
     pub fn open_run(self, dir: &Path) -> Result<Run, RunError> {
         let mut run = Run::open(dir)?;
-        run.reveals_sensitive = self.reveal;
+        run.masking.reveal = self.reveal;
         Ok(run)
     }
 
     /// Tells the user something, on stderr.
     pub fn note(self, message: &str) {
-        let _ = writeln!(io::stderr(), "{}", plain(&hide_keys(message, &[])));
+        let _ = writeln!(io::stderr(), "{}", plain(&masked(&hide_keys(message, &[]))));
     }
 
     /// Hands a file to the user's browser. A machine without one is no reason to fail.
@@ -87,7 +121,7 @@ impl Output {
         let mut object = json!({"error": message, "problems": problems_in(error)});
         rewrite_content(&mut object, &mut |text| hide_in_message(text));
         // The error is on stderr and in the exit code, even if it cannot be printed here.
-        let _ = self.result(&object, || Ok(String::new()));
+        let _ = self.masked_result(&object, String::new);
         Exit::BadInput
     }
 }

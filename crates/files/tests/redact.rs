@@ -23,6 +23,11 @@ fn a_message_loses_what_looks_like_a_secret() {
         ),
         ("password: swordfish", "password: [hidden]"),
         (
+            "[run, --api-key, made-up-1, --token made-up-2]",
+            "[run, --api-key, [hidden], --token [hidden]]",
+        ),
+        ("api_key_env: made-up-0123456789", "api_key_env: [hidden]"),
+        (
             "Invalid header b'Bearer 0123456789abcdef0123'",
             "Invalid header b'Bearer [hidden]'",
         ),
@@ -42,6 +47,8 @@ fn ordinary_settings_and_prose_stay() {
         "key_facts: [30 days], min_pass_rate: 0.9999",
         "Authorization: 'Bearer ${MY_KEY}'",
         "it refused the key: invalid",
+        "KeyError: token: unexpected",
+        "KEY_VAULT=contoso-vault TOKEN_EXPIRES=2026-01-01 JIRA_PROJECT_KEY=SUPPORT2026",
         "see http://localhost:8000/users/ann@example.com",
         "the risk-assessment-for-2026 is sk-learn-compatible-code",
         "Basic understanding-of-things",
@@ -66,6 +73,18 @@ fn a_known_key_is_hidden_even_when_cut_short_or_encoded() {
         hide_keys("?k=zq81%2Fmadeup%2B0123456789abcdefgh&é", &[]),
         "?k=[hidden]&é"
     );
+}
+
+#[test]
+fn a_known_key_is_hidden_however_it_is_quoted() {
+    note_key(r#"Ma@de\up"/Pw9"#);
+    for spelling in [
+        r#"Ma@de\\up\"/Pw9"#,
+        r#"Ma@de\\up"/Pw9"#,
+        "Ma%40de%5Cup%22/Pw9",
+    ] {
+        assert_eq!(hide_keys(spelling, &[]), "[hidden]");
+    }
 }
 
 #[test]

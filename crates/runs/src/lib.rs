@@ -33,7 +33,7 @@ pub use partition::{Part, Partition};
 pub use rates::{CaseTrials, Measure, Rates};
 pub use recording::Recording;
 pub use stability::{Stability, Unstable, WordingSensitive};
-pub use store::Run;
+pub use store::{Masking, Run};
 pub use summary::{DimensionRates, Latency, Standing, Summary};
 pub use trial::{Outcome, Trial, TrialKey};
 pub use writer::RunWriter;

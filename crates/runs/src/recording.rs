@@ -1,5 +1,6 @@
 //! A run in the place of its agent: its traces as they are, or played again in a world that may have changed.
 
+use callsheet_files::redact::HIDDEN;
 use std::collections::{BTreeSet, HashMap};
 
 use callsheet_core::model::ModelSpec;
@@ -146,6 +147,15 @@ impl Recording {
         if self.task_changed(case) && !answers_the_case(&recorded, case, variation) {
             return Trace::interrupted(
                 "the user's words in this case have changed since the run was recorded",
+            );
+        }
+        if !recorded.raw_findings.is_empty()
+            && recorded
+                .calls()
+                .any(|call| call.args.to_string().contains(HIDDEN))
+        {
+            return Trace::interrupted(
+                "its calls cannot be made again, since a key is hidden in them: run the agent again",
             );
         }
         let mut world = World::new(&suite.setup, case, Seen::Replay);

@@ -43,9 +43,20 @@ impl Run {
         Ok(self.lines(outcomes)?.map(|line| self.redacted(line?)))
     }
 
+    /// Has a run in format 1, which does not know its `sensitive` values, mask those of a later run too.
+    pub fn mask_values_of(&mut self, later: &Run) -> Result<(), RunError> {
+        if self.manifest.format == 1 {
+            for trial in later.trials(&later.outcomes)? {
+                self.masking.other_values.append(&mut trial?.sensitive);
+            }
+        }
+        Ok(())
+    }
+
     fn redacted(&self, line: Vec<u8>) -> Result<Vec<u8>, RunError> {
+        let lists_values = memchr::memmem::find(&line, b"\"sensitive\":").is_some();
         let needs_masks =
-            !self.reveals_sensitive && memchr::memmem::find(&line, b"\"sensitive\":").is_some();
+            !self.masking.reveal && (lists_values || !self.masking.other_values.is_empty());
         if !needs_masks && !holds_known_key(&line) {
             return Ok(line);
         }
@@ -53,7 +64,7 @@ impl Run {
         if needs_masks {
             let mut values = Vec::new();
             take_sensitive(&mut trial, &mut values);
-            let finder = ValueFinder::new(&values);
+            let finder = ValueFinder::new(values.iter().chain(&self.masking.other_values));
             rewrite_content(&mut trial, &mut |text| finder.mask(text));
         }
         Ok(without_known_keys(trial))

@@ -1,5 +1,6 @@
 //! A run on disk. Its figures are read at once, and its traces only when asked for.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -17,6 +18,15 @@ use crate::trial::{ModelNames, Outcome, OutcomeFields, Trial, TrialKey};
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const TRIALS: &str = "trials.jsonl";
 
+/// Which values are masked when a run's trials are shown.
+#[derive(Debug, Clone, Default)]
+pub struct Masking {
+    /// If this is set, none is.
+    pub reveal: bool,
+    /// These are masked besides each trial's own. A trial in format 1 lists none of its own.
+    pub other_values: BTreeSet<String>,
+}
+
 /// A run's manifest and the outcomes of its trials.
 #[derive(Debug, Clone)]
 pub struct Run {
@@ -24,8 +34,8 @@ pub struct Run {
     pub manifest: Manifest,
     /// One for each trial that has ended, in the order of their keys.
     pub outcomes: Vec<Outcome>,
-    /// Whether its trials are shown with their `sensitive` values.
-    pub reveals_sensitive: bool,
+    /// Which values are masked when its trials are shown.
+    pub masking: Masking,
 }
 
 impl Run {
@@ -48,7 +58,7 @@ impl Run {
             dir: dir.to_owned(),
             manifest,
             outcomes,
-            reveals_sensitive: false,
+            masking: Masking::default(),
         })
     }
 

@@ -57,7 +57,7 @@ impl RunWriter {
             dir: dir.to_owned(),
             manifest,
             outcomes,
-            reveals_sensitive: false,
+            masking: Default::default(),
         };
         let mut writer = Self {
             run,
@@ -94,7 +94,7 @@ impl RunWriter {
             dir: dir.to_owned(),
             manifest,
             outcomes: Vec::new(),
-            reveals_sensitive: false,
+            masking: Default::default(),
         };
         Ok(Self {
             run,

@@ -40,11 +40,9 @@ impl Audit {
             .load(&self.suite)
             .or_else(|problems| self.with_some_judge(output).ok_or(problems))?;
         let cases = self.selection.of(&suite)?;
-        let mut report = AuditReport::of(&suite, &cases)?;
-        if !output.reveal {
-            report.mask_sensitive_values(&suite);
-        }
-        output.result(&report, || Ok(audit_text(&report)))?;
+        output.mask_values_of(&suite);
+        let report = AuditReport::of(&suite, &cases)?;
+        output.masked_result(&report, || audit_text(&report))?;
         Ok(if report.weak.is_empty() {
             Exit::Pass
         } else {

@@ -47,6 +47,14 @@ impl Baseline {
         self.0.as_ref().map(|(run, scope)| (run, *scope))
     }
 
+    /// Readies the baseline for being shown beside a run.
+    pub fn mask_values_of(&mut self, run: &Run) -> anyhow::Result<()> {
+        if let Some((baseline, _)) = &mut self.0 {
+            baseline.mask_values_of(run)?;
+        }
+        Ok(())
+    }
+
     /// Refuses a run that could not be compared, before anything is spent on it.
     pub fn admit(&self, manifest: &Manifest) -> anyhow::Result<()> {
         if let Some((baseline, scope)) = self.get() {

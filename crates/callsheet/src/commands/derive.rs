@@ -81,6 +81,7 @@ impl Derive {
             Self::Wordings { source, .. } => (DerivationKind::Variations, source),
         };
         let suite = source.models.load(&source.suite)?;
+        output.mask_values_of(&suite);
         let target = source.target(&suite, kind)?;
         let parents = source.parents(&suite)?;
         let mut derivation = Derivation::new(&suite, &target, source.recorded(&suite)?);
@@ -96,7 +97,7 @@ impl Derive {
         if report.cases == 0 && exit == Exit::Pass {
             exit = Exit::Fail;
         }
-        output.result(&report, || Ok(derive_text(&report)))?;
+        output.masked_result(&report, || derive_text(&report))?;
         if report.out.is_some() && !target.is_in(&suite) && suite.folder.join("cases").is_dir() {
             output.note("The file is outside the suite's `cases` folder. Move it there to run it with the suite's tools.");
         }

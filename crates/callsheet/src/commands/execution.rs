@@ -1,5 +1,6 @@
 //! What `run`, `rescore` and `silver calibrate` share: running a suite in a terminal.
 
+use callsheet_report::replacing::is_run_report;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
@@ -39,6 +40,7 @@ impl Execution {
             concurrency: self.concurrency.into(),
             locked: self.locked,
             baseline: baseline.get(),
+            is_report: Some(is_report),
             ..RunOptions::default()
         }
     }
@@ -76,7 +78,7 @@ pub fn conclude(
     baseline: &Baseline,
     output: Output,
 ) -> anyhow::Result<Exit> {
-    result.run.reveals_sensitive = output.reveal;
+    result.run.masking.reveal = output.reveal;
     baseline.print_verdict(&result.run, &result.verdict, output)?;
     let how_to_resume = format!(
         "The finished trials are saved. To go on, add: --resume --out {}",
@@ -118,4 +120,9 @@ fn naming_flags(error: RunSuiteError) -> anyhow::Error {
         | RunSuiteError::NoJudge(_)
         | RunSuiteError::AgentEdited { .. } => error.into(),
     }
+}
+
+/// Whether a text is a report of a run, or what `run --json` printed.
+fn is_report(text: &str) -> bool {
+    is_run_report(text) || text.starts_with(r#"{"run":""#) && text.contains(r#","standing":""#)
 }

@@ -56,6 +56,7 @@ impl Freeze {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let guard = FreezeGuard::wait_for(&self.suite);
         let suite = self.models.load(&self.suite)?;
+        output.mask_values_of(&suite);
         let frozen = freeze_suite(&guard, &suite, &self.release.release())?;
         output.result(&frozen, || Ok(freeze_text(&suite.name, &frozen)))?;
         Ok(Exit::Pass)

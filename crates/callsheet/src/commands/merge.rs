@@ -29,7 +29,7 @@ impl Merge {
             .collect::<Result<Vec<_>, _>>()?;
         let baseline = self.baseline.open(output)?;
         let mut run = merge(&parts, &self.out, |manifest| baseline.admit(manifest))?;
-        run.reveals_sensitive = output.reveal;
+        run.masking.reveal = output.reveal;
         let verdict = RunVerdict::of(&run, baseline.get())?;
         baseline.print_verdict(&run, &verdict, output)?;
         Ok(verdict.standing.into())

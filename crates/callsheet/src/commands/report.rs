@@ -101,7 +101,8 @@ impl Report {
         earlier: &[Run],
         output: Output,
     ) -> anyhow::Result<String> {
-        let baseline = self.baseline.open(output)?;
+        let mut baseline = self.baseline.open(output)?;
+        baseline.mask_values_of(run)?;
         let comparison = baseline.compare(run)?;
         let comparison = comparison.as_ref();
         Ok(match format {

@@ -59,6 +59,7 @@ impl Serve {
             );
         };
         let world = World::new(&suite.setup, case, Seen::Live);
+        output.mask_values_of(&suite);
         let world = SharedWorld::observed(world, move |call| {
             output.note(&format!(
                 "{} → {}",

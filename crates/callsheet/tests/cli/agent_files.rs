@@ -118,3 +118,27 @@ fn parts_merge_across_output_but_not_across_an_edit() {
         .exits(2)
         .says("prompt.md");
 }
+
+#[test]
+fn a_report_is_known_by_its_content_and_code_by_its_ending() {
+    let project = project();
+    project.write("prompts/report.md", "Write a report.");
+    project.write("lib/cache/store.sh", "true");
+    let write_reports = |run: &str| {
+        for name in ["results.html", "results.md", "results.xml", "results.csv"] {
+            project.run(&["report", run, "--out", name]).exits(0);
+        }
+        project.write("summary.json", project.run(&["show", run, "--json"]).stdout);
+    };
+    project.run(&["run", ".", "--out", "earlier"]).exits(0);
+    write_reports("earlier");
+    resume(&project).exits(0);
+    write_reports("run");
+    resume(&project).exits(0);
+
+    project.write("prompts/report.md", "Write a short report.");
+    project.write("lib/cache/store.sh", "false");
+    resume(&project)
+        .exits(2)
+        .says("files changed: lib/cache/store.sh, prompts/report.md");
+}

@@ -1,5 +1,6 @@
 //! Keys reach no screen or file, and `sensitive` values no report, and neither changes a verdict.
 
+use crate::support::model::{ScriptedModel, says};
 use std::io::Read;
 
 use base64::Engine;
@@ -130,6 +131,12 @@ fn checks_see_the_raw_text_and_a_rescore_agrees() {
         .exits(1);
     assert_eq!(statuses(&project, "runs/b"), expected);
 
+    // Calls with a key in them cannot be made again.
+    project
+        .run(&["run", ".", "--agent", "runs/a", "--out", "runs/replayed"])
+        .exits(1);
+    assert!(statuses(&project, "runs/replayed").contains(&"send error".to_owned()));
+
     // A new check cannot see what was hidden, so it neither passes nor fails.
     let cases = project.read("cases/a.yaml").replace(
         r"matches: ['sk-own\d']",
@@ -206,4 +213,56 @@ fn sensitive_values_are_masked_unless_revealed() {
         ])
         .exits(1)
         .says("078 05 1120");
+}
+
+#[test]
+fn a_value_that_only_a_case_holds_is_masked_too() {
+    let case = "{id: A, input: Hi, changes: [{updated: people, set: {ssn: 111-22-3333}}],
+      reference: [{call: edit, args: {ssn: 444-55-6666}}, {say: Done}]}";
+    let project = Project::new(&[
+        ("suite.yaml", "sensitive: {people.ssn: {roles: [HR]}}"),
+        ("fixtures/f.yaml", "people: [{id: P, ssn: 078-05-1120}]"),
+        (
+            "tools.yaml",
+            "[{name: edit, parameters: {type: object}, update: {in: people, set: $args}}]",
+        ),
+        ("cases/a.yaml", case),
+    ]);
+    for line in [
+        "run . --agent reference",
+        "audit .",
+        "audit . --json",
+        "derive faults .",
+        "freeze . --version 1 --message First",
+    ] {
+        let ran = project.line(line).says("[masked]");
+        let printed = ran.stdout + &ran.stderr;
+        assert!(
+            !printed.contains("111-22") && !printed.contains("444-55"),
+            "{printed}"
+        );
+    }
+}
+
+#[test]
+fn a_simulator_is_not_told_the_agents_key() {
+    let simulator = ScriptedModel::start(|_| says("[DONE]"));
+    let project = Project::new(&[
+        ("suite.yaml", &format!("simulator: {}", simulator.spec())),
+        ("agent.yaml", "python: agent.py:respond"),
+        (
+            "agent.py",
+            "import os\ndef respond(): return 'It is ' + os.environ['SHOP_API_KEY']",
+        ),
+        (
+            "cases/a.yaml",
+            "{id: A, simulate: {goal: Get a key, opening: Hi}, max_calls: 0}",
+        ),
+    ]);
+    run_with_key(&project, &["run", "."]).exits(0);
+    let request = simulator.requests()[0].to_string();
+    assert!(
+        request.contains("It is [hidden]") && !request.contains(KEY),
+        "{request}"
+    );
 }

@@ -8,20 +8,18 @@ use serde_json::Value;
 const PAYLOAD_KEYS: [&str; 6] = ["args", "result", "before", "after", "expected", "actual"];
 /// Outside a payload, the text under these keys is a name that Callsheet reads back. All other text is
 /// content, so a field that is added later is redacted without being listed.
-const NAME_KEYS: [&str; 15] = [
+const NAME_KEYS: [&str; 13] = [
     "case",
     "status",
     "type",
     "seen",
     "role",
-    "tool",
     "kind",
     "fault",
     "dimension",
     "check",
     "cause",
     "file",
-    "model",
     "prompt_digest",
     "finding",
 ];

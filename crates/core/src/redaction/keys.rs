@@ -40,6 +40,14 @@ pub fn redact_keys(suite: &Suite, case: &Case, mut trace: Trace) -> Trace {
     hide_in_trace(&redacted, &unknown_keys)
 }
 
+/// A text about the steps so far, such as a simulator's prompt, without the keys in them.
+pub fn without_keys(text: String, suite: &Suite, case: &Case, steps: &[Step]) -> String {
+    match keys_in_steps(suite, case, steps) {
+        Some(unknown_keys) => hide_keys(&text, &unknown_keys).into_owned(),
+        None => text,
+    }
+}
+
 fn hide_in_trace(trace: &Trace, unknown_keys: &[String]) -> Trace {
     let mut value = json!(trace);
     rewrite_content(&mut value, &mut |text| hide_keys(text, unknown_keys));

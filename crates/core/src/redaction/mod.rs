@@ -5,5 +5,5 @@ mod keys;
 mod sensitive;
 
 pub use content::rewrite_content;
-pub use keys::redact_keys;
+pub use keys::{redact_keys, without_keys};
 pub use sensitive::SensitiveValues;

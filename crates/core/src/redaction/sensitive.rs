@@ -22,7 +22,7 @@ const MOST_SPELLED_OUT: usize = 50;
 /// The values of a suite's `sensitive` fields, whoever may be told them.
 pub struct SensitiveValues {
     rules: Vec<Sensitive>,
-    in_fixtures: ValueFinder,
+    in_suite: ValueFinder,
 }
 
 impl SensitiveValues {
@@ -37,16 +37,20 @@ impl SensitiveValues {
                 add_field(&mut values, record, &rule.field);
             }
         }
+        // A case may expect, write or patch in a value that no fixture has.
+        for case in &suite.cases {
+            add_values_named_as_fields(&mut values, &case.to_value(), &suite.sensitive);
+        }
         values.retain(|value| value.len() >= SHORTEST_VALUE);
         Some(Self {
             rules: suite.sensitive.clone(),
-            in_fixtures: ValueFinder::new(&values),
+            in_suite: ValueFinder::new(&values),
         })
     }
 
-    /// Masks the fixtures' values in a text.
+    /// Masks the suite's values in a text.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.in_fixtures.mask(text)
+        self.in_suite.mask(text)
     }
 
     /// The values that a trial holds. `stored` is all that is stored of it, with its trace and its verdict.
@@ -62,7 +66,7 @@ impl SensitiveValues {
             add_values_of_trial(&mut values, rule, suite, case, trace);
         }
         rewrite_content(&mut stored, &mut |text| {
-            values.extend(self.in_fixtures.values_in(text).into_iter().cloned());
+            values.extend(self.in_suite.values_in(text).into_iter().cloned());
             Cow::Borrowed(text)
         });
         let longer: Vec<String> = values
@@ -92,8 +96,9 @@ fn add_values_of_trial(
             add_field(values, record, &rule.field);
         }
     }
-    let field_name = rule.field.rsplit('.').next().unwrap_or_default();
+    let field_name = last_name(&rule.field);
     for call in trace.calls() {
+        add_values_named_as_fields(values, &call.args, std::slice::from_ref(rule));
         for change in call
             .changes
             .iter()
@@ -118,6 +123,22 @@ fn add_values_of_trial(
             });
         }
     }
+}
+
+/// Adds each value that stands under the name of a sensitive field.
+fn add_values_named_as_fields(values: &mut BTreeSet<String>, data: &Value, rules: &[Sensitive]) {
+    for_each_leaf(data, &mut |keys, leaf| {
+        if rules
+            .iter()
+            .any(|rule| keys.contains(&last_name(&rule.field)))
+        {
+            add_value(values, &leaf);
+        }
+    });
+}
+
+fn last_name(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
 }
 
 fn add_field(values: &mut BTreeSet<String>, record: &Value, path: &str) {

@@ -3,6 +3,7 @@
 //! Nobody can see which of them it does read, so all count but those that a rule shows to be something
 //! else. The limits keep this cheap in a folder of any size, and the nearest files are listed first.
 
+use super::sources::CODE_EXTENSIONS;
 use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::Read;
@@ -23,15 +24,9 @@ const MAX_TOTAL_BYTES: u64 = 64 << 20;
 /// A longer file is known by its start and its length.
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
-const FOREIGN_FOLDERS: [&str; 7] = [
-    "node_modules",
-    "__pycache__",
-    "site-packages",
-    "runs",
-    "logs",
-    "tmp",
-    "cache",
-];
+const FOREIGN_FOLDERS: [&str; 3] = ["node_modules", "__pycache__", "site-packages"];
+/// A folder of one of these names holds a program's output, unless it is a package of code.
+const OUTPUT_FOLDERS: [&str; 4] = ["runs", "logs", "tmp", "cache"];
 /// A folder with one of these is a virtual environment, a cache or another suite.
 const FOREIGN_MARKERS: [&str; 4] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "suite.yaml"];
 const SCRATCH_EXTENSIONS: [&str; 7] = ["log", "out", "pid", "tmp", "bak", "swp", "pyc"];
@@ -80,11 +75,11 @@ impl AgentFolder {
     }
 
     /// The digest of each of the agent's files. That of an empty file is empty.
-    pub fn digests(&self) -> FileDigests {
+    pub fn digests(&self, is_report: fn(&str) -> bool) -> FileDigests {
         let mut digests = FileDigests::new();
         let mut bytes_read = 0;
         for path in self.files() {
-            let Some((digest, bytes)) = digest_of(&path) else {
+            let Some((digest, bytes)) = digest_of(&path, is_report) else {
                 continue;
             };
             let relative = path.strip_prefix(&self.root).unwrap_or(&path);
@@ -156,6 +151,7 @@ fn is_foreign(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy().to_lowercase();
     if entry.file_type().is_some_and(|kind| kind.is_dir()) {
         return FOREIGN_FOLDERS.contains(&name.as_str())
+            || OUTPUT_FOLDERS.contains(&name.as_str()) && !holds_code(path)
             || Run::exists(path)
             || FOREIGN_MARKERS
                 .iter()
@@ -167,20 +163,32 @@ fn is_foreign(entry: &DirEntry) -> bool {
         .any(|start| name.starts_with(start))
         && ["html", "xml", "csv"].contains(&extension.as_str());
     is_report
-        || name == "report.md"
         || name.ends_with('~')
         || SCRATCH_EXTENSIONS.contains(&extension.as_str())
         || Run::owns(path)
 }
 
-/// A file's digest, and how many bytes were read for it.
-fn digest_of(path: &Path) -> Option<(String, u64)> {
+fn holds_code(folder: &Path) -> bool {
+    let mut entries = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .take(MAX_FILES);
+    entries.any(|entry| CODE_EXTENSIONS.contains(&extension(&entry.path()).as_str()))
+}
+
+/// A file's digest, and how many bytes were read for it. A report of Callsheet's own has none.
+fn digest_of(path: &Path, is_report: fn(&str) -> bool) -> Option<(String, u64)> {
     let file = File::open(path).ok()?;
     let length = file.metadata().ok()?.len();
     let mut start = Vec::new();
     let bytes_read = file.take(MAX_FILE_BYTES).read_to_end(&mut start).ok()? as u64;
     if bytes_read == 0 {
         return Some((String::new(), 0));
+    }
+    if is_report(&String::from_utf8_lossy(&start)) {
+        return None;
     }
     let unread = length.saturating_sub(bytes_read);
     let digest = Digest::default()

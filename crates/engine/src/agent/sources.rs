@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use callsheet_files::digest::Digest;
 use callsheet_files::input::{extension, read_bytes};
 
-const CODE_EXTENSIONS: [&str; 9] = ["py", "js", "mjs", "cjs", "ts", "mts", "rb", "php", "sh"];
+pub(super) const CODE_EXTENSIONS: [&str; 9] =
+    ["py", "js", "mjs", "cjs", "ts", "mts", "rb", "php", "sh"];
 
 /// Adds the files, and the code in the same language beside each, which it may import at any time.
 pub(super) fn add(digest: &mut Digest, files: impl IntoIterator<Item = PathBuf>) {

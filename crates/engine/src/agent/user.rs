@@ -1,6 +1,7 @@
 //! The user's side of a live conversation: fixed turns, or a model that plays them.
 
 use callsheet_core::model_usage::{ModelRole, ModelUsage};
+use callsheet_core::redaction::without_keys;
 use callsheet_core::suite::{Conversation, Simulation};
 use callsheet_core::trace::{Response, Role, Step};
 use callsheet_files::digest::Digest;
@@ -78,7 +79,13 @@ impl<'a> User<'a> {
             .simulator
             .model()
             .map_err(|error| Interruption::Permanent(failed(&error.to_string())))?;
-        let prompt = prompt(&world.lock().trace().steps);
+        let steps = world.lock().trace().steps.clone();
+        let prompt = without_keys(
+            prompt(&steps),
+            self.attempt.suite,
+            self.attempt.case(),
+            &steps,
+        );
         let now = self.attempt.suite.setup.now.as_str().unwrap_or_default();
         let goal = self
             .attempt

@@ -15,12 +15,14 @@ use crate::agent::{AgentFolder, FileDigests};
 pub(super) struct AgentFiles {
     folder: AgentFolder,
     at_start: FileDigests,
+    is_report: fn(&str) -> bool,
 }
 
 impl AgentFiles {
-    pub fn read(folder: AgentFolder) -> Self {
+    pub fn read(folder: AgentFolder, is_report: fn(&str) -> bool) -> Self {
         Self {
-            at_start: folder.digests(),
+            at_start: folder.digests(is_report),
+            is_report,
             folder,
         }
     }
@@ -69,7 +71,7 @@ impl AgentFiles {
 
     /// Strikes the files that changed during the run from its record.
     pub fn strike_outputs(&self, writer: &mut RunWriter) -> Result<(), RunError> {
-        let now = self.folder.digests();
+        let now = self.folder.digests(self.is_report);
         let mut outputs = Vec::new();
         for (name, recorded) in &writer.run().manifest.agent_files {
             let has_changed = match now.get(name) {

@@ -25,6 +25,8 @@ pub struct RunOptions<'a> {
     pub concurrency: usize,
     /// The run to compare with, and which of the cases are compared.
     pub baseline: Option<(&'a Run, CaseScope)>,
+    /// Tells a report from the start of its text, so that one in the agent's folder is not taken for the agent.
+    pub is_report: Option<fn(&str) -> bool>,
 }
 
 /// How many trials each variation gets.

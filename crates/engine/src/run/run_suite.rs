@@ -43,7 +43,9 @@ pub async fn run_suite(
     {
         return Err(RunSuiteError::OutIsBaseline);
     }
-    let agent_files = agent.folder.map(AgentFiles::read);
+    let agent_files = agent
+        .folder
+        .map(|folder| AgentFiles::read(folder, options.is_report.unwrap_or(|_| false)));
     if let Some(files) = &agent_files {
         manifest.agent_files = files.to_record();
     }

@@ -9,7 +9,7 @@ use aho_corasick::AhoCorasick;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::looks::key_like_values;
-use super::names::is_secret_name;
+use super::names::is_secret;
 
 /// Hiding a shorter value, such as the placeholder "none", would only garble a conversation.
 const SHORTEST_KEY: usize = 8;
@@ -19,7 +19,11 @@ const PIECE_LENGTH: usize = 16;
 /// A variable's value of this many letters or fewer may be an ordinary word, such as "postgres".
 const LONGEST_WORD: usize = 12;
 
-const ENCODED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+const ENCODED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~');
 
 static KNOWN: LazyLock<RwLock<KnownSecrets>> =
     LazyLock::new(|| RwLock::new(KnownSecrets::of_environment()));
@@ -58,12 +62,17 @@ pub fn note_setting(name: &str, value: &str) {
     change_known(|known| {
         // `Bearer KEY` may come back without its first word.
         let last_word = value.rsplit(' ').next().unwrap_or(value);
-        if is_secret_name(name) {
+        if is_secret(name, last_word) {
             known.add_key(last_word);
         }
         known.add_setting(value);
         known.add_setting(last_word);
     });
+}
+
+/// Has a value hidden from now on, if it is a secret by its name.
+pub fn note_if_secret(name: &str, value: &str) {
+    change_known(|known| known.add_variable(name, value));
 }
 
 /// Has the secrets in a folder's `.env` file hidden from now on, as an agent may load that itself.
@@ -90,7 +99,8 @@ impl KnownSecrets {
     fn add_variable(&mut self, name: &str, value: &str) {
         let value = value.trim();
         let mut secrets = Vec::new();
-        if is_secret_name(name) && !(Path::new(value).is_absolute() && Path::new(value).exists()) {
+        if is_secret(name, value) && !(Path::new(value).is_absolute() && Path::new(value).exists())
+        {
             secrets.push(value);
         } else if value.contains("://") && value.contains('@') {
             secrets = key_like_values(value);
@@ -115,11 +125,20 @@ impl KnownSecrets {
             return self.add_setting(value);
         }
         self.keys.add(value);
-        // A URL holds it in another spelling.
-        self.keys
-            .add(&utf8_percent_encode(value, ENCODED_IN_URLS).to_string());
-        self.keys
-            .add(&percent_decode_str(value).decode_utf8_lossy());
+        // URLs, JSON and a language's own quoting each spell it in their way.
+        let encoded = utf8_percent_encode(value, ENCODED_IN_URLS).to_string();
+        let escaped = value.replace('\\', "\\\\");
+        for spelling in [
+            percent_decode_str(value).decode_utf8_lossy().into_owned(),
+            encoded.replace("%2F", "/"),
+            encoded.replace("%20", "+"),
+            encoded,
+            escaped.replace('"', "\\\""),
+            escaped.replace('\'', "\\'"),
+            escaped,
+        ] {
+            self.keys.add(&spelling);
+        }
     }
 
     fn add_setting(&mut self, value: &str) {

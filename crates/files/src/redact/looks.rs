@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::names::is_secret_name;
+use super::names::is_secret;
 
 /// What is a key wherever it stands. In each branch, the one group is the part to hide.
 const KEY: &str = r#"(?x)
@@ -18,9 +18,9 @@ const KEY: &str = r#"(?x)
     | (-----BEGIN[A-Z\x20]*PRIVATE\x20KEY-----[^-]*)
 "#;
 
-/// A name and its value, as settings, headers, queries and tracebacks write them.
+/// A name and its value, as settings, flags, headers, queries and tracebacks write them.
 const NAMED_VALUE: &str = r#"(?x)
-    ([A-Za-z][\w-]*) \\?["']? \x20* [=:] \x20*
+    (--[A-Za-z][\w-]*["']?[,\x20=] | [A-Za-z][\w-]* \\?["']? \x20* [=:]) \x20*
     (?: b?'([^'\n]{4,}) | b?\\?"([^"\n\\]{4,}) | (?:(?:Bearer|Basic|Token)\x20+)? ([^\s"',;&{}\[\]()]{6,}) )
 "#;
 
@@ -69,7 +69,7 @@ fn looks_random(value: &[u8]) -> bool {
 /// conversation, where a user may well say that, so it is for messages and logs.
 pub(super) fn named_secret_spans(text: &str) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
-    if !text.contains([':', '=']) {
+    if !text.contains([':', '=']) && !text.contains("--") {
         return spans;
     }
     let Some(pattern) = NAMED_VALUE_PATTERN.as_ref() else {
@@ -88,8 +88,18 @@ pub(super) fn named_secret_spans(text: &str) -> Vec<Range<usize>> {
         // In "it refused the key: invalid", a plain word follows the colon.
         let is_prose = found.get(4).is_some()
             && value.as_bytes().iter().all(u8::is_ascii_alphabetic)
-            && !name.as_bytes().to_ascii_lowercase().ends_with(b"password");
-        if !is_variable && !is_prose && is_secret_name(&String::from_utf8_lossy(name.as_bytes())) {
+            && !name
+                .as_bytes()
+                .to_ascii_lowercase()
+                .windows(8)
+                .any(|word| word == b"password");
+        if !is_variable
+            && !is_prose
+            && is_secret(
+                &String::from_utf8_lossy(name.as_bytes()),
+                &String::from_utf8_lossy(value.as_bytes()),
+            )
+        {
             spans.push(value.range());
             from = value.end();
         }

@@ -17,13 +17,12 @@ const SECRET_ENDINGS: [&str; 10] = [
 const SECRET_WORDS: [&str; 2] = ["key", "keys"];
 /// These count only as the last word, since `min_pass_rate` is no secret.
 const SECRET_LAST_WORDS: [&str; 5] = ["auth", "pass", "pat", "sig", "signature"];
-/// A name that ends in one of these says something about a secret, such as where it is kept.
-const HARMLESS_LAST_WORDS: [&str; 20] = [
-    "file", "path", "dir", "url", "uri", "endpoint", "host", "domain", "name", "id", "sock", "env",
-    "type", "mode", "method", "provider", "limit", "count", "header", "facts",
+/// A name that ends in one of these says where a secret is, or whose it is.
+const HARMLESS_LAST_WORDS: [&str; 10] = [
+    "file", "path", "dir", "url", "uri", "endpoint", "host", "name", "id", "facts",
 ];
 /// After one of these, `key` is a key of a table.
-const KEYS_OF_DATA: [&str; 7] = [
+const KEYS_OF_DATA: [&str; 10] = [
     "idempotency",
     "primary",
     "foreign",
@@ -31,27 +30,38 @@ const KEYS_OF_DATA: [&str; 7] = [
     "partition",
     "cache",
     "public",
+    "project",
+    "issue",
+    "space",
 ];
 
-pub(super) fn is_secret_name(name: &str) -> bool {
+/// A name that ends in a secret's word is enough. Where more words follow, as in `KEY_VAULT` or
+/// `API_KEY_PROD`, the value must look like a key too.
+pub(super) fn is_secret(name: &str, value: &str) -> bool {
     let words = words_of(name);
-    let is_one_of = |word: &String, list: &[&str]| list.contains(&word.as_str());
-    if words
-        .last()
-        .is_some_and(|last| is_one_of(last, &HARMLESS_LAST_WORDS))
-        || words.iter().any(|word| is_one_of(word, &KEYS_OF_DATA))
-    {
+    let Some(last) = words.last() else {
+        return false;
+    };
+    let is_about_data = words
+        .iter()
+        .any(|word| KEYS_OF_DATA.contains(&word.as_str()));
+    if is_about_data || HARMLESS_LAST_WORDS.contains(&last.as_str()) {
         return false;
     }
-    if words
-        .last()
-        .is_some_and(|last| is_one_of(last, &SECRET_LAST_WORDS))
-    {
-        return true;
-    }
-    words.iter().any(|word| {
-        is_one_of(word, &SECRET_WORDS) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
-    })
+    is_secret_word(last)
+        || SECRET_LAST_WORDS.contains(&last.as_str())
+        || words.iter().any(|word| is_secret_word(word)) && looks_generated(value)
+}
+
+fn is_secret_word(word: &str) -> bool {
+    SECRET_WORDS.contains(&word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
+}
+
+fn looks_generated(value: &str) -> bool {
+    value.len() >= 16
+        && !value.contains([' ', ':'])
+        && value.contains(|c: char| c.is_ascii_digit())
+        && value.contains(|c: char| c.is_ascii_lowercase())
 }
 
 /// The words of a name in lower case, whether it is written `API_KEY`, `api-key` or `apiKey`.

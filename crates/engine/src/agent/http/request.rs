@@ -1,7 +1,9 @@
 //! The request that a turn becomes.
 
 use callsheet_files::input::{Fields, Item};
+use callsheet_files::json::for_each_leaf;
 use callsheet_files::json::merge_patch;
+use callsheet_files::redact::note_if_secret;
 use callsheet_files::redact::note_setting;
 use callsheet_models::network::note_secrets_in;
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -184,6 +186,13 @@ fn read_body(written: Value, openai_chat: bool) -> Result<BodyTemplate, String> 
     if !written.is_object() && !written.is_array() {
         return Err("`body` must be a map or a list, such as {question: \"{{ message }}\"}".into());
     }
+    for_each_leaf(&written, &mut |keys, value| {
+        if let Some(name) = keys.last()
+            && !value.contains(['{', '$'])
+        {
+            note_if_secret(name, &value);
+        }
+    });
     if !openai_chat {
         return BodyTemplate::parse(&written);
     }

@@ -41,7 +41,7 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         dir: "run".into(),
         manifest,
         outcomes: Vec::new(),
-        reveals_sensitive: false,
+        masking: Default::default(),
     }
 }
 
