@@ -54,6 +54,14 @@ impl Baseline {
         }
     }
 
+    /// Readies the baseline for being shown beside a run.
+    pub fn mask_values_of(&mut self, run: &Run) -> anyhow::Result<()> {
+        if let Some((baseline, _)) = &mut self.0 {
+            baseline.mask_values_of(run)?;
+        }
+        Ok(())
+    }
+
     /// Refuses a run that could not be compared, before anything is spent on it.
     pub fn admit(&self, manifest: &Manifest) -> anyhow::Result<()> {
         if let Some((baseline, scope)) = self.get() {

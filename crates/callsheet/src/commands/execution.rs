@@ -1,5 +1,6 @@
 //! What `run`, `rescore` and `silver calibrate` share: running a suite in a terminal.
 
+use callsheet_report::replacing::is_run_report;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
@@ -57,6 +58,7 @@ impl Execution {
             concurrency: self.concurrency.into(),
             locked: self.locked,
             baseline: baseline.get(),
+            is_report: Some(is_report),
             ..RunOptions::default()
         }
     }
@@ -95,7 +97,7 @@ pub fn conclude(
     batch: Option<&Batch>,
     output: Output,
 ) -> anyhow::Result<Exit> {
-    result.run.reveals_sensitive = output.reveal;
+    result.run.masking.reveal = output.reveal;
     let advice = match batch {
         Some(batch) => batch.account(&result.run, baseline.get()),
         None => how_to_settle(&result.run, baseline.get()),
@@ -141,4 +143,9 @@ fn naming_flags(error: RunSuiteError) -> anyhow::Error {
         | RunSuiteError::NoJudge(_)
         | RunSuiteError::AgentEdited { .. } => error.into(),
     }
+}
+
+/// Whether a text is a report of a run, or what `run --json` printed.
+fn is_report(text: &str) -> bool {
+    is_run_report(text) || text.starts_with(r#"{"run":""#) && text.contains(r#","standing":""#)
 }

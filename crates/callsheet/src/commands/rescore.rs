@@ -76,7 +76,7 @@ impl Rescore {
             if settled.ending == RunEnding::Cancelled {
                 return Ok(Exit::Interrupted);
             }
-            settled.run.reveals_sensitive = output.reveal;
+            settled.run.masking.reveal = output.reveal;
             baseline.replace(settled.run);
         }
         let options = RunOptions {

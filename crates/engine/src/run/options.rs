@@ -32,6 +32,8 @@ pub struct RunOptions<'a> {
     pub baseline: Option<(&'a Run, CaseScope)>,
     /// Takes the place of the suite's judge, which is then not called.
     pub batch_judge: Option<Arc<BatchJudge>>,
+    /// Tells a report from the start of its text, so that one in the agent's folder is not taken for the agent.
+    pub is_report: Option<fn(&str) -> bool>,
 }
 
 /// How many trials each variation gets.
