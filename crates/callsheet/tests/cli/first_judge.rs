@@ -1,5 +1,7 @@
 //! The judge that `init` and `silver init` write.
 
+use crate::judge::verdict;
+use crate::support::model::ScriptedModel;
 use crate::support::{Project, Ran};
 
 const KEY: &str = "not-a-real-key-0123456789";
@@ -31,6 +33,35 @@ fn with_no_key_the_judge_is_a_comment_that_works_once_it_is_uncommented() {
     let text = project.read("suite.yaml");
     project.write("suite.yaml", text.replace("# scoring:", "scoring:"));
     assert!(has_judge());
+}
+
+#[test]
+fn the_starter_suite_needs_no_judge_and_asks_one_only_about_its_two_stances() {
+    let project = Project::new(&[]);
+    project.run(&["init"]).exits(0);
+    project.run(&["run", "."]).exits(0);
+    let judge = ScriptedModel::start(|_| verdict(true));
+    project.write("judge.yaml", judge.spec());
+    project
+        .run(&[
+            "run",
+            ".",
+            "--judge",
+            "judge.yaml",
+            "--repeats",
+            "2",
+            "--out",
+            "run",
+        ])
+        .exits(0);
+    let mut asking = Vec::new();
+    for trial in project.trials("run") {
+        if let Some(answers) = trial["answers"].as_object() {
+            asking.extend(answers.values().map(|answer| answer["check"].clone()));
+        }
+    }
+    assert_eq!(asking, ["expect"; 4]);
+    assert_eq!(judge.requests().len(), 2);
 }
 
 #[test]

@@ -26,8 +26,8 @@ const RULES: &str = "You play a person who is writing to an AI agent for help. Y
 - Agreeing to something does not get it done: wait until the agent says that it is.
 - When all of your goal is met, or cannot be, or you were handed over to a person, write only [DONE], with no goodbye.";
 
-/// What the simulator writes, when it is asked again, if it has no answer to give.
-const NOTHING_PENDING: &str = "[NOTHING PENDING]";
+/// What the simulator writes, when it is asked again, if it has no answer to give. Models may drop the brackets.
+const NOTHING_PENDING: &str = "NOTHING PENDING";
 
 const NEXT_MESSAGE: &str = "Write your next message, as plain text.";
 
@@ -97,7 +97,7 @@ impl<'a> User<'a> {
             return Ok(None);
         }
         let reply = self.ask(simulation, world, REMINDER, spent).await?;
-        if reply.to_ascii_uppercase().contains(NOTHING_PENDING) {
+        if is_nothing_pending(&reply) {
             return Ok(None);
         }
         let message = self.message_in(&reply)?;
@@ -183,6 +183,11 @@ impl<'a> User<'a> {
                 .calls()
                 .any(|call| escalates(&call.tool) && matches!(call.response, Response::Result(_)))
     }
+}
+
+fn is_nothing_pending(reply: &str) -> bool {
+    let bare = reply.trim_matches(|c: char| !c.is_alphabetic());
+    bare.eq_ignore_ascii_case(NOTHING_PENDING) || reply.contains(NOTHING_PENDING)
 }
 
 fn failed(cause: &str) -> String {
