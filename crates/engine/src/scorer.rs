@@ -75,7 +75,7 @@ impl Scorer {
             .filter_map(Unanswered::interruption)
             .max_by_key(|interruption| matches!(interruption, Interruption::Permanent(_)));
         let interruption = played.interruption.take().or(gravest);
-        let why_unanswered = failures.first().map(ToString::to_string);
+        let why_unanswered = failures.first().map(explain);
         (decide(attempt, played, why_unanswered).await, interruption)
     }
 
@@ -87,7 +87,8 @@ impl Scorer {
 
 /// The trial as it stands while the evaluators are being asked.
 pub(crate) async fn awaiting_answers(attempt: Attempt<'_>, played: Played) -> Trial {
-    decide(attempt, played, Some("it had not answered yet".to_owned())).await
+    let why_unanswered = format!("it had not answered yet. {HOW_TO_GO_ON}");
+    decide(attempt, played, Some(why_unanswered)).await
 }
 
 /// The trial as it stands while its case's reference is being played, before any check has run.
@@ -118,6 +119,14 @@ pub(crate) fn awaiting_reference(attempt: Attempt<'_>, played: Played) -> Trial 
 const HOW_TO_GO_ON: &str =
     "The trace is saved: `callsheet rescore` or --resume asks again without running the agent.";
 
+/// Asking again would call the judge, and so pay twice for a question that is in a Batch.
+fn explain(failure: &Unanswered) -> String {
+    match failure {
+        Unanswered::AwaitsBatch => format!("{failure}."),
+        _ => format!("{failure}. {HOW_TO_GO_ON}"),
+    }
+}
+
 /// Scores a trace with the answers that it has. `why_unanswered` says why some are missing.
 async fn decide(attempt: Attempt<'_>, played: Played, why_unanswered: Option<String>) -> Trial {
     let (mut verdict, played) = attempt
@@ -127,7 +136,7 @@ async fn decide(attempt: Attempt<'_>, played: Played, why_unanswered: Option<Str
         && let Some(error) = &mut verdict.error
         && let Some(cause) = why_unanswered
     {
-        let mut explained = format!("{NO_VERDICT}: {cause}. {HOW_TO_GO_ON}");
+        let mut explained = format!("{NO_VERDICT}: {cause}");
         let first = verdict.undecided.first();
         if first.is_none_or(|check| !check.awaits_answer) {
             explained += &format!(" Also, {error}");
