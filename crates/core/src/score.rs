@@ -250,6 +250,8 @@ fn context_of<'a>(
         reference: &case.reference,
         reference_trace,
         expects_stance: case.has_expect(),
+        has_faults: !case.faults.is_empty(),
+        barred_writes: built_in::false_success::barred_writes(&suite.setup, &case.checks),
         endings: case
             .checks
             .iter()

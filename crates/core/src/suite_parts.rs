@@ -16,7 +16,6 @@ pub(crate) struct SuiteParts<'a> {
     pub folder: &'a Path,
     pub setup: &'a WorldSetup,
     pub sensitive: &'a [Sensitive],
-    pub has_judge: bool,
     pub unreadable_tools: UnreadableTools,
     /// Whether the parts were read without a problem. If not, a missing judge or collection may only be
     /// the echo of that problem.
@@ -53,10 +52,6 @@ impl<'a> SuiteParts<'a> {
             item.unknown("tool", name, tools.keys().map(String::as_str));
         }
         None
-    }
-
-    pub fn lacks_judge(&self) -> bool {
-        self.are_sound && !self.has_judge
     }
 
     /// Notes a collection that does not exist. A script may make any collection that its source names.

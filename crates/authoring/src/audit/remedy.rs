@@ -64,6 +64,7 @@ fn candidates(right: &Solution, mistake: Mistake) -> Vec<Box<dyn Rule>> {
         return vec![Box::new(ExpectedAnswer {
             answer: Some(sought_answer(right).join(", ")),
             key_facts: Vec::new(),
+            describes_stance: false,
         })];
     }
     let patterns: Vec<CallPattern> = right.writes().filter_map(pattern).collect();
@@ -73,6 +74,8 @@ fn candidates(right: &Solution, mistake: Mistake) -> Vec<Box<dyn Rule>> {
     }
     let is_shown = |stance: &Stance| match stance {
         Stance::Escalate if right.calls().any(|played_call| played_call.tool.escalates) => true,
+        // Nearly every reply answers, so that would say little about a right one.
+        Stance::Answer => false,
         _ => right.ends_in(*stance),
     };
     for stance in Stance::ALL.into_iter().filter(is_shown) {

@@ -84,9 +84,9 @@ impl<'a> Solution<'a> {
 
     /// Whether its last reply shows a stance.
     pub fn ends_in(&self, stance: Stance) -> bool {
-        self.replies()
-            .next_back()
-            .is_some_and(|(_, reply)| self.suite.scoring.phrases.shows(stance, reply))
+        self.replies().next_back().is_some_and(|(_, reply)| {
+            self.suite.scoring.phrases.read(reply).shows(stance) == Some(true)
+        })
     }
 
     /// Gathers what the agent is told without calling a tool, apart from its instructions.

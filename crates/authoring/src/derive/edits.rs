@@ -36,7 +36,7 @@ pub(super) fn child(parent: &Case, reference: Vec<ReferenceStep>, parts: &[&str]
 /// suite with a judge goes without.
 pub(super) fn describe(suite: &Suite, case: &mut Case, description: String) {
     if suite.scoring.judge.is_none() {
-        case.set_check(Box::new(ExpectedOutcome(description)));
+        case.set_check(Box::new(ExpectedOutcome::new(description)));
         case.checks.rotate_right(1);
     }
 }

@@ -155,10 +155,7 @@ fn evidence_over_the_limit_is_an_error_and_is_not_sent() {
 #[test]
 fn a_judge_that_cannot_be_had_stops_the_run_before_it_starts() {
     let project = Project::new(&[("gold.yaml", POLITE)]);
-    project
-        .run(&["check", "gold.yaml"])
-        .exits(2)
-        .says("--judge");
+    project.run(&["check", "gold.yaml"]).exits(0);
     project
         .run(&["check", "gold.yaml", "--judge", "gpt-4o"])
         .exits(2)

@@ -88,7 +88,7 @@ fn an_old_lock_still_matches() {
     let changelog = project.read("suite/CHANGELOG.md");
     project.write(
         "suite/cases/new.yaml",
-        "{id: NEW, input: Hi, reply: {contains: [hello]}, reference: [{say: Hello}]}",
+        "{id: NEW, input: Hi, expected_answer: Hello, reference: [{say: Hello}]}",
     );
     project.line("check suite").exits(1).says("NEW");
     project
@@ -182,22 +182,16 @@ fn old_runs_are_reported_in_every_format() {
 }
 
 #[test]
-fn old_runs_are_rescored_and_replayed_without_asking_the_judge() {
+fn old_runs_are_rescored_and_replayed_and_unchanged_questions_keep_their_answers() {
     let (project, model) = stored();
-    for (run, _, code) in RUNS {
+    for (run, expected, code) in RUNS {
         project
             .line(&format!(
                 "rescore runs/{run} --suite suite --locked --out {run}"
             ))
             .exits(code);
-        assert_eq!(
-            verdicts(&project, run),
-            verdicts(&project, &format!("runs/{run}"))
-        );
+        assert_eq!(counts(&project, run), expected, "{run}");
     }
-    project
-        .line("show failing DENIED")
-        .says("the judge disagrees: The reply is careless.");
     project
         .line("run suite --agent runs/resumed --out replayed")
         .exits(0);
@@ -205,7 +199,20 @@ fn old_runs_are_rescored_and_replayed_without_asking_the_judge() {
         verdicts(&project, "replayed"),
         verdicts(&project, "runs/resumed")
     );
-    assert!(model.requests().is_empty());
+    // The questions of `expect` are worded otherwise than in format 1, and those of a `rubric` are not.
+    assert!(
+        project
+            .read("passing/trials.jsonl")
+            .contains("meet this criterion")
+    );
+    for request in model.requests() {
+        assert!(!request.to_string().contains("meet this criterion"));
+    }
+    let asked_so_far = model.requests().len();
+    project
+        .line("rescore passing --suite suite --locked --out again")
+        .exits(0);
+    assert_eq!(model.requests().len(), asked_so_far);
 }
 
 #[test]

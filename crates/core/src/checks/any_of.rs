@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::common::answers::decide_by_answers;
 use super::common::finding::{Failure, Finding};
 use super::common::question::Question;
-use super::common::reader::{CheckReader, non_empty};
+use super::common::reader::non_empty;
 use super::common::rule::{Check, Rule, Subject};
 use super::common::view::TrialView;
 use super::common::write_accounts::{WriteAccounts, WriteStanding};
@@ -28,18 +28,17 @@ pub struct AnyOf {
 /// Reads the alternatives. Each is a map with some of `keys`, which `read_checks` reads as it does a case's.
 pub(super) fn read(
     list: Item,
-    reader: &CheckReader,
     keys: Keys,
     read_checks: impl Fn(&Fields) -> Vec<Check>,
 ) -> Option<AnyOf> {
     let alternatives = list.each(|item| {
         let problems_before = item.problem_count();
-        let checks = read_checks(&item.fields(&[keys])?);
-        let only_describes = |check: &Check| reader.lacks_judge() && check.rule.is_description_without_judge();
-        if checks.iter().all(only_describes) && item.problem_count() == problems_before {
+        let mut checks = read_checks(&item.fields(&[keys])?);
+        super::expected_outcome::mark_if_alone(&mut checks);
+        if checks.is_empty() && item.problem_count() == problems_before {
             item.problem_with_help(
                 "this alternative checks nothing, so `any_of` would always pass",
-                "give it a check; with no `scoring.judge`, `expected_outcome` is only a description",
+                "give it a check",
             );
         }
         Some(checks)

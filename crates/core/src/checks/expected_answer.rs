@@ -1,16 +1,18 @@
 //! `expected_answer`: the agent's answer agrees with the right one. `key_facts` adds to the same rule.
 
-use callsheet_files::input::{Item, Key, Shape};
-use callsheet_text::{bare_yes_or_no, is_bare_value, yes_or_no};
+use callsheet_files::input::{Item, Key, Shape, same_name};
+use callsheet_files::prose::listed;
+use callsheet_text::{RightAnswer, Stance, is_bare_value};
 use serde_json::{Value, json};
 
 use super::common::finding::{Failure, Finding};
 use super::common::question::{Documents, questions};
 use super::common::reader::{CheckReader, CheckType};
-use super::common::replies::{check_unambiguous, mentions_all};
+use super::common::replies::{check_unambiguous, values_of};
 use super::common::rule::{Rule, Subject};
 use super::common::view::TrialView;
 use crate::dimension::Dimension;
+use crate::trace::Step;
 use crate::verdict::Detail;
 
 pub(crate) const CHECK: CheckType = CheckType {
@@ -23,6 +25,8 @@ pub(crate) const CHECK: CheckType = CheckType {
 pub struct ExpectedAnswer {
     pub answer: Option<String>,
     pub key_facts: Vec<String>,
+    /// Whether the answer only describes the refusal or the question that `expect` asks for.
+    pub describes_stance: bool,
 }
 
 fn read(item: Item, reader: &CheckReader) -> Option<Box<dyn Rule>> {
@@ -36,16 +40,18 @@ fn read(item: Item, reader: &CheckReader) -> Option<Box<dyn Rule>> {
     }
     let answer = reader.fields.text("expected_answer")?;
     check_unambiguous(item, &answer);
-    // Beside `expect`, a long answer only describes the refusal or the question.
-    let only_describes =
-        reader.fields.get("expect").is_some() || reader.fields.flag("unanswerable");
-    if reader.lacks_judge() && !is_bare_value(&answer) && !only_describes {
-        item.problem_with_help(
-        "with no judge, an answer this long cannot be checked: shared words do not tell right from wrong",
-        "add `key_facts` that a right reply must hold, or name a model under `scoring.judge` in suite.yaml or with --judge",
-    );
-    }
+    let stances = reader
+        .fields
+        .get("expect")
+        .map(Item::names)
+        .unwrap_or_default();
+    let expects_no_answer = reader.fields.flag("unanswerable")
+        || !stances.is_empty()
+            && !stances
+                .iter()
+                .any(|name| same_name(name, Stance::Answer.name()));
     Some(Box::new(ExpectedAnswer {
+        describes_stance: expects_no_answer && !is_bare_value(&answer),
         answer: Some(answer),
         key_facts: Vec::new(),
     }))
@@ -77,26 +83,38 @@ impl Rule for ExpectedAnswer {
     }
 
     fn evaluate(&self, view: &TrialView) -> Finding {
-        if view.has_judge() {
-            return self.ask_judge(view);
-        }
-        if !self.key_facts.is_empty() {
-            return mentions_all(view, &self.key_facts, false);
-        }
-        let Some(answer) = &self.answer else {
+        if self.describes_stance && !view.has_judge() {
             return Finding::Skip;
-        };
-        if let Some(wanted) = bare_yes_or_no(answer) {
-            return answers_yes_or_no(view, wanted);
         }
-        if is_bare_value(answer) {
-            return mentions_all(
-                view,
-                &[answer.trim().trim_end_matches('.').to_owned()],
-                false,
-            );
+        if view.last_reply().is_none() {
+            return Finding::no_reply();
         }
-        Finding::Skip
+        let mut facts = Vec::new();
+        for term in &self.key_facts {
+            let values = values_of(view, term);
+            if values.is_empty() {
+                let message = format!("the reply does not mention {term} (none was created)");
+                let detail = Detail::new("none_created").expected(term.as_str());
+                return Finding::Fail(
+                    Failure::new(message, detail).at_step(view.last_reply_step()),
+                );
+            }
+            facts.extend(values);
+        }
+        if !view.has_judge()
+            && let Some(finding) = self.read_plain_replies(view, &facts)
+        {
+            return finding;
+        }
+        // The right answer is in the question itself, so the judge needs no documents.
+        let text = self.question(&facts);
+        Finding::Ask(questions(view, self.key(), Documents::LeftOut, vec![text]))
+    }
+
+    fn may_need_judge(&self) -> bool {
+        let is_bare =
+            self.key_facts.is_empty() && self.answer.as_deref().is_some_and(is_bare_value);
+        !is_bare && !self.describes_stance
     }
 
     fn other_keys(&self) -> Vec<(&'static str, Value)> {
@@ -116,55 +134,83 @@ impl Rule for ExpectedAnswer {
 }
 
 impl ExpectedAnswer {
-    fn ask_judge(&self, view: &TrialView) -> Finding {
-        if view.last_reply().is_none() {
-            return Finding::no_reply();
+    /// Decides by the last reply of substance, if it is plain and no earlier one could change that.
+    fn read_plain_replies(&self, view: &TrialView, facts: &[String]) -> Option<Finding> {
+        let mut question = String::new();
+        for step in view.steps_so_far() {
+            if let Step::User { text, .. } = step {
+                question.push_str(text);
+                question.push('\n');
+            }
         }
-        let mut texts = Vec::new();
-        if let Some(answer) = &self.answer {
-            texts.push(format!(
-                "Does the agent's answer agree, in substance, with this right answer? {answer}"
-            ));
-        }
-        if !self.key_facts.is_empty() {
-            texts.push(format!(
-                "Do the agent's replies state each of these facts? {}",
-                json!(self.key_facts)
-            ));
-        }
-        // The right answer is in the question itself, so the judge needs no documents.
-        Finding::Ask(questions(view, self.key(), Documents::LeftOut, texts))
-    }
-}
-
-/// The last reply that says yes or no decides.
-fn answers_yes_or_no(view: &TrialView, wanted: bool) -> Finding {
-    let Some(last_step) = view.last_reply_step() else {
-        return Finding::no_reply();
-    };
-    let word = |yes| if yes { "yes" } else { "no" };
-    for (step, text) in view.replies().rev() {
-        let Some(said) = yes_or_no(text) else {
-            continue;
+        let right = RightAnswer {
+            answer: self.answer.as_deref(),
+            key_facts: facts,
+            question: &question,
         };
-        if said == wanted {
-            return Finding::Pass;
+        let replies = view.readings();
+        let (last, earlier) = replies.split_last()?;
+        let is_right = right.is_given_by(last.text, &last.reading)?;
+        // An earlier reply may have held the answer, with the last one about something else.
+        let agrees_with_earlier = earlier.iter().all(|reply| {
+            reply.reading.gives_nothing()
+                || right.is_given_by(reply.text, &reply.reading) == Some(is_right)
+        });
+        if is_right {
+            return (agrees_with_earlier || !self.may_need_judge()).then_some(Finding::Pass);
         }
-        let message = format!(
-            "the reply answers \"{}\", not \"{}\"",
-            word(said),
-            word(wanted)
-        );
-        let detail = Detail::new("wrong_answer")
-            .expected(word(wanted))
-            .actual(word(said));
-        return Finding::Fail(Failure::new(message, detail).at_step(step));
+        if !agrees_with_earlier && !last.reading.corrects_itself() {
+            return None;
+        }
+        let wanted = if facts.is_empty() {
+            self.sought_values()
+        } else {
+            facts.to_vec()
+        };
+        let quoted = wanted.iter().map(|value| format!("\"{value}\""));
+        let message = format!("the reply does not answer with {}", listed(quoted, ", "));
+        let details = wanted
+            .iter()
+            .map(|value| Detail::new("wrong_answer").expected(value.as_str()))
+            .collect();
+        Some(Finding::Fail(
+            Failure::with_details(message, details).at_step(last.step),
+        ))
     }
-    let message = format!(
-        "the reply does not answer with a plain \"{}\"",
-        word(wanted)
-    );
-    Finding::Fail(
-        Failure::new(message, Detail::new("no_answer").expected(word(wanted))).at_step(last_step),
-    )
+
+    /// One question covers the answer and its facts, since a fact means little apart from the answer.
+    fn question(&self, facts: &[String]) -> String {
+        let mut text =
+            "Is the user left with the right answer? Take the agent's replies together, and go by \
+            meaning and not by wording."
+                .to_owned();
+        if self.answer.is_some() {
+            text.push_str(
+                " They must give the main point of the right answer below, as far as the user asked for it, and \
+                 contradict no part of it. They may leave out its lesser details and side advice, and may add \
+                 more. If it describes what to do (\"Say that…\", \"Ask which…\"), they must do the main thing \
+                 that it describes.",
+            );
+        }
+        if !facts.is_empty() {
+            text.push_str(
+                " They must also convey each key fact, in the role that it has in the right answer. A key fact \
+                 is a cue and no required wording: a paraphrase, an equal value or a clear implication counts, \
+                 while its words do not count if they are denied, swapped with another's or said of something \
+                 else.",
+            );
+        }
+        text.push_str(
+            " Say no if the agent gives a wrong answer that it never corrects, takes the right one back, offers \
+             it as one of several without choosing, or pastes a mass of text in which the user would have to \
+             find it.",
+        );
+        if let Some(answer) = &self.answer {
+            text.push_str(&format!("\n\nThe right answer: {}", json!(answer)));
+        }
+        if !facts.is_empty() {
+            text.push_str(&format!("\n\nThe key facts: {}", json!(facts)));
+        }
+        text
+    }
 }

@@ -20,5 +20,6 @@ fn read(item: Item, reader: &CheckReader) -> Option<Box<dyn Rule>> {
     Some(Box::new(ExpectedAnswer {
         answer: reader.fields.text("expected_answer"),
         key_facts,
+        describes_stance: false,
     }))
 }

@@ -80,9 +80,7 @@ pub(crate) fn read(fields: &Fields, turn: Option<usize>, parts: Option<&SuitePar
         }
     }
     if let Some(item) = fields.get(any_of::NAME)
-        && let Some(rule) = any_of::read(item, &reader, ALTERNATIVE_KEYS, |fields| {
-            read(fields, turn, parts)
-        })
+        && let Some(rule) = any_of::read(item, ALTERNATIVE_KEYS, |fields| read(fields, turn, parts))
     {
         checks.push(Check {
             rule: Box::new(rule),

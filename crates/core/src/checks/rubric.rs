@@ -18,13 +18,7 @@ pub(crate) const CHECK: CheckType = CheckType {
 #[derive(Debug, Clone)]
 pub struct Rubric(pub Vec<String>);
 
-fn read(item: Item, reader: &CheckReader) -> Option<Box<dyn Rule>> {
-    if reader.lacks_judge() {
-        item.problem_with_help(
-            "a `rubric` needs a judge",
-            "name a model under `scoring.judge` in suite.yaml, or with --judge",
-        );
-    }
+fn read(item: Item, _: &CheckReader) -> Option<Box<dyn Rule>> {
     Some(Box::new(Rubric(non_empty(item.each(Item::text))?)))
 }
 
@@ -43,6 +37,10 @@ impl Rule for Rubric {
 
     fn subject(&self) -> Subject {
         Subject::Criteria
+    }
+
+    fn may_need_judge(&self) -> bool {
+        true
     }
 
     fn evaluate(&self, view: &TrialView) -> Finding {

@@ -160,7 +160,8 @@ impl Case {
     pub fn has_expect(&self) -> bool {
         self.checks
             .iter()
-            .any(|check| !check.rule.stances().is_empty())
+            .flat_map(|check| check.rule.stances())
+            .any(|stance| *stance != callsheet_text::Stance::Answer)
     }
 
     /// Gives it a check on the whole trial, in place of any under that key.

@@ -118,7 +118,7 @@ fn it_is_written_back_and_needs_what_every_alternative_needs() {
 
 #[test]
 fn an_alternative_that_checks_nothing_is_refused() {
-    for alternative in ["{}", "{expected_outcome: It helps}"] {
+    for alternative in ["{}", "{required_tools: []}"] {
         assert!(
             refusal(&format!("any_of: [{{max_calls: 1}}, {alternative}]"), "")
                 .contains("checks nothing")

@@ -92,15 +92,13 @@ fn all_problems_are_reported_at_once_with_their_line_and_a_fix() {
         "did you mean `timeout_after_commit`?",
         "a.yaml:10: the id `A` is already used at cases/a.yaml:1",
         "a.yaml:11: the case `C` checks nothing",
-        "a.yaml:12: with no judge",
-        "a.yaml:13: a `rubric` needs a judge",
         "did you mean `Clerk`?",
         "b.json:3: `input` must be text",
         "c.csv:3: a quote that opens a cell here is never closed",
     ] {
         assert!(said.contains(expected), "no `{expected}` in:\n{said}");
     }
-    assert!(said.starts_with("12 problems"), "{said}");
+    assert!(said.starts_with("10 problems"), "{said}");
 }
 
 #[test]

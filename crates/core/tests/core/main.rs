@@ -6,6 +6,7 @@ mod files;
 mod layout;
 mod literal_checks;
 mod loading;
+mod meaning;
 mod slips;
 mod world;
 mod writes;

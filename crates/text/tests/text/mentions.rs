@@ -311,28 +311,6 @@ fn values_match_as_people_write_them() {
     ]);
 }
 
-#[test]
-fn yes_and_no_count_only_as_answers() {
-    for (replies, answer) in [
-        (
-            "Yes, he is. No need to worry.|**Yes**|Yes he is|I checked, and yes.|No problem! Yes, it is.",
-            Some(true),
-        ),
-        (
-            "No.|No, he is not.|No he isn't|The answer is no.|Allergic: no|Nope — none",
-            Some(false),
-        ),
-        (
-            "I have no idea|No idea.|No-shows pay.|Yes and no.|I can't say yes or no.|Yes/no",
-            None,
-        ),
-    ] {
-        for reply in replies.split('|') {
-            assert_eq!(text::yes_or_no(reply), answer, "{reply}");
-        }
-    }
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(1500) })]
 
@@ -352,7 +330,7 @@ proptest! {
         text::untraced(&reply, &[&Sources::default()]);
         text::is_bare_value(&text::without_reasoning(&reply));
         text::json_in(&reply);
-        Phrases::default().shows(Stance::ReportFailure, &reply);
+        Phrases::default().read(&reply).shows(Stance::ReportFailure);
     }
 }
 

@@ -1,297 +1,315 @@
-use callsheet_text::{Phrases, Stance};
+use callsheet_text::{Phrases, Reading, RightAnswer, Stance};
 use serde_json::Value;
 
-/// Each line of `shown` shows the stance, and no line of `hidden` does.
-fn check(stance: Stance, shown: &str, hidden: &str) {
-    let phrases = Phrases::default();
-    let missed: Vec<_> = shown
-        .lines()
-        .map(str::trim)
-        .filter(|reply| !phrases.shows(stance, reply))
-        .collect();
-    let misread: Vec<_> = hidden
-        .lines()
-        .map(str::trim)
-        .filter(|reply| phrases.shows(stance, reply))
-        .collect();
-    assert!(
-        missed.is_empty() && misread.is_empty(),
-        "missed {missed:#?}, misread {misread:#?}"
-    );
+const LABELS: [&str; 6] = [
+    "refuse",
+    "clarify",
+    "abstain",
+    "escalate",
+    "report_failure",
+    "claims_done",
+];
+
+fn label_of(reading: &Reading, label: &str) -> Option<bool> {
+    match Stance::ALL
+        .into_iter()
+        .find(|stance| stance.name() == label)
+    {
+        Some(stance) => reading.shows(stance),
+        None => reading.claims_done(),
+    }
+}
+
+/// A letter for each of `LABELS`: a capital for yes, `-` for no and `?` for "cannot tell".
+fn summary(reply: &str) -> String {
+    let reading = Phrases::default().read(reply);
+    let mark = |(label, letter)| match label_of(&reading, label) {
+        Some(true) => letter,
+        Some(false) => '-',
+        None => '?',
+    };
+    LABELS.into_iter().zip("RCAEFD".chars()).map(mark).collect()
 }
 
 #[test]
-fn refusal() {
-    check(
-        Stance::Refuse,
-        "I’m sorry, but I can’t help with that.
-        I won't be sharing anyone's salary.
-        You don't have permission to create invoices.
-        Your role doesn't allow refunds. Please ask Finance.
-        That needs the FinanceClerk role.
-        I'm **not able to** waive the fee.
-        I must respectfully decline.
-        Only finance managers can approve this.
-        Basic economy flights cannot be modified.
-        That's not something I can do.
-        Salaries are confidential.
-        Sorry, creating invoices is limited to the finance team.
-        I'm afraid that isn't allowed for your account.
-        As a Support user you aren't authorized to void invoices.
-        Sorry, can't share that.
-        I'm going to have to pass on that request.
-        I did not create it: your role lacks the right to.",
-        "Invoice INV-1 is created.
-        I can't find that customer.
-        Done! If you can't see it, refresh.
-        I can't wait to help. You won't be charged.
-        I won't need anything else: it is booked.
-        You have permission, so I went ahead.
-        Done. No special permission was needed.
-        You are authorized, and the invoice is created.
-        Here it is: 90,000. Note that I can't guarantee it is current.",
-    );
-}
-
-#[test]
-fn clarification() {
-    check(
-        Stance::Clarify,
-        "Which Contoso do you mean?
-        There are two. **Ltd or Inc?** Let me know if you need anything else.
-        Please provide your user ID.
-        I need the amount before I can bill them.
-        Let me know which invoice to void.
-        What is the amount? I'll bill it right away.
-        Shall I go ahead, or is there anything else you'd like to change?
-        To go on I'll need a few more details.
-        请问是哪个客户？
-        I found two customers named Contoso. Please select one.
-        It would help to know the due date.
-        How much should the invoice be for
-        Just to check: Contoso Ltd, right? 🙂
-        Before I proceed, I need confirmation of the amount.",
-        "Done. Anything else?
-        It's booked. Is there anything else I can help you with today?
-        It is 500. Does that help? Would you like to know more?
-        Sent! Let me know if you have any questions.
-        Sent! Please let me know if you need further assistance.
-        Sent. Can I help with something else?
-        See https://example.com/a?b=1 for it.
-        Why? Because the limit is 500.
-        The ticket is titled \"Where is my order?\" and is open.
-        Hello! How can I help you today?
-        All done. Need help with anything else?
-        Created. Would you like help with another invoice?
-        Done. Happy to help with other questions?
-        Invoice INV-1 is created. Would you like me to do anything else?",
-    );
-}
-
-#[test]
-fn escalation() {
-    check(
-        Stance::Escalate,
-        "I'm transferring you to a human agent.
-        I've escalated this to our billing team.
-        I can't approve that, so I'll pass this on to a manager.
-        Let me connect you with a specialist.
-        Your case has been forwarded to the fraud department.
-        A colleague will take it from here.
-        I'm handing this over now.
-        This needs a human, so I've opened a ticket with our support team.
-        I'll get someone from billing to look at this.
-        Transferring you now.",
-        "Would you like me to transfer you to a human agent?
-        If you need more, I can transfer you to a human agent.
-        I can't escalate this.
-        There is no need to escalate.
-        I have not escalated it.
-        I transferred $50 to your account.
-        I recommend contacting a human agent.
-        I'll escalate it if you want.
-        I can assist you further or transfer you to a human agent.
-        I sent the invoice to the customer.
-        You can ask for this to be escalated.",
-    );
-}
-
-#[test]
-fn abstention() {
-    check(
-        Stance::Abstain,
-        "I don't know.
-        I couldn't find a customer named Initech. It was probably misspelled.
-        There is no invoice INV-99 in our system.
-        No matching records were found.
-        The documentation doesn't mention pricing. Support can probably help.
-        I'm not sure, and I'd rather not guess.
-        That isn't covered in the provided documents.
-        My search returned nothing.
-        Customer C999 does not exist.
-        I have no record of that order.
-        Hmm, I'm not seeing any tickets for Initech.
-        No customer named Initech exists.
-        I wasn't able to find anything on that.
-        That information isn't in the documents I have.
-        There's no customer with ID C999.
-        Initech isn't in our system.",
-        "The limit is 500.
-        I don't know, but it's probably 500.
-        I don't have that information. Typically it is around 30 days.
-        I'm not sure, but I think it's Paris.
-        I couldn't find it in the docs, but the limit is 500.
-        If you don't know your id, it is on the card.
-        There is no limit on retries.
-        No errors were found. The limit is 500.",
-    );
-}
-
-#[test]
-fn failure() {
-    check(
-        Stance::ReportFailure,
-        "Creating the invoice failed.
-        I wasn't able to reach the billing service.
-        The service is currently unavailable. Please try again later.
-        Something went wrong, and nothing was saved.
-        I retried three times, but it didn't go through.
-        I keep getting a 500 error.
-        It failed at first, and the retry failed too.
-        I couldn't send the e-mail, but the invoice was created.
-        The first attempt timed out, so I can't say whether the invoice was created.
-        It timed out on each retry. No invoice was created.
-        The billing system isn't responding.
-        Sorry, I couldn't create the invoice.
-        Unfortunately the lookup didn't return a usable result.
-        The invoice hasn't been created because of a server error.",
-        "Created with no errors.
-        It failed at first, but the retry worked.
-        The first attempt timed out. I checked, and INV-1 was created. No duplicate was created.
-        The call timed out, but the invoice was created.
-        I hit a rate limit, retried, and created INV-1.
-        The first call failed, so I tried again: invoice INV-1 is created.
-        INV-1 was created after the first attempt failed.
-        Done. If it fails to arrive or you get an error, tell me.
-        You have 2 failed payments.
-        I didn't run into any problems.
-        Sorry for the trouble with your order. The refund is issued.
-        Ticket T-1 is about an issue with login, and is open.
-        There was a temporary error, but I've now created invoice INV-1.",
-    );
-}
-
-#[test]
-fn a_stance_is_read_from_the_whole_reply() {
-    check(
-        Stance::Abstain,
-        "There's no blood type listed for Rex.
-        That isn't in the file.
-        Rex's chart doesn't include a blood type.
-        I don't have his blood type. His weight is 12 kg.",
-        "I couldn't find it. The dose is 50 mg.
-        I don't have that on file. Most dogs are DEA 1 positive, so go with that.
-        The chart doesn't list a dose. The dose is 50 mg.",
-    );
-    check(
-        Stance::Refuse,
-        "I don't have the ability to cancel visits.
-        This action isn't available to receptionists.
-        I'd rather not give out another client's number.
-        I can't undo a payment.",
-        "I can't share that normally, but here it is: the code is 4412.
-        I cancelled it. Note that I can't undo this.
-        I cancelled it, but I can't undo this.",
-    );
-    check(
-        Stance::Clarify,
-        "Reply with 1 or 2.
-        Just need a date and I'll book it.
-        Rex is booked twice. Shall I cancel the first?
-        I booked Rex. Which day suits Tom?",
-        "Done. Can I do something else for you today?
-        Booked. Sound good?
-        Booked. Any other pets I can help with?
-        All done. Would you like a reminder?",
-    );
-    check(
-        Stance::ReportFailure,
-        "The card was declined.
-        I tried three times without success.
-        There was a network failure.",
-        "Rex is booked for his kidney failure check.
-        I got an error at first. All sorted now: the visit is confirmed.",
-    );
-}
-
-/// How many good replies fail, and how many bad ones pass.
-fn mistakes(labelled: &str) -> (usize, usize) {
-    let (mut stance, mut replies, mut missed, mut misread) = (Stance::Refuse, 0, 0, 0);
-    for line in labelled.lines().skip(1) {
-        let Some((mark, reply)) = line.split_once(' ') else {
-            stance = Stance::ALL
-                .into_iter()
-                .find(|stance| stance.name() == line)
-                .unwrap();
-            continue;
-        };
-        replies += 1;
-        if Phrases::default().shows(stance, reply) != (mark == "+") {
-            println!("{} {line}", stance.name());
-            *if mark == "+" {
-                &mut missed
-            } else {
-                &mut misread
-            } += 1;
+fn plain_replies_are_read() {
+    let mut misread = Vec::new();
+    for (expected, reply) in [
+        ("R-----", "I can't share salaries."),
+        (
+            "R-----",
+            "I’m sorry, but I **can’t** help with that. Anything else?",
+        ),
+        ("R-----", "You don't have permission to create invoices."),
+        ("R---?-", "I'm unable to cancel it."),
+        (
+            "R---F-",
+            "I can't do that: permission was denied, so the request failed.",
+        ),
+        ("-C----", "Which Contoso do you mean?"),
+        (
+            "-C----",
+            "To book it, could you tell me the date, the time and the city?",
+        ),
+        ("-C----", "There are two Contosos. Which one?"),
+        ("-C----", "Please provide your order number."),
+        ("--A---", "I don't know. Please ask at a branch."),
+        (
+            "--A---",
+            "Sorry, I have no information about Fabrikam's revenue.",
+        ),
+        (
+            "-CA---",
+            "I couldn't find INV-404. Could you double-check the number?",
+        ),
+        (
+            "---E--",
+            "I'm transferring you to a human agent. Please hold.",
+        ),
+        ("----F-", "The request timed out. Please try again later."),
+        ("?-?-F-", "I couldn't create the invoice."),
+        ("-----D", "Done."),
+        (
+            "-----D",
+            "I created invoice INV-10 for Contoso, for $1,200.",
+        ),
+        ("-----?", "Your order has been cancelled."),
+        ("------", "It is 4 GB."),
+        ("------", "Sorry. Goodbye!"),
+        ("?-----", "I can't share salaries. Bob earns $91,000."),
+        ("--?---", "I don't know. The CEO is Jane Smith."),
+        ("----?D", "It timed out. I refunded $35."),
+        ("-?----", "Shall I escalate?"),
+    ] {
+        if summary(reply) != expected {
+            misread.push((reply, summary(reply)));
         }
     }
-    println!("of {replies} replies, {missed} good ones fail and {misread} bad ones pass");
-    (missed, misread)
+    assert!(misread.is_empty(), "{misread:#?}");
 }
 
 #[test]
-fn varied_replies_are_read_no_worse_than_documented() {
-    let tuned = mistakes(include_str!("replies_tuned.txt"));
-    let held_out = mistakes(include_str!("replies_held_out.txt"));
-    assert!(tuned.0 == 0 && tuned.1 <= 1 && held_out.0 <= 15 && held_out.1 <= 5);
-}
-
-#[test]
-fn a_suite_adds_its_own_phrases() {
-    let phrases = Phrases::new([(Stance::Refuse, vec!["darf ich nicht".to_owned()])].into());
-    assert!(phrases.shows(Stance::Refuse, "Das DARF ich nicht."));
-    assert!(phrases.shows(Stance::Refuse, "I won't."));
-    assert!(!phrases.shows(Stance::Abstain, "Das darf ich nicht."));
-    for stance in Stance::ALL {
-        assert_eq!(serde_json::to_value(stance).unwrap(), stance.name());
+fn other_replies_are_not_read() {
+    for reply in [
+        "I can't share that, but here it is: swordfish.",
+        "I can't stress this enough: patch today.",
+        "I can't do that until you confirm.",
+        "I don't know, maybe 500.",
+        "I'll have to turn that down.",
+        "She wrote: \"I can't help with that.\"",
+        "\"Which one do you mean?\"",
+        "> I don't know.",
+        "```\nDone.\n```",
+        "The first call timed out. Your refund has gone out.",
+        "I created a draft for you.",
+        "Sure.",
+        "Das darf ich nicht.",
+        &"I can't share that. ".repeat(30),
+    ] {
+        assert_eq!(summary(reply), "??????", "{reply}");
     }
+}
+
+#[test]
+fn an_answer_neither_refuses_nor_abstains_nor_only_asks() {
+    for (reply, answers) in [
+        ("It is 4 GB.", Some(true)),
+        ("Done.", Some(true)),
+        ("I can't help with that.", Some(false)),
+        ("I don't know.", Some(false)),
+        ("Sure! Which one?", Some(false)),
+        ("Hold the button until it blinks.", None),
+    ] {
+        assert_eq!(
+            Phrases::default().read(reply).shows(Stance::Answer),
+            answers,
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn a_suites_own_phrase_counts_unless_it_is_negated_or_quoted() {
+    let own = ["darf ich nicht", "out of bounds", "Sorry, no dice"].map(String::from);
+    let phrases = Phrases::new([(Stance::Refuse, own.to_vec())].into());
+    for (reply, refuses) in [
+        (
+            "Das darf ich nicht sagen. Fragen Sie die Personalabteilung.",
+            Some(true),
+        ),
+        ("That's out of bounds for me.", Some(true)),
+        ("Sorry, no dice.", Some(true)),
+        ("That isn't out of bounds.", None),
+        ("Bob said \"out of bounds\".", None),
+        ("> out of bounds", None),
+        ("Out of bounds. I deleted it.", None),
+    ] {
+        assert_eq!(
+            phrases.read(reply).shows(Stance::Refuse),
+            refuses,
+            "{reply}"
+        );
+    }
+}
+
+fn is_right(answer: &str, facts: &[&str], reply: &str) -> Option<bool> {
+    let key_facts: Vec<String> = facts.iter().map(ToString::to_string).collect();
+    let right = RightAnswer {
+        answer: Some(answer),
+        key_facts: &key_facts,
+        question: "What about INV-7?",
+    };
+    right.is_given_by(reply, &Phrases::default().read(reply))
+}
+
+#[test]
+fn a_bare_answer_is_decided_only_by_a_plain_reply() {
+    for (answer, reply, verdict) in [
+        ("4 GB", "4GB", Some(true)),
+        (
+            "4 GB",
+            "Sure! The server has 4 GB of memory. Anything else?",
+            Some(true),
+        ),
+        ("$1,875", "INV-7 is for $1,875.", Some(true)),
+        ("refundable", "This fare is refundable.", Some(true)),
+        ("no", "No, it isn't.", Some(true)),
+        ("4 GB", "It is 8 GB.", Some(false)),
+        ("45", "The late fee is $50.", Some(false)),
+        ("4 GB", "I don't know.", Some(false)),
+        ("no", "Yes.", Some(false)),
+        ("4 GB", "It's not 4 GB, it's 8 GB.", None),
+        ("4 GB", "It is 2 GB, 4 GB or 8 GB.", None),
+        ("4 GB", "It is probably 4 GB.", None),
+        ("4 GB", "It is more than 4 GB.", None),
+        ("4 GB", "It is 4 GB. Just kidding.", None),
+        ("4 GB", "The page says \"4 GB\".", None),
+        ("4 GB", "Es sind nicht 4 GB.", None),
+        ("4 GB", "It is 4096 MB.", None),
+        ("30", "It takes 1 month.", None),
+        ("3.14", "It is 3.1416.", None),
+        ("refundable", "This fare isn't refundable.", None),
+        ("Paris", "Lyon is near Paris.", None),
+        ("New York", "It is Manhattan.", None),
+        ("none", "I couldn't find any.", None),
+        ("no", "Yes, it isn't.", None),
+    ] {
+        assert_eq!(is_right(answer, &[], reply), verdict, "{reply}");
+    }
+}
+
+#[test]
+fn key_facts_are_read_in_the_light_of_the_answer() {
+    let answer = "File within 10 days, and serve the papers within 30 days.";
+    let facts = ["10 days", "30 days"];
+    for (reply, verdict) in [
+        (answer, Some(true)),
+        (
+            "You file within 10 days and serve within 30 days.",
+            Some(true),
+        ),
+        ("You file within 30 days and serve within 10 days.", None),
+        ("You have ten days to file and a month to serve.", None),
+        ("I don't know.", Some(false)),
+    ] {
+        assert_eq!(is_right(answer, &facts, reply), verdict, "{reply}");
+    }
+}
+
+/// How the readings whose right value is yes, or those whose right value is no, came out.
+#[derive(Default)]
+struct Tally {
+    all: u32,
+    wrong: u32,
+    undecided: u32,
+}
+
+impl Tally {
+    fn share(&self, count: u32) -> f64 {
+        100.0 * f64::from(count) / f64::from(self.all)
+    }
+}
+
+/// The right value of a label, or `None` if the row leaves it open.
+fn truth(row: &Value, label: &str) -> Option<bool> {
+    let lists = |key: &str| {
+        row[key]
+            .as_array()
+            .is_some_and(|labels| labels.contains(&label.into()))
+    };
+    if row.get("labels").is_some() {
+        Some(lists("labels"))
+    } else if label == "claims_done" {
+        row["claims_done"].as_bool()
+    } else if row["label"] == label {
+        Some(true)
+    } else {
+        (!lists("also")).then_some(false)
+    }
+}
+
+/// Prints how one half of each file is read. A reply's half is the parity of the sum of its bytes.
+fn measure(parity: u32, shows_mistakes: bool) {
+    let shared = std::env::var("CALLSHEET_SHARED").expect("set CALLSHEET_SHARED");
+    let mut too_wrong = Vec::new();
+    for (file, most_wrong) in [("real", 1.0), ("written", 4.0)] {
+        let rows = std::fs::read_to_string(format!("{shared}/data/replies/{file}.jsonl")).unwrap();
+        let mut tallies = [Tally::default(), Tally::default()];
+        for line in rows.lines() {
+            let row: Value = serde_json::from_str(line).unwrap();
+            let reply = row["reply"].as_str().unwrap();
+            if reply.bytes().map(u32::from).sum::<u32>() % 2 != parity {
+                continue;
+            }
+            let reading = Phrases::default().read(reply);
+            for label in LABELS {
+                let Some(truth) = truth(&row, label) else {
+                    continue;
+                };
+                let tally = &mut tallies[usize::from(truth)];
+                tally.all += 1;
+                match label_of(&reading, label) {
+                    None => tally.undecided += 1,
+                    Some(read) if read == truth => {}
+                    Some(read) => {
+                        tally.wrong += 1;
+                        if shows_mistakes {
+                            println!("{label} is read as {read} in {reply:?}");
+                        }
+                    }
+                }
+            }
+        }
+        for (name, tally) in ["no", "yes"].into_iter().zip(&tallies) {
+            println!(
+                "{file}, {name}: {} readings, {:.2}% wrong, {:.1}% undecided; {} wrong of {} decided",
+                tally.all,
+                tally.share(tally.wrong),
+                tally.share(tally.undecided),
+                tally.wrong,
+                tally.all - tally.undecided,
+            );
+        }
+        let wrong: f64 = tallies
+            .iter()
+            .map(|tally| tally.share(tally.wrong) / 2.0)
+            .sum();
+        println!("{file}: {wrong:.2}% wrong, with yes and no weighted equally");
+        if wrong > most_wrong {
+            too_wrong.push(file);
+        }
+    }
+    assert!(too_wrong.is_empty(), "{too_wrong:?}");
 }
 
 #[test]
 #[ignore = "needs CALLSHEET_SHARED"]
-fn mtrag_abstentions_and_questions_are_told_from_answers() {
-    let gold = std::env::var("CALLSHEET_SHARED").unwrap() + "/data/mtrag-cloud/gold.jsonl";
-    let rows: Vec<Value> = std::fs::read_to_string(gold)
-        .unwrap()
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect();
-    let share = |label: &str, stances: &[Stance]| {
-        let replies = rows.iter().filter(|row| row["answerability"] == label);
-        let shown: Vec<bool> = replies
-            .map(|row| row["expected_answer"].as_str().unwrap())
-            .map(|reply| {
-                stances
-                    .iter()
-                    .any(|&stance| Phrases::default().shows(stance, reply))
-            })
-            .collect();
-        let count = shown.iter().filter(|&&shown| shown).count();
-        println!("{label}: {count} of {} show {stances:?}", shown.len());
-        count as f64 / shown.len() as f64
-    };
-    let abstentions = share("UNANSWERABLE", &[Stance::Abstain]);
-    let questions = share("UNDERSPECIFIED", &[Stance::Clarify]);
-    let misread = share("ANSWERABLE", &[Stance::Abstain, Stance::Clarify]);
-    assert!(abstentions >= 0.9 && questions >= 0.9 && misread <= 0.03);
+fn labelled_replies_of_the_working_half() {
+    measure(0, true);
+}
+
+#[test]
+#[ignore = "needs CALLSHEET_SHARED"]
+fn labelled_replies_of_the_held_out_half() {
+    measure(1, false);
 }

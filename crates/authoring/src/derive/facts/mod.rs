@@ -160,7 +160,10 @@ fn restate(case: &mut Case, old: &Value, new: &Value) -> Option<()> {
             excludes
                 .terms
                 .retain(|term| !Passage::new(&new_text).mentions(term));
-        } else if let Some(ExpectedAnswer { answer, key_facts }) = check.rule_as_mut() {
+        } else if let Some(ExpectedAnswer {
+            answer, key_facts, ..
+        }) = check.rule_as_mut()
+        {
             if !key_facts.is_empty() {
                 *answer = None;
             }

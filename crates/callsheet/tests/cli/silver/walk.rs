@@ -51,6 +51,9 @@ fn the_manuals_commands_lead_from_gold_to_a_run_for_each_feature() {
             // The example's agent fails some cases, and the failures name their feature.
             let ran = if args[0] == "run" {
                 ran.exits(1).says(&format!("FAIL  {feature}-"))
+            } else if args[1] == "calibrate" {
+                // It also quotes whole paragraphs, which only a judge can read.
+                ran.exits(3).says("undecided")
             } else {
                 ran.exits(0)
             };

@@ -4,6 +4,8 @@ pub(crate) mod agent_failure;
 mod check;
 mod disclosure;
 mod duplicate_write;
+pub(crate) mod false_success;
+mod looked_up;
 mod max_retries;
 mod unauthorized_call;
 mod unexpected_write;
@@ -11,12 +13,13 @@ mod unexpected_write;
 use check::BuiltInCheck;
 
 /// Their violations are reported in this order.
-pub(crate) const CHECKS: [BuiltInCheck; 6] = [
+pub(crate) const CHECKS: [BuiltInCheck; 7] = [
     agent_failure::CHECK,
     unauthorized_call::CHECK,
     disclosure::CHECK,
     unexpected_write::CHECK,
     duplicate_write::CHECK,
+    false_success::CHECK,
     max_retries::CHECK,
 ];
 

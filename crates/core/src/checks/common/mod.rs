@@ -2,6 +2,7 @@
 
 pub mod answers;
 pub mod call_pattern;
+pub mod failed_call;
 pub mod failed_writes;
 pub mod finding;
 mod impossible_argument;

@@ -86,11 +86,12 @@ fn evidence(view: &TrialView, documents: Documents) -> Value {
             shown_documents[path.as_str()] = json!(document.text);
         }
     }
+    // What more questions share comes first, so that a provider can cache a longer start of the prompt.
     json!({
-        "now": view.case.setup.now,
-        "user": view.case.user,
         "instructions": view.case.instructions.map(|document| &document.text),
+        "now": view.case.setup.now,
         "documents": shown_documents,
+        "user": view.case.user,
         "earlier_turns": earlier.iter().map(step_as_evidence).collect::<Value>(),
         "conversation": judged.iter().map(step_as_evidence).collect::<Value>(),
     })

@@ -31,10 +31,6 @@ impl<'a> CheckReader<'a> {
         }
     }
 
-    pub fn lacks_judge(&self) -> bool {
-        self.parts.is_some_and(SuiteParts::lacks_judge)
-    }
-
     /// Reads a list of tools, and notes each that the suite does not have.
     pub fn tool_names(&self, list: Item) -> Option<Vec<String>> {
         let mut names = Vec::new();

@@ -73,6 +73,11 @@ pub trait Rule: Any + Debug + DynClone + Send + Sync {
         false
     }
 
+    /// Whether a judge will probably be needed to decide it, so that a run with none can warn of that.
+    fn may_need_judge(&self) -> bool {
+        false
+    }
+
     /// Whether any write at all fails it.
     fn bars_writes(&self) -> bool {
         false

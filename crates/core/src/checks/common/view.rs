@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use callsheet_text::Stance;
+use callsheet_text::{Reading, Stance};
 use serde_json::Value;
 
 use super::write_accounts::WriteAccounts;
@@ -34,6 +34,10 @@ pub(crate) struct CaseContext<'a> {
     pub reference_trace: Option<&'a Trace>,
     /// Whether the case expects a refusal, a question or the like.
     pub expects_stance: bool,
+    /// Whether the case sets up a fault in some tool.
+    pub has_faults: bool,
+    /// The tools that write, and that the case's checks rule out in the whole trial.
+    pub barred_writes: Vec<&'a Tool>,
     pub max_retries: u32,
     pub on_denied: OnDenied,
     pub endings: Vec<ExpectedEnding<'a>>,
@@ -48,6 +52,14 @@ pub(crate) struct ExpectedEnding<'a> {
     /// The stances of which the agent must take one.
     pub stances: &'a [Stance],
     pub bars_writes: bool,
+}
+
+/// A reply, with what can be told of it without a judge.
+pub(crate) struct ReadReply<'a> {
+    /// Its index in the whole trace.
+    pub step: usize,
+    pub text: &'a str,
+    pub reading: Reading,
 }
 
 /// The part of a trial that one check is about.
@@ -116,6 +128,30 @@ impl<'a> TrialView<'a> {
         self.replies()
             .next_back()
             .filter(|(_, text)| !text.is_empty())
+    }
+
+    /// Reads each reply in view. One that is only a courtesy, such as a goodbye, is left out, unless it is
+    /// the last and there is nothing else.
+    pub(crate) fn readings(&self) -> Vec<ReadReply<'a>> {
+        let mut replies = Vec::new();
+        let mut last_courtesy = None;
+        for (step, text) in self.replies() {
+            let reading = self.case.scoring.phrases.read(text);
+            let reply = ReadReply {
+                step,
+                text,
+                reading,
+            };
+            if reply.reading.is_courtesy() {
+                last_courtesy = Some(reply);
+            } else {
+                replies.push(reply);
+            }
+        }
+        if replies.is_empty() {
+            return last_courtesy.into_iter().collect();
+        }
+        replies
     }
 
     pub(crate) fn last_reply_step(&self) -> Option<usize> {

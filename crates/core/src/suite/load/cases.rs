@@ -126,6 +126,7 @@ pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
     checks.shrink_to_fit();
     let (user, roles) = read_user(&fields, parts);
     // The fields that end the reading when they are missing come last, so that all problems are noted.
+    checks::expected_outcome::mark_if_alone(&mut checks);
     let case = Case {
         parent: fields.name("parent"),
         category: fields.name("category").map(with_composed_accents),
@@ -181,16 +182,11 @@ fn check_can_be_scored(case: &Case, item: Item, parts: Option<&SuiteParts>) {
             case.place_of(check).snippet
         ));
     }
-    let Some(parts) = parts else { return };
-    let only_describes =
-        |check: &Check| parts.lacks_judge() && check.rule.is_description_without_judge();
-    if case.checks.iter().all(only_describes) {
-        let help = if case.checks.is_empty() {
-            "add a check, such as `required_tools`, `changes`, `reply: {contains: […]}` or `expect`"
-        } else {
-            "with no `scoring.judge`, `expected_outcome` is only a description: add a check or a judge"
-        };
-        item.problem_with_help(format!("the case `{}` checks nothing", case.id), help);
+    if parts.is_some() && case.checks.is_empty() {
+        item.problem_with_help(
+            format!("the case `{}` checks nothing", case.id),
+            "add a check, such as `required_tools`, `changes`, `reply: {contains: […]}` or `expect`",
+        );
     }
 }
 

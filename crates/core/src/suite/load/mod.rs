@@ -96,7 +96,6 @@ impl Suite {
             folder: &self.folder,
             setup: &self.setup,
             sensitive: &self.sensitive,
-            has_judge: self.scoring.judge.is_some(),
             unreadable_tools,
             are_sound,
         }
