@@ -161,6 +161,11 @@ impl Rule for AnyOf {
         self.in_every_alternative(|rule| rule.sought_values())
     }
 
+    fn bars_writes(&self) -> bool {
+        let bars_them = |checks: &Vec<Check>| checks.iter().any(|check| check.rule.bars_writes());
+        self.alternatives.iter().all(bars_them)
+    }
+
     fn needs_documents(&self) -> bool {
         self.checks().any(|check| check.rule.needs_documents())
     }
