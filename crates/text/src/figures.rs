@@ -41,7 +41,9 @@ impl Passage {
             let next = self.next_word(at);
             let is_spelled = !next.is_empty()
                 && (self.tokens[at + 1].kind == TokenKind::Unit || is_measure(next));
-            let end = at + 1 + usize::from(is_spelled);
+            let is_two_words =
+                next.eq_ignore_ascii_case("per") && token.unit == Some('%') && is_spelled;
+            let end = at + 1 + usize::from(is_spelled) + usize::from(is_two_words);
             Some((
                 value,
                 (is_spelled || token.unit.is_some()).then(|| self.span(at..end)),
@@ -91,9 +93,9 @@ impl Passage {
                 .filter(is_it)
                 .collect();
         }
-        let starts = (0..self.tokens.len()).filter(|at| length > 0 && self.has_at(*at, &sought));
-        starts
-            .map(|at| at..(at + length).min(self.tokens.len()))
+        (0..self.tokens.len())
+            .filter_map(|at| Some(at..self.end_of_mention(at, &sought)?))
+            .filter(|tokens| !tokens.is_empty())
             .collect()
     }
 }

@@ -57,9 +57,14 @@ impl Passage {
         (0..self.tokens.len()).any(|at| self.has_at(at, &sought)) || self.has_regrouped(&sought)
     }
 
-    /// Whether all of `sought` is here, starting at the token `first`. Here and below, `at` is the
-    /// index of a token of this passage, and `wanted` of one of `sought`.
+    /// Whether all of `sought` is here, starting at the token `first`.
     pub(super) fn has_at(&self, first: usize, sought: &Passage) -> bool {
+        self.end_of_mention(first, sought).is_some()
+    }
+
+    /// The token after the mention of `sought` that starts at `first`. Here and below, `at` is the
+    /// index of a token of this passage, and `wanted` of one of `sought`.
+    pub(super) fn end_of_mention(&self, first: usize, sought: &Passage) -> Option<usize> {
         let mut at = first;
         let mut after_date = 0;
         for (wanted, token) in sought.tokens.iter().enumerate() {
@@ -79,7 +84,7 @@ impl Passage {
                     at += 1;
                 }
                 if self.opens_sentence(at) && !sought.gap(wanted).contains(['.', '!', '?']) {
-                    return false;
+                    return None;
                 }
             }
             if let Some(ends) = self.same_date(at, sought, wanted) {
@@ -90,13 +95,13 @@ impl Passage {
                 || !self.is_same(at, sought, wanted)
                 || !self.is_qualified_alike(at, sought, wanted)
             {
-                return wanted == 0 && self.is_run_together(first, sought);
+                return (wanted == 0 && self.is_run_together(first, sought)).then_some(first + 1);
             }
             at += 1;
         }
-        let last = sought.tokens.len() - 1;
+        let last = sought.tokens.len().checked_sub(1)?;
         let is_rate = last > 0 && is_measure(sought.word(last)) && divisor(self, at - 1).is_some();
-        !self.is_glued(first) && !self.is_glued(at) && !is_rate
+        (!self.is_glued(first) && !self.is_glued(at) && !is_rate).then_some(at)
     }
 
     /// Whether two tokens have the same value, or else the same spelling.

@@ -13,6 +13,7 @@ mod docs;
 mod editors;
 mod examples;
 mod first_judge;
+mod grounding;
 mod import;
 mod import_safety;
 mod init_from;

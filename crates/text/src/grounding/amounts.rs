@@ -31,6 +31,9 @@ const SYSTEMS: [&str; 2] = ["kg g lb oz", "km m cm mm mi ft"];
 const MOST_MEASURES: usize = 256;
 /// A whole number up to this, with no unit, may be a count of something.
 const LARGEST_COUNT: f64 = 100.0;
+/// Up to this many sums in the sources, or amounts in a reply, a match among them is unlikely to be chance.
+const FEW_SUMS: usize = 16;
+const FEW_SHOWN_TERMS: usize = 3;
 /// How many tokens away the terms of a sum may be shown.
 const SUM_REACH: usize = 200;
 
@@ -58,7 +61,19 @@ impl<'a> AmountSearch<'a> {
         if let Some(support) = search.trace_given(at, value) {
             return support;
         }
-        if search.is_counted(at, value) || search.is_subtotal(at, millionths(value)) {
+        if search.is_counted(at, value) {
+            return Support::Traced;
+        }
+        if search.is_sum(at, value) {
+            // Among many sums, one may equal a wrong price by chance.
+            let sums: usize = search.sources.iter().map(|source| source.sums.len()).sum();
+            return if sums <= FEW_SUMS || search.is_called_result(at) {
+                Support::Traced
+            } else {
+                Support::Doubtful
+            };
+        }
+        if search.is_called_result(at) && search.is_subtotal(at, millionths(value)) {
             return Support::Traced;
         }
         Support::doubtful_if(!search.is_numeric_id(at) && self.may_be_worked_out(at, value))
@@ -98,7 +113,10 @@ impl<'a> AmountSearch<'a> {
                 (Some(factor), _) => factors.push(factor),
             }
         }
-        is_shown(wanted, &before, &after, &factors)
+        // So do two of many prices in a list.
+        let is_telling =
+            before.len() + after.len() <= FEW_SHOWN_TERMS || self.search.is_called_result(at);
+        is_telling && is_shown(wanted, &before, &after, &factors)
     }
 
     fn may_be_worked_out(&self, at: usize, value: f64) -> bool {
@@ -121,9 +139,10 @@ impl<'a> AmountSearch<'a> {
                         .terms
                         .last()
                         .is_some_and(|most| wanted <= 10 * most);
-                let is_called_result =
-                    search.sentence_has(at, WORKED_OUT) || search.reply.gap(at).contains('=');
-                value == 0.0 || operands.may_give(wanted) || (is_within_reach && is_called_result)
+
+                value == 0.0
+                    || operands.may_give(wanted)
+                    || (is_within_reach && search.is_called_result(at))
             }
         }
     }
@@ -162,18 +181,24 @@ impl Search<'_> {
                 }
             }
         }
+        // "0.15" for "15%"
+        let is_percentage = |source: &Sources| {
+            source
+                .numbers
+                .get(&(wanted * 100))
+                .into_iter()
+                .flatten()
+                .any(|given| given.quantity == Quantity::Percent)
+        };
+        if quantity == Quantity::Unknown && self.any(is_percentage) {
+            return Some(Support::Traced);
+        }
         if !has_other_sign {
             return has_other_currency.then_some(Support::Missing);
         }
         if is_negative {
             // It may be a line of a sum, or a debit.
-            let others = self
-                .reply
-                .tokens
-                .iter()
-                .filter(|token| token.is_money())
-                .take(2)
-                .count();
+            let others = self.reply.numbers().take(2).count();
             return Some(Support::doubtful_if(
                 others > 1 || self.sentence_has(at, TELLS_SIGN),
             ));
@@ -184,6 +209,24 @@ impl Search<'_> {
             Support::Traced
         } else {
             Support::Doubtful
+        })
+    }
+
+    /// Whether the reply says that a number was worked out.
+    fn is_called_result(&self, at: usize) -> bool {
+        self.reply.gap(at).contains('=') || self.sentence_has(at, WORKED_OUT)
+    }
+
+    /// Whether a number is the sum of a field of one result, as written or before rounding.
+    fn is_sum(&self, at: usize, value: f64) -> bool {
+        let wanted = millionths(value);
+        let slack = rounding(self.reply.word(at), value).max(self.hedge(at, value));
+        self.any(|source| {
+            source
+                .sums
+                .range(wanted - slack..=wanted + slack)
+                .next()
+                .is_some()
         })
     }
 

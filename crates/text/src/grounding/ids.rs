@@ -27,8 +27,11 @@ impl Search<'_> {
         let is_coded = id.contains(['-', '_']) && id.starts_with(char::is_uppercase) && digits >= 3;
         // "B12" and "Address2" may be names.
         let is_surely_id = is_like_others || self.is_called_id(at) || is_coded || digits >= 5;
+        // A link's "move-to-v2" is words.
+        let is_slug =
+            id.matches('-').count() >= 2 && digits <= 2 && id.starts_with(char::is_lowercase);
         let is_standard = is_among(prefix.trim_end_matches('-'), STANDARDS);
-        Support::doubtful_if(has_given_digits || is_standard || !is_surely_id)
+        Support::doubtful_if(has_given_digits || is_slug || is_standard || !is_surely_id)
     }
 
     /// The support for a word with no digit. Capitals are an id only when introduced as one: "your code is IFOYYZ".

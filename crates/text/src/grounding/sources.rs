@@ -55,7 +55,9 @@ pub struct Sources {
     pub(super) bare_hours: BTreeSet<u32>,
     /// Numbers that may be quoted, with the ways in which each is given.
     pub(super) numbers: BTreeMap<Millionths, Vec<Given>>,
-    /// Those that may also be added and subtracted.
+    /// The sum of each field of a result, over all its records and over those that share a value.
+    pub(super) sums: BTreeSet<Millionths>,
+    /// The numbers that may be added and subtracted.
     pub(super) terms: BTreeSet<Millionths>,
     /// Those that a term may be multiplied by.
     pub(super) factors: BTreeSet<Millionths>,
@@ -297,7 +299,7 @@ impl Sources {
         }
         for (name, (sum, terms)) in below {
             if terms > 1 {
-                self.add_number(sum, Quantity::Unknown);
+                self.sums.insert(millionths(sum));
                 self.add_operand(sum, Quantity::Unknown);
                 self.counts.insert(millionths(terms as f64));
             }
@@ -327,7 +329,7 @@ impl Sources {
                 add_term(&mut totals, name, (amount, 1));
             }
             for (sum, _) in totals.into_values() {
-                self.add_number(sum, Quantity::Unknown);
+                self.sums.insert(millionths(sum));
             }
         }
     }

@@ -10,6 +10,7 @@ use super::pieces::{Piece, is_kind_of_street, joins_digits, pieces, runs_on};
 use super::prefixes::{has_prefix, is_fragment};
 use crate::dates::Day;
 use crate::digit_runs::spellings;
+use crate::measures::is_measure;
 use crate::normalize::is_among;
 use crate::passage::Passage;
 use crate::token::TokenKind;
@@ -49,7 +50,7 @@ pub struct Leak {
 enum Anchor {
     Number(u64),
     Time(u32),
-    MonthAndDay(i8, i8),
+    Day(Day),
     Word(String),
 }
 
@@ -131,8 +132,12 @@ impl Secrets {
         }
         let start = usize::from(first.kind == TokenKind::Unit);
         if let Some(anchor) = anchors(&sought, start).into_iter().next() {
-            let is_short_figure = !matches!(anchor, Anchor::Word(_)) && sought.tokens.len() <= 4;
-            if is_short_figure || !has_key {
+            let is_figure = match anchor {
+                Anchor::Day(_) | Anchor::Time(_) => true,
+                Anchor::Number(_) => amount.is_some() || is_measure(sought.next_word(start)),
+                Anchor::Word(_) => false,
+            };
+            if is_figure || !has_key {
                 self.by_anchor
                     .entry(anchor)
                     .or_default()
@@ -290,8 +295,11 @@ fn anchors(passage: &Passage, at: usize) -> Vec<Anchor> {
         .iter()
         .filter(|date| date.tokens.start == at)
     {
-        for &Day { month, day, .. } in &date.readings {
-            anchors.push(Anchor::MonthAndDay(month, day));
+        for &day in &date.readings {
+            anchors.push(Anchor::Day(day));
+            if day.year.is_some() {
+                anchors.push(Anchor::Day(Day { year: None, ..day }));
+            }
         }
     }
     match passage.tokens.get(at).map(|token| token.kind) {

@@ -77,6 +77,7 @@ fn arithmetic_is_traced_where_it_is_shown_and_otherwise_doubtful() {
             ("It is $1,149.50 ($900, $75 and $174.50).", ""),
             ("2 × $174.50 = $349", ""),
             ("It will be $975.", "$975?"),
+            ("$900, $75, $174.50, $900 or $825", "$825?"),
             ("Each is $87.25.", "$87.25?"),
             ("It totals $0.", "$0?"),
             ("It costs $172.50.", "$172.50"),
