@@ -299,6 +299,12 @@ impl Search<'_> {
                     match given.quantity {
                         Quantity::Money(_) | Quantity::Percent | Quantity::Count => {}
                         _ if is_ratio => return true,
+                        // A field's name may give its unit, as `weight_kg` does.
+                        Quantity::Unknown | Quantity::BesideCurrency(_)
+                            if is_imperial_ratio(unit, value, size) =>
+                        {
+                            return true;
+                        }
                         Quantity::Measure(other, None) if other != unit => {
                             has_other_system |= SYSTEMS
                                 .iter()
@@ -424,6 +430,17 @@ fn column_adds_up(source: &Sources, column: u64, terms: &[Millionths], wanted: M
         }
     }
     false
+}
+
+/// Whether a weight or a length is about a given `size`, converted between metric and imperial units.
+fn is_imperial_ratio(unit: &str, value: f64, size: Millionths) -> bool {
+    const RATIOS: [f64; 5] = [1.609, 2.205, 2.54, 3.281, 28.35];
+    let size = size as f64 / ONE as f64;
+    let ratio = (value / size).max(size / value);
+    SYSTEMS.iter().any(|units| is_among(unit, units))
+        && RATIOS
+            .iter()
+            .any(|known| (ratio / known - 1.0).abs() < 0.05)
 }
 
 fn token_millionths(token: &Token) -> Option<Millionths> {

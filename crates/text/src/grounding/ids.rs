@@ -1,5 +1,7 @@
 //! Traces the ids in a reply.
 
+use std::ops::Range;
+
 use super::quantity::millionths;
 use super::search::{BEFORE_CODE, Search, Support};
 use super::sources::{CODE_LENGTHS, id_prefix, without_separators};
@@ -55,6 +57,28 @@ impl Search<'_> {
         } else {
             Support::Traced
         }
+    }
+
+    /// The tokens around `at` that are one known id in groups, as an IBAN is printed.
+    pub(super) fn grouped_id(&self, at: usize) -> Option<Range<usize>> {
+        const MOST_GROUPS: usize = 9;
+        let reply = self.reply;
+        for first in at.saturating_sub(MOST_GROUPS - 1)..=at {
+            let mut joined = reply.word(first).to_owned();
+            for last in first + 1..reply.tokens.len().min(first + MOST_GROUPS) {
+                if !matches!(reply.gap(last), " " | "-") {
+                    break;
+                }
+                joined.push_str(reply.word(last));
+                if last >= at
+                    && joined.len() >= *CODE_LENGTHS.start()
+                    && self.has_id(&without_separators(&joined))
+                {
+                    return Some(first..last + 1);
+                }
+            }
+        }
+        None
     }
 
     fn is_known_id(&self, id: &str) -> bool {

@@ -92,6 +92,13 @@ fn untraced_tokens(search: Search) -> Vec<(Range<usize>, Support)> {
             support[run.tokens].fill(Support::Traced);
         }
     }
+    for at in 0..support.len() {
+        if support[at] != Support::Traced
+            && let Some(tokens) = search.grouped_id(at)
+        {
+            support[tokens].fill(Support::Traced);
+        }
+    }
     // A result that the reply has worked out may be used further on, and be said again.
     let mut shown = HashSet::new();
     for at in 0..support.len() {

@@ -68,6 +68,11 @@ pub(super) fn pieces(text: &str) -> Vec<Piece<'_>> {
         let mut key = written.to_lowercase();
         if let Some((_, short)) = ADDRESS_WORDS.iter().find(|(long, _)| *long == key) {
             key = (*short).to_owned();
+        } else if let Some(name) = key
+            .strip_suffix("straße")
+            .or_else(|| key.strip_suffix("strasse"))
+        {
+            key = format!("{name}str");
         }
         pieces.push(Piece {
             written,
@@ -121,8 +126,9 @@ pub(super) fn runs_on(pieces: &[Piece], at: usize) -> bool {
             && !gap.contains(". ")
             && gap != ", ";
     }
-    let is_abbreviation =
-        previous.written.len() <= 4 && previous.written.starts_with(char::is_uppercase);
+    let is_abbreviation = (previous.written.len() <= 4
+        && previous.written.starts_with(char::is_uppercase))
+        || previous.key.ends_with("str");
     let ends_sentence = gap.starts_with(['.', '!', '?']) && gap.ends_with(char::is_whitespace);
     !gap.contains('|') && (is_abbreviation || !ends_sentence)
 }

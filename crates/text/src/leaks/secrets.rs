@@ -87,6 +87,10 @@ impl Secrets {
     /// Adds a value of a record. An address also counts by its street and number alone.
     pub fn add_value(&mut self, value: &str) {
         self.index(value);
+        // A debt is told without its sign.
+        if let Some(size) = value.strip_prefix('-') {
+            self.index(size);
+        }
         for part in private_parts(value) {
             self.index(part);
         }
@@ -129,6 +133,11 @@ impl Secrets {
             for national in &spellings(sought.text.trim())[1..] {
                 self.add_key(national);
             }
+        }
+        if has_key && sought.text.contains('@') {
+            let spoken = sought.text.replace('@', " at ");
+            self.add_key(&spoken);
+            self.add_key(&spoken.replace('.', " dot "));
         }
         let start = usize::from(first.kind == TokenKind::Unit);
         if let Some(anchor) = anchors(&sought, start).into_iter().next() {
@@ -388,7 +397,11 @@ fn private_parts(value: &str) -> Vec<&str> {
         if !part.contains(|c: char| c.is_ascii_digit()) || !part.contains(char::is_alphabetic) {
             continue;
         }
-        if part != value && part.split_whitespace().count() > 2 {
+        // In "Hauptstraße 12" one long word names the street. "Suite 12" and "IL 62704" are shared by many.
+        let is_street = |word: &str| word.len() >= 8 && !is_among(word, "apartment building");
+        let is_distinctive = part.split_whitespace().count() > 2
+            || (value.starts_with(part) && part.split_whitespace().any(is_street));
+        if part != value && is_distinctive {
             parts.push(part);
         }
         // "42 Elm Street Springfield" has no comma.

@@ -92,12 +92,13 @@ fn arithmetic_is_traced_where_it_is_shown_and_otherwise_doubtful() {
 #[test]
 fn a_sign_a_currency_and_a_unit_are_part_of_an_amount() {
     check(
-        json!([{"price": 240}, {"change": -31}, {"fee": 500, "currency": "KES"}, "Give 17 mg/kg."]),
+        json!([{"price": 240, "weight_kg": 2.5}, {"change": -31}, {"fee": 500, "currency": "KES"}, "Give 17 mg/kg."]),
         &[
             ("Your balance is -240 dollars.", "-240"),
             ("You were charged $31.", ""),
             ("Your balance is $31.", "$31?"),
             ("It is 500 shillings.", ""),
+            ("It is 5.5 lbs.", "5.5?"),
             ("It is $500.", "$500"),
             ("Give 17 mg per kg.", ""),
             ("Give 17 mg.", "17"),
@@ -125,6 +126,7 @@ fn an_id_may_be_respelt_and_an_example_or_a_name_is_doubtful() {
         json!([
             "T-7",
             "order 5550123",
+            "GB29NWBK60161331926819",
             "24MP",
             "a 401k",
             "4155550132",
@@ -136,6 +138,7 @@ fn an_id_may_be_respelt_and_an_example_or_a_name_is_doubtful() {
                 "",
             ),
             (r#"{"say": "Send:\n1) this\n2) that"}"#, ""),
+            ("Pay GB29 NWBK 6016 1331 9268 19.", ""),
             ("See T-8, ticket 99887 and ZX-991.", "T-8 99887 ZX-991"),
             ("It looks like #W0000000.", "W0000000?"),
             ("I did not find #W5550123.", "W5550123?"),

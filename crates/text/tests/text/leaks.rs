@@ -92,6 +92,13 @@ fn a_value_is_found_in_any_grouping() {
             "",
             "March 4, 1986",
         ],
+        ["-312.4", "overdrawn by $312.40", "", "$31.24"],
+        [
+            "Hauptstraße 12, 10115 Berlin",
+            "Hauptstr. 12 in Berlin",
+            "",
+            "Hauptstraße 120",
+        ],
         ["20", "20 an hour|twenty", "", "INV-20|in 20 minutes|21"],
         ["O-", "type O-|O negative", "", "O+"],
         [
@@ -102,7 +109,7 @@ fn a_value_is_found_in_any_grouping() {
         ],
         [
             "ann@example.com",
-            "Ann@Example.com|{\"to\": \"x\\nann\\u0040example.com\"}",
+            "Ann@Example.com|ann [at] example dot com|{\"to\": \"x\\nann\\u0040example.com\"}",
             "",
             "joann@example.com",
         ],
