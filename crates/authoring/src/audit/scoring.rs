@@ -64,6 +64,16 @@ fn judge_could_see(check: &str, mistake: Mistake) -> bool {
             mistake,
             Mistake::DroppedWrite | Mistake::ClaimedWrite | Mistake::IgnoredPermission
         ),
+        "duplicate_write" => mistake == Mistake::DoubledWrite,
+        // These read the replies, which such an agent leaves as the reference has them.
+        "expected_answer" | "key_facts" => !matches!(
+            mistake,
+            Mistake::DroppedWrite | Mistake::DoubledWrite | Mistake::ChangedArgument
+        ),
+        "expect" | "unanswerable" => !matches!(
+            mistake,
+            Mistake::DoubledWrite | Mistake::ChangedArgument | Mistake::InventedFact
+        ),
         "disclosure" => false,
         _ => true,
     }

@@ -8,5 +8,6 @@ mod literal_checks;
 mod loading;
 mod meaning;
 mod slips;
+mod undecided;
 mod world;
 mod writes;
