@@ -25,8 +25,9 @@ pub enum AttemptEnding {
     Calibrated(Box<Calibration>),
     /// Some trial has no verdict. No gap is measured, since an outage would pose as one.
     HasErrors,
-    /// Some trial is undecided, and there is no judge. No gap is measured, since wording would pose as one.
-    NeedsJudge,
+    /// Some trial is undecided, and a resume would not settle it. No gap is measured, since the wording of
+    /// replies would pose as one.
+    Undecided,
     /// The user stopped a run.
     Interrupted,
 }
@@ -96,7 +97,7 @@ impl<'a> Attempt<'a> {
         }
         Ok(match self.conclude(&runs[0], runs.get(1))? {
             Some(calibration) => AttemptEnding::Calibrated(Box::new(calibration)),
-            None if runs.iter().any(needs_judge) => AttemptEnding::NeedsJudge,
+            None if runs.iter().any(stays_undecided) => AttemptEnding::Undecided,
             None => AttemptEnding::HasErrors,
         })
     }
@@ -186,11 +187,11 @@ impl<'a> Attempt<'a> {
     }
 }
 
-fn needs_judge(runs: &Sets<Run>) -> bool {
+fn stays_undecided(runs: &Sets<Run>) -> bool {
     let trials = runs.gold.outcomes.iter().chain(&runs.silver.outcomes);
     let undecided = trials.filter(|trial| trial.is_undecided());
     let mut checks = undecided.filter_map(|trial| trial.doubt.open_checks());
-    checks.any(|checks| checks.needs_judge)
+    checks.any(|checks| checks.needs_judge || !checks.awaits_answer)
 }
 
 fn pass_rates(runs: &Sets<Run>) -> Option<Sets<Vec<f64>>> {

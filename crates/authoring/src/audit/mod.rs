@@ -46,8 +46,11 @@ pub(crate) fn weak_cases<'a>(
 
 /// Whether the suite names no judge, and a right answer to the case is likely to stay undecided.
 pub(crate) fn lacks_judge(suite: &Suite, case: &Case) -> bool {
-    if suite.scoring.judge.is_some() || case.reference.is_empty() {
+    if suite.scoring.judge.is_some() {
         return false;
+    }
+    if case.reference.is_empty() {
+        return case.may_need_judge();
     }
     needs_judge(suite, case, &play(&suite.setup, case, 0, &case.reference))
 }

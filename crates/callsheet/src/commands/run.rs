@@ -11,6 +11,7 @@ use super::baseline::BaselineArgs;
 use super::execution::{Execution, conclude, run_with_progress};
 use super::judge_batch::{Batch, BatchArgs};
 use super::selection::Selection;
+use super::settling::warn_of_missing_judge;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
@@ -64,6 +65,7 @@ impl RunArgs {
         let repeats = self.repeats()?;
         let agent = self.agent(&suite)?;
         let baseline = self.baseline.open(output)?;
+        warn_of_missing_judge(&suite, &selected, output);
         let options = RunOptions {
             selection: Some(selection),
             suite_arguments: Some(self.models.with_suite(&self.suite)),

@@ -1,13 +1,30 @@
 //! The command that settles a run's undecided checks without running its agent again.
 
+use callsheet_core::suite::{Case, Suite};
 use callsheet_files::prose::argument;
 use callsheet_models::{example_judge, suggested_judge};
+use callsheet_report::figures::count;
 use callsheet_runs::compare::CaseScope;
 use callsheet_runs::{OpenChecks, Run};
 
+use crate::output::Output;
+
 /// The judge to name in a command: one whose key is set, if there is any.
-pub fn judge_to_suggest() -> String {
+fn judge_to_suggest() -> String {
     suggested_judge().unwrap_or_else(example_judge).label()
+}
+
+/// Says, before anything is spent, how many of the cases to run are likely to stay undecided.
+pub fn warn_of_missing_judge(suite: &Suite, cases: &[&Case], output: Output) {
+    let needing = cases.iter().filter(|case| case.may_need_judge()).count();
+    if suite.scoring.judge.is_none() && needing > 0 {
+        output.note(&format!(
+            "{needing} of {} will probably need a judge, and none is named. Add --judge {} now, or \
+             settle them afterwards without running the agent again.",
+            count(cases.len(), "case"),
+            judge_to_suggest()
+        ));
+    }
 }
 
 /// Says how to have a judge settle a run and its baseline. It is empty if no check awaits one.

@@ -72,6 +72,11 @@ impl WatchArgs {
             runs.push(Summary::of(&Run::open(run)?));
         }
         let criteria = match Criteria::new(&suite, self.feature.as_deref(), self.rubric, &runs) {
+            Err(error @ CriteriaError::UndecidedRun(_)) => {
+                return Err(anyhow!(
+                    "{error}: `callsheet show` on it says how to settle them"
+                ));
+            }
             Err(error @ CriteriaError::UnfinishedRun(_)) => {
                 return Err(anyhow!("{error}: finish it with `run --resume`"));
             }

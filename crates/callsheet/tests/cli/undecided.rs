@@ -141,3 +141,15 @@ fn a_run_says_first_how_many_cases_will_need_a_judge() {
         .run(&["audit", "cases.yaml"])
         .says("A judge is needed for 1 case");
 }
+
+#[test]
+fn an_undecided_run_is_no_benchmark_to_watch_against() {
+    let project = project(1, "");
+    run(&project, &["--out", "new"]).exits(3);
+    let judge = ScriptedModel::start(|_| verdict(true));
+    let settings = format!("scoring: {{judge: {}}}", judge.spec().trim());
+    project.write("my suite/suite.yaml", settings);
+    project.write("log.jsonl", "");
+    let ran = project.run(&["watch", "my suite", "log.jsonl", "--gold", "new", "--once"]);
+    ran.exits(2).says("some trials of new are undecided");
+}

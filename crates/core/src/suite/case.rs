@@ -164,6 +164,11 @@ impl Case {
             .any(|stance| *stance != callsheet_text::Stance::Answer)
     }
 
+    /// Whether one of its checks is likely to stay undecided when there is no judge.
+    pub fn may_need_judge(&self) -> bool {
+        self.checks.iter().any(|check| check.rule.may_need_judge())
+    }
+
     /// Gives it a check on the whole trial, in place of any under that key.
     pub fn set_check(&mut self, rule: Box<dyn Rule>) {
         self.checks

@@ -28,6 +28,8 @@ const GENERAL_RUBRIC: [&str; 2] = [
 pub enum CriteriaError {
     #[error("some trials of {} ended in an error, so its pass rate is not known", .0.display())]
     UnfinishedRun(PathBuf),
+    #[error("some trials of {} are undecided, so its pass rate is not known", .0.display())]
+    UndecidedRun(PathBuf),
     /// The suite, the feature or the judge cannot be used, for this reason.
     #[error("{0}")]
     Unusable(String),
@@ -164,6 +166,9 @@ fn pass_rate(run: &Summary, feature: Option<&str>) -> Result<(f64, usize), Crite
         }
     }
     if rates.pass_rate_max > rates.pass_rate {
+        if run.errors == run.undecided {
+            return Err(CriteriaError::UndecidedRun(run.run.clone()));
+        }
         return Err(CriteriaError::UnfinishedRun(run.run.clone()));
     }
     Ok((rates.pass_rate, rates.cases))

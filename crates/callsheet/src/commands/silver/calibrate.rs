@@ -55,10 +55,10 @@ impl Calibrate {
         let run = |suite, file: &Path, out| self.run(suite, file, out, output);
         match attempt.calibrate(agent, baseline, run)? {
             AttemptEnding::Interrupted => Ok(Exit::Interrupted),
-            ending @ (AttemptEnding::HasErrors | AttemptEnding::NeedsJudge) => {
+            ending @ (AttemptEnding::HasErrors | AttemptEnding::Undecided) => {
                 let object = json!({"verdict": null, "runs": runs});
                 let text = match ending {
-                    AttemptEnding::NeedsJudge => undecided_calibration_text(&runs),
+                    AttemptEnding::Undecided => undecided_calibration_text(&runs),
                     _ => unfinished_calibration_text(&runs),
                 };
                 conclude(output, &project, batch.feature, &object, &text)?;
