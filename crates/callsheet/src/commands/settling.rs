@@ -10,7 +10,7 @@ use callsheet_runs::{OpenChecks, Run};
 use crate::output::Output;
 
 /// The judge to name in a command: one whose key is set, if there is any.
-fn judge_to_suggest() -> String {
+pub fn judge_to_suggest() -> String {
     suggested_judge().unwrap_or_else(example_judge).label()
 }
 

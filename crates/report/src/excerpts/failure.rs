@@ -66,7 +66,7 @@ fn undecided_lines(check: &UndecidedCheck, colours: Colours) -> String {
         .dim();
     let mut out = format!("  ? {} {name}\n", line(&check.reason, 500));
     for question in &check.questions {
-        out += &format!("    asks: {}\n", line(question, 500));
+        out += &format!("    asks: {}\n", line(question, 2000));
     }
     out
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use callsheet_core::verdict::{Status, UndecidedCheck};
+use callsheet_files::json::shortened;
 use callsheet_files::prose::listed;
 use callsheet_runs::{Outcome, Run, RunError};
 use serde::Deserialize;
@@ -11,6 +12,8 @@ use crate::figures::count;
 
 /// How many different reasons are shown for one check.
 const MOST_EXAMPLES: usize = 3;
+/// A question opens with its point, and goes on with guidance for the judge.
+const MOST_QUESTION_CHARS: usize = 120;
 
 /// The trials in which one check is undecided in one way.
 #[derive(Default)]
@@ -110,7 +113,10 @@ impl UndecidedGroup {
             }
         }
         if let Some((question, case)) = &self.question {
-            lines.push(format!("{case} asks: {question}"));
+            lines.push(format!(
+                "{case} asks: {}",
+                shortened(question, MOST_QUESTION_CHARS)
+            ));
         }
         lines.push(format!("in {}", listed(&self.cases, ", ")));
         UndecidedView { title, lines }
