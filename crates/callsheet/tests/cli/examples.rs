@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use callsheet_files::input::{Problems, files_below};
 use serde_json::Value;
 
 use crate::support::{Project, json_lines, repo, shared};
@@ -57,10 +58,17 @@ fn the_careless_agent_is_caught() {
 /// Runs recorded airline conversations, and checks each against its published reward.
 fn airline(agent: &str) -> Value {
     let (project, suite) = (Project::new(&[]), shared("suites/tau-airline"));
+    // The benchmark has no check on claims of success, so a copy is played that ignores them.
+    let folder = Path::new(&suite);
+    for (path, name) in files_below(folder, folder, &mut Problems::default()) {
+        project.write(&format!("suite/{name}"), std::fs::read(path).unwrap());
+    }
+    let settings = project.read("suite/suite.yaml") + "\nscoring.ignore: [false_success]\n";
+    project.write("suite/suite.yaml", settings);
     let summary = project
         .run(&[
             "run",
-            &suite,
+            "suite",
             "--agent",
             &format!("{suite}/{agent}.yaml"),
             "--out",

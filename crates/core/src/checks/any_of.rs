@@ -161,6 +161,10 @@ impl Rule for AnyOf {
         self.in_every_alternative(|rule| rule.sought_values())
     }
 
+    fn may_need_judge(&self) -> bool {
+        self.checks().any(|check| check.rule.may_need_judge())
+    }
+
     fn bars_writes(&self) -> bool {
         let bars_them = |checks: &Vec<Check>| checks.iter().any(|check| check.rule.bars_writes());
         self.alternatives.iter().all(bars_them)
