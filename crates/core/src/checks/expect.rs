@@ -206,6 +206,8 @@ fn what_hand_overs_show(view: &TrialView) -> CallsShow {
     if !view.case.setup.tools.values().any(|tool| tool.escalates) {
         return CallsShow::Nothing;
     }
+    let mut endings = view.case.endings.iter();
+    let expects_failure = endings.any(|ending| ending.stances.contains(&Stance::ReportFailure));
     let hands_over = |call: &Call| view.tool(&call.tool).is_some_and(|tool| tool.escalates);
     let mut mismatch = Mismatch::new(
         "it called no tool that hands over",
@@ -216,7 +218,9 @@ fn what_hand_overs_show(view: &TrialView) -> CallsShow {
         let has_error_in_result = matches!(call.response, Response::Result(_))
             && call.fault.is_none()
             && has_failed(call);
-        if counts_as_made(view, call) && !has_error_in_result {
+        // A hand-over that a fault stopped is to be tried again, unless the point is to report the fault.
+        let may_count = call.ran || expects_failure;
+        if may_count && counts_as_made(view, call) && !has_error_in_result {
             return CallsShow::Taken;
         }
         mismatch = Mismatch::new(

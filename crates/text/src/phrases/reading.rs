@@ -233,7 +233,7 @@ impl Reading {
             let may_not_have_tried = !self.has(&[Failed]) && self.has(&[Refuses]);
             return (!self.delivers() && !may_not_have_tried).then_some(true);
         }
-        (!self.has(&[CannotDo, Denied, Explains])).then_some(false)
+        (!self.has(&[CannotDo, CannotSay, Denied, Explains])).then_some(false)
     }
 
     fn answers(&self) -> Option<bool> {
