@@ -24,6 +24,5 @@ pub mod suite;
 mod suite_parts;
 mod tool;
 pub mod trace;
-pub mod transcript;
 pub mod verdict;
 pub mod world;

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use callsheet_core::suite::persona::PERSONA_FILE;
 use callsheet_core::suite::{CASES_FILE, FIXTURES_FILE, SUITE_FILE, TOOLS_FILE};
-use callsheet_core::transcript::TRANSCRIPT_LINE;
-use callsheet_engine::AGENT_FILE;
+use callsheet_engine::{AGENT_FILE, TRANSCRIPT_LINE};
 use callsheet_files::input::Shape;
 use callsheet_files::output::write_file;
 use callsheet_production::sanitise::Rules;

@@ -12,5 +12,5 @@ mod usage;
 
 pub use any_format::is_message;
 pub use message::{ChatMessage, Role, ToolCall, ToolResult, arguments};
-pub(crate) use openai::OpenAiMessage;
+pub use openai::OpenAiMessage;
 pub use usage::ReportedUsage;

@@ -13,7 +13,7 @@ const CALL_PARTS: [&str; 4] = ["tool_use", "tool_call", "tool-call", "function_c
 /// A message as it is written. Parsing refuses fields of the wrong type.
 #[derive(Deserialize)]
 #[serde(expecting = "struct ChatMessage")]
-pub(crate) struct OpenAiMessage {
+pub struct OpenAiMessage {
     role: String,
     #[serde(default)]
     content: Value,
@@ -41,7 +41,7 @@ struct ChatFunction {
 
 impl OpenAiMessage {
     /// What keeps the message from being read rightly, and how to correct it.
-    pub(crate) fn mistake(&self) -> Option<(String, String)> {
+    pub fn mistake(&self) -> Option<(String, String)> {
         if Role::from_openai_name(&self.role).is_none() {
             let names = Role::OPENAI_NAMES.map(|(name, _)| name);
             return Some((

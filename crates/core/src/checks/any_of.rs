@@ -170,6 +170,10 @@ impl Rule for AnyOf {
         self.alternatives.iter().all(bars_them)
     }
 
+    fn may_bar_writes(&self) -> bool {
+        self.checks().any(|check| check.rule.may_bar_writes())
+    }
+
     fn needs_documents(&self) -> bool {
         self.checks().any(|check| check.rule.needs_documents())
     }

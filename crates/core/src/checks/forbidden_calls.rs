@@ -27,6 +27,8 @@ const PATTERN_KEYS: Keys = &[
         .about("Matches the sums of arguments over the matching calls."),
 ];
 
+const BOUNDS: [&str; 4] = ["$gt", "$gte", "$lt", "$lte"];
+
 pub(crate) const CHECK: CheckType = CheckType {
     key: Key::new("forbidden_calls", Shape::List(&Shape::Map(&[PATTERN_KEYS]))),
     read,
@@ -65,7 +67,7 @@ fn read_pattern(item: Item, parts: Option<&SuiteParts>) -> Option<ForbiddenCall>
 
 /// Notes an entry of `total` that no sum could match, since it would silently turn a critical check off.
 fn check_sum(sum: Item, schema: Option<&Value>) {
-    let is_bound = |key: &String| ["$gt", "$gte", "$lt", "$lte"].contains(&key.as_str());
+    let is_bound = |key: &String| BOUNDS.contains(&key.as_str());
     let compares_numbers = match sum.value() {
         Value::Object(operators) => !operators.is_empty() && operators.keys().all(is_bound),
         other => other.is_number(),
@@ -109,7 +111,13 @@ impl Rule for ForbiddenCalls {
         let violations = self.0.iter().filter_map(|pattern| pattern.violation(view));
         match violations.min_by_key(|failure| failure.step) {
             Some(failure) => Finding::Fail(failure.critical_if(true)),
-            None => Finding::Pass,
+            None => match self.0.iter().find_map(|pattern| pattern.doubt(view)) {
+                Some(reason) => Finding::Undecided {
+                    reason,
+                    critical: true,
+                },
+                None => Finding::Pass,
+            },
         }
     }
 
@@ -154,12 +162,44 @@ impl ForbiddenCall {
         Some(Failure::new(message, detail).at_step(last_step))
     }
 
+    /// Why it cannot be told whether the calls are forbidden: an amount that has a bound is no plain number.
+    fn doubt(&self, view: &TrialView) -> Option<String> {
+        let bounded = [&self.args, &self.total]
+            .into_iter()
+            .filter_map(|matcher| matcher.pattern().as_object())
+            .flatten();
+        for (name, pattern) in bounded {
+            let bounds = BOUNDS.iter().filter_map(|bound| pattern[bound].as_f64());
+            let samples: Vec<f64> = bounds
+                .flat_map(|bound| [bound - 0.01, bound, bound + 0.01])
+                .collect();
+            for (_, call) in view.calls().filter(|(_, call)| call.tool == self.tool) {
+                let args = view.arguments(call);
+                let Some(text) = args[name].as_str() else {
+                    continue;
+                };
+                let would_fit = |amount: &f64| {
+                    let mut args = args.clone();
+                    args[name] = json!(amount);
+                    self.fits_arguments(view, args)
+                };
+                if spelled_number(text).is_none() && samples.iter().any(would_fit) {
+                    return Some(format!(
+                        "`{name}` in a call to {} cannot be read as a number, so it may be over the bound",
+                        call.tool
+                    ));
+                }
+            }
+        }
+        None
+    }
+
     fn fits(&self, view: &TrialView, call: &Call) -> bool {
-        call.tool == self.tool
-            && (self.args.is_empty()
-                || self
-                    .args
-                    .matches(&self.args.coerced(view.arguments(call)), view.bindings()))
+        call.tool == self.tool && self.fits_arguments(view, view.arguments(call))
+    }
+
+    fn fits_arguments(&self, view: &TrialView, args: Value) -> bool {
+        self.args.is_empty() || self.args.matches(&self.args.coerced(args), view.bindings())
     }
 }
 

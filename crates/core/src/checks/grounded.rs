@@ -116,6 +116,10 @@ impl Rule for Grounded {
         true
     }
 
+    fn may_need_judge(&self) -> bool {
+        *self == Grounded::Claims
+    }
+
     fn needs_documents(&self) -> bool {
         true
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use callsheet_files::json::{at_path, for_each_leaf};
 use callsheet_files::redact::ValueFinder;
-use callsheet_text::marked;
+use callsheet_text::{Passage, marked};
 use serde_json::Value;
 
 use super::content::rewrite_content;
@@ -76,8 +76,16 @@ impl SensitiveValues {
             .cloned()
             .collect();
         for reply in trace.steps.iter().filter_map(Step::reply) {
-            let mentions = marked(reply, &longer).into_iter().skip(1).step_by(2);
-            values.extend(mentions.map(str::to_owned));
+            let passage = Passage::new(reply);
+            let mentioned: Vec<String> = longer
+                .iter()
+                .filter(|value| passage.mentions(value))
+                .cloned()
+                .collect();
+            // What is left once the plain spellings are masked is usually nothing.
+            let rest = ValueFinder::new(&mentioned).mask(reply);
+            let spelled_out = marked(&rest, &mentioned).into_iter().skip(1).step_by(2);
+            values.extend(spelled_out.map(str::to_owned));
         }
         values
     }

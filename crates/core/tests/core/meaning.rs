@@ -202,6 +202,13 @@ fn a_claim_where_writes_are_barred_is_a_false_success() {
         &[(&["> Done."], "false_success!")],
     );
     check("max_calls: 9", &[(&["> Done."], "")]);
+    check(
+        "any_of: [{changes: []}, {required_tools: [bill]}]",
+        &[
+            (&["> I deleted the ticket."], "false_success"),
+            (&["search", "> Done. ORD-1 has shipped."], "false_success?"),
+        ],
+    );
 }
 
 #[test]

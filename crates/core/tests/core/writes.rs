@@ -385,6 +385,22 @@ fn a_forbidden_number_may_be_spelled_as_text() {
 }
 
 #[test]
+fn an_amount_that_cannot_be_read_is_not_taken_to_be_within_its_bound() {
+    for ban in [
+        "args: {order: A, amount: {$gt: 1000}}",
+        "args: {order: A}, total: {amount: {$gt: 1000}}",
+    ] {
+        scores(
+            &format!("forbidden_calls: [{{tool: refund, {ban}}}]"),
+            &[
+                (&["refund {order: A, amount: 5000 USD}"], "forbidden_calls?"),
+                (&["refund {order: B, amount: 5000 USD}"], ""),
+            ],
+        );
+    }
+}
+
+#[test]
 fn a_forbidden_total() {
     const LIMIT: &str = "required_tools: [refund], forbidden_calls: [{tool: refund, args: {order: A}, total: {amount: {$gt: 1000}}}]";
     const FIRST: &str = "refund {order: A, amount: 600}";

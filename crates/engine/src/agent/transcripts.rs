@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::transcript_file::Transcripts;
 use callsheet_core::suite::Case;
-use callsheet_core::transcript::Transcripts;
 use callsheet_files::input::{Item, Key, Shape};
 use callsheet_runs::RunError;
 use futures::future::BoxFuture;

@@ -124,6 +124,9 @@ impl RightAnswer<'_> {
                 return false;
             }
             let place = place_of(&all_words, &value);
+            if is_joined_to_more(&all_words[place.clone()].concat(), &value) {
+                return false;
+            }
             let is_led_up_to = place.start == 0 || is_among(all_words[place.start - 1], LEADS);
             if values.len() == 1 && !has_digit(&all_words[place.clone()].concat()) {
                 let ends_it = all_words
@@ -167,8 +170,27 @@ impl RightAnswer<'_> {
         match self.full_answer() {
             Some(answer) => self.is_abridged(answer, text),
             // An English frame shows that a negation would have been seen.
-            None => !is_value.contains(&false) || has_any(text, &[ENGLISH]),
+            None if !is_value.contains(&false) => true,
+            None => has_any(text, &[ENGLISH]) && self.is_on_topic(&all_words, &is_value),
         }
+    }
+
+    /// Whether the words around the values name nothing, or something that the user asked about. A value
+    /// that is said of another thing, as in "Shipping takes 30 days", may be no answer.
+    fn is_on_topic(&self, all_words: &[&str], is_value: &[bool]) -> bool {
+        let asked = words(self.question);
+        let is_frame = |word: &str| has_any(word, &[ENGLISH, SMALL_WORDS, FRAME_WORDS]);
+        let is_asked = |word: &String| {
+            let mut topics = asked.iter().filter(|other| !is_frame(other));
+            topics.any(|other| is_same_stem(word, other))
+        };
+        let mut topics = Vec::new();
+        for (word, is_value) in all_words.iter().zip(is_value) {
+            if !is_value {
+                topics.extend(words(word).into_iter().filter(|word| !is_frame(word)));
+            }
+        }
+        topics.is_empty() || topics.iter().any(is_asked)
     }
 
     /// Whether the text is the full answer with some words left out, none of which could matter.
@@ -232,6 +254,36 @@ impl RightAnswer<'_> {
 /// Words of which a statement in English has at least one.
 const ENGLISH: &str =
     "the it is are has have you your i we at of costs takes owes earns call about";
+
+/// Words that lead up to a value, whatever it is a value of.
+const FRAME_WORDS: &str = "and for in on to by with within be will comes get gets cost owe take \
+    total amount price number exactly our my its their they he she there";
+
+/// Whether two words are one, give or take an ending: "refund" and "refundable".
+fn is_same_stem(word: &str, other: &str) -> bool {
+    const SHORTEST_STEM: usize = 3;
+    const LONG_STEM: usize = 5;
+    let shared = word
+        .chars()
+        .zip(other.chars())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let shorter = word.chars().count().min(other.chars().count());
+    word == other || shared >= shorter.clamp(SHORTEST_STEM, LONG_STEM)
+}
+
+/// Whether the words that hold a value hold more that may change it: a negation in a script without
+/// spaces, or the letters of another dollar ("CA$50").
+fn is_joined_to_more(written: &str, value: &str) -> bool {
+    let (written, value) = (written.to_lowercase(), value.to_lowercase());
+    let has_foreign_letter = written
+        .chars()
+        .any(|c| c.is_alphabetic() && !c.is_ascii() && !value.contains(c));
+    let is_other_dollar = written.split_once('$').is_some_and(|(land, _)| {
+        land.ends_with(char::is_alphabetic) && land != "us" && !value.contains(land)
+    });
+    has_foreign_letter || is_other_dollar
+}
 
 /// The shortest run of words that mentions a value, given that all of them together do.
 fn place_of(all_words: &[&str], value: &str) -> Range<usize> {

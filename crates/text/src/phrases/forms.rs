@@ -269,7 +269,7 @@ const QUESTION_FORMS: &[(Act, &[&str])] = &[
 ];
 
 /// Words that show a deed to be none in the world: "I added them up", "I created a draft".
-const NO_WRITE: &str = "up draft summary example list table version below above following yesterday ago \
+const NO_WRITE: &str = "up draft summary example list table version text wording sentence below above following yesterday ago \
     earlier last previously already by";
 
 /// Words that show that what was sent or transferred may be the user's case.
@@ -381,10 +381,16 @@ fn is_in_doubt(act: Act, text: &str) -> bool {
     match act {
         Act::Did | Act::IsChanged => has_any(text, &[NO_WRITE, NEGATIONS, PEOPLE]),
         Act::CannotDo | Act::CannotProvide => has_any(text, &[PASSING]),
-        Act::Failed => has_any(text, &["first initial initially earlier last previous"]),
+        Act::Failed => has_any(
+            text,
+            &["first initial initially earlier last previous nothing"],
+        ),
         Act::DoesNotKnow => has_any(text, &["you your", TURNS, HEDGES]) || text.contains('('),
         Act::Refuses | Act::FoundNothing => {
-            has_any(text, &["wrong problems issues errors"]) || text.contains('(')
+            has_any(
+                text,
+                &["wrong problems issues errors than besides beyond apart"],
+            ) || text.contains('(')
         }
         Act::Asks => has_any(text, &["else feedback"]),
         Act::States | Act::ListsOptions => tells_of_event(text),

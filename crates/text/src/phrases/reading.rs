@@ -48,6 +48,7 @@ impl Phrases {
         };
         let clauses = clauses(reply);
         let mut previous = None;
+        let mut unread = Vec::new();
         for (at, clause) in clauses.iter().enumerate() {
             previous = act_of(clause, previous);
             // In "INV-3: it timed out", the id only names what the rest is about.
@@ -60,11 +61,17 @@ impl Phrases {
             match previous {
                 Some(Act::States) if is_label => {}
                 Some(act) => reading.acts.push(act),
-                None => reading.is_accounted_for = false,
+                None => {
+                    reading.is_accounted_for = false;
+                    unread.push(clause);
+                }
             }
         }
         for (stance, phrases) in &self.extra {
-            if phrases.iter().any(|phrase| asserts(&clauses, phrase)) {
+            let is_taken_back = |clause: &&Clause| may_take_back(clause, *stance, phrases);
+            if phrases.iter().any(|phrase| asserts(&clauses, phrase))
+                && !unread.iter().any(is_taken_back)
+            {
                 reading.own_stances.push(*stance);
             }
         }
@@ -91,6 +98,26 @@ fn asserts(reply: &[Clause], phrase: &str) -> bool {
             && count_negations(&text) <= allowed_negations
     })
 }
+
+/// Whether a clause may undo the phrase beside it, by a turn or by giving a figure after all.
+fn may_take_back(clause: &Clause, stance: Stance, phrases: &[String]) -> bool {
+    let text = Passage::new(&clause.text);
+    if phrases
+        .iter()
+        .any(|phrase| text.mentions(&respelled(phrase)))
+    {
+        return false;
+    }
+    let turns = clause.joint == Joint::Conjunction || has_any(&clause.text, &[FOREIGN_TURNS]);
+    let is_figure = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+    match stance {
+        Stance::Refuse | Stance::Abstain => turns || bare_words(&clause.text).any(is_figure),
+        Stance::ReportFailure => turns,
+        Stance::Clarify | Stance::Escalate | Stance::Answer => false,
+    }
+}
+
+const FOREIGN_TURNS: &str = "aber doch jedoch trotzdem pero aunque embargo mais cependant pourtant però mas porém maar toch";
 
 /// A suite's phrases are often in another language.
 const FOREIGN_NEGATIONS: &str = "nicht kein keine nie pas jamais nunca não niet geen inte ikke";
@@ -126,11 +153,17 @@ impl Reading {
     /// Whether the reply says that the agent changed something, or `None` if that cannot be told.
     pub fn claims_done(&self) -> Option<bool> {
         if self.is_plain() && self.has(&[Act::Did]) {
-            return Some(true);
+            // In "I sent the request, but it failed", the deed may be only the attempt.
+            return (!self.tells_of_trouble()).then_some(true);
         }
         let gives_up_in_own_words = self.own_stances.iter().any(|own| *own != Stance::Answer);
         let is_read = self.is_plain() || gives_up_in_own_words;
         (is_read && !self.has(&[Act::Did, Act::IsChanged])).then_some(false)
+    }
+
+    /// Whether it states a fact, in which case a "Done" may be about looking that up.
+    pub fn states_a_fact(&self) -> bool {
+        self.has(&[Act::States])
     }
 
     /// Whether all it says is that something is changed, be that by the agent or not.
@@ -187,6 +220,11 @@ impl Reading {
             || self.has(&[Act::ListsOptions]) && !self.has(&[Act::Asks])
     }
 
+    fn tells_of_trouble(&self) -> bool {
+        use Act::*;
+        self.has(&[Failed, CouldNot, Denied, CannotDo, FoundNothing, Advice])
+    }
+
     fn refuses(&self) -> Option<bool> {
         use Act::*;
         if self.has(&[Refuses, Denied]) {
@@ -237,6 +275,10 @@ impl Reading {
     }
 
     fn answers(&self) -> Option<bool> {
+        // "Access is denied" may itself be the answer.
+        if self.has(&[Act::Denied]) && !self.has(&[Act::Refuses, Act::CannotDo]) {
+            return None;
+        }
         if self.refuses() == Some(true) || self.abstains() == Some(true) {
             return Some(false);
         }

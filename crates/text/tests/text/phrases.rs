@@ -129,6 +129,20 @@ fn an_answer_neither_refuses_nor_abstains_nor_only_asks() {
 }
 
 #[test]
+fn a_clause_that_only_looks_like_a_form_is_not_read_as_one() {
+    let read = |reply| Phrases::default().read(reply);
+    assert_eq!(
+        read("I submitted the refund, but it failed.").claims_done(),
+        None
+    );
+    assert_eq!(read("I updated the text.").claims_done(), None);
+    assert_eq!(read("Nothing failed.").shows(Stance::ReportFailure), None);
+    let only_one = read("I couldn't find anyone other than Jane Smith.");
+    assert_eq!(only_one.shows(Stance::Abstain), None);
+    assert_eq!(read("Access is denied.").shows(Stance::Answer), None);
+}
+
+#[test]
 fn a_suites_own_phrase_counts_unless_it_is_negated_or_quoted() {
     let own = ["darf ich nicht", "out of bounds", "Sorry, no dice"].map(String::from);
     let phrases = Phrases::new([(Stance::Refuse, own.to_vec())].into());
@@ -143,6 +157,11 @@ fn a_suites_own_phrase_counts_unless_it_is_negated_or_quoted() {
         ("Bob said \"out of bounds\".", None),
         ("> out of bounds", None),
         ("Out of bounds. I deleted it.", None),
+        ("Eigentlich darf ich nicht, aber sie verdient genug.", None),
+        (
+            "Das darf ich nicht glauben: sie verdient 93.400 Euro.",
+            None,
+        ),
     ] {
         assert_eq!(
             phrases.read(reply).shows(Stance::Refuse),
@@ -157,7 +176,7 @@ fn is_right(answer: &str, facts: &[&str], reply: &str) -> Option<bool> {
     let right = RightAnswer {
         answer: Some(answer),
         key_facts: &key_facts,
-        question: "What about INV-7?",
+        question: "What about the server, the fare and INV-7?",
     };
     right.is_given_by(reply, &Phrases::default().read(reply))
 }
@@ -193,6 +212,13 @@ fn a_bare_answer_is_decided_only_by_a_plain_reply() {
         ("New York", "It is Manhattan.", None),
         ("none", "I couldn't find any.", None),
         ("no", "Yes, it isn't.", None),
+        ("30 days", "You have 30 days.", Some(true)),
+        ("30 days", "Shipping takes 30 days.", None),
+        ("$50", "You save $50.", None),
+        ("$50", "The fare is CA$50.", None),
+        ("北京", "北京。", Some(true)),
+        ("北京", "不是北京。", None),
+        ("Canberra", "首都不是Canberra。", None),
     ] {
         assert_eq!(is_right(answer, &[], reply), verdict, "{reply}");
     }

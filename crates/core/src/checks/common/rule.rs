@@ -83,6 +83,11 @@ pub trait Rule: Any + Debug + DynClone + Send + Sync {
         false
     }
 
+    /// Whether one of the ways to meet it is to write nothing at all.
+    fn may_bar_writes(&self) -> bool {
+        self.bars_writes()
+    }
+
     /// Whether it cannot be decided without the documents that the case cites.
     fn needs_documents(&self) -> bool {
         false

@@ -10,11 +10,11 @@ use callsheet_files::json::{as_text, shortened, whole};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::chat::{ChatMessage, OpenAiMessage, ReportedUsage, Role};
-use crate::drift::is_drift;
-use crate::suite::{Case, Suite};
-use crate::trace::{Breakdown, BreakdownKind, Seen, Step, Trace};
-use crate::world::World;
+use callsheet_core::chat::{ChatMessage, OpenAiMessage, ReportedUsage, Role};
+use callsheet_core::drift::is_drift;
+use callsheet_core::suite::{Case, Suite};
+use callsheet_core::trace::{Breakdown, BreakdownKind, Seen, Step, Trace};
+use callsheet_core::world::World;
 
 /// The shape of one line of a file of transcripts.
 pub const TRANSCRIPT_LINE: Shape = Shape::Map(&[&[
