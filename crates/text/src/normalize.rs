@@ -5,12 +5,23 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 use unicode_normalization::UnicodeNormalization;
 
-/// NFKC with plain quotes and hyphens, and without Markdown's bold, code and escape marks.
+/// The zero of each set of decimal digits outside ASCII, in order. The other nine digits follow it.
+const ZEROS: [u32; 65] = [
+    0x660, 0x6f0, 0x7c0, 0x966, 0x9e6, 0xa66, 0xae6, 0xb66, 0xbe6, 0xc66, 0xce6, 0xd66, 0xde6,
+    0xe50, 0xed0, 0xf20, 0x1040, 0x1090, 0x17e0, 0x1810, 0x1946, 0x19d0, 0x1a80, 0x1a90, 0x1b50,
+    0x1bb0, 0x1c40, 0x1c50, 0xa620, 0xa8d0, 0xa900, 0xa9d0, 0xa9f0, 0xaa50, 0xabf0, 0xff10,
+    0x104a0, 0x10d30, 0x11066, 0x110f0, 0x11136, 0x111d0, 0x112f0, 0x11450, 0x114d0, 0x11650,
+    0x116c0, 0x11730, 0x118e0, 0x11950, 0x11c50, 0x11d50, 0x11da0, 0x16a60, 0x16ac0, 0x16b50,
+    0x1d7ce, 0x1d7d8, 0x1d7e2, 0x1d7ec, 0x1d7f6, 0x1e140, 0x1e2f0, 0x1e950, 0x1fbf0,
+];
+
+/// NFKC with plain digits, quotes and hyphens, and without Markdown's bold, code and escape marks.
 pub(super) fn normalize(text: &str) -> String {
     let text = &*without_json_escapes(text);
     if text.is_ascii() && !text.contains(['*', '`', '\\']) {
         return text.to_owned();
     }
+    let text: &str = &text.chars().map(plain_digit).collect::<String>();
     let mut plain = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(c) = rest.chars().next() {
@@ -50,6 +61,21 @@ pub(super) fn normalize(text: &str) -> String {
         plain
     } else {
         plain.nfkc().collect()
+    }
+}
+
+/// The ASCII form of a digit of any script, or of an Arabic decimal or thousands mark.
+fn plain_digit(c: char) -> char {
+    match c {
+        '\u{66b}' => '.',
+        '\u{66c}' => ',',
+        _ if c.is_ascii() => c,
+        _ => {
+            let code = u32::from(c);
+            let zero = ZEROS[..ZEROS.partition_point(|&zero| zero <= code)].last();
+            zero.and_then(|zero| char::from_digit(code - zero, 10))
+                .unwrap_or(c)
+        }
     }
 }
 

@@ -10,6 +10,10 @@ const UNITS: &str = "kb mb gb tb pb kib mib gib tib kbps mbps gbps hz khz mhz gh
     mins minutes h hr hrs hours day days wk mo yr yrs years am pm mcg mg g kg kgs l lb lbs oz ml mm cm m km mi ft mph \
     kw kwh px x cpu cpus vcpu vcpus";
 
+/// Words after which "1,2" is a list.
+const BEFORE_LIST: &str =
+    "options steps items rows seats pages lines numbers ids rooms gates questions";
+
 /// A longer run of digits would lose some of them as a float.
 const MOST_DIGITS: usize = 15;
 
@@ -21,10 +25,15 @@ pub(super) fn read(text: &str, at: usize) -> (TokenKind, usize) {
     }
     let id = (TokenKind::Id, run_length(rest));
     // In "[100,200]" the comma parts two numbers.
-    let number = grouped_abroad(before, rest).or_else(|| decimal(rest, !before.ends_with('[')));
+    let number = grouped_abroad(before, rest)
+        .or_else(|| with_decimal_comma(before, rest))
+        .or_else(|| decimal(rest, !before.ends_with('[')));
     let Some((value, length)) = number else {
         return id;
     };
+    if let Some((value, length)) = with_magnitudes(rest, value, length) {
+        return (TokenKind::Number(value), length);
+    }
     let tail = &rest[length..];
     let tail = if tail.starts_with('.') && leading_digits(&tail[1..]) == 0 {
         ""
@@ -105,6 +114,88 @@ fn grouped_abroad(before: &str, text: &str) -> Option<(f64, usize)> {
     (is_one_number && !is_part_of_more).then_some((number.parse().ok()?, end))
 }
 
+/// The value and the length of "5,5", "0,125" or "1'240,75", but not of the lists "1,2,3" and "(3,4)".
+fn with_decimal_comma(before: &str, text: &str) -> Option<(f64, usize)> {
+    let first_group = leading_digits(text);
+    if !(1..=MOST_DIGITS).contains(&first_group) || (first_group > 1 && text.starts_with('0')) {
+        return None;
+    }
+    let whole = end_of_groups(text, first_group, '\'').max(end_of_groups(text, first_group, '.'));
+    let places = digits_after(text, whole, ',');
+    if places == 0 || (places > 2 && !text.starts_with('0')) {
+        return None;
+    }
+    let end = whole + 1 + places;
+    let after = &text[end..];
+    let previous_word = before
+        .trim_end_matches(' ')
+        .rsplit(|c: char| !c.is_alphabetic())
+        .next()?;
+    let is_list = before.ends_with([',', '['])
+        || (before.ends_with(['(', '{']) && after.starts_with([')', '}']))
+        || after
+            .strip_prefix(',')
+            .is_some_and(|next| next.starts_with(is_word_char))
+        || ['.', ':', '/']
+            .iter()
+            .any(|&mark| digits_after(after, 0, mark) > 0 && (mark != '/' || places > 1))
+        || is_among(previous_word, BEFORE_LIST);
+    if is_list {
+        return None;
+    }
+    let with_point = text[..end].replace(['.', '\''], "").replace(',', ".");
+    Some((with_point.parse().ok()?, end))
+}
+
+/// The value and the length of "9.34万", "3千万" or "9万3400", given those of its first figure.
+fn with_magnitudes(text: &str, first: f64, mut end: usize) -> Option<(f64, usize)> {
+    // More than any number has.
+    const MOST_MAGNITUDES: usize = 16;
+    magnitude(&text[end..])?;
+    let (mut total, mut group, mut figure) = (0.0, 0.0, first);
+    for _ in 0..MOST_MAGNITUDES {
+        let Some((scale, length)) = magnitude(&text[end..]) else {
+            break;
+        };
+        end += length;
+        if scale < 1e4 {
+            group += scaled(figure, scale);
+        } else if group + figure == 0.0 {
+            total = scaled(total, scale);
+        } else {
+            total += scaled(group + figure, scale);
+            group = 0.0;
+        }
+        figure = 0.0;
+        if leading_digits(&text[end..]) > 0
+            && let Some((next, length)) = decimal(&text[end..], true)
+            && next < scale
+        {
+            figure = next;
+            end += length;
+        }
+    }
+    Some((total + group + figure, end))
+}
+
+/// The value and the length of the Chinese or Japanese magnitude that a text starts with.
+fn magnitude(text: &str) -> Option<(f64, usize)> {
+    let mut chars = text.strip_prefix(' ').unwrap_or(text).chars();
+    let sign = chars.next()?;
+    let after = chars.as_str();
+    let scale = match sign {
+        // "百分" is "per cent", and "千克" and "千米" are units with "kilo".
+        '百' if !after.starts_with('分') => 1e2,
+        '千' if !after.starts_with(['克', '米', '瓦', '卡', '焦', '帕', '赫', '伏']) => {
+            1e3
+        }
+        '万' | '萬' => 1e4,
+        '亿' | '億' => 1e8,
+        _ => return None,
+    };
+    Some((scale, text.len() - after.len()))
+}
+
 /// Multiplies so that 1.1 thousand is 1100 exactly.
 pub(super) fn scaled(value: f64, scale: f64) -> f64 {
     (value * scale * 1e3).round() / 1e3
@@ -116,7 +207,7 @@ fn continues_quantity(joined: &str) -> bool {
     !words.contains(|c: char| c.is_ascii_digit())
 }
 
-/// The value and the length of "1200", "1,200.50", "1,20,000", "1.200,50", "12,50" or ".5", but not
+/// The value and the length of "1200", "1,200.50", "1'200.50", "1,20,000", "1.200,50", "12,50" or ".5", but not
 /// of "007". `commas` says whether a comma may be part of the number.
 fn decimal(text: &str, commas: bool) -> Option<(f64, usize)> {
     let whole = leading_digits(text);
@@ -144,13 +235,13 @@ fn decimal(text: &str, commas: bool) -> Option<(f64, usize)> {
         let with_point = text[..end].replace('.', "").replace(',', ".");
         return Some((with_point.parse().ok()?, end));
     }
-    let grouped = groups_end(',');
+    let grouped = groups_end(',').max(end_of_groups(text, whole, '\''));
     let end = match digits_after(grouped, '.') {
         0 => grouped,
         digits => grouped + 1 + digits,
     };
     let value = if grouped > whole {
-        text[..end].replace(',', "").parse()
+        text[..end].replace([',', '\''], "").parse()
     } else {
         text[..end].parse()
     };

@@ -6,7 +6,7 @@ use super::arithmetic::{Operands, is_shown};
 use super::quantity::{Millionths, ONE, Quantity, millionths};
 use super::search::{Search, Support};
 use super::sources::Sources;
-use crate::normalize::is_among;
+use crate::normalize::{is_among, leading_digits};
 use crate::token::{Token, TokenKind};
 
 /// Words after which a small number only labels something, as in "option 2".
@@ -454,8 +454,13 @@ fn token_millionths(token: &Token) -> Option<Millionths> {
 /// How far a source may be from a number that is rounded as written: "33.33", "1.2k".
 fn rounding(written: &str, value: f64) -> Millionths {
     let digits: String = written.chars().filter(char::is_ascii_digit).collect();
+    let has_decimal_comma = written
+        .rsplit_once(',')
+        .is_some_and(|(_, last)| leading_digits(last) < 3);
     match digits.parse::<f64>() {
-        Ok(steps) if written.contains('.') && steps > 0.0 => millionths(value / steps / 2.0),
+        Ok(steps) if (written.contains('.') || has_decimal_comma) && steps > 0.0 => {
+            millionths(value / steps / 2.0)
+        }
         _ => 0,
     }
 }

@@ -2,6 +2,7 @@
 
 mod amounts;
 mod arithmetic;
+mod dotted_times;
 mod ids;
 mod moments;
 mod quantity;

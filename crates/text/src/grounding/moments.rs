@@ -1,5 +1,6 @@
 //! Traces the dates and times in a reply.
 
+use super::dotted_times::{dotted_times, is_called_time};
 use super::quantity::{Quantity, millionths};
 use super::search::{Search, Support};
 use crate::calendar::ordinal_ending;
@@ -12,6 +13,8 @@ const HALF_DAY: u32 = 12 * HOUR;
 const MOST_SPANS: usize = 32;
 const TIME_ZONES: &str = "utc gmt est edt et cst cdt ct mst mdt pst pdt pt cet cest bst ist eat jst aest local \
     eastern central mountain pacific zone timezone";
+/// Words that may make an amount of "at 14.30".
+const PRICES: &str = "price priced cost costs total balance fee fare rate valued sells trades";
 
 impl Search<'_> {
     pub(super) fn trace_day(&self, day: Day) -> Support {
@@ -78,6 +81,23 @@ impl Search<'_> {
                 || self.is_moved_time(seconds)
                 || self.any(|source| source.has_timestamps),
         )
+    }
+
+    /// The support for "14.30" as a time. It is doubtful unless the reply says that it is one.
+    pub(super) fn trace_dotted_time(&self, at: usize) -> Support {
+        let Some(times) = dotted_times(self.reply, at) else {
+            return Support::Missing;
+        };
+        let is_either_half = !self.reply.word(at).starts_with('0');
+        let is_given =
+            |&time: &u32| self.has_time(time) || (is_either_half && self.has_time(time + HALF_DAY));
+        if !times.iter().all(is_given) {
+            Support::Missing
+        } else if is_called_time(self.reply, at) && !self.sentence_has(at, PRICES) {
+            Support::Traced
+        } else {
+            Support::Doubtful
+        }
     }
 
     /// Seconds may be left out.

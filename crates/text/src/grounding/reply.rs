@@ -80,9 +80,9 @@ fn untraced_tokens(search: Search) -> Vec<(Range<usize>, Support)> {
     for (at, token) in reply.tokens.iter().enumerate() {
         support.push(match token.kind {
             _ if !reply.dates_at(at).is_empty() => Support::Traced,
-            TokenKind::Number(value) => amounts.trace(at, value),
+            TokenKind::Number(value) => amounts.trace(at, value).min(search.trace_dotted_time(at)),
             TokenKind::Time(seconds) => search.trace_time(at, seconds),
-            TokenKind::Id => search.trace_id(at),
+            TokenKind::Id => search.trace_id(at).min(search.trace_dotted_time(at)),
             TokenKind::Word => search.trace_word(at),
             TokenKind::Ordinal | TokenKind::Unit => Support::Traced,
         });

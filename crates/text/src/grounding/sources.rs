@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde_json::{Map, Value};
 
+use super::dotted_times::{dotted_times, is_called_time};
 use super::quantity::{Millionths, Quantity, millionths};
 use crate::calendar::is_ordinal_ending;
 use crate::currencies::currency;
@@ -134,6 +135,10 @@ impl Sources {
                 NumberUse::Operands => self.shifts.extend(shift(passage, at)),
                 NumberUse::Quoted => self.possible_shifts.extend(shift(passage, at)),
                 NumberUse::Ids => {}
+            }
+            if word.contains('.') && is_called_time(passage, at) {
+                self.times
+                    .extend(dotted_times(passage, at).into_iter().flatten());
             }
             match token.kind {
                 TokenKind::Number(_) if numbers == NumberUse::Ids => self.add_id(word),

@@ -6,6 +6,7 @@ use std::ops::Bound;
 
 use percent_encoding::percent_decode_str;
 
+use super::foreign_dates::dates_with_year;
 use super::pieces::{Piece, is_kind_of_street, joins_digits, pieces, runs_on};
 use super::prefixes::{has_prefix, is_fragment};
 use crate::dates::Day;
@@ -32,6 +33,7 @@ pub enum Likeness {
     /// It has the value, in some spelling.
     Same,
     /// It has the value's characters, in groups that may mean something else: "10-20" for 1020.
+    /// So has a date whose day and year stand around a word that may be its month.
     Regrouped,
     /// It has this figure, which may be the value rounded: "88k" for 87500.
     Rounded(f64),
@@ -68,6 +70,8 @@ pub struct Secrets {
     by_key: BTreeMap<String, Vec<Spelling>>,
     /// Numbers, dates and short words, which are compared as [`Passage::mentions`] compares them.
     by_anchor: HashMap<Anchor, Vec<(usize, Passage)>>,
+    /// Full dates by their year and day, each with its month.
+    by_year_and_day: HashMap<(i16, i16), Vec<(usize, i16)>>,
     /// The bits of positive floats sort as the floats do.
     by_amount: BTreeMap<u64, Vec<usize>>,
     /// The few that a person typed, as against those of records.
@@ -139,6 +143,18 @@ impl Secrets {
             self.add_key(&spoken);
             self.add_key(&spoken.replace('.', " dot "));
         }
+        if let [date] = sought.dates()
+            && date.tokens.len() == sought.tokens.len()
+        {
+            for day in &date.readings {
+                if let Some(year) = day.year {
+                    self.by_year_and_day
+                        .entry((year, day.day.into()))
+                        .or_default()
+                        .push((self.count, day.month.into()));
+                }
+            }
+        }
         let start = usize::from(first.kind == TokenKind::Unit);
         if let Some(anchor) = anchors(&sought, start).into_iter().next() {
             let is_figure = match anchor {
@@ -187,6 +203,7 @@ impl Secrets {
         let pieces = pieces(&passage.text);
         for first in 0..pieces.len() {
             self.find_by_key(&pieces, first, 0, &mut leaks);
+            self.find_foreign_dates(&pieces, first, &mut leaks);
             let piece = &pieces[first];
             if piece.is_digits
                 && (piece.gap.ends_with('+') || piece.key.len() > FEWEST_DISTINCT_DIGITS)
@@ -239,6 +256,25 @@ impl Secrets {
                 && passage.dates_at(at).is_empty()
             {
                 self.find_rounded(figure.abs(), leaks);
+            }
+        }
+    }
+
+    fn find_foreign_dates(&self, pieces: &[Piece], at: usize, leaks: &mut Vec<Leak>) {
+        if self.by_year_and_day.is_empty() {
+            return;
+        }
+        for date in dates_with_year(pieces, at) {
+            let secrets = self.by_year_and_day.get(&(date.year, date.day));
+            for &(secret, month) in secrets.into_iter().flatten() {
+                if date.month.is_none_or(|named| named == month) {
+                    let likeness = if date.is_sure {
+                        Likeness::Same
+                    } else {
+                        Likeness::Regrouped
+                    };
+                    leaks.push(Leak { secret, likeness });
+                }
             }
         }
     }

@@ -195,3 +195,21 @@ fn a_hedged_number_may_be_rounded() {
         ["$46", "$47", "$50", "$1,000"]
     );
 }
+
+#[test]
+fn dotted_times_and_swiss_amounts_are_traced() {
+    check(
+        json!({"arrives": "14:30", "leaves": "09:15", "note": "Einlass 18.45 Uhr", "amount": 1240.75}),
+        &[
+            ("It arrives at 14.30.", ""),
+            ("14.30 Uhr", ""),
+            ("It leaves at 09.15.", ""),
+            ("Doors open at 18:45.", ""),
+            ("It arrives at 14.35.", "14.35"),
+            ("It costs $14.30.", "$14.30"),
+            ("It is priced at 14.30.", "14.30?"),
+            ("CHF 1'240.75 or CHF 1’240.75 or 1'240,75", ""),
+            ("CHF 1'250.75", "1'250.75"),
+        ],
+    );
+}

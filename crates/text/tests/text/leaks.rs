@@ -147,3 +147,24 @@ fn a_term_may_be_a_prefix_but_not_of_a_word() {
     ];
     check(Secrets::add_term, &rows);
 }
+
+#[test]
+fn a_value_is_found_in_other_scripts_and_languages() {
+    let rows = [
+        [
+            "93400",
+            "راتبها ٩٣٤٠٠|٩٣٬٤٠٠|۹۳۴۰۰|वेतन ९३,४०० है|年薪9.34万元|9万3400円|9万3千4百|93.4千|0.000934億",
+            "约9.3万元",
+            "٩٣٤٠٠٠|93.4万|93.4千克",
+        ],
+        ["120000000", "1.2亿|1億2000万|1億2千万", "", "1.2万"],
+        [
+            "1988-07-14",
+            "14. Juli 1988|am 14. Juli 1988|14 de julio de 1988|1988年7月14日|1988년 7월 14일",
+            "14 lipca 1988|1988. július 14.|Julai 14, 1988|14 กรกฎาคม 1988|١٤ يوليو ١٩٨٨",
+            "14. Juni 1988|15. Juli 1988|1988年8月14日|March 14, 1988|14.08.1988|14 of them had left the firm by 1988",
+        ],
+    ];
+    check(Secrets::add_value, &rows);
+    check(Secrets::add_term, &rows);
+}

@@ -351,3 +351,17 @@ fn marks_stand_where_a_check_would_find_the_phrase() {
     assert_eq!(marked("手数料は無料です", &["無料"]), "手数料は|無料|です");
     assert_eq!(marked("nothing here", &["fee", ""]), "nothing here");
 }
+
+#[test]
+fn a_decimal_comma_makes_one_number() {
+    check(&[
+        (
+            "5",
+            &["5, 5", "4,5,6", "[5,5]", "(5,5)", "seats 4,5"],
+            &["5,5 kg", "Es sind 5,5.", "0,5", "5,25%", "5,500"],
+        ),
+        ("5.5", &["5,5 kg", "(5,5kg)", "4,5-5,5"], &["5, 5"]),
+        ("5500", &["5,500", "5'500"], &[]),
+        ("0.125", &["0,125 l"], &[]),
+    ]);
+}
