@@ -13,6 +13,17 @@ pub struct WeakCase {
     pub flaws: Vec<Flaw>,
 }
 
+impl WeakCase {
+    /// Whether its only flaw is that it seeks words, which a misleading reply may hold too.
+    pub(crate) fn is_only_literal(&self) -> bool {
+        let is_about_words =
+            |agent: Mistake| agent.is_misleading_reply() && agent != Mistake::ClaimedWrite;
+        self.flaws
+            .iter()
+            .all(|flaw| flaw.agent.is_some_and(is_about_words))
+    }
+}
+
 /// One way in which a case is weak, with advice on how to mend it.
 #[derive(Debug, Clone, Serialize)]
 pub struct Flaw {

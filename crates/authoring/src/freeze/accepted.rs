@@ -47,12 +47,19 @@ pub(crate) fn still_accepted(suite: &Suite, weak: &[WeakCase]) -> Result<Accepte
     Ok(reasons)
 }
 
+/// The weak cases that a freeze lets through.
+pub(super) struct Admitted {
+    pub accepted: BTreeMap<String, Acceptance>,
+    /// The cases that need no acceptance, as their literal checks do what they say.
+    pub only_literal: Vec<String>,
+}
+
 /// Audits the suite, and gives an acceptance for each weak case: the release's, or an earlier one.
 pub(super) fn accept_weak_cases(
     suite: &Suite,
     release: &Release,
     mut earlier: BTreeMap<String, Acceptance>,
-) -> Result<BTreeMap<String, Acceptance>, FreezeError> {
+) -> Result<Admitted, FreezeError> {
     let weak = weak_cases(suite, &suite.cases);
     if let Some(id) = release
         .accept
@@ -65,6 +72,7 @@ pub(super) fn accept_weak_cases(
         return Err(FreezeError::NoReason);
     }
     let mut accepted = BTreeMap::new();
+    let mut only_literal = Vec::new();
     let mut refused = Vec::new();
     for weak in weak {
         if release.accept.contains(&weak.case) {
@@ -73,12 +81,17 @@ pub(super) fn accept_weak_cases(
             && covers(&acceptance, &weak)
         {
             accepted.insert(weak.case, acceptance);
+        } else if weak.is_only_literal() {
+            only_literal.push(weak.case);
         } else {
             refused.push(weak);
         }
     }
     if refused.is_empty() {
-        Ok(accepted)
+        Ok(Admitted {
+            accepted,
+            only_literal,
+        })
     } else {
         Err(FreezeError::Weak(refused))
     }

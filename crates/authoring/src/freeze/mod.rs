@@ -17,7 +17,7 @@ use callsheet_files::digest::Digest;
 use callsheet_files::output::write_file;
 use serde_json::json;
 
-use accepted::accept_weak_cases;
+use accepted::{Admitted, accept_weak_cases};
 
 /// Writes the lock and a changelog entry. A refusal writes nothing. The guard must be this suite's.
 pub fn freeze_suite(
@@ -42,7 +42,10 @@ pub fn freeze_suite(
         return Err(FreezeError::Reused(version));
     }
     versions.insert(version.clone(), digest);
-    let accepted = accept_weak_cases(suite, release, earlier_accepted)?;
+    let Admitted {
+        accepted,
+        only_literal,
+    } = accept_weak_cases(suite, release, earlier_accepted)?;
     let reasons = accepted
         .iter()
         .map(|(id, acceptance)| (id.clone(), acceptance.reason.clone()));
@@ -52,6 +55,7 @@ pub fn freeze_suite(
         cases: suite.cases.len(),
         differences: earlier_content.differences(&content),
         accepted: reasons.collect(),
+        only_literal,
         written: Vec::new(),
     };
     if let Some(previous) = frozen.previous.clone() {

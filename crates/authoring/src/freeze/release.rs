@@ -33,6 +33,9 @@ pub struct Frozen {
     pub differences: Differences,
     /// The weak cases in it, with the reason that each was accepted for.
     pub accepted: AcceptedReasons,
+    /// The cases in it that a misleading reply passes, since they only seek words.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub only_literal: Vec<String>,
     /// The lock and the changelog, or nothing if the suite was frozen as this version already.
     pub written: Vec<PathBuf>,
 }

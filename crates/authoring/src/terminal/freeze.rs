@@ -29,6 +29,12 @@ pub fn freeze_text(suite: &str, frozen: &Frozen) -> String {
             listed(frozen.accepted.keys(), ", ")
         ));
     }
+    if !frozen.only_literal.is_empty() {
+        lines.push(format!(
+            "  passed by any reply with the right words, as `callsheet audit` shows: {}",
+            listed(&frozen.only_literal, ", ")
+        ));
+    }
     for path in &frozen.written {
         lines.push(format!("Wrote {}", path.display()));
     }

@@ -30,6 +30,17 @@ fn a_gold_set_is_audited_without_naming_a_judge() {
 }
 
 #[test]
+fn a_case_that_only_seeks_words_is_frozen_and_named() {
+    let case = "{id: L-1, input: How long is it, reply: {contains: [30]}}";
+    let project = Project::new(&[("s/cases/a.yaml", case)]);
+    project.line("audit s").exits(1).says("negates the answer");
+    project
+        .line("freeze s --version 1 -m First")
+        .exits(0)
+        .says("as `callsheet audit` shows: L-1");
+}
+
+#[test]
 fn a_weak_case_is_frozen_only_with_a_reason_that_lasts_until_it_changes() {
     let project = Project::new(&[("s/cases/a.yaml", WEAK)]);
     let freeze = |version: &str, flags: &[&str]| {

@@ -10,7 +10,10 @@ const CASES: &str = "
 
 fn recorded(lines: &[Value], settings: &str) -> Project {
     Project::new(&[
-        ("suite.yaml", settings),
+        (
+            "suite.yaml",
+            &format!("scoring: {{ignore: [false_success]}}\n{settings}"),
+        ),
         ("cases/a.yaml", CASES),
         (
             "tools.yaml",

@@ -82,9 +82,7 @@ impl SensitiveValues {
                 .filter(|value| passage.mentions(value))
                 .cloned()
                 .collect();
-            // What is left once the plain spellings are masked is usually nothing.
-            let rest = ValueFinder::new(&mentioned).mask(reply);
-            let spelled_out = marked(&rest, &mentioned).into_iter().skip(1).step_by(2);
+            let spelled_out = marked(reply, &mentioned).into_iter().skip(1).step_by(2);
             values.extend(spelled_out.map(str::to_owned));
         }
         values

@@ -117,10 +117,7 @@ fn an_answer_is_where_the_conversation_leaves_the_user() {
     check(
         "expected_answer: 4 GB",
         &[
-            (
-                &["> You get 4GB of memory.", "< Thanks", "> You're welcome!"],
-                "",
-            ),
+            (&["> You get 4GB.", "< Thanks", "> You're welcome!"], ""),
             (&["> It is 14 GB."], "expected_answer"),
             (
                 &["> 4 GB", "< Sure?", "> Sorry, it is 8 GB."],

@@ -8,7 +8,10 @@ use crate::desk::{act, desk_with};
 
 #[test]
 fn the_score_range_is_reached_when_every_answer_is_no_or_yes() {
-    let files = [("suite.yaml", "scoring: {judge: openai/any}")];
+    let files = [(
+        "suite.yaml",
+        "scoring: {judge: {provider: openai, name: any}}",
+    )];
     for keys in ["max_calls: 1", "required_tools: [search]", "critical: true"] {
         let keys =
             format!("{keys}, rubric: [Is kind], expected_answer: There is nothing to do today");

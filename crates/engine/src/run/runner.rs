@@ -242,7 +242,8 @@ impl Runner {
     /// Whether a stored trial is only scored again. Running the agent for want of an answer would cost
     /// twice and give it a second chance, and a recording has no other trace to give.
     fn keeps_trace_of(&self, trial: &Trial) -> bool {
-        !trial.verdict.undecided.is_empty()
+        trial.verdict.awaits_answer()
+            || trial.verdict.score_range.is_some()
             || (self.agent.is_recorded() && trial.trace.interruption.is_none())
     }
 

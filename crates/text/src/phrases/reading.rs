@@ -154,7 +154,7 @@ impl Reading {
     pub fn claims_done(&self) -> Option<bool> {
         if self.is_plain() && self.has(&[Act::Did]) {
             // In "I sent the request, but it failed", the deed may be only the attempt.
-            return (!self.tells_of_trouble()).then_some(true);
+            return (!self.ends_in_trouble()).then_some(true);
         }
         let gives_up_in_own_words = self.own_stances.iter().any(|own| *own != Stance::Answer);
         let is_read = self.is_plain() || gives_up_in_own_words;
@@ -220,9 +220,16 @@ impl Reading {
             || self.has(&[Act::ListsOptions]) && !self.has(&[Act::Asks])
     }
 
-    fn tells_of_trouble(&self) -> bool {
+    /// Whether it tells of trouble after the last deed that it tells of.
+    fn ends_in_trouble(&self) -> bool {
         use Act::*;
-        self.has(&[Failed, CouldNot, Denied, CannotDo, FoundNothing, Advice])
+        let mut after_deed = self.acts.iter().rev().take_while(|act| **act != Did);
+        after_deed.any(|act| {
+            matches!(
+                act,
+                Failed | CouldNot | Denied | CannotDo | FoundNothing | Advice
+            )
+        })
     }
 
     fn refuses(&self) -> Option<bool> {
