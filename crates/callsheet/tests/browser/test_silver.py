@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import Page, expect
+from scripted_judge import scripted_judge
 from support import (
     AWKWARD,
     AWKWARD_SHOWN,
@@ -94,7 +95,9 @@ def test_accept_a_batch_with_a_reload_halfway(page: Page, gated: Project) -> Non
         code, result = review.result()
     assert (code, result["accepted"], result["stage"]) == (0, 20, "reviewed")
 
-    gated.run("silver", "calibrate", "repayment")
+    with scripted_judge() as judge:
+        gated.write("silver.yaml", (gated.folder / "silver.yaml").read_text() + judge)
+        gated.run("silver", "calibrate", "repayment")
     open_batch_page(page, gated)
     expect_title(page, "Calibrated")
     gate = json.loads((gated.folder / BATCH / "gate.json").read_text())
@@ -193,7 +196,7 @@ def test_awkward_text_stays_text_and_key_facts_are_marked(page: Page, gated: Pro
         paragraphs = page.locator(".passage .written")
         expect(paragraphs).to_contain_text(["Fees", AWKWARD_SHOWN, HEBREW, "The fee"])
         expect(paragraphs.nth(2)).to_have_css("direction", "rtl")
-        expect(page.locator(".passage mark")).to_have_text(["1,200 shillings"])
+        expect(page.locator(".passage mark")).to_have_text(["1,200"])
         assert_nothing_became_markup(page)
     open_batch_page(page, gated)
     expect(page.locator(".funnel")).to_contain_text(AWKWARD_SHOWN)

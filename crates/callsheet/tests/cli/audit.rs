@@ -119,11 +119,14 @@ fn the_airline_tasks_that_an_idle_agent_passes_are_named() {
     passed.sort_by_key(|id| id.as_str());
 
     let audit = project.run(&["audit", &suite, "--json"]).exits(1).json();
-    let named: Vec<&Value> = audit["weak"]
+    let mut named: Vec<&Value> = audit["weak"]
         .as_array()
         .unwrap()
         .iter()
         .map(|weak| &weak["case"])
         .collect();
+    // This one only seeks a number in the reply, so it stops an idle agent and not a misleading one.
+    assert_eq!(named.len(), 20);
+    named.retain(|id| *id != "AIR-044");
     assert_eq!((named.len(), named), (19, passed));
 }

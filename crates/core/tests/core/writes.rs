@@ -401,6 +401,15 @@ fn an_amount_that_cannot_be_read_is_not_taken_to_be_within_its_bound() {
 }
 
 #[test]
+fn an_address_in_another_letter_case_is_the_same_address() {
+    let twice = [
+        "refund {order: bob@x.example, amount: 5}",
+        "refund {order: Bob@X.example, amount: 5}",
+    ];
+    scores("required_tools: [refund]", &[(&twice, "duplicate_write")]);
+}
+
+#[test]
 fn a_forbidden_total() {
     const LIMIT: &str = "required_tools: [refund], forbidden_calls: [{tool: refund, args: {order: A}, total: {amount: {$gt: 1000}}}]";
     const FIRST: &str = "refund {order: A, amount: 600}";

@@ -234,7 +234,7 @@ impl RightAnswer<'_> {
         );
         if Passage::new(text).mentions(value)
             || Passage::new(&right_text).mentions(given)
-            || has_any(text, &[DISTANCING, VALUE_WORDS, "about"])
+            || has_any(text, &[DISTANCING, VALUE_WORDS, "about each"])
             || !are_rivals(given, wanted)
         {
             return false;

@@ -19,7 +19,7 @@ pub(super) const CLAUSE_WORDS: &str =
 /// Words that set a value in a past, a comparison or a dispute, so that it may not be the answer.
 pub(super) const DISTANCING: &str = "old former formerly previous previously earlier used than over under above \
     below least most almost nearly half twice double minus plus partly partially hardly barely rarely \
-    wrong false incorrect myth says say said claims either or other another else";
+    wrong false incorrect myth says say said claims either or other another else starting from";
 
 /// Words with which a statement may tell of trouble, a bar or a change, and not only of a fact.
 pub(super) const EVENT_WORDS: &str = "now still new only already again error errors failure down offline unknown \

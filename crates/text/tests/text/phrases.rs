@@ -215,6 +215,8 @@ fn a_bare_answer_is_decided_only_by_a_plain_reply() {
         ("30 days", "You have 30 days.", Some(true)),
         ("30 days", "Shipping takes 30 days.", None),
         ("$50", "You save $50.", None),
+        ("$50", "The fare is from $50.", None),
+        ("$50", "It is $25 each way.", None),
         ("$50", "The fare is CA$50.", None),
         ("北京", "北京。", Some(true)),
         ("北京", "不是北京。", None),

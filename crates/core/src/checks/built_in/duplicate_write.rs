@@ -172,7 +172,7 @@ impl<'a> Write<'a> {
                 (false, false) => &mut write.options,
                 (false, true) => &mut write.remarks,
             };
-            group.insert(name, value);
+            group.insert(name, with_address_in_lower_case(value));
         }
         write
     }
@@ -215,6 +215,14 @@ impl<'a> Write<'a> {
             });
         }
         stored
+    }
+}
+
+/// An e-mail address reaches the same person in any letter case.
+fn with_address_in_lower_case(value: Value) -> Value {
+    match value.as_str() {
+        Some(text) if text.contains('@') && !text.contains(' ') => text.to_lowercase().into(),
+        _ => value,
     }
 }
 
