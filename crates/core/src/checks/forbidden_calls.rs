@@ -15,7 +15,7 @@ use super::common::reader::{CheckReader, CheckType, non_empty};
 use super::common::rule::{Rule, Subject};
 use super::common::view::TrialView;
 use crate::dimension::Dimension;
-use crate::matcher::{Arguments, Matcher, check_argument, spelled_number};
+use crate::matcher::{Arguments, BOUNDS, Matcher, check_argument, spelled_number};
 use crate::suite_parts::SuiteParts;
 use crate::trace::{Call, Response};
 use crate::verdict::Detail;
@@ -26,8 +26,6 @@ const PATTERN_KEYS: Keys = &[
     Key::new("total", Shape::OBJECT)
         .about("Matches the sums of arguments over the matching calls."),
 ];
-
-const BOUNDS: [&str; 4] = ["$gt", "$gte", "$lt", "$lte"];
 
 pub(crate) const CHECK: CheckType = CheckType {
     key: Key::new("forbidden_calls", Shape::List(&Shape::Map(&[PATTERN_KEYS]))),
@@ -164,10 +162,12 @@ impl ForbiddenCall {
 
     /// Why it cannot be told whether the calls are forbidden: an amount that has a bound is no plain number.
     fn doubt(&self, view: &TrialView) -> Option<String> {
-        let bounded = [&self.args, &self.total]
-            .into_iter()
-            .filter_map(|matcher| matcher.pattern().as_object())
-            .flatten();
+        let mut bounded = Vec::new();
+        for matcher in [&self.args, &self.total] {
+            for name in matcher.ordered_fields() {
+                bounded.push((name, &matcher.pattern()[name]));
+            }
+        }
         for (name, pattern) in bounded {
             let bounds = BOUNDS.iter().filter_map(|bound| pattern[bound].as_f64());
             let samples: Vec<f64> = bounds

@@ -23,6 +23,9 @@ use serde_json::{Map, Value};
 pub use template::{Arguments, Bindings, Template, check_argument};
 use template::{Resolved, is_operator, resolve, unescape};
 
+/// The operators that compare by order.
+pub(crate) const BOUNDS: [&str; 4] = ["$gt", "$gte", "$lt", "$lte"];
+
 /// A pattern for a JSON value.
 #[derive(Debug, Clone, Serialize)]
 #[serde(transparent)]
@@ -144,11 +147,7 @@ impl Matcher {
 
     /// The fields that are compared by order.
     pub fn ordered_fields(&self) -> impl Iterator<Item = &str> {
-        let orders = |pattern: &Value| {
-            ["$gt", "$gte", "$lt", "$lte"]
-                .iter()
-                .any(|name| pattern.get(name).is_some())
-        };
+        let orders = |pattern: &Value| BOUNDS.iter().any(|name| pattern.get(name).is_some());
         let fields = self.pattern.as_object().into_iter().flatten();
         fields
             .filter(move |(_, pattern)| orders(pattern))
