@@ -1,4 +1,5 @@
 mod any_of;
+mod built_in;
 mod checks;
 mod desk;
 mod drift;
