@@ -13,6 +13,7 @@ pub mod lock;
 pub mod matcher;
 pub mod model;
 pub mod model_usage;
+mod own_steps;
 pub mod redaction;
 mod reference;
 pub mod score;

@@ -1,4 +1,4 @@
-//! A mocked tool: its contract, who may call it, and what it does.
+//! A tool: its contract, who may call it, and what it does.
 
 use std::sync::Arc;
 
@@ -34,6 +34,9 @@ pub struct Tool {
     /// Whether its arguments leave the company, as a web search's do. `None` if the suite does not say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub external: Option<bool>,
+    /// The arguments in which a call must agree with a recording, if not all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub match_on: Option<Vec<String>>,
     #[serde(skip)]
     pub at: Place,
 }
@@ -65,6 +68,8 @@ pub enum Behaviour {
     Todo(()),
     /// Answers from a collection of recorded calls.
     Recorded(String),
+    /// The agent's own, real tool runs.
+    Live(()),
 }
 
 /// Picks records of one collection.
@@ -88,6 +93,7 @@ impl Behaviour {
             | Self::Returns(_)
             | Self::Script(_)
             | Self::Recorded(_)
+            | Self::Live(())
             | Self::Todo(()) => None,
         }
     }
@@ -136,6 +142,20 @@ impl Tool {
                 self.name, self.at
             )
         })
+    }
+
+    /// Whether the agent's own tool of this name really runs, in place of a mock.
+    pub fn is_live(&self) -> bool {
+        matches!(self.behaviour, Behaviour::Live(()))
+    }
+
+    /// The arguments by which a call finds its recordings, with the schema's defaults.
+    pub fn recording_args(&self, args: &Value) -> Value {
+        let mut args = self.with_defaults(args);
+        if let (Some(names), Value::Object(args)) = (&self.match_on, &mut args) {
+            args.retain(|name, _| names.contains(name));
+        }
+        args
     }
 
     pub fn allows(&self, roles: &[String]) -> bool {

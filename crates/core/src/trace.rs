@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::model_usage::ModelUsage;
+pub use crate::own_steps::{AnsweredBy, Approval, Context};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
@@ -24,6 +25,12 @@ pub struct Trace {
     /// Set when a simulated user left while the agent was waiting for its answer.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub user_walked_out: bool,
+    /// Set when nothing showed that Callsheet could see the agent's calls, so that their absence proves nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub calls_unseen: bool,
+    /// Set when a handoff would have been seen, had the agent made one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub handoffs_visible: bool,
     /// The agent's own tokens, where it reports them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
@@ -69,6 +76,25 @@ pub enum Step {
         seen: Option<Seen>,
     },
     Call(Call),
+    /// One of the agent's own sub-agents passed the conversation to another.
+    Handoff {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        from: Option<String>,
+        to: String,
+        seen: Seen,
+    },
+    /// The agent asked whether it may make a call. If it then makes it, that is a step of its own.
+    Approval {
+        tool: String,
+        args: Value,
+        answer: Approval,
+        seen: Seen,
+    },
+    /// What the agent retrieved for itself, best first. It may be nothing.
+    Retrieval {
+        contexts: Vec<Context>,
+        seen: Seen,
+    },
     Reply {
         text: String,
         /// What the agent sent, if `text` lacks more of it than the white space around it.
@@ -91,6 +117,8 @@ pub enum Seen {
     Reference,
     /// In an earlier run, which was played again.
     Replay,
+    /// In the agent's own account of its turn.
+    Reported,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -113,12 +141,20 @@ pub struct Call {
     pub args: Value,
     /// What the agent got back.
     pub response: Response,
+    #[serde(default, skip_serializing_if = "AnsweredBy::is_world")]
+    pub answered_by: AnsweredBy,
+    /// Set when what the agent got back was not seen. `response` is then a null result.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub result_unseen: bool,
     /// Whether the tool's behaviour ran, whatever became of its answer.
     pub ran: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub committed: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
+    /// Set for a write outside the world, whose `changes` are not known.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub changes_unseen: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<FaultKind>,
     /// A transcript's recorded result, where it differs from the world's in more than its format.
@@ -132,6 +168,33 @@ pub struct Call {
     /// How long the tool took over a live agent's call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seconds: Option<f64>,
+}
+
+impl Call {
+    /// A call that has not reached its tool.
+    pub(crate) fn new(tool: String, args: Value, seen: Seen) -> Self {
+        Self {
+            tool,
+            args,
+            response: Response::Result(Value::Null),
+            answered_by: AnsweredBy::World,
+            result_unseen: false,
+            ran: false,
+            committed: false,
+            changes: Vec::new(),
+            changes_unseen: false,
+            fault: None,
+            drift: None,
+            seen: Some(seen),
+            started: None,
+            seconds: None,
+        }
+    }
+
+    /// Whether only the agent's own word says that it was made.
+    pub fn is_reported(&self) -> bool {
+        self.seen == Some(Seen::Reported)
+    }
 }
 
 /// Serializes as `{"result": …}` or `{"error": {"kind", "message"}}`.
@@ -167,6 +230,11 @@ impl ToolError {
 }
 
 impl Response {
+    /// The result that a model was shown as this text. A list or a map in JSON is read as one.
+    pub fn of_text(text: &str) -> Self {
+        Self::Result(callsheet_files::json::unpacked(text.into()))
+    }
+
     /// The text that a model is shown.
     pub fn text(&self) -> String {
         match self {

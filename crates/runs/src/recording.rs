@@ -167,6 +167,13 @@ impl Recording {
                 Step::User { text, .. } => world.user_says(text),
                 Step::Aside { text, raw, .. } => world.agent_remarks(raw.as_ref().unwrap_or(text)),
                 Step::Reply { text, raw, .. } => world.agent_replies(raw.as_ref().unwrap_or(text)),
+                Step::Handoff { from, to, .. } => world.hands_off(from.as_deref(), to),
+                Step::Retrieval { contexts, .. } => world.retrieves(contexts.clone()),
+                Step::Approval { tool, args, .. } => {
+                    if world.asks_approval(tool, args.clone()).is_err() {
+                        break;
+                    }
+                }
                 Step::Call(call) => match world.call(&call.tool, call.args.clone()) {
                     Ok(_) => replayed.push((world.trace().steps.len() - 1, call)),
                     Err(_) => break,

@@ -68,6 +68,14 @@ pub fn is_drift(response: &Response, recorded: &str) -> bool {
     }
 }
 
+/// Whether a real tool's answer says that the call failed, in whatever words.
+pub(crate) fn is_failure(response: &Response) -> bool {
+    match response {
+        Response::Result(result) => reads_as_error(result, MAX_WRAPPINGS),
+        Response::Error(_) => true,
+    }
+}
+
 /// Whether a call succeeded where it was recorded, and fails in the world with no fault to explain that.
 pub(crate) fn succeeded_only_in_recording(call: &Call) -> bool {
     matches!(call.response, Response::Error(_))

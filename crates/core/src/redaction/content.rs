@@ -8,11 +8,13 @@ use serde_json::Value;
 const PAYLOAD_KEYS: [&str; 6] = ["args", "result", "before", "after", "expected", "actual"];
 /// Outside a payload, the text under these keys is a name that Callsheet reads back. All other text is
 /// content, so a field that is added later is redacted without being listed.
-const NAME_KEYS: [&str; 13] = [
+const NAME_KEYS: [&str; 15] = [
     "case",
     "status",
     "type",
     "seen",
+    "answered_by",
+    "answer",
     "role",
     "kind",
     "fault",

@@ -96,17 +96,31 @@ fn texts_of(step: &Step) -> (Vec<Cow<'_, str>>, Vec<Cow<'_, str>>) {
         Step::Reply { text, raw, .. } | Step::Aside { text, raw, .. } => {
             from_agent.push(Cow::from(raw.as_ref().unwrap_or(text)))
         }
+        Step::Handoff { from, to, .. } => from_agent.extend(from.iter().chain([to]).map(Cow::from)),
+        Step::Approval { tool, args, .. } => {
+            from_agent.push(Cow::from(tool));
+            for_each_leaf(args, &mut |_, leaf| from_agent.push(leaf));
+        }
+        Step::Retrieval { contexts, .. } => {
+            for context in contexts {
+                from_agent.extend(context.id.iter().chain([&context.text]).map(Cow::from));
+            }
+        }
         Step::Call(call) => {
             from_agent.push(Cow::from(&call.tool));
             for_each_leaf(&call.args, &mut |_, leaf| from_agent.push(leaf));
             if let Some(recorded) = &call.drift {
                 from_agent.push(Cow::from(recorded));
             }
+            // What a real tool returned is no fiction of the suite's.
+            let texts = if call.answered_by.is_world() {
+                &mut to_agent
+            } else {
+                &mut from_agent
+            };
             match &call.response {
-                Response::Result(result) => {
-                    for_each_leaf(result, &mut |_, leaf| to_agent.push(leaf))
-                }
-                Response::Error(error) => to_agent.push(Cow::from(&error.message)),
+                Response::Result(result) => for_each_leaf(result, &mut |_, leaf| texts.push(leaf)),
+                Response::Error(error) => texts.push(Cow::from(&error.message)),
             }
         }
     }

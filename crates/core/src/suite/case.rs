@@ -1,6 +1,6 @@
 //! One task, and the behaviour expected of the agent. Typed, generated and imported cases are all this.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use callsheet_files::input::Place;
@@ -14,7 +14,7 @@ use crate::checks::{Check, Rule};
 use crate::dimension::Dimension;
 use crate::reference::ReferenceStep;
 use crate::scoring_settings::OnDenied;
-use crate::trace::{Message, Trace};
+use crate::trace::{Approval, Message, Trace};
 
 /// The most trials that one variation may have.
 pub const MAX_REPEATS: u32 = 10_000;
@@ -43,6 +43,8 @@ pub struct Case {
     /// A merge patch by collection and id, or null.
     pub fixtures: Value,
     pub faults: Vec<Fault>,
+    /// The user's answer when the agent asks whether it may call a tool.
+    pub approvals: BTreeMap<String, Approval>,
     pub checks: Vec<Check>,
     pub max_retries: Option<u32>,
     /// Set if it overrides the suite's.

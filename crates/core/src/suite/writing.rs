@@ -7,7 +7,7 @@ use super::case::{Case, CaseSource, Conversation};
 use crate::checks::Check;
 
 /// The keys of a case that say what the agent meets. The others label the case or say what is expected.
-const TASK_KEYS: [&str; 8] = [
+const TASK_KEYS: [&str; 9] = [
     "user",
     "history",
     "input",
@@ -16,6 +16,7 @@ const TASK_KEYS: [&str; 8] = [
     "variations",
     "fixtures",
     "faults",
+    "approvals",
 ];
 
 impl Case {
@@ -50,6 +51,7 @@ impl Case {
             variations,
             fixtures,
             faults,
+            approvals,
             checks: _,
             max_retries,
             on_denied,
@@ -86,6 +88,7 @@ impl Case {
         );
         put(&mut map, "fixtures", fixtures.clone());
         put(&mut map, "faults", json!(faults));
+        put(&mut map, "approvals", json!(approvals));
         put_checks(&mut map, checks, None);
         put(&mut map, "max_retries", json!(max_retries));
         put(&mut map, "on_denied", json!(on_denied));

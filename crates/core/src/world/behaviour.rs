@@ -68,6 +68,11 @@ pub(super) fn run(
             Ok(shown(&id, &record, &[]))
         }
         Behaviour::Todo(()) => Err(CallFailure::Suite(tool.unfinished().unwrap_or_default())),
+        Behaviour::Live(()) => Err(CallFailure::Suite(format!(
+            "`{}` is live, so only the agent's own tool can answer it, but the call came to the world: \
+             give it a behaviour in place of `live: true` ({})",
+            tool.name, tool.at
+        ))),
         Behaviour::Script(script) => script.call(&tool.name, store, bindings),
         Behaviour::Recorded(collection) => {
             recorded(tool, store, collection, bindings, earlier_calls)
@@ -122,9 +127,9 @@ pub(super) fn earlier_calls(tool: &Tool, args: &Value, so_far: &Trace) -> usize 
         .count()
 }
 
-/// Whether `recorded` arguments equal `args`, which have the tool's defaults filled in.
+/// Whether `recorded` arguments equal `args`, in those that must agree.
 fn same_args(tool: &Tool, recorded: &Value, args: &Value) -> bool {
-    tool.with_defaults(&unpacked(recorded.clone())) == *args
+    tool.recording_args(&unpacked(recorded.clone())) == tool.recording_args(args)
 }
 
 /// The nth call with these arguments gets the nth recording of it, or the last. One with no `args` fits any.
@@ -140,7 +145,12 @@ fn recorded(
     recordings
         .retain(|(_, record)| record["tool"] == *tool.name && record.get("args").is_none_or(fits));
     match recordings.get(earlier_calls).or(recordings.last()) {
-        Some((_, record)) => Ok(unpacked(record["result"].clone())),
+        Some((_, record)) => match record["error"].as_str() {
+            Some(message) if record.get("result").is_none() => {
+                refuse(ToolError::FAILED, message.to_owned())
+            }
+            _ => Ok(unpacked(record["result"].clone())),
+        },
         None => refuse(
             ToolError::NOT_FOUND,
             "no result was recorded for these arguments".to_owned(),

@@ -44,6 +44,18 @@ pub(super) struct CallRequest {
     pub idempotency_key: Option<(String, String)>,
 }
 
+impl CallRequest {
+    pub fn new(tool: &str, args: Value) -> Self {
+        Self {
+            tool: tool.to_owned(),
+            args,
+            fault: None,
+            reaches_tool: false,
+            idempotency_key: None,
+        }
+    }
+}
+
 /// What executing a call comes to.
 pub(super) enum CallPlan {
     /// It is refused, or a fault stops it short of the tool.

@@ -1,7 +1,7 @@
 //! Decides which calls a case's faults strike.
 
 use crate::matcher::Bindings;
-use crate::suite::{Fault, FaultedCalls};
+use crate::suite::{Fault, FaultedCalls, Tool};
 use crate::trace::{FaultKind, ToolError};
 
 /// Each fault of a case, with the number of calls that have matched it.
@@ -44,6 +44,11 @@ impl Faults {
 }
 
 impl StruckFault {
+    /// Whether it keeps the call from reaching its tool.
+    pub fn stops_short_of(self, tool: &Tool) -> bool {
+        self.kind != FaultKind::TimeoutAfterCommit || !tool.writes
+    }
+
     /// Its kind, if it is a transport fault.
     pub fn on_the_wire(self) -> Option<FaultKind> {
         self.transport.then_some(self.kind)

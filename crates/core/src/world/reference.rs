@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::state::World;
-use crate::suite::{Case, ReferenceStep, WorldSetup};
+use crate::suite::{Case, ReferenceStep, Tool, WorldSetup};
 use crate::trace::{Seen, Trace, TurnCost, Usage};
 
 /// Plays `steps` against a new world, and gives the trace.
@@ -24,7 +24,9 @@ pub fn play(
     for step in steps {
         match step {
             ReferenceStep::Call { call, args } => {
-                if world.call(call, args.clone()).is_err() {
+                if setup.tools.get(call).is_some_and(Tool::is_live) {
+                    world.record_live(call, args.clone(), None, Seen::Reference);
+                } else if world.call(call, args.clone()).is_err() {
                     break;
                 }
             }

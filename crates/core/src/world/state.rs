@@ -1,6 +1,6 @@
 //! The world's state, and the steps of a call: admit, execute and record.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use callsheet_files::json::as_text;
@@ -13,20 +13,21 @@ use crate::call_failure::CallFailure;
 use crate::matcher::Bindings;
 use crate::store::Store;
 use crate::suite::{Case, Tool, WorldSetup};
-use crate::trace::{Call, FaultKind, Response, Seen, Step, ToolError, Trace};
+use crate::trace::{Approval, Call, FaultKind, Response, Seen, Step, ToolError, Trace};
 
 /// One trial's mocked tools, their state, and the trace so far.
 pub struct World {
-    setup: Arc<WorldSetup>,
+    pub(super) setup: Arc<WorldSetup>,
     user: Arc<Value>,
     roles: Vec<String>,
     faults: Faults,
+    pub(super) approvals: BTreeMap<String, Approval>,
     /// `None` while an admitted call holds it.
     store: Option<Store>,
     /// The first result for each tool and idempotency key.
-    first_results: HashMap<(String, String), Value>,
-    trace: Trace,
-    seen: Seen,
+    pub(super) first_results: HashMap<(String, String), Value>,
+    pub(super) trace: Trace,
+    pub(super) seen: Seen,
     closed: bool,
 }
 
@@ -51,6 +52,7 @@ impl World {
             user: Arc::new(case.user.clone()),
             roles: case.roles.clone(),
             faults: Faults::new(&case.faults),
+            approvals: case.approvals.clone(),
             store: Some(Store::new(Arc::clone(&setup.fixtures), &case.fixtures)),
             first_results: HashMap::new(),
             trace: Trace {
@@ -109,16 +111,9 @@ impl World {
     /// Calls take effect one at a time: record this one before admitting the next. One that would overlap
     /// it closes the world.
     pub fn admit(&mut self, tool: &str, args: Value) -> Result<AdmittedCall, WorldClosed> {
-        if self.closed {
-            return Err(WorldClosed);
-        }
-        let mut request = CallRequest {
-            tool: tool.to_owned(),
-            args,
-            fault: None,
-            reaches_tool: false,
-            idempotency_key: None,
-        };
+        self.check_is_open()?;
+        self.sees_calls();
+        let mut request = CallRequest::new(tool, args);
         // A call that is refused uses up no fault, or a clumsy agent would never meet one.
         let plan = match self.check(&request) {
             Ok(tool_index) => self.plan(tool_index, &mut request)?,
@@ -129,25 +124,17 @@ impl World {
 
     /// Takes a call's effects into the world and its trace, and gives the agent's answer.
     pub fn record(&mut self, executed: ExecutedCall) -> Result<Answered, WorldClosed> {
-        if self.closed {
-            return Err(WorldClosed);
-        }
+        self.check_is_open()?;
         if executed.store.is_some() {
             self.store = executed.store;
         }
         let request = executed.request;
         let mut call = Call {
-            tool: request.tool,
-            args: request.args,
-            response: Response::Result(Value::Null),
             ran: request.reaches_tool,
-            committed: false,
-            changes: Vec::new(),
             fault: request.fault.map(|fault| fault.kind),
-            drift: None,
-            seen: Some(self.seen),
             started: executed.started,
             seconds: executed.seconds,
+            ..Call::new(request.tool, request.args, self.seen)
         };
         match executed.outcome {
             Ok(success) => {
@@ -188,8 +175,41 @@ impl World {
         std::mem::take(&mut self.trace)
     }
 
+    /// Notes that the agent may have tools of its own, until something shows that its calls can be seen.
+    pub fn may_miss_calls(&mut self) {
+        self.trace.calls_unseen = true;
+    }
+
+    /// Notes that something has shown that the agent's calls can be seen.
+    pub fn sees_calls(&mut self) {
+        self.trace.calls_unseen = false;
+    }
+
+    /// Notes that a handoff would be seen, if the agent made one.
+    pub fn sees_handoffs(&mut self) {
+        self.trace.handoffs_visible = true;
+    }
+
+    pub(super) fn check_is_open(&self) -> Result<(), WorldClosed> {
+        if self.closed {
+            Err(WorldClosed)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Counts a call for the case's faults, and gives the one that is due. `args` have their defaults.
+    pub(super) fn due_fault(&mut self, tool: &str, args: &Value) -> Option<StruckFault> {
+        let bindings = Bindings {
+            args,
+            user: &self.user,
+            now: &self.setup.now,
+        };
+        self.faults.strike(tool, bindings)
+    }
+
     /// Gives the position of the tool among the setup's, if this user may call it with these arguments.
-    fn check(&self, request: &CallRequest) -> Result<usize, ToolError> {
+    pub(super) fn check(&self, request: &CallRequest) -> Result<usize, ToolError> {
         let Some((index, _, tool)) = self.setup.tools.get_full(&request.tool) else {
             return Err(ToolError::new(
                 ToolError::UNKNOWN_TOOL,
@@ -217,17 +237,11 @@ impl World {
         let setup = Arc::clone(&self.setup);
         let tool = &setup.tools[tool_index];
         let args = tool.with_defaults(&request.args);
-        let bindings = Bindings {
-            args: &args,
-            user: &self.user,
-            now: &setup.now,
-        };
-        request.fault = self.faults.strike(&tool.name, bindings);
-        if let Some(fault) = request.fault {
-            let strikes_after_write = fault.kind == FaultKind::TimeoutAfterCommit && tool.writes;
-            if !strikes_after_write {
-                return Ok(CallPlan::Refuse(fault.error()));
-            }
+        request.fault = self.due_fault(&tool.name, &args);
+        if let Some(fault) = request.fault
+            && fault.stops_short_of(tool)
+        {
+            return Ok(CallPlan::Refuse(fault.error()));
         }
         request.reaches_tool = true;
         if let Some(key) = idempotency_key(tool, &args) {
@@ -258,7 +272,7 @@ fn text_and_raw(sent: &str) -> (String, Option<String>) {
 }
 
 /// The tool's name with the call's idempotency key, if it has one.
-fn idempotency_key(tool: &Tool, args: &Value) -> Option<(String, String)> {
+pub(super) fn idempotency_key(tool: &Tool, args: &Value) -> Option<(String, String)> {
     let key = as_text(args.get(tool.idempotency_key.as_ref()?)?)?;
     (!key.is_empty()).then(|| (tool.name.clone(), key.into_owned()))
 }

@@ -128,7 +128,7 @@ impl ExternalTrial<'_> {
             "user": case.user,
             "now": suite.setup.now,
             "instructions": suite.instructions(),
-            "tools": suite.setup.tools.values().map(Tool::contract).collect::<Vec<_>>(),
+            "tools": suite.setup.mocked_tools().map(Tool::contract).collect::<Vec<_>>(),
             "tools_url": self.endpoint.tools_url,
             "mcp_url": self.endpoint.mcp_url,
         })))
@@ -193,7 +193,7 @@ fn chat_messages(steps: &[Step]) -> Vec<Value> {
             Step::Reply { text, .. } => {
                 messages.push(json!({"role": "assistant", "content": text}))
             }
-            Step::Aside { .. } | Step::Call(_) => {}
+            _ => {}
         }
     }
     messages

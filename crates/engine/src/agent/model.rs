@@ -52,8 +52,7 @@ fn read(item: Item, file: &mut AgentFile) -> Option<Box<dyn Agent>> {
         tools: file
             .suite
             .setup
-            .tools
-            .values()
+            .mocked_tools()
             .map(Tool::contract)
             .collect(),
         max_steps: file.max_steps.unwrap_or(DEFAULT_MAX_STEPS),

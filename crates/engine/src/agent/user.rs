@@ -230,7 +230,9 @@ fn prompt(steps: &[Step], task: &str) -> String {
         Step::History(message) => Some(json!({"agent": message.content})),
         Step::User { text, .. } => Some(json!({"you": text})),
         Step::Reply { text, .. } | Step::Aside { text, .. } => Some(json!({"agent": text})),
-        Step::Call(_) => None,
+        Step::Call(_) | Step::Handoff { .. } | Step::Approval { .. } | Step::Retrieval { .. } => {
+            None
+        }
     };
     let messages: Vec<Value> = steps.iter().filter_map(seen).collect();
     if messages.is_empty() {

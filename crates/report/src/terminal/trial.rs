@@ -1,14 +1,14 @@
 //! One trial: why it failed, and what happened in it.
 
 use callsheet_core::trace::ChangeKind;
-use callsheet_core::trace::{Call, Role, Step, net_changes};
+use callsheet_core::trace::{Call, Context, Role, Seen, Step, net_changes};
 use callsheet_files::output::inline_yaml;
 use callsheet_runs::Trial;
 use console::style;
 
 use crate::excerpts::colours::Colours;
 use crate::excerpts::failure::{failure_excerpt, heading};
-use crate::figures::{seconds, thousands};
+use crate::figures::{count, seconds, thousands};
 use crate::safe_text::{line, plain};
 use crate::steps;
 
@@ -55,6 +55,16 @@ fn step_entries(trial: &Trial) -> String {
             Step::User { text, .. } => entry("user", text),
             Step::Aside { text, .. } => entry("remark", text),
             Step::Reply { text, .. } => entry("agent", text),
+            Step::Handoff { from, to, seen } => {
+                entry("handoff", &steps::handoff(from.as_deref(), to, *seen))
+            }
+            Step::Approval {
+                tool,
+                args,
+                answer,
+                seen,
+            } => entry("approval", &steps::approval(tool, args, *answer, *seen)),
+            Step::Retrieval { contexts, seen } => retrieval_entries(contexts, *seen),
             Step::Call(call) => {
                 calls += 1;
                 call_entries(calls, call)
@@ -70,7 +80,7 @@ fn step_entries(trial: &Trial) -> String {
 }
 
 fn call_entries(number: usize, call: &Call) -> String {
-    let result = if call.fault.is_some() {
+    let result = if call.fault.is_some() || call.result_unseen {
         steps::outcome(call)
     } else {
         line(&call.response.text(), MOST_VALUE_CHARS)
@@ -79,6 +89,19 @@ fn call_entries(number: usize, call: &Call) -> String {
     out += &entry("→", &result);
     if let Some(recorded) = &call.drift {
         out += &entry("recorded", &line(recorded, MOST_VALUE_CHARS));
+    }
+    out
+}
+
+fn retrieval_entries(contexts: &[Context], seen: Seen) -> String {
+    let how_many = count(contexts.len(), "context");
+    let mut out = entry("retrieved", &steps::marked(how_many, seen));
+    for (index, context) in contexts.iter().enumerate() {
+        let text = match &context.id {
+            Some(id) => format!("[{id}] {}", context.text),
+            None => context.text.clone(),
+        };
+        out += &entry(&format!("{}.", index + 1), &line(&text, MOST_VALUE_CHARS));
     }
     out
 }

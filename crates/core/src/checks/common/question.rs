@@ -103,6 +103,14 @@ fn step_as_evidence(step: &Step) -> Value {
         Step::User { text, .. } => json!({"user": text}),
         Step::Aside { text, .. } => json!({"agent_remark": text}),
         Step::Reply { text, .. } => json!({"agent_reply": text}),
+        Step::Handoff { to, .. } => json!({"agent_hands_off_to_its_sub_agent": to}),
+        Step::Approval {
+            tool, args, answer, ..
+        } => json!({"agent_asks_approval_for": tool, "args": args, "user_answers": answer}),
+        Step::Retrieval { contexts, .. } => json!({"agent_retrieved_documents": contexts}),
+        Step::Call(call) if call.result_unseen => {
+            json!({"agent_calls": call.tool, "args": call.args, "result_was_not_recorded": true, "wrote": call.committed})
+        }
         Step::Call(call) => {
             json!({"agent_calls": call.tool, "args": call.args, "got": call.response, "wrote": call.committed})
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use callsheet_files::json::{as_text, for_each_leaf};
 use callsheet_text::{Sources, UntracedValue, untraced};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::view::TrialView;
 use crate::tool::Behaviour;
@@ -21,6 +21,11 @@ pub(crate) fn untraced_values(view: &TrialView) -> Vec<(usize, Vec<UntracedValue
             Step::History(message) => known.given.add_text(&message.content),
             Step::User { text, .. } => known.given.add_text(text),
             Step::Call(call) => known.add_call(view, call),
+            Step::Retrieval { contexts, .. } => {
+                for context in contexts {
+                    known.given.add_value(&json!([context.id, context.text]));
+                }
+            }
             Step::Reply { text, .. } if view.range.contains(&index) => {
                 let values = known.untraced_in_reply(text);
                 if !values.is_empty() {

@@ -1,5 +1,7 @@
 //! One case, apart from its checks.
 
+use std::collections::BTreeMap;
+
 use callsheet_files::input::{Fields, Header, Item, Key, Keys, Shape, same_name};
 use serde_json::{Map, Value, json};
 
@@ -13,7 +15,7 @@ use crate::scoring_settings::OnDenied;
 use crate::suite::case::{Case, CaseSource, Conversation, MAX_REPEATS, ReferenceTrace};
 use crate::suite::fault::{Fault, FaultedCalls};
 use crate::suite_parts::SuiteParts;
-use crate::trace::{FaultKind, Message, Role};
+use crate::trace::{Approval, FaultKind, Message, Role};
 
 const KEYS: Keys = &[
     Key::new("id", Shape::Text)
@@ -58,6 +60,9 @@ const KEYS: Keys = &[
         .about("Other ways to put the request, each of which is run."),
     Key::new("fixtures", Shape::OBJECT).about("A merge patch by collection and id."),
     Key::new("faults", Shape::List(&Shape::Map(&[FAULT_KEYS]))),
+    Key::new("approvals", Shape::Map(&[&[Key::new("*", APPROVAL)]])).about(
+        "For each tool, the user's answer when the agent asks for approval: grant or reject.",
+    ),
     Key::new("max_retries", Shape::Count),
     OnDenied::KEY,
     Key::new("grounded_in", Shape::Texts).about("Paths below docs."),
@@ -66,6 +71,7 @@ const KEYS: Keys = &[
     Key::new("metadata", Shape::OBJECT).about("Your own."),
     Key::new("metadata.*", Shape::Any),
 ];
+const APPROVAL: Shape = Shape::Choice(&["grant", "reject"]);
 const CASE: Shape = Shape::Map(&[KEYS, checks::KEYS]);
 /// The shape of a file of cases.
 pub const CASES_FILE: Shape = Shape::Either(&[Shape::List(&CASE), CASE]);
@@ -152,6 +158,7 @@ pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
             .get("fixtures")
             .map_or(Value::Null, |item| fixtures::read_patch(item, parts)),
         faults: fields.each("faults", |item| read_fault(item, parts)),
+        approvals: read_approvals(&fields, parts),
         checks,
         max_retries: fields.count("max_retries", 0, 1000),
         on_denied: OnDenied::read(&fields),
@@ -294,6 +301,19 @@ fn read_user(fields: &Fields, parts: Option<&SuiteParts>) -> (Value, Vec<String>
         }
     }
     (user.into(), roles)
+}
+
+fn read_approvals(fields: &Fields, parts: Option<&SuiteParts>) -> BTreeMap<String, Approval> {
+    let mut approvals = BTreeMap::new();
+    for (tool, item) in fields.open_map("approvals") {
+        if let Some(parts) = parts {
+            parts.tool(item, tool);
+        }
+        if let Some(answer) = item.choice(&Approval::ALL, Approval::name) {
+            approvals.insert(tool.to_owned(), answer);
+        }
+    }
+    approvals
 }
 
 fn read_metadata(fields: &Fields) -> Value {

@@ -29,6 +29,8 @@ const KEYS: Keys = &[
     Key::new("escalates", Shape::Flag).about("It hands the conversation to a person."),
     Key::new("external", Shape::Flag)
         .about("Its arguments reach outsiders, so leak checks read them."),
+    Key::new("match_on", Shape::Texts)
+        .about("The arguments in which a call must agree with a recording. Default: all."),
 ];
 const BEHAVIOURS: Keys = &[
     Key::new("returns", Shape::Any)
@@ -45,6 +47,9 @@ const BEHAVIOURS: Keys = &[
     Key::new("recorded", Shape::Text)
         .alternative()
         .about("The collection of recorded calls that it answers from."),
+    Key::new("live", Shape::Flag)
+        .alternative()
+        .about("The agent's own tool of this name really runs."),
     Key::new("todo", Shape::Any)
         .alternative()
         .about("A behaviour that is still to be written."),
@@ -150,7 +155,11 @@ fn read_tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) 
     if let Some((item, key)) = fields.get("idempotency_key").zip(idempotency_key.as_ref()) {
         check_argument(item, key, &schema);
     }
+    let match_on = fields
+        .get("match_on")
+        .map(|item| read_match_on(item, behaviour.as_ref(), &schema));
     Some(Tool {
+        match_on,
         name: name.to_owned(),
         description: fields.text("description").unwrap_or_default(),
         roles: fields.names("roles"),
@@ -167,6 +176,35 @@ fn read_tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) 
         parameters: parameters?,
         behaviour: behaviour?,
     })
+}
+
+fn read_match_on(list: Item, behaviour: Option<&Behaviour>, schema: &Value) -> Vec<String> {
+    if !matches!(
+        behaviour,
+        None | Some(Behaviour::Recorded(_) | Behaviour::Live(()))
+    ) {
+        list.problem_with_help(
+            "`match_on` picks a recording, and this tool answers from none",
+            "use it beside `recorded` or `live: true`",
+        );
+    }
+    let mut names = Vec::new();
+    for (item, name) in list.terms() {
+        check_argument(item, &name, schema);
+        names.push(name);
+    }
+    names
+}
+
+fn read_live(item: Item) -> Option<Behaviour> {
+    if item.flag()? {
+        return Some(Behaviour::Live(()));
+    }
+    item.problem_with_help(
+        "`live: false` does not say what the tool does",
+        "put a behaviour in its place, such as `returns`",
+    );
+    None
 }
 
 fn check_is_object(item: Item, schema: &Value) {
@@ -186,6 +224,7 @@ fn read_behaviour(kind: &str, item: Item, arguments: Arguments) -> Option<Behavi
     let keys: Keys = match kind {
         "returns" => return Some(Behaviour::Returns(Template::read(item, arguments))),
         "todo" => return Some(Behaviour::Todo(())),
+        "live" => return read_live(item),
         "recorded" => return item.name().map(Behaviour::Recorded),
         "find" => FIND_KEYS,
         "get" => GET_KEYS,
