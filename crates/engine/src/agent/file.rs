@@ -13,13 +13,14 @@ use super::external::TOOL_SERVER_KEY;
 use super::folder::AgentFolder;
 use super::interface::AgentUnderTest;
 use super::kind::{AgentFile, AgentKind};
-use super::{command, http, model, python, transcripts};
+use super::{command, http, model, node, python, transcripts};
 
 /// Every kind of agent that a file can describe.
 const KINDS: &[AgentKind] = &[
     model::KIND,
     command::KIND,
     python::KIND,
+    node::KIND,
     http::KIND,
     transcripts::KIND,
 ];
@@ -127,7 +128,10 @@ fn report_keys_of_other_kinds(fields: &Fields, kind: &AgentKind) {
     let takes = |kind: &AgentKind, name: &str| {
         key_names(kind.own_keys).contains(&name) || kind.is_external && name == TOOL_SERVER_KEY.name
     };
-    for key in ALL_KEYS.iter().copied().flatten() {
+    let mut keys: Vec<&Key> = ALL_KEYS.iter().copied().flatten().collect();
+    // Kinds that share a key are listed next to each other.
+    keys.dedup_by_key(|key| key.name);
+    for key in keys {
         let owners: Vec<&str> = KINDS
             .iter()
             .filter(|kind| takes(kind, key.name))

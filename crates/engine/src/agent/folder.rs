@@ -36,7 +36,7 @@ const DATA_EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "jsonl"];
 /// Digests of files, by their paths from the agent's folder.
 pub(crate) type FileDigests = BTreeMap<String, String>;
 
-/// The folder that a `command` or `python` agent runs in.
+/// The folder that a `command`, `python` or `node` agent runs in.
 pub(crate) struct AgentFolder {
     root: PathBuf,
     suite_folder: PathBuf,

@@ -14,6 +14,7 @@ mod http;
 mod interface;
 mod kind;
 mod model;
+mod node;
 mod prompt;
 mod python;
 mod recorded_run;

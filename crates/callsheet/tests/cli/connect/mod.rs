@@ -1,8 +1,9 @@
-//! Agents that a team already has: over MCP, as a service, and as a Python function.
+//! Agents that a team already has: over MCP, as a service, and as a Python or JavaScript function.
 
 mod http_agent;
 mod http_failures;
 mod mcp;
+mod node_agent;
 mod python_agent;
 mod python_tools;
 mod sdks;

@@ -125,7 +125,7 @@ fn what_cannot_be_loaded_is_bad_input() {
         ),
         (
             "command: [true]\ninterpreter: python3",
-            "only for a `python` agent",
+            "only for a `python` or `node` agent",
         ),
     ] {
         super::project(SAYS_OK, agent)

@@ -1,11 +1,11 @@
 //! Long-lived processes that each hold an agent's function, in whatever language.
 //!
 //! A worker serves one trial at a time, so a hang or a crash touches no other, and all that it prints
-//! belongs to that trial. A language supplies a [`WorkerProgram`] that speaks the protocol in `channel.rs`.
+//! belongs to that trial. A [`Language`] supplies a program that speaks the protocol in `channel.rs`.
 
 mod channel;
+mod language;
 mod pool;
 mod process;
 
-pub(super) use pool::WorkerPool;
-pub(super) use process::WorkerProgram;
+pub(super) use language::{INTERPRETER_KEY, Language};

@@ -1,0 +1,33 @@
+//! A JavaScript or TypeScript function, called in long-lived workers. `worker.cjs` is the program that they run.
+
+use callsheet_files::input::{Key, Shape};
+
+use super::kind::AgentKind;
+use super::worker::{INTERPRETER_KEY, Language};
+
+pub(super) const KIND: AgentKind = AgentKind {
+    key: Key::new("node", Shape::Text).about("FILE.ts:FUNCTION, or a JavaScript file"),
+    own_keys: &[INTERPRETER_KEY],
+    is_external: true,
+    runs_in_folder: true,
+    read: |item, file| NODE.read_agent(item, file),
+};
+
+const NODE: Language = Language {
+    name: "Node",
+    example_target: "agent.ts:respond",
+    default_interpreter: "node",
+    interpreter_help: "install Node.js 20.6 or later, or name one with `interpreter`",
+    arguments: &["-e", include_str!("bootstrap.cjs")],
+    sources: &[
+        ("./arguments.cjs", include_str!("arguments.cjs")),
+        ("./background.cjs", include_str!("background.cjs")),
+        ("./channel.cjs", include_str!("channel.cjs")),
+        ("./failure.cjs", include_str!("failure.cjs")),
+        ("./load.cjs", include_str!("load.cjs")),
+        ("./loader_hooks.cjs", include_str!("loader_hooks.cjs")),
+        ("./reply.cjs", include_str!("reply.cjs")),
+        ("./tools.cjs", include_str!("tools.cjs")),
+        ("./worker.cjs", include_str!("worker.cjs")),
+    ],
+};
