@@ -7,6 +7,8 @@ mod attempt;
 mod evaluator;
 mod interruption;
 mod process;
+mod proxy;
+mod response_events;
 mod run;
 mod scorer;
 mod shared_world;

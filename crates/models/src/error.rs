@@ -96,7 +96,7 @@ pub(crate) fn explain(failure: &Failure, name: &str, endpoint: &Endpoint) -> Mod
 }
 
 /// Returns the status and the server's own words, in brackets.
-fn evidence(failure: &Failure) -> String {
+pub(crate) fn evidence(failure: &Failure) -> String {
     // A refusal of a key often shows part of it, which no search for the whole key would find.
     let about_key = failure.kind == FailureKind::Key && failure.status != Some(403);
     let words = if about_key {

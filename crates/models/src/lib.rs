@@ -11,6 +11,7 @@ mod error;
 mod failure;
 mod message;
 pub mod network;
+pub mod observed;
 mod pace;
 pub mod pool;
 mod protocol;

@@ -12,7 +12,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 const BACKLOG: u32 = 4096;
 const PAUSE: Duration = Duration::from_millis(20);
 
-pub(super) struct Listener {
+pub(crate) struct Listener {
     socket: TcpListener,
     pub failed_accepts: Arc<AtomicUsize>,
 }

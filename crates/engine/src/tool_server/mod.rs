@@ -9,6 +9,7 @@ mod served_world;
 mod server;
 
 pub use address::ServerAddress;
+pub(crate) use listener::Listener;
 pub use mcp::serve_stdio;
 pub use served_world::ServedWorld;
 pub use server::{Endpoint, ToolServer};

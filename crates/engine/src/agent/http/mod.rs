@@ -1,6 +1,5 @@
 //! A service that is sent one request a turn. No request is ever sent twice, since a turn may have had effects.
 
-mod events;
 mod reply;
 mod request;
 mod template;
@@ -8,11 +7,11 @@ mod template;
 use reply::quote;
 use std::error::Error;
 
+use crate::response_events::Framing;
 use callsheet_core::trace::BreakdownKind;
 use callsheet_files::input::{Item, Key, Keys, Shape};
 use callsheet_models::network::{self, CONNECT_TIMEOUT, root_cause};
 use callsheet_runs::RunError;
-use events::Framing;
 use futures::future::BoxFuture;
 use reply::ReplyReader;
 use request::RequestTemplate;

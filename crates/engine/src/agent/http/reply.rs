@@ -10,9 +10,9 @@ use callsheet_files::input::Fields;
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
-use super::events::{Framing, ResponseEvent};
 use crate::agent::early_end::{EarlyEnd, breakdown, outage};
 use crate::agent::external::AgentReply;
+use crate::response_events::{Framing, ResponseEvent};
 
 const OPENAI_REPLY: &str = "$.choices[0]['message','delta']['content','refusal']";
 

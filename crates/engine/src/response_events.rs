@@ -7,14 +7,14 @@ const TAIL_BYTES: usize = 256;
 
 /// How a body is divided into events.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Framing {
+pub(crate) enum Framing {
     Whole,
     ServerSentEvents,
     JsonLines,
 }
 
 /// One event of a stream, or a whole body that is not streamed.
-pub(super) struct ResponseEvent {
+pub(crate) struct ResponseEvent {
     /// A server-sent event's name, or empty.
     pub name: String,
     pub text: String,

@@ -1,0 +1,25 @@
+//! The model proxy: a server on loopback that stands between an agent and its model.
+//!
+//! The agent's process is given base URLs that lead here, and stand-ins for its keys. Requests and responses
+//! pass unchanged. On the way they are read, so that a [`Listener`] learns of each tool, call and result,
+//! and can end the trial before the agent gets a call.
+
+mod api;
+mod environment;
+mod forward;
+mod held_response;
+mod listener;
+mod providers;
+mod request;
+mod response;
+mod route;
+mod server;
+mod settings;
+mod stream;
+mod upstream;
+mod watch;
+
+pub(crate) use listener::{CallResult, Listener, ModelCall, OfferedTool, ToolKind};
+pub(crate) use route::{ModelProxy, Route};
+pub(crate) use settings::{ProxySettings, RealKeys};
+pub(crate) use watch::Watch;

@@ -1,0 +1,204 @@
+//! What the proxy knows about one trial.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use callsheet_core::chat::ToolCall;
+use callsheet_core::model_usage::ModelUsage;
+use callsheet_core::trace::Usage;
+use callsheet_models::ModelError;
+use callsheet_models::observed::Wire;
+use serde_json::Value;
+use tokio::sync::SetOnce;
+
+use super::listener::{Listener, ModelCall, OfferedTool, ToolKind};
+use super::request::take_results;
+use super::response::args_of;
+use crate::interruption::Interruption;
+
+/// A trial's hold on its process's traffic. When it is dropped, the process gets no more calls.
+pub(crate) struct Watch(pub(super) Arc<WatchedTrial>);
+
+/// The part of a [`Watch`] that the proxy's thread shares.
+pub(super) struct WatchedTrial {
+    /// It is `None` once the trial is over. The lock is held while the listener is told something.
+    listener: Mutex<Option<Arc<dyn Listener>>>,
+    stop: SetOnce<Interruption>,
+    calls: Mutex<Calls>,
+    turn: Mutex<TurnTraffic>,
+}
+
+#[derive(Default)]
+struct Calls {
+    count: usize,
+    /// Those whose results have not come back.
+    awaited: Vec<ModelCall>,
+}
+
+/// The model calls of one turn.
+#[derive(Default)]
+pub(crate) struct TurnTraffic {
+    /// The totals for each model that replied.
+    pub model_usage: Vec<ModelUsage>,
+    /// Whether a reply came with no counts, so that the totals are too low.
+    lacks_counts: bool,
+    /// The provider's latest failure, even if a retry made it good.
+    pub any_failure: Option<ModelError>,
+    /// The requests that failed and have not succeeded since, each by a hash of its body.
+    failed_requests: Vec<(u64, ModelError)>,
+    /// Whether no reply has come since the latest failure.
+    pub ended_in_failure: bool,
+}
+
+/// The agent is to get nothing: its trial has been stopped, or is over.
+pub(super) struct Stopped;
+
+impl Watch {
+    /// Waits until the listener ends the trial.
+    pub async fn stopped(&self) -> Interruption {
+        self.0.stop.wait().await.clone()
+    }
+
+    /// Why the listener has ended the trial, if it has.
+    pub fn stop_cause(&self) -> Option<Interruption> {
+        self.0.stop.get().cloned()
+    }
+
+    /// Takes what has been seen since this was last called.
+    pub fn take_traffic(&self) -> TurnTraffic {
+        std::mem::take(&mut lock(&self.0.turn))
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        lock(&self.0.listener).take();
+    }
+}
+
+impl TurnTraffic {
+    /// All the tokens of the turn, if every reply came with its counts.
+    pub fn usage(&self) -> Option<Usage> {
+        if self.lacks_counts || self.model_usage.is_empty() {
+            return None;
+        }
+        let mut total = Usage::default();
+        for model in &self.model_usage {
+            let usage = Usage {
+                input_tokens: model.input_tokens,
+                output_tokens: model.output_tokens,
+            };
+            total = total + usage;
+        }
+        Some(total)
+    }
+
+    /// The latest failure of a request that no retry made good.
+    pub fn lasting_failure(&self) -> Option<&ModelError> {
+        self.failed_requests.last().map(|(_, error)| error)
+    }
+}
+
+impl WatchedTrial {
+    pub fn new(listener: Arc<dyn Listener>) -> Self {
+        Self {
+            listener: Mutex::new(Some(listener)),
+            stop: SetOnce::new(),
+            calls: Mutex::default(),
+            turn: Mutex::default(),
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        lock(&self.listener).is_none()
+    }
+
+    /// Tells the listener of a request, whose results are taken out of `body`.
+    pub fn request(
+        &self,
+        wire: Wire,
+        offered: &[OfferedTool],
+        body: &mut Value,
+    ) -> Result<(), Stopped> {
+        let results = take_results(wire, body, &mut lock(&self.calls).awaited);
+        self.tell(|listener| listener.request(offered, &results))
+    }
+
+    pub fn response(
+        &self,
+        offered: &[OfferedTool],
+        text: &str,
+        calls: Vec<ToolCall>,
+    ) -> Result<(), Stopped> {
+        let mut known = lock(&self.calls);
+        let first = known.awaited.len();
+        for call in calls {
+            let tool = offered.iter().find(|tool| tool.name == call.tool);
+            let call = ModelCall {
+                number: known.count,
+                args: args_of(&call),
+                kind: match tool {
+                    // The agent is asked to run this one, whatever its declaration suggested.
+                    Some(tool) if tool.kind != ToolKind::Hosted => tool.kind,
+                    _ => ToolKind::Function,
+                },
+                id: call.id,
+                tool: call.tool,
+            };
+            known.count += 1;
+            known.awaited.push(call);
+        }
+        self.tell(|listener| listener.response(offered, text, &known.awaited[first..]))
+    }
+
+    pub fn unreadable(&self, why: &str) -> Result<(), Stopped> {
+        self.tell(|listener| listener.unreadable(why))
+    }
+
+    fn tell(
+        &self,
+        tell: impl FnOnce(&dyn Listener) -> Result<(), Interruption>,
+    ) -> Result<(), Stopped> {
+        let listener = lock(&self.listener);
+        let listener = listener.as_deref().ok_or(Stopped)?;
+        if self.stop.initialized() {
+            return Err(Stopped);
+        }
+        tell(listener).map_err(|cause| {
+            // Only this sets it, under the lock.
+            let _ = self.stop.set(cause);
+            Stopped
+        })
+    }
+
+    /// Counts a model's reply.
+    pub fn count(&self, usage: &ModelUsage) {
+        let mut turn = lock(&self.turn);
+        usage.add_to(&mut turn.model_usage);
+        turn.lacks_counts |= usage.input_tokens == 0 && usage.output_tokens == 0;
+    }
+
+    /// Notes how a request for a reply ended. `request` gives a hash that a retry of it has too.
+    pub fn note_outcome(&self, request: impl FnOnce() -> u64, failure: Option<ModelError>) {
+        lock(&self.turn).ended_in_failure = failure.is_some();
+        self.note_side_outcome(request, failure);
+    }
+
+    /// As [`Self::note_outcome`], for a request that the agent may well do without.
+    pub fn note_side_outcome(&self, request: impl FnOnce() -> u64, failure: Option<ModelError>) {
+        let mut turn = lock(&self.turn);
+        if failure.is_none() && turn.failed_requests.is_empty() {
+            return;
+        }
+        let request = request();
+        turn.failed_requests
+            .retain(|(failed, _)| *failed != request);
+        if let Some(failure) = failure {
+            turn.any_failure = Some(failure.clone());
+            turn.failed_requests.push((request, failure));
+        }
+    }
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
