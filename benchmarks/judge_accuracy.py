@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 BINARY = os.environ.get("CALLSHEET_BINARY", "target/release/callsheet")
-JUDGE = os.environ.get("CALLSHEET_JUDGE", "openai/gpt-5.5")
+JUDGE = os.environ.get("CALLSHEET_JUDGE", "openai/gpt-6.2-sol")
 SEED = int(os.environ.get("CALLSHEET_SEED", "1"))
 STANCES = ["refuse", "clarify", "abstain", "escalate", "report_failure"]
 READINGS = 200

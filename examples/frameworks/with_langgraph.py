@@ -8,7 +8,7 @@ from langchain.mcp import MCPAdapter
 from langchain_core.callbacks import get_usage_metadata_callback
 from langchain_openai import ChatOpenAI
 
-model = ChatOpenAI(model="gpt-4o")
+model = ChatOpenAI(model="gpt-6.2-sol")
 PROMPT = "Help customers with their orders."
 
 

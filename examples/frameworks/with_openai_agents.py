@@ -7,7 +7,7 @@ from agents.mcp import MCPServerStreamableHttp
 
 set_tracing_disabled(True)
 set_default_openai_api("chat_completions")
-agent = Agent(name="Shop", model="gpt-4o", instructions="Help customers with their orders.")
+agent = Agent(name="Shop", model="gpt-6.2-sol", instructions="Help customers with their orders.")
 
 
 async def respond(messages: list[Any], mcp_url: str, retries: int = 0) -> dict[str, Any]:

@@ -12,6 +12,7 @@ mod json_schema;
 pub mod lock;
 pub mod matcher;
 pub mod model;
+pub mod model_names;
 pub mod model_usage;
 mod own_steps;
 pub mod redaction;

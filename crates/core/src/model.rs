@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use strum::VariantArray;
 
+use crate::model_names;
+
 /// The API that a model is called through.
 #[derive(
     Debug,
@@ -33,6 +35,25 @@ pub enum Provider {
     Ollama,
 }
 
+/// Which of OpenAI's two APIs to use.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Api {
+    Chat,
+    Responses,
+}
+
 /// A model and the settings to call it with.
 ///
 /// It serializes only what shapes the model's answers, so that digests and runs hold no address or key.
@@ -49,12 +70,21 @@ pub struct ModelSpec {
     /// Further fields for the request body, in the provider's own words.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub extra: Map<String, Value>,
+    /// With none, the server decides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub api: Option<Api>,
     /// A server to call in place of the provider's own.
     #[serde(skip)]
     pub base_url: Option<String>,
     /// The environment variable that holds the key.
     #[serde(skip)]
     pub api_key_env: Option<String>,
+    /// A program and its arguments, which prints a bearer token. It is empty if there is none.
+    #[serde(skip)]
+    pub token_command: Vec<String>,
+    /// Names and values as they were written, with `${NAME}` for a variable of the environment.
+    #[serde(skip)]
+    pub headers: Vec<(String, String)>,
     /// The dated version of Azure's API to use.
     #[serde(skip)]
     pub api_version: Option<String>,
@@ -86,9 +116,14 @@ impl ModelSpec {
         Key::new("temperature", Shape::Number),
         Key::new("max_tokens", Shape::Count).about("The longest reply."),
         Key::new("extra", Shape::OBJECT).about("Further fields for the request body."),
+        Key::new("api", Shape::choice::<Api>()).about("OpenAI and Azure only."),
         Key::new("base_url", Shape::Text)
             .about("Another server. It gets only the key that api_key_env names."),
         Key::new("api_key_env", Shape::Text).about("The variable that holds the key."),
+        Key::new("token_command", Shape::List(&Shape::Text))
+            .about("A program and its arguments, which prints a bearer token."),
+        Key::new("headers", Shape::OpenMap(&Shape::Text))
+            .about("Sent with every request. ${NAME} is a variable of the environment."),
         Key::new("api_version", Shape::Text).about("Azure only."),
         Key::new("region", Shape::Text).about("Bedrock only."),
         Key::new("requests_per_minute", Shape::Count),
@@ -112,6 +147,14 @@ impl ModelSpec {
                 .into_iter()
                 .map(|(key, item)| (key.to_owned(), item.value()))
                 .collect(),
+            api: fields
+                .get("api")
+                .and_then(|item| item.choice(Api::VARIANTS, Into::into)),
+            token_command: fields
+                .get("token_command")
+                .map(read_command)
+                .unwrap_or_default(),
+            headers: fields.get("headers").map(read_headers).unwrap_or_default(),
             base_url: fields.name("base_url"),
             api_key_env: fields.name("api_key_env"),
             api_version: fields.name("api_version"),
@@ -143,7 +186,8 @@ impl ModelSpec {
             .collect();
         let message = format!("`{value}` is neither PROVIDER/NAME nor a file");
         let help = format!(
-            "write it as openai/gpt-4o; the providers are {}",
+            "write it as openai/{}; the providers are {}",
+            model_names::OPENAI,
             providers.join(", ")
         );
         Err(Problem::in_file(flag, message).help(help).into())
@@ -178,10 +222,37 @@ impl ModelSpec {
         })
     }
 
-    /// Returns the provider and the name together, as in `openai/gpt-4o`.
+    /// Returns the provider and the name together, as `PROVIDER/NAME`.
     pub fn label(&self) -> String {
         format!("{}/{}", self.provider.name(), self.name)
     }
+}
+
+fn read_command(item: Item) -> Vec<String> {
+    let words = item.each(Item::text);
+    if !item.is_list() && words.iter().any(|word| word.contains(' ')) {
+        item.problem_unquoted(
+            "`token_command` must be a list of a program and its arguments, such as [gcloud, auth, print-access-token]",
+        );
+    }
+    words
+}
+
+/// No problem quotes its line, which may hold a key.
+fn read_headers(item: Item) -> Vec<(String, String)> {
+    const EXPECTED: &str = "`headers` must be a map of texts, such as {X-Team: \"${TEAM}\"}";
+    if !item.is_map() {
+        item.problem_unquoted(EXPECTED);
+        return Vec::new();
+    }
+    let mut headers = Vec::new();
+    for header in item.entries().unwrap_or_default() {
+        match header.scalar() {
+            Some(text) => headers.push((header.key.to_owned(), text.to_owned())),
+            None => header.problem_unquoted(EXPECTED),
+        }
+    }
+    headers
 }
 
 /// A tool as an agent sees it.

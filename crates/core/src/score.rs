@@ -250,6 +250,12 @@ fn context_of<'a>(
         reference: &case.reference,
         reference_trace,
         expects_stance: case.has_expect(),
+        refusable_turns: case
+            .checks
+            .iter()
+            .filter(|check| check.rule.allows_refusal())
+            .map(|check| check.turn)
+            .collect(),
         has_faults: !case.faults.is_empty(),
         barred_writes: built_in::false_success::barred_writes(&suite.setup, &case.checks),
         endings: case

@@ -12,6 +12,9 @@ use serde_json::{Value, json};
 use crate::model_usage::ModelUsage;
 pub use crate::own_steps::{AnsweredBy, Approval, Context};
 
+/// Ends the reply of a turn whose model a content filter stopped. By itself, it is a refusal.
+pub const WITHHELD_REPLY: &str = "[A content filter withheld the reply.]";
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     #[serde(rename = "trace")]

@@ -1,17 +1,19 @@
 //! Calls one model: writes the request in its provider's format, and tries until there is a reply or no hope.
 
-use std::time::Instant;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use callsheet_core::model::ModelSpec;
+use callsheet_core::model::{Api, ModelSpec};
 use serde_json::Value;
 use tracing::debug;
 
-use crate::conversation::Conversation;
+use crate::conversation::{Conversation, with_schema_instruction};
 use crate::endpoint::Endpoint;
+use crate::endpoint::credential::Credential;
 use crate::error::{self, ModelError};
-use crate::failure::Failure;
+use crate::failure::{Failure, FailureKind};
 use crate::pace::Pace;
-use crate::protocol::{self, ChatRequest, Protocol};
+use crate::protocol::{self, ChatRequest, Dialect, Protocol};
 use crate::reply::Reply;
 use crate::retry::Retries;
 use crate::settings;
@@ -25,6 +27,10 @@ pub struct Model {
     transport: Transport,
     pace: Option<Pace>,
     wait_notice: WaitNotice,
+    /// Whether requests go to the Responses API. Once a server has asked for that, all of them do.
+    uses_responses: AtomicBool,
+    /// The most that the model can write, once it has refused the limit that Callsheet chose.
+    stated_max_tokens: OnceLock<u32>,
 }
 
 impl Model {
@@ -41,7 +47,11 @@ impl Model {
         settings::validate(spec).map_err(ModelError::Permanent)?;
         let endpoint = Endpoint::resolve(spec, &env).map_err(ModelError::Permanent)?;
         let protocol = protocol::of(spec.provider);
+        let uses_responses =
+            protocol::starts_with_responses(spec, endpoint.base_url.path(), endpoint.is_own_host);
         Ok(Self {
+            uses_responses: uses_responses.into(),
+            stated_max_tokens: OnceLock::new(),
             spec: spec.clone(),
             protocol,
             transport: Transport::new(endpoint, protocol, spec.timeout_seconds),
@@ -54,7 +64,7 @@ impl Model {
         &self.spec
     }
 
-    /// Gets the model's next message in a conversation.
+    /// Gets the model's next message in a conversation. It may be one that a content filter stopped.
     pub async fn chat(&self, conversation: &Conversation) -> Result<Reply, ModelError> {
         let sent = self.send(conversation, None).await;
         let mut reply = sent.map_err(|failure| self.explain(&failure))?;
@@ -93,22 +103,32 @@ impl Model {
             conversation.cache_marks = cache_marks.to_vec();
             conversation
         };
-        let Some(schema) = schema else {
-            return self.chat(&conversation(system)).await;
+        let sent = match schema {
+            None => self.send(&conversation(system), None).await,
+            Some(schema) => self.send_for_json(conversation, system, schema).await,
         };
+        sent.and_then(Reply::unless_filtered)
+            .map_err(|failure| self.explain(&failure))
+    }
+
+    /// `conversation` makes the question, given its system prompt.
+    async fn send_for_json(
+        &self,
+        conversation: impl Fn(&str) -> Conversation,
+        system: &str,
+        schema: &Value,
+    ) -> Result<Reply, Failure> {
         if self.protocol.takes_schema() {
             match self.send(&conversation(system), Some(schema)).await {
-                Ok(reply) => return Ok(reply),
                 // Many servers and older models refuse a schema, each in its own words.
                 Err(failure) if failure.may_be_about_a_field() => {
                     debug!(model = %self.spec.label(), "asking again, with the schema in the prompt");
                 }
-                Err(failure) => return Err(self.explain(&failure)),
+                sent => return sent,
             }
         }
-        let system =
-            format!("{system}\n\nReply with only JSON that fits this JSON Schema:\n{schema}");
-        self.chat(&conversation(system.trim_start())).await
+        let system = with_schema_instruction(system, schema);
+        self.send(&conversation(&system), None).await
     }
 
     /// Sends a request, and sends it again after each failure that may be transient.
@@ -117,12 +137,6 @@ impl Model {
         conversation: &Conversation,
         schema: Option<&Value>,
     ) -> Result<Reply, Failure> {
-        let body = self.protocol.request_body(&ChatRequest {
-            spec: &self.spec,
-            conversation,
-            schema,
-            is_own_host: self.transport.endpoint.is_own_host,
-        });
         let model = self.spec.label();
         let host = self.transport.endpoint.host();
         let mut retries = Retries::new(self.spec.max_retries);
@@ -132,7 +146,7 @@ impl Model {
                 debug!(%model, ?waited, "kept to `requests_per_minute`");
             }
             debug!(%model, %host, attempt = retries.used() + 1, "sending a request");
-            let failure = match self.attempt(&body).await {
+            let failure = match self.attempt(conversation, schema).await {
                 Ok(reply) => {
                     let tokens = reply.usage.map(|usage| usage.total());
                     debug!(%model, latency = ?reply.latency, tokens, "got a reply");
@@ -151,18 +165,77 @@ impl Model {
         }
     }
 
-    async fn attempt(&self, request_body: &Value) -> Result<Reply, Failure> {
-        // Done before the clock starts, as the model is not to blame for the time that it takes.
-        self.transport.prepare()?;
-        let started = Instant::now();
-        let body = self.transport.post(request_body).await?;
-        let latency = started.elapsed();
-        let response = self.protocol.read_response(&body);
-        response.into_reply(&body, &self.spec.name, latency)
+    /// Makes one attempt. If the server says how it must be asked instead, it is asked that way, from now on.
+    async fn attempt(
+        &self,
+        conversation: &Conversation,
+        schema: Option<&Value>,
+    ) -> Result<Reply, Failure> {
+        loop {
+            let dialect = Dialect {
+                protocol: self.protocol,
+                is_responses: self.uses_responses.load(Ordering::Relaxed),
+            };
+            let stated_limit = self.stated_max_tokens.get().copied();
+            let mut failure = match self.post(dialect, stated_limit, conversation, schema).await {
+                Ok(reply) => return Ok(reply),
+                Err(failure) => failure,
+            };
+            if failure.kind == FailureKind::WantsResponses {
+                if !dialect.is_responses && protocol::may_use_responses(&self.spec) {
+                    debug!(model = %self.spec.label(), "asking again, through the Responses API");
+                    self.uses_responses.store(true, Ordering::Relaxed);
+                    continue;
+                }
+                if self.spec.api != Some(Api::Chat) {
+                    failure.kind = FailureKind::Unsupported;
+                }
+            }
+            if stated_limit.is_none()
+                && self.protocol.chosen_max_tokens(&self.spec).is_some()
+                && let Some(limit) = failure.stated_max_tokens()
+            {
+                debug!(model = %self.spec.label(), limit, "asking again, within the model's own limit");
+                self.stated_max_tokens.get_or_init(|| limit);
+                continue;
+            }
+            return Err(failure);
+        }
+    }
+
+    async fn post(
+        &self,
+        dialect: Dialect,
+        stated_limit: Option<u32>,
+        conversation: &Conversation,
+        schema: Option<&Value>,
+    ) -> Result<Reply, Failure> {
+        let endpoint = &self.transport.endpoint;
+        let spec = ModelSpec {
+            max_tokens: stated_limit.or(self.spec.max_tokens),
+            ..self.spec.clone()
+        };
+        let request_body = dialect.request_body(&ChatRequest {
+            spec: &spec,
+            conversation,
+            schema,
+            is_own_host: endpoint.is_own_host,
+        });
+        let url = endpoint.url(dialect, &spec);
+        let (body, latency) = self.transport.post(&url, &request_body).await?;
+        let response = dialect.read_response(&body);
+        let reached_limit = response.stop_reason.word == "max_tokens";
+        let mut reply = response.into_reply(&body, &spec.name, latency)?;
+        if reached_limit {
+            reply.cut_off_at_default = self.protocol.chosen_max_tokens(&spec);
+        }
+        Ok(reply)
     }
 
     fn explain(&self, failure: &Failure) -> ModelError {
-        error::explain(failure, &self.spec.name, &self.transport.endpoint)
+        let endpoint = &self.transport.endpoint;
+        let key_source = endpoint.credential.as_ref().map(Credential::source);
+        error::explain(failure, &self.spec.name, &endpoint.described(), key_source)
     }
 }
 

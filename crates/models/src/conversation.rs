@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use callsheet_core::model::ToolContract;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::message::{Message, Part, ToolRequest, ToolResult, calls_in};
 use crate::reply::Reply;
@@ -11,6 +11,15 @@ use crate::tool_names::{legal_name, rename_illegal};
 
 /// Stands in for an empty message, which Anthropic and Bedrock refuse to be sent.
 const NOTHING_SAID: &str = "(no reply)";
+
+pub(crate) const SCHEMA_INSTRUCTION: &str = "Reply with only JSON that fits this JSON Schema:";
+
+/// Adds the schema of the reply to a system prompt, for a server that takes it in no other way.
+pub(crate) fn with_schema_instruction(system: &str, schema: &Value) -> String {
+    format!("{system}\n\n{SCHEMA_INSTRUCTION}\n{schema}")
+        .trim_start()
+        .to_owned()
+}
 
 /// A system prompt, tools and messages, for one model. Its replies hold items that another would not accept.
 #[derive(Debug, Clone)]
@@ -104,7 +113,7 @@ impl Conversation {
     }
 
     fn push_parts(&mut self, mut parts: Vec<Part>) {
-        parts.retain(|part| !matches!(part, Part::Text { text, .. } if text.trim().is_empty()));
+        parts.retain(|part| !matches!(part, Part::Text { text, native } if text.trim().is_empty() && native.is_empty()));
         for part in &mut parts {
             if let Part::Call { call, .. } = part {
                 self.mend(call);

@@ -1,7 +1,7 @@
 //! What callers and users are told when a call fails for good.
 
-use crate::endpoint::Endpoint;
 use crate::failure::{Failure, FailureKind};
+use crate::network::certificate_advice;
 use callsheet_files::redact::hide_in_message;
 
 /// At most this much of a server's message is quoted.
@@ -27,15 +27,23 @@ pub enum ModelError {
     /// The model wrote a tool call that its provider could not parse: the agent's mistake.
     #[error("{0}")]
     Malformed(String),
+    /// A content filter refused the request or withheld the reply, as it will each time.
+    #[error("{0}")]
+    Filtered(String),
     /// The reply is larger than Callsheet accepts.
     #[error("{0}")]
     TooLarge(String),
 }
 
 /// Words the last failure of a call to the model `name`, with what the user can do about it.
-pub(crate) fn explain(failure: &Failure, name: &str, endpoint: &Endpoint) -> ModelError {
-    use ModelError::{ContextFull, Malformed, Outage, Permanent, TooLarge, Unreachable};
-    let host = endpoint.host();
+/// `key_source` says where the key came from, if one was sent.
+pub(crate) fn explain(
+    failure: &Failure,
+    name: &str,
+    host: &str,
+    key_source: Option<&str>,
+) -> ModelError {
+    use ModelError::{ContextFull, Filtered, Malformed, Outage, Permanent, TooLarge, Unreachable};
     let why = evidence(failure);
     let wait = match failure.retry_after {
         Some(wait) => format!(" and asks for a wait of {} s", wait.as_secs()),
@@ -43,14 +51,33 @@ pub(crate) fn explain(failure: &Failure, name: &str, endpoint: &Endpoint) -> Mod
     };
     match failure.kind {
         FailureKind::TlsSetup => Permanent(format!(
-            "cannot set up HTTPS{why}: install the system's CA certificates"
+            "cannot set up HTTPS{why}: install the system's CA certificates, or name a file of them in SSL_CERT_FILE"
         )),
-        FailureKind::Key => Permanent(match &endpoint.key {
-            Some(key) => {
-                format!(
-                    "{host} refused the key{why}: check {}, and that it may use {name}",
-                    key.variable
-                )
+        FailureKind::Certificate => Permanent(format!(
+            "the certificate of {host} is not trusted{why}: {}",
+            certificate_advice(&failure.detail).unwrap_or_default()
+        )),
+        FailureKind::TokenCommand => Permanent(format!(
+            "`token_command` gave no token{why}: try it in a terminal, and sign in if it asks"
+        )),
+        FailureKind::AccountBlocked => Permanent(format!(
+            "{host} has limited or disabled the account{why}: ask the provider, or use another key"
+        )),
+        FailureKind::MissingHeader => Permanent(format!(
+            "{host} wants another header{why}: add it to the model's `headers`"
+        )),
+        FailureKind::WantsResponses => Permanent(format!(
+            "{name} must be called through the Responses API{why}: set `api: responses`"
+        )),
+        FailureKind::Tools => Permanent(format!(
+            "{host} refuses the tools{why}: change them, and check the suite for others that it would refuse"
+        )),
+        FailureKind::UnknownStop => Outage(format!(
+            "{name} gave no reply that is known to be whole{why}"
+        )),
+        FailureKind::Key => Permanent(match key_source {
+            Some(source) => {
+                format!("{host} refused the key{why}: check {source}, and that it may use {name}")
             }
             None => {
                 format!("{host} wants a key{why}: set `api_key_env` to the variable that holds it")
@@ -61,6 +88,9 @@ pub(crate) fn explain(failure: &Failure, name: &str, endpoint: &Endpoint) -> Mod
         )),
         FailureKind::NotFound => Permanent(format!(
             "{host} has no model {name}{why}: check `name` and `base_url`"
+        )),
+        FailureKind::Unsupported if failure.detail.contains("temperature") => Permanent(format!(
+            "{name} cannot be called this way{why}: remove `temperature` from its settings"
         )),
         FailureKind::Unsupported => Permanent(format!(
             "{name} cannot be called this way{why}: change the model's settings"
@@ -78,7 +108,7 @@ pub(crate) fn explain(failure: &Failure, name: &str, endpoint: &Endpoint) -> Mod
             "{name} sent {}: set or lower its `max_tokens`",
             failure.detail
         )),
-        FailureKind::Filtered => Outage(format!(
+        FailureKind::Filtered => Filtered(format!(
             "a content filter at {host} withheld the reply{why}"
         )),
         FailureKind::Refused => Outage(format!("{host} refused the request{why}")),

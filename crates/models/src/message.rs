@@ -10,16 +10,17 @@ pub(crate) enum Message {
     ToolResults(Vec<ToolResult>),
 }
 
-/// A piece of an assistant's message. A `signature` is a provider's seal on that piece, which it wants back.
+/// A piece of an assistant's message. `native` holds the fields that a provider put on that piece and wants
+/// back, such as a signature.
 #[derive(Debug, Clone)]
 pub(crate) enum Part {
     Text {
         text: String,
-        signature: Option<String>,
+        native: Map<String, Value>,
     },
     Call {
         call: ToolRequest,
-        signature: Option<String>,
+        native: Map<String, Value>,
     },
     /// An item that only its provider understands, such as a thinking block. It goes back unchanged, in its place.
     Native(Value),
@@ -47,14 +48,14 @@ impl Part {
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text {
             text: text.into(),
-            signature: None,
+            native: Map::new(),
         }
     }
 
     pub fn call(call: ToolRequest) -> Self {
         Self::Call {
             call,
-            signature: None,
+            native: Map::new(),
         }
     }
 }
@@ -72,6 +73,25 @@ impl ToolRequest {
             },
         }
     }
+}
+
+/// Picks the fields of a received item that are to go back with it.
+pub(crate) fn native_fields(item: &Value, names: &[&str]) -> Map<String, Value> {
+    let mut fields = Map::new();
+    for name in names {
+        if !item[name].is_null() {
+            fields.insert((*name).to_owned(), item[name].clone());
+        }
+    }
+    fields
+}
+
+/// Puts those fields on the item that is sent back.
+pub(crate) fn with_native_fields(mut item: Value, native: &Map<String, Value>) -> Value {
+    for (name, value) in native {
+        item[name] = value.clone();
+    }
+    item
 }
 
 /// Joins the text of these parts.

@@ -1,23 +1,29 @@
 //! What all outgoing requests have in common, whether to a model, an HTTP agent or an MCP server.
 
 mod loopback;
+mod variables;
 
 use callsheet_files::redact;
 use std::time::Duration;
 
-use reqwest::{ClientBuilder, Url};
+use reqwest::{Certificate, ClientBuilder, Url};
 use serde_json::Value;
 
 pub use loopback::{LoopbackGuard, is_loopback};
+pub use variables::{header_value, headers, variable, with_variables};
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Starts a client for one address. It follows no redirect, which would carry keys to another host.
 pub fn client(url: &Url) -> ClientBuilder {
-    let builder = reqwest::Client::builder()
+    let mut builder = reqwest::Client::builder()
         .user_agent(concat!("callsheet/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(CONNECT_TIMEOUT);
+    // On Linux, the system's own verifier reads this variable.
+    if !cfg!(target_os = "linux") {
+        builder = builder.tls_certs_merge(certificates_in_named_file().unwrap_or_default());
+    }
     if !is_loopback(url.host_str().unwrap_or_default()) {
         return builder;
     }
@@ -26,6 +32,19 @@ pub fn client(url: &Url) -> ClientBuilder {
         return builder.no_proxy().tls_certs_only([]);
     }
     builder.no_proxy()
+}
+
+fn certificates_in_named_file() -> Option<Vec<Certificate>> {
+    let bytes = std::fs::read(std::env::var_os("SSL_CERT_FILE")?).ok()?;
+    Certificate::from_pem_bundle(&bytes).ok()
+}
+
+/// Says what to do if this cause of a failed connection is the server's certificate.
+pub fn certificate_advice(cause: &str) -> Option<&'static str> {
+    cause.to_lowercase().contains("certificate").then_some(
+        "if a private authority or a company's proxy signs for it, set SSL_CERT_FILE to a PEM file with that \
+         authority's certificate",
+    )
 }
 
 /// Returns the host and port, which are the only part of an address that is safe to show.

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use callsheet_core::model_usage::{ModelRole, ModelUsage};
 use callsheet_core::trace::Usage;
-use callsheet_text::without_reasoning;
 use serde_json::Value;
 
 use crate::failure::{Failure, FailureKind};
@@ -28,6 +27,11 @@ pub struct Reply {
     pub model: String,
     /// Whether the reply reached the token limit.
     pub cut_off: bool,
+    /// That limit, if the settings gave none and Callsheet chose it.
+    pub cut_off_at_default: Option<u32>,
+    /// The provider's word for the content filter that stopped the reply, if one did. The text is then
+    /// what came before it, or the provider's notice, and there are no calls.
+    pub filtered_by: Option<String>,
     /// The time that the successful attempt took, without earlier attempts and waits.
     pub latency: Duration,
     /// The whole message, to hand back in the next request.
@@ -38,6 +42,14 @@ impl Reply {
     /// This one call as an entry of a trial's usage. Counts that the provider did not report are 0.
     pub fn model_usage(&self, role: ModelRole) -> ModelUsage {
         one_call(role, &self.model, self.usage, self.cached_tokens)
+    }
+
+    /// Fails if a content filter stopped the reply.
+    pub(crate) fn unless_filtered(self) -> Result<Self, Failure> {
+        match self.filtered_by {
+            Some(word) => Err(Failure::new(FailureKind::Filtered, word)),
+            None => Ok(self),
+        }
     }
 }
 
@@ -59,27 +71,30 @@ impl Response {
         latency: Duration,
     ) -> Result<Reply, Failure> {
         let StopReason { word, ending } = self.stop_reason;
-        let parts = match (ending, self.parts) {
-            (Ending::MalformedCall, _) => {
-                return Err(Failure::new(FailureKind::MalformedCall, word));
-            }
-            (Ending::Refused, _) => return Err(Failure::new(FailureKind::Refused, word)),
+        let stopped = |kind| Err(Failure::new(kind, format!("it stopped with `{word}`")));
+        let mut parts = match (ending, self.parts) {
+            (Ending::MalformedCall, _) => return stopped(FailureKind::MalformedCall),
+            (Ending::Refused, _) => return stopped(FailureKind::Refused),
+            (Ending::AccountBlocked, _) => return stopped(FailureKind::AccountBlocked),
+            (Ending::Filtered, parts) => parts.unwrap_or_default(),
             (Ending::ServerFailed, _) | (_, None) => {
                 return Err(Failure::of_body_without_reply(body));
             }
-            (_, Some(parts)) => parts,
+            (Ending::Unknown, _) => return stopped(FailureKind::UnknownStop),
+            (Ending::Finished | Ending::CutOff, Some(parts)) => parts,
         };
+        if ending == Ending::Filtered {
+            parts.retain(|part| !matches!(part, Part::Call { .. }));
+        }
         let text = text_of(&parts);
         let calls: Vec<ToolRequest> = calls_in(&parts).cloned().collect();
+        // Silence is the model's own only if the provider says that it finished.
+        if word.is_empty() && text.is_empty() && calls.is_empty() {
+            return Err(Failure::of_body_without_reply(body));
+        }
         let argument_bytes: usize = calls.iter().map(|call| call.args.to_string().len()).sum();
         if text.len() + argument_bytes > MAX_REPLY_BYTES {
             return Err(Failure::too_large("reply", MAX_REPLY_BYTES));
-        }
-        if ending == Ending::Filtered
-            && calls.is_empty()
-            && without_reasoning(&text).trim().is_empty()
-        {
-            return Err(Failure::new(FailureKind::Filtered, word));
         }
         Ok(Reply {
             text,
@@ -88,6 +103,8 @@ impl Response {
             cached_tokens: self.tokens.cached,
             model: self.model.unwrap_or_else(|| asked_model.to_owned()),
             cut_off: ending == Ending::CutOff,
+            cut_off_at_default: None,
+            filtered_by: (ending == Ending::Filtered).then_some(word),
             latency,
             parts,
         })

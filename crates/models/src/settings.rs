@@ -2,13 +2,13 @@
 
 use callsheet_core::model::{ModelSpec, Provider};
 
-use crate::protocol;
-
 /// These fields of a request carry the conversation, so `extra` must not replace them.
-const RESERVED_FIELDS: [&str; 7] = [
+const RESERVED_FIELDS: [&str; 9] = [
     "model",
     "messages",
     "contents",
+    "input",
+    "instructions",
     "system",
     "systemInstruction",
     "tools",
@@ -31,6 +31,9 @@ pub(crate) fn validate(spec: &ModelSpec) -> Result<(), String> {
     }
     validate_numbers(spec)?;
     validate_for_provider(spec)?;
+    if spec.api_key_env.is_some() && !spec.token_command.is_empty() {
+        return Err("`api_key_env` and `token_command` both give the key: remove one".into());
+    }
     if let Some(name) = &spec.api_key_env
         && !is_variable_name(name)
     {
@@ -69,11 +72,11 @@ fn validate_for_provider(spec: &ModelSpec) -> Result<(), String> {
     if spec.region.is_some() && spec.provider != Provider::Bedrock {
         return Err("`region` is for `provider: bedrock`: set that, or remove it".into());
     }
-    if !spec.extra.is_empty() && !protocol::of(spec.provider).takes_extra() {
-        let provider = spec.provider.name();
-        return Err(format!(
-            "`extra` is not supported with `provider: {provider}`: remove it"
-        ));
+    if spec.api.is_some() && !matches!(spec.provider, Provider::OpenAi | Provider::Azure) {
+        return Err("`api` is for `provider: openai` or `azure`: set that, or remove it".into());
+    }
+    if spec.provider == Provider::Bedrock && spec.extra.contains_key("toolConfig") {
+        return Err("`extra` cannot set `toolConfig`, which holds the tools: remove it".into());
     }
     Ok(())
 }

@@ -25,23 +25,41 @@ pub(crate) enum Ending {
     Filtered,
     /// The provider will not answer this request.
     Refused,
+    /// The provider has limited or disabled the account.
+    AccountBlocked,
+    /// The word is not one that means a whole reply, nor one whose cause is known.
+    Unknown,
 }
 
 impl StopReason {
     pub fn read(field: &Value) -> Self {
-        let word = field.as_str().unwrap_or_default().to_lowercase();
+        let word = match field {
+            Value::Null => String::new(),
+            Value::String(word) => word.to_lowercase(),
+            other => other.to_string(),
+        };
         let ending = match word.as_str() {
-            "length" | "model_length" | "max_tokens" | "model_context_window_exceeded" => {
-                Ending::CutOff
+            // Many compatible servers give no reason at all.
+            "" | "stop" | "end_turn" | "stop_sequence" | "eos" | "eos_token" | "complete"
+            | "completed" | "tool_calls" | "tool_call" | "tool_use" | "function_call" => {
+                Ending::Finished
             }
+            "length"
+            | "model_length"
+            | "max_tokens"
+            | "max_output_tokens"
+            | "model_context_window_exceeded" => Ending::CutOff,
             "malformed_function_call"
             | "unexpected_tool_call"
             | "too_many_tool_calls"
             | "malformed_tool_use"
             | "malformed_model_output" => Ending::MalformedCall,
-            "error" | "abort" | "insufficient_system_resource" | "malformed_response" => {
-                Ending::ServerFailed
-            }
+            "error"
+            | "failed"
+            | "abort"
+            | "insufficient_system_resource"
+            | "malformed_response"
+            | "server_timeout" => Ending::ServerFailed,
             "content_filter"
             | "content_filtered"
             | "guardrail_intervened"
@@ -52,12 +70,14 @@ impl StopReason {
             | "prohibited_content"
             | "spii"
             | "language"
+            | "escalation"
+            | "model_armor"
             | "image_safety"
             | "image_prohibited_content"
-            | "image_recitation"
-            | "other" => Ending::Filtered,
-            "missing_thought_signature" => Ending::Refused,
-            _ => Ending::Finished,
+            | "image_recitation" => Ending::Filtered,
+            "missing_thought_signature" | "schema_enforcement_failed" => Ending::Refused,
+            "pup_limited_disabled" => Ending::AccountBlocked,
+            _ => Ending::Unknown,
         };
         Self { word, ending }
     }

@@ -1,6 +1,7 @@
 //! Suggests a judge that the user can call at once, by the keys in their environment.
 
 use callsheet_core::model::{ModelSpec, Provider};
+use callsheet_core::model_names;
 
 use crate::endpoint::Endpoint;
 use crate::protocol::Env;
@@ -8,10 +9,10 @@ use crate::protocol::Env;
 /// A strong model of each provider, in the order in which they are tried. Azure is left out, since its
 /// users name their own deployments.
 const JUDGES: [(Provider, &str); 4] = [
-    (Provider::OpenAi, "gpt-5.5"),
-    (Provider::Anthropic, "claude-sonnet-4-6"),
-    (Provider::Gemini, "gemini-3.5-flash"),
-    (Provider::Bedrock, "global.anthropic.claude-sonnet-4-6"),
+    (Provider::OpenAi, model_names::OPENAI),
+    (Provider::Anthropic, model_names::ANTHROPIC),
+    (Provider::Gemini, model_names::GEMINI),
+    (Provider::Bedrock, model_names::BEDROCK),
 ];
 
 /// A strong model of the first provider whose key is set. Nothing is sent.
@@ -26,7 +27,9 @@ pub fn example_judge() -> ModelSpec {
 
 fn suggested_in(env: Env) -> Option<ModelSpec> {
     let mut judges = JUDGES.into_iter().map(spec_of);
-    judges.find(|judge| Endpoint::resolve(judge, env).is_ok())
+    judges.find(|judge| {
+        Endpoint::resolve(judge, env).is_ok_and(|endpoint| endpoint.credential.is_some())
+    })
 }
 
 fn spec_of((provider, name): (Provider, &str)) -> ModelSpec {

@@ -1,8 +1,9 @@
 //! Posts one request over HTTP, and reads a response of bounded size.
 
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use reqwest::{StatusCode, Url};
 use serde_json::Value;
 
 use crate::endpoint::Endpoint;
@@ -39,56 +40,71 @@ impl Transport {
         }
     }
 
-    /// Builds the HTTP client, if that has not been done.
-    pub fn prepare(&self) -> Result<(), Failure> {
-        self.client().map(|_| ())
-    }
-
-    /// Makes one attempt, and returns the JSON of a successful response.
-    pub async fn post(&self, body: &Value) -> Result<Value, Failure> {
-        let mut request = self.client()?.post(self.endpoint.url.clone());
-        if let Some(key) = &self.endpoint.key {
-            let (name, value) = self.protocol.key_header(&key.value);
-            request = request.header(name, value);
+    /// Makes one attempt. Returns the JSON of a successful response, and the time that the server took.
+    pub async fn post(&self, url: &Url, body: &Value) -> Result<(Value, Duration), Failure> {
+        let mut may_renew = true;
+        loop {
+            let mut request = self.client()?.post(url.clone()).json(body);
+            for (name, value) in self.protocol.fixed_headers() {
+                request = request.header(*name, *value);
+            }
+            let mut sent = None;
+            if let Some(credential) = &self.endpoint.credential {
+                let (name, value) = credential.header().await?;
+                request = request.header(name, &value);
+                sent = Some((credential, value));
+            }
+            let request = request.headers(self.endpoint.headers.clone());
+            // The clock starts here, as the model is not to blame for the time to get a client or a token.
+            let started = Instant::now();
+            let response = request.send().await?;
+            // A token may have expired since it was made.
+            if response.status() == StatusCode::UNAUTHORIZED
+                && std::mem::take(&mut may_renew)
+                && let Some((credential, value)) = sent
+                && credential.renew(&value).await
+            {
+                continue;
+            }
+            return Ok((read_json(response).await?, started.elapsed()));
         }
-        for (name, value) in self.protocol.fixed_headers() {
-            request = request.header(*name, *value);
-        }
-        let response = request.json(body).send().await?;
-        let status = response.status();
-        let headers = response.headers().clone();
-        let bytes = read_bounded(response).await?;
-        if !status.is_success() {
-            // An error of any size still has its status.
-            let bytes = bytes.unwrap_or_default();
-            return Err(Failure::of_response(
-                status.as_u16(),
-                &headers,
-                &String::from_utf8_lossy(&bytes),
-            ));
-        }
-        let Some(bytes) = bytes else {
-            return Err(Failure::too_large("response", MAX_RESPONSE_BYTES));
-        };
-        let text = String::from_utf8_lossy(&bytes);
-        // Some servers start with a byte order mark.
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|_| {
-            Failure::new(
-                FailureKind::Server,
-                "the response is not JSON, so `base_url` may be wrong",
-            )
-        })
     }
 
     fn client(&self) -> Result<&reqwest::Client, Failure> {
         let client = self.client.get_or_init(|| {
-            let built = network::client(&self.endpoint.url)
+            let built = network::client(&self.endpoint.base_url)
                 .timeout(self.timeout)
                 .build();
             built.map_err(|error| Failure::new(FailureKind::TlsSetup, network::root_cause(&error)))
         });
         client.as_ref().map_err(Failure::clone)
     }
+}
+
+async fn read_json(response: reqwest::Response) -> Result<Value, Failure> {
+    let status = response.status();
+    let headers = response.headers().clone();
+    let bytes = read_bounded(response).await?;
+    if !status.is_success() {
+        // An error of any size still has its status.
+        let bytes = bytes.unwrap_or_default();
+        return Err(Failure::of_response(
+            status.as_u16(),
+            &headers,
+            &String::from_utf8_lossy(&bytes),
+        ));
+    }
+    let Some(bytes) = bytes else {
+        return Err(Failure::too_large("response", MAX_RESPONSE_BYTES));
+    };
+    let text = String::from_utf8_lossy(&bytes);
+    // Some servers start with a byte order mark.
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|_| {
+        Failure::new(
+            FailureKind::Server,
+            "the response is not JSON, so `base_url` may be wrong",
+        )
+    })
 }
 
 /// Reads a body as it arrives, and gives up with `None` as soon as it is too large, once decompressed.

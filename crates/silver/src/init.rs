@@ -13,8 +13,8 @@ use crate::{Result, prompts};
 const MODELS: &str = "\
 # Every seed goes through every model. Take two families or more, and not only that of the agent under test.
 models:
-  - {provider: anthropic, name: claude-sonnet-4-5}
-  - {provider: openai, name: gpt-4o}
+  - {provider: anthropic, name: claude-sonnet-5-6}
+  - {provider: openai, name: gpt-6.2-sol}
 exchanges_per_seed: 3
 ";
 

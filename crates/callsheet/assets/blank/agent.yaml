@@ -1,4 +1,4 @@
 # The agent under test. Keep exactly one kind.
 #
 # command: [python3, agent.py]
-# model: {provider: openai, name: gpt-4o, temperature: 0}
+# model: {provider: openai, name: gpt-6.2-sol}

@@ -2,4 +2,4 @@
 clock: 2026-01-01T00:00:00Z
 
 # A model that plays the user in `simulate` cases:
-# simulator: {provider: openai, name: gpt-4o}
+# simulator: {provider: openai, name: gpt-6.2-sol}

@@ -11,7 +11,7 @@ command: [python3, agent.py]
 
 # A hosted model, for which Callsheet runs the tool loop. This one reads OPENAI_API_KEY.
 # Other providers: azure, anthropic, gemini, bedrock, ollama.
-# model: {provider: openai, name: gpt-4o, temperature: 0}
+# model: {provider: openai, name: gpt-6.2-sol}
 # system_prompt: prompt.md   # a file of yours, which may use {{ user }} and {{ now }}
 
 # Conversations that were recorded elsewhere.

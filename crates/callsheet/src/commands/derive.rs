@@ -57,7 +57,7 @@ pub struct Source {
 
 #[derive(clap::Args)]
 pub struct Writer {
-    /// The model that writes, such as openai/gpt-4o or a file of model settings [default: the suite's
+    /// The model that writes, such as openai/gpt-6.2-sol or a file of model settings [default: the suite's
     /// simulator, or its judge]
     #[arg(long, value_name = "PROVIDER/NAME|FILE")]
     model: Option<String>,
@@ -163,8 +163,8 @@ impl Writer {
         let spec = named
             .or(suite.simulator.clone())
             .or(suite.scoring.judge.clone());
-        let spec =
-            spec.context("name the model that writes the wordings, as in --model openai/gpt-4o")?;
+        let spec = spec
+            .context("name the model that writes the wordings, as in --model openai/gpt-6.2-sol")?;
         let writer = VariationWriter::new(spec.label(), &self.personas, self.count.into())?;
         let mut requests = writer.requests(suite, parents, target);
         let exit = self.ask(&spec, &mut requests, output)?;

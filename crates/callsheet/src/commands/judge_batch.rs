@@ -15,7 +15,7 @@ use super::settling::{judge_to_suggest, rescore_command};
 
 #[derive(Clone, clap::Args)]
 pub struct BatchArgs {
-    /// Write the judge's open questions to this file, for OpenAI's Batch API, and do not call the judge
+    /// Write the judge's open questions to this file, for its provider's Batch API, and do not call the judge
     #[arg(long, value_name = "FILE")]
     batch_out: Option<PathBuf>,
     /// Take the judge's answers from this Batch result file, and do not call the judge. May be repeated

@@ -9,7 +9,7 @@ use callsheet_runs::SuiteArguments;
 
 #[derive(clap::Args)]
 pub struct Models {
-    /// The judge, such as openai/gpt-4o or a file of model settings [default: `scoring.judge` in suite.yaml]
+    /// The judge, such as openai/gpt-6.2-sol or a file of model settings [default: `scoring.judge` in suite.yaml]
     #[arg(long, value_name = "PROVIDER/NAME|FILE")]
     judge: Option<String>,
     /// The model that plays the user in `simulate` cases [default: `simulator` in suite.yaml]

@@ -174,6 +174,10 @@ impl Rule for AnyOf {
         self.checks().any(|check| check.rule.may_bar_writes())
     }
 
+    fn allows_refusal(&self) -> bool {
+        self.checks().any(|check| check.rule.allows_refusal())
+    }
+
     fn needs_documents(&self) -> bool {
         self.checks().any(|check| check.rule.needs_documents())
     }

@@ -3,7 +3,7 @@
 use callsheet_core::model::{ModelSpec, ToolContract};
 use callsheet_core::model_usage::ModelRole;
 use callsheet_core::suite::Tool;
-use callsheet_core::trace::{BreakdownKind, Response, Role, Usage};
+use callsheet_core::trace::{BreakdownKind, Response, Role, Usage, WITHHELD_REPLY};
 use callsheet_files::digest::{Digest, short};
 use callsheet_files::input::{Item, Key, Shape};
 use callsheet_models::{Conversation, Model, ModelError, ToolResult};
@@ -120,14 +120,31 @@ impl ModelAgent {
         // Only the model's own time counts, since a wait for a retry is the provider's.
         let mut seconds = 0.0;
         for _ in 0..self.max_steps {
-            let reply = self.model.chat(conversation).await.map_err(blame)?;
+            let reply = match self.model.chat(conversation).await {
+                Ok(reply) => reply,
+                Err(ModelError::Filtered(cause)) => {
+                    return Ok(withheld(&cause, conversation, dialogue));
+                }
+                Err(error) => return Err(blame(error)),
+            };
             usage = usage.zip(reply.usage).map(|(total, more)| total + more);
             seconds += reply.latency.as_secs_f64();
             dialogue.add_model_usage(&reply.model_usage(ModelRole::Agent));
             dialogue.set_usage(usage);
             dialogue.set_seconds(seconds);
+            if let Some(filter) = &reply.filtered_by {
+                dialogue.world.lock().agent_remarks(&reply.text);
+                let cause = format!("a content filter stopped the reply with `{filter}`");
+                return Ok(withheld(&cause, conversation, dialogue));
+            }
             if reply.cut_off {
                 dialogue.world.lock().agent_remarks(&reply.text);
+                if let Some(limit) = reply.cut_off_at_default {
+                    return Err(outage(format!(
+                        "the model's reply was cut off at {limit} tokens, a limit that Callsheet chose: \
+                         set `max_tokens` to the agent's own"
+                    )));
+                }
                 let message = "the model's reply was cut off at its token limit";
                 return Err(breakdown(BreakdownKind::CutOff, message));
             }
@@ -158,6 +175,13 @@ impl ModelAgent {
         let message = format!("the agent gave no reply within {} steps", self.max_steps);
         Err(breakdown(BreakdownKind::OutOfSteps, message))
     }
+}
+
+/// Gives the reply of a turn that a content filter stopped. The user may still go on.
+fn withheld(cause: &str, conversation: &mut Conversation, dialogue: &mut Dialogue) -> String {
+    dialogue.log += &format!("{cause}\n");
+    conversation.push_assistant(WITHHELD_REPLY);
+    WITHHELD_REPLY.to_owned()
 }
 
 /// Tells the model's own failures from its provider's.

@@ -10,7 +10,8 @@ use futures::{StreamExt, stream};
 
 use super::admission::{Admission, Refusal};
 use super::answer::{Answer, Outcome, Unanswered};
-use super::batch_file::{BatchResult, RequestFiles, read_results};
+use super::batch_file::{RequestFiles, read_results};
+use super::batch_line::{BatchResult, id_in_file};
 use super::error::PoolError;
 use super::journal::Journal;
 use super::options::{Budget, CallEvent, PoolOptions};
@@ -235,7 +236,10 @@ impl Pool {
 impl State {
     /// Looks for an answer that needs no call: in the journal, and then in the Batch results.
     fn look_up(&mut self, request: &Request) -> Result<Outcome, Problem> {
-        let results = self.batch_results.remove(&request.id).unwrap_or_default();
+        let mut results = Vec::new();
+        for id in [&request.id, &id_in_file(&request.id)] {
+            results.extend(self.batch_results.remove(id).unwrap_or_default());
+        }
         // A request that failed may have been sent again, so the first answer wins over any failure.
         let batch_result = results.into_iter().min_by_key(Result::is_err);
         if let Some(answer) = self.journal.get(request) {

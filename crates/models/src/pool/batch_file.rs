@@ -1,30 +1,22 @@
-//! Writes requests, and reads their results, in the format of OpenAI's Batch API.
+//! Writes requests to Batch files, and reads the files of their results.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use callsheet_core::model::ModelSpec;
-use callsheet_files::input::{Problem, Problems, read_records};
+use callsheet_files::input::{Problem, Problems, json, read_text};
 use callsheet_files::output::{ensure_replaceable, write_file};
-use callsheet_files::redact::hide_keys;
 use callsheet_text::slug;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::answer::Answer;
+use super::batch_line::{
+    BatchResult, id_of_result, is_own_request, is_request, read_result, request_line,
+};
 use super::request::Request;
-use crate::conversation::Conversation;
-use crate::message::text_of;
-use crate::protocol::openai::{self, NEW_LIMIT_FIELD, SCHEMA_NAME};
-use crate::stop_reason::Ending;
 
-const URL: &str = "/v1/chat/completions";
-
-/// OpenAI's limits on one file.
+/// OpenAI's limits on one file. No other provider's are lower.
 const MAX_REQUESTS: usize = 50_000;
 const MAX_BYTES: usize = 200_000_000;
-
-/// A line of a result file: the answer, or why there is none.
-pub type BatchResult = Result<Answer, String>;
 
 /// The files that requests are written to. A Batch file may name only one model, so several get a file each.
 /// Requests that are too many or too large for one file go on in further parts.
@@ -105,7 +97,8 @@ impl RequestFiles {
 
 fn ensure_holds_only_requests(path: &Path) -> Result<(), Problem> {
     ensure_replaceable(path, "an earlier file of requests", |text| {
-        text.trim().lines().all(is_request)
+        let mut lines = text.trim().lines();
+        lines.all(|line| is_own_request(&serde_json::from_str(line).unwrap_or_default()))
     })
 }
 
@@ -141,82 +134,45 @@ fn path_for_model(path: &Path, model: &ModelSpec) -> PathBuf {
     path.with_extension(format!("{}.jsonl", slug(&model.label())))
 }
 
-/// Whether this is a line that [`request_line`] wrote.
-fn is_request(line: &str) -> bool {
-    let line: Value = serde_json::from_str(line).unwrap_or_default();
-    line["url"] == URL && line["body"]["response_format"]["json_schema"]["name"] == SCHEMA_NAME
-}
-
-fn request_line(request: &Request) -> Value {
-    let model = &request.model;
-    // A file is passed around, so it must hold no key, even one that stood in the user's own documents.
-    let conversation = Conversation::of_question(&request.system, &hide_keys(&request.prompt, &[]));
-    let mut body = json!({
-        "model": model.name,
-        "messages": openai::messages(&conversation),
-        "response_format": openai::response_format(&request.schema),
-    });
-    if let Some(temperature) = model.temperature {
-        body["temperature"] = temperature.into();
-    }
-    if let Some(max_tokens) = model.max_tokens {
-        body[NEW_LIMIT_FIELD] = max_tokens.into();
-    }
-    for (key, value) in &model.extra {
-        if !value.is_null() {
-            body[key] = value.clone();
-        }
-    }
-    json!({"custom_id": request.id, "method": "POST", "url": URL, "body": body})
-}
-
-/// Reads the results in these files, by `custom_id`. A request that was sent again has several.
+/// Reads the results in these files, by their requests' ids. A request that was sent again has several.
 pub fn read_results(paths: &[PathBuf]) -> Result<HashMap<String, Vec<BatchResult>>, Problems> {
-    let mut results: HashMap<String, Vec<BatchResult>> = HashMap::new();
+    let mut results = HashMap::new();
     let mut problems = Problems::default();
     for path in paths {
-        let name = path.display().to_string();
-        problems.extend(read_records(path, &name, "custom_id", |item| {
-            let line = item.value();
-            let Some(id) = line["custom_id"].as_str() else {
-                return item.problem("a Batch result needs a `custom_id`");
-            };
-            if line.get("url").is_some() {
-                return item.problem("this is a request, not its result");
-            }
-            let result = read_result(&line);
-            let earlier = results.entry(id.to_owned()).or_default();
-            // The same line in two files was paid for once.
-            if earlier.last() != Some(&result) {
-                earlier.push(result);
-            }
-        }));
+        if let Err(problem) = add_results(path, &mut results) {
+            problems.push(problem);
+        }
     }
     problems.or_value(Some(results))
 }
 
-fn read_result(line: &Value) -> BatchResult {
-    let body = &line["response"]["body"];
-    let response = openai::read_response(body);
-    let Some(parts) = response.parts else {
-        let cause = line["error"]["message"]
-            .as_str()
-            .or(body["error"]["message"].as_str());
-        return Err(cause.unwrap_or("the result holds no reply").to_owned());
-    };
-    let text = text_of(&parts);
-    let ending = response.stop_reason.ending;
-    // As with a live call, this is no answer, so the request still waits for one.
-    if text.is_empty() && ending == Ending::Filtered {
-        return Err("a content filter withheld the reply".to_owned());
+/// The file is JSON whatever its name, since providers name theirs `.jsonl.out`, or give no ending.
+fn add_results(
+    path: &Path,
+    results: &mut HashMap<String, Vec<BatchResult>>,
+) -> Result<(), Problem> {
+    let name = path.display().to_string();
+    let text = read_text(path, &name)?;
+    for (number, record) in json::records(&text, &name)? {
+        let problem = |message: &str| Problem::at_line(&name, number, message);
+        let line: Value =
+            serde_json::from_str(record).map_err(|error| problem(&json::cause(&error)))?;
+        let Some(id) = id_of_result(&line) else {
+            return Err(problem(
+                "a Batch result needs a `custom_id`, a `key` or a `recordId`",
+            ));
+        };
+        if is_request(&line) {
+            return Err(problem("this is a request, not its result"));
+        }
+        let result = read_result(&line);
+        let earlier = results.entry(id.to_owned()).or_default();
+        // The same line in two files was paid for once.
+        if earlier.last() != Some(&result) {
+            earlier.push(result);
+        }
     }
-    Ok(Answer {
-        model: response.model.unwrap_or_default(),
-        text,
-        cut_off: ending == Ending::CutOff,
-        usage: response.tokens.usage(),
-        cached_tokens: response.tokens.cached,
-    })
+    Ok(())
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ mod admission;
 mod answer;
 mod asking;
 mod batch_file;
+mod batch_line;
 mod error;
 mod journal;
 mod options;
@@ -17,7 +18,8 @@ mod spending;
 
 pub use answer::{Answer, Outcome, Unanswered};
 pub use asking::Pool;
-pub use batch_file::{BatchResult, RequestFiles, read_results};
+pub use batch_file::{RequestFiles, read_results};
+pub use batch_line::BatchResult;
 pub use error::PoolError;
 pub use options::{Budget, CallEvent, PoolOptions};
 pub use request::{BYTES_PER_TOKEN, Request, estimate_tokens};

@@ -19,6 +19,10 @@ impl Protocol for Anthropic {
         Ok("https://api.anthropic.com".into())
     }
 
+    fn base_url_variables(&self) -> &'static [&'static str] {
+        &["ANTHROPIC_BASE_URL"]
+    }
+
     fn route<'a>(&self, _: &ModelSpec, base_path: &'a str) -> Route<'a> {
         Route::new(without_version(base_path), &["v1", "messages"])
     }
@@ -31,12 +35,21 @@ impl Protocol for Anthropic {
         Some("ANTHROPIC_API_KEY")
     }
 
+    fn usual_token_variable(&self) -> Option<&'static str> {
+        Some("ANTHROPIC_AUTH_TOKEN")
+    }
+
     fn key_header(&self, key: &str) -> (&'static str, String) {
         ("x-api-key", key.to_owned())
     }
 
     fn fixed_headers(&self) -> &'static [(&'static str, &'static str)] {
         &[("anthropic-version", "2023-06-01")]
+    }
+
+    fn chosen_max_tokens(&self, spec: &ModelSpec) -> Option<u32> {
+        let is_set = spec.max_tokens.is_some() || spec.extra.contains_key("max_tokens");
+        (!is_set).then_some(DEFAULT_MAX_TOKENS)
     }
 
     fn request_body(&self, request: &ChatRequest) -> Value {

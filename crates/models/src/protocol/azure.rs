@@ -1,4 +1,4 @@
-//! Azure OpenAI, which speaks Chat Completions at addresses of its own.
+//! Azure OpenAI, which speaks OpenAI's APIs at addresses of its own.
 
 use callsheet_core::model::ModelSpec;
 use serde_json::Value;
@@ -23,7 +23,11 @@ pub(super) struct Azure;
 
 impl Protocol for Azure {
     fn default_base_url(&self, _: &ModelSpec, _: Env) -> Result<String, String> {
-        Err("Azure needs `base_url`, such as https://NAME.openai.azure.com".into())
+        Err("Azure needs `base_url` or AZURE_OPENAI_ENDPOINT, such as https://NAME.openai.azure.com".into())
+    }
+
+    fn base_url_variables(&self) -> &'static [&'static str] {
+        &["AZURE_OPENAI_ENDPOINT"]
     }
 
     fn route<'a>(&self, spec: &ModelSpec, base_path: &'a str) -> Route<'a> {
@@ -41,12 +45,26 @@ impl Protocol for Azure {
         }
     }
 
+    fn responses_route<'a>(&self, spec: &ModelSpec, base_path: &'a str) -> Option<Route<'a>> {
+        // Here the body names the deployment, and the path does not.
+        let resource = base_path.split("/deployments/").next().unwrap_or_default();
+        let prefix = without_version(resource).trim_end_matches("/openai");
+        Some(match spec.api_version {
+            Some(_) => Route::new(prefix, &["openai", "responses"]),
+            None => Route::new(prefix, &["openai", "v1", "responses"]),
+        })
+    }
+
     fn is_own_domain(&self, domain: &str) -> bool {
         DOMAINS.iter().any(|suffix| domain.ends_with(suffix))
     }
 
     fn usual_key_variable(&self) -> Option<&'static str> {
         Some("AZURE_OPENAI_API_KEY")
+    }
+
+    fn usual_token_variable(&self) -> Option<&'static str> {
+        Some("AZURE_OPENAI_AD_TOKEN")
     }
 
     fn key_header(&self, key: &str) -> (&'static str, String) {

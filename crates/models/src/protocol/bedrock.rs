@@ -9,11 +9,6 @@ use crate::reply::Response;
 use crate::stop_reason::StopReason;
 use crate::usage::{CachedTokens, TokenCounts, sum_fields};
 
-/// The id of an inference profile starts with one of these, as in `eu.anthropic.claude-sonnet-4-5`.
-const PROFILE_PREFIXES: [&str; 9] = [
-    "us", "us-gov", "eu", "apac", "au", "ca", "jp", "in", "global",
-];
-
 pub(super) struct Bedrock;
 
 impl Protocol for Bedrock {
@@ -31,6 +26,10 @@ impl Protocol for Bedrock {
                 Err("Bedrock needs a region such as us-east-1: set `region`, or AWS_REGION".into())
             }
         }
+    }
+
+    fn base_url_variables(&self) -> &'static [&'static str] {
+        &["AWS_ENDPOINT_URL_BEDROCK_RUNTIME"]
     }
 
     fn route<'a>(&self, spec: &ModelSpec, base_path: &'a str) -> Route<'a> {
@@ -52,8 +51,13 @@ impl Protocol for Bedrock {
         false
     }
 
-    fn takes_extra(&self) -> bool {
-        false
+    fn chosen_max_tokens(&self, spec: &ModelSpec) -> Option<u32> {
+        let in_extra = spec
+            .extra
+            .get("inferenceConfig")
+            .and_then(|config| config.get("maxTokens"));
+        let is_set = spec.max_tokens.is_some() || in_extra.is_some();
+        (!is_set).then(|| default_max_tokens(&spec.name))
     }
 
     fn request_body(&self, request: &ChatRequest) -> Value {
@@ -77,9 +81,14 @@ impl Protocol for Bedrock {
         let max_tokens = spec
             .max_tokens
             .unwrap_or_else(|| default_max_tokens(&spec.name));
-        body["inferenceConfig"] = json!({"maxTokens": max_tokens});
-        if let Some(temperature) = spec.temperature {
-            body["inferenceConfig"]["temperature"] = temperature.into();
+        body["inferenceConfig"] = json!({});
+        request.add_extra(&mut body);
+        // This comes after `extra`, so that the settings join the user's own `inferenceConfig`.
+        if let Value::Object(config) = &mut body["inferenceConfig"] {
+            config.entry("maxTokens").or_insert(max_tokens.into());
+            if let Some(temperature) = spec.temperature {
+                config.entry("temperature").or_insert(temperature.into());
+            }
         }
         body
     }
@@ -103,21 +112,22 @@ fn is_region(text: &str) -> bool {
     name.contains('-') && name.split('-').all(is_word) && number.parse::<u8>().is_ok()
 }
 
-/// Returns a limit that this family of models accepts. Bedrock refuses one above the model's own.
+/// Returns a limit that suits this family of models. With none, Bedrock would stop a reply at 4,096 tokens.
+/// It refuses a limit above the model's own and names that, so a guess that is too high is put right.
 fn default_max_tokens(model_id: &str) -> u32 {
-    let mut segments = model_id.split('.');
-    let mut publisher = segments.next().unwrap_or_default();
-    if PROFILE_PREFIXES.contains(&publisher) {
-        publisher = segments.next().unwrap_or_default();
-    }
     let is_any_of = |families: &[&str]| families.iter().any(|family| model_id.contains(family));
-    match publisher {
-        "anthropic" if is_any_of(&["claude-sonnet", "claude-haiku", "claude-opus-4-5"]) => 64_000,
-        "anthropic" if is_any_of(&["claude-opus-4"]) => 32_000,
-        "anthropic" if is_any_of(&["claude-3-5"]) => 8192,
-        "amazon" => 5000,
-        "openai" => 16_384,
-        _ => 4096,
+    if is_any_of(&["claude-3-5", "claude-3-7"]) {
+        8192
+    } else if is_any_of(&["claude-3-", "meta.", "mistral.", "cohere.", "ai21."]) {
+        4096
+    } else if is_any_of(&["claude-opus-4-1", "claude-opus-4-2025"]) {
+        32_000
+    } else if is_any_of(&["claude-"]) {
+        64_000
+    } else if is_any_of(&["amazon."]) {
+        5000
+    } else {
+        16_384
     }
 }
 
@@ -127,6 +137,8 @@ fn takes_cache_points(model_id: &str) -> bool {
         "claude-sonnet",
         "claude-opus",
         "claude-haiku",
+        "claude-fable",
+        "claude-mythos",
         "amazon.nova",
     ]
     .iter()

@@ -4,9 +4,9 @@ use callsheet_core::model::ModelSpec;
 use serde_json::{Map, Value, json};
 
 use super::interface::{ChatRequest, Env, Protocol, Route, declare_tool, items};
-use crate::message::{Message, Part, ToolRequest, ToolResult};
+use crate::message::{Message, Part, ToolRequest, ToolResult, native_fields, with_native_fields};
 use crate::reply::Response;
-use crate::stop_reason::{Ending, StopReason};
+use crate::stop_reason::StopReason;
 use crate::usage::{CachedTokens, TokenCounts, sum_fields};
 
 /// A call that comes without an id gets one that starts with this. Such an id is never sent back.
@@ -17,6 +17,10 @@ pub(super) struct Gemini;
 impl Protocol for Gemini {
     fn default_base_url(&self, _: &ModelSpec, _: Env) -> Result<String, String> {
         Ok("https://generativelanguage.googleapis.com".into())
+    }
+
+    fn base_url_variables(&self) -> &'static [&'static str] {
+        &["GOOGLE_GEMINI_BASE_URL"]
     }
 
     fn route<'a>(&self, spec: &ModelSpec, base_path: &'a str) -> Route<'a> {
@@ -70,7 +74,7 @@ impl Protocol for Gemini {
         Response {
             // A candidate has no parts when every token went on thinking.
             parts: has_message.then(|| read_parts(items(&candidate["content"]["parts"]))),
-            stop_reason: read_stop_reason(&candidate["finishReason"]),
+            stop_reason: StopReason::read(&candidate["finishReason"]),
             tokens: read_tokens(&body["usageMetadata"]),
             model: body["modelVersion"].as_str().map(str::to_owned),
         }
@@ -102,19 +106,15 @@ fn write_message(message: &Message) -> Value {
 }
 
 fn write_part(part: &Part) -> Value {
-    let (mut written, signature) = match part {
-        Part::Native(part) => return part.clone(),
-        Part::Text { text, signature } => (json!({"text": text}), signature),
-        Part::Call { call, signature } => {
+    match part {
+        Part::Native(part) => part.clone(),
+        Part::Text { text, native } => with_native_fields(json!({"text": text}), native),
+        Part::Call { call, native } => {
             let mut function_call = identify(call);
             function_call["args"] = call.args.clone();
-            (json!({"functionCall": function_call}), signature)
+            with_native_fields(json!({"functionCall": function_call}), native)
         }
-    };
-    if let Some(signature) = signature {
-        written["thoughtSignature"] = json!(signature);
     }
-    written
 }
 
 fn write_result(result: &ToolResult) -> Value {
@@ -132,42 +132,29 @@ fn identify(call: &ToolRequest) -> Value {
     }
 }
 
-/// Only `STOP` ends a whole reply. Any unknown reason is a new way to withhold one, as for a disabled account.
-fn read_stop_reason(field: &Value) -> StopReason {
-    let mut reason = StopReason::read(field);
-    let is_normal = matches!(
-        reason.word.as_str(),
-        "" | "stop" | "finish_reason_unspecified"
-    );
-    if reason.ending == Ending::Finished && !is_normal {
-        reason.ending = Ending::Refused;
-    }
-    reason
-}
-
 fn read_parts(received: &[Value]) -> Vec<Part> {
     let mut parts = Vec::new();
     for (index, part) in received.iter().enumerate() {
-        let signature = part["thoughtSignature"].as_str().map(str::to_owned);
+        let native = native_fields(part, &["thoughtSignature"]);
         if let Some(function_call) = part.get("functionCall") {
             let call = read_call(function_call, index);
-            parts.push(Part::Call { call, signature });
+            parts.push(Part::Call { call, native });
             continue;
         }
         let is_thought = part["thought"] == true;
         let text = part["text"].as_str().unwrap_or_default();
         if is_thought || text.is_empty() {
             // Only a signature makes such a part worth handing back.
-            if signature.is_some() {
+            if !native.is_empty() {
                 parts.push(Part::Native(part.clone()));
             }
-        } else if signature.is_none()
+        } else if native.is_empty()
             && let Some(Part::Text { text: earlier, .. }) = parts.last_mut()
         {
             earlier.push_str(text);
         } else {
             let text = text.to_owned();
-            parts.push(Part::Text { text, signature });
+            parts.push(Part::Text { text, native });
         }
     }
     parts

@@ -14,10 +14,23 @@ pub(crate) trait Protocol: Sync {
     /// Returns the address to use when the settings give no `base_url`, or says which setting is missing.
     fn default_base_url(&self, spec: &ModelSpec, env: Env) -> Result<String, String>;
 
+    /// Returns the variables by which the provider's SDKs are pointed at another server. The first wins.
+    fn base_url_variables(&self) -> &'static [&'static str];
+
+    /// Makes a full address of the value of such a variable.
+    fn complete_base_url(&self, value: String) -> String {
+        value
+    }
+
     /// Returns the path to post to, given the path of the base URL without a trailing slash.
     ///
     /// People paste the host alone, an SDK's base URL or the whole route, and all must mean the same.
     fn route<'a>(&self, spec: &ModelSpec, base_path: &'a str) -> Route<'a>;
+
+    /// Returns the path of the Responses API, if the provider has it.
+    fn responses_route<'a>(&self, _spec: &ModelSpec, _base_path: &'a str) -> Option<Route<'a>> {
+        None
+    }
 
     /// Whether this domain is the provider's own. Only such a host is sent the usual key.
     fn is_own_domain(&self, domain: &str) -> bool;
@@ -25,9 +38,14 @@ pub(crate) trait Protocol: Sync {
     /// Returns the environment variable that usually holds the key.
     fn usual_key_variable(&self) -> Option<&'static str>;
 
+    /// Returns the variable that may hold a bearer token in the key's place.
+    fn usual_token_variable(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Returns the name and value of the header that carries a key.
     fn key_header(&self, key: &str) -> (&'static str, String) {
-        ("authorization", format!("Bearer {key}"))
+        bearer_header(key)
     }
 
     /// Returns the headers that go with every request.
@@ -40,9 +58,9 @@ pub(crate) trait Protocol: Sync {
         true
     }
 
-    /// Whether the `extra` setting is allowed.
-    fn takes_extra(&self) -> bool {
-        true
+    /// Returns the limit on a reply that Callsheet has to choose, since the settings give none.
+    fn chosen_max_tokens(&self, _spec: &ModelSpec) -> Option<u32> {
+        None
     }
 
     fn request_body(&self, request: &ChatRequest) -> Value;
@@ -84,6 +102,10 @@ impl ChatRequest<'_> {
             body[name] = value.clone();
         }
     }
+}
+
+pub(crate) fn bearer_header(token: &str) -> (&'static str, String) {
+    ("authorization", format!("Bearer {token}"))
 }
 
 /// Removes a `/v1` or `/v1/messages` that was pasted with the base URL.

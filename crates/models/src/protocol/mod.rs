@@ -5,13 +5,16 @@
 mod anthropic;
 mod azure;
 mod bedrock;
+mod dialect;
 mod gemini;
 mod interface;
 mod ollama;
 pub(crate) mod openai;
+pub(crate) mod responses;
 
 use callsheet_core::model::Provider;
-pub(crate) use interface::{ChatRequest, Env, Protocol};
+pub(crate) use dialect::{Dialect, may_use_responses, starts_with_responses};
+pub(crate) use interface::{ChatRequest, Env, Protocol, bearer_header};
 
 pub(crate) fn of(provider: Provider) -> &'static dyn Protocol {
     match provider {

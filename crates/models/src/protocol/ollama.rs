@@ -14,6 +14,26 @@ impl Protocol for Ollama {
         Ok("http://localhost:11434".into())
     }
 
+    fn base_url_variables(&self) -> &'static [&'static str] {
+        &["OLLAMA_HOST"]
+    }
+
+    /// Ollama's own variable may leave out the scheme, the host or the port.
+    fn complete_base_url(&self, value: String) -> String {
+        if value.contains("://") {
+            return value;
+        }
+        let (address, path) = value.split_once('/').unwrap_or((&value, ""));
+        let host = if address.starts_with(':') {
+            "localhost"
+        } else {
+            ""
+        };
+        let has_port = address.contains(':') && !address.ends_with(']');
+        let port = if has_port { "" } else { ":11434" };
+        format!("http://{host}{address}{port}/{path}")
+    }
+
     fn route<'a>(&self, _: &ModelSpec, base_path: &'a str) -> Route<'a> {
         let prefix = without_version(base_path).trim_end_matches("/api");
         Route::new(prefix, &["v1", "chat", "completions"])

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::interface::{ChatRequest, Env, Protocol, Route, declare_tool, items};
 use crate::conversation::Conversation;
-use crate::message::{Message, Part, ToolRequest, calls_in, text_of};
+use crate::message::{Message, Part, ToolRequest, native_fields, text_of, with_native_fields};
 use crate::reply::Response;
 use crate::stop_reason::StopReason;
 use crate::usage::{CachedTokens, TokenCounts, sum_fields};
@@ -18,7 +18,16 @@ pub(crate) const SCHEMA_NAME: &str = "reply";
 
 /// OpenAI's reasoning models refuse the old name of the token limit, and many other servers ignore the new.
 pub(super) const OLD_LIMIT_FIELD: &str = "max_tokens";
-pub(crate) const NEW_LIMIT_FIELD: &str = "max_completion_tokens";
+pub(super) const NEW_LIMIT_FIELD: &str = "max_completion_tokens";
+
+/// The fields in which compatible servers send a model's reasoning, and want it back: DeepSeek's, that of
+/// Ollama and vLLM, OpenRouter's and LiteLLM's.
+const REASONING_FIELDS: [&str; 4] = [
+    "reasoning_content",
+    "reasoning",
+    "reasoning_details",
+    "thinking_blocks",
+];
 
 pub(super) struct OpenAi;
 
@@ -27,8 +36,16 @@ impl Protocol for OpenAi {
         Ok("https://api.openai.com/v1".into())
     }
 
+    fn base_url_variables(&self) -> &'static [&'static str] {
+        &["OPENAI_BASE_URL", "OPENAI_API_BASE"]
+    }
+
     fn route<'a>(&self, _: &ModelSpec, base_path: &'a str) -> Route<'a> {
         Route::new(base_path, &["chat", "completions"])
+    }
+
+    fn responses_route<'a>(&self, _: &ModelSpec, base_path: &'a str) -> Option<Route<'a>> {
+        Some(Route::new(base_path, &["responses"]))
     }
 
     fn is_own_domain(&self, domain: &str) -> bool {
@@ -76,11 +93,11 @@ pub(super) fn request_body(request: &ChatRequest, limit_field: &str) -> Value {
     body
 }
 
-pub(crate) fn response_format(schema: &Value) -> Value {
+fn response_format(schema: &Value) -> Value {
     json!({"type": "json_schema", "json_schema": {"name": SCHEMA_NAME, "strict": true, "schema": schema}})
 }
 
-pub(crate) fn messages(conversation: &Conversation) -> Vec<Value> {
+fn messages(conversation: &Conversation) -> Vec<Value> {
     let mut messages = Vec::new();
     if let Some(system) = &conversation.system {
         messages.push(json!({"role": "system", "content": system}));
@@ -101,17 +118,17 @@ pub(crate) fn messages(conversation: &Conversation) -> Vec<Value> {
 
 fn assistant_message(parts: &[Part]) -> Value {
     let mut message = json!({"role": "assistant", "content": text_of(parts)});
-    let calls: Vec<Value> = calls_in(parts).map(tool_call).collect();
+    let mut calls = Vec::new();
+    for part in parts {
+        match part {
+            Part::Call { call, native } => calls.push(with_native_fields(tool_call(call), native)),
+            // In this protocol, a native item holds fields of the message.
+            Part::Native(Value::Object(fields)) => message = with_native_fields(message, fields),
+            Part::Native(_) | Part::Text { .. } => {}
+        }
+    }
     if !calls.is_empty() {
         message["tool_calls"] = calls.into();
-    }
-    // In this protocol, a native item is a field of the message.
-    for part in parts {
-        if let Part::Native(Value::Object(fields)) = part {
-            for (name, value) in fields {
-                message[name] = value.clone();
-            }
-        }
     }
     message
 }
@@ -137,30 +154,40 @@ pub(crate) fn read_response(body: &Value) -> Response {
 
 fn read_parts(message: &Value) -> Vec<Part> {
     let mut parts = Vec::new();
-    // DeepSeek and Kimi want `reasoning_content` back, and OpenRouter its `reasoning_details`.
-    if let Some(reasoning) = message["reasoning_content"].as_str() {
-        parts.push(Part::Native(json!({"reasoning_content": reasoning})));
-    }
-    let details = items(&message["reasoning_details"]);
-    if !details.is_empty() {
-        parts.push(Part::Native(json!({"reasoning_details": details})));
+    let mut reasoning = native_fields(message, &REASONING_FIELDS);
+    reasoning.retain(|_, value| *value != json!([]));
+    if !reasoning.is_empty() {
+        parts.push(Part::Native(reasoning.into()));
     }
 
     parts.push(Part::text(read_text(message)));
 
-    let mut seen_ids = HashSet::new();
+    let mut ids = CallIds::default();
     for call in items(&message["tool_calls"]) {
-        // Results are matched by id, and some servers give none, or the same one twice.
-        let id = match call["id"].as_str() {
-            Some(id) if !id.is_empty() && seen_ids.insert(id) => id.to_owned(),
-            _ => format!("call_{}", uuid::Uuid::new_v4().simple()),
-        };
         let function = &call["function"];
         let name = function["name"].as_str().unwrap_or_default();
         let args = arguments(function["arguments"].clone());
-        parts.push(Part::call(ToolRequest::new(&id, name, args)));
+        parts.push(Part::Call {
+            call: ToolRequest::new(&ids.unique(&call["id"]), name, args),
+            // Gemini's compatible endpoint puts its signature here.
+            native: native_fields(call, &["extra_content"]),
+        });
     }
     parts
+}
+
+/// The ids of one reply's calls. Results are matched by id, and some servers give none, or the same one twice.
+#[derive(Default)]
+pub(super) struct CallIds(HashSet<String>);
+
+impl CallIds {
+    /// Returns the id that was given, or a new one if it will not do.
+    pub fn unique(&mut self, given: &Value) -> String {
+        match given.as_str() {
+            Some(id) if !id.is_empty() && self.0.insert(id.to_owned()) => id.to_owned(),
+            _ => format!("call_{}", uuid::Uuid::new_v4().simple()),
+        }
+    }
 }
 
 /// The content is a string or a list of chunks. A refusal is text too, since the user would be shown it.

@@ -71,9 +71,12 @@ impl Fake {
     }
 }
 
-/// A model in whose environment every variable holds the key.
+/// A model in whose environment every variable that is named like a key holds the key.
 pub fn model(spec: &ModelSpec) -> Model {
-    Model::with_env(spec, |_| Some(KEY.into())).unwrap()
+    Model::with_env(spec, |name| {
+        (name.contains("KEY") || name.contains("TOKEN")).then(|| KEY.into())
+    })
+    .unwrap()
 }
 
 pub async fn hello(spec: &ModelSpec) -> Result<Reply, ModelError> {

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use callsheet_core::model::{ModelSpec, Provider, ToolContract};
+use callsheet_core::model::{Api, ModelSpec, Provider, ToolContract};
 use callsheet_models::{Conversation, Model, ToolResult};
 use serde_json::{Value, json};
 
 #[tokio::test]
 #[ignore = "needs CALLSHEET_LOCAL_MODEL and CALLSHEET_SHARED"]
-async fn a_real_model_calls_a_tool_over_both_protocols() {
+async fn a_real_model_calls_a_tool_over_three_protocols() {
     let variable = |name: &str| std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set"));
     let path = Path::new(&variable("CALLSHEET_SHARED")).join("data/model-replies/00-request.json");
     let request: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
@@ -17,9 +17,14 @@ async fn a_real_model_calls_a_tool_over_both_protocols() {
         .map(|t| serde_json::from_value(t["function"].clone()).unwrap())
         .collect();
 
-    for provider in [Provider::OpenAi, Provider::Anthropic] {
+    for (provider, api) in [
+        (Provider::OpenAi, None),
+        (Provider::OpenAi, Some(Api::Responses)),
+        (Provider::Anthropic, None),
+    ] {
         let spec = ModelSpec {
             provider,
+            api,
             name: request["model"].as_str().unwrap().into(),
             base_url: Some(variable("CALLSHEET_LOCAL_MODEL")),
             temperature: Some(0.0),

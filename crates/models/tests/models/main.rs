@@ -1,4 +1,7 @@
+mod batch_formats;
 mod caching;
+mod credentials;
+mod endings;
 mod failures;
 mod fake;
 mod local;
@@ -6,4 +9,5 @@ mod native_items;
 mod pool;
 mod providers;
 mod replies;
+mod responses;
 mod settings;

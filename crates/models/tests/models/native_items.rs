@@ -63,3 +63,13 @@ async fn bedrock_gets_back_only_the_reasoning_that_is_signed_or_encrypted() {
     .await;
     assert_eq!(request["messages"][1]["content"], expected);
 }
+
+#[tokio::test]
+async fn a_compatible_server_gets_its_reasoning_and_signatures_back() {
+    let message = json!({"role": "assistant", "content": "", "reasoning": "Search.", "tool_calls": [{
+        "type": "function", "id": "c1", "function": {"name": "web_search", "arguments": "{}"},
+        "extra_content": {"google": {"thought_signature": "first"}},
+    }]});
+    let request = next_request(Provider::OpenAi, json!({"choices": [{"message": message}]})).await;
+    assert_eq!(request["messages"][2], message);
+}

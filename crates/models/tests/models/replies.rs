@@ -241,11 +241,11 @@ async fn a_tool_name_that_providers_refuse_is_changed_on_the_wire_alone() {
 async fn a_reply_names_its_model_and_counts_cached_tokens() {
     let openai = |usage: Value| json!({"model": "m-1", "choices": [{"message": {"content": "Hi"}}], "usage": usage});
     let details = json!({"cached_tokens": 60, "cache_write_tokens": 30});
-    let anthropic = json!({"model": "m-1", "content": [],
+    let anthropic = json!({"model": "m-1", "content": [], "stop_reason": "end_turn",
         "usage": {"input_tokens": 10, "cache_read_input_tokens": 60, "cache_creation_input_tokens": 30}});
-    let gemini = json!({"modelVersion": "m-1", "candidates": [{}],
+    let gemini = json!({"modelVersion": "m-1", "candidates": [{"finishReason": "STOP"}],
         "usageMetadata": {"promptTokenCount": 100, "cachedContentTokenCount": 60}});
-    let bedrock = json!({"output": {"message": {}},
+    let bedrock = json!({"output": {"message": {}}, "stopReason": "end_turn",
         "usage": {"inputTokens": 10, "cacheReadInputTokens": 60, "cacheWriteInputTokens": 30}});
     for (provider, body, name, written) in [
         (
@@ -279,8 +279,16 @@ async fn bedrock_gets_a_token_limit_that_suits_the_family() {
         ("anthropic.claude-3-5-haiku-v1:0", 8192),
         ("us.amazon.nova-pro-v1:0", 5000),
         ("meta.llama3-70b", 4096),
+        ("global.anthropic.claude-opus-5-6", 64_000),
+        (
+            "arn:aws:bedrock:us-east-1:1:application-inference-profile/x",
+            16_384,
+        ),
     ] {
-        let fake = Fake::start([ok(json!({"output": {"message": {}}}))]).await;
+        let fake = Fake::start([ok(
+            json!({"output": {"message": {}}, "stopReason": "end_turn"}),
+        )])
+        .await;
         let mut spec = fake.spec(Provider::Bedrock);
         spec.name = name.into();
         hello(&spec).await.unwrap();

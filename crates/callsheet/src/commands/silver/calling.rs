@@ -22,7 +22,7 @@ pub struct CallingArgs {
     /// Start no call that could take this command past this many tokens
     #[arg(long, value_name = "N")]
     max_tokens: Option<usize>,
-    /// Call no model: write the requests as an OpenAI Batch file
+    /// Call no model: write the requests as a Batch file in their provider's format
     #[arg(long, value_name = "FILE")]
     batch_out: Option<PathBuf>,
     /// Call no model: read replies from a Batch result file. May be repeated

@@ -42,12 +42,21 @@ impl Project {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_callsheet"));
         command.args(args).current_dir(self.0.path());
-        // With a developer's own key, `init` would write a judge that the tests then paid for.
+        // With a developer's own key, `init` would write a judge that the tests then paid for. With
+        // their gateway, requests would go elsewhere than a test expects.
         for key in [
             "OPENAI_API_KEY",
             "ANTHROPIC_API_KEY",
             "GEMINI_API_KEY",
             "AWS_BEARER_TOKEN_BEDROCK",
+            "ANTHROPIC_AUTH_TOKEN",
+            "OPENAI_BASE_URL",
+            "OPENAI_API_BASE",
+            "ANTHROPIC_BASE_URL",
+            "GOOGLE_GEMINI_BASE_URL",
+            "AZURE_OPENAI_ENDPOINT",
+            "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+            "OLLAMA_HOST",
         ] {
             command.env_remove(key);
         }

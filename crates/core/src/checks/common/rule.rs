@@ -88,6 +88,11 @@ pub trait Rule: Any + Debug + DynClone + Send + Sync {
         self.bars_writes()
     }
 
+    /// Whether one of the ways to meet it is to refuse.
+    fn allows_refusal(&self) -> bool {
+        self.stances().contains(&Stance::Refuse)
+    }
+
     /// Whether it cannot be decided without the documents that the case cites.
     fn needs_documents(&self) -> bool {
         false

@@ -34,6 +34,8 @@ pub(crate) struct CaseContext<'a> {
     pub reference_trace: Option<&'a Trace>,
     /// Whether the case expects a refusal, a question or the like.
     pub expects_stance: bool,
+    /// The turns in which the case allows a refusal. `None` stands for all of them.
+    pub refusable_turns: Vec<Option<usize>>,
     /// Whether the case sets up a fault in some tool.
     pub has_faults: bool,
     /// The tools that write, and that the case's checks rule out in the whole trial.

@@ -217,8 +217,10 @@ impl HttpAgent {
         let cause = error.source().map(root_cause).unwrap_or_default();
         let cause = quote(&cause);
         if error.is_connect() || error.is_builder() {
+            let advice = network::certificate_advice(&cause);
+            let advice = advice.unwrap_or("check `url`, and that it is up");
             return outage(format!(
-                "cannot reach the agent at {} ({cause}): check `url`, and that it is up",
+                "cannot reach the agent at {} ({cause}): {advice}",
                 self.host()
             ));
         }

@@ -5,7 +5,7 @@ use callsheet_files::redact::hide_in_message;
 use std::collections::BTreeSet;
 
 use callsheet_core::chat::ReportedUsage;
-use callsheet_core::trace::BreakdownKind;
+use callsheet_core::trace::{BreakdownKind, WITHHELD_REPLY};
 use callsheet_files::input::Fields;
 use serde_json::Value;
 use serde_json_path::JsonPath;
@@ -79,7 +79,7 @@ impl ReplyReader {
             .filter_map(|event| self.piece(event))
             .collect();
         let found = !pieces.is_empty();
-        let text = if self.last_event {
+        let mut text = if self.last_event {
             pieces
                 .into_iter()
                 .rfind(|piece| !piece.is_empty())
@@ -93,10 +93,16 @@ impl ReplyReader {
             let cause = format!("the agent reported an error: {}", quote(words));
             return Err(breakdown(BreakdownKind::Crashed, cause));
         }
+        let is_filtered = self.openai_chat && finish_reason(events) == Some("content_filter");
         if self.openai_chat {
             check_finish(events, streamed && !done && found)?;
         }
-        if !found {
+        if is_filtered {
+            // What came before the filter has reached the user, so it stays for the checks to read.
+            text = format!("{text}\n\n{WITHHELD_REPLY}")
+                .trim_start()
+                .to_owned();
+        } else if !found {
             return Err(self.no_reply(events));
         }
         let reported = events
@@ -177,17 +183,19 @@ impl ReplyReader {
     }
 }
 
-/// Fails unless an OpenAI-style response says that its reply is whole.
-fn check_finish(events: &[ResponseEvent], needs_reason: bool) -> Result<(), EarlyEnd> {
-    let reason = events
+fn finish_reason(events: &[ResponseEvent]) -> Option<&str> {
+    events
         .iter()
         .rev()
-        .find_map(|event| event.json.as_ref()?["choices"][0]["finish_reason"].as_str());
+        .find_map(|event| event.json.as_ref()?["choices"][0]["finish_reason"].as_str())
+}
+
+/// Fails unless an OpenAI-style response says that its reply is whole.
+fn check_finish(events: &[ResponseEvent], needs_reason: bool) -> Result<(), EarlyEnd> {
     let cut_off = |cause: &str| Err(breakdown(BreakdownKind::CutOff, cause));
-    match reason {
+    match finish_reason(events) {
         Some("length") => cut_off("the agent's reply was cut off at its token limit"),
         None if needs_reason => cut_off("the agent's stream ended before its reply did"),
-        Some("content_filter") => Err(outage("a content filter withheld the agent's reply")),
         Some("tool_calls" | "function_call") => Err(outage(
             "the service asks its caller to run a tool: test it as a `model` agent with `base_url`",
         )),

@@ -5,9 +5,9 @@ use callsheet_files::json::for_each_leaf;
 use callsheet_files::json::merge_patch;
 use callsheet_files::redact::note_if_secret;
 use callsheet_files::redact::note_setting;
-use callsheet_models::network::note_secrets_in;
+use callsheet_models::network::{header_value, note_secrets_in};
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{HeaderMap, HeaderName};
 use reqwest::{Client, Method, RequestBuilder, Url};
 use serde_json::{Value, json};
 
@@ -170,11 +170,6 @@ fn read_headers(item: Item) -> Option<Vec<(HeaderName, TextTemplate)>> {
         .into_iter()
         .map(|header| or_report(header, read(header)))
         .collect()
-}
-
-fn header_value(name: &HeaderName, value: &str) -> Result<HeaderValue, String> {
-    HeaderValue::from_bytes(value.as_bytes())
-        .map_err(|_| format!("the header {name} holds a line break or another control character"))
 }
 
 fn read_body(written: Value, openai_chat: bool) -> Result<BodyTemplate, String> {

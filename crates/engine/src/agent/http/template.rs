@@ -3,7 +3,7 @@
 
 use callsheet_files::input::suggestion;
 use callsheet_files::json::at_path;
-use callsheet_files::redact::note_setting;
+use callsheet_models::network;
 use serde_json::Value;
 
 use crate::agent::external::REQUEST_KEYS;
@@ -162,13 +162,5 @@ impl BodyTemplate {
 
 /// Reads a variable of the environment. Its value is hidden from now on, should the service repeat it.
 fn read_variable(name: &str) -> Result<String, String> {
-    if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
-        return Err("`${…}` must hold the name of a variable of the environment".into());
-    }
-    let value = std::env::var(name).unwrap_or_default().trim().to_owned();
-    if value.is_empty() {
-        return Err(format!("{name} is not set"));
-    }
-    note_setting(name, &value);
-    Ok(value)
+    network::variable(name, &|name| std::env::var(name).ok())
 }
