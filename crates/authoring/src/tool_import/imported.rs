@@ -1,5 +1,7 @@
 //! The tools that have been read from a description so far.
 
+use std::collections::HashSet;
+
 use callsheet_core::suite::Schema;
 use serde_json::{Value, json};
 
@@ -12,6 +14,22 @@ pub struct ImportedTools {
 }
 
 impl ImportedTools {
+    /// Adds the tools of another source. Of two with one name, the first stays.
+    pub fn extend(&mut self, other: Self, source: &str) {
+        let taken: HashSet<Value> = self.tools.iter().map(|tool| tool["name"].clone()).collect();
+        self.notes.extend(other.notes);
+        for tool in other.tools {
+            if taken.contains(&tool["name"]) {
+                let name = tool["name"].as_str().unwrap_or_default();
+                self.notes.push(format!(
+                    "`{name}` of {source} is left out: an earlier server has a tool of that name"
+                ));
+            } else {
+                self.tools.push(tool);
+            }
+        }
+    }
+
     /// Adds a tool. `todo` is a reminder of the behaviour that the user has yet to write.
     pub(super) fn add(
         &mut self,

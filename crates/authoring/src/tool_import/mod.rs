@@ -2,31 +2,22 @@
 
 mod imported;
 mod mcp_client;
+mod mcp_server;
 mod openapi;
 mod schema;
 mod tool_list;
 
 pub use imported::ImportedTools;
 pub use mcp_client::list_mcp_tools;
+pub use mcp_server::McpServer;
 
-use std::path::Path;
-
-use callsheet_files::input;
-use callsheet_files::input::{Problem, Problems};
+use callsheet_files::input::Problem;
 use serde_json::Value;
 
 use openapi::add_operations;
 use tool_list::add_tools;
 
 impl ImportedTools {
-    /// Imports the tools that a file describes.
-    pub fn read(path: &Path) -> Result<Self, Problems> {
-        let name = path.display().to_string();
-        let mut problems = Problems::default();
-        let document = input::read_document(path, &name, &mut problems, |item| item.value());
-        Ok(Self::of(&problems.or_value(document)?, &name)?)
-    }
-
     /// Imports the tools of an OpenAPI document or of a list of tools. `name` is for messages.
     pub fn of(document: &Value, name: &str) -> Result<Self, Problem> {
         let mut imported = Self::default();

@@ -154,10 +154,15 @@ fn modernise(source: &Value, schema: &mut Map<String, Value>) {
     let Some(kind) = schema.get_mut("type").filter(|kind| kind.is_string()) else {
         return;
     };
+    let is_array = kind == "array";
     if kind == "file" {
         *kind = json!("string");
     }
     if source["nullable"] == true || source["x-nullable"] == true {
         *kind = json!([kind, "null"]);
+    }
+    // This allows no less, and OpenAI refuses an array without it.
+    if is_array {
+        schema.entry("items").or_insert(json!({}));
     }
 }

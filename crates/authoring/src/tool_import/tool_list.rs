@@ -1,15 +1,20 @@
 //! Reads a list of tools as MCP, OpenAI or Anthropic write it, alone or in the message that carried it.
 
+use callsheet_files::prose::listed;
 use serde_json::{Value, json};
 
 use super::imported::ImportedTools;
 
 pub(super) fn add_tools(document: &Value, imported: &mut ImportedTools) -> Result<(), String> {
+    let mut without_hints = Vec::new();
     for (number, entry) in (1..).zip(entries(document)) {
         let tool = entry.get("function").unwrap_or(entry);
         match (tool["name"].as_str(), entry["type"].as_str()) {
             (Some(name), _) => {
                 let description = tool["description"].as_str().unwrap_or_default();
+                if writes(tool) && !has_hints(tool) {
+                    without_hints.push(format!("`{name}`"));
+                }
                 imported.add(
                     name,
                     description,
@@ -23,6 +28,13 @@ pub(super) fn add_tools(document: &Value, imported: &mut ImportedTools) -> Resul
                 .push(format!("`{kind}` is left out: its provider runs it")),
             (None, _) => return Err(format!("tool {number} has no `name`")),
         }
+    }
+    if !without_hints.is_empty() {
+        imported.notes.push(format!(
+            "an MCP tool with no hints may write, so these are marked `writes`; remove that from any that only \
+             reads: {}",
+            listed(without_hints, ", ")
+        ));
     }
     let has_text_at = |path| document.pointer(path).is_some_and(Value::is_string);
     if has_text_at("/result/nextCursor") || has_text_at("/nextCursor") {
@@ -54,11 +66,13 @@ fn parameters(tool: &Value) -> Value {
     parameters
 }
 
-/// Whether MCP's hints say that a tool has effects.
+/// By MCP's specification, a tool may have effects unless it says that it only reads. Other formats do not say.
 fn writes(tool: &Value) -> bool {
+    let is_mcp = tool.get("inputSchema").is_some() || tool.get("annotations").is_some();
+    is_mcp && tool["annotations"]["readOnlyHint"] != true
+}
+
+fn has_hints(tool: &Value) -> bool {
     let hints = &tool["annotations"];
-    match hints["readOnlyHint"].as_bool() {
-        Some(only_reads) => !only_reads,
-        None => hints["destructiveHint"] == true,
-    }
+    hints["readOnlyHint"].is_boolean() || hints["destructiveHint"].is_boolean()
 }

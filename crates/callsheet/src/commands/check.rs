@@ -9,12 +9,16 @@ use callsheet_report::figures::count;
 use callsheet_report::terminal;
 use serde_json::json;
 
+use super::refused_tools;
 use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
 pub struct Check {
     /// A suite's folder, or a file of cases
     suite: PathBuf,
+    /// The agent file whose model's provider the tools must suit [default: agent.yaml in the suite]
+    #[arg(long, value_name = "FILE")]
+    agent: Option<PathBuf>,
     #[command(flatten)]
     models: super::models::Models,
 }
@@ -28,10 +32,17 @@ impl Check {
         if !unfinished.is_empty() {
             output.note(&format!("note: {}", listed(&unfinished, "\nnote: ")));
         }
+        let refused = refused_tools::find(&suite, self.agent.as_deref())?;
+        for sentence in refused_tools::sentences(&suite, &refused) {
+            output.note(&format!("warning: {sentence}"));
+        }
         let coverage = Coverage::of(&suite);
         let cases = suite.cases.len();
-        let object =
+        let mut object =
             json!({"suite": suite.name, "cases": cases, "coverage": coverage, "lock": lock});
+        if !refused.is_empty() {
+            object["refused_tools"] = json!(refused);
+        }
         output.result(&object, || {
             let conclusion = format!(
                 "{} is valid: {}, {}\n{lock}\n",

@@ -2,16 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, bail};
-use callsheet_authoring::tool_import::{ImportedTools, list_mcp_tools};
+use anyhow::bail;
 use callsheet_files::output::{records_text, write_file};
 use callsheet_report::figures::count;
 use callsheet_report::terminal::plain;
 use serde_json::json;
 
 use super::first_judge::FirstJudge;
+use super::init_sources::import_tools;
 use crate::output::{Exit, Output};
-use crate::runtime::until_interrupted;
 
 macro_rules! assets {
     ($folder:literal: $($name:literal),*) => { &[$(($name, include_str!(concat!("../../assets/", $folder, "/", $name)))),*] };
@@ -30,8 +29,8 @@ pub struct Init {
     /// The folder to write to
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Take the tools from an MCP server's URL, its saved `tools/list` result, an OpenAPI file or OpenAI tool JSON
-    #[arg(long, value_name = "URL|FILE")]
+    /// Take the tools from an MCP server's URL or command, a file of `mcpServers`, a saved `tools/list` result, an OpenAPI file or OpenAI tool JSON
+    #[arg(long, value_name = "URL|COMMAND|FILE")]
     from: Option<String>,
     /// The environment variable that holds the MCP server's bearer token
     #[arg(long, value_name = "NAME", requires = "from")]
@@ -44,7 +43,7 @@ impl Init {
         let Some(source) = &self.from else {
             return self.write(STARTER, &format!("callsheet run {dir}"), output);
         };
-        let Some(imported) = self.import_tools(source)? else {
+        let Some(imported) = import_tools(source, self.token_env.as_deref(), output)? else {
             return Ok(Exit::Interrupted);
         };
         let tools = format!(
@@ -63,24 +62,6 @@ impl Init {
             &next,
             output,
         )
-    }
-
-    /// Reads the tools from a file or an MCP server. It returns `None` if the user stopped it.
-    fn import_tools(&self, source: &str) -> anyhow::Result<Option<ImportedTools>> {
-        const HELP: &str = "A URL must be an MCP server's, over streamable HTTP: save any other description to a file \
-            first. If the server wants a token, name its variable with --token-env.";
-        if !source.contains("://") {
-            return Ok(Some(ImportedTools::read(Path::new(source))?));
-        }
-        let token = self.token_env.as_ref().map(std::env::var).transpose();
-        let token = token.map_err(|_| anyhow!("the variable that --token-env names is not set"))?;
-        let Some(listed) = until_interrupted(list_mcp_tools(source, token.as_deref()))? else {
-            return Ok(None);
-        };
-        Ok(Some(ImportedTools::of(
-            &listed.map_err(|cause| anyhow!("{cause}\n{HELP}"))?,
-            "the MCP server",
-        )?))
     }
 
     /// Writes all of the files, or none if one of them exists.

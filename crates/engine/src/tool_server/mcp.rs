@@ -11,6 +11,7 @@ use callsheet_core::world::Answered;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -114,4 +115,18 @@ fn listed(tool: &suite::Tool) -> Tool {
         contract.description,
         rmcp::model::object(contract.parameters),
     )
+    .with_annotations(annotations(tool))
+}
+
+/// Clients take a tool with no hints for one that may destroy, and some ask for approval before they call it.
+fn annotations(tool: &suite::Tool) -> ToolAnnotations {
+    let mut hints = ToolAnnotations::new().read_only(!tool.writes);
+    if tool.writes {
+        let only_adds = matches!(tool.behaviour, suite::Behaviour::Insert { .. });
+        hints = hints.destructive(!only_adds);
+    }
+    if let Some(external) = tool.external {
+        hints = hints.open_world(external);
+    }
+    hints
 }
