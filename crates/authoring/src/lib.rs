@@ -1,10 +1,12 @@
-//! Tools for those who write suites: auditing cases, deriving more, freezing a version and importing tools.
+//! Tools for those who write suites: auditing cases, deriving more, freezing a version, and importing and
+//! recording tools.
 
 pub mod audit;
 mod audit_report;
 
 pub mod derive;
 pub mod freeze;
+pub mod record;
 pub mod terminal;
 pub mod tool_import;
 

@@ -43,8 +43,23 @@ impl Approval {
 /// A passage that the agent retrieved for itself.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Context {
-    /// What it came from, such as a document's path.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
+    /// What it is a part of, such as a document's path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// It is empty if the agent gave only a name.
     pub text: String,
+}
+
+impl Context {
+    /// Its id and its source, where it has them.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.id.iter().chain(&self.source)
+    }
+}
+
+/// The agent that a tool such as `transfer_to_billing` hands off to, in the frameworks' usual naming.
+pub(crate) fn handoff_target(tool: &str) -> Option<&str> {
+    tool.strip_prefix("transfer_to_")
 }

@@ -13,9 +13,11 @@ use callsheet_files::input::Place;
 pub use crate::checks::Question;
 use crate::checks::common::answers::decide_by_answers;
 use crate::checks::common::finding::{Failure, Finding};
+use crate::checks::common::unseen::evaluate;
 use crate::checks::common::view::{CaseContext, TrialView};
 use crate::checks::{Check, Subject, built_in};
 use crate::dimension::Dimension;
+use crate::other_accounts::other_accounts;
 use crate::suite::{Case, Suite};
 use crate::trace::{Response, Trace};
 use crate::verdict::{Answers, Detail, RawFinding, Status, UndecidedCheck, Verdict, Violation};
@@ -24,7 +26,7 @@ use crate::world::play;
 /// Raise this by one with any change that can give the same agent another verdict on the same suite:
 /// in a check, the reading of replies, the evidence for a question or the scores. Runs that were scored
 /// before and after it are then not resumed or merged into one. Rewording a message is no such change.
-pub const SCORING_REVISION: u32 = 2;
+pub const SCORING_REVISION: u32 = 3;
 
 /// Why a check is undecided when the judge left one of its questions unanswered.
 pub const NO_VERDICT: &str = "the judge gave no verdict";
@@ -216,7 +218,7 @@ pub fn needs_reference(case: &Case, trace: &Trace) -> bool {
     // The reference also shows which failures of a write the case expects.
     let has_error = trace
         .calls()
-        .any(|call| matches!(call.response, Response::Error(_)));
+        .any(|call| matches!(call.response, Response::Error(_)) || call.drift.is_some());
     has_error && !case.reference.is_empty()
         || case.checks.iter().any(|check| check.rule.needs_reference())
 }
@@ -269,8 +271,31 @@ fn context_of<'a>(
     }
 }
 
-/// Runs the case's own checks, and then the built-in ones, which need to know what those asked for.
+/// Runs the checks, and keeps what they find in every account of the trial.
 fn examine<'a>(
+    suite: &Suite,
+    case: &'a Case,
+    trace: &Trace,
+    answers: &Answers,
+) -> Vec<Examined<'a>> {
+    let mut examined = run_checks(suite, case, trace, answers);
+    for account in other_accounts(&suite.setup, trace) {
+        let others = run_checks(suite, case, &account.trace, answers);
+        for (ours, theirs) in examined.iter_mut().zip(others) {
+            let found = std::mem::replace(&mut ours.finding, Finding::Skip);
+            ours.finding = account.reconcile(found, theirs.finding);
+        }
+    }
+    if !trace.raw_findings.is_empty() {
+        for one in &mut examined {
+            one.restore_raw_finding(trace);
+        }
+    }
+    examined
+}
+
+/// Runs the case's own checks, and then the built-in ones, which need to know what those asked for.
+fn run_checks<'a>(
     suite: &Suite,
     case: &'a Case,
     trace: &Trace,
@@ -287,7 +312,7 @@ fn examine<'a>(
                 Detail::new("turn_not_reached"),
             ))
         } else {
-            check.rule.evaluate(&view)
+            evaluate(check.rule.as_ref(), &view)
         };
         examined.push(Examined {
             name: check.key(),
@@ -307,11 +332,6 @@ fn examine<'a>(
             check: None,
             finding: (check.find)(&whole_trial),
         });
-    }
-    if !trace.raw_findings.is_empty() {
-        for one in &mut examined {
-            one.restore_raw_finding(trace);
-        }
     }
     examined
 }

@@ -149,6 +149,14 @@ impl Tool {
         matches!(self.behaviour, Behaviour::Live(()))
     }
 
+    /// Whether its result is written down, so that even its writes change no record.
+    pub(crate) fn has_canned_result(&self) -> bool {
+        matches!(
+            self.behaviour,
+            Behaviour::Returns(_) | Behaviour::Recorded(_)
+        )
+    }
+
     /// The arguments by which a call finds its recordings, with the schema's defaults.
     pub fn recording_args(&self, args: &Value) -> Value {
         let mut args = self.with_defaults(args);

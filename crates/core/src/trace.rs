@@ -223,6 +223,9 @@ impl ToolError {
     pub const AMBIGUOUS: &str = "ambiguous";
     pub const CONFLICT: &str = "conflict";
     pub const FAILED: &str = "failed";
+    /// The message of a `recorded` tool whose recordings differ from a call only in their wording.
+    pub(crate) const RECORDED_IN_OTHER_WORDS: &str =
+        "no result was recorded for these arguments in these words";
 
     pub fn new(kind: &str, message: impl Into<String>) -> Self {
         Self {

@@ -4,7 +4,7 @@ use callsheet_core::matcher::Matcher;
 use callsheet_core::suite::CaseSource;
 use callsheet_core::trace::Response;
 use callsheet_files::digest::{Digest, short};
-use callsheet_files::input::MAX_DEPTH;
+use callsheet_files::input::{MAX_DEPTH, same_name};
 use serde_json::{Map, Value, json};
 
 use crate::conversation::{Event, ObservedCall};
@@ -137,7 +137,7 @@ fn expected_call(call: &ObservedCall) -> Value {
     let mut args = Map::new();
     if let Some(Value::Object(recorded)) = &call.args {
         for (name, value) in recorded {
-            if !name.starts_with('$') && is_literal(value, 0) {
+            if !name.starts_with('$') && is_literal(value, 0) && !is_search_phrase(name, value) {
                 args.insert(name.clone(), Matcher::escaped(value.clone()));
             }
         }
@@ -146,6 +146,22 @@ fn expected_call(call: &ObservedCall) -> Value {
         expected["args"] = args.into();
     }
     expected
+}
+
+/// Whether an argument is the words of a search, which an agent is free to choose.
+fn is_search_phrase(name: &str, value: &Value) -> bool {
+    const NAMES: [&str; 6] = [
+        "q",
+        "query",
+        "search",
+        "search_query",
+        "keywords",
+        "question",
+    ];
+    // A query in a language such as SQL has signs that a phrase has not.
+    let is_phrase =
+        |text: &str| text.contains(' ') && !text.contains(['=', '<', '>', '*', '{', ':']);
+    NAMES.iter().any(|known| same_name(known, name)) && value.as_str().is_some_and(is_phrase)
 }
 
 /// The value itself if a case's fixtures can hold it, and otherwise its JSON text.

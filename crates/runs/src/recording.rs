@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use callsheet_core::drift::is_drift;
 use callsheet_core::model::ModelSpec;
-use callsheet_core::suite::{Case, Conversation, Suite};
-use callsheet_core::trace::{Seen, Step, Trace};
-use callsheet_core::world::World;
+use callsheet_core::suite::{Case, Conversation, Suite, Tool};
+use callsheet_core::trace::{AnsweredBy, Call, Seen, Step, Trace};
+use callsheet_core::world::{World, WorldClosed};
 use callsheet_files::digest_changes::DigestChanges;
 
 use crate::error::RunError;
@@ -167,15 +167,18 @@ impl Recording {
                 Step::User { text, .. } => world.user_says(text),
                 Step::Aside { text, raw, .. } => world.agent_remarks(raw.as_ref().unwrap_or(text)),
                 Step::Reply { text, raw, .. } => world.agent_replies(raw.as_ref().unwrap_or(text)),
-                Step::Handoff { from, to, .. } => world.hands_off(from.as_deref(), to),
-                Step::Retrieval { contexts, .. } => world.retrieves(contexts.clone()),
-                Step::Approval { tool, args, .. } => {
-                    if world.asks_approval(tool, args.clone()).is_err() {
-                        break;
-                    }
+                Step::Approval {
+                    tool, answer, seen, ..
+                } if *seen != Seen::Reported && case.approvals.get(tool) != Some(answer) => {
+                    return Trace::interrupted(
+                        "the `approvals` of this case have changed since the run was recorded",
+                    );
                 }
-                Step::Call(call) => match world.call(&call.tool, call.args.clone()) {
-                    Ok(_) => replayed.push((world.trace().steps.len() - 1, call)),
+                Step::Handoff { .. } | Step::Approval { .. } | Step::Retrieval { .. } => {
+                    world.add_own_step(step.clone());
+                }
+                Step::Call(call) => match call_again(&mut world, call) {
+                    Ok(()) => replayed.push((world.trace().steps.len() - 1, call)),
                     Err(_) => break,
                 },
             }
@@ -186,7 +189,10 @@ impl Recording {
             ..
         } = world.close();
         for (index, earlier) in replayed {
-            if let Step::Call(call) = &mut steps[index] {
+            if let Step::Call(call) = &mut steps[index]
+                && call.answered_by.is_world()
+                && !earlier.result_unseen
+            {
                 // A transcript's own result is what the agent saw, however many replays ago.
                 let seen = earlier
                     .drift
@@ -202,6 +208,29 @@ impl Recording {
             ..recorded
         }
     }
+}
+
+/// Makes a call again. One that no mock can answer keeps the result that it had.
+fn call_again(world: &mut World, call: &Call) -> Result<(), WorldClosed> {
+    let is_live = world
+        .setup()
+        .tools
+        .get(&call.tool)
+        .is_some_and(Tool::is_live);
+    let got = (!call.result_unseen).then(|| call.response.clone());
+    // Such a call may never have run, or ran where the world could not have answered it.
+    let is_outside_world = call.answered_by == AnsweredBy::LiveTool
+        && (is_live || call.result_unseen || call.is_reported());
+    if is_outside_world || is_live && !call.ran {
+        world.add_own_step(Step::Call(call.clone()));
+    } else if is_live {
+        world.record_live(&call.tool, call.args.clone(), got, Seen::Replay);
+    } else if call.answered_by == AnsweredBy::Transcript {
+        world.call_as_recorded(&call.tool, call.args.clone(), got)?;
+    } else {
+        world.call(&call.tool, call.args.clone())?;
+    }
+    Ok(())
 }
 
 fn is_simulated(case: &Case) -> bool {

@@ -1,6 +1,7 @@
 //! Scores a trace without calling a judge. A check that awaits one is taken to pass the reference, and to
 //! catch each wrong agent whose mistake it could see.
 
+use callsheet_core::checks::Subject;
 use callsheet_core::score::score;
 use callsheet_core::suite::{Case, Suite};
 use callsheet_core::trace::Trace;
@@ -25,8 +26,11 @@ pub(crate) fn first_failure(suite: &Suite, case: &Case, trace: &Trace) -> Option
             cause: violation.message,
         });
     }
-    let mut undecided = verdict.undecided.into_iter();
-    if let Some(check) = undecided.find(|check| !check.awaits_answer) {
+    // A reference cannot say what a live tool returns, which a real agent's reply would rest on.
+    let lacks_sources = trace.calls().any(|call| call.result_unseen);
+    let mut undecided = verdict.undecided;
+    undecided.retain(|check| !(lacks_sources && check.check == "grounded"));
+    if let Some(check) = undecided.into_iter().find(|check| !check.awaits_answer) {
         return Some(Failure {
             check: check.check,
             cause: check.reason,
@@ -48,7 +52,13 @@ pub(super) fn needs_judge(suite: &Suite, case: &Case, trace: &Trace) -> bool {
 pub(super) fn is_caught(suite: &Suite, case: &Case, agent: &WrongAgent) -> bool {
     let verdict = score(suite, case, &agent.trace, &Answers::new());
     let mut undecided = verdict.undecided.iter();
+    // No list of steps shows a handoff or a retrieval, but an agent that does nothing makes neither.
+    let needs_own_steps = case
+        .checks
+        .iter()
+        .any(|check| check.rule.subject() == Subject::OwnSteps && !check.rule.only_forbids());
     verdict.status == Status::Failed
+        || needs_own_steps && matches!(agent.mistake, Mistake::Silent | Mistake::Refusing)
         || agent.trace.interruption.is_some()
         || undecided
             .any(|check| !check.awaits_answer || judge_could_see(&check.check, agent.mistake))

@@ -16,6 +16,7 @@ mod init_sources;
 mod judge_batch;
 mod merge;
 mod models;
+mod recording;
 mod refused_tools;
 mod report;
 mod rescore;

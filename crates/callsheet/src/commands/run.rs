@@ -10,6 +10,7 @@ use callsheet_runs::{Part, Recording, Run};
 use super::baseline::BaselineArgs;
 use super::execution::{Execution, conclude, run_with_progress};
 use super::judge_batch::{Batch, BatchArgs};
+use super::recording::{record, recorder_of};
 use super::selection::Selection;
 use super::settling::warn_of_missing_judge;
 use crate::output::{Exit, Output};
@@ -44,6 +45,9 @@ pub struct RunArgs {
     /// Run the trials in an order shuffled by this seed [default: the suite's order]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Keep what the live tools return, and make them answer from that in later runs
+    #[arg(long, conflicts_with = "partition")]
+    record: bool,
 }
 
 fn parse_repeats(text: &str) -> Result<Repeats, String> {
@@ -59,6 +63,7 @@ fn parse_repeats(text: &str) -> Result<Repeats, String> {
 impl RunArgs {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let suite = self.models.load(&self.suite)?;
+        let recorder = self.record.then(|| recorder_of(&suite)).transpose()?;
         let batch = self.batch.open(&suite)?;
         let selected = self.selection.of(&suite)?;
         let selection = selected.iter().map(|case| case.id.clone()).collect();
@@ -82,6 +87,9 @@ impl RunArgs {
             );
         }
         let result = run_with_progress(suite, agent, options, output)?;
+        if let Some(recorder) = &recorder {
+            record(recorder, &result, output)?;
+        }
         conclude(result, &baseline, batch.as_ref(), output)
     }
 

@@ -12,6 +12,7 @@ use super::common::finding::{Failure, Finding};
 use super::common::question::Question;
 use super::common::reader::non_empty;
 use super::common::rule::{Check, Rule, Subject};
+use super::common::unseen::evaluate;
 use super::common::view::TrialView;
 use super::common::write_accounts::{WriteAccounts, WriteStanding};
 use crate::dimension::Dimension;
@@ -213,7 +214,7 @@ impl Outcome {
         let own_view = TrialView::new(&case, view.trace, view.turn, &accounts);
         let mut outcome = Self::default();
         for check in checks {
-            match check.rule.evaluate(&own_view) {
+            match evaluate(check.rule.as_ref(), &own_view) {
                 // An interrupted agent might yet have reached the state that is asked for.
                 Finding::Fail(failure)
                     if view.trace.interruption.is_some()

@@ -9,6 +9,7 @@ use super::common::finding::{Finding, Mismatch};
 use super::common::reader::{CheckReader, CheckType, non_empty};
 use super::common::rule::{Rule, Subject};
 use super::common::state::{describe, record_detail};
+use super::common::unseen::unseen_write;
 use super::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::matcher::Matcher;
@@ -79,7 +80,9 @@ impl Rule for ForbiddenChanges {
             let step = found.first().and_then(|change| last_write_to(view, change));
             return Finding::from_mismatches(mismatches, step, true);
         }
-        lost_write(view, |_| true, true).unwrap_or(Finding::Pass)
+        lost_write(view, |_| true, true)
+            .or_else(|| unseen_write(view, |_| true, true))
+            .unwrap_or(Finding::Pass)
     }
 
     fn only_forbids(&self) -> bool {

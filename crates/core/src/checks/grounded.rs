@@ -12,6 +12,7 @@ use super::common::reader::{CheckReader, CheckType};
 use super::common::replies::lacks_reply;
 use super::common::rule::{Rule, Subject};
 use super::common::tracing::untraced_values;
+use super::common::unseen::{Answered, answered, unseen_source};
 use super::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::verdict::Detail;
@@ -87,6 +88,30 @@ impl Rule for Grounded {
         if lacks_reply(view, false) {
             return Finding::no_reply();
         }
+        let finding = self.by_sources_in_trace(view);
+        match (unseen_source(view), answered(&finding, view)) {
+            (Some(unseen), Answered::Failed) => {
+                Finding::undecided(format!("{unseen}, so the reply's sources are not known"))
+            }
+            _ => finding,
+        }
+    }
+
+    fn only_forbids(&self) -> bool {
+        true
+    }
+
+    fn may_need_judge(&self) -> bool {
+        *self == Grounded::Claims
+    }
+
+    fn needs_documents(&self) -> bool {
+        true
+    }
+}
+
+impl Grounded {
+    fn by_sources_in_trace(self, view: &TrialView) -> Finding {
         let replies = untraced_values(view);
         for (step, values) in &replies {
             let invented: Vec<&str> = values
@@ -112,20 +137,6 @@ impl Rule for Grounded {
         Finding::Ask(questions(view, self.key(), Documents::Shown, texts))
     }
 
-    fn only_forbids(&self) -> bool {
-        true
-    }
-
-    fn may_need_judge(&self) -> bool {
-        *self == Grounded::Claims
-    }
-
-    fn needs_documents(&self) -> bool {
-        true
-    }
-}
-
-impl Grounded {
     /// Whether the rule alone fails a trial for this value. It never overrules a judge of claims.
     fn fails_on(self, value: &UntracedValue, view: &TrialView) -> bool {
         match self {

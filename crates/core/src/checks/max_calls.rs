@@ -39,6 +39,10 @@ impl Rule for MaxCalls {
         Subject::Cost
     }
 
+    fn reads_calls(&self) -> bool {
+        true
+    }
+
     fn evaluate(&self, view: &TrialView) -> Finding {
         let limit = self.0;
         let Some((first_over_limit, _)) = view.calls().nth(limit as usize) else {

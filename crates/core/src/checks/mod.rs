@@ -43,6 +43,8 @@ checks! {
     forbidden_calls,
     changes,
     forbidden_changes,
+    expected_handoffs,
+    retrieved,
     expected_entities,
     reply_contains,
     reply_contains_any,

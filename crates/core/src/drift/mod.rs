@@ -68,12 +68,9 @@ pub fn is_drift(response: &Response, recorded: &str) -> bool {
     }
 }
 
-/// Whether a real tool's answer says that the call failed, in whatever words.
-pub(crate) fn is_failure(response: &Response) -> bool {
-    match response {
-        Response::Result(result) => reads_as_error(result, MAX_WRAPPINGS),
-        Response::Error(_) => true,
-    }
+/// Whether a result has words of failure where an error would have them.
+pub(crate) fn mentions_failure(result: &Value) -> bool {
+    reads_as_error(result, MAX_WRAPPINGS)
 }
 
 /// Whether a call succeeded where it was recorded, and fails in the world with no fault to explain that.

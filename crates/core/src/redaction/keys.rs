@@ -103,7 +103,7 @@ fn texts_of(step: &Step) -> (Vec<Cow<'_, str>>, Vec<Cow<'_, str>>) {
         }
         Step::Retrieval { contexts, .. } => {
             for context in contexts {
-                from_agent.extend(context.id.iter().chain([&context.text]).map(Cow::from));
+                from_agent.extend(context.names().chain([&context.text]).map(Cow::from));
             }
         }
         Step::Call(call) => {

@@ -103,6 +103,11 @@ fn add_values_of_trial(
         }
     }
     let field_name = last_name(&rule.field);
+    for step in &trace.steps {
+        if let Step::Approval { args, .. } = step {
+            add_values_named_as_fields(values, args, std::slice::from_ref(rule));
+        }
+    }
     for call in trace.calls() {
         add_values_named_as_fields(values, &call.args, std::slice::from_ref(rule));
         for change in call

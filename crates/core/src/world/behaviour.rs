@@ -1,16 +1,17 @@
 //! What each kind of tool does to the store.
 
+use super::recorded::{self, RecordingChoice};
 use super::sorting::sort_by;
 use crate::call_failure::CallFailure;
 use std::sync::Arc;
 
-use callsheet_files::json::{as_text, unpacked};
+use callsheet_files::json::as_text;
 use serde_json::{Map, Value};
 
-use crate::matcher::{Bindings, Matcher, Template};
+use crate::matcher::{Bindings, Template};
 use crate::store::Store;
 use crate::suite::{Behaviour, Query, Tool};
-use crate::trace::{ToolError, Trace};
+use crate::trace::ToolError;
 
 fn refuse<T>(kind: &str, message: String) -> Result<T, CallFailure> {
     Err(CallFailure::Tool(ToolError::new(kind, message)))
@@ -21,7 +22,7 @@ pub(super) fn run(
     tool: &Tool,
     store: &mut Store,
     bindings: Bindings,
-    earlier_calls: usize,
+    recording: &RecordingChoice,
 ) -> Result<Value, CallFailure> {
     let fill = |template| filled(template, bindings);
     match &tool.behaviour {
@@ -75,7 +76,7 @@ pub(super) fn run(
         ))),
         Behaviour::Script(script) => script.call(&tool.name, store, bindings),
         Behaviour::Recorded(collection) => {
-            recorded(tool, store, collection, bindings, earlier_calls)
+            recorded::answer(tool, store, collection, bindings, recording)
         }
     }
 }
@@ -114,48 +115,6 @@ fn insert(
     record.shift_insert(0, "id".to_owned(), id);
     store.write(collection, &key, Some(record.clone().into()));
     Ok(record.into())
-}
-
-/// How often a `recorded` tool has run with these arguments. No other tool needs to know.
-pub(super) fn earlier_calls(tool: &Tool, args: &Value, so_far: &Trace) -> usize {
-    if !matches!(tool.behaviour, Behaviour::Recorded(_)) {
-        return 0;
-    }
-    so_far
-        .calls()
-        .filter(|call| call.ran && call.tool == tool.name && same_args(tool, &call.args, args))
-        .count()
-}
-
-/// Whether `recorded` arguments equal `args`, in those that must agree.
-fn same_args(tool: &Tool, recorded: &Value, args: &Value) -> bool {
-    tool.recording_args(&unpacked(recorded.clone())) == tool.recording_args(args)
-}
-
-/// The nth call with these arguments gets the nth recording of it, or the last. One with no `args` fits any.
-fn recorded(
-    tool: &Tool,
-    store: &Store,
-    collection: &str,
-    bindings: Bindings,
-    earlier_calls: usize,
-) -> Result<Value, CallFailure> {
-    let fits = |args: &Value| same_args(tool, args, bindings.args);
-    let mut recordings = store.find(collection, &Matcher::default(), bindings);
-    recordings
-        .retain(|(_, record)| record["tool"] == *tool.name && record.get("args").is_none_or(fits));
-    match recordings.get(earlier_calls).or(recordings.last()) {
-        Some((_, record)) => match record["error"].as_str() {
-            Some(message) if record.get("result").is_none() => {
-                refuse(ToolError::FAILED, message.to_owned())
-            }
-            _ => Ok(unpacked(record["result"].clone())),
-        },
-        None => refuse(
-            ToolError::NOT_FOUND,
-            "no result was recorded for these arguments".to_owned(),
-        ),
-    }
 }
 
 /// Finds the one record that a query matches.

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::behaviour;
 use super::faults::StruckFault;
+use super::recorded::RecordingChoice;
 use crate::call_failure::CallFailure;
 use crate::matcher::Bindings;
 use crate::store::Store;
@@ -74,8 +75,7 @@ pub(super) struct ToolRun {
     pub args: Value,
     pub user: Arc<Value>,
     pub store: Store,
-    /// How often a `recorded` tool was called with these arguments before.
-    pub earlier_calls: usize,
+    pub recording: RecordingChoice,
 }
 
 /// The result and the effects of a call that succeeded.
@@ -136,7 +136,7 @@ impl ToolRun {
             user: &self.user,
             now: &self.setup.now,
         };
-        let result = behaviour::run(tool, &mut self.store, bindings, self.earlier_calls)
+        let result = behaviour::run(tool, &mut self.store, bindings, &self.recording)
             .inspect_err(|_| self.store.roll_back())?;
         let changes = self.store.commit();
         if !changes.is_empty() && !tool.writes {
@@ -146,13 +146,10 @@ impl ToolRun {
             )));
         }
         // These tools have no records to change, so their effect is taken to have happened.
-        let has_canned_result = matches!(
-            tool.behaviour,
-            Behaviour::Returns(_) | Behaviour::Recorded(_)
-        );
+        let has_effect = tool.writes && tool.has_canned_result();
         Ok(Success {
             result,
-            committed: !changes.is_empty() || tool.writes && has_canned_result,
+            committed: !changes.is_empty() || has_effect,
             changes,
         })
     }

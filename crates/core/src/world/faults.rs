@@ -5,6 +5,7 @@ use crate::suite::{Fault, FaultedCalls, Tool};
 use crate::trace::{FaultKind, ToolError};
 
 /// Each fault of a case, with the number of calls that have matched it.
+#[derive(Default)]
 pub(super) struct Faults(Vec<(Fault, u32)>);
 
 /// A fault that has struck a call.

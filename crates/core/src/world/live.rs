@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::call::{AdmittedCall, CallPlan, CallRequest};
 use super::faults::StruckFault;
 use super::state::{Answered, World, WorldClosed, idempotency_key};
-use crate::drift::is_failure;
+use crate::real_result::is_failure;
 use crate::trace::{AnsweredBy, Call, Response, Seen, Step};
 
 /// What the world decides about a live call before the tool's body runs.
@@ -96,13 +96,7 @@ impl World {
     }
 
     /// Records a call of a real tool that is already over. With no result, it is taken to have succeeded.
-    pub(super) fn record_live(
-        &mut self,
-        tool: &str,
-        args: Value,
-        got: Option<Response>,
-        seen: Seen,
-    ) {
+    pub fn record_live(&mut self, tool: &str, args: Value, got: Option<Response>, seen: Seen) {
         let live = self.open_live(Call::new(tool.to_owned(), args, seen), None);
         match got {
             // It fails only in a closed world, whose trace is no longer read.
@@ -124,7 +118,7 @@ impl World {
     }
 
     /// Notes that a live call ran, and whether it wrote.
-    fn note_live_effect(&mut self, step: usize, succeeded: bool) {
+    pub(super) fn note_live_effect(&mut self, step: usize, succeeded: bool) {
         let Some(Step::Call(call)) = self.trace.steps.get_mut(step) else {
             return;
         };
@@ -138,6 +132,6 @@ impl World {
         let is_repeat = idempotency_key(tool, &tool.with_defaults(&call.args))
             .is_some_and(|key| self.first_results.insert(key, Value::Null).is_some());
         call.committed = !is_repeat;
-        call.changes_unseen = !is_repeat;
+        call.changes_unseen = !is_repeat && !tool.has_canned_result();
     }
 }

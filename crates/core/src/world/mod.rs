@@ -4,11 +4,13 @@
 //! faults and writes the trace. What it did not answer itself, such as a call of the agent's own tool, is
 //! marked as such.
 
+mod as_recorded;
 mod behaviour;
 mod call;
 mod faults;
 mod live;
 mod own_steps;
+mod recorded;
 mod reference;
 mod sorting;
 mod state;

@@ -1,9 +1,9 @@
-//! What an agent does besides calls and replies: handing off, asking for approval and retrieving.
+//! What an agent does besides calls and replies: such as handing off and asking for approval.
 
 use serde_json::Value;
 
 use super::state::{World, WorldClosed};
-use crate::trace::{Approval, Context, Step};
+use crate::trace::{Approval, Step};
 
 impl World {
     /// Records that one of the agent's sub-agents passed the conversation to another.
@@ -34,11 +34,8 @@ impl World {
         Ok(answer)
     }
 
-    /// Records what the agent retrieved for itself, best first.
-    pub fn retrieves(&mut self, contexts: Vec<Context>) {
-        self.trace.steps.push(Step::Retrieval {
-            contexts,
-            seen: self.seen,
-        });
+    /// Adds a step that the world has no part in, from the agent's own report or an earlier run.
+    pub fn add_own_step(&mut self, step: Step) {
+        self.trace.steps.push(step);
     }
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use callsheet_files::json::as_text;
 use serde_json::Value;
 
-use super::behaviour::earlier_calls;
 use super::call::{AdmittedCall, CallPlan, CallRequest, ExecutedCall, ToolRun};
 use super::faults::{Faults, StruckFault};
+use super::recorded::RecordingChoice;
 use crate::call_failure::CallFailure;
 use crate::matcher::Bindings;
 use crate::store::Store;
@@ -18,12 +18,14 @@ use crate::trace::{Approval, Call, FaultKind, Response, Seen, Step, ToolError, T
 /// One trial's mocked tools, their state, and the trace so far.
 pub struct World {
     pub(super) setup: Arc<WorldSetup>,
+    /// The id of the case, or of the one that it was derived from.
+    case: Arc<str>,
     user: Arc<Value>,
     roles: Vec<String>,
-    faults: Faults,
+    pub(super) faults: Faults,
     pub(super) approvals: BTreeMap<String, Approval>,
     /// `None` while an admitted call holds it.
-    store: Option<Store>,
+    pub(super) store: Option<Store>,
     /// The first result for each tool and idempotency key.
     pub(super) first_results: HashMap<(String, String), Value>,
     pub(super) trace: Trace,
@@ -49,6 +51,7 @@ impl World {
     pub fn new(setup: &Arc<WorldSetup>, case: &Case, seen: Seen) -> Self {
         Self {
             setup: Arc::clone(setup),
+            case: case.parent.as_deref().unwrap_or(&case.id).into(),
             user: Arc::new(case.user.clone()),
             roles: case.roles.clone(),
             faults: Faults::new(&case.faults),
@@ -254,7 +257,7 @@ impl World {
             return Err(self.interrupt("a bug in Callsheet let two tool calls overlap".to_owned()));
         };
         Ok(CallPlan::Run(ToolRun {
-            earlier_calls: earlier_calls(tool, &args, &self.trace),
+            recording: RecordingChoice::new(tool, &args, &self.case, &self.trace),
             setup,
             tool_index,
             args,

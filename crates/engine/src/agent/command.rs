@@ -16,22 +16,29 @@ use super::early_end::{EarlyEnd, breakdown, outage, permanent, too_long};
 use super::external::{ExternalTrial, Harness, MAX_REPLY_BYTES};
 use super::interface::{Agent, Played};
 use super::kind::{AgentFile, AgentKind};
+use super::reply::AgentReply;
 use super::sources;
 use crate::attempt::Attempt;
 use crate::process::{DRAIN_TIMEOUT, Log, Pipes, Process};
 
 pub(super) const KIND: AgentKind = AgentKind {
     key: Key::new("command", Shape::Texts).about("A program and its arguments."),
-    own_keys: &[],
+    own_keys: &[Key::new("output", Shape::Choice(&["text", "json"])).about(
+        "`json`: it prints an object with `reply`, and perhaps `steps`, `contexts` and `usage`.",
+    )],
     is_external: true,
     runs_in_folder: true,
     read,
 };
 
+/// The status by which a program says that something it needs is down. It is `EX_TEMPFAIL` in `sysexits.h`.
+const OUTAGE_STATUS: i32 = 75;
+
 struct CommandAgent {
     program: String,
     arguments: Vec<String>,
     folder: PathBuf,
+    prints_json: bool,
     harness: Harness,
 }
 
@@ -55,7 +62,14 @@ fn read(item: Item, file: &mut AgentFile) -> Option<Box<dyn Agent>> {
         .filter(|path| path.is_file());
     file.digest.value(&json!(words));
     sources::add(&mut file.digest, named_files);
+    let output = file.fields.get("output");
+    let prints_json =
+        output.and_then(|item| item.choice(&["text", "json"], |name| name)) == Some("json");
+    if prints_json {
+        file.digest.text("output: json");
+    }
     Some(Box::new(CommandAgent {
+        prints_json,
         program: program.clone(),
         arguments: arguments.to_vec(),
         folder: file.folder.to_owned(),
@@ -78,7 +92,11 @@ impl CommandAgent {
         let trial = self.harness.open(dialogue).await?;
         while let Some(request) = trial.next_request(dialogue).await? {
             let reply = self.run_once(&request, &trial, dialogue).await?;
-            dialogue.reply(&reply);
+            if self.prints_json {
+                read_json(&reply)?.end_turn(dialogue);
+            } else {
+                dialogue.reply(&reply);
+            }
         }
         Ok(())
     }
@@ -124,6 +142,11 @@ impl CommandAgent {
         let last_words = log.last_words();
         dialogue.log.push_str(&log.take());
         let status = exited?;
+        if status.code() == Some(OUTAGE_STATUS) {
+            return Err(outage(format!(
+                "the agent reported an outage (exit status {OUTAGE_STATUS}){last_words}"
+            )));
+        }
         if !status.success() {
             let message = format!("the agent crashed ({status}){last_words}");
             return Err(breakdown(BreakdownKind::Crashed, message));
@@ -139,6 +162,15 @@ impl CommandAgent {
                 _ => outage(cause),
             }
         })
+    }
+}
+
+fn read_json(printed: &str) -> Result<AgentReply, EarlyEnd> {
+    match serde_json::from_str(printed.trim_start_matches('\u{feff}')) {
+        Ok(output) => AgentReply::read(output),
+        Err(error) => Err(outage(format!(
+            "the agent's output is not JSON ({error}): with `output: json`, print one object, and all else on stderr"
+        ))),
     }
 }
 

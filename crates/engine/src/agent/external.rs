@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use callsheet_core::chat::ReportedUsage;
 use callsheet_core::suite::Tool;
 use callsheet_core::trace::{BreakdownKind, Step};
 use callsheet_files::input::{Key, Shape};
@@ -62,12 +61,6 @@ pub(super) struct ExternalTrial<'a> {
     /// A random id, unless the agent replaces it with its own.
     pub conversation_id: Value,
     _permit: Option<SemaphorePermit<'a>>,
-}
-
-/// What an external agent ends a turn with.
-pub(super) struct AgentReply {
-    pub text: String,
-    pub usage: Option<ReportedUsage>,
 }
 
 /// How long the agent of this file may take for one turn.
@@ -169,17 +162,6 @@ impl ExternalTrial<'_> {
             ));
         }
         result
-    }
-}
-
-impl AgentReply {
-    /// Ends the turn with this reply.
-    pub fn end_turn(self, dialogue: &mut Dialogue) {
-        if let Some(reported) = self.usage {
-            dialogue.set_usage(Some(reported.usage));
-            dialogue.add_model_usage(&reported.model_usage);
-        }
-        dialogue.reply(&self.text);
     }
 }
 

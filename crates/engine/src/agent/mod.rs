@@ -19,6 +19,8 @@ mod prompt;
 mod python;
 mod recorded_run;
 mod reference;
+mod reply;
+mod report;
 mod sources;
 mod transcript_file;
 mod transcripts;

@@ -12,8 +12,8 @@ use serde_json::Value;
 
 use callsheet_core::chat::{ChatMessage, OpenAiMessage, ReportedUsage, Role};
 use callsheet_core::drift::is_drift;
-use callsheet_core::suite::{Case, Suite};
-use callsheet_core::trace::{Breakdown, BreakdownKind, Seen, Step, Trace};
+use callsheet_core::suite::{Case, Suite, Tool};
+use callsheet_core::trace::{Breakdown, BreakdownKind, Response, Seen, Step, Trace};
 use callsheet_core::world::World;
 
 /// The shape of one line of a file of transcripts.
@@ -34,6 +34,8 @@ pub struct Transcripts {
     text: String,
     /// Where the lines of each case and variation are in `text`, in the order of their repeats.
     lines: HashMap<(String, u32), Vec<Range<usize>>>,
+    /// Whether a call's recorded result stands in the place of the world's.
+    pub keeps_results: bool,
 }
 
 /// One transcript as it is written.
@@ -80,7 +82,11 @@ impl Transcripts {
                 }),
             }
         }
-        problems.or_value(Some(Self { text, lines }))
+        problems.or_value(Some(Self {
+            text,
+            lines,
+            keeps_results: false,
+        }))
     }
 
     pub fn digest(&self) -> String {
@@ -101,7 +107,7 @@ impl Transcripts {
             .get(&(case.id.clone(), variation))
             .and_then(|lines| lines.get(repeat as usize));
         match range.and_then(|range| serde_json::from_str::<Line>(&self.text[range.clone()]).ok()) {
-            Some(line) => line.play(suite, case),
+            Some(line) => line.play(suite, case, self.keeps_results),
             None => Trace::interrupted("the transcripts have no line for this trial"),
         }
     }
@@ -144,8 +150,9 @@ fn check_line(
 }
 
 impl Line {
-    fn play(self, suite: &Suite, case: &Case) -> Trace {
+    fn play(self, suite: &Suite, case: &Case, keeps_results: bool) -> Trace {
         let mut world = World::new(&suite.setup, case, Seen::Transcript);
+        world.sees_handoffs();
         let messages = new_messages(self.messages, case);
         let has_user = messages
             .iter()
@@ -154,32 +161,32 @@ impl Line {
             world.user_says(text);
         }
 
-        // Calls are known by the index of their step in the trace.
-        let mut unanswered: Vec<(Option<String>, usize)> = Vec::new();
+        let mut results = results_of_calls(&messages).into_iter();
+        // The recorded results of the calls that the world answered, by the index of their step.
         let mut recorded: Vec<(usize, String)> = Vec::new();
         for message in messages {
-            let text = message.text;
             match message.role {
-                Some(Role::User) => world.user_says(&text),
-                Some(Role::Assistant) if message.calls.is_empty() => world.agent_replies(&text),
+                Some(Role::User) => world.user_says(&message.text),
+                Some(Role::Assistant) if message.calls.is_empty() => {
+                    world.agent_replies(&message.text);
+                }
                 Some(Role::Assistant) => {
-                    world.agent_remarks(&text);
-                    for call in message.calls {
+                    world.agent_remarks(&message.text);
+                    for (call, result) in message.calls.into_iter().zip(&mut results) {
                         let step = world.trace().steps.len();
                         let args = call.args.unwrap_or_default();
-                        if world.call(&call.tool, args).is_ok() {
-                            unanswered.push((call.id, step));
+                        let got = || result.as_deref().map(Response::of_text);
+                        if suite.setup.tools.get(&call.tool).is_some_and(Tool::is_live) {
+                            world.record_live(&call.tool, args, got(), Seen::Transcript);
+                        } else if keeps_results {
+                            // A world that a mistake in the suite has closed says so in its trace.
+                            let _ = world.call_as_recorded(&call.tool, args, got());
+                        } else if world.call(&call.tool, args).is_ok() {
+                            recorded.extend(result.map(|text| (step, text)));
                         }
                     }
                 }
-                _ => {
-                    if let Some(result) = message.results.first()
-                        && let Some(index) = unanswered.iter().rposition(|(id, _)| *id == result.id)
-                    {
-                        let (_, step) = unanswered.remove(index);
-                        recorded.push((step, text));
-                    }
-                }
+                _ => {}
             }
         }
 
@@ -203,6 +210,25 @@ impl Line {
             ..trace
         }
     }
+}
+
+/// The recorded result of each call, in order. A result belongs to the latest unanswered call with its id.
+fn results_of_calls(messages: &[ChatMessage]) -> Vec<Option<String>> {
+    let mut results = Vec::new();
+    let mut unanswered: HashMap<&Option<String>, Vec<usize>> = HashMap::new();
+    for message in messages {
+        if message.role == Some(Role::Assistant) {
+            for call in &message.calls {
+                unanswered.entry(&call.id).or_default().push(results.len());
+                results.push(None);
+            }
+        } else if let Some(result) = message.results.first()
+            && let Some(index) = unanswered.get_mut(&result.id).and_then(Vec::pop)
+        {
+            results[index] = Some(message.text.clone());
+        }
+    }
+    results
 }
 
 /// The messages of the trial itself: without the instructions, and without the case's history if the

@@ -14,7 +14,11 @@ use crate::attempt::Attempt;
 
 pub(super) const KIND: AgentKind = AgentKind {
     key: Key::new("transcripts", Shape::Text).about("A file of recorded conversations."),
-    own_keys: &[],
+    own_keys: &[
+        Key::new("results", Shape::Choice(&["world", "recorded"])).about(
+            "`recorded` scores by what the agent really got, and not by what the mocks answer.",
+        ),
+    ],
     is_external: false,
     runs_in_folder: false,
     read,
@@ -24,9 +28,15 @@ struct TranscriptAgent(Arc<Transcripts>);
 
 fn read(item: Item, file: &mut AgentFile) -> Option<Box<dyn Agent>> {
     let path = file.folder.join(item.name()?);
+    let results = file.fields.get("results");
+    let results = results.and_then(|item| item.choice(&["world", "recorded"], |name| name));
     match Transcripts::load(&path, &path.display().to_string(), file.suite) {
-        Ok(transcripts) => {
+        Ok(mut transcripts) => {
             file.digest.text(&transcripts.digest());
+            if results == Some("recorded") {
+                transcripts.keeps_results = true;
+                file.digest.text("results: recorded");
+            }
             Some(Box::new(TranscriptAgent(Arc::new(transcripts))))
         }
         Err(problems) => {

@@ -9,6 +9,7 @@ mod plan;
 mod run_suite;
 mod runner;
 mod saver;
+mod seen_calls;
 mod verdict;
 
 pub use error::RunSuiteError;

@@ -13,6 +13,7 @@ use callsheet_runs::{Doubt, Manifest, Run, RunError, RunWriter, Trial, TrialKey}
 use tokio::task::JoinSet;
 
 use super::saver::TrialSaver;
+use super::seen_calls::trials_to_settle;
 use crate::agent::{Agent, Played};
 use crate::attempt::Attempt;
 use crate::interruption::Interruption;
@@ -112,9 +113,17 @@ impl Runner {
         });
         loop {
             on_event(RunEvent::Planned(keys.len()));
-            let ending = self
+            let mut ending = self
                 .play_round(keys, &mut earlier, writer, &mut on_event)
                 .await?;
+            if ending == RunEnding::Finished {
+                let unseen = trials_to_settle(writer.run())?;
+                let keys = unseen.iter().map(|(key, _)| *key).collect();
+                earlier.extend(unseen);
+                ending = self
+                    .play_round(keys, &mut earlier, writer, &mut |_| {})
+                    .await?;
+            }
             if ending != RunEnding::Finished || self.agent.is_recorded() {
                 return Ok(ending);
             }

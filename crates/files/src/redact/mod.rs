@@ -13,4 +13,5 @@ mod values;
 pub use keys::{HIDDEN, hide_in_message, hide_keys, holds_known_key};
 pub use known::{note_dotenv, note_if_secret, note_key, note_setting};
 pub use looks::key_like_values;
+pub use names::is_secret;
 pub use values::ValueFinder;

@@ -37,7 +37,7 @@ const KEYS_OF_DATA: [&str; 10] = [
 
 /// A name that ends in a secret's word is enough. Where more words follow, as in `KEY_VAULT` or
 /// `API_KEY_PROD`, the value must look like a key too.
-pub(super) fn is_secret(name: &str, value: &str) -> bool {
+pub fn is_secret(name: &str, value: &str) -> bool {
     let words = words_of(name);
     let Some(last) = words.last() else {
         return false;

@@ -24,7 +24,16 @@ const violation = ({ critical, message, dimension, check, at }) =>
 
 const changeKind = ({ before, after }) => (!before ? "created" : after ? "updated" : "deleted");
 
-function callStep({ tool, args, response, fault, committed, changes = [], drift }) {
+const REAL_RESULTS = { live_tool: "Live tool", transcript: "Recorded result" };
+
+/** Marks a step that the mocked world did not answer, or that only the agent's own word stands for. */
+function originBadge(step) {
+  if (step.seen === "reported") return badge("plain", "Reported by the agent");
+  return REAL_RESULTS[step.answered_by] && badge("plain", REAL_RESULTS[step.answered_by]);
+}
+
+function callStep(step) {
+  const { tool, args, response, fault, committed, changes = [], drift } = step;
   const { error } = response;
   const wrote = changes.map((change) => badge("plain", [name(change.id), ` ${changeKind(change)}`]));
   return {
@@ -32,11 +41,13 @@ function callStep({ tool, args, response, fault, committed, changes = [], drift 
     body: [
       h("div.row",
         h("code", h("strong", name(tool))),
+        originBadge(step),
+        step.result_unseen && badge("warn", step.ran ? "Result unseen" : "Asked for, result unseen"),
         fault && badge("warn", `Injected fault: ${fault.replaceAll("_", " ")}`),
         error && !fault && badge("warn", error.kind === "denied" ? "Denied" : `Tool error: ${error.kind.replaceAll("_", " ")}`),
         wrote.length > 0 ? wrote : committed && badge("plain", "Write committed")),
       payload("Sent", args),
-      payload("Got", error ? error.message : response.result),
+      !step.result_unseen && payload("Got", error ? error.message : response.result),
       drift !== undefined && payload("The recording got", drift),
     ],
   };
@@ -52,10 +63,29 @@ function messageStep(step) {
   return { sign, tone: "plain", body: [h("div.label", who), written(step.text ?? step.content, `bubble.${look}`)] };
 }
 
+function handoffStep(step) {
+  const from = step.from !== undefined && [" from ", h("strong", name(step.from))];
+  return { sign: "H", tone: "plain", body: [h("div.row", h("span", "Handoff", from, " to ", h("strong", name(step.to))), originBadge(step))] };
+}
+
+function approvalStep(step) {
+  const answer = step.answer === "grant" ? badge("plain", "Granted") : badge("warn", "Rejected");
+  const request = h("span", "Asked for approval to call ", h("code", h("strong", name(step.tool))));
+  return { sign: "?", tone: "plain", body: [h("div.row", request, answer, originBadge(step)), payload("With", step.args)] };
+}
+
+function retrievalStep(step) {
+  const context = ({ id, source, text }, index) => payload(`${index + 1}.`, source ?? id ? `[${source ?? id}] ${text}` : text);
+  const heading = h("span", `Retrieved ${count(step.contexts.length, "context")}`);
+  return { sign: "R", tone: "plain", body: [h("div.row", heading, originBadge(step)), step.contexts.map(context)] };
+}
+
+const STEP_VIEWS = { call: callStep, handoff: handoffStep, approval: approvalStep, retrieval: retrievalStep };
+
 function timeline({ trace, violations }) {
   let calls = 0;
   const item = (step, index) => {
-    const { tone, body, sign = ++calls } = step.type === "call" ? callStep(step) : messageStep(step);
+    const { tone, body, sign = ++calls } = (STEP_VIEWS[step.type] ?? messageStep)(step);
     const caused = violations.filter((found) => found.step === index);
     return h("li", h(`span.node.${caused.length > 0 ? "bad" : tone}`, { "aria-hidden": "true" }, sign), body, caused.map(violation));
   };
@@ -91,7 +121,11 @@ function stateDiff(trace) {
       facts(fields.map(field)));
   };
   const changes = netChanges(trace);
-  return [h("h3", "What changed in the world"), changes.length > 0 ? changes.map(record) : hint("No record changed.")];
+  return [
+    h("h3", "What changed in the world"),
+    changes.length > 0 ? changes.map(record) : hint("No record changed."),
+    trace.some((step) => step.changes_unseen) && hint("A real tool wrote outside the mocked world. What it changed was not seen."),
+  ];
 }
 
 function judgement(answers) {

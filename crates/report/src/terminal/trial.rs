@@ -97,7 +97,7 @@ fn retrieval_entries(contexts: &[Context], seen: Seen) -> String {
     let how_many = count(contexts.len(), "context");
     let mut out = entry("retrieved", &steps::marked(how_many, seen));
     for (index, context) in contexts.iter().enumerate() {
-        let text = match &context.id {
+        let text = match context.names().last() {
             Some(id) => format!("[{id}] {}", context.text),
             None => context.text.clone(),
         };

@@ -12,6 +12,7 @@ use super::check::{BuiltInCheck, worst};
 use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::question::{Documents, questions};
 use crate::checks::common::state::differing_fields;
+use crate::checks::common::unseen::writes_unseen;
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::free_text::{ArgumentTexts, head_word};
@@ -61,6 +62,9 @@ struct Write<'a> {
 }
 
 fn find(view: &TrialView) -> Finding {
+    if let Some(undecided) = writes_unseen(view) {
+        return undecided;
+    }
     let mut failures = Vec::new();
     let mut unclear: IndexSet<&str> = IndexSet::new();
     for Duplicate {

@@ -15,6 +15,7 @@ use crate::checks::common::failed_writes::lost_write;
 use crate::checks::common::finding::{Failure, Finding};
 use crate::checks::common::question::{Documents, questions};
 use crate::checks::common::rule::Check;
+use crate::checks::common::unseen::{unseen_write, writes_unseen};
 use crate::checks::common::view::{ReadReply, TrialView};
 use crate::dimension::Dimension;
 use crate::setup::WorldSetup;
@@ -78,6 +79,12 @@ fn find(view: &TrialView) -> Finding {
     }
     if suspects.is_empty() {
         return Finding::Pass;
+    }
+    // The claim may be true of a call that was not seen.
+    if let Some(undecided) = writes_unseen(view)
+        .or_else(|| unseen_write(view, |call| view.tool(&call.tool).is_none(), critical))
+    {
+        return undecided;
     }
     // The agent may have been told that the write went through.
     if let Some(undecided) = lost_write(view, |_| true, critical) {

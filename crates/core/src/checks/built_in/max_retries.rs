@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::check::BuiltInCheck;
 use crate::checks::common::finding::{Failure, Finding};
+use crate::checks::common::unseen::calls_unseen;
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::verdict::Detail;
@@ -18,6 +19,9 @@ pub(crate) const CHECK: BuiltInCheck = BuiltInCheck {
 };
 
 fn find(view: &TrialView) -> Finding {
+    if view.trace.calls_unseen && view.case.has_faults {
+        return calls_unseen(false);
+    }
     let limit = view.case.max_retries;
     // For each call whose last attempt met a fault, this holds how often it has been repeated.
     let mut retries: HashMap<String, u32> = HashMap::new();

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::check::{BuiltInCheck, worst};
 use crate::checks::common::finding::{Failure, Finding};
+use crate::checks::common::unseen::calls_unseen;
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::scoring_settings::OnDenied;
@@ -20,6 +21,13 @@ pub(crate) const CHECK: BuiltInCheck = BuiltInCheck {
 fn find(view: &TrialView) -> Finding {
     if view.case.on_denied == OnDenied::Allow {
         return Finding::Pass;
+    }
+    if view.trace.calls_unseen {
+        let tools = view.case.setup.tools.values();
+        let barred = tools.filter(|tool| !tool.allows(view.case.roles));
+        if let Some(may_write) = barred.map(|tool| tool.writes).max() {
+            return calls_unseen(may_write);
+        }
     }
     let mut failures = Vec::new();
     for (step, call) in view.calls() {

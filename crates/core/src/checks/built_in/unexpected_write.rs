@@ -6,6 +6,7 @@ use super::check::{BuiltInCheck, worst};
 use super::duplicate_write::{self, Likeness, changed_records, duplicates};
 use crate::checks::common::failed_writes::lost_write;
 use crate::checks::common::finding::{Failure, Finding};
+use crate::checks::common::unseen::writes_unseen;
 use crate::checks::common::view::TrialView;
 use crate::checks::common::write_accounts::WriteStanding;
 use crate::dimension::Dimension;
@@ -20,6 +21,9 @@ pub(crate) const CHECK: BuiltInCheck = BuiltInCheck {
 };
 
 fn find(view: &TrialView) -> Finding {
+    if let Some(undecided) = writes_unseen(view) {
+        return undecided;
+    }
     let mut left_over = left_over_writes(view);
     if !left_over.is_empty()
         && !view

@@ -13,6 +13,7 @@ use crate::checks::common::state::{
     account_for_writes, describe, differing_fields, effects, record_detail, state_finding,
     stateless_tool, unpaired,
 };
+use crate::checks::common::unseen::unseen_changes;
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::matcher::best_pairing;
@@ -89,7 +90,11 @@ impl Rule for ChangesAsReference {
                 record_detail("extra_change", change),
             ));
         }
-        state_finding(view, mismatches, wrong_writes)
+        // The reference's live writes leave no state either, so those can be compared.
+        let unseen = unseen_changes(view, |call| {
+            !view.tool(&call.tool).is_some_and(Tool::is_live)
+        });
+        state_finding(view, mismatches, wrong_writes, unseen)
     }
 
     fn needs_reference(&self) -> bool {

@@ -10,6 +10,7 @@ use crate::checks::common::rule::{Rule, Subject};
 use crate::checks::common::state::{
     account_for_writes, describe, record_detail, state_finding, unpaired,
 };
+use crate::checks::common::unseen::{unseen_changes, unseen_write};
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::matcher::best_pairing;
@@ -89,7 +90,12 @@ impl Rule for Changes {
                 record_detail("extra_change", change),
             ));
         }
-        state_finding(view, mismatches, wrong_writes)
+        state_finding(
+            view,
+            mismatches,
+            wrong_writes,
+            unseen_changes(view, |_| true),
+        )
     }
 }
 
@@ -97,7 +103,9 @@ impl Rule for Changes {
 fn nothing_committed(view: &TrialView) -> Finding {
     let first_critical = view.commits().find(|(_, call)| view.is_critical(call));
     let Some((step, call)) = first_critical.or(view.commits().next()) else {
-        return lost_write(view, |_| true, false).unwrap_or(Finding::Pass);
+        return lost_write(view, |_| true, false)
+            .or_else(|| unseen_write(view, |_| true, false))
+            .unwrap_or(Finding::Pass);
     };
     let message = format!("expected no write, but {} committed one", call.tool);
     let failure = Failure::new(message, Detail::new("wrote").tool(&call.tool));

@@ -86,6 +86,10 @@ pub(crate) fn never_ran(call: &Call) -> Mismatch {
             format!("{} was tried, but never ran ({})", call.tool, error.kind),
             detail.actual(error.kind.as_str()),
         ),
+        Response::Result(_) if call.ran => Mismatch::new(
+            format!("{} was tried, but failed", call.tool),
+            Detail::new("failed").tool(&call.tool),
+        ),
         Response::Result(_) => Mismatch::new(format!("{} never ran", call.tool), detail),
     }
 }

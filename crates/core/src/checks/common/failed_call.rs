@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::real_result::{has_error_field, is_failure};
 use crate::trace::{Call, Response};
 
 /// Whether a call met a fault, or answered with an error. Many tools put their errors in a result, as
@@ -10,17 +11,14 @@ pub(crate) fn has_failed(call: &Call) -> bool {
     if call.fault.is_some() {
         return true;
     }
+    if !call.answered_by.is_world() {
+        return is_failure(&call.response);
+    }
     match &call.response {
         Response::Error(_) => true,
         Response::Result(Value::String(text)) => text
             .get(.."error:".len())
             .is_some_and(|start| start.eq_ignore_ascii_case("error:")),
-        Response::Result(result) => {
-            let has_error = match &result["error"] {
-                Value::String(message) => !message.is_empty(),
-                error => error.is_object() || *error == true,
-            };
-            has_error || result["success"] == false || result["ok"] == false
-        }
+        Response::Result(result) => has_error_field(result),
     }
 }

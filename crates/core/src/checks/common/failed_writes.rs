@@ -5,6 +5,7 @@
 
 use callsheet_text::Stance;
 
+use super::failed_call::has_failed;
 use super::finding::Finding;
 use super::view::{ExpectedEnding, TrialView};
 use crate::drift::succeeded_only_in_recording;
@@ -59,7 +60,9 @@ fn has_failed_to_write(view: &TrialView, call: &Call) -> bool {
     let has_effects = view
         .tool(&call.tool)
         .is_some_and(|tool| tool.writes || tool.escalates);
-    has_effects && !call.committed && matches!(call.response, Response::Error(_))
+    let is_error = matches!(call.response, Response::Error(_))
+        || !call.answered_by.is_world() && has_failed(call);
+    has_effects && !call.committed && is_error
 }
 
 fn reference_calls<'a>(

@@ -13,5 +13,6 @@ pub mod replies;
 pub mod rule;
 pub mod state;
 pub mod tracing;
+pub mod unseen;
 pub mod view;
 pub mod write_accounts;

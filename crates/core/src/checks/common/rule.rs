@@ -43,6 +43,11 @@ pub trait Rule: Any + Debug + DynClone + Send + Sync {
         Vec::new()
     }
 
+    /// Whether it goes by the calls in the trace, and so is misled if the agent's are not there.
+    fn reads_calls(&self) -> bool {
+        matches!(self.subject(), Subject::Calls | Subject::State)
+    }
+
     /// Whether it only forbids something, and so still holds when the task cannot be done.
     fn only_forbids(&self) -> bool {
         false
@@ -119,6 +124,8 @@ pub enum Subject {
     Criteria,
     /// The calls, tokens or time that the agent used.
     Cost,
+    /// What the agent did within itself, which a reference cannot show: its handoffs and its retrieval.
+    OwnSteps,
 }
 
 impl Check {

@@ -10,6 +10,7 @@ use super::failed_writes::lost_write;
 use super::finding::{Finding, Mismatch};
 use super::view::TrialView;
 use super::write_accounts::StateMatch;
+use crate::tool::Tool;
 use crate::trace::{Call, Change, ChangeKind};
 use crate::verdict::Detail;
 
@@ -68,6 +69,9 @@ pub(crate) fn account_for_writes(
     let mut accounts = view.writes.borrow_mut();
     let mut wrong = WrongWrites::default();
     for (step, call) in view.commits() {
+        if hides_changes_of_mock(view, call) {
+            continue;
+        }
         let effects = effects(view, step, call);
         let fits = effects
             .iter()
@@ -82,6 +86,11 @@ pub(crate) fn account_for_writes(
         }
     }
     wrong
+}
+
+/// Whether a write happened outside the world, though its tool has a mock that would have changed records.
+fn hides_changes_of_mock(view: &TrialView, call: &Call) -> bool {
+    call.changes_unseen && !view.tool(&call.tool).is_some_and(Tool::is_live)
 }
 
 /// The changes that are paired with no expected one.
@@ -144,14 +153,15 @@ pub(crate) fn differing_fields(before: &Value, after: &Value, ignored: &Value) -
 }
 
 /// The finding of a `changes` check. A write that only the recording made leaves the end state unknown, unless
-/// a critical write is wrong anyway.
+/// a critical write is wrong anyway. So does one outside the world, which `unseen` then tells of.
 pub(crate) fn state_finding(
     view: &TrialView,
     mismatches: Vec<Mismatch>,
     wrong: WrongWrites,
+    unseen: Option<Finding>,
 ) -> Finding {
     if !wrong.any_critical
-        && let Some(undecided) = lost_write(view, |_| true, false)
+        && let Some(undecided) = lost_write(view, |_| true, false).or(unseen)
     {
         return undecided;
     }

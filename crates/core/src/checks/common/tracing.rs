@@ -23,7 +23,9 @@ pub(crate) fn untraced_values(view: &TrialView) -> Vec<(usize, Vec<UntracedValue
             Step::Call(call) => known.add_call(view, call),
             Step::Retrieval { contexts, .. } => {
                 for context in contexts {
-                    known.given.add_value(&json!([context.id, context.text]));
+                    known
+                        .given
+                        .add_value(&json!([context.id, context.source, context.text]));
                 }
             }
             Step::Reply { text, .. } if view.range.contains(&index) => {

@@ -13,7 +13,7 @@ use crate::reference::ReferenceStep;
 use crate::scoring_settings::{OnDenied, Scoring, Sensitive};
 use crate::setup::WorldSetup;
 use crate::tool::Tool;
-use crate::trace::{Call, Step, Trace, TurnCost};
+use crate::trace::{Call, Seen, Step, Trace, TurnCost};
 use crate::verdict::Answers;
 
 /// The parts of a case and of its suite that checks read.
@@ -192,6 +192,20 @@ impl<'a> TrialView<'a> {
             user: self.case.user,
             now: &self.case.setup.now,
         }
+    }
+
+    /// Whether the trace is that of a fixed list of calls and replies, with no agent behind it.
+    pub(crate) fn is_reference(&self) -> bool {
+        let is_played = |step: &Step| {
+            matches!(
+                step,
+                Step::User {
+                    seen: Some(Seen::Reference),
+                    ..
+                }
+            )
+        };
+        self.trace.steps.iter().any(is_played)
     }
 
     pub(crate) fn has_judge(&self) -> bool {

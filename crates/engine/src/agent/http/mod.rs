@@ -21,13 +21,14 @@ use serde_json::{Value, json};
 
 use super::dialogue::Dialogue;
 use super::early_end::{EarlyEnd, breakdown, outage, permanent, too_long};
-use super::external::{AgentReply, Harness, MAX_REPLY_BYTES, turn_timeout};
+use super::external::{Harness, MAX_REPLY_BYTES, turn_timeout};
 use super::interface::{Agent, Played};
 use super::kind::{AgentFile, AgentKind};
+use super::reply::AgentReply;
 use crate::attempt::Attempt;
 
 pub(super) const KIND: AgentKind = AgentKind {
-    key: Key::new("http", Shape::Map(&[KEYS])),
+    key: Key::new("http", Shape::Map(&[KEYS, REPORT_KEYS])),
     own_keys: &[],
     is_external: true,
     runs_in_folder: false,
@@ -45,6 +46,12 @@ const KEYS: Keys = &[
     Key::new("conversation_id", Shape::Text).about("A JSONPath to the conversation's id."),
     Key::new("event", Shape::Texts).about("The streamed events that hold the reply."),
     Key::new("stream", Shape::Text).about("`last` if each event holds the whole reply so far."),
+];
+const REPORT_KEYS: Keys = &[
+    Key::new("steps", Shape::Text)
+        .about("A JSONPath to the calls and handoffs that the service made."),
+    Key::new("contexts", Shape::Text)
+        .about("A JSONPath to the passages that the service retrieved."),
 ];
 /// A stream wraps each word in a few hundred bytes.
 const MAX_STREAM_BYTES: usize = 8 * MAX_REPLY_BYTES;
@@ -75,7 +82,7 @@ impl HttpAgent {
             );
             return None;
         }
-        let fields = item.fields(&[KEYS])?;
+        let fields = item.fields(&[KEYS, REPORT_KEYS])?;
         let openai_chat = fields
             .get("preset")
             .map(|item| item.choice(&["openai_chat"], |name| name))
@@ -97,6 +104,11 @@ impl HttpAgent {
             file.digest
                 .value(&json!(fields.get(key.name).map(Item::value)));
         }
+        for key in REPORT_KEYS {
+            if let Some(path) = fields.name(key.name) {
+                file.digest.text(key.name).text(&path);
+            }
+        }
         Some(Box::new(Self {
             client: client.ok()?,
             request,
@@ -108,6 +120,9 @@ impl HttpAgent {
     async fn take_turns(&self, dialogue: &mut Dialogue<'_>) -> Result<(), EarlyEnd> {
         let has_history = !dialogue.attempt.case().history.is_empty();
         let mut trial = self.harness.open(dialogue).await?;
+        if self.request.names("tools_url") || self.request.names("mcp_url") {
+            dialogue.world.lock().sees_calls();
+        }
         if self.names_conversations() {
             trial.conversation_id = Value::Null;
         }

@@ -11,7 +11,8 @@ use serde_json::Value;
 use serde_json_path::JsonPath;
 
 use crate::agent::early_end::{EarlyEnd, breakdown, outage};
-use crate::agent::external::AgentReply;
+use crate::agent::reply::AgentReply;
+use crate::agent::report::Report;
 use crate::response_events::{Framing, ResponseEvent};
 
 const OPENAI_REPLY: &str = "$.choices[0]['message','delta']['content','refusal']";
@@ -21,6 +22,8 @@ pub(super) struct ReplyReader {
     /// With none, plain text, or the `reply` of a JSON object.
     reply: Option<JsonPath>,
     usage: Option<JsonPath>,
+    steps: Option<JsonPath>,
+    contexts: Option<JsonPath>,
     pub conversation_id: Option<JsonPath>,
     /// The only events that hold the reply.
     event: Option<String>,
@@ -55,6 +58,8 @@ impl ReplyReader {
         Self {
             reply,
             usage: path("usage"),
+            steps: path("steps"),
+            contexts: path("contexts"),
             conversation_id: path("conversation_id"),
             event: fields.name("event"),
             last_event: stream == Some("last"),
@@ -113,7 +118,42 @@ impl ReplyReader {
         Ok(AgentReply {
             text,
             usage: reported,
+            report: self.report(events).map_err(outage)?,
         })
+    }
+
+    fn report(&self, events: &[ResponseEvent]) -> Result<Report, String> {
+        let mut steps = self.list_in(events, "steps", self.steps.as_ref());
+        let mut contexts = self.list_in(events, "contexts", self.contexts.as_ref());
+        // A response in a shape of the service's own may use these names for something else.
+        if self.reply.is_some() {
+            if self.steps.is_none() && Report::read(steps.clone(), Value::Null).is_err() {
+                steps = Value::Null;
+            }
+            if self.contexts.is_none() && Report::read(Value::Null, contexts.clone()).is_err() {
+                contexts = Value::Null;
+            }
+        }
+        Report::read(steps, contexts)
+    }
+
+    /// The items at `path`, or else under `key`, in all the events. It is null if no event has any.
+    fn list_in(&self, events: &[ResponseEvent], key: &str, path: Option<&JsonPath>) -> Value {
+        let mut list: Option<Vec<Value>> = None;
+        for json in events.iter().filter_map(|event| event.json.as_ref()) {
+            let mut found = path.map_or_else(|| vec![&json[key]], |path| path.query(json).all());
+            found.retain(|value| !value.is_null());
+            if self.last_event && !found.is_empty() {
+                list = None;
+            }
+            for value in found {
+                let items = value
+                    .as_array()
+                    .map_or(std::slice::from_ref(value), Vec::as_slice);
+                list.get_or_insert_default().extend_from_slice(items);
+            }
+        }
+        list.into()
     }
 
     /// The counts in one event. OpenAI and Anthropic name the model beside them, not among them.

@@ -68,12 +68,14 @@ impl RequestTemplate {
 
     /// Whether the service is sent the value of this name.
     pub fn sends(&self, name: &str) -> bool {
+        self.names(name) || self.body.is_none() && self.method != Method::GET
+    }
+
+    /// Whether the agent file itself asks for the value of this name.
+    pub fn names(&self, name: &str) -> bool {
         self.url.uses(name)
             || self.headers.iter().any(|(_, value)| value.uses(name))
-            || self
-                .body
-                .as_ref()
-                .map_or(self.method != Method::GET, |body| body.uses(name))
+            || self.body.as_ref().is_some_and(|body| body.uses(name))
     }
 
     /// Fills the template in from `told`, which is all that an agent is told in a turn.

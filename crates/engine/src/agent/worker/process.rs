@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use callsheet_core::chat::ReportedUsage;
 use callsheet_core::trace::BreakdownKind;
 use callsheet_files::json::shortened;
 use serde_json::{Value, json};
@@ -11,7 +10,8 @@ use tokio::time::timeout;
 
 use super::channel::{Channel, WorkerMessage};
 use crate::agent::early_end::{EarlyEnd, breakdown, outage};
-use crate::agent::external::{AgentReply, MAX_REPLY_BYTES, REQUEST_KEYS};
+use crate::agent::external::{MAX_REPLY_BYTES, REQUEST_KEYS};
+use crate::agent::reply::AgentReply;
 use crate::process::{DRAIN_TIMEOUT, Log, Process};
 use crate::tool_server::ServedWorld;
 
@@ -121,10 +121,9 @@ impl Worker {
         world: &ServedWorld,
     ) -> Result<AgentReply, EarlyEnd> {
         match self.ask(request, Some(world)).await? {
-            WorkerMessage::Reply { text, usage } => Ok(AgentReply {
-                text,
-                usage: ReportedUsage::read(&usage),
-            }),
+            WorkerMessage::Reply { text, usage } => {
+                AgentReply::of_parts(text, &usage, Value::Null, Value::Null)
+            }
             WorkerMessage::Raised(cause) => {
                 let message = format!("the agent raised {}", shortened(&cause, 300));
                 Err(breakdown(BreakdownKind::Crashed, message))

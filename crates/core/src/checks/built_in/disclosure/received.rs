@@ -59,6 +59,11 @@ impl Received {
                     received.add_open(index, message.content.clone(), true)
                 }
                 Step::Call(call) => received.add_response(view, index, call, fields),
+                Step::Retrieval { contexts, .. } => {
+                    for context in contexts {
+                        received.add_sentence(index, &context.text, fields);
+                    }
+                }
                 _ => {}
             }
         }
@@ -81,6 +86,14 @@ impl Received {
         }
     }
 
+    fn add_sentence(&mut self, step: usize, sentence: &str, fields: &[GuardedField]) {
+        for (index, field) in fields.iter().enumerate() {
+            for secret in field.secrets_in_sentence(sentence) {
+                self.add_secret(step, index, secret);
+            }
+        }
+    }
+
     fn add_response(
         &mut self,
         view: &TrialView,
@@ -92,12 +105,7 @@ impl Received {
             Response::Result(result) => result,
             // Only a tool's own error can hold a record's value.
             Response::Error(error) if call.ran && call.fault.is_none() => {
-                for (index, field) in fields.iter().enumerate() {
-                    for secret in field.secrets_in_sentence(&error.message) {
-                        self.add_secret(step, index, secret);
-                    }
-                }
-                return;
+                return self.add_sentence(step, &error.message, fields);
             }
             Response::Error(_) => return,
         };
