@@ -1,7 +1,7 @@
 //! A program that is started once a turn: one JSON object on stdin, the reply on stdout.
 
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use callsheet_core::trace::BreakdownKind;
 use callsheet_files::input::{Item, Key, Shape};
@@ -16,10 +16,12 @@ use super::early_end::{EarlyEnd, breakdown, outage, permanent, too_long};
 use super::external::{ExternalTrial, Harness, MAX_REPLY_BYTES};
 use super::interface::{Agent, Played};
 use super::kind::{AgentFile, AgentKind};
+use super::launcher::Launcher;
 use super::reply::AgentReply;
 use super::sources;
 use crate::attempt::Attempt;
 use crate::process::{DRAIN_TIMEOUT, Log, Pipes, Process};
+use crate::proxy::Route;
 
 pub(super) const KIND: AgentKind = AgentKind {
     key: Key::new("command", Shape::Texts).about("A program and its arguments."),
@@ -37,7 +39,7 @@ const OUTAGE_STATUS: i32 = 75;
 struct CommandAgent {
     program: String,
     arguments: Vec<String>,
-    folder: PathBuf,
+    launcher: Launcher,
     prints_json: bool,
     harness: Harness,
 }
@@ -45,6 +47,7 @@ struct CommandAgent {
 fn read(item: Item, file: &mut AgentFile) -> Option<Box<dyn Agent>> {
     const EXPECTED: &str = "a list of a program and its arguments, such as [python3, agent.py]";
     let harness = Harness::read(file);
+    let launcher = Launcher::read(file);
     let words = item.each(|word| match word.scalar() {
         Some(text) => Some(text.to_owned()),
         None => word.expected("text"),
@@ -72,7 +75,7 @@ fn read(item: Item, file: &mut AgentFile) -> Option<Box<dyn Agent>> {
         prints_json,
         program: program.clone(),
         arguments: arguments.to_vec(),
-        folder: file.folder.to_owned(),
+        launcher,
         harness: harness?,
     }))
 }
@@ -89,9 +92,11 @@ impl Agent for CommandAgent {
 
 impl CommandAgent {
     async fn take_turns(&self, dialogue: &mut Dialogue<'_>) -> Result<(), EarlyEnd> {
-        let trial = self.harness.open(dialogue).await?;
+        let mut trial = self.harness.open(dialogue).await?;
+        let route = self.launcher.open_route().map_err(permanent)?;
+        trial.guard(&route, dialogue);
         while let Some(request) = trial.next_request(dialogue).await? {
-            let reply = self.run_once(&request, &trial, dialogue).await?;
+            let reply = self.run_once(&request, &trial, &route, dialogue).await?;
             if self.prints_json {
                 read_json(&reply)?.end_turn(dialogue);
             } else {
@@ -106,9 +111,10 @@ impl CommandAgent {
         &self,
         request: &Value,
         trial: &ExternalTrial<'_>,
+        route: &Route,
         dialogue: &mut Dialogue<'_>,
     ) -> Result<String, EarlyEnd> {
-        let (mut process, pipes) = self.start()?;
+        let (mut process, pipes) = self.start(route)?;
         let Pipes {
             mut stdin,
             mut stdout,
@@ -154,14 +160,16 @@ impl CommandAgent {
         Ok(String::from_utf8_lossy(&reply).into_owned())
     }
 
-    fn start(&self) -> Result<(Process, Pipes), EarlyEnd> {
-        Process::spawn(&self.program, &self.arguments, &self.folder).map_err(|error| {
-            let cause = format!("cannot run the agent's command `{}`: {error}", self.program);
-            match error.kind() {
-                ErrorKind::NotFound | ErrorKind::PermissionDenied => permanent(cause),
-                _ => outage(cause),
-            }
-        })
+    fn start(&self, route: &Route) -> Result<(Process, Pipes), EarlyEnd> {
+        self.launcher
+            .spawn(&self.program, &self.arguments, route)
+            .map_err(|error| {
+                let cause = format!("cannot run the agent's command `{}`: {error}", self.program);
+                match error.kind() {
+                    ErrorKind::NotFound | ErrorKind::PermissionDenied => permanent(cause),
+                    _ => outage(cause),
+                }
+            })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Why a conversation ended before the user was done.
 
 use callsheet_core::trace::{Breakdown, BreakdownKind};
+use callsheet_core::world::WorldClosed;
 
 use crate::interruption::Interruption;
 
@@ -17,6 +18,12 @@ pub(super) enum EarlyEnd {
 impl From<Interruption> for EarlyEnd {
     fn from(interruption: Interruption) -> Self {
         Self::Interruption(interruption)
+    }
+}
+
+impl From<WorldClosed> for EarlyEnd {
+    fn from(_: WorldClosed) -> Self {
+        Self::WorldClosed
     }
 }
 

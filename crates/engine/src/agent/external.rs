@@ -1,6 +1,6 @@
 //! What agents outside this process share: their trial's URLs, what they are told, and their limits.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use callsheet_core::suite::Tool;
@@ -12,11 +12,17 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use super::clock::AgentClock;
 use super::dialogue::Dialogue;
 use super::early_end::{EarlyEnd, breakdown, outage, permanent};
+use super::guard::Guard;
 use super::kind::AgentFile;
 use crate::process::open_file_limit;
+use crate::proxy::{Route, Watch};
 use crate::tool_server::{Endpoint, ServedWorld, ServerAddress, ToolServer};
 
 pub(super) const TOOL_SERVER_KEY: Key = Key::new("tool_server", Shape::Map(&[ServerAddress::KEYS]));
+
+pub(super) const TOOLS_KEY: Key = Key::new("tools", Shape::Choice(&["world"])).about(
+    "Says that the agent sends all its calls to the trial's tools, so that none needs a swap.",
+);
 
 /// The keys of the request that an agent gets in each turn.
 pub(super) const REQUEST_KEYS: [&str; 11] = [
@@ -46,6 +52,8 @@ pub(super) struct Harness {
     max_calls: u32,
     /// For one turn.
     timeout: Duration,
+    /// Whether the file says `tools: world`.
+    pub takes_world: bool,
     address: ServerAddress,
     /// A permit for each trial that the limit on open files has room for.
     open_trials: Semaphore,
@@ -60,6 +68,8 @@ pub(super) struct ExternalTrial<'a> {
     pub endpoint: Endpoint,
     /// A random id, unless the agent replaces it with its own.
     pub conversation_id: Value,
+    /// Set for an agent whose process is behind the model proxy.
+    watch: Option<Watch>,
     _permit: Option<SemaphorePermit<'a>>,
 }
 
@@ -74,10 +84,15 @@ impl Harness {
             Some(item) => ServerAddress::read(item)?,
             None => ServerAddress::default(),
         };
+        let takes_world = match file.fields.get(TOOLS_KEY.name) {
+            Some(item) => item.choice(&[true], |_| "world")?,
+            None => false,
+        };
         let room = open_file_limit().saturating_sub(SPARE_FILES) / FILES_PER_TRIAL;
         Some(Self {
             max_calls: file.max_steps.unwrap_or(DEFAULT_MAX_CALLS),
             timeout: turn_timeout(file),
+            takes_world,
             address,
             open_trials: Semaphore::new(room.max(1)),
             server: OnceLock::new(),
@@ -89,17 +104,37 @@ impl Harness {
         let server = self.server.get_or_init(|| ToolServer::start(&self.address));
         let server = server.as_ref().map_err(permanent)?;
         let permit = self.open_trials.acquire().await.ok();
+        if self.takes_world {
+            dialogue.world.lock().sees_calls();
+        }
         Ok(ExternalTrial {
             harness: self,
             server,
             endpoint: server.open(ServedWorld::new(&dialogue.world, self.max_calls as usize)),
             conversation_id: uuid::Uuid::new_v4().to_string().into(),
+            watch: None,
             _permit: permit,
         })
     }
 }
 
 impl ExternalTrial<'_> {
+    /// Has a guard watch what passes between a process and its model, until the trial ends.
+    pub fn guard(&mut self, route: &Route, dialogue: &Dialogue) -> Arc<Guard> {
+        let guard = Guard::new(dialogue, &self.endpoint.served, self.harness.takes_world);
+        let guard = Arc::new(guard);
+        self.watch = Some(route.watch(guard.clone(), dialogue.attempt));
+        guard
+    }
+
+    /// Completes when the guard ends the trial.
+    async fn stopped(&self) -> EarlyEnd {
+        match &self.watch {
+            Some(watch) => watch.stopped().await.into(),
+            None => std::future::pending().await,
+        }
+    }
+
     /// Starts a turn and gives all that the agent is told, or `None` when the conversation is over.
     /// The request holds none of the case's expectations.
     pub async fn next_request(
@@ -150,12 +185,17 @@ impl ExternalTrial<'_> {
             biased;
             () = served.out_of_calls() => over_limit(BreakdownKind::OutOfSteps, format!("{max_calls} tool calls")),
             () = world.broken() => Err(EarlyEnd::WorldClosed),
+            stop = self.stopped() => Err(stop),
             result = work => result,
             () = clock.reaches(*timeout) => over_limit(BreakdownKind::Hung, format!("{} s", timeout.as_secs_f64())),
         };
         dialogue.set_seconds(clock.elapsed().as_secs_f64());
         // A call that the agent did not wait for has its effects all the same.
         world.calls_recorded().await;
+        // The agent may have got over the loss of its model's answer, and replied.
+        if let Some(stop) = self.watch.as_ref().and_then(Watch::stop_cause) {
+            return Err(stop.into());
+        }
         if self.server.failed_accepts() > failed_accepts {
             return Err(outage(
                 "the tool server ran out of open files: lower --concurrency, or raise `ulimit -n`",

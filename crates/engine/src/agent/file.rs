@@ -9,10 +9,11 @@ use callsheet_files::input::{self, Fields, Item, Key, Keys, Problem, Problems, S
 use callsheet_runs::AgentIdentity;
 use serde_json::json;
 
-use super::external::TOOL_SERVER_KEY;
+use super::external::{TOOL_SERVER_KEY, TOOLS_KEY};
 use super::folder::AgentFolder;
 use super::interface::AgentUnderTest;
 use super::kind::{AgentFile, AgentKind};
+use super::launcher::ENV_KEY;
 use super::{command, http, model, node, python, transcripts};
 
 /// Every kind of agent that a file can describe.
@@ -32,6 +33,11 @@ const COMMON_KEYS: Keys = &[
     Key::new("max_steps", Shape::Count).about("For one turn."),
 ];
 
+/// For the kinds that run outside this process.
+const EXTERNAL_KEYS: Keys = &[TOOL_SERVER_KEY, TOOLS_KEY];
+/// For the kinds whose processes Callsheet starts.
+const PROCESS_KEYS: Keys = &[ENV_KEY];
+
 /// The key of each kind, of which a file has exactly one.
 const KIND_KEYS: Keys = &{
     let mut keys = [KINDS[0].key; KINDS.len()];
@@ -43,16 +49,17 @@ const KIND_KEYS: Keys = &{
     keys
 };
 
-/// The common keys, each kind's own, the tool server's, and the keys that select a kind.
+/// The common keys, each kind's own, those that several share, and the keys that select a kind.
 const ALL_KEYS: &[Keys] = &{
-    let mut groups = [COMMON_KEYS; KINDS.len() + 3];
+    let mut groups = [COMMON_KEYS; KINDS.len() + 4];
     let mut index = 0;
     while index < KINDS.len() {
         groups[index + 1] = KINDS[index].own_keys;
         index += 1;
     }
-    groups[index + 1] = &[TOOL_SERVER_KEY];
-    groups[index + 2] = KIND_KEYS;
+    groups[index + 1] = EXTERNAL_KEYS;
+    groups[index + 2] = PROCESS_KEYS;
+    groups[index + 3] = KIND_KEYS;
     groups
 };
 
@@ -73,9 +80,10 @@ impl AgentUnderTest {
         let agent = input::read_document(path, &name, &mut problems, |item| {
             read(item, path, suite, &mut elsewhere)
         });
-        // Any line of a file with an address or headers may hold a key, so none is quoted.
-        let may_hold_key =
-            |text: String| text.contains("://") || text.to_lowercase().contains("header");
+        // Any line of a file with an address, headers or variables may hold a key, so none is quoted.
+        let may_hold_key = |text: String| {
+            text.contains("://") || text.contains("env:") || text.to_lowercase().contains("header")
+        };
         if !problems.0.is_empty() && input::read_text(path, &name).is_ok_and(may_hold_key) {
             for problem in &mut problems.0 {
                 problem.at.snippet = Default::default();
@@ -126,7 +134,9 @@ fn read(
 
 fn report_keys_of_other_kinds(fields: &Fields, kind: &AgentKind) {
     let takes = |kind: &AgentKind, name: &str| {
-        key_names(kind.own_keys).contains(&name) || kind.is_external && name == TOOL_SERVER_KEY.name
+        key_names(kind.own_keys).contains(&name)
+            || kind.is_external && key_names(EXTERNAL_KEYS).contains(&name)
+            || kind.runs_in_folder && key_names(PROCESS_KEYS).contains(&name)
     };
     let mut keys: Vec<&Key> = ALL_KEYS.iter().copied().flatten().collect();
     // Kinds that share a key are listed next to each other.

@@ -43,7 +43,7 @@ impl AgentReply {
     }
 
     /// A part that the agent did not give is null.
-    pub fn of_parts(
+    fn of_parts(
         text: String,
         usage: &Value,
         steps: Value,

@@ -3,7 +3,6 @@
 use std::io;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
@@ -15,23 +14,6 @@ use super::watchdog;
 
 /// How long to go on reading the pipes of a process that has exited, which a daemon may keep open.
 pub const DRAIN_TIMEOUT: Duration = Duration::from_millis(200);
-
-/// The value of `no_proxy` for agents, if it needs changing. A proxy cannot reach the tools on loopback,
-/// and most HTTP clients would send it those calls too.
-static NO_PROXY: LazyLock<Option<String>> = LazyLock::new(|| {
-    let value_of = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let has_proxy = ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]
-        .iter()
-        .any(|name| value_of(name).is_some());
-    if !has_proxy {
-        return None;
-    }
-    match value_of("no_proxy").or_else(|| value_of("NO_PROXY")) {
-        Some(hosts) if hosts == "*" => None,
-        Some(hosts) => Some(format!("{hosts},127.0.0.1")),
-        None => Some("127.0.0.1".to_owned()),
-    }
-});
 
 /// A running program. Dropping it kills the process and all that it started.
 pub struct Process {
@@ -49,8 +31,13 @@ pub struct Pipes {
 
 impl Process {
     /// Starts a program in `folder`. A `program` that is a relative path is taken from there too.
-    pub fn spawn(program: &str, arguments: &[String], folder: &Path) -> io::Result<(Self, Pipes)> {
-        let mut command = CommandWrap::from(command(program, arguments, folder)?);
+    pub fn spawn(
+        program: &str,
+        arguments: &[String],
+        folder: &Path,
+        env: &[(String, String)],
+    ) -> io::Result<(Self, Pipes)> {
+        let mut command = CommandWrap::from(command(program, arguments, folder, env)?);
         #[cfg(unix)]
         {
             command.wrap(process_wrap::tokio::ProcessGroup::leader());
@@ -102,7 +89,12 @@ impl Drop for Process {
     }
 }
 
-fn command(program: &str, arguments: &[String], folder: &Path) -> io::Result<Command> {
+fn command(
+    program: &str,
+    arguments: &[String],
+    folder: &Path,
+    env: &[(String, String)],
+) -> io::Result<Command> {
     let mut command = if cfg!(windows) && program == "python3" {
         // On Windows a virtual environment has no `python3`, and the system's only opens the Store.
         Command::new("python")
@@ -119,8 +111,32 @@ fn command(program: &str, arguments: &[String], folder: &Path) -> io::Result<Com
         .stderr(Stdio::piped());
     // Python would otherwise use the locale's encoding on Windows.
     command.env("PYTHONIOENCODING", "utf-8");
-    if let Some(hosts) = &*NO_PROXY {
-        command.env("no_proxy", hosts).env("NO_PROXY", hosts);
+    command.envs(env.iter().cloned());
+    if let Some(hosts) = no_proxy(env) {
+        command.env("no_proxy", &hosts).env("NO_PROXY", hosts);
     }
     Ok(command)
+}
+
+/// The value of `no_proxy` for an agent, if it needs changing. A proxy cannot reach the tools on loopback,
+/// and most HTTP clients would send it those calls too.
+fn no_proxy(env: &[(String, String)]) -> Option<String> {
+    let value_of = |name: &str| {
+        let own = env.iter().rev().find(|(own, _)| own == name);
+        let value = own.map(|(_, value)| value.clone());
+        value
+            .or_else(|| std::env::var(name).ok())
+            .filter(|value| !value.is_empty())
+    };
+    let has_proxy = ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]
+        .iter()
+        .any(|name| value_of(name).is_some());
+    if !has_proxy {
+        return None;
+    }
+    match value_of("no_proxy").or_else(|| value_of("NO_PROXY")) {
+        Some(hosts) if hosts == "*" => None,
+        Some(hosts) => Some(format!("{hosts},127.0.0.1")),
+        None => Some("127.0.0.1".to_owned()),
+    }
 }

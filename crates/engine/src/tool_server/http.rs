@@ -49,7 +49,11 @@ async fn list(State(registry): State<Registry>, Path(secret): Path<String>) -> R
     let Some(served) = registry.get(&secret) else {
         return no_such_trial();
     };
-    let contracts: Vec<_> = served.setup().mocked_tools().map(Tool::contract).collect();
+    let contracts: Vec<_> = served
+        .setup_to_list()
+        .mocked_tools()
+        .map(Tool::contract)
+        .collect();
     Json(contracts).into_response()
 }
 

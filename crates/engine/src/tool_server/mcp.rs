@@ -85,7 +85,12 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.served.setup().mocked_tools().map(listed).collect();
+        let tools = self
+            .served
+            .setup_to_list()
+            .mocked_tools()
+            .map(listed)
+            .collect();
         Ok(ListToolsResult::with_all_items(tools))
     }
 

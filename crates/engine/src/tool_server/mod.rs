@@ -12,4 +12,5 @@ pub use address::ServerAddress;
 pub(crate) use listener::Listener;
 pub use mcp::serve_stdio;
 pub use served_world::ServedWorld;
+pub(crate) use served_world::trial_ended;
 pub use server::{Endpoint, ToolServer};

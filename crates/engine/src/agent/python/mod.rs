@@ -1,4 +1,4 @@
-//! A Python function, called in long-lived workers. `worker.py` is the program that they run.
+//! A Python function, called in long-lived workers. `callsheet_worker` is the program that they run.
 
 use callsheet_files::input::{Key, Shape};
 
@@ -16,7 +16,17 @@ pub(super) const KIND: AgentKind = AgentKind {
 /// Takes the worker's code from the first line of stdin, as a command line is no place for it.
 /// The agent's folder is off the path until the worker has its own imports, which a `token.py` there would hide.
 const BOOTSTRAP: &str = "import sys; sys.path[:] = filter(None, sys.path); import json; \
-    s = json.loads(sys.stdin.buffer.readline()); exec(s['worker'], {'SETUP': s})";
+    s = json.loads(sys.stdin.buffer.readline()); exec(s['bootstrap'], {'SETUP': s})";
+
+/// One of the worker's modules: its full name and its source.
+macro_rules! module {
+    ($name:literal) => {
+        (
+            concat!("callsheet_worker.", $name),
+            include_str!(concat!("callsheet_worker/", $name, ".py")),
+        )
+    };
+}
 
 const PYTHON: Language = Language {
     name: "Python",
@@ -25,7 +35,27 @@ const PYTHON: Language = Language {
     interpreter_help: "`interpreter` picks the Python, such as .venv/bin/python",
     arguments: &["-u", "-c", BOOTSTRAP],
     sources: &[
-        ("worker", include_str!("worker.py")),
-        ("callables", include_str!("callables.py")),
+        ("bootstrap", include_str!("bootstrap.py")),
+        (
+            "callsheet_worker",
+            include_str!("callsheet_worker/__init__.py"),
+        ),
+        module!("bodies"),
+        module!("callables"),
+        module!("channel"),
+        module!("failures"),
+        module!("frameworks"),
+        module!("google_adk"),
+        module!("langchain"),
+        module!("loading"),
+        module!("main"),
+        module!("openai_agents"),
+        module!("own_call"),
+        module!("patching"),
+        module!("pydantic_ai"),
+        module!("replies"),
+        module!("trial"),
+        module!("values"),
+        module!("wrapping"),
     ],
 };

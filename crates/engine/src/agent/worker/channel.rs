@@ -1,19 +1,18 @@
 //! The lines of JSON that pass between Callsheet and a worker.
 //!
 //! Callsheet sends the setup, then a request for each turn. The worker answers each with any number of
-//! calls, which get their results, and then one other message.
+//! [`WorkerRequest`]s, which get one line each, and then one [`WorkerMessage`].
 
 use std::path::PathBuf;
 
-use callsheet_core::chat::arguments;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
 
 use crate::agent::early_end::{EarlyEnd, outage, too_long};
 use crate::agent::external::MAX_REPLY_BYTES;
-use crate::tool_server::ServedWorld;
+use crate::agent::guard::{Guard, WorkerRequest};
 
 /// A worker's stdin and stdout.
 pub(super) struct Channel {
@@ -21,20 +20,14 @@ pub(super) struct Channel {
     stdout: BufReader<ChildStdout>,
 }
 
-/// One line from a worker.
+/// The line that ends a worker's start or its turn.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum WorkerMessage {
     /// The function is imported. A probe also lists the user's files that this read.
     Ready(Vec<PathBuf>),
-    Call {
-        tool: String,
-        args: String,
-    },
-    Reply {
-        text: String,
-        usage: Value,
-    },
+    /// The text under `reply`, and whatever the function returned beside it.
+    Reply(Value),
     /// The function raised this exception.
     Raised(String),
     /// The function's model provider failed.
@@ -49,12 +42,12 @@ impl Channel {
         }
     }
 
-    /// Sends a line, and answers tool calls until another message comes. Gives `None` if the worker has
-    /// gone. There is no `world` while the worker starts.
+    /// Sends a line, and answers requests until a message comes. Gives `None` if the worker has gone.
+    /// There is no `guard` while the worker starts.
     pub async fn exchange(
         &mut self,
         first: &Value,
-        world: Option<&ServedWorld>,
+        guard: Option<&Guard>,
     ) -> Result<Option<WorkerMessage>, EarlyEnd> {
         let mut outgoing = format!("{first}\n");
         loop {
@@ -68,20 +61,17 @@ impl Channel {
                 Ok(1..=MAX_REPLY_BYTES) => {}
                 Ok(_) => return Err(too_long(MAX_REPLY_BYTES)),
             }
-            outgoing = match (serde_json::from_slice(&line), world) {
-                (Ok(WorkerMessage::Call { tool, args }), Some(world)) => {
-                    let answered = world.call(&tool, arguments(args.into())).await;
-                    format!("{}\n", json!(answered.response))
-                }
-                (Ok(message), _) => return Ok(Some(message)),
+            if let Ok(message) = serde_json::from_slice(&line) {
+                return Ok(Some(message));
+            }
+            let Some(guard) = guard else {
                 // The interpreter printed this as it started, before the worker had stdout to itself.
-                (Err(_), None) => String::new(),
-                (Err(error), Some(_)) => {
-                    return Err(outage(format!(
-                        "the worker's answer cannot be read: {error}"
-                    )));
-                }
+                outgoing.clear();
+                continue;
             };
+            let request: WorkerRequest = serde_json::from_slice(&line)
+                .map_err(|error| outage(format!("the worker's answer cannot be read: {error}")))?;
+            outgoing = format!("{}\n", guard.answer(request).await?);
         }
     }
 }

@@ -1,12 +1,15 @@
 //! What a language supplies so that its functions can be agents, and how such an agent is read.
 
+use callsheet_core::suite::Suite;
 use callsheet_files::input::{Item, Key, Shape};
+use serde_json::Value;
 
 use super::pool::WorkerPool;
 use super::process::WorkerProgram;
 use crate::agent::external::Harness;
 use crate::agent::interface::Agent;
 use crate::agent::kind::AgentFile;
+use crate::agent::launcher::Launcher;
 use crate::agent::sources;
 
 pub(crate) const INTERPRETER_KEY: Key =
@@ -30,6 +33,7 @@ impl Language {
     /// Imports the function once, so that a mistake in it is found before anything runs.
     pub fn read_agent(&self, item: Item, file: &mut AgentFile) -> Option<Box<dyn Agent>> {
         let harness = Harness::read(file);
+        let launcher = Launcher::read(file);
         let target = item.name()?;
         let (module, function) = target.rsplit_once(':').unwrap_or_default();
         if module.is_empty() || function.is_empty() {
@@ -40,6 +44,7 @@ impl Language {
             Some(item) => item.name()?,
             None => self.default_interpreter.to_owned(),
         };
+        let harness = harness?;
         let program = WorkerProgram {
             language: self.name,
             interpreter,
@@ -47,11 +52,20 @@ impl Language {
             arguments: self.arguments.iter().map(ToString::to_string).collect(),
             sources: self.sources,
             target,
-            folder: file.folder.to_owned(),
+            launcher,
+            own_tools: own_tools(file.suite),
+            swaps: !harness.takes_world,
         };
         let imported = program.probe().map_err(|cause| item.problem(cause)).ok()?;
         file.digest.text(&program.target);
         sources::add(&mut file.digest, imported);
-        Some(Box::new(WorkerPool::new(program, harness?)))
+        Some(Box::new(WorkerPool::new(program, harness)))
     }
+}
+
+fn own_tools(suite: &Suite) -> Value {
+    let tools = suite.setup.tools.values();
+    tools
+        .map(|tool| (&tool.name, if tool.is_live() { "live" } else { "mocked" }))
+        .collect()
 }

@@ -49,9 +49,9 @@ impl WorkerPool {
 
     /// Plays all of a trial's turns in one worker, which is killed if it is left in the middle of one.
     async fn with_a_worker(&self, dialogue: &mut Dialogue<'_>) -> Result<(), EarlyEnd> {
-        let trial = self.harness.open(dialogue).await?;
+        let mut trial = self.harness.open(dialogue).await?;
         let mut worker = self.take_worker().await?;
-        let ended = take_turns(&mut worker, &trial, dialogue).await;
+        let ended = take_turns(&mut worker, &mut trial, dialogue).await;
         if worker.is_ready() {
             self.idle().push(worker);
             self.available.add_permits(1);
@@ -85,11 +85,12 @@ impl WorkerPool {
 
 async fn take_turns(
     worker: &mut Worker,
-    trial: &ExternalTrial<'_>,
+    trial: &mut ExternalTrial<'_>,
     dialogue: &mut Dialogue<'_>,
 ) -> Result<(), EarlyEnd> {
+    let guard = trial.guard(&worker.route, dialogue);
     while let Some(request) = trial.next_request(dialogue).await? {
-        let work = worker.respond(&request, &trial.endpoint.served);
+        let work = worker.respond(&request, &guard);
         let reply = trial.within_limits(dialogue, work).await;
         dialogue.log.push_str(&worker.take_log());
         reply?.end_turn(dialogue);

@@ -12,8 +12,10 @@ use super::channel::{Channel, WorkerMessage};
 use crate::agent::early_end::{EarlyEnd, breakdown, outage};
 use crate::agent::external::{MAX_REPLY_BYTES, REQUEST_KEYS};
 use crate::agent::reply::AgentReply;
+use crate::agent::guard::Guard;
+use crate::agent::launcher::Launcher;
 use crate::process::{DRAIN_TIMEOUT, Log, Process};
-use crate::tool_server::ServedWorld;
+use crate::proxy::Route;
 
 /// Printed on stderr after a turn's last output, so that none of it is left for the next trial.
 const END_OF_LOG: &str = "\0end of turn\0";
@@ -31,7 +33,11 @@ pub(crate) struct WorkerProgram {
     pub sources: &'static [(&'static str, &'static str)],
     /// The function, such as `agent.py:respond`.
     pub target: String,
-    pub folder: PathBuf,
+    pub launcher: Launcher,
+    /// `"mocked"` or `"live"`, by the name of each of the suite's tools.
+    pub own_tools: Value,
+    /// Whether it is to swap the bodies of the frameworks' tools.
+    pub swaps: bool,
 }
 
 /// A running worker. Dropping it kills its process.
@@ -41,6 +47,7 @@ pub(super) struct Worker {
     channel: Channel,
     log: Log,
     in_turn: bool,
+    pub route: Route,
 }
 
 impl WorkerProgram {
@@ -64,7 +71,10 @@ impl WorkerProgram {
     }
 
     async fn launch(&self, is_probe: bool) -> Result<(Worker, Vec<PathBuf>), String> {
-        let (process, pipes) = Process::spawn(&self.interpreter, &self.arguments, &self.folder)
+        let route = self.launcher.open_route()?;
+        let (process, pipes) = self
+            .launcher
+            .spawn(&self.interpreter, &self.arguments, &route)
             .map_err(|error| {
                 format!(
                     "cannot run `{}`: {error}; {}",
@@ -77,6 +87,7 @@ impl WorkerProgram {
             channel: Channel::new(pipes.stdin, pipes.stdout),
             log: pipes.log,
             in_turn: false,
+            route,
         };
         let mut setup = json!({
             "target": self.target,
@@ -84,6 +95,8 @@ impl WorkerProgram {
             "max_reply": MAX_REPLY_BYTES,
             "end_of_log": END_OF_LOG,
             "probe": is_probe,
+            "own_tools": self.own_tools,
+            "swap": self.swaps,
         });
         for (name, source) in self.sources {
             setup[*name] = json!(source);
@@ -118,12 +131,10 @@ impl Worker {
     pub async fn respond(
         &mut self,
         request: &Value,
-        world: &ServedWorld,
+        guard: &Guard,
     ) -> Result<AgentReply, EarlyEnd> {
-        match self.ask(request, Some(world)).await? {
-            WorkerMessage::Reply { text, usage } => {
-                AgentReply::of_parts(text, &usage, Value::Null, Value::Null)
-            }
+        match self.ask(request, Some(guard)).await? {
+            WorkerMessage::Reply(returned) => AgentReply::read(returned),
             WorkerMessage::Raised(cause) => {
                 let message = format!("the agent raised {}", shortened(&cause, 300));
                 Err(breakdown(BreakdownKind::Crashed, message))
@@ -131,7 +142,7 @@ impl Worker {
             WorkerMessage::Outage(cause) => Err(outage(format!(
                 "the agent's model provider failed: {cause}"
             ))),
-            WorkerMessage::Ready(_) | WorkerMessage::Call { .. } => Err(outage(format!(
+            WorkerMessage::Ready(_) => Err(outage(format!(
                 "the {} worker is out of step",
                 self.language
             ))),
@@ -142,14 +153,14 @@ impl Worker {
     async fn ask(
         &mut self,
         line: &Value,
-        world: Option<&ServedWorld>,
+        guard: Option<&Guard>,
     ) -> Result<WorkerMessage, EarlyEnd> {
         self.in_turn = true;
         let read_log = async {
             self.log.read_to(END_OF_LOG.as_bytes()).await;
             Ok(())
         };
-        let exchange = self.channel.exchange(line, world);
+        let exchange = self.channel.exchange(line, guard);
         let message = tokio::select! {
             biased;
             both = async { tokio::try_join!(exchange, read_log) } => both?.0,

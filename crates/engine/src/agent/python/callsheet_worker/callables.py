@@ -3,12 +3,14 @@
 import json
 import keyword
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from inspect import Parameter, Signature
 from typing import Any, Literal, Union
 
-Json = Any
-Send = Callable[[str, str], Json]
+from .channel import Json
+from .trial import trial
+
+Send = Callable[[str, Json], Json]
 
 TYPES = {
     "string": str,
@@ -27,19 +29,39 @@ LIST: Any = list
 class Tools(list[Any]):
     """A list for frameworks, which also gives a tool as `tools.name` or `tools["name"]`."""
 
+    def __iter__(self) -> Iterator[Any]:
+        trial.takes_tools()
+        return super().__iter__()
+
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
+            trial.takes_tools()
             return super().__getitem__(key)
-        for tool in self:
+        for tool in super().__iter__():
             if tool.__name__ == key:
+                trial.claim(tools=[key])
                 return tool
         raise KeyError(f"the suite has no tool {key}")
 
-    def __getattr__(self, name: str) -> Any:
-        for tool in self:
+    def __getattribute__(self, name: str) -> Any:
+        # A tool comes before a method of the same name, as a suite may have an `approve`.
+        for tool in super().__iter__():
             if identifier(tool.__name__) == name:
-                return tool
+                return self[tool.__name__]
+        return super().__getattribute__(name)
+
+    def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"the suite has no tool {name}")
+
+    def wrap(self, function: Any, name: str | None = None) -> Any:
+        """Has one of the agent's own functions do what `tools.yaml` says of it."""
+        from .wrapping import wrap
+
+        return wrap(function, name)
+
+    def approve(self, tool: str, args: Json = None) -> bool:
+        """The user's answer when the agent asks whether it may call a tool."""
+        return bool(trial.approval(tool, args or {}, is_needed=True))
 
 
 class Contract:
@@ -79,12 +101,13 @@ class Contract:
             args = {list(self.names.values())[place]: value for place, value in enumerate(values)}
             args.update((self.names.get(name, name), value) for name, value in named.items())
             kept = {n: v for n, v in args.items() if v is not None or n not in self.none_is_omitted}
-            return send(self.name, json.dumps(kept, ensure_ascii=False, default=plain))
+            return send(self.name, kept)
 
         tool: Any = call
         tool.__name__ = tool.__qualname__ = self.name
         tool.__doc__, tool.__signature__ = self.doc, self.signature
         tool.__annotations__ = dict(self.hints)
+        tool.leads_to_world = True
         return tool
 
 
@@ -124,11 +147,3 @@ def describe(schema: Json) -> str:
     rest = {key: value for key, value in schema.items() if key not in said}
     parts = [schema.get("description", ""), f"Schema: {json.dumps(rest)}" if rest else ""]
     return " ".join(" ".join(parts).split())
-
-
-def plain(value: Any) -> Json:
-    if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json")
-    if hasattr(value, "isoformat"):
-        return value.isoformat()
-    return float(value) if hasattr(value, "__float__") else str(value)

@@ -1,0 +1,122 @@
+"""Runs the user's function, a turn at a time. Slow modules are imported only when they are used."""
+
+import inspect
+import os
+import sys
+import threading
+import time
+from collections.abc import Generator
+from typing import Any
+
+from .channel import Channel, Json
+from .failures import failure, import_failure
+from .frameworks import swap_on_import
+from .loading import is_own, load, wanted, watch_prompts
+from .replies import joined, joined_async, reply
+from .trial import trial
+
+BACKGROUND_SECONDS = 1.0
+URLS = {"tools_url", "mcp_url"}
+
+
+class Agent:
+    def __init__(self, setup: Json) -> None:
+        self.function = load(setup["target"])
+        self.wants = wanted(self.function, setup["keys"])
+        self.named = set(inspect.signature(self.function).parameters)
+        self.max_reply = setup["max_reply"]
+        self.loop: Any = None
+        self.toolbox: Any = None
+
+    def respond(self, request: Json) -> Json:
+        self.start_turn(request)
+        given = {**request, "request": request}
+        if "tools" in self.wants:
+            given["tools"] = self.tools(request)
+        earlier_threads = set(threading.enumerate())
+        result = self.function(**{name: given[name] for name in self.wants})
+        if inspect.isawaitable(result):
+            result = self.wait(result)
+        if inspect.isasyncgen(result):
+            result = self.wait(joined_async(result, self.max_reply))
+        if isinstance(result, Generator):
+            result = joined(result, self.max_reply)
+        message = reply(result)
+        if "tools" in self.wants or trial.claimed:
+            wait_for_background_work(earlier_threads)
+        return message
+
+    def start_turn(self, request: Json) -> None:
+        """Tells Callsheet how the agent's calls will reach it."""
+        is_new_trial = request["conversation_id"] != trial.conversation
+        trial.start_turn(request["conversation_id"])
+        if {"tools", "request", *URLS} & set(self.wants):
+            trial.world_address = request["tools_url"].removesuffix("tools")
+        # To be handed everything, as `**kwargs` is, shows nothing.
+        if is_new_trial and {"tools", *URLS} & self.named:
+            trial.tell(world="tools" in self.named, urls=bool(URLS & self.named))
+        for claim in list(trial.lasting_claims):
+            claim()
+
+    def tools(self, request: Json) -> Any:
+        if self.toolbox is None:
+            from .callables import Toolbox
+
+            self.toolbox = Toolbox(request["tools"])
+        return self.toolbox.bind(lambda *call: trial.call(request["conversation_id"], *call))
+
+    def wait(self, work: Any) -> Any:
+        # One loop for the worker's life, since clients kept at module level are tied to theirs.
+        if self.loop is None:
+            import asyncio
+
+            self.loop = asyncio.new_event_loop()
+            asyncio.set_event_loop(self.loop)
+        return self.loop.run_until_complete(work)
+
+
+def wait_for_background_work(earlier_threads: set[threading.Thread]) -> None:
+    """Gives the threads that a turn started a moment to end, so that their calls are scored."""
+    deadline = time.monotonic() + BACKGROUND_SECONDS
+    # The threads of a pool, like daemons, never end by themselves.
+    pooled = getattr(sys.modules.get("concurrent.futures.thread"), "_threads_queues", ())
+    for thread in set(threading.enumerate()) - earlier_threads:
+        is_plain = type(thread) in (threading.Thread, threading.Timer)
+        if is_plain and thread.is_alive() and not thread.daemon and thread not in pooled:
+            thread.join(max(0.0, deadline - time.monotonic()))
+
+
+def leave_with_parent() -> None:
+    """Callsheet kills its workers, unless it was itself killed outright."""
+    parent = os.getppid()
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
+def main(setup: Json) -> None:
+    channel = trial.channel = Channel(setup["end_of_log"])
+    trial.suite_tools = setup["own_tools"]
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+    if setup["swap"]:
+        swap_on_import()
+    files: set[str] = set()
+    if setup["probe"]:
+        watch_prompts(files)
+    try:
+        agent = Agent(setup)
+    except BaseException as error:
+        trial.end_turn(import_failure(error))
+        channel.receive()  # To exit before the message is read would look like a death.
+        return
+    if setup["probe"]:
+        modules = [module for module in list(sys.modules.values()) if inspect.ismodule(module)]
+        files.update(str(vars(module).get("__file__")) for module in modules)
+    trial.end_turn({"ready": [file for file in list(files) if is_own(file)]})
+    while True:
+        request = channel.receive()
+        try:
+            outcome = agent.respond(request)
+        except BaseException as error:
+            outcome = failure(error)
+        trial.end_turn(outcome)
