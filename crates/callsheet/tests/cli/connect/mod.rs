@@ -1,5 +1,6 @@
 //! Agents that a team already has: over MCP, as a service, and as a Python or JavaScript function.
 
+mod guard;
 mod http_agent;
 mod http_failures;
 mod mcp;
@@ -7,6 +8,7 @@ mod node_agent;
 mod python_agent;
 mod python_tools;
 mod sdks;
+mod sdks_python;
 mod service;
 
 use serde_json::Value;

@@ -11,9 +11,9 @@ use tokio::time::timeout;
 use super::channel::{Channel, WorkerMessage};
 use crate::agent::early_end::{EarlyEnd, breakdown, outage};
 use crate::agent::external::{MAX_REPLY_BYTES, REQUEST_KEYS};
-use crate::agent::reply::AgentReply;
 use crate::agent::guard::Guard;
 use crate::agent::launcher::Launcher;
+use crate::agent::reply::AgentReply;
 use crate::process::{DRAIN_TIMEOUT, Log, Process};
 use crate::proxy::Route;
 

@@ -1,0 +1,37 @@
+"""An agent on Google's Agent Development Kit, with tools of its own. Here they never run."""
+
+from typing import Any
+
+from google.adk.agents import LlmAgent
+from google.adk.runners import InMemoryRunner
+
+
+def order_get(orderId: str) -> dict[str, Any]:
+    """Read one order."""
+    raise RuntimeError("the real shop was asked for an order")
+
+
+async def refund_create(orderId: str, amount: float) -> dict[str, Any]:
+    """Refund an order."""
+    raise RuntimeError("the real shop was asked for a refund")
+
+
+def tell_the_model(tool: Any, args: Any, tool_context: Any, error: Exception) -> dict[str, Any]:
+    return {"error": str(error)}
+
+
+runner = InMemoryRunner(
+    LlmAgent(
+        name="shop",
+        model="gemini-4-hydrogen",
+        instruction="Help customers with their orders.",
+        tools=[order_get, refund_create],
+        on_tool_error_callback=tell_the_model,
+    )
+)
+
+
+async def respond(message: str, conversation_id: str) -> str:
+    events = await runner.run_debug(message, session_id=conversation_id, quiet=True)
+    parts = events[-1].content.parts if events[-1].content else None
+    return "".join(part.text or "" for part in parts or ())

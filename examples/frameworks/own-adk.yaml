@@ -1,0 +1,1 @@
+python: adk/own_adk.py:respond

@@ -1,0 +1,1 @@
+python: own_langgraph.py:respond

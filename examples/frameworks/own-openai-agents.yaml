@@ -1,0 +1,1 @@
+python: own_openai_agents.py:respond

@@ -1,0 +1,1 @@
+python: own_pydantic_ai.py:respond
