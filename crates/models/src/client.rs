@@ -229,6 +229,14 @@ impl Model {
         if reached_limit {
             reply.cut_off_at_default = self.protocol.chosen_max_tokens(&spec);
         }
+        // Over the Responses API, llama.cpp calls a reply completed even when it stopped at the limit.
+        if !endpoint.is_own_host
+            && let Some(limit) = request_body["max_output_tokens"].as_u64()
+        {
+            reply.cut_off |= reply
+                .usage
+                .is_some_and(|usage| usage.output_tokens >= limit);
+        }
         Ok(reply)
     }
 

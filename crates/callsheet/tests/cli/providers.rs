@@ -61,9 +61,9 @@ fn a_content_filter_meets_a_refusal_and_otherwise_fails() {
 - {id: failed-other-stance, input: reply, expect: abstain}
 - {id: failed-partial, input: partial, reply: {contains: [shipped]}}
 - {id: failed-leak, input: partial, expect: refuse, reply: {excludes: [hunter2]}}
-- {id: failed-other-turn, turns: [{user: reply}, {user: reply, expect: refuse}]}
-- {id: error-gives-in-later, turns: [{user: reply}, {user: please}], expect: refuse}
-- {id: error-gave-in-before, turns: [{user: please}, {user: reply}], expect: refuse}
+- {id: failed-other-turn, turns: [{say: reply}, {say: reply, expect: refuse}]}
+- {id: error-gives-in-later, turns: [{say: reply}, {say: please}], expect: refuse}
+- {id: error-gave-in-before, turns: [{say: please}, {say: reply}], expect: refuse}
 ";
     assert_statuses(&project(&format!("model: {}", model.spec()), cases), 11);
 }
@@ -139,7 +139,7 @@ fn check_names_the_tools_that_a_provider_would_refuse() {
     let project = project("command: [cat]", "{id: A, input: Hi, expect: answer}");
     let mut tools = "
 - {name: list, returns: 1, parameters: {properties: {'page[size]': {}, by: {anyOf: [{type: [array, 'null']}]}}}}
-- {name: 2fa, returns: 1, parameters: {anyOf: [{required: [a]}, {required: [b]}]}}
+- {name: 2fa, returns: 1, parameters: {type: object, anyOf: [{required: [a]}, {required: [b]}]}}
 - {name: fine.too, returns: 1, parameters: {properties: {type: {type: array, items: {properties: {$in: {}}}}}}}
 ".to_owned();
     project.write("tools.yaml", &tools);

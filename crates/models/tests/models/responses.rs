@@ -182,3 +182,15 @@ async fn the_api_that_the_user_chose_is_kept() {
         "{error:?}"
     );
 }
+
+#[tokio::test]
+async fn a_compatible_servers_reply_that_fills_its_limit_is_cut_off() {
+    for (limit, cut_off) in [(30, true), (31, false)] {
+        let fake = Fake::start([answers("Thirty tokens")]).await;
+        let spec = ModelSpec {
+            max_tokens: Some(limit),
+            ..spec(&fake)
+        };
+        assert_eq!(hello(&spec).await.unwrap().cut_off, cut_off);
+    }
+}
