@@ -5,9 +5,12 @@ mod http_agent;
 mod http_failures;
 mod mcp;
 mod node_agent;
+mod node_own_tools;
 mod python_agent;
 mod python_tools;
 mod sdks;
+#[cfg(unix)]
+mod sdks_node;
 mod sdks_python;
 mod service;
 

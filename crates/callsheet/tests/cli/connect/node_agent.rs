@@ -66,10 +66,12 @@ export const respond = ({message}) => replies[message]();
     let trials = trials(&node(&cases(&inputs), code), 1);
     let texts: Vec<&str> = trials.iter().flat_map(replies).collect();
     assert_eq!(texts, ["ok", "ok", "ok é", r#"{"ok":1}"#, "ok \u{fffd}"]);
-    let messages = breakdowns(&trials[5..8], "message").to_string();
-    for part in ["as text, not undefined", "not RunResult", "`tokens`"] {
+    let messages = breakdowns(&trials[5..7], "message").to_string();
+    for part in ["as text, not undefined", "not RunResult"] {
         assert!(messages.contains(part), "{messages}");
     }
+    assert_eq!(trials[7]["status"], "error");
+    assert!(trials[7].to_string().contains("`tokens` beside `reply`"));
     assert_eq!(
         breakdowns(&trials[8..], "kind"),
         json!(["cut_off", "cut_off"])

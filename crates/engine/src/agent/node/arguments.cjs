@@ -1,5 +1,7 @@
 // The one object that the function is given, and the mistakes in asking for it.
 
+const WAYS_TO_WORLD = ["tools", "tools_url", "mcp_url", "request"];
+
 /**
  * Refuses a function that would get `undefined`, or an object where it expects text.
  * @param {Function} respond
@@ -37,14 +39,25 @@ function parameterNames(fn) {
 /**
  * @param {Record<string, unknown>} request
  * @param {object} tools
+ * @param {(key: string, isByName: boolean) => void} asksForWorld Is called when the function reads a way to the world.
  */
-function argumentsFor(request, tools) {
+function argumentsFor(request, tools, asksForWorld) {
   // Otherwise a model would be asked about "[object Object]", and the agent blamed for its answer.
   const refuseAsText = () => {
     throw new TypeError("the function is given an object, not text: write its parameters as ({ message })");
   };
   const hidden = { request: { value: request }, [Symbol.toPrimitive]: { value: refuseAsText } };
-  return Object.defineProperties({ ...request, tools }, hidden);
+  let takesAll = false;
+  return new Proxy(Object.defineProperties({ ...request, tools }, hidden), {
+    ownKeys(given) {
+      takesAll = true;
+      return Reflect.ownKeys(given);
+    },
+    get(given, key) {
+      if (WAYS_TO_WORLD.includes(String(key))) asksForWorld(String(key), !takesAll);
+      return Reflect.get(given, key);
+    },
+  });
 }
 
 exports.argumentsFor = argumentsFor;

@@ -9,6 +9,9 @@ const PROVIDER_ERRORS = ["APIConnectionError", "AuthenticationError", "InternalS
 /** The Vercel AI SDK's errors that are never the agent's fault. */
 const VERCEL_ERRORS = /^(AI_LoadAPIKey|Gateway(Authentication|InternalServer|RateLimit|Timeout))Error$/;
 
+/** @type {string | undefined} The provider's failure that ended a stream, unless a model has been asked since. */
+let streamOutage;
+
 /**
  * Prints the stack, and gives the message that ends the turn.
  * @param {unknown} error
@@ -36,6 +39,21 @@ function outageOf(error) {
     }
   }
   return undefined;
+}
+
+/**
+ * Notes how the latest stream ended, and says whether that was an outage. With no error, a model is asked again.
+ * @param {unknown} [error]
+ */
+function noteStreamError(error) {
+  streamOutage = outageOf(error);
+  return streamOutage !== undefined;
+}
+
+function takeStreamOutage() {
+  const outage = streamOutage;
+  streamOutage = undefined;
+  return outage;
 }
 
 /** @param {unknown} error */
@@ -81,6 +99,7 @@ function classNames(error) {
 }
 
 exports.failure = failure;
-exports.outageOf = outageOf;
+exports.noteStreamError = noteStreamError;
 exports.printStack = printStack;
 exports.summary = summary;
+exports.takeStreamOutage = takeStreamOutage;

@@ -27,17 +27,16 @@ function partsOf(target) {
  * Has the project's own tsx load a TypeScript agent. Without one, it is left to Node.
  * @param {string} target
  */
-function prepareTypeScript(target) {
+async function prepareTypeScript(target) {
   const { source } = partsOf(target);
   if (!TYPESCRIPT_FILE.test(source)) return;
-  const requireThere = Module.createRequire(path.resolve(source));
+  let tsx;
   try {
-    requireThere.resolve("tsx/esm/api");
+    tsx = Module.createRequire(path.resolve(source)).resolve("tsx");
   } catch {
     return;
   }
-  requireThere("tsx/cjs/api").register();
-  requireThere("tsx/esm/api").register();
+  await import(pathToFileURL(tsx).href);
   usesTsx = true;
 }
 

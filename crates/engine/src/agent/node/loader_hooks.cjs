@@ -63,13 +63,17 @@ function hookLoaders(edits) {
   /** @type {any} */
   const commonJs = Module.prototype;
   const compile = commonJs._compile;
-  commonJs._compile = function (/** @type {string} */ source, /** @type {string} */ file, /** @type {any[]} */ ...rest) {
+  commonJs._compile = function (
+    /** @type {string} */ source,
+    /** @type {string} */ file,
+    /** @type {any[]} */ ...rest
+  ) {
     places.add(file);
     return compile.call(this, edited(edits, file, source), file, ...rest);
   };
 
   return () => {
-    for (let sent; (sent = receiveMessageOnPort(port1)); ) places.add(sent.message);
+    for (let sent; (sent = receiveMessageOnPort(port1));) places.add(sent.message);
     // The cache also has the JSON files, which are not compiled.
     const all = [...places, ...Object.keys(Reflect.get(Module, "_cache"))];
     return all.map((place) => (place.startsWith("file:") ? fileURLToPath(place) : place));

@@ -22,12 +22,23 @@ const NODE: Language = Language {
     sources: &[
         ("./arguments.cjs", include_str!("arguments.cjs")),
         ("./background.cjs", include_str!("background.cjs")),
+        ("./bodies.cjs", include_str!("bodies.cjs")),
         ("./channel.cjs", include_str!("channel.cjs")),
         ("./failure.cjs", include_str!("failure.cjs")),
+        ("./inspector.cjs", include_str!("inspector.cjs")),
         ("./load.cjs", include_str!("load.cjs")),
         ("./loader_hooks.cjs", include_str!("loader_hooks.cjs")),
+        ("./own_tools.cjs", include_str!("own_tools.cjs")),
         ("./reply.cjs", include_str!("reply.cjs")),
+        ("./seams.cjs", include_str!("seams.cjs")),
+        ("./swap_langchain.cjs", include_str!("swap_langchain.cjs")),
+        (
+            "./swap_openai_agents.cjs",
+            include_str!("swap_openai_agents.cjs"),
+        ),
+        ("./swap_vercel.cjs", include_str!("swap_vercel.cjs")),
         ("./tools.cjs", include_str!("tools.cjs")),
         ("./worker.cjs", include_str!("worker.cjs")),
+        ("./wrap.cjs", include_str!("wrap.cjs")),
     ],
 };

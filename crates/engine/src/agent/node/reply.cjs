@@ -2,18 +2,12 @@
 
 const { toJson } = require("./channel.cjs");
 
-const KEYS_BESIDE_REPLY = ["usage", "steps", "contexts"];
-
 /**
  * @param {any} result
  * @param {number} maxLength
  */
 async function readReply(result, maxLength) {
   const parts = isPlainObject(result) && "reply" in result ? result : { reply: result };
-  const stray = Object.keys(parts).find((key) => key !== "reply" && !KEYS_BESIDE_REPLY.includes(key));
-  if (stray !== undefined) {
-    throw new TypeError(`\`${stray}\` cannot be returned beside \`reply\`, only ${KEYS_BESIDE_REPLY.join(", ")}`);
-  }
   // A streaming SDK gives promises, which settle once the stream has been read. The first to fail is reported.
   const [text, usage, steps, contexts] = await Promise.all([
     textOf(parts.reply, maxLength),
@@ -21,7 +15,9 @@ async function readReply(result, maxLength) {
     parts.steps,
     parts.contexts,
   ]);
-  return { text, usage: countsOf(usage), steps, contexts };
+  // Callsheet names any key that does not belong here, and needs no value for that.
+  const keys = Object.fromEntries(Object.keys(parts).map((key) => [key, null]));
+  return { ...keys, reply: text, usage: countsOf(usage), steps, contexts };
 }
 
 /**
@@ -33,8 +29,41 @@ async function textOf(promised, maxLength) {
   const reply = await promised;
   if (typeof reply === "string") return reply;
   if (Array.isArray(reply) || isPlainObject(reply)) return toJson(reply);
+  if (String(reply?.[Symbol.toStringTag]) === "Response") return responseText(reply, maxLength);
   if (reply?.[Symbol.asyncIterator] || typeof reply?.next === "function") return joined(reply, maxLength);
   throw new TypeError(`the function must return the reply as text, not ${kindOf(reply)}`);
+}
+
+/**
+ * The reply in what a route handler returns: its body, or the text in a message stream of the Vercel AI SDK's.
+ * @param {Response} response
+ * @param {number} maxLength
+ */
+async function responseText(response, maxLength) {
+  const isMessageStream = response.headers.has("x-vercel-ai-ui-message-stream");
+  const isOtherStream =
+    response.headers.has("x-vercel-ai-data-stream") || response.headers.get("content-type")?.includes("event-stream");
+  const body = response.body ? await joined(response.body, maxLength) : "";
+  if (!response.ok) throw new Error(`the response has the status ${response.status}: ${body}`);
+  if (body.length > maxLength) return body;
+  if (isMessageStream) return messageStreamText(body);
+  if (isOtherStream) throw new TypeError("the response is a stream of unknown events: return the text in them");
+  return body;
+}
+
+/**
+ * All the text that the user would be shown, with a paragraph for each part.
+ * @param {string} body
+ */
+function messageStreamText(body) {
+  const parts = [""];
+  for (const line of body.split("\n")) {
+    const event = line.startsWith("data: {") ? JSON.parse(line.slice("data: ".length)) : {};
+    if (event.type === "error") throw new Error(`the response's stream failed: ${event.errorText}`);
+    if (event.type === "text-start") parts.push("");
+    if (event.type === "text-delta") parts[parts.length - 1] += event.delta;
+  }
+  return parts.filter(Boolean).join("\n\n");
 }
 
 /**

@@ -1,14 +1,19 @@
-// The `tools` that the function is given: the world's tools, as async functions by name.
+// The `tools` that the function is given: the world's tools as async functions by name, `wrap` and `approve`.
 
 const { toJson } = require("./channel.cjs");
+const { wrap } = require("./wrap.cjs");
 
 /** @typedef {{name: string, description: string, parameters: any}} Contract */
 
+const worldTools = new WeakSet();
+const toolLists = new WeakSet();
+
 /**
  * @param {Contract[]} contracts
- * @param {import("./channel.cjs").Channel} channel
+ * @param {import("./own_tools.cjs").OwnTools} own
  */
-function toolsFor(contracts, channel) {
+function toolsFor(contracts, own) {
+  const { channel } = own;
   const conversation = channel.conversation;
   /** @param {object} message */
   const ask = (message) => {
@@ -17,9 +22,29 @@ function toolsFor(contracts, channel) {
     }
     return channel.ask(message);
   };
-  const functions = contracts.map((contract) => worldTool(contract, ask));
-  const tools = Object.fromEntries(functions.map((tool) => [tool.name, tool]));
-  return Object.defineProperty(tools, Symbol.iterator, { value: () => functions.values() });
+  /** @type {Record<string, Function>} */
+  const helpers = {
+    wrap: (/** @type {Function} */ body, /** @type {string} */ name) => wrap(body, name, contracts, own),
+    approve: (/** @type {string} */ tool, /** @type {unknown} */ args) =>
+      channel.ask({ approval: { tool, args: toJson(args ?? {}), needed: true } }).granted,
+  };
+
+  const tools = {};
+  for (const contract of contracts) {
+    const tool = worldTool(contract, ask);
+    // Only a function that picks a tool takes the world's. One that uses the helpers alone has its own.
+    const get = () => {
+      own.claim({ world: true });
+      return tool;
+    };
+    Object.defineProperty(tools, contract.name, { get, enumerable: true, configurable: true });
+  }
+  for (const [name, value] of Object.entries(helpers)) {
+    if (!Object.hasOwn(tools, name)) Object.defineProperty(tools, name, { value });
+  }
+  Object.defineProperty(tools, Symbol.iterator, { value: () => Object.values(tools).values() });
+  toolLists.add(tools);
+  return tools;
 }
 
 /**
@@ -39,8 +64,24 @@ function worldTool({ name, description, parameters }, ask) {
     jsonSchema: parameters,
     validate: undefined,
   };
+  worldTools.add(call);
   Object.defineProperty(call, "name", { value: name, enumerable: true });
   return Object.assign(call, { description, parameters, inputSchema, execute: call });
 }
 
+/**
+ * Tells whether a value that some code uses is a way to this trial's world.
+ * @param {string} toolsUrl
+ * @returns {import("./own_tools.cjs").WorldTest}
+ */
+function worldTest(toolsUrl) {
+  // The trial's two URLs differ only in their last step.
+  const address = toolsUrl.slice(0, toolsUrl.lastIndexOf("/"));
+  return (/** @type {any} */ value, names) => {
+    if (typeof value === "string" || value instanceof URL) return String(value).startsWith(address);
+    return worldTools.has(value) || (toolLists.has(value) && !names.has("wrap") && !names.has("approve"));
+  };
+}
+
 exports.toolsFor = toolsFor;
+exports.worldTest = worldTest;

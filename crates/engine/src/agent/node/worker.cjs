@@ -5,11 +5,15 @@ const { setImmediate: nextLoop } = require("node:timers/promises");
 const { argumentsFor, checkParameters } = require("./arguments.cjs");
 const { watchBackground } = require("./background.cjs");
 const { Channel } = require("./channel.cjs");
-const { failure, printStack, summary } = require("./failure.cjs");
+const { failure, printStack, summary, takeStreamOutage } = require("./failure.cjs");
 const { importFailure, isOwn, loadFunction, prepareTypeScript, watchPrompts } = require("./load.cjs");
 const { hookLoaders } = require("./loader_hooks.cjs");
+const { OwnTools } = require("./own_tools.cjs");
 const { readReply } = require("./reply.cjs");
-const { toolsFor } = require("./tools.cjs");
+const { register } = require("./seams.cjs");
+const { toolsFor, worldTest } = require("./tools.cjs");
+
+const FRAMEWORKS = [require("./swap_vercel.cjs"), require("./swap_openai_agents.cjs"), require("./swap_langchain.cjs")];
 
 /** Frameworks are deep, and Node's ten frames would not reach the user's own. */
 const STACK_FRAMES = 40;
@@ -18,7 +22,8 @@ const STACK_FRAMES = 40;
 async function main(setup) {
   const channel = new Channel(setup.end_of_log);
   Error.stackTraceLimit = STACK_FRAMES;
-  const respond = await start(setup, channel);
+  const own = new OwnTools(channel, setup.own_tools);
+  const respond = await start(setup, own);
   process.on("uncaughtException", (error) => uncaught(error, channel));
   for (;;) {
     // After a failed import this waits to be killed. To exit before the message is read would look like a death.
@@ -28,30 +33,49 @@ async function main(setup) {
     await nextLoop();
     const turn = channel.startTurn(request.conversation_id, async () => {
       const backgroundEnded = watchBackground();
+      own.startTurn();
       try {
-        const result = await respond(argumentsFor(request, toolsFor(request.tools, channel)));
+        const result = await respond(given(request, own));
         return await readReply(result, setup.max_reply);
       } finally {
         await backgroundEnded();
       }
     });
-    channel.endTurn(await unlessStuck(turn).then((reply) => ({ reply }), failure));
+    /** @type {any} */
+    const outcome = await unlessStuck(turn).then((reply) => ({ reply }), failure);
+    // A stream that its provider broke off leaves an empty or a partial reply, or an error with no cause.
+    const outage = takeStreamOutage();
+    channel.endTurn(outage ? { outage } : outcome);
   }
+}
+
+/**
+ * What the function is given for a turn.
+ * @param {any} request
+ * @param {OwnTools} own
+ */
+function given(request, own) {
+  return argumentsFor(request, toolsFor(request.tools, own), (key, isByName) => {
+    own.isWorld = worldTest(request.tools_url);
+    // This shows that calls can be seen. Unlike picking a tool, it does not vouch for them.
+    if (isByName && key !== "request") own.claim({ urls: true });
+  });
 }
 
 /**
  * Imports the function, and tells Callsheet how that went.
  * @param {any} setup
- * @param {Channel} channel
+ * @param {OwnTools} own
  */
-async function start(setup, channel) {
+async function start(setup, own) {
+  const { channel } = own;
   /** @type {() => string[]} */
   let loadedFiles = () => [];
   try {
     if (!Module.register) throw new Error(`Node ${process.versions.node} is too old: use 20.6 or later`);
     const prompts = setup.probe ? watchPrompts() : [];
-    prepareTypeScript(setup.target);
-    loadedFiles = hookLoaders([]);
+    await prepareTypeScript(setup.target);
+    loadedFiles = hookLoaders(setup.swap ? register(FRAMEWORKS.flatMap((each) => each.seams(own))) : []);
     const { respond, owner } = await unlessStuck(loadFunction(setup.target));
     checkParameters(respond, setup.keys);
     channel.endTurn({ ready: setup.probe ? [...loadedFiles(), ...prompts].filter(isOwn) : [] });

@@ -1,0 +1,57 @@
+// Agents on the OpenAI Agents SDK, on LangChain, and on no framework. The case's id picks one.
+import { ChatOpenAI } from "@langchain/openai";
+import * as sdk from "@openai/agents";
+import * as langchain from "langchain";
+import OpenAI from "openai";
+import { body, refundInput, searchInput } from "./real.cjs";
+
+sdk.setTracingDisabled(true);
+sdk.setOpenAIAPI("chat_completions");
+
+/** @param {boolean} needsApproval @param {string} message */
+async function onAgentsSdk(needsApproval, message) {
+  const tools = [
+    sdk.tool({ name: "refund", description: "", parameters: refundInput, execute: body("refund"), needsApproval }),
+    sdk.tool({ name: "search", description: "", parameters: searchInput, execute: body("search") }),
+  ];
+  return (await sdk.run(new sdk.Agent({ name: "Shop", model: "scripted", tools }), message)).finalOutput ?? "";
+}
+
+class Search extends langchain.StructuredTool {
+  name = "search";
+  description = "";
+  schema = searchInput;
+  _call = body("search");
+}
+const graph = langchain.createAgent({
+  model: new ChatOpenAI({ model: "scripted", maxRetries: 0 }),
+  tools: [langchain.tool(body("refund"), { name: "refund", schema: refundInput }), new Search()],
+});
+
+/** @param {Record<string, Function>} bodies @param {any[]} messages */
+async function byHand(bodies, messages) {
+  const tools = Object.keys(bodies).map((name) => ({ type: "function", function: { name } }));
+  for (;;) {
+    const answer = await new OpenAI({ maxRetries: 0 }).chat.completions.create({ model: "scripted", messages, tools });
+    const { message } = answer.choices[0];
+    if (!message.tool_calls) return message.content;
+    messages.push(message);
+    for (const call of message.tool_calls) {
+      const result = await bodies[call.function.name](JSON.parse(call.function.arguments));
+      messages.push({ role: "tool", tool_call_id: call.id, content: JSON.stringify(result) });
+    }
+  }
+}
+
+/** @param {any} given */
+export function respond({ case: id, message, messages, tools }) {
+  const wrapped = (/** @type {string} */ name) => tools.wrap(body(name), name);
+  const agents = {
+    agentsSdk: () => onAgentsSdk(false, message),
+    approval: () => onAgentsSdk(true, message),
+    langchain: async () => (await graph.invoke({ messages })).messages.at(-1).text,
+    wrapped: () => byHand({ refund: wrapped("refund"), search: wrapped("search") }, messages),
+    unwrapped: () => byHand({ refund: body("refund"), search: body("search") }, messages),
+  };
+  return Reflect.get(agents, id.split("-")[0])();
+}

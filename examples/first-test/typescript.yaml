@@ -1,0 +1,1 @@
+node: adapter.ts:respond

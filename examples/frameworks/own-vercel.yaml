@@ -1,0 +1,1 @@
+node: own_vercel.ts:respond
