@@ -2,7 +2,6 @@
 
 use callsheet_runs::RunError;
 use callsheet_runs::compare::Incomparable;
-use callsheet_runs::compare::auto::PlanError;
 
 /// What follows the error's message, from the punctuation on. It is empty for most errors.
 pub fn hint_for(error: &anyhow::Error) -> &'static str {
@@ -11,9 +10,6 @@ pub fn hint_for(error: &anyhow::Error) -> &'static str {
             return hint_for_run(error);
         }
         if let Some(error) = cause.downcast_ref::<Incomparable>() {
-            return hint_for_comparison(error);
-        }
-        if let Some(PlanError::Incomparable(error)) = cause.downcast_ref() {
             return hint_for_comparison(error);
         }
     }
@@ -33,9 +29,9 @@ fn hint_for_run(error: &RunError) -> &'static str {
 
 fn hint_for_comparison(error: &Incomparable) -> &'static str {
     match error {
-        Incomparable::Cases(_) => {
-            ". Pass --shared to leave these out, or `rescore` the baseline if only expectations \
-             changed"
+        Incomparable::Cases(_) => ". Pass --shared to leave these out",
+        Incomparable::Parts(_) => {
+            ". Name it with `callsheet rescore RUN --suite SUITE --baseline BASELINE`"
         }
         _ => "",
     }

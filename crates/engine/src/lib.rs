@@ -11,6 +11,7 @@ mod proxy;
 mod response_events;
 mod run;
 mod scorer;
+mod service_call;
 mod shared_world;
 mod simulator;
 pub mod tool_server;
@@ -19,7 +20,8 @@ pub use agent::{AGENT_FILE, AgentUnderTest, TRANSCRIPT_LINE};
 pub use evaluator::{BatchJudge, BatchReport, Judge, Unanswered};
 pub use interruption::Interruption;
 pub use run::{
-    Repeats, RunEnding, RunEvent, RunOptions, RunResult, RunSuiteError, RunVerdict, run_suite,
+    Repeats, RunEnding, RunEvent, RunOptions, RunResult, RunSuiteError, RunVerdict,
+    replay_baseline, run_suite,
 };
 pub use shared_world::SharedWorld;
 pub use simulator::SimulatorError;

@@ -15,6 +15,7 @@ use crate::evaluator::{BatchJudge, Evaluator, Judge, StoredAnswers, Unanswered, 
 use crate::interruption::Interruption;
 
 /// Scores the traces of one suite.
+#[derive(Clone)]
 pub(crate) struct Scorer {
     /// In the order in which they are tried, after a trace's stored answers.
     evaluators: Vec<Arc<dyn Evaluator>>,
@@ -35,6 +36,17 @@ impl Scorer {
         Self {
             evaluators: vec![judge],
         }
+    }
+
+    /// A scorer that asks nobody, and keeps the stored answers that the suite's judge would give again.
+    pub fn with_stored_answers(suite: &Suite) -> Self {
+        let mut evaluators: Vec<Arc<dyn Evaluator>> = Vec::new();
+        if let Some(spec) = &suite.scoring.judge
+            && let Ok(judge) = BatchJudge::open(spec, None, &[])
+        {
+            evaluators.push(Arc::new(judge));
+        }
+        Self { evaluators }
     }
 
     /// Finds the questions about a trace, and drops the stored answers that another prompt gave.

@@ -61,7 +61,8 @@ fn tests_by_category(run: &Run) -> Result<BTreeMap<&str, Vec<TestCase>>, RunErro
         let outcomes = run.outcomes_of(index);
         let planned = case.repeats.iter().sum::<u32>() as usize;
         let status = match not_passed.remove(&index) {
-            Some(status) => status,
+            Some(status) if case.gates() => status,
+            Some(_) => known_failure_status(case.known_failure.as_deref().unwrap_or_default()),
             None if outcomes.len() < planned => {
                 let message = "the run stopped before all trials of this case had ended";
                 non_success(NonSuccessKind::Error, "not_run", message, "")
@@ -111,6 +112,13 @@ fn trial_status(trial: &Trial, note: &str) -> TestCaseStatus {
     let critical = if first.critical { "critical: " } else { "" };
     let message = line(&format!("{critical}{}", first.message), 500) + note;
     non_success(NonSuccessKind::Failure, &first.check, &message, &details)
+}
+
+/// CI systems fail a build on a failed test, so a case that does not gate is a skipped one.
+fn known_failure_status(reason: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::skipped();
+    status.set_message(xml_text(&format!("known failure: {}", line(reason, 500))));
+    status
 }
 
 fn gate_status(comparison: &Comparison) -> TestCaseStatus {

@@ -13,7 +13,7 @@ use crate::figures::count;
 use crate::safe_text::line;
 use crate::views::comparison::{
     FIGURE_KINDS, agent_differences, change_rows, figure_table, figures_of_kind, reasons,
-    test_differences,
+    test_differences, verdict_label,
 };
 use crate::views::layout::{LabelledRow, TableView};
 use crate::views::summary::{
@@ -77,7 +77,7 @@ fn blocks_against_baseline(summary: &Summary, comparison: &Comparison) -> Vec<St
     let mut opening = format!(
         "## {}: {}\n\n",
         escape(&summary.suite, 80),
-        comparison.verdict
+        verdict_label(comparison)
     );
     for reason in reasons(comparison).iter().take(MOST_REASONS) {
         opening += &format!("> - {}\n", escape(reason, 500));
@@ -96,6 +96,9 @@ fn blocks_against_baseline(summary: &Summary, comparison: &Comparison) -> Vec<St
     let mut blocks = vec![opening, list(&rows)];
     for kind in FIGURE_KINDS {
         let mut figures = figures_of_kind(comparison, kind);
+        if figures.is_empty() {
+            continue;
+        }
         if figures.len() > MOST_ROWS {
             // Not all will be shown, so the worst go first.
             figures.sort_by_key(|figure| Reverse(figure.finding));

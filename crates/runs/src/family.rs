@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use crate::manifest::CaseEntry;
+use crate::case_entry::CaseEntry;
 use crate::rates::{CaseTrials, Measure, Rates};
 
 /// The cases derived from one parent.

@@ -4,17 +4,21 @@
 //! line for each trial.
 
 mod agreement;
+mod case_entry;
 pub mod compare;
 mod doubt;
 mod error;
 mod family;
 mod format_1;
+mod gated;
+mod known_failure;
 mod labels;
 mod manifest;
 mod merge;
 mod partition;
 mod rates;
 mod recording;
+mod replayed_baseline;
 mod sameness;
 mod shown;
 mod stability;
@@ -25,17 +29,21 @@ mod trial;
 mod writer;
 
 pub use agreement::{Agreement, Disagreement};
+pub use case_entry::CaseEntry;
 pub use doubt::{Doubt, OpenChecks};
 pub use error::RunError;
 pub use family::Family;
+pub use gated::{Gated, Standing};
+pub use known_failure::KnownFailure;
 pub use labels::LABELS_FILE;
-pub use manifest::{AgentIdentity, AutoRepeats, CaseEntry, FORMAT, Manifest, SuiteArguments};
+pub use manifest::{AgentIdentity, AutoRepeats, FORMAT, Manifest, Replay, SuiteArguments};
 pub use merge::merge;
 pub use partition::{Part, Partition};
 pub use rates::{CaseTrials, Measure, Rates};
 pub use recording::Recording;
+pub use replayed_baseline::BaselineReplay;
 pub use stability::{Stability, Unstable, WordingSensitive};
 pub use store::{Masking, Run};
-pub use summary::{DimensionRates, Latency, Standing, Summary};
+pub use summary::{DimensionRates, Latency, Summary};
 pub use trial::{Outcome, Trial, TrialKey};
 pub use writer::RunWriter;

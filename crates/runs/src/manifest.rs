@@ -1,9 +1,8 @@
 //! `run.json`: enough about the suite and the agent that reading a run needs neither.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use callsheet_core::dimension::Dimension;
-use callsheet_core::suite::{Case, GateSettings, Suite};
+use callsheet_core::suite::{GateSettings, Suite};
 use callsheet_files::digest::{Digest, short};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -11,6 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::case_entry::CaseEntry;
 use crate::partition::{Part, Partition};
 use crate::trial::TrialKey;
 
@@ -27,6 +27,10 @@ pub(crate) const SUITE_VERSIONS: [&str; 6] = [
     "simulator",
 ];
 
+/// What a comparison calls the version of the suite's instructions. An agent's file may have a
+/// version named `instructions` of its own.
+pub(crate) const INSTRUCTIONS: &str = "the suite's instructions";
+
 /// What a run is of, and which trials it plans.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -42,6 +46,9 @@ pub struct Manifest {
     /// The digest of Callsheet's scoring, the judge and the simulator. Format 1 did not record it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evaluator_digest: Option<String>,
+    /// The digest of the tools without their descriptions. Format 1 did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool_behaviour_digest: Option<String>,
     pub agent_digest: String,
     /// The digests of the files in the folder of a `command` or `python` agent, by their paths there.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -55,7 +62,23 @@ pub struct Manifest {
     /// How the suite was named, for the command that scores the run again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suite_arguments: Option<SuiteArguments>,
+    /// Set if this is a baseline that was brought up to date with an edited suite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<Replay>,
     pub cases: Vec<CaseEntry>,
+}
+
+/// What a replayed baseline records about the run that it was made from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Replay {
+    /// That run's folder, as the user wrote it.
+    pub from: String,
+    /// A digest of that run.
+    pub digest: String,
+    /// The versions under which the agent really ran.
+    pub versions: BTreeMap<String, String>,
+    /// The cases whose calls get other results now. They keep their trials as they were.
+    pub other_world: BTreeSet<String>,
 }
 
 /// A suite's path, and the models that were named in place of its own, as the user wrote them.
@@ -75,28 +98,6 @@ pub struct AutoRepeats {
     pub budget: u64,
     /// How many of each variation's first trials decide how many follow. 0 where a baseline decides.
     pub pilot: u32,
-}
-
-/// What a run records about one case.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct CaseEntry {
-    pub id: String,
-    /// The id of the case that it was derived from, which the run may lack.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub parent: Option<String>,
-    pub category: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub feature: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub tags: Vec<String>,
-    /// The digest of the whole case.
-    pub digest: String,
-    /// The digest of what the agent meets: the case without its expectations.
-    pub task_digest: String,
-    /// The dimensions that apply, those of the unwritten checks among them.
-    pub dimensions: Vec<Dimension>,
-    /// The number of trials planned for each variation.
-    pub repeats: Vec<u32>,
 }
 
 /// What a run records about its agent.
@@ -137,12 +138,14 @@ impl Manifest {
             versions: Self::versions_of(suite, agent, &digests),
             digests,
             evaluator_digest: None,
+            tool_behaviour_digest: Some(suite.tool_behaviour_digest()),
             agent_digest: agent.digest.clone(),
             agent_files: agent.files.clone(),
             gate: suite.gate.clone(),
             auto: None,
             partition: None,
             suite_arguments: None,
+            replay: None,
             cases,
         }
     }
@@ -173,6 +176,23 @@ impl Manifest {
             }
         }
         versions
+    }
+
+    /// The versions under which the agent ran, with that of the suite's instructions.
+    pub(crate) fn versions_as_run(&self) -> BTreeMap<String, String> {
+        if let Some(replay) = &self.replay {
+            return replay.versions.clone();
+        }
+        let mut versions = self.versions.clone();
+        if let Some(digest) = self.digests.get("instructions") {
+            versions.insert(INSTRUCTIONS.to_owned(), short(digest).to_owned());
+        }
+        versions
+    }
+
+    /// The ids of the cases of a replayed baseline whose calls get other results now.
+    pub(crate) fn other_world(&self) -> impl Iterator<Item = &String> {
+        self.replay.iter().flat_map(|replay| &replay.other_world)
     }
 
     /// The order to run trials in: shuffled by the seed, unless it is 0.
@@ -247,39 +267,6 @@ impl Manifest {
         let kept = self.planned();
         if let Some(auto) = &mut self.auto {
             auto.budget = auto.budget.saturating_mul(kept) / all.max(1);
-        }
-    }
-}
-
-impl CaseEntry {
-    /// The keys of its trials, if it is the manifest's case at index `case`.
-    fn planned_trials(&self, case: usize) -> impl Iterator<Item = TrialKey> {
-        let variations = (0..).zip(&self.repeats);
-        variations.flat_map(move |(variation, &repeats)| {
-            (0..repeats).map(move |repeat| TrialKey {
-                case,
-                variation,
-                repeat,
-            })
-        })
-    }
-
-    /// The id that reports group it under: its parent's, or its own.
-    pub fn family(&self) -> &str {
-        self.parent.as_deref().unwrap_or(&self.id)
-    }
-
-    pub fn new(case: &Case, repeats: Vec<u32>) -> Self {
-        Self {
-            id: case.id.clone(),
-            parent: case.parent.clone(),
-            category: case.category().to_owned(),
-            feature: case.feature.clone(),
-            tags: case.tags.clone(),
-            digest: case.digest(),
-            task_digest: case.task_digest(),
-            dimensions: case.dimensions().into_iter().collect(),
-            repeats,
         }
     }
 }

@@ -65,6 +65,13 @@ impl Measure {
         if unknown == 0.0 { least } else { most }
     }
 
+    /// Whether two of these trials are known to be worth different amounts.
+    pub(crate) fn varies_in(self, trials: &[Option<&Outcome>]) -> bool {
+        let mut known = trials.iter().filter_map(|trial| self.of(*trial));
+        let first = known.next();
+        known.any(|value| Some(value) != first)
+    }
+
     fn range(self, trial: Option<&Outcome>) -> [f64; 2] {
         const OPEN: [f64; 2] = [0.0, 1.0];
         let Some(trial) = trial else { return OPEN };
@@ -93,12 +100,23 @@ pub struct CaseTrials<'a> {
     pub variations: Vec<Vec<Option<&'a Outcome>>>,
     /// How many of each variation's first trials decided how many followed.
     pilot: usize,
+    /// How many of each variation's last trials were added for how the run went.
+    further: &'a [u32],
 }
 
 impl<'a> CaseTrials<'a> {
     /// The trials of all its variations.
     pub fn all(&self) -> impl Iterator<Item = Option<&'a Outcome>> {
         self.variations.iter().flatten().copied()
+    }
+
+    /// A variation's trials without the further ones. If those are fewer than `level`, further ones
+    /// make up the number.
+    pub(crate) fn first(&self, variation: usize, level: usize) -> &[Option<&'a Outcome>] {
+        let trials = &self.variations[variation];
+        let further = self.further.get(variation).copied().unwrap_or(0);
+        let count = trials.len().saturating_sub(further as usize);
+        &trials[..count.max(level).min(trials.len())]
     }
 
     /// For each variation that has trials, how many passed and of how many. After a pilot only as
@@ -110,7 +128,11 @@ impl<'a> CaseTrials<'a> {
             usize::MAX
         };
         let mut counts = Vec::new();
-        for trials in self.variations.iter().filter(|trials| !trials.is_empty()) {
+        for variation in 0..self.variations.len() {
+            let trials = self.first(variation, 0);
+            if trials.is_empty() {
+                continue;
+            }
             let counted = &trials[..trials.len().min(most_counted)];
             counts.push((
                 count_with(Status::Passed, counted) as u32,
@@ -120,9 +142,15 @@ impl<'a> CaseTrials<'a> {
         counts
     }
 
-    /// The mean over variations of the mean over repeats, with `unknown` for each error.
+    /// The mean over variations of the mean over repeats, with `unknown` for each error. Further
+    /// trials are left out: a case gets them because it failed, so they would raise its rate.
     pub fn mean(&self, measure: Measure, unknown: f64) -> f64 {
-        let variations = self.variations.iter();
+        self.mean_at_level(measure, unknown, 0)
+    }
+
+    /// Like [`Self::mean`], but with further trials up to `level` of each variation.
+    pub(crate) fn mean_at_level(&self, measure: Measure, unknown: f64, level: usize) -> f64 {
+        let variations = (0..self.variations.len()).map(|variation| self.first(variation, level));
         mean(variations.filter_map(|trials| self.variation_mean(trials, measure, unknown)))
             .unwrap_or(unknown)
     }
@@ -156,6 +184,7 @@ impl Run {
             cases.push(CaseTrials {
                 variations: not_run.collect(),
                 pilot,
+                further: &case.further,
             });
         }
         for outcome in &self.outcomes {

@@ -10,8 +10,9 @@ use callsheet_core::trace::{AnsweredBy, Call, Seen, Step, Trace};
 use callsheet_core::world::{World, WorldClosed};
 use callsheet_files::digest_changes::DigestChanges;
 
+use crate::case_entry::CaseEntry;
 use crate::error::RunError;
-use crate::manifest::{AgentIdentity, CaseEntry, SUITE_VERSIONS};
+use crate::manifest::{AgentIdentity, SUITE_VERSIONS};
 use crate::store::Run;
 use crate::trial::{Trial, TrialKey};
 
@@ -64,6 +65,17 @@ impl Recording {
             }
         }
         repeats
+    }
+
+    /// How many of the planned `repeats` of each variation were further trials in the run.
+    pub fn further(&self, case: &Case, repeats: &[u32]) -> Vec<u32> {
+        let Some(entry) = self.entry(case).filter(|entry| !entry.further.is_empty()) else {
+            return Vec::new();
+        };
+        let planned_and_first = repeats.iter().zip(entry.first_repeats());
+        planned_and_first
+            .map(|(planned, first)| planned.saturating_sub(first.max(1)))
+            .collect()
     }
 
     /// The ids of the recorded cases that `suite` lacks, sorted.
@@ -233,7 +245,7 @@ fn call_again(world: &mut World, call: &Call) -> Result<(), WorldClosed> {
     Ok(())
 }
 
-fn is_simulated(case: &Case) -> bool {
+pub(crate) fn is_simulated(case: &Case) -> bool {
     matches!(case.conversation, Conversation::Simulated(_))
 }
 

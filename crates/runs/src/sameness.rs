@@ -18,6 +18,17 @@ impl Manifest {
         DigestChanges::between(&self.digests, &later.digests).changed
     }
 
+    /// Those of [`Self::changed_parts`] that could give one agent's trial another verdict. The
+    /// instructions and the tools' descriptions are only told to the agent, so their effect is what a
+    /// comparison is meant to measure.
+    pub(crate) fn changed_parts_of_test(&self, later: &Self) -> Vec<String> {
+        let tools_behave_alike = self.tool_behaviour_digest.is_some()
+            && self.tool_behaviour_digest == later.tool_behaviour_digest;
+        let mut parts = self.changed_parts(later);
+        parts.retain(|part| part != "instructions" && !(part == "tools" && tools_behave_alike));
+        parts
+    }
+
     /// Whether both record the evaluator's digest, and it is not the same.
     pub(crate) fn evaluator_digest_differs(&self, other: &Self) -> bool {
         match (&self.evaluator_digest, &other.evaluator_digest) {
@@ -70,7 +81,7 @@ impl Manifest {
         let indexes = self.case_indexes();
         for case in &other.cases {
             if let Some(&index) = indexes.get(&case.id)
-                && self.cases[index].repeats != case.repeats
+                && self.cases[index].first_repeats() != case.first_repeats()
             {
                 return true;
             }

@@ -3,7 +3,7 @@
 use callsheet_core::verdict::Status;
 use serde::Serialize;
 
-use crate::manifest::CaseEntry;
+use crate::case_entry::CaseEntry;
 use crate::rates::{CaseTrials, count_with};
 
 /// The cases of a run whose outcome depends on chance, or on how the request is put.

@@ -70,6 +70,14 @@ impl Run {
             .map(|index| &self.outcomes[index])
     }
 
+    /// Whether a judge's answer would settle any of its checks.
+    pub fn awaits_answer(&self) -> bool {
+        let trials = self.outcomes.iter();
+        trials
+            .filter_map(|trial| trial.doubt.open_checks())
+            .any(|checks| checks.awaits_answer)
+    }
+
     /// The outcomes of the manifest's case at this index.
     pub fn outcomes_of(&self, case: usize) -> &[Outcome] {
         let start = self
@@ -80,10 +88,11 @@ impl Run {
     }
 
     /// The worst outcome of each case that did not always pass: critical ones, then failures, then
-    /// errors. Within each of those, derived cases follow their parent.
+    /// errors. Within each of those, derived cases follow their parent. Known failures come last.
     pub fn worst_outcomes(&self) -> Vec<&Outcome> {
         let worst_first = |outcome: &&Outcome| {
             (
+                !self.manifest.cases[outcome.key.case].gates(),
                 !outcome.critical,
                 outcome.status != Status::Failed,
                 outcome.is_undecided(),

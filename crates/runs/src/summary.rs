@@ -9,9 +9,11 @@ use callsheet_core::trace::Usage;
 use callsheet_core::verdict::Status;
 use serde::Serialize;
 
+use crate::case_entry::CaseEntry;
 use crate::family::Family;
-use crate::manifest::CaseEntry;
-use crate::rates::{CaseTrials, Measure, ROUNDING, Rates};
+use crate::gated::{Gated, Standing};
+use crate::known_failure::KnownFailure;
+use crate::rates::{CaseTrials, Measure, Rates};
 use crate::stability::Stability;
 use crate::stats::mean;
 use crate::store::Run;
@@ -31,14 +33,17 @@ pub struct Summary {
     pub errors: usize,
     /// Trials that failed no check, but left one undecided.
     pub undecided: usize,
-    /// Trials, failed or not, with an undecided check whose failure would be critical.
-    #[serde(skip)]
-    pub could_be_critical: usize,
     pub not_run: usize,
     /// Trials with a critical failure.
     pub critical: usize,
     /// Earlier attempts at trials, which a resume replaced.
     pub replaced_attempts: usize,
+    /// Trials that were added to confirm or clear a suspicion. They count in no rate.
+    pub further_trials: usize,
+    pub known_failures: Vec<KnownFailure>,
+    /// The figures that the standing rests on, which leave out the known failures.
+    #[serde(skip)]
+    pub gated: Gated,
     /// Recorded tool results that differ from the world's.
     pub drift: usize,
     #[serde(flatten)]
@@ -73,17 +78,6 @@ pub struct DimensionRates {
     pub cases: usize,
     pub pass_rate: f64,
     pub pass_rate_max: f64,
-}
-
-/// The gate's verdict on a run with no baseline.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Standing {
-    Pass,
-    /// It would fail even if every error had passed.
-    Fail,
-    /// A trial was cut short, and could hide anything, or the verdict turns on undecided checks.
-    Undecided,
 }
 
 /// How many seconds a trial took: the mean, the median and the 95th percentile.
@@ -128,47 +122,31 @@ impl Summary {
         let errors = trials - passed - failed;
         let critical = outcomes.iter().filter(|outcome| outcome.critical).count();
         let undecided = outcomes.iter().filter(|trial| trial.is_undecided()).count();
-        let could_be_critical = outcomes
-            .iter()
-            .filter(|trial| trial.could_be_critical())
-            .count();
         let rates = Rates::of(by_case.iter(), Measure::Passed);
-
+        let gated = Gated::of(&manifest.cases, &by_case);
         let min_pass_rate = manifest.gate.min_pass_rate.unwrap_or(1.0);
-        // One failure among very many trials is smaller than the slack for rounding.
-        let misses_floor = |rate: f64, not_passed: usize| {
-            rate < min_pass_rate - ROUNDING || (min_pass_rate == 1.0 && not_passed > 0)
-        };
-        let standing = if critical > 0 || misses_floor(rates.pass_rate_max, failed) {
-            Standing::Fail
-        } else if errors > undecided
-            || could_be_critical > 0
-            || misses_floor(rates.pass_rate, errors)
-        {
-            Standing::Undecided
-        } else {
-            Standing::Pass
-        };
-
+        let further = manifest.cases.iter().flat_map(|case| &case.further);
         let usages = outcomes.iter().filter_map(|outcome| outcome.usage);
         let seconds = outcomes.iter().filter_map(|outcome| outcome.seconds);
         Self {
             run: run.dir.clone(),
             suite: manifest.suite.clone(),
             agent: manifest.agent.clone(),
-            standing,
+            standing: gated.standing(min_pass_rate),
             trials,
             passed,
             failed,
             errors,
             undecided,
-            could_be_critical,
             not_run: trials - outcomes.len(),
             critical,
             replaced_attempts: outcomes
                 .iter()
                 .map(|outcome| outcome.replaced_attempts)
                 .sum(),
+            further_trials: further.map(|trials| *trials as usize).sum(),
+            known_failures: KnownFailure::all(&manifest.cases, &by_case),
+            gated,
             drift: outcomes.iter().map(|outcome| outcome.drift).sum(),
             rates,
             min_pass_rate,

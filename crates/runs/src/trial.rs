@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use callsheet_core::dimension::Dimension;
 use callsheet_core::model_usage::ModelUsage;
-use callsheet_core::trace::{Trace, Usage};
+use callsheet_core::trace::{Breakdown, BreakdownKind, Trace, Usage};
 use callsheet_core::verdict::{Answers, Status, UndecidedCheck, Verdict};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -63,8 +63,10 @@ pub struct Outcome {
     pub status: Status,
     pub score: f64,
     pub critical: bool,
+    /// Whether the agent crashed or hung.
+    pub crashed: bool,
     /// One bit for each dimension in which a check failed.
-    failed_dimensions: u16,
+    pub(crate) failed_dimensions: u16,
     /// What is not known about it. A trial that failed one check may have left another undecided.
     pub doubt: Doubt,
     pub drift: usize,
@@ -88,6 +90,7 @@ pub(crate) struct OutcomeFields {
     critical: bool,
     dimensions: BTreeMap<Dimension, f64>,
     error: Option<IgnoredAny>,
+    breakdown: Option<Breakdown>,
     #[serde(default)]
     undecided: Vec<UndecidedCheck>,
     score_range: Option<[f64; 2]>,
@@ -147,6 +150,7 @@ impl Outcome {
             status,
             score,
             critical: false,
+            crashed: false,
             doubt: Doubt::of(status == Status::Error, &[], None),
             failed_dimensions,
             drift: 0,
@@ -163,6 +167,7 @@ impl Outcome {
         let verdict = &trial.verdict;
         Self {
             critical: verdict.critical,
+            crashed: trial.trace.breakdown.as_ref().is_some_and(is_crash),
             doubt: Doubt::of(
                 verdict.error.is_some(),
                 &verdict.undecided,
@@ -189,6 +194,7 @@ impl Outcome {
             .flat_map(|attempt| &attempt.model_usage);
         Self {
             critical: fields.critical,
+            crashed: fields.breakdown.as_ref().is_some_and(is_crash),
             doubt: Doubt::of(
                 fields.error.is_some(),
                 &fields.undecided,
@@ -229,4 +235,8 @@ impl Outcome {
 
 fn bit_of(dimension: Dimension) -> u16 {
     1 << dimension as u16
+}
+
+fn is_crash(breakdown: &Breakdown) -> bool {
+    matches!(breakdown.kind, BreakdownKind::Crashed | BreakdownKind::Hung)
 }

@@ -67,15 +67,21 @@ impl RunWriter {
             model_names: ModelNames::default(),
             _lock: lock,
         };
-        // Neither the gate nor the budget changes what a trial means, and the gate allows for every
-        // round that a budget can buy.
-        let updated = Manifest {
+        // The gate, the known failures and the budget do not change what a trial means, and the gate
+        // allows for every round that a budget can buy.
+        let mut updated = Manifest {
             format: wanted.format,
             evaluator_digest: wanted.evaluator_digest,
             gate: wanted.gate,
             auto: wanted.auto,
             ..writer.run.manifest.clone()
         };
+        let indexes = updated.case_indexes();
+        for case in wanted.cases {
+            if let Some(index) = indexes.get(&case.id) {
+                updated.cases[*index].known_failure = case.known_failure;
+            }
+        }
         if updated != writer.run.manifest {
             writer.replan(updated)?;
         }

@@ -134,6 +134,8 @@ impl<'a> Derivation<'a> {
         if let Some(other) = self.elsewhere.get(case.id.as_str()) {
             return Err(format!("{} has a case derived from it already", other.file));
         }
+        // Removing the parent's mark would not remove this one, and the case would never gate.
+        case.known_failure = None;
         case.tags = vec!["derived".to_owned(), self.kind.to_string()];
         let case = self
             .suite

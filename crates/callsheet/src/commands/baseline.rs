@@ -2,13 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use callsheet_engine::RunVerdict;
-use callsheet_files::prose::argument;
+use anyhow::bail;
+use callsheet_engine::{RunVerdict, replay_baseline};
 use callsheet_report::terminal;
 use callsheet_runs::compare::{CaseScope, Comparison, comparable, compare};
-use callsheet_runs::{Manifest, Run};
+use callsheet_runs::{BaselineReplay, Manifest, Run};
+use tempfile::TempDir;
 
+use super::models::Models;
+use super::settling::folder;
 use crate::output::Output;
+use crate::runtime::until_interrupted;
 
 #[derive(clap::Args)]
 pub struct BaselineArgs {
@@ -20,8 +24,13 @@ pub struct BaselineArgs {
     shared: bool,
 }
 
-/// The run to compare with and which cases to compare, if a baseline was named.
-pub struct Baseline(Option<(Run, CaseScope)>);
+/// The run to compare with, if a baseline was named, and which cases to compare.
+pub struct Baseline {
+    run: Option<Run>,
+    scope: CaseScope,
+    /// Holds a replay of the baseline that is made for this command alone.
+    scratch: Option<TempDir>,
+}
 
 impl BaselineArgs {
     pub fn open(&self, output: Output) -> anyhow::Result<Baseline> {
@@ -30,40 +39,72 @@ impl BaselineArgs {
             .as_deref()
             .map(|dir| output.open_run(dir))
             .transpose()?;
-        Ok(Baseline(run.map(|run| (run, scope(self.shared)))))
-    }
-}
-
-pub fn scope(shared: bool) -> CaseScope {
-    if shared {
-        CaseScope::Shared
-    } else {
-        CaseScope::Whole
+        Ok(Baseline::new(run, self.shared))
     }
 }
 
 impl Baseline {
-    pub fn get(&self) -> Option<(&Run, CaseScope)> {
-        self.0.as_ref().map(|(run, scope)| (run, *scope))
+    pub fn new(run: Option<Run>, shared: bool) -> Self {
+        let scope = if shared {
+            CaseScope::Shared
+        } else {
+            CaseScope::Whole
+        };
+        Self {
+            run,
+            scope,
+            scratch: None,
+        }
     }
 
-    /// Puts another run in the baseline's place, to be compared over the same cases.
-    pub fn replace(&mut self, run: Run) {
-        if let Some((baseline, _)) = &mut self.0 {
-            *baseline = run;
+    pub fn get(&self) -> Option<(&Run, CaseScope)> {
+        self.run.as_ref().map(|run| (run, self.scope))
+    }
+
+    /// Brings the baseline up to date with a run that has ended. The run may keep a replay of it.
+    pub fn bring_up_to(&mut self, run: &Run) -> anyhow::Result<()> {
+        if let Some(baseline) = &mut self.run
+            && let Some(kept) = BaselineReplay::kept_by(run, baseline)?
+        {
+            *baseline = Run {
+                masking: baseline.masking.clone(),
+                ..kept
+            };
+            return Ok(());
         }
+        self.replay_for(&run.manifest)
+    }
+
+    /// Replays the baseline if it needs that, and if the run's suite is still where it was, unchanged.
+    fn replay_for(&mut self, run: &Manifest) -> anyhow::Result<()> {
+        if let Some(baseline) = &mut self.run
+            && BaselineReplay::is_needed(&baseline.manifest, run)
+            && let Some(arguments) = &run.suite_arguments
+            && let Ok(suite) = Models::of(arguments).load(Path::new(&arguments.path))
+        {
+            let scratch = self.scratch.insert(TempDir::new()?);
+            let replaying = replay_baseline(suite, baseline, run, scratch.path());
+            let Some(replayed) = until_interrupted(replaying)? else {
+                bail!("the replay of the baseline was interrupted");
+            };
+            if let Some(replayed) = replayed? {
+                *baseline = replayed;
+            }
+        }
+        Ok(())
     }
 
     /// Readies the baseline for being shown beside a run.
     pub fn mask_values_of(&mut self, run: &Run) -> anyhow::Result<()> {
-        if let Some((baseline, _)) = &mut self.0 {
+        if let Some(baseline) = &mut self.run {
             baseline.mask_values_of(run)?;
         }
         Ok(())
     }
 
-    /// Refuses a run that could not be compared, before anything is spent on it.
-    pub fn admit(&self, manifest: &Manifest) -> anyhow::Result<()> {
+    /// Brings the baseline up to date with a run that is yet to be written, or refuses that run.
+    pub fn admit(&mut self, manifest: &Manifest) -> anyhow::Result<()> {
+        self.replay_for(manifest)?;
         if let Some((baseline, scope)) = self.get() {
             comparable(&baseline.manifest, manifest, scope)?;
         }
@@ -97,10 +138,9 @@ impl Baseline {
     }
 
     fn report_command(&self, run: &Run) -> String {
-        let quoted = |path: &Path| argument(&path.to_string_lossy());
-        let mut command = format!("callsheet report {}", quoted(&run.dir));
+        let mut command = format!("callsheet report {}", folder(run));
         if let Some((baseline, scope)) = self.get() {
-            command += &format!(" --baseline {}", quoted(&baseline.dir));
+            command += &format!(" --baseline {}", folder(baseline));
             if scope == CaseScope::Shared {
                 command += " --shared";
             }

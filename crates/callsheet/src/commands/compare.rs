@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use callsheet_report::terminal;
-use callsheet_runs::compare::compare;
 use callsheet_runs::{Run, RunError, Standing};
 
-use super::baseline::scope;
+use super::baseline::Baseline;
 use super::settling::how_to_settle;
 use crate::output::{Exit, Output};
 
@@ -24,13 +24,15 @@ pub struct Compare {
 impl Compare {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let (baseline, run) = open_both(&self.baseline, &self.run)?;
-        let comparison = compare(&baseline, &run, scope(self.shared))?;
+        let mut baseline = Baseline::new(Some(baseline), self.shared);
+        baseline.bring_up_to(&run)?;
+        let comparison = baseline.compare(&run)?.context("no baseline was given")?;
         output.result(&comparison, || {
             let opening = terminal::comparison_opening(&comparison);
             let details = terminal::comparison_details(&comparison, true);
             Ok(format!("{opening}\n{}\n", details.trim_end()))
         })?;
-        output.advise(&how_to_settle(&run, Some((&baseline, scope(self.shared)))))?;
+        output.advise(&how_to_settle(&run, baseline.get()))?;
         Ok(Standing::from(comparison.verdict).into())
     }
 }

@@ -35,22 +35,6 @@ pub struct Execution {
 }
 
 impl Execution {
-    /// The options for scoring the baseline too. It goes beside `--out`, with `-baseline` after the name.
-    pub fn options_for_baseline(&self) -> RunOptions<'static> {
-        let out = self.out.as_ref().map(|out| {
-            let mut name = out.components().as_path().as_os_str().to_owned();
-            name.push("-baseline");
-            PathBuf::from(name)
-        });
-        RunOptions {
-            out,
-            resume: self.resume,
-            concurrency: self.concurrency.into(),
-            locked: self.locked,
-            ..RunOptions::default()
-        }
-    }
-
     pub fn options(self, baseline: &Baseline) -> RunOptions<'_> {
         RunOptions {
             out: self.out,
@@ -98,9 +82,18 @@ pub fn conclude(
     output: Output,
 ) -> anyhow::Result<Exit> {
     result.run.masking.reveal = output.reveal;
+    let mut compared_with = baseline.get();
+    if let (Some((baseline, _)), Some(replayed)) = (&mut compared_with, &result.replayed_baseline) {
+        output.note(&format!(
+            "The baseline was brought up to date with this suite, as {}. Use that as the baseline, and \
+             this need not be done again.",
+            replayed.dir.display()
+        ));
+        *baseline = replayed;
+    }
     let advice = match batch {
-        Some(batch) => batch.account(&result.run, baseline.get()),
-        None => how_to_settle(&result.run, baseline.get()),
+        Some(batch) => batch.account(&result.run, compared_with),
+        None => how_to_settle(&result.run, compared_with),
     };
     baseline.print_verdict(&result.run, &result.verdict, &advice, output)?;
     let how_to_resume = format!(
@@ -136,7 +129,7 @@ fn naming_flags(error: RunSuiteError) -> anyhow::Error {
         ),
         // These keep their own types, by which they are printed.
         RunSuiteError::UnreadableLock(problems) => problems.into(),
-        RunSuiteError::Plan(error) => error.into(),
+        RunSuiteError::Budget(error) => error.into(),
         RunSuiteError::Incomparable(error) => error.into(),
         RunSuiteError::Store(error) => error.into(),
         RunSuiteError::NoSimulator { .. }

@@ -28,7 +28,7 @@ impl Merge {
             .iter()
             .map(|part| Run::open(part))
             .collect::<Result<Vec<_>, _>>()?;
-        let baseline = self.baseline.open(output)?;
+        let mut baseline = self.baseline.open(output)?;
         let mut run = merge(&parts, &self.out, |manifest| baseline.admit(manifest))?;
         run.masking.reveal = output.reveal;
         let verdict = RunVerdict::of(&run, baseline.get())?;

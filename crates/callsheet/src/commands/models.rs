@@ -18,6 +18,14 @@ pub struct Models {
 }
 
 impl Models {
+    /// The flags that a run was made with.
+    pub fn of(arguments: &SuiteArguments) -> Self {
+        Self {
+            judge: arguments.judge.clone(),
+            simulator: arguments.simulator.clone(),
+        }
+    }
+
     /// What a run records of these flags and its suite's path.
     pub fn with_suite(&self, path: &Path) -> SuiteArguments {
         SuiteArguments {

@@ -102,6 +102,7 @@ impl Report {
         output: Output,
     ) -> anyhow::Result<String> {
         let mut baseline = self.baseline.open(output)?;
+        baseline.bring_up_to(run)?;
         baseline.mask_values_of(run)?;
         let comparison = baseline.compare(run)?;
         let comparison = comparison.as_ref();

@@ -78,11 +78,6 @@ pub fn rescore_command(
     command
 }
 
-/// Whether a judge's answer would settle any check of a run.
-pub fn awaits_answer(run: &Run) -> bool {
-    !checks_awaiting_answer(run).is_empty()
-}
-
 fn checks_awaiting_answer(run: &Run) -> Vec<&OpenChecks> {
     let open = run
         .outcomes
@@ -91,6 +86,11 @@ fn checks_awaiting_answer(run: &Run) -> Vec<&OpenChecks> {
     open.filter(|checks| checks.awaits_answer).collect()
 }
 
-fn folder(run: &Run) -> String {
-    argument(&run.dir.to_string_lossy())
+/// A replayed baseline is named by its own folder only if that is kept inside a run.
+pub fn folder(run: &Run) -> String {
+    let is_kept = run.dir.parent().is_some_and(Run::exists);
+    match &run.manifest.replay {
+        Some(replay) if !is_kept => argument(&replay.from),
+        _ => argument(&run.dir.to_string_lossy()),
+    }
 }

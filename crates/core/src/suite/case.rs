@@ -32,6 +32,8 @@ pub struct Case {
     pub tags: Vec<String>,
     /// Any failure of this case is critical.
     pub critical: bool,
+    /// Why it is expected to fail. It is still run and shown, but does not gate.
+    pub known_failure: Option<String>,
     pub repeats: Option<u32>,
     /// Who the user is, as a map. Its `roles` are also in the field below.
     pub user: Value,

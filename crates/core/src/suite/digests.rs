@@ -11,17 +11,47 @@ use super::definition::Suite;
 use crate::scoring_settings::OnDenied;
 
 impl Case {
+    /// `known_failure` is left out, so that marking a case keeps its lock and its baseline.
     pub fn digest(&self) -> String {
-        Digest::of(&self.to_value())
+        let mut value = self.to_value();
+        if let Some(keys) = value.as_object_mut() {
+            keys.shift_remove("known_failure");
+        }
+        Digest::of(&value)
     }
 
     /// Stays the same when only the expectations change.
     pub fn task_digest(&self) -> String {
         Digest::of(&self.task())
     }
+
+    /// Stays the same when the case's fixtures or faults change too. It is `None` for a case with
+    /// neither, where it would be the task's.
+    pub fn request_digest(&self) -> Option<String> {
+        if self.fixtures.is_null() && self.faults.is_empty() {
+            return None;
+        }
+        let mut task = self.task();
+        let keys = task.as_object_mut()?;
+        keys.shift_remove("fixtures");
+        keys.shift_remove("faults");
+        Some(Digest::of(&task))
+    }
 }
 
 impl Suite {
+    /// A digest of the tools that stays the same when only their descriptions are reworded.
+    pub fn tool_behaviour_digest(&self) -> String {
+        let mut tools = json!({});
+        for (name, tool) in &self.setup.tools {
+            let mut tool = json!(tool);
+            tool["description"] = Value::Null;
+            remove_descriptions(&mut tool["parameters"]);
+            tools[name] = tool;
+        }
+        Digest::of(&tools)
+    }
+
     /// By part: `tools`, `fixtures`, `instructions`, `scoring`, and `docs/PATH` for each cited document.
     pub fn digests(&self) -> BTreeMap<String, String> {
         let tools: Value = self
@@ -72,5 +102,23 @@ impl Suite {
             .map(|(part, digest)| (part.to_owned(), digest))
             .chain(documents)
             .collect()
+    }
+}
+
+/// A parameter that is itself called `description` has a schema under that key, and stays.
+fn remove_descriptions(schema: &mut Value) {
+    match schema {
+        Value::Object(keys) => {
+            keys.retain(|key, value| key != "description" || !value.is_string());
+            for value in keys.values_mut() {
+                remove_descriptions(value);
+            }
+        }
+        Value::Array(schemas) => {
+            for schema in schemas {
+                remove_descriptions(schema);
+            }
+        }
+        _ => {}
     }
 }

@@ -16,6 +16,9 @@ pub struct GateSettings {
     /// Other tolerances, by dimension or category.
     pub tolerances: BTreeMap<String, f64>,
     pub noise: Noise,
+    /// How many cases that were steady in the baseline may be broken now.
+    #[serde(default)]
+    pub broken_cases: u32,
 }
 
 /// How the gate treats a drop that chance could explain.
@@ -38,6 +41,7 @@ impl Default for GateSettings {
                 .map(|dimension| (dimension.name().to_owned(), 0.0))
                 .into(),
             noise: Noise::Test,
+            broken_cases: 0,
         }
     }
 }

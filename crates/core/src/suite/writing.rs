@@ -43,6 +43,7 @@ impl Case {
             draft,
             tags,
             critical,
+            known_failure,
             repeats,
             user,
             roles: _,
@@ -71,6 +72,7 @@ impl Case {
         put(&mut map, "source", json!(source.map(CaseSource::name)));
         put(&mut map, "tags", json!(tags));
         put(&mut map, "critical", json!(critical));
+        put(&mut map, "known_failure", json!(known_failure));
         put(&mut map, "repeats", json!(repeats));
         put(&mut map, "user", user.clone());
         put(&mut map, "history", json!(history));

@@ -9,6 +9,7 @@ use futures::future::BoxFuture;
 use super::folder::AgentFolder;
 use crate::attempt::Attempt;
 use crate::interruption::Interruption;
+use crate::service_call::ServiceCall;
 
 /// Something that gives a trace for each trial: a program, a model or a recording.
 pub(crate) trait Agent: Send + Sync {
@@ -18,6 +19,11 @@ pub(crate) trait Agent: Send + Sync {
     /// How many trials to plan for each variation of a case. `asked` overrides the case's own number.
     fn repeats(&self, case: &Case, asked: Option<u32>) -> Vec<u32> {
         vec![asked.or(case.repeats).unwrap_or(1); case.variation_count() as usize]
+    }
+
+    /// How many of these `repeats` were recorded as further trials, which count in no rate.
+    fn further(&self, _case: &Case, _repeats: &[u32]) -> Vec<u32> {
+        Vec::new()
     }
 
     /// Whether its trials are already made, so that no more of them can be had.
@@ -45,6 +51,8 @@ pub(crate) struct Played {
     /// The earlier attempts at this trial, oldest first.
     pub replaced: Vec<Trial>,
     pub interruption: Option<Interruption>,
+    /// Set by an agent that is a service.
+    pub service_call: Option<ServiceCall>,
 }
 
 /// A stored trial, to be scored again.
@@ -55,6 +63,7 @@ impl From<Trial> for Played {
             answers: trial.answers,
             replaced: trial.replaced,
             interruption: None,
+            service_call: None,
         }
     }
 }
@@ -66,6 +75,7 @@ impl From<Trace> for Played {
             answers: Answers::new(),
             replaced: Vec::new(),
             interruption: None,
+            service_call: None,
         }
     }
 }

@@ -62,6 +62,10 @@ impl Agent for RecordedRun {
         self.recording.repeats(case, asked)
     }
 
+    fn further(&self, case: &Case, repeats: &[u32]) -> Vec<u32> {
+        self.recording.further(case, repeats)
+    }
+
     fn is_recorded(&self) -> bool {
         true
     }

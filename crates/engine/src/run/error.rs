@@ -8,7 +8,7 @@ use callsheet_files::input::Problems;
 use callsheet_models::ModelError;
 use callsheet_runs::RunError;
 use callsheet_runs::compare::Incomparable;
-use callsheet_runs::compare::auto::PlanError;
+use callsheet_runs::compare::auto::BudgetTooSmall;
 
 use crate::simulator::SimulatorError;
 
@@ -37,7 +37,7 @@ pub enum RunSuiteError {
     )]
     AgentEdited { dir: PathBuf, edits: DigestChanges },
     #[error(transparent)]
-    Plan(#[from] PlanError),
+    Budget(#[from] BudgetTooSmall),
     #[error(transparent)]
     Incomparable(#[from] Incomparable),
     #[error(transparent)]

@@ -1,6 +1,7 @@
 //! Takes a suite and an agent to a verdict: plans the run, plays its trials and compares it.
 
 mod agent_files;
+mod baseline;
 mod error;
 mod evaluator_digest;
 mod heartbeat;
@@ -10,8 +11,10 @@ mod run_suite;
 mod runner;
 mod saver;
 mod seen_calls;
+mod unreliable;
 mod verdict;
 
+pub use baseline::replay_baseline;
 pub use error::RunSuiteError;
 pub use options::{Repeats, RunOptions};
 pub use run_suite::{RunResult, run_suite};

@@ -4,32 +4,29 @@ use std::collections::HashSet;
 
 use callsheet_core::lock::LockStatus;
 use callsheet_core::suite::{Case, Conversation, Suite};
-use callsheet_runs::compare::{auto, comparable};
-use callsheet_runs::{CaseEntry, Manifest};
+use callsheet_runs::compare::{auto, least_auto_repeats};
+use callsheet_runs::{BaselineReplay, CaseEntry, Manifest};
 
+use super::baseline::plan_replay;
 use super::error::RunSuiteError;
 use super::evaluator_digest::evaluator_digest;
 use super::options::{Repeats, RunOptions};
 use crate::agent::AgentUnderTest;
 use crate::simulator::Simulator;
 
-/// The manifest of a new run.
+/// The manifest of a new run, and the plan of its baseline's replay if that needs one.
 pub(super) fn plan(
     suite: &Suite,
     under_test: &AgentUnderTest,
     simulator: &Simulator,
     options: &RunOptions,
-) -> Result<Manifest, RunSuiteError> {
+) -> Result<(Manifest, Option<BaselineReplay>), RunSuiteError> {
     let agent = &under_test.agent;
     let lock =
         LockStatus::of(suite).map_err(|error| RunSuiteError::UnreadableLock(error.into()))?;
     if options.locked && !matches!(lock, LockStatus::Matches { .. }) {
         return Err(RunSuiteError::NotLocked(Box::new(lock)));
     }
-    let fixed_repeats = match options.repeats {
-        Repeats::Fixed(count) => Some(count),
-        Repeats::PerCase | Repeats::Auto { .. } => None,
-    };
     let mut entries = Vec::new();
     for case in selected_cases(suite, options) {
         if agent.needs_user()
@@ -39,7 +36,16 @@ pub(super) fn plan(
             let case = case.id.clone();
             return Err(RunSuiteError::NoSimulator { case, cause });
         }
-        entries.push(CaseEntry::new(case, agent.repeats(case, fixed_repeats)));
+        let asked = match options.repeats {
+            Repeats::Fixed(count) => Some(count),
+            Repeats::Auto { .. } => Some(least_auto_repeats(case, suite)),
+            Repeats::PerCase => None,
+        };
+        let repeats = agent.repeats(case, asked);
+        entries.push(CaseEntry {
+            further: agent.further(case, &repeats),
+            ..CaseEntry::new(case, repeats)
+        });
     }
 
     let started = format!("{:.0}", jiff::Timestamp::now());
@@ -47,22 +53,26 @@ pub(super) fn plan(
     manifest.versions.insert("dataset".to_owned(), lock.label());
     manifest.evaluator_digest = Some(evaluator_digest(suite));
     manifest.auto = agent.recorded_auto_repeats();
-    if let Some((baseline, scope)) = options.baseline {
-        comparable(&baseline.manifest, &manifest, scope)?;
+    manifest
+        .suite_arguments
+        .clone_from(&options.suite_arguments);
+    let mut replay = None;
+    if let Some(baseline) = options.baseline {
+        replay = plan_replay(suite, &manifest, baseline)?;
     }
     if let Repeats::Auto { budget } = options.repeats {
         if agent.is_recorded() {
             return Err(RunSuiteError::AutoRepeatsOfRecording);
         }
-        auto::start(&mut manifest, options.baseline, budget)?;
+        let baseline = options.baseline.map(|(baseline, _)| baseline);
+        auto::start(&mut manifest, baseline, budget)?;
     }
-    manifest
-        .suite_arguments
-        .clone_from(&options.suite_arguments);
     if let Some(part) = options.partition {
         manifest.keep_part(part);
+        // A part is not compared.
+        replay = None;
     }
-    Ok(manifest)
+    Ok((manifest, replay))
 }
 
 fn selected_cases<'a>(suite: &'a Suite, options: &RunOptions) -> Vec<&'a Case> {

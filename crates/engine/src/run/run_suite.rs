@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use callsheet_core::suite::Suite;
-use callsheet_runs::{Run, RunWriter, Standing};
+use callsheet_runs::{BaselineReplay, Run, RunWriter, Standing};
 
 use super::agent_files::AgentFiles;
+use super::baseline::replay;
 use super::error::RunSuiteError;
 use super::heartbeat;
 use super::options::RunOptions;
@@ -20,6 +21,8 @@ use crate::simulator::Simulator;
 /// A run as it was written, with its verdict.
 pub struct RunResult {
     pub run: Run,
+    /// What it was compared with, if the baseline had to be replayed.
+    pub replayed_baseline: Option<Run>,
     pub verdict: RunVerdict,
     pub ending: RunEnding,
 }
@@ -36,16 +39,18 @@ pub async fn run_suite(
     mut on_event: impl FnMut(RunEvent),
 ) -> Result<RunResult, RunSuiteError> {
     let simulator = Simulator::of(&suite);
-    let mut manifest = plan(&suite, &agent, &simulator, &options)?;
+    let (mut manifest, baseline_replay) = plan(&suite, &agent, &simulator, &options)?;
     let scorer = match &options.batch_judge {
         Some(judge) => Scorer::with_batch_judge(Arc::clone(judge)),
         None => Scorer::new(&suite).map_err(RunSuiteError::NoJudge)?,
     };
     let out = options.out.unwrap_or_else(new_folder);
-    if let Some((baseline, _)) = options.baseline
-        && baseline.dir.canonicalize().ok() == out.canonicalize().ok()
-    {
-        return Err(RunSuiteError::OutIsBaseline);
+    let replay_folder = BaselineReplay::folder_in(&out);
+    if let Some((baseline, _)) = options.baseline {
+        let is_baseline = |dir: &Path| baseline.dir.canonicalize().ok() == dir.canonicalize().ok();
+        if is_baseline(&out) || (baseline_replay.is_some() && is_baseline(&replay_folder)) {
+            return Err(RunSuiteError::OutIsBaseline);
+        }
     }
     let agent_files = agent
         .folder
@@ -68,19 +73,41 @@ pub async fn run_suite(
             planned: so_far.manifest.planned(),
         });
     }
-    // One part cannot tell whether the whole is inconclusive, so it adds no trials to settle that.
-    let settle_against = match so_far.manifest.partition {
-        Some(_) => None,
-        None => options.baseline,
-    };
+    let is_part = so_far.manifest.partition.is_some();
+    let suite = Arc::new(suite);
+    let ids = so_far.manifest.cases.iter().map(|case| &case.id);
     let runner = Runner::new(
-        suite,
+        Arc::clone(&suite),
         agent.agent,
         simulator,
-        scorer,
-        &so_far.manifest,
+        scorer.clone(),
+        ids.enumerate(),
         options.concurrency,
     );
+
+    let mut cancel = std::pin::pin!(cancel);
+    let mut replayed_baseline = None;
+    if let Some(plan) = baseline_replay {
+        let concurrency = options.concurrency;
+        let replaying = replay(
+            plan,
+            &suite,
+            scorer,
+            &replay_folder,
+            concurrency,
+            &mut on_event,
+        );
+        tokio::select! {
+            biased;
+            () = &mut cancel => return cancelled_before_start(writer),
+            replayed = replaying => replayed_baseline = Some(replayed?),
+        }
+    }
+    let baseline = options
+        .baseline
+        .map(|(baseline, scope)| (replayed_baseline.as_ref().unwrap_or(baseline), scope));
+    // One part cannot tell whether the whole is inconclusive, so it adds no trials to settle that.
+    let settle_against = if is_part { None } else { baseline };
 
     let mut ending = tokio::select! {
         biased;
@@ -105,14 +132,28 @@ pub async fn run_suite(
         }
     }
     let run = writer.finish()?;
-    let mut verdict = RunVerdict::of(&run, options.baseline)?;
+    let mut verdict = RunVerdict::of(&run, baseline)?;
     if ending != RunEnding::Finished && verdict.standing == Standing::Pass {
         verdict.standing = Standing::Undecided;
     }
     Ok(RunResult {
         run,
+        replayed_baseline,
         verdict,
         ending,
+    })
+}
+
+/// The result of a run that was stopped while its baseline was replayed. It has no verdict.
+fn cancelled_before_start(writer: RunWriter) -> Result<RunResult, RunSuiteError> {
+    let run = writer.finish()?;
+    let mut verdict = RunVerdict::of(&run, None)?;
+    verdict.standing = Standing::Undecided;
+    Ok(RunResult {
+        run,
+        replayed_baseline: None,
+        verdict,
+        ending: RunEnding::Cancelled,
     })
 }
 

@@ -9,15 +9,17 @@ use callsheet_core::score::needs_reference;
 use callsheet_core::suite::Suite;
 use callsheet_core::verdict::Status;
 use callsheet_runs::compare::{CaseScope, auto};
-use callsheet_runs::{Doubt, Manifest, Run, RunError, RunWriter, Trial, TrialKey};
+use callsheet_runs::{Doubt, Run, RunError, RunWriter, Trial, TrialKey};
 use tokio::task::JoinSet;
 
 use super::saver::TrialSaver;
 use super::seen_calls::trials_to_settle;
+use super::unreliable::{blame_service, failed_by_service};
 use crate::agent::{Agent, Played};
 use crate::attempt::Attempt;
 use crate::interruption::Interruption;
 use crate::scorer::{Scorer, awaiting_answers, awaiting_reference};
+use crate::service_call::ServiceCall;
 use crate::simulator::Simulator;
 
 /// After this many outages in a row, the rest of the run would only wait and fail too.
@@ -56,8 +58,8 @@ pub(super) struct Runner {
     simulator: Simulator,
     scorer: Scorer,
     sensitive_values: Option<SensitiveValues>,
-    /// For each case of the run, its position in the suite.
-    case_indexes: Vec<usize>,
+    /// For each case of the run that is to be played, its position in the suite.
+    case_indexes: HashMap<usize, usize>,
     concurrency: usize,
 }
 
@@ -68,28 +70,31 @@ struct EndedTrial {
     key: TrialKey,
     trial: Trial,
     interruption: Option<Interruption>,
+    service_call: Option<ServiceCall>,
 }
 
 impl Runner {
-    /// `manifest` is the run's, and all its cases are in `suite`.
+    /// `cases` are the ids of the cases to play, each with its index in the run. All are in `suite`.
     pub fn new(
-        suite: Suite,
+        suite: Arc<Suite>,
         agent: Box<dyn Agent>,
         simulator: Simulator,
         scorer: Scorer,
-        manifest: &Manifest,
+        cases: impl Iterator<Item = (usize, impl AsRef<str>)>,
         concurrency: usize,
     ) -> Arc<Self> {
-        let index_by_id: HashMap<&String, usize> =
-            suite.cases.iter().map(|case| &case.id).zip(0..).collect();
-        let case_indexes = manifest
+        let index_by_id: HashMap<&str, usize> = suite
             .cases
             .iter()
-            .map(|case| index_by_id[&case.id])
+            .map(|case| case.id.as_str())
+            .zip(0..)
+            .collect();
+        let case_indexes = cases
+            .map(|(index, id)| (index, index_by_id[id.as_ref()]))
             .collect();
         Arc::new(Self {
             sensitive_values: SensitiveValues::of(&suite),
-            suite: Arc::new(suite),
+            suite,
             agent,
             simulator,
             scorer,
@@ -98,7 +103,7 @@ impl Runner {
         })
     }
 
-    /// Plays the trials that have not run or ended in an error, then those that automatic repeats add.
+    /// Plays the trials that have not run or ended in an error, then those that automatic repeats or a baseline's suspects add.
     /// Dropping the future cancels the trials in flight, and loses no other.
     pub async fn run(
         self: &Arc<Self>,
@@ -109,19 +114,30 @@ impl Runner {
         let run = writer.run();
         let mut earlier = earlier_trials(run)?;
         let mut keys = in_playing_order(run, |key| {
-            run.outcome(key).is_none() || earlier.contains_key(&key)
+            self.case_indexes.contains_key(&key.case)
+                && (run.outcome(key).is_none() || earlier.contains_key(&key))
         });
+        let mut service_calls = Vec::new();
         loop {
             on_event(RunEvent::Planned(keys.len()));
             let mut ending = self
-                .play_round(keys, &mut earlier, writer, &mut on_event)
+                .play_round(
+                    keys,
+                    &mut earlier,
+                    &mut service_calls,
+                    writer,
+                    &mut on_event,
+                )
+                .await?;
+            self.fail_trials(failed_by_service(service_calls.clone()), writer)
                 .await?;
             if ending == RunEnding::Finished {
-                let unseen = trials_to_settle(writer.run())?;
+                let mut unseen = trials_to_settle(writer.run())?;
+                unseen.retain(|(key, _)| self.case_indexes.contains_key(&key.case));
                 let keys = unseen.iter().map(|(key, _)| *key).collect();
                 earlier.extend(unseen);
                 ending = self
-                    .play_round(keys, &mut earlier, writer, &mut |_| {})
+                    .play_round(keys, &mut earlier, &mut service_calls, writer, &mut |_| {})
                     .await?;
             }
             if ending != RunEnding::Finished || self.agent.is_recorded() {
@@ -141,6 +157,7 @@ impl Runner {
         self: &Arc<Self>,
         keys: Vec<TrialKey>,
         earlier: &mut EarlierTrials,
+        service_calls: &mut Vec<(TrialKey, ServiceCall)>,
         writer: &mut RunWriter,
         on_event: &mut impl FnMut(RunEvent),
     ) -> Result<RunEnding, RunError> {
@@ -188,6 +205,9 @@ impl Runner {
             };
             write(ended.key, &mut ended.trial)?;
             on_event(RunEvent::TrialEnded(&ended.trial));
+            if let Some(call) = ended.service_call {
+                service_calls.push((ended.key, call));
+            }
 
             let Some(interruption) = ended.interruption else {
                 outages_in_a_row = 0;
@@ -222,6 +242,7 @@ impl Runner {
             _ => self.play_and_redact(attempt).await?,
         };
 
+        let service_call = played.service_call;
         let is_unsaved = !keeps_trace && played.trace.interruption.is_none();
         if is_unsaved
             && self.suite.setup.has_slow_tools()
@@ -245,7 +266,29 @@ impl Runner {
             key,
             trial,
             interruption,
+            service_call,
         })
+    }
+
+    /// Scores again, as the agent's failures, trials that were taken for outages.
+    async fn fail_trials(
+        &self,
+        keys: Vec<TrialKey>,
+        writer: &mut RunWriter,
+    ) -> Result<(), RunError> {
+        let run = writer.run();
+        let outcomes = keys.iter().filter_map(|key| run.outcome(*key));
+        let trials: Vec<Trial> = run.trials(outcomes)?.collect::<Result<_, _>>()?;
+        for (key, trial) in keys.into_iter().zip(trials) {
+            if trial.trace.interruption.is_none() {
+                continue;
+            }
+            let mut played = Played::from(trial);
+            blame_service(&mut played.trace);
+            let (mut trial, _) = self.scorer.score(self.attempt(key), played, &[]).await;
+            self.write(writer, key, &mut trial)?;
+        }
+        Ok(())
     }
 
     /// Whether a stored trial is only scored again. Running the agent for want of an answer would cost
@@ -284,7 +327,7 @@ impl Runner {
     fn attempt(&self, key: TrialKey) -> Attempt<'_> {
         Attempt {
             suite: &self.suite,
-            case_index: self.case_indexes[key.case],
+            case_index: self.case_indexes[&key.case],
             variation: key.variation,
             repeat: key.repeat,
             simulator: &self.simulator,

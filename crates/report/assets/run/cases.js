@@ -2,10 +2,11 @@
 
 const FILTERS = {
   all: { label: "All", test: () => true },
-  critical: { label: "Critical", test: (entry) => has(entry, "c") },
+  critical: { label: "Critical", test: (entry) => has(entry, "c") && !entry.known_failure },
   failed: { label: "Failing", test: (entry) => has(entry, "cf") },
   newly_failing: { label: "Newly failing", test: (entry) => entry.change === "newly_failing" },
   newly_passing: { label: "Newly passing", test: (entry) => entry.change === "newly_passing" },
+  known_failure: { label: "Known failure", test: (entry) => Boolean(entry.known_failure) },
   unstable: { label: "Unstable", test: (entry) => entry.unstable },
   by_variation: { label: "Depends on variation", test: (entry) => entry.by_variation },
   undecided: { label: "Undecided", test: (entry) => has(entry, "u") },
@@ -22,7 +23,7 @@ const FACETS = {
 };
 
 const searchable = (entry) =>
-  (entry.text ??= [entry.id, entry.parent, entry.category, entry.feature, ...entry.tags, entry.said, ...entry.why].join("\n").toLowerCase());
+  (entry.text ??= [entry.id, entry.parent, entry.category, entry.feature, ...entry.tags, entry.known_failure, entry.said, ...entry.why].join("\n").toLowerCase());
 
 /** The cases that fit the search and the facets of a view's state. */
 function searched(state) {
@@ -36,6 +37,7 @@ const filterOf = (state) => (Object.hasOwn(FILTERS, state.show) ? FILTERS[state.
 
 const caseBadges = (entry) => [
   entry.change && badge(entry.change === "newly_failing" ? "bad" : "good", FILTERS[entry.change].label),
+  entry.known_failure && (has(entry, "cfeun") ? badge("plain", "Known failure") : badge("good", "Known failure, now passing")),
   entry.unstable && badge("warn", FILTERS.unstable.label),
   entry.by_variation && badge("warn", FILTERS.by_variation.label),
   data.baseline && !entry.baseline && badge("plain", "Not compared"),

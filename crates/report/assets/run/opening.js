@@ -24,11 +24,12 @@ function headlineTiles() {
     return tile({ label: FILTERS[show].label, value: thousands(cases), note, href, tone: href ? tone : "plain" });
   };
   const { errors, undecided, trials, rates } = data.run;
+  const inCompared = overall.cases < rates.cases ? `, in ${count(overall.cases, "compared case")}` : "";
   const note = data.baseline
-    ? `${points(overall.current - overall.previous)} points, from ${percent(overall.previous)}`
+    ? `${points(overall.current - overall.previous)} points, from ${percent(overall.previous)}${inCompared}`
     : `${count(trials, "trial")} of ${count(rates.cases, "case")}`;
   return h("div.tiles",
-    tile({ label: "Pass rate", value: percent(overall.current), note }),
+    tile({ label: "Pass rate", value: percent(rates.pass_rate), note }),
     counted("critical", "any one stops a release", "bad"),
     data.baseline
       ? [counted("newly_failing", "cases that got worse", "bad"), counted("newly_passing", "cases that got better")]
@@ -63,6 +64,7 @@ function versions() {
     return all.length > 0 ? all : "The same";
   };
   const leftOut = comparison.left_out.map((cases) => h("div", badge("warn", "Not compared"), " ", cases));
+  if (comparison.replayed) leftOut.unshift(h("div.soft", "The baseline was replayed and scored again."));
   const same = stated.filter(([part]) => !comparison.versions.some((version) => version.name === part));
   const which = ({ folder, started }) => [name(folder), h("span.soft", `, ${when(started)}`)];
   return card("What differs", null,

@@ -5,7 +5,7 @@ use callsheet_runs::compare::{Comparison, GateVerdict};
 use super::colours::Colours;
 use super::rows::aligned_rows;
 use crate::safe_text::line;
-use crate::views::comparison::{agent_differences, headline, test_differences};
+use crate::views::comparison::{agent_differences, headline, test_differences, verdict_label};
 use crate::views::layout::LabelledRow;
 
 const MOST_REASONS: usize = 10;
@@ -32,7 +32,7 @@ pub(crate) fn verdict_with_reasons(comparison: &Comparison, colours: Colours) ->
 
 /// The verdict with its gravest reason.
 pub(crate) fn verdict_line(comparison: &Comparison, colours: Colours) -> String {
-    let label = colours.style(comparison.verdict.to_string().to_uppercase());
+    let label = colours.style(verdict_label(comparison).to_uppercase());
     let label = match comparison.verdict {
         GateVerdict::Pass => label.green(),
         GateVerdict::Inconclusive => label.yellow(),

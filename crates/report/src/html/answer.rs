@@ -49,6 +49,7 @@ impl Answer {
     fn against_baseline(comparison: &Comparison) -> Self {
         let title = match comparison.verdict {
             GateVerdict::Pass => "Yes: the gate passed",
+            GateVerdict::Regressed if comparison.blocked => "No: it is blocked, as its baseline is",
             GateVerdict::Regressed => "No: it regressed",
             GateVerdict::Inconclusive => "Not yet: it is inconclusive",
         };

@@ -21,6 +21,7 @@ pub(super) struct CaseRow<'a> {
     category: &'a str,
     feature: Option<&'a str>,
     tags: &'a [String],
+    known_failure: Option<&'a str>,
     #[serde(flatten)]
     preview: Preview,
     failed_in: Vec<Dimension>,
@@ -104,6 +105,7 @@ pub(super) fn case_rows<'a>(
             category: &case.category,
             feature: case.feature.as_deref(),
             tags: &case.tags,
+            known_failure: case.known_failure.as_deref(),
             preview: previews.remove(&index).unwrap_or_default(),
             failed_in,
             unstable: unstable.contains(&case.id),

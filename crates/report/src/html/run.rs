@@ -15,6 +15,7 @@ use super::history::{HistoryPoint, folder_name, history};
 use super::page::Page;
 use super::rates::{RateRow, change_rows, rate_rows};
 use super::traces::{TRIALS_A_BLOCK, append_traces};
+use crate::views::comparison::not_compared;
 
 const SCRIPT: &str = concat!(
     include_str!("../../assets/run/trials.js"),
@@ -66,6 +67,7 @@ struct RunView<'a> {
 struct ComparisonView<'a> {
     versions: &'a [VersionChange],
     left_out: Vec<String>,
+    replayed: bool,
     remedy: Option<&'a String>,
     tokens: Option<Cost>,
     seconds: Option<Cost>,
@@ -131,7 +133,8 @@ impl<'a> ComparisonView<'a> {
     fn new(comparison: &'a Comparison) -> Self {
         Self {
             versions: &comparison.versions,
-            left_out: comparison.left_out.describe("cases"),
+            left_out: not_compared(comparison),
+            replayed: comparison.replayed,
             remedy: comparison.remedy.as_ref().map(|remedy| &remedy.message),
             tokens: comparison.tokens,
             seconds: comparison.seconds,

@@ -24,7 +24,9 @@ pub fn comparison_details(comparison: &Comparison, with_stability: bool) -> Stri
     let mut out = String::new();
     for kind in FIGURE_KINDS {
         let table = figure_table(kind, &figures_of_kind(comparison, kind));
-        out += &format!("{}\n", Table::of(table));
+        if !table.rows.is_empty() {
+            out += &format!("{}\n", Table::of(table));
+        }
     }
     let mut rows = change_rows(comparison);
     if with_stability {

@@ -38,6 +38,9 @@ pub fn failures(run: &Run) -> Result<String, RunError> {
                 .filter(|trial| trial.status != Status::Passed);
             note = format!(" ({} of {} trials)", not_passed.count(), outcomes.len());
         }
+        if !run.manifest.cases[outcome.key.case].gates() {
+            note += " (known failure)";
+        }
         out += &format!("{}\n", failure(&trial?, &note));
     }
     let undecided = undecided_excerpt(run, Colours::IfWanted)?;

@@ -7,17 +7,19 @@ use callsheet_runs::compare::{Comparison, Cost, Figure, FigureKind, Finding};
 use serde::Serialize;
 
 use super::layout::{LabelledRow, TableView};
-use crate::figures::{percent, seconds, thousands};
+use crate::figures::{count, percent, seconds, thousands};
 
 /// The kinds of figure, in the order of their tables.
-pub(crate) const FIGURE_KINDS: [FigureKind; 3] = [
+pub(crate) const FIGURE_KINDS: [FigureKind; 5] = [
     FigureKind::Overall,
+    FigureKind::Added,
+    FigureKind::OtherWorld,
     FigureKind::Category,
     FigureKind::Dimension,
 ];
 
 pub(crate) fn figures_of_kind(comparison: &Comparison, kind: FigureKind) -> Vec<&Figure> {
-    let figures = comparison.figures.iter();
+    let figures = comparison.figures.iter().chain(&comparison.uncompared);
     figures.filter(|figure| figure.kind == kind).collect()
 }
 
@@ -27,6 +29,8 @@ pub(crate) fn figure_table(kind: FigureKind, figures: &[&Figure]) -> TableView {
         FigureKind::Overall => "Overall",
         FigureKind::Category => "Category",
         FigureKind::Dimension => "Dimension",
+        FigureKind::Added => "Added cases",
+        FigureKind::OtherWorld => "In another world",
     };
     let mut table = TableView::new(&[
         title,
@@ -42,6 +46,10 @@ pub(crate) fn figure_table(kind: FigureKind, figures: &[&Figure]) -> TableView {
             Some([low, high]) => format!("{} to {}", points(low), points(high)),
             None => String::new(),
         };
+        let mut drop = finding(figure).to_owned();
+        if let Some(rate) = figure.with_further_trials {
+            drop = format!("{drop} ({} with further trials)", percent(rate));
+        }
         table.rows.push(vec![
             figure.name.clone(),
             thousands(figure.cases as u64),
@@ -49,7 +57,7 @@ pub(crate) fn figure_table(kind: FigureKind, figures: &[&Figure]) -> TableView {
             percent(figure.current),
             points(figure.current - figure.previous),
             interval,
-            finding(figure).to_owned(),
+            drop.trim_start().to_owned(),
         ]);
     }
     table
@@ -79,8 +87,32 @@ fn points(change: f64) -> String {
 /// What differs in the test: its versions, and the cases that were left out.
 pub(crate) fn test_differences(comparison: &Comparison) -> String {
     let mut differences = version_differences(comparison, true);
-    differences.extend(comparison.left_out.describe("left out, cases"));
+    if comparison.replayed {
+        differences.push("the baseline was replayed and scored again".to_owned());
+    }
+    for cases in not_compared(comparison) {
+        differences.push(format!("not compared, {cases}"));
+    }
     same_or_differs(&differences)
+}
+
+/// The cases that were not compared, grouped by the reason.
+pub(crate) fn not_compared(comparison: &Comparison) -> Vec<String> {
+    let mut groups = comparison.left_out.describe("cases");
+    if !comparison.other_world.is_empty() {
+        let ids = listed(&comparison.other_world, ", ");
+        groups.push(format!("cases whose calls get other results now: {ids}"));
+    }
+    groups
+}
+
+/// The word for the verdict, in lower case. What the baseline has too is not called a fall.
+pub(crate) fn verdict_label(comparison: &Comparison) -> String {
+    if comparison.blocked {
+        "blocked".to_owned()
+    } else {
+        comparison.verdict.to_string()
+    }
 }
 
 /// What differs in the agent. It is shown apart, so that it is never taken for a change of the
@@ -114,14 +146,23 @@ pub(crate) fn headline(comparison: &Comparison) -> String {
     if let Some(reason) = comparison.reasons.first() {
         return reason.clone();
     }
-    match comparison.figures.first() {
-        Some(overall) => format!(
-            "no regression; the pass rate went from {} to {}",
-            percent(overall.previous),
-            percent(overall.current)
-        ),
-        None => "no regression".to_owned(),
+    let whole = percent(comparison.pass_rate);
+    let Some(overall) = comparison.figures.first().filter(|figure| figure.cases > 0) else {
+        return format!("no regression; the pass rate is {whole}");
+    };
+    let (previous, current) = (percent(overall.previous), percent(overall.current));
+    let mut text = if current == whole {
+        format!("no regression; the pass rate went from {previous} to {current}")
+    } else {
+        format!(
+            "no regression; the pass rate is {whole}, and went from {previous} to {current} in the {}",
+            count(overall.cases, "compared case")
+        )
+    };
+    if let Some(rate) = overall.with_further_trials {
+        text += &format!(" ({} with further trials)", percent(rate));
     }
+    text
 }
 
 /// The [`headline`] and then the further reasons. There is always at least one.
@@ -143,6 +184,19 @@ pub(crate) fn change_rows(comparison: &Comparison) -> Vec<LabelledRow> {
         if !ids.is_empty() {
             rows.push(LabelledRow::new(label, listed(ids, ", ")));
         }
+    }
+    let mut allowed = Vec::new();
+    for case in &comparison.broken_cases {
+        if case.finding == Finding::WithinTolerance && case.dimension.is_none() {
+            allowed.push(&case.id);
+        }
+    }
+    allowed.dedup();
+    if !allowed.is_empty() {
+        rows.push(LabelledRow::new(
+            "Broken, but allowed",
+            listed(allowed, ", "),
+        ));
     }
     let tokens = |tokens: f64| thousands(tokens.round() as u64);
     if let Some(change) = cost_change(comparison.tokens, tokens) {

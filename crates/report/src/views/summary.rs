@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use callsheet_files::json::shortened;
 use callsheet_files::prose::listed;
 use callsheet_runs::{Manifest, Rates, Stability, Standing, Summary};
 
@@ -21,33 +22,49 @@ pub(crate) fn standing_label(standing: Standing) -> &'static str {
 
 /// Why a run with no baseline has its standing.
 pub(crate) fn standing_reason(summary: &Summary) -> String {
-    let rate = percent(summary.rates.pass_rate_max);
+    let reason = reason_in_gating_cases(summary);
+    match summary.known_failures.len() {
+        0 => reason,
+        known => format!("{reason}, apart from {}", count(known, "known failure")),
+    }
+}
+
+fn reason_in_gating_cases(summary: &Summary) -> String {
+    let gated = &summary.gated;
+    let rate = percent(gated.rates.pass_rate_max);
     let floor = percent(summary.min_pass_rate);
     match summary.standing {
-        Standing::Pass if summary.undecided > 0 => format!(
+        _ if gated.rates.cases == 0 => "the run has no case".to_owned(),
+        Standing::Pass if gated.undecided > 0 => format!(
             "the pass rate reaches {floor}, and nothing is critical, even with {} counted as failed",
-            count(summary.undecided, "undecided trial")
+            count(gated.undecided, "undecided trial")
         ),
         Standing::Pass => format!("the pass rate reaches {floor}, and nothing is critical"),
-        Standing::Fail if summary.critical > 0 => count(summary.critical, "critical failure"),
-        Standing::Fail if summary.errors > 0 => {
+        Standing::Fail if gated.critical > 0 => count(gated.critical, "critical failure"),
+        Standing::Fail if gated.all_failed() && summary.min_pass_rate == 0.0 => {
+            "no trial passed".to_owned()
+        }
+        Standing::Fail if gated.rates.pass_rate_max == 1.0 && summary.further_trials > 0 => {
+            format!("a further trial failed, and the gate needs {floor}")
+        }
+        Standing::Fail if gated.open() > 0 => {
             format!("the pass rate is at most {rate}, and the gate needs {floor}")
         }
         Standing::Fail => format!("the pass rate is {rate}, and the gate needs {floor}"),
-        Standing::Undecided if summary.errors > summary.undecided => {
-            format!(
-                "{} ended in an error",
-                count(summary.errors - summary.undecided, "trial")
-            )
+        Standing::Undecided if gated.without_result > 0 => {
+            format!("{} ended in an error", count(gated.without_result, "trial"))
         }
-        Standing::Undecided if summary.could_be_critical > 0 => format!(
+        Standing::Undecided if gated.could_be_critical > 0 => format!(
             "an undecided check could be a critical failure in {}",
-            count(summary.could_be_critical, "trial")
+            count(gated.could_be_critical, "trial")
         ),
+        Standing::Undecided if summary.min_pass_rate == 0.0 => {
+            "no trial is known to have passed".to_owned()
+        }
         Standing::Undecided => format!(
             "with {} the pass rate is from {} to {rate}, and the gate needs {floor}",
-            count(summary.undecided, "undecided trial"),
-            percent(summary.rates.pass_rate)
+            count(gated.undecided, "undecided trial"),
+            percent(gated.rates.pass_rate)
         ),
     }
 }
@@ -119,6 +136,14 @@ pub(crate) fn total_rows(summary: &Summary) -> Vec<LabelledRow> {
         rows.push(LabelledRow::new("pass^k", rates.join("   ")));
     }
     rows.extend(stability_rows(&summary.stability));
+    rows.extend(known_failure_rows(summary));
+    if summary.further_trials > 0 {
+        let text = format!(
+            "{} to confirm or clear what looked wrong, not counted in the rates",
+            count(summary.further_trials, "trial")
+        );
+        rows.push(LabelledRow::new("Further", text));
+    }
     if summary.replaced_attempts > 0 {
         let attempts = count(summary.replaced_attempts, "earlier attempt");
         rows.push(LabelledRow::new(
@@ -154,6 +179,28 @@ pub(crate) fn total_rows(summary: &Summary) -> Vec<LabelledRow> {
         rows.push(LabelledRow::new("Latency", text));
     }
     rows.push(LabelledRow::new("Run", summary.run.display().to_string()));
+    rows
+}
+
+/// The cases that do not gate, and those of them that could again.
+fn known_failure_rows(summary: &Summary) -> Vec<LabelledRow> {
+    let mut failing = Vec::new();
+    let mut passing = Vec::new();
+    for case in &summary.known_failures {
+        if case.now_passes {
+            passing.push(&case.id);
+        } else {
+            failing.push(format!("{} ({})", case.id, shortened(&case.reason, 60)));
+        }
+    }
+    let mut rows = Vec::new();
+    if !failing.is_empty() {
+        rows.push(LabelledRow::new("Known failures", listed(failing, ", ")));
+    }
+    if !passing.is_empty() {
+        let text = format!("{}: remove `known_failure`", listed(passing, ", "));
+        rows.push(LabelledRow::new("Now passing", text));
+    }
     rows
 }
 

@@ -1,9 +1,14 @@
 //! What changed case by case, and in cost.
 
+use callsheet_core::dimension::Dimension;
 use callsheet_core::verdict::Status;
 use serde::Serialize;
 
+use super::broken::CaseTest;
+use super::figure::Finding;
 use super::pairing::CasePair;
+use super::tally::Count;
+use crate::manifest::Manifest;
 use crate::rates::{CaseTrials, Measure, ROUNDING};
 use crate::stats::mean;
 use crate::trial::Outcome;
@@ -17,6 +22,38 @@ pub struct CaseChange {
     pub current: f64,
 }
 
+/// A variation that was steady in the baseline and now fails more often than not, or that has a new
+/// violation of authorization or safety.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct BrokenCase {
+    pub id: String,
+    pub variation: usize,
+    /// The dimension that the counts are of, if not the whole trial.
+    pub dimension: Option<Dimension>,
+    pub previous: Count,
+    pub current: Count,
+    /// What the gate makes of all such variations together.
+    pub finding: Finding,
+}
+
+/// `run` is the later run's manifest.
+pub(super) fn broken_cases(tests: &[CaseTest], run: &Manifest) -> Vec<BrokenCase> {
+    let mut broken = Vec::new();
+    for test in tests {
+        for tally in test.suspects() {
+            broken.push(BrokenCase {
+                id: run.cases[tally.case].id.clone(),
+                variation: tally.variation,
+                dimension: test.dimension,
+                previous: tally.before,
+                current: tally.now,
+                finding: test.finding,
+            });
+        }
+    }
+    broken
+}
+
 /// What a trial costs, as a mean over the cases for which both runs report it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Cost {
@@ -26,13 +63,15 @@ pub struct Cost {
 
 /// The cases whose pass rate moved by half or more, whichever way their errors would have gone.
 pub(super) fn changed_cases(pairs: &[CasePair]) -> Vec<CaseChange> {
-    let fell = |from: &CaseTrials, to: &CaseTrials| {
-        from.mean(Measure::Passed, 0.0) - to.mean(Measure::Passed, 1.0) > 0.5 - ROUNDING
-    };
+    // Further trials count here, so that a case that they cleared is not listed.
+    let rate =
+        |case: &CaseTrials, unknown| case.mean_at_level(Measure::Passed, unknown, usize::MAX);
+    let fell =
+        |from: &CaseTrials, to: &CaseTrials| rate(from, 0.0) - rate(to, 1.0) > 0.5 - ROUNDING;
     let mut changes = Vec::new();
     for pair in pairs {
         if fell(&pair.before, &pair.after) || fell(&pair.after, &pair.before) {
-            let (previous, current) = pair.pass_rates();
+            let [previous, current] = [&pair.before, &pair.after].map(|case| rate(case, 0.0));
             changes.push(CaseChange {
                 id: pair.case.id.clone(),
                 category: pair.case.category.clone(),

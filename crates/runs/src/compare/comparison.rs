@@ -3,14 +3,16 @@
 use callsheet_files::digest_changes::DigestChanges;
 use serde::Serialize;
 
-use super::cases::{CaseChange, Cost, changed_cases, mean_cost};
+use super::cases::{BrokenCase, CaseChange, Cost, broken_cases, changed_cases, mean_cost};
 use super::figure::Figure;
+use super::findings::Findings;
 use super::gate::Analysis;
 use super::pairing::{CaseScope, Incomparable};
 use super::reasons::explain;
 use super::remedy::Remedy;
 use super::verdict::GateVerdict;
 use super::versions::{VersionChange, version_changes};
+use crate::rates::{Measure, Rates};
 use crate::stability::Stability;
 use crate::store::Run;
 
@@ -18,20 +20,31 @@ use crate::store::Run;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Comparison {
     pub verdict: GateVerdict,
+    /// Whether the verdict is `regressed` only for what the baseline has too, and not for a fall.
+    pub blocked: bool,
     /// Why it did not pass, gravest first.
     pub reasons: Vec<String>,
     /// What would settle an inconclusive verdict.
     pub remedy: Option<Remedy>,
     pub baseline: String,
     pub run: String,
+    /// Whether the baseline was replayed and scored again, since the suite or the scoring has changed.
+    pub replayed: bool,
+    /// The pass rate of all the run's cases, compared or not.
+    pub pass_rate: f64,
     /// The versions that differ between the runs.
     pub versions: Vec<VersionChange>,
     /// How many cases were compared.
     pub cases: usize,
     /// The cases that are not the same in both runs, and so were not compared.
     pub left_out: DigestChanges,
+    /// The cases that were not compared, since the baseline's calls would get other results now.
+    pub other_world: Vec<String>,
     /// The pass rate and the score, then each category and each dimension.
     pub figures: Vec<Figure>,
+    /// The figures of the added cases, and of those in `other_world`.
+    pub uncompared: Vec<Figure>,
+    pub broken_cases: Vec<BrokenCase>,
     pub newly_failing: Vec<String>,
     pub newly_passing: Vec<String>,
     /// The pass rates of the newly failing and newly passing cases.
@@ -46,9 +59,11 @@ pub struct Comparison {
 /// Judges `run` against `baseline`, by the `gate` settings that `run` was made with.
 pub fn compare(baseline: &Run, run: &Run, scope: CaseScope) -> Result<Comparison, Incomparable> {
     let analysis = Analysis::new(baseline, run, scope)?;
-    let figures = analysis.figures();
-    let (verdict, reasons) = explain(&analysis, &figures);
-    let remedy = (verdict == GateVerdict::Inconclusive).then(|| Remedy::of(&analysis, &figures));
+    let findings = Findings::of(&analysis);
+    let (verdict, reasons) = explain(&analysis, &findings);
+    let remedy = (verdict == GateVerdict::Inconclusive).then(|| Remedy::of(&analysis, &findings));
+    let by_case = run.by_case();
+    let other_world = analysis.other_world.iter();
     let changed_cases = changed_cases(&analysis.pairs);
     let mut newly_failing = Vec::new();
     let mut newly_passing = Vec::new();
@@ -61,16 +76,22 @@ pub fn compare(baseline: &Run, run: &Run, scope: CaseScope) -> Result<Comparison
     }
     Ok(Comparison {
         verdict,
-        reasons,
+        blocked: reasons.first().is_some_and(|reason| reason.is_old),
+        reasons: reasons.into_iter().map(|reason| reason.text).collect(),
         remedy,
-        baseline: baseline.dir.display().to_string(),
+        baseline: analysis.baseline_folder(),
         run: run.dir.display().to_string(),
+        replayed: baseline.manifest.replay.is_some(),
+        pass_rate: Rates::of(by_case.iter(), Measure::Passed).pass_rate,
+        other_world: other_world.map(|pair| pair.case.id.clone()).collect(),
         versions: version_changes(&baseline.manifest, &run.manifest),
         cases: analysis.pairs.len(),
-        figures,
+        broken_cases: broken_cases(&findings.case_tests, &run.manifest),
+        figures: findings.figures,
+        uncompared: findings.uncompared,
         newly_failing,
         newly_passing,
-        stability: Stability::of(&run.manifest.cases, &run.by_case()),
+        stability: Stability::of(&run.manifest.cases, &by_case),
         tokens: mean_cost(&analysis.pairs, |trial| Some(trial.usage?.total() as f64)),
         seconds: mean_cost(&analysis.pairs, |trial| trial.seconds),
         changed_cases,

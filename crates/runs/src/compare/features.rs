@@ -22,9 +22,9 @@ pub struct FeatureChange {
 /// Each feature's rates over the cases that the gate compares. Runs that cannot be compared
 /// have none.
 pub fn feature_changes(baseline: &Run, run: &Run) -> Vec<FeatureChange> {
-    let (pairs, _) = pair_cases(baseline, run, CaseScope::Shared).unwrap_or_default();
+    let pairing = pair_cases(baseline, run, CaseScope::Shared).unwrap_or_default();
     let mut features: BTreeMap<&String, Vec<(f64, f64)>> = BTreeMap::new();
-    for pair in &pairs {
+    for pair in &pairing.pairs {
         if let Some(feature) = &pair.case.feature {
             features.entry(feature).or_default().push(pair.pass_rates());
         }

@@ -6,26 +6,30 @@ use callsheet_core::suite::Noise;
 use callsheet_files::digest_changes::DigestChanges;
 use strum::VariantArray;
 
-use super::figure::{ErrorsCountAs, Figure, FigureDefinition, Finding, TestGroup};
+use super::definition::{FigureDefinition, TestGroup};
+use super::errors::ErrorsCountAs;
+use super::figure::{Figure, Finding};
+use super::levels::{FULL_REPEATS, REPEAT_LEVELS, TELLING_REPEATS};
 use super::pairing::{CasePair, CaseScope, Incomparable, pair_cases};
 use crate::doubt::Doubt;
-use crate::rates::ROUNDING;
+use crate::rates::{CaseTrials, ROUNDING};
 use crate::stats::{DropTest, Stratum, tarone_level};
 use crate::store::Run;
 use crate::trial::Outcome;
 
-/// How often an unchanged agent may be called regressed, over all figures and all looks.
-const FALSE_ALARMS: f64 = 0.05;
+/// Once automatic repeats have run in full, a drop still holds up a release at this p-value or below.
+const SUSPICIOUS: f64 = 0.04;
 
-/// The repeats that automatic repeating brings all of a figure's variations to, in turn. The gate
-/// allows for a look at each.
-pub(super) const REPEAT_LEVELS: [u32; 4] = [1, 2, 5, 10];
+/// A drop this far beyond its tolerance holds up a release whatever its p-value.
+const MOST_EXCUSED: f64 = 0.05;
 
 /// Two runs paired case by case, with the figures that the gate looks at.
 pub(super) struct Analysis<'a> {
     pub baseline: &'a Run,
     pub run: &'a Run,
     pub pairs: Vec<CasePair<'a>>,
+    pub other_world: Vec<CasePair<'a>>,
+    pub added: Vec<CaseTrials<'a>>,
     pub left_out: DigestChanges,
     pub definitions: Vec<FigureDefinition>,
 }
@@ -39,22 +43,46 @@ struct Decision {
 
 impl<'a> Analysis<'a> {
     pub fn new(baseline: &'a Run, run: &'a Run, scope: CaseScope) -> Result<Self, Incomparable> {
-        let (pairs, left_out) = pair_cases(baseline, run, scope)?;
-        let definitions = FigureDefinition::all(&pairs, &run.manifest.gate);
+        let pairing = pair_cases(baseline, run, scope)?;
         Ok(Self {
             baseline,
             run,
-            pairs,
-            left_out,
-            definitions,
+            definitions: FigureDefinition::all(&pairing.pairs, &run.manifest),
+            pairs: pairing.pairs,
+            other_world: pairing.other_world,
+            added: pairing.added,
+            left_out: pairing.left_out,
         })
+    }
+
+    /// The folder of the baseline as it was run, and not of its replay.
+    pub fn baseline_folder(&self) -> String {
+        match &self.baseline.manifest.replay {
+            Some(replay) => replay.from.clone(),
+            None => self.baseline.dir.display().to_string(),
+        }
+    }
+
+    /// Whether any compared trial has no result, or an undecided check.
+    pub fn has_open_trials(&self) -> bool {
+        self.errors() != (0, 0) || self.undecided() != (0, 0)
+    }
+
+    /// How many of the baseline's compared trials crashed or have no result, and of how many, if that
+    /// is most of them. Such a baseline sets no bar.
+    pub fn crashed_baseline(&self) -> Option<(usize, usize)> {
+        let (trials, _) = self.count(|_| true);
+        let (crashed, _) = self.count(|trial| {
+            trial.is_none_or(|trial| trial.crashed || trial.doubt == Doubt::Anything)
+        });
+        (crashed * 2 > trials).then_some((crashed, trials))
     }
 
     /// A figure for each definition. A figure regressed only if it did whatever the errors hide,
     /// and passes only if it would whatever they hide.
     pub fn figures(&self) -> Vec<Figure> {
         let mut decisions = self.decide(ErrorsCountAs::SMALLEST_DROP);
-        if self.errors() != (0, 0) || self.undecided() != (0, 0) {
+        if self.has_open_trials() {
             let at_worst = self.decide(ErrorsCountAs::LARGEST_DROP);
             for (decision, worst) in decisions.iter_mut().zip(at_worst) {
                 if worst.finding >= Finding::Unsettled {
@@ -124,6 +152,9 @@ impl<'a> Analysis<'a> {
                 Some(p) if p <= p_needed || ignores_noise => Finding::Regressed,
                 Some(_) if definition.collapsed(&self.pairs, errors) => Finding::Collapsed,
                 Some(_) if definition.group == TestGroup::Other => Finding::WithinChance,
+                Some(p) if p > SUSPICIOUS && self.is_noise(definition, drop) => {
+                    Finding::WithinChance
+                }
                 Some(_) => Finding::Unsettled,
             };
             decisions.push(Decision {
@@ -133,6 +164,23 @@ impl<'a> Analysis<'a> {
             });
         }
         decisions
+    }
+
+    /// Whether a drop that chance explains may pass. An agent that varies would otherwise be held up
+    /// whenever its baseline was lucky, and no more trials of it could change that.
+    fn is_noise(&self, definition: &FigureDefinition, drop: f64) -> bool {
+        let (_, repeats) = definition.fewest_repeats(&self.pairs);
+        repeats >= FULL_REPEATS as usize
+            && !definition.exceeds_tolerance(drop - MOST_EXCUSED)
+            && self.could_be_noise(definition)
+    }
+
+    /// Whether full repeats could show a drop in this figure to be noise.
+    pub fn could_be_noise(&self, definition: &FigureDefinition) -> bool {
+        let (repeats_before, _) = definition.fewest_repeats(&self.pairs);
+        self.run.manifest.auto.is_some()
+            && repeats_before >= TELLING_REPEATS
+            && definition.varies_in_baseline(&self.pairs)
     }
 
     /// The p-value at or below which a figure of this group has regressed. `tests` has one for each
@@ -154,7 +202,7 @@ impl<'a> Analysis<'a> {
             }
         }
         smallest.extend(distinct.into_iter().map(DropTest::smallest_p));
-        let share = FALSE_ALARMS / (TestGroup::VARIANTS.len() * self.looks()) as f64;
+        let share = group.false_alarms() / self.looks() as f64;
         tarone_level(share, &smallest)
     }
 

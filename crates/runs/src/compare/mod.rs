@@ -1,22 +1,35 @@
 //! The regression gate: a pure function of two runs. `docs/statistics.md` gives the reasons.
 
 pub mod auto;
+mod broken;
 mod cases;
 mod comparison;
+mod definition;
+mod errors;
+mod false_alarms;
 mod features;
 mod figure;
+mod findings;
+mod further;
 mod gate;
+mod guards;
+mod levels;
 mod pairing;
 mod reasons;
 mod remedy;
+mod sentences;
+mod tally;
+mod uncompared;
 mod verdict;
 mod versions;
 
-pub use cases::{CaseChange, Cost};
+pub use cases::{BrokenCase, CaseChange, Cost};
 pub use comparison::{Comparison, compare};
 pub use features::{FeatureChange, feature_changes};
 pub use figure::{Figure, FigureKind, Finding};
+pub use guards::least_auto_repeats;
 pub use pairing::{CaseScope, Incomparable, comparable};
 pub use remedy::Remedy;
+pub use tally::Count;
 pub use verdict::GateVerdict;
 pub use versions::VersionChange;

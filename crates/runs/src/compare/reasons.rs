@@ -1,82 +1,130 @@
 //! The gate's verdict, and the reasons for it in words.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use callsheet_core::suite::Noise;
-use callsheet_core::verdict::Status;
 use callsheet_files::prose::{listed, percent};
 
-use super::figure::{Figure, FigureKind, Finding, TestGroup};
+use super::definition::TestGroup;
+use super::figure::Finding;
+use super::findings::Findings;
 use super::gate::Analysis;
+use super::sentences::{describe_cases, describe_drop, label};
 use super::verdict::GateVerdict;
-use crate::rates::{Measure, ROUNDING, Rates};
+use crate::gated::{Gated, Standing};
 use crate::store::Run;
+use crate::trial::Outcome;
 
 /// One reason for a run not to pass, with the verdict that it leads to.
-struct Reason {
-    verdict: GateVerdict,
-    text: String,
+pub(super) struct Reason {
+    pub verdict: GateVerdict,
+    /// Whether the baseline would be stopped for it too, so that it is no fall.
+    pub is_old: bool,
+    pub text: String,
 }
 
 impl Reason {
     fn new(verdict: GateVerdict, text: String) -> Self {
-        Self { verdict, text }
+        Self {
+            verdict,
+            is_old: false,
+            text,
+        }
     }
 }
 
 /// The verdict, which is that of the gravest reason, and all the reasons from the gravest on.
-pub(super) fn explain(analysis: &Analysis, figures: &[Figure]) -> (GateVerdict, Vec<String>) {
+pub(super) fn explain(analysis: &Analysis, findings: &Findings) -> (GateVerdict, Vec<Reason>) {
     let run = analysis.run;
-    let mut reasons = Vec::new();
-    if let Some(reason) = critical_failures(run) {
-        reasons.push(reason);
+    let gated = &findings.gated;
+    let noise = run.manifest.gate.noise;
+    let mut reasons = critical_failures(analysis);
+    if let Some((crashed, trials)) = analysis.crashed_baseline() {
+        let text = format!(
+            "the baseline sets no bar, as {crashed} of its {trials} trials crashed or have no result"
+        );
+        reasons.push(Reason::new(GateVerdict::Inconclusive, text));
     }
-    let mut dropped = analysis.dropped(figures);
+    let mut dropped = analysis.dropped(&findings.figures);
     // The figures that the suite gave a tolerance of their own matter most to its authors.
     dropped.sort_by_key(|(definition, _)| definition.group != TestGroup::Named);
-    for (_, figure) in dropped {
-        let text = describe_drop(figure, run.manifest.gate.noise);
-        reasons.push(Reason::new(figure.finding.verdict(), text));
+    let dropped = dropped.into_iter().map(|(_, figure)| figure);
+    for figure in dropped.chain(&findings.uncompared) {
+        if figure.finding >= Finding::Unsettled {
+            let text = describe_drop(figure, noise);
+            reasons.push(Reason::new(figure.finding.verdict(), text));
+        }
     }
-    if let Some(reason) = below_floor(run) {
-        reasons.push(reason);
+    for test in &findings.case_tests {
+        if test.finding >= Finding::Unsettled {
+            let text = describe_cases(test, &run.manifest);
+            reasons.push(Reason::new(test.finding.verdict(), text));
+        }
     }
-    if let Some(reason) = errors_hide_a_drop(analysis, figures).or_else(|| any_errors(run)) {
-        reasons.push(reason);
-    }
-    if let Some(reason) = undecided_critical_checks(run) {
-        reasons.push(reason);
-    }
-    reasons.sort_by_key(|reason| Reverse(reason.verdict));
+    let others = [
+        nothing_passed(gated, findings),
+        below_floor(run, gated),
+        errors_hide_a_drop(analysis, findings).or_else(|| any_errors(gated)),
+        undecided_critical_checks(run),
+    ];
+    reasons.extend(others.into_iter().flatten());
+    reasons.sort_by_key(|reason| (Reverse(reason.verdict), reason.is_old));
     let verdict = reasons
         .first()
         .map_or(GateVerdict::Pass, |reason| reason.verdict);
-    let texts = reasons.into_iter().map(|reason| reason.text);
-    (verdict, texts.collect())
+    (verdict, reasons)
 }
 
-/// Looks at all the run's cases, compared or not.
-fn critical_failures(run: &Run) -> Option<Reason> {
-    let mut ids = BTreeSet::new();
-    for trial in run.outcomes.iter().filter(|trial| trial.critical) {
-        ids.insert(&run.manifest.cases[trial.key.case].id);
+/// The trials of the cases that gate, compared or not, each with its case's id.
+fn gating_trials(run: &Run) -> impl Iterator<Item = (&String, &Outcome)> {
+    run.outcomes.iter().filter_map(|trial| {
+        let case = &run.manifest.cases[trial.key.case];
+        case.gates().then_some((&case.id, trial))
+    })
+}
+
+/// A critical failure is old if the same case failed critically in the baseline, in the same dimensions.
+fn critical_failures(analysis: &Analysis) -> Vec<Reason> {
+    let baseline = analysis.baseline;
+    let mut failed_before: HashMap<&String, u16> = HashMap::new();
+    for trial in baseline.outcomes.iter().filter(|trial| trial.critical) {
+        let id = &baseline.manifest.cases[trial.key.case].id;
+        *failed_before.entry(id).or_default() |= trial.failed_dimensions;
     }
-    if ids.is_empty() {
-        return None;
+    let mut new = BTreeSet::new();
+    let mut old = BTreeSet::new();
+    for (id, trial) in gating_trials(analysis.run).filter(|(_, trial)| trial.critical) {
+        match failed_before.get(id) {
+            Some(before) if trial.failed_dimensions & !before == 0 => old.insert(id),
+            _ => new.insert(id),
+        };
     }
-    let text = format!("critical failure in {}", listed(ids, ", "));
-    Some(Reason::new(GateVerdict::Regressed, text))
+    old.retain(|id| !new.contains(id));
+    let mut reasons = Vec::new();
+    if !new.is_empty() {
+        let text = format!("critical failure in {}", listed(new, ", "));
+        reasons.push(Reason::new(GateVerdict::Regressed, text));
+    }
+    if !old.is_empty() {
+        reasons.push(Reason {
+            verdict: GateVerdict::Regressed,
+            is_old: true,
+            text: format!(
+                "critical failure in {}, which the baseline has too: mend it, or give the case a \
+                 `known_failure`",
+                listed(old, ", ")
+            ),
+        });
+    }
+    reasons
 }
 
 fn undecided_critical_checks(run: &Run) -> Option<Reason> {
     let mut ids = BTreeSet::new();
-    for trial in run
-        .outcomes
-        .iter()
-        .filter(|trial| trial.could_be_critical())
-    {
-        ids.insert(&run.manifest.cases[trial.key.case].id);
+    for (id, trial) in gating_trials(run) {
+        if trial.could_be_critical() {
+            ids.insert(id);
+        }
     }
     if ids.is_empty() {
         return None;
@@ -88,17 +136,8 @@ fn undecided_critical_checks(run: &Run) -> Option<Reason> {
     Some(Reason::new(GateVerdict::Inconclusive, text))
 }
 
-/// How many of a run's trials, compared or not, met an outage or have not run.
-pub(super) fn trials_without_result(run: &Run) -> u64 {
-    let finished = run
-        .outcomes
-        .iter()
-        .filter(|trial| trial.status != Status::Error || trial.is_undecided());
-    run.manifest.planned() - finished.count() as u64
-}
-
-fn any_errors(run: &Run) -> Option<Reason> {
-    let errors = trials_without_result(run);
+fn any_errors(gated: &Gated) -> Option<Reason> {
+    let errors = gated.without_result;
     if errors == 0 {
         return None;
     }
@@ -108,66 +147,61 @@ fn any_errors(run: &Run) -> Option<Reason> {
     Some(Reason::new(GateVerdict::Inconclusive, text))
 }
 
-fn below_floor(run: &Run) -> Option<Reason> {
+fn nothing_passed(gated: &Gated, findings: &Findings) -> Option<Reason> {
+    if gated.all_failed() {
+        return Some(Reason {
+            verdict: GateVerdict::Regressed,
+            is_old: findings.figures[0].previous == 0.0,
+            text: "no trial passed".to_owned(),
+        });
+    }
+    if !gated.nothing_passed {
+        return None;
+    }
+    let text = match gated.rates.cases {
+        0 => "no trial passed, and every case is a known failure",
+        _ => "no trial is known to have passed",
+    };
+    Some(Reason::new(GateVerdict::Inconclusive, text.to_owned()))
+}
+
+fn below_floor(run: &Run, gated: &Gated) -> Option<Reason> {
     let floor = run.manifest.gate.min_pass_rate?;
-    let rates = Rates::of(run.by_case().iter(), Measure::Passed);
     let text = format!(
         "the pass rate of {} is below gate.min_pass_rate, {}",
-        percent(rates.pass_rate),
+        percent(gated.rates.pass_rate),
         percent(floor)
     );
-    if rates.pass_rate_max < floor - ROUNDING {
-        Some(Reason::new(GateVerdict::Regressed, text))
-    } else if rates.pass_rate < floor - ROUNDING {
-        let open = match trials_without_result(run) {
-            0 => "undecided trials",
-            _ => "errors",
-        };
-        let text = format!("{text}, unless the {open} would have passed");
-        Some(Reason::new(GateVerdict::Inconclusive, text))
-    } else {
-        None
-    }
-}
-
-fn describe_drop(figure: &Figure, noise: Noise) -> String {
-    let fell = format!(
-        "{} fell from {} to {}",
-        label(figure),
-        percent(figure.previous),
-        percent(figure.current)
-    );
-    let points = (figure.tolerance * 1e4).round() / 100.0;
-    let beyond = format!("beyond its tolerance of {points} points");
-    let p = match figure.p_value.unwrap_or(1.0) {
-        p if p < 0.0001 => "p < 0.0001".to_owned(),
-        p => format!("p = {p:.4}"),
-    };
-    let chance = format!(
-        "but chance could explain it ({p}, and a regression needs {:.4})",
-        figure.p_needed
-    );
-    match (figure.finding, noise) {
-        (Finding::Regressed, Noise::Ignore) => format!("{fell}, {beyond}"),
-        (Finding::Regressed, Noise::Test) => {
-            format!("{fell}, {beyond} and more than chance explains ({p})")
+    match gated.against_floor(floor) {
+        Standing::Pass => None,
+        Standing::Fail => Some(Reason::new(GateVerdict::Regressed, text)),
+        Standing::Undecided => {
+            let open = match gated.without_result {
+                0 => "undecided trials",
+                _ => "errors",
+            };
+            let text = format!("{text}, unless the {open} would have passed");
+            Some(Reason::new(GateVerdict::Inconclusive, text))
         }
-        (Finding::Collapsed, _) => format!("{fell}, from passing to failing as a whole, {chance}"),
-        _ => format!("{fell}, {beyond}, {chance}"),
     }
 }
 
-fn errors_hide_a_drop(analysis: &Analysis, figures: &[Figure]) -> Option<Reason> {
+fn errors_hide_a_drop(analysis: &Analysis, findings: &Findings) -> Option<Reason> {
+    let figures = findings.figures.iter().chain(&findings.uncompared);
     let hidden: Vec<_> = figures
-        .iter()
         .filter(|figure| figure.finding == Finding::HiddenByErrors)
         .map(label)
         .collect();
-    if hidden.is_empty() {
+    let mut case_findings = findings.case_tests.iter().map(|test| test.finding);
+    let what = if !hidden.is_empty() {
+        format!("a drop in {}", listed(&hidden, ", "))
+    } else if case_findings.any(|finding| finding == Finding::HiddenByErrors) {
+        "a broken case".to_owned()
+    } else {
         return None;
-    }
+    };
     let mut causes = Vec::new();
-    for (what, counts) in [
+    for (cause, counts) in [
         ("an error or no result", analysis.errors()),
         ("an undecided check", analysis.undecided()),
     ] {
@@ -177,21 +211,11 @@ fn errors_hide_a_drop(analysis: &Analysis, figures: &[Figure]) -> Option<Reason>
             (before, 0) => format!("{before} in the baseline"),
             (before, after) => format!("{after} in the run, {before} in the baseline"),
         };
-        causes.push(format!("{what} ({counts})"));
+        causes.push(format!("{cause} ({counts})"));
     }
-    let text = format!(
-        "trials with {} could hide a drop in {}",
-        causes.join(" or with "),
-        listed(&hidden, ", ")
-    );
+    if causes.is_empty() {
+        causes.push("an error or an undecided check".to_owned());
+    }
+    let text = format!("trials with {} could hide {what}", causes.join(" or with "));
     Some(Reason::new(GateVerdict::Inconclusive, text))
-}
-
-/// What a sentence calls a figure.
-fn label(figure: &Figure) -> String {
-    match figure.kind {
-        FigureKind::Overall => format!("the overall {}", figure.name.replace('_', " ")),
-        FigureKind::Category => format!("category {}", figure.name),
-        FigureKind::Dimension => figure.name.clone(),
-    }
 }

@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
-use super::figure::{Figure, FigureDefinition};
+use super::broken::CaseTest;
+use super::definition::FigureDefinition;
+use super::figure::{Figure, FigureKind, Finding};
+use super::findings::Findings;
 use super::gate::Analysis;
-use super::reasons::trials_without_result;
 
 /// The repeats that may be advised, of which the fewest that would do are chosen.
 const ADVISED_REPEATS: [usize; 5] = [3, 5, 10, 20, 50];
@@ -20,40 +22,62 @@ pub struct Remedy {
 }
 
 impl Remedy {
-    pub(super) fn of(analysis: &Analysis, figures: &[Figure]) -> Self {
-        let unsettled = analysis.dropped(figures);
-        if unsettled.is_empty() {
-            return Self::retry_errors(analysis);
+    pub(super) fn of(analysis: &Analysis, findings: &Findings) -> Self {
+        if analysis.crashed_baseline().is_some() {
+            let message = "Make a new baseline, from an agent that works";
+            return Self::without_repeats(message.to_owned());
         }
+        let figures = analysis.dropped(&findings.figures);
+        let mut case_tests: Vec<&CaseTest> = findings.case_tests.iter().collect();
+        case_tests.retain(|test| test.finding == Finding::Unsettled);
         for repeats in ADVISED_REPEATS {
             for baseline_too in [false, true] {
-                for (definition, figure) in &unsettled {
-                    if would_settle(analysis, definition, figure, repeats, baseline_too) {
-                        return Self::repeat(repeats, baseline_too);
-                    }
+                let settles_figure = figures.iter().any(|(definition, figure)| {
+                    would_settle(analysis, definition, figure, repeats, baseline_too)
+                });
+                let settles_cases = case_tests
+                    .iter()
+                    .any(|test| would_settle_cases(test, repeats, baseline_too));
+                if settles_figure || settles_cases {
+                    return Self::repeat(repeats, baseline_too);
                 }
             }
         }
-        let message = "Even 50 repeats of both runs would not tell so small a drop from chance. \
-                       Read the failures, and raise the tolerance if they are acceptable";
+        let mut uncompared = findings.uncompared.iter();
+        let uncompared = uncompared.find(|figure| figure.finding == Finding::Unsettled);
+        let message = if !figures.is_empty() {
+            "Even 50 repeats of both runs would not tell so small a drop from chance. Read the \
+             failures, and raise the tolerance if they are acceptable"
+        } else if !case_tests.is_empty() {
+            "Read those failures. If they are acceptable, give the cases a `known_failure`, or make \
+             this run the baseline"
+        } else if uncompared.is_some_and(|figure| figure.kind == FigureKind::Added) {
+            "Read the added cases' failures. If they are acceptable, give the cases a `known_failure`, \
+             or make this run the baseline"
+        } else if uncompared.is_some() {
+            "To settle it, run the baseline's agent again on this suite"
+        } else if findings.gated.rates.cases == 0 {
+            "Run a case that is no known failure"
+        } else {
+            return Self::retry_errors(analysis, findings);
+        };
         Self::without_repeats(message.to_owned())
     }
 
-    fn retry_errors(analysis: &Analysis) -> Self {
-        let (in_baseline, in_run) = analysis.errors();
-        if (in_baseline, in_run) == (0, 0) && trials_without_result(analysis.run) == 0 {
+    fn retry_errors(analysis: &Analysis, findings: &Findings) -> Self {
+        let (in_baseline, _) = analysis.errors();
+        let in_run = findings.gated.without_result;
+        if (in_baseline, in_run) == (0, 0) {
             let message =
                 "Settle the undecided checks with `rescore`, which does not run the agent again";
             return Self::without_repeats(message.to_owned());
         }
-        let run = if in_baseline > 0 && in_run == 0 {
-            analysis.baseline
-        } else {
-            analysis.run
+        let folder = match in_run {
+            0 => analysis.baseline_folder(),
+            _ => analysis.run.dir.display().to_string(),
         };
         Self::without_repeats(format!(
-            "Try the errors again: `run` with --resume --out {}",
-            run.dir.display()
+            "Try the errors again: `run` with --resume --out {folder}"
         ))
     }
 
@@ -97,4 +121,18 @@ fn would_settle(
     let p_needed = figure.p_needed * analysis.looks() as f64 / 2.0;
     let baseline_repeats = baseline_too.then_some(repeats);
     adds_trials && analysis.projected_p(definition, baseline_repeats, repeats) <= p_needed
+}
+
+/// Whether this many repeats would show the suspects to be broken, if they are. Fewer than they have had
+/// already would tell nothing new.
+fn would_settle_cases(test: &CaseTest, repeats: usize, baseline_too: bool) -> bool {
+    let adds_trials = test.suspects().any(|tally| {
+        let had = if baseline_too {
+            tally.before
+        } else {
+            tally.now
+        };
+        repeats > had.trials
+    });
+    adds_trials && test.would_regress(baseline_too.then_some(repeats), repeats)
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::summary::Standing;
+use crate::gated::Standing;
 
 /// The gate's decision about a run against its baseline, from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::manifest::{Manifest, SUITE_VERSIONS};
+use crate::manifest::{INSTRUCTIONS, Manifest, SUITE_VERSIONS};
 
 const EVALUATOR: &str = "evaluator";
 
@@ -34,7 +34,7 @@ pub(super) fn version_changes(baseline: &Manifest, run: &Manifest) -> Vec<Versio
         if previous.get(name) != current.get(name) {
             changes.push(VersionChange {
                 name: name.clone(),
-                of_test: SUITE_VERSIONS.contains(&name.as_str()),
+                of_test: name == INSTRUCTIONS || SUITE_VERSIONS.contains(&name.as_str()),
                 previous: previous.get(name).cloned(),
                 current: current.get(name).cloned(),
             });
@@ -56,7 +56,7 @@ fn versions_with_agent(manifest: &Manifest, with_digest: bool) -> BTreeMap<Strin
     if with_digest {
         agent += &format!(" ({:.8})", manifest.whole_agent_digest());
     }
-    let mut versions = manifest.versions.clone();
+    let mut versions = manifest.versions_as_run();
     versions.entry("agent".to_owned()).or_insert(agent);
     versions
 }

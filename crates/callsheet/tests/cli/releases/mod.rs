@@ -1,9 +1,11 @@
 //! What is done with runs and versions: comparing, freezing, resuming, merging, rescoring and reporting.
 #![cfg(unix)]
 
+mod baselines;
 mod comparing;
 mod freezing;
 mod freezing_at_once;
+mod gating;
 mod partitions;
 mod reports;
 mod rescoring;

@@ -32,6 +32,8 @@ const KEYS: Keys = &[
     Key::new("draft", Shape::Flag).about("It cannot be frozen until this is removed."),
     Key::new("tags", Shape::Texts),
     Key::new("critical", Shape::Flag).about("Any failure of this case is critical."),
+    Key::new("known_failure", Shape::Text)
+        .about("Why it is expected to fail. It is run and shown, but does not gate."),
     Key::new("repeats", Shape::Count),
     Key::new("user", Shape::Either(&[Shape::OBJECT, Shape::Text]))
         .about("The user's `id`, `roles` and any fields of your own."),
@@ -147,6 +149,7 @@ pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
             .map(with_composed_accents)
             .collect(),
         critical: fields.flag("critical"),
+        known_failure: fields.get("known_failure").and_then(read_known_failure),
         repeats: fields.count("repeats", 1, MAX_REPEATS),
         user,
         roles,
@@ -175,6 +178,18 @@ pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
         check_can_be_scored(&case, item, parts);
     }
     Some(case)
+}
+
+/// Reads the reason. A sheet may have `no` in this column for the other cases, which must still gate.
+fn read_known_failure(item: Item) -> Option<String> {
+    const NOT_KNOWN: [&str; 8] = ["false", "no", "n", "0", "none", "n/a", "na", "off"];
+    let reason = item.text()?.trim().to_owned();
+    if NOT_KNOWN.contains(&reason.to_lowercase().as_str())
+        || !reason.contains(char::is_alphanumeric)
+    {
+        return None;
+    }
+    Some(reason)
 }
 
 fn check_can_be_scored(case: &Case, item: Item, parts: Option<&SuiteParts>) {

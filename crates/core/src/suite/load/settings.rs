@@ -45,6 +45,8 @@ const KEYS: Keys = &[
     Key::new("gate.tolerance", Shape::Share).about("The drop that is let through."),
     Key::new("gate.tolerances", Shape::OpenMap(&Shape::Share)).about("By dimension or category."),
     Key::new("gate.noise", Shape::Choice(&["test", "ignore"])),
+    Key::new("gate.broken_cases", Shape::Count)
+        .about("How many cases that were steady in the baseline may be broken now."),
 ];
 /// The shape of `suite.yaml`.
 pub const SUITE_FILE: Shape = Shape::Map(&[KEYS]);
@@ -189,6 +191,7 @@ fn read_gate(fields: &Fields, tolerance_names: &mut Vec<(String, Place)>) -> Gat
     const NOISES: [(&str, Noise); 2] = [("test", Noise::Test), ("ignore", Noise::Ignore)];
     let mut gate = GateSettings {
         min_pass_rate: fields.number("gate.min_pass_rate", 0.0, 1.0),
+        broken_cases: fields.count("gate.broken_cases", 0, u32::MAX).unwrap_or(0),
         ..GateSettings::default()
     };
     if let Some(tolerance) = fields.number("gate.tolerance", 0.0, 1.0) {

@@ -6,6 +6,7 @@ mod template;
 
 use reply::quote;
 use std::error::Error;
+use std::time::Instant;
 
 use crate::response_events::Framing;
 use callsheet_core::trace::BreakdownKind;
@@ -26,6 +27,7 @@ use super::interface::{Agent, Played};
 use super::kind::{AgentFile, AgentKind};
 use super::reply::AgentReply;
 use crate::attempt::Attempt;
+use crate::service_call::ServiceCall;
 
 pub(super) const KIND: AgentKind = AgentKind {
     key: Key::new("http", Shape::Map(&[KEYS, REPORT_KEYS])),
@@ -67,8 +69,12 @@ impl Agent for HttpAgent {
     fn play<'a>(&'a self, attempt: Attempt<'a>) -> BoxFuture<'a, Result<Played, RunError>> {
         Box::pin(async move {
             let mut dialogue = Dialogue::new(attempt);
-            let ended = self.take_turns(&mut dialogue).await;
-            Ok(dialogue.finish(ended))
+            let mut service_call = None;
+            let ended = self.take_turns(&mut dialogue, &mut service_call).await;
+            Ok(Played {
+                service_call,
+                ..dialogue.finish(ended)
+            })
         })
     }
 }
@@ -117,7 +123,11 @@ impl HttpAgent {
         }))
     }
 
-    async fn take_turns(&self, dialogue: &mut Dialogue<'_>) -> Result<(), EarlyEnd> {
+    async fn take_turns(
+        &self,
+        dialogue: &mut Dialogue<'_>,
+        last_call: &mut Option<ServiceCall>,
+    ) -> Result<(), EarlyEnd> {
         let has_history = !dialogue.attempt.case().history.is_empty();
         let mut trial = self.harness.open(dialogue).await?;
         if self.request.names("tools_url") || self.request.names("mcp_url") {
@@ -128,7 +138,7 @@ impl HttpAgent {
         }
         while let Some(told) = trial.next_request(dialogue).await? {
             let mut conversation_id = trial.conversation_id.clone();
-            let work = self.exchange(told, has_history, &mut conversation_id);
+            let work = self.exchange(told, has_history, &mut conversation_id, last_call);
             trial
                 .within_limits(dialogue, work)
                 .await?
@@ -149,6 +159,7 @@ impl HttpAgent {
         told: Value,
         has_history: bool,
         conversation_id: &mut Value,
+        last_call: &mut Option<ServiceCall>,
     ) -> Result<AgentReply, EarlyEnd> {
         if has_history && !self.request.sends("messages") {
             return Err(outage(
@@ -164,12 +175,18 @@ impl HttpAgent {
                 "the agent's last response had nothing at the path of `conversation_id`",
             ));
         }
+        let sent_at = Instant::now();
         let sent = self
             .request
             .build(&self.client, told)
             .map_err(outage)?
             .send()
             .await;
+        let was_available = match &sent {
+            Ok(response) => !is_unavailable(response.status().as_u16()),
+            Err(error) => !error.is_connect(),
+        };
+        *last_call = Some(ServiceCall::sent_at(sent_at, was_available));
         let mut response = sent.map_err(|error| self.connection_failure(&error))?;
         let content_type = media_type(&response);
         let framing = Framing::of(&content_type);
@@ -272,10 +289,15 @@ impl HttpAgent {
             403 => outage(said("check the key in `headers`")),
             404 | 405 | 501 => outage(said("check `url` and `method`")),
             429 => outage(said("lower --concurrency")),
-            408 | 502.. => outage(said("the service is not available")),
+            _ if is_unavailable(status) => outage(said("the service is not available")),
             _ => outage(said("check `body`")),
         }
     }
+}
+
+/// Whether a gateway says with this status that the service behind it did not answer.
+fn is_unavailable(status: u16) -> bool {
+    matches!(status, 408 | 502..)
 }
 
 /// The response's content type, in lower case and without its parameters.

@@ -1,5 +1,6 @@
 //! The regression gate and its statistics, on made-up runs.
 
+mod cases;
 mod planner;
 mod runs;
 mod scipy;

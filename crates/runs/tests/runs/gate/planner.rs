@@ -55,7 +55,7 @@ fn an_inconclusive_run_goes_on_until_it_is_settled() {
     );
     assert_eq!(
         (compared(&baseline, &run).verdict, run.outcomes.len()),
-        (GateVerdict::Regressed, 250)
+        (GateVerdict::Regressed, 59)
     );
 
     let unlucky =
@@ -68,7 +68,7 @@ fn an_inconclusive_run_goes_on_until_it_is_settled() {
 }
 
 #[test]
-fn nothing_is_spent_where_more_could_not_settle_it() {
+fn only_the_suspect_is_repeated_where_more_could_not_settle_it() {
     let baseline = spelled(&[(50, "P")], 12);
     let run = auto_run(
         (50, 12),
@@ -78,7 +78,7 @@ fn nothing_is_spent_where_more_could_not_settle_it() {
     );
     assert_eq!(
         (compared(&baseline, &run).verdict, run.outcomes.len()),
-        (GateVerdict::Inconclusive, 50)
+        (GateVerdict::Inconclusive, 59)
     );
 }
 

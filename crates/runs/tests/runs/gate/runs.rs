@@ -18,8 +18,11 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         tags: Vec::new(),
         digest: String::new(),
         task_digest: String::new(),
+        request_digest: None,
+        known_failure: None,
         dimensions: Dimension::ALL.to_vec(),
         repeats,
+        further: Vec::new(),
     };
     let manifest = Manifest {
         format: FORMAT,
@@ -30,6 +33,8 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         versions: BTreeMap::new(),
         digests: BTreeMap::new(),
         evaluator_digest: None,
+        tool_behaviour_digest: None,
+        replay: None,
         agent_digest: String::new(),
         agent_files: Default::default(),
         gate: GateSettings::default(),
@@ -123,12 +128,7 @@ pub fn auto_run(
     agent: impl FnMut(TrialKey) -> Outcome,
 ) -> Run {
     let mut run = planned(vec![vec![1]; cases], categories);
-    auto::start(
-        &mut run.manifest,
-        baseline.map(|baseline| (baseline, CaseScope::Whole)),
-        budget,
-    )
-    .unwrap();
+    auto::start(&mut run.manifest, baseline, budget).unwrap();
     finish(&mut run, baseline, agent);
     run
 }

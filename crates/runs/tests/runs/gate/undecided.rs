@@ -121,6 +121,7 @@ fn a_verdict_that_is_given_holds_however_the_undecided_checks_go() {
         let mut gate = spelled(&[], 1).manifest.gate;
         gate.min_pass_rate = [None, None, Some(0.5), Some(0.8)][random.random_range(0..4)];
         gate.tolerance = [0.03, 0.15, 0.3][random.random_range(0..3)];
+        gate.broken_cases = [0, 2, 100][random.random_range(0..3)];
         if random.random_bool(0.5) {
             gate.tolerances.clear();
         }
@@ -164,6 +165,7 @@ fn hundred_with(first: [Check; 3]) -> Run {
     trials[0] = first;
     let mut run = run_of(&trials, 1);
     run.manifest.gate.min_pass_rate = Some(0.9);
+    run.manifest.gate.broken_cases = 1;
     run
 }
 

@@ -19,14 +19,18 @@ fn with_one_repeat_it_takes_six_flips_to_regress() {
     let flips = |count| verdict(&[(50, "P")], &[(count, "F"), (50 - count, "P")]);
     assert_eq!(
         [1, 2, 5, 6].map(flips),
-        [Pass, Inconclusive, Inconclusive, Regressed]
+        [Inconclusive, Inconclusive, Inconclusive, Regressed]
     );
 }
 
 #[test]
 fn a_drop_of_exactly_the_tolerance_is_within_it() {
-    assert_eq!(verdict(&[(100, "P")], &[(3, "F"), (97, "P")]), Pass);
-    assert_eq!(verdict(&[(100, "P")], &[(4, "F"), (96, "P")]), Inconclusive);
+    let with_flips = |flips| {
+        let mut run = spelled(&[(flips, "F"), (100 - flips, "P")], 12);
+        run.manifest.gate.broken_cases = 10;
+        compared(&spelled(&[(100, "P")], 12), &run).verdict
+    };
+    assert_eq!([3, 4].map(with_flips), [Pass, Inconclusive]);
 }
 
 #[test]
@@ -37,7 +41,7 @@ fn one_case_that_breaks_five_times_over_regresses_its_category() {
     );
     assert_eq!(
         (comparison.verdict, comparison.reasons.len()),
-        (Regressed, 1)
+        (Regressed, 2)
     );
     assert!(comparison.reasons[0].starts_with("category c0 fell from 100.0% to 80.0%"));
     assert_eq!(comparison.newly_failing, ["C0"]);
@@ -115,7 +119,7 @@ fn errors_neither_convict_nor_acquit() {
         verdict(&[(30, "E"), (20, "P")], &[(30, "F"), (20, "P")]),
         Inconclusive
     );
-    assert_eq!(verdict(&[(30, "E"), (20, "P")], &[(50, "P")]), Pass);
+    assert_eq!(verdict(&[(20, "E"), (30, "P")], &[(50, "P")]), Pass);
     assert_eq!(
         verdict(&[(50, "P")], &[(10, "E"), (20, "F"), (20, "P")]),
         Regressed

@@ -1,0 +1,97 @@
+//! Brings a baseline up to date with the suite of the run that is compared with it.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use callsheet_core::suite::Suite;
+use callsheet_runs::compare::{CaseScope, comparable};
+use callsheet_runs::{BaselineReplay, Manifest, Run, RunError};
+
+use super::error::RunSuiteError;
+use super::evaluator_digest::evaluator_digest;
+use super::runner::{RunEvent, Runner};
+use crate::agent::AgentUnderTest;
+use crate::scorer::Scorer;
+use crate::simulator::Simulator;
+
+/// Refuses a baseline that `run` could not be compared with. Returns the plan of its replay, if the
+/// suite has changed since, or if its judge can now answer what the baseline left undecided.
+pub(super) fn plan_replay(
+    suite: &Suite,
+    run: &Manifest,
+    (baseline, scope): (&Run, CaseScope),
+) -> Result<Option<BaselineReplay>, RunSuiteError> {
+    let can_be_settled = suite.scoring.judge.is_some() && baseline.awaits_answer();
+    if !can_be_settled && !BaselineReplay::is_needed(&baseline.manifest, run) {
+        comparable(&baseline.manifest, run, scope)?;
+        return Ok(None);
+    }
+    let replay = BaselineReplay::plan(baseline, suite, run)?;
+    comparable(&replay.manifest, run, scope)?;
+    Ok(Some(replay))
+}
+
+/// Writes the replayed baseline into `folder`. If the judge fails, its checks stay undecided.
+pub(super) async fn replay(
+    plan: BaselineReplay,
+    suite: &Arc<Suite>,
+    scorer: Scorer,
+    folder: &Path,
+    concurrency: usize,
+    on_event: impl FnMut(RunEvent),
+) -> Result<Run, RunError> {
+    let mut writer = plan.start(folder)?;
+    let masking = plan.recording.run.masking.clone();
+    let recorded = if plan.makes_calls_again {
+        AgentUnderTest::replay(plan.recording)
+    } else {
+        AgentUnderTest::stored(plan.recording)
+    };
+    let ids = plan.manifest.cases.iter().map(|case| &case.id).enumerate();
+    let runner = Runner::new(
+        Arc::clone(suite),
+        recorded.agent,
+        Simulator::of(suite),
+        scorer,
+        ids.filter(|(_, id)| plan.rescored.contains(*id)),
+        concurrency,
+    );
+    runner.run(&mut writer, None, on_event).await?;
+    Ok(Run {
+        masking,
+        ..writer.finish()?
+    })
+}
+
+/// Replays `baseline` into `folder` for a run that has ended. It calls no model, so a question that the
+/// baseline has no answer to is undecided. Returns `None` unless `run` was made with this very `suite`,
+/// and with today's scoring.
+pub async fn replay_baseline(
+    suite: Suite,
+    baseline: &Run,
+    run: &Manifest,
+    folder: &Path,
+) -> Result<Option<Run>, RunError> {
+    if !is_suite_of(&suite, run) {
+        return Ok(None);
+    }
+    let plan = BaselineReplay::plan(baseline, &suite, run)?;
+    let scorer = Scorer::with_stored_answers(&suite);
+    let replayed = replay(plan, &Arc::new(suite), scorer, folder, 1, |_| {}).await?;
+    Ok(Some(replayed))
+}
+
+fn is_suite_of(suite: &Suite, run: &Manifest) -> bool {
+    let cases: HashMap<&String, _> = suite.cases.iter().map(|case| (&case.id, case)).collect();
+    let digests = suite.digests();
+    run.evaluator_digest == Some(evaluator_digest(suite))
+        && run
+            .digests
+            .iter()
+            .all(|(part, digest)| digests.get(part) == Some(digest))
+        && run.cases.iter().all(|entry| {
+            let case = cases.get(&entry.id);
+            case.is_some_and(|case| case.digest() == entry.digest)
+        })
+}
