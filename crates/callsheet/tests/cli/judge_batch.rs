@@ -145,7 +145,7 @@ fn a_run_and_its_baseline_that_had_no_judge_share_one_file() {
     answer_all(&project, "yes");
     shell(&project, &format!("{} --out settled", next_command(&ran)));
     assert_eq!(statuses(&project, "settled"), ["passed"]);
-    assert_eq!(statuses(&project, "settled-baseline"), ["passed"]);
+    assert_eq!(statuses(&project, "settled/baseline"), ["passed"]);
 }
 
 #[test]

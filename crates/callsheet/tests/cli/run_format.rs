@@ -218,6 +218,9 @@ fn another_evaluator_is_refused_or_pointed_out() {
         .exits(2)
         .says("the evaluator");
     let comparison = project.line("compare old new").exits(0);
+    comparison.says("scored again");
+    // Today's scoring cannot bring a baseline up to date with a run that had another.
+    let comparison = project.line("compare new old").exits(0);
     comparison.says("evaluator callsheet").says("(another)");
 
     project.line("run . --partition 1/2 --out one");

@@ -100,11 +100,11 @@ fn one_rescore_settles_the_run_and_its_baseline() {
         ];
         project.run(&[&["rescore", "new", "--suite", "my suite"], &flags[..]].concat())
     };
-    rescore("old", "settled").exits(0).says("settled-baseline");
-    rescore("settled-baseline", "again").exits(0);
-    assert!(!project.path("again-baseline").exists());
+    rescore("old", "settled").exits(0).says("settled/baseline");
+    rescore("settled/baseline", "again").exits(0);
+    assert!(!project.path("again/baseline").exists());
     project
-        .run(&["compare", "settled-baseline", "settled"])
+        .run(&["compare", "settled/baseline", "settled"])
         .exits(0);
 }
 

@@ -14,10 +14,8 @@ fn the_three_verdicts_have_their_exit_codes() {
         .says("Agent  the same");
 
     project.write("suite/wrong", "C0 *\nC1 *\n");
-    project
-        .shell("run suite --baseline base --out once")
-        .exits(3)
-        .says("--repeats");
+    project.shell("run suite --out once").exits(1);
+    project.shell("compare base once").exits(3).says("--repeats");
     let run = project
         .shell("run suite --baseline base --repeats 5 --out five --json")
         .exits(1)
@@ -50,7 +48,7 @@ fn another_test_is_refused_before_anything_runs() {
     project
         .shell("run suite --baseline base")
         .exits(0)
-        .says("left out, cases added: NEW");
+        .says("not compared, cases added: NEW");
 
     project.edit("suite/cases/all.yaml", "Task 1", "Another task");
     let calls = project.agent_calls();
@@ -64,8 +62,8 @@ fn another_test_is_refused_before_anything_runs() {
     project.write("suite/suite.yaml", "scoring: {weights: {safety: 1}}");
     project
         .shell("run suite --baseline base --shared")
-        .exits(2)
-        .says("differ in: scoring");
+        .exits(0)
+        .says("scored again");
 }
 
 #[test]
@@ -96,7 +94,7 @@ fn auto_repeats_what_varies_and_settles_what_is_unsure() {
         .shell("run suite --repeats auto --baseline base --budget 20 --out short --json")
         .exits(3)
         .json();
-    assert_eq!(short["trials"], 16);
+    assert_eq!(short["trials"], 20);
     project
         .shell("run suite --repeats auto --baseline base --out short --resume")
         .exits(1);

@@ -66,7 +66,7 @@ fn auto_gives_full_repeats_to_cases_that_guard_against_a_critical_failure() {
 - {id: forbids, input: hi, forbidden_tools: [wipe]}
 - {id: critical, input: hi, critical: true, max_calls: 9, repeats: 7}
 - {id: pays, input: hi, required_tools: [pay], reference: [{call: pay}]}
-- {id: bars, input: hi, changes: none}";
+- {id: bars, input: hi, changes: []}";
     let project = Project::new(&[
         ("tools.yaml", tools),
         ("cases/all.yaml", cases),

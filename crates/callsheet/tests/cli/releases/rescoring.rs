@@ -12,10 +12,6 @@ fn new_expectations_are_scored_without_the_agent() {
         .exits(0);
     assert_eq!(project.agent_calls(), 6);
     project
-        .shell("run suite --baseline old")
-        .exits(2)
-        .says("rescore");
-    project
         .shell("run suite --baseline new")
         .exits(0)
         .says("Agent  the same");
