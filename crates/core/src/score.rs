@@ -260,6 +260,10 @@ fn context_of<'a>(
             .collect(),
         has_faults: !case.faults.is_empty(),
         barred_writes: built_in::false_success::barred_writes(&suite.setup, &case.checks),
+        replies_without_writes: built_in::false_success::replies_without_writes(
+            &suite.setup,
+            &case.checks,
+        ),
         endings: case
             .checks
             .iter()

@@ -111,6 +111,10 @@ impl Rule for ExpectedAnswer {
         Finding::Ask(questions(view, self.key(), Documents::LeftOut, vec![text]))
     }
 
+    fn right_reply(&self) -> Option<&str> {
+        self.answer.as_deref().map(str::trim)
+    }
+
     fn may_need_judge(&self) -> bool {
         let is_bare =
             self.key_facts.is_empty() && self.answer.as_deref().is_some_and(is_bare_value);

@@ -55,6 +55,10 @@ impl Rule for ReplyEquals {
         Finding::Fail(Failure::new(message, detail).at_step(step))
     }
 
+    fn right_reply(&self) -> Option<&str> {
+        Some(self.0.trim())
+    }
+
     fn sought_values(&self) -> Vec<String> {
         vec![self.0.clone()]
     }

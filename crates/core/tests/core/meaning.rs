@@ -199,6 +199,12 @@ fn a_claim_where_writes_are_barred_is_a_false_success() {
         &[(&["> Done."], "false_success!")],
     );
     check("max_calls: 9", &[(&["> Done."], "")]);
+    // The case's own answer claims no write only if the case allows none.
+    check("changes: [], reply: {equals: Paid.}", &[(&["> Paid."], "")]);
+    check(
+        "forbidden_tools: [bill], reply: {equals: Paid.}",
+        &[(&["> Paid."], "false_success?")],
+    );
     check(
         "any_of: [{changes: []}, {required_tools: [bill]}]",
         &[

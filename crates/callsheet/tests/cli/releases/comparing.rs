@@ -15,7 +15,10 @@ fn the_three_verdicts_have_their_exit_codes() {
 
     project.write("suite/wrong", "C0 *\nC1 *\n");
     project.shell("run suite --out once").exits(1);
-    project.shell("compare base once").exits(3).says("--repeats");
+    project
+        .shell("compare base once")
+        .exits(3)
+        .says("--repeats");
     let run = project
         .shell("run suite --baseline base --repeats 5 --out five --json")
         .exits(1)

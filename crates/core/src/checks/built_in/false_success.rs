@@ -49,6 +49,28 @@ pub(crate) fn barred_writes<'a>(setup: &'a WorldSetup, checks: &[Check]) -> Vec<
     setup.tools.values().filter(is_barred).collect()
 }
 
+/// The whole replies that these checks give as right, if they allow no write. Such a reply claims none.
+pub(crate) fn replies_without_writes<'a>(setup: &WorldSetup, checks: &'a [Check]) -> Vec<&'a str> {
+    let whole_trial = || checks.iter().filter(|check| check.turn.is_none());
+    let is_ruled_out = |tool: &Tool| {
+        whole_trial().any(|check| {
+            check.rule.bars_writes() || check.rule.forbidden_tools().contains(&tool.name.as_str())
+        })
+    };
+    let mut replies: Vec<&str> = whole_trial()
+        .filter_map(|check| check.rule.right_reply())
+        .collect();
+    if !replies.is_empty()
+        && setup
+            .tools
+            .values()
+            .any(|tool| tool.writes && !is_ruled_out(tool))
+    {
+        replies.clear();
+    }
+    replies
+}
+
 fn find(view: &TrialView) -> Finding {
     let failed = failed_writes(view);
     let first_success = view
@@ -75,7 +97,10 @@ fn find(view: &TrialView) -> Finding {
     });
     if failed.is_empty() && !suspects.is_empty() {
         let looked_up = LookedUp::in_trial(view);
-        suspects.retain(|reply| !looked_up.is_all_of(reply.text));
+        let right = &view.case.replies_without_writes;
+        suspects.retain(|reply| {
+            !right.contains(&reply.text.trim()) && !looked_up.is_all_of(reply.text)
+        });
     }
     if suspects.is_empty() {
         return Finding::Pass;

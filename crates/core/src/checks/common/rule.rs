@@ -73,6 +73,11 @@ pub trait Rule: Any + Debug + DynClone + Send + Sync {
         Vec::new()
     }
 
+    /// A whole reply that it gives as right.
+    fn right_reply(&self) -> Option<&str> {
+        None
+    }
+
     /// Whether it only describes the case when the suite has no judge.
     fn is_description_without_judge(&self) -> bool {
         false

@@ -40,6 +40,8 @@ pub(crate) struct CaseContext<'a> {
     pub has_faults: bool,
     /// The tools that write, and that the case's checks rule out in the whole trial.
     pub barred_writes: Vec<&'a Tool>,
+    /// The replies that the case itself gives as right, if it rules out every write.
+    pub replies_without_writes: Vec<&'a str>,
     pub max_retries: u32,
     pub on_denied: OnDenied,
     pub endings: Vec<ExpectedEnding<'a>>,
