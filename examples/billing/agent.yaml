@@ -1,2 +1,3 @@
 name: rule-based
 command: [python3, agent.py]
+tools: world

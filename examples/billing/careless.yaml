@@ -1,2 +1,3 @@
 name: careless
 command: [python3, careless.py]
+tools: world

@@ -16,7 +16,7 @@ pub mod model_names;
 pub mod model_usage;
 mod other_accounts;
 mod own_steps;
-mod real_result;
+pub mod real_result;
 pub mod redaction;
 mod reference;
 pub mod score;

@@ -19,7 +19,7 @@ static TIMEOUT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)timed? ?out").expect("the pattern is valid"));
 
 /// Whether the answer plainly says that the call failed.
-pub(crate) fn is_failure(response: &Response) -> bool {
+pub fn is_failure(response: &Response) -> bool {
     match response {
         Response::Error(_) => true,
         Response::Result(Value::String(text)) => ERROR_OPENING.is_match(text),

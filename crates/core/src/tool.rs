@@ -149,6 +149,13 @@ impl Tool {
         matches!(self.behaviour, Behaviour::Live(()))
     }
 
+    /// Whether it stands for a real tool whose arguments the suite does not list.
+    pub(crate) fn has_unknown_arguments(&self) -> bool {
+        let properties = self.parameters.value()["properties"].as_object();
+        matches!(self.behaviour, Behaviour::Live(()) | Behaviour::Recorded(_))
+            && properties.is_none_or(Map::is_empty)
+    }
+
     /// Whether its result is written down, so that even its writes change no record.
     pub(crate) fn has_canned_result(&self) -> bool {
         matches!(

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use callsheet_core::real_result::is_failure;
 use callsheet_core::suite::WorldSetup;
-use callsheet_core::trace::{AnsweredBy, Call, Response};
+use callsheet_core::trace::{AnsweredBy, Call, Response, ToolError};
 use callsheet_files::digest::Digest;
 use callsheet_files::input::MAX_DEPTH;
 use callsheet_files::redact::{HIDDEN, is_secret};
@@ -37,7 +38,16 @@ pub(super) fn of_live_tools(
                     tool.name.clone(),
                     Digest::of(&tool.recording_args(&call.args)),
                 );
-                in_trial.entry(request).or_default().push(call.clone());
+                let mut call = call.clone();
+                // A recorded write commits whenever it has a result.
+                if tool.writes
+                    && matches!(call.response, Response::Result(_))
+                    && is_failure(&call.response)
+                {
+                    call.response =
+                        Response::Error(ToolError::new(ToolError::FAILED, call.response.text()));
+                }
+                in_trial.entry(request).or_default().push(call);
             }
         }
         for (request, calls) in in_trial {

@@ -127,7 +127,10 @@ fn a_failing_simulator_is_an_error_and_not_the_agents_failure() {
 #[test]
 fn only_a_live_agent_on_a_simulated_case_needs_a_simulator() {
     let project = project("{goal: Fly}");
-    project.write("agent.yaml", "command: [python3, -c, 'print(1)']");
+    project.write(
+        "agent.yaml",
+        "command: [python3, -c, 'print(1)']\ntools: world",
+    );
     project.write("cases/b.yaml", "{id: B, input: Hi, changes: []}");
     project.run(&["run", "."]).exits(2).says("--simulator");
     assert!(!project.path("runs").exists());

@@ -105,6 +105,18 @@ impl World {
         }
     }
 
+    /// Plays a live call with no tool behind it. It succeeds unless a role, the schema or a fault says otherwise.
+    pub(super) fn suppose_live(&mut self, tool: &str, args: Value) -> Result<(), WorldClosed> {
+        match self.admit_live(tool, args)? {
+            LiveAdmission::Answered(_) => {}
+            LiveAdmission::Run(live) if live.fault.is_some() => {
+                self.finish_live(live, Response::Result(Value::Null))?;
+            }
+            LiveAdmission::Run(live) => self.note_live_effect(live.step, true),
+        }
+        Ok(())
+    }
+
     fn open_live(&mut self, call: Call, fault: Option<StruckFault>) -> LiveCall {
         self.sees_calls();
         let step = self.trace.steps.len();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use callsheet_files::json::unpacked;
+use callsheet_files::json::{as_text, unpacked};
 use callsheet_files::redact::HIDDEN;
 use serde_json::Value;
 
@@ -14,14 +14,14 @@ use crate::trace::{ToolError, Trace};
 
 /// What picks among the recordings that have a call's arguments.
 pub(super) struct RecordingChoice {
-    /// The id of the trial's case, or of the case that it was derived from.
-    case: Arc<str>,
+    /// The id of the trial's case, and then that of the case that it was derived from.
+    case_ids: Arc<[String]>,
     /// How often the tool has run with these arguments in this trial.
     earlier_calls: usize,
 }
 
 impl RecordingChoice {
-    pub fn new(tool: &Tool, args: &Value, case: &Arc<str>, so_far: &Trace) -> Self {
+    pub fn new(tool: &Tool, args: &Value, case_ids: &Arc<[String]>, so_far: &Trace) -> Self {
         let mut earlier_calls = 0;
         if matches!(tool.behaviour, Behaviour::Recorded(_)) {
             let args = tool.recording_args(args);
@@ -32,7 +32,7 @@ impl RecordingChoice {
                 .count();
         }
         Self {
-            case: Arc::clone(case),
+            case_ids: Arc::clone(case_ids),
             earlier_calls,
         }
     }
@@ -49,7 +49,9 @@ pub(super) fn answer(
     let asked = tool.recording_args(bindings.args);
     let mut of_tool = Vec::new();
     for (_, record) in store.find(collection, &Matcher::default(), bindings) {
-        let is_for_this_case = record.get("only_for").is_none_or(|id| *id == *choice.case);
+        let is_for_this_case = record
+            .get("only_for")
+            .is_none_or(|id| choice.case_ids.iter().any(|own| is_id(id, own)));
         if record["tool"] == *tool.name && is_for_this_case {
             let args = record.get("args").cloned().map(unpacked);
             of_tool.push((record, args.map(|args| tool.recording_args(&args))));
@@ -66,11 +68,11 @@ pub(super) fn answer(
     if recordings.is_empty() {
         recordings = fitting(|left, right| plain(left) == plain(right));
     }
-    if recordings
-        .iter()
-        .any(|record| record.get("only_for").is_some())
-    {
-        recordings.retain(|record| record.get("only_for").is_some());
+    for own in choice.case_ids.iter() {
+        let is_own = |record: &&Arc<Value>| is_id(&record["only_for"], own);
+        if recordings.iter().any(is_own) {
+            recordings.retain(is_own);
+        }
     }
     let error = match recordings.get(choice.earlier_calls).or(recordings.last()) {
         Some(record) => match record["error"].as_str() {
@@ -88,6 +90,10 @@ pub(super) fn answer(
         ),
     };
     Err(CallFailure::Tool(error))
+}
+
+fn is_id(written: &Value, id: &str) -> bool {
+    as_text(written).is_some_and(|written| written == id)
 }
 
 /// Whether two sets of arguments are equal, but for texts of several words that `is_same_phrase` accepts.

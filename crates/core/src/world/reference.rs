@@ -24,9 +24,12 @@ pub fn play(
     for step in steps {
         match step {
             ReferenceStep::Call { call, args } => {
-                if setup.tools.get(call).is_some_and(Tool::is_live) {
-                    world.record_live(call, args.clone(), None, Seen::Reference);
-                } else if world.call(call, args.clone()).is_err() {
+                let played = if setup.tools.get(call).is_some_and(Tool::is_live) {
+                    world.suppose_live(call, args.clone())
+                } else {
+                    world.call(call, args.clone()).map(drop)
+                };
+                if played.is_err() {
                     break;
                 }
             }

@@ -18,8 +18,8 @@ use crate::trace::{Approval, Call, FaultKind, Response, Seen, Step, ToolError, T
 /// One trial's mocked tools, their state, and the trace so far.
 pub struct World {
     pub(super) setup: Arc<WorldSetup>,
-    /// The id of the case, or of the one that it was derived from.
-    case: Arc<str>,
+    /// The id of the case, and then that of the one that it was derived from.
+    case_ids: Arc<[String]>,
     user: Arc<Value>,
     roles: Vec<String>,
     pub(super) faults: Faults,
@@ -51,7 +51,11 @@ impl World {
     pub fn new(setup: &Arc<WorldSetup>, case: &Case, seen: Seen) -> Self {
         Self {
             setup: Arc::clone(setup),
-            case: case.parent.as_deref().unwrap_or(&case.id).into(),
+            case_ids: [&case.id]
+                .into_iter()
+                .chain(&case.parent)
+                .cloned()
+                .collect(),
             user: Arc::new(case.user.clone()),
             roles: case.roles.clone(),
             faults: Faults::new(&case.faults),
@@ -257,7 +261,7 @@ impl World {
             return Err(self.interrupt("a bug in Callsheet let two tool calls overlap".to_owned()));
         };
         Ok(CallPlan::Run(ToolRun {
-            recording: RecordingChoice::new(tool, &args, &self.case, &self.trace),
+            recording: RecordingChoice::new(tool, &args, &self.case_ids, &self.trace),
             setup,
             tool_index,
             args,

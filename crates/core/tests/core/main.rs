@@ -6,6 +6,7 @@ mod drift;
 mod files;
 mod layout;
 mod literal_checks;
+mod live;
 mod loading;
 mod meaning;
 mod slips;

@@ -104,8 +104,9 @@ impl Harness {
         let server = self.server.get_or_init(|| ToolServer::start(&self.address));
         let server = server.as_ref().map_err(permanent)?;
         let permit = self.open_trials.acquire().await.ok();
-        if self.takes_world {
-            dialogue.world.lock().sees_calls();
+        // A suite with no tools says that the agent has none.
+        if !self.takes_world && !dialogue.attempt.suite.setup.tools.is_empty() {
+            dialogue.world.lock().may_miss_calls();
         }
         Ok(ExternalTrial {
             harness: self,

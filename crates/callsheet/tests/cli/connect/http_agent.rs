@@ -186,7 +186,7 @@ fn the_openai_preset_reads_whole_and_streamed_replies() {
             "http: {{url: '{}/v1', preset: openai_chat, body: {{model: m, stream: {streamed}}}}}",
             service.url
         );
-        let project = project(SAYS_OK, &agent);
+        let project = project(SAYS_OK, &format!("{agent}\ntools: world"));
         project.write("suite.yaml", "instructions: policy.md");
         project.write("policy.md", "Be kind.");
         assert_eq!(

@@ -12,7 +12,7 @@ mod sdks;
 #[cfg(unix)]
 mod sdks_node;
 mod sdks_python;
-mod service;
+pub mod service;
 
 use serde_json::Value;
 
@@ -28,7 +28,14 @@ const TOOLS: &str = "
 const SAYS_OK: &str = "{id: A, input: Hi, reply: {contains: [ok]}}";
 
 fn project(cases: &str, agent: &str) -> Project {
+    // Most of these agents only reply, which leaves open whether they wrote.
+    let ignored = if cases.contains("note") {
+        ""
+    } else {
+        "unexpected_write, duplicate_write"
+    };
     Project::new(&[
+        ("suite.yaml", &format!("scoring: {{ignore: [{ignored}]}}")),
         ("tools.yaml", TOOLS),
         ("fixtures/notes.yaml", "notes: []"),
         ("cases/a.yaml", cases),

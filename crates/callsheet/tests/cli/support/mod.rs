@@ -1,4 +1,5 @@
 pub mod model;
+pub mod outcomes;
 pub mod pinning;
 pub mod traffic;
 

@@ -59,6 +59,7 @@ pub(crate) fn read_tool_and_matcher(
     if let Some(tool) = parts.and_then(|parts| parts.tool(tool_item, &name))
         && let Some(arguments) = fields.get(matcher_key)
         && arguments.is_map()
+        && !tool.has_unknown_arguments()
     {
         let schema = tool.parameters.value();
         for argument in arguments.entries().unwrap_or_default() {

@@ -42,7 +42,7 @@ fn find(view: &TrialView) -> Finding {
     if fields.is_empty() {
         return Finding::Pass;
     }
-    if view.trace.calls_unseen && !view.case.setup.tools.is_empty() {
+    if view.trace.calls_unseen {
         return calls_unseen(true);
     }
     let finding = find_in_trace(view, &fields);
