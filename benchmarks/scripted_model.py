@@ -30,6 +30,8 @@ async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
     try:
         while True:
             head = (await reader.readuntil(b"\r\n\r\n")).lower()
+            if not head.startswith(b"post "):
+                raise ConnectionError
             length = int(head.split(b"content-length:")[1].split()[0])
             body = json.dumps(answer(head, await reader.readexactly(length))).encode()
             await asyncio.sleep(DELAY)

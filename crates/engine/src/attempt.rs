@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use callsheet_core::suite::{Case, Suite};
+use callsheet_models::cache::{ResponseCache, TrialCache};
+use serde_json::json;
 
 use crate::simulator::Simulator;
 
@@ -15,11 +17,19 @@ pub(crate) struct Attempt<'a> {
     pub variation: u32,
     pub repeat: u32,
     pub simulator: &'a Simulator,
+    /// Set if the run reuses the responses of the agent's model.
+    pub cache: Option<&'a Arc<ResponseCache>>,
 }
 
 impl<'a> Attempt<'a> {
     pub fn case(self) -> &'a Case {
         &self.suite.cases[self.case_index]
+    }
+
+    /// This trial's part of the run's cache. It counts equal requests, so a trial takes it once.
+    pub fn new_cache(self) -> Option<Arc<TrialCache>> {
+        let trial = json!([self.case().id, self.variation, self.repeat]);
+        Some(self.cache?.for_trial(trial))
     }
 
     /// Does synchronous work that may call the suite's tools. If one of them is slow, the work goes to

@@ -7,6 +7,7 @@ use callsheet_core::model::{Api, ModelSpec};
 use serde_json::Value;
 use tracing::debug;
 
+use crate::cache::{CacheSlot, CachedResponse};
 use crate::conversation::{Conversation, with_schema_instruction};
 use crate::endpoint::Endpoint;
 use crate::endpoint::credential::Credential;
@@ -222,10 +223,26 @@ impl Model {
             is_own_host: endpoint.is_own_host,
         });
         let url = endpoint.url(dialect, &spec);
-        let (body, latency) = self.transport.post(&url, &request_body).await?;
+        let cache = conversation.cache.as_ref();
+        let slot = cache.map(|cache| cache.slot(&url, &Value::Null, &request_body));
+        let cached = slot
+            .as_ref()
+            .and_then(CacheSlot::load)
+            .and_then(|cached| Some((serde_json::from_str(&cached.body).ok()?, cached.latency)));
+        let (slot, (body, latency)) = match cached {
+            Some(response) => (None, response),
+            None => (slot, self.transport.post(&url, &request_body).await?),
+        };
         let response = dialect.read_response(&body);
         let reached_limit = response.stop_reason.word == "max_tokens";
         let mut reply = response.into_reply(&body, &spec.name, latency)?;
+        if let Some(slot) = slot {
+            slot.store(&CachedResponse {
+                is_stream: false,
+                latency,
+                body: body.to_string(),
+            });
+        }
         if reached_limit {
             reply.cut_off_at_default = self.protocol.chosen_max_tokens(&spec);
         }

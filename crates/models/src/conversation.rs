@@ -1,10 +1,12 @@
 //! Keeps what has been said so far, mended where a provider would refuse it as history.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use callsheet_core::model::ToolContract;
 use serde_json::{Value, json};
 
+use crate::cache::TrialCache;
 use crate::message::{Message, Part, ToolRequest, ToolResult, calls_in};
 use crate::reply::Reply;
 use crate::tool_names::{legal_name, rename_illegal};
@@ -30,6 +32,8 @@ pub struct Conversation {
     pub(crate) messages: Vec<Message>,
     /// The offsets in the first message up to which a provider is asked to cache the request, rising.
     pub(crate) cache_marks: Vec<usize>,
+    /// Where the responses are kept and reused, if anywhere.
+    pub cache: Option<Arc<TrialCache>>,
     /// The suite's name for each tool that the model is shown under another.
     own_tool_names: HashMap<String, String>,
 }
@@ -45,6 +49,7 @@ impl Conversation {
             tools,
             messages: Vec::new(),
             cache_marks: Vec::new(),
+            cache: None,
             own_tool_names,
         }
     }

@@ -4,6 +4,7 @@
 //! format is one file in `protocol/`. Retries and the meaning of a failure are the same for all of them,
 //! because they settle whether a failed trial is the agent's fault.
 
+pub mod cache;
 mod client;
 mod conversation;
 mod endpoint;

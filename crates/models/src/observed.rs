@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
-use callsheet_core::chat::{ChatMessage, ReportedUsage};
 use callsheet_core::model::Provider;
 use callsheet_core::model_usage::{ModelRole, ModelUsage};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use crate::error::{ModelError, evidence};
+use crate::error::{ModelError, evidence, explain};
 use crate::failure::{Failure, FailureKind};
 use crate::message::{calls_in, text_of};
-use crate::protocol;
+use crate::protocol::{self, Dialect};
+use crate::reply::Reply;
 use crate::usage::one_call;
 
 /// The format of a model's API.
@@ -39,29 +39,21 @@ pub fn read_response(wire: Wire, body: &Value, model: &str, host: &str) -> Obser
         Wire::Anthropic => Provider::Anthropic,
         Wire::Gemini => Provider::Gemini,
     };
-    let response = protocol::of(provider).read_response(body);
+    let dialect = Dialect {
+        protocol: protocol::of(provider),
+        is_responses: wire == Wire::Responses,
+    };
+    let response = dialect.read_response(body);
     let named = response.model.as_deref().unwrap_or(model);
     let tokens = response.tokens;
-    let mut usage = one_call(ModelRole::Agent, named, tokens.usage(), tokens.cached);
-    if wire == Wire::Responses {
-        if let Some(mut reported) = ReportedUsage::read(&body["usage"]) {
-            reported.set_model(named);
-            usage = reported.model_usage;
-        }
-        let items = body["output"].as_array().into_iter().flatten();
-        let messages = items.filter_map(|item| ChatMessage::from_any_format(item.clone(), "user"));
-        return Observed {
-            text: messages.map(|message| message.text).collect(),
-            usage,
-            failure: None,
-        };
-    }
+    let usage = one_call(ModelRole::Agent, named, tokens.usage(), tokens.cached);
     let parts = response.parts.as_deref().unwrap_or_default();
     let text = text_of(parts);
     let mut failure = None;
     if text.is_empty() && calls_in(parts).next().is_none() {
         let reply = response.into_reply(body, model, Duration::ZERO);
-        failure = reply.err().and_then(|failure| blame(&failure, host));
+        let failed = reply.and_then(Reply::unless_filtered).err();
+        failure = failed.and_then(|failure| blame(&failure, host));
     }
     Observed {
         text,
@@ -78,16 +70,16 @@ pub fn failure(status: u16, body: &str, host: &str) -> Option<ModelError> {
 /// The advice that goes with Callsheet's own calls names settings that another program does not have.
 fn blame(failure: &Failure, host: &str) -> Option<ModelError> {
     let why = evidence(failure);
-    Some(match failure.kind {
-        FailureKind::ContextFull | FailureKind::MalformedCall | FailureKind::TooLarge => {
-            return None;
-        }
-        FailureKind::Refused if failure.status.is_some() => return None,
-        FailureKind::Key => ModelError::Permanent(format!("{host} refused the key{why}")),
-        FailureKind::Quota => ModelError::Permanent(format!("the quota at {host} is spent{why}")),
-        FailureKind::NotFound | FailureKind::Unsupported => {
-            ModelError::Permanent(format!("{host} refused the model or its settings{why}"))
-        }
-        _ => ModelError::Outage(format!("{host} gave no reply{why}")),
-    })
+    let is_bad_request = failure.kind == FailureKind::Refused && failure.status.is_some();
+    match explain(failure, "the model", host, None) {
+        ModelError::ContextFull(_) | ModelError::Malformed(_) | ModelError::TooLarge(_) => None,
+        _ if is_bad_request => None,
+        ModelError::Permanent(_) => Some(ModelError::Permanent(match failure.kind {
+            FailureKind::Key => format!("{host} refused the key{why}"),
+            FailureKind::Quota => format!("the quota at {host} is spent{why}"),
+            _ => format!("{host} will not serve the agent as it is set up{why}"),
+        })),
+        filtered @ ModelError::Filtered(_) => Some(filtered),
+        _ => Some(ModelError::Outage(format!("{host} gave no reply{why}"))),
+    }
 }

@@ -36,7 +36,9 @@ pub use family::Family;
 pub use gated::{Gated, Standing};
 pub use known_failure::KnownFailure;
 pub use labels::LABELS_FILE;
-pub use manifest::{AgentIdentity, AutoRepeats, FORMAT, Manifest, Replay, SuiteArguments};
+pub use manifest::{
+    AgentIdentity, AutoRepeats, CACHE_VERSION, FORMAT, Manifest, Replay, SuiteArguments,
+};
 pub use merge::merge;
 pub use partition::{Part, Partition};
 pub use rates::{CaseTrials, Measure, Rates};

@@ -31,6 +31,9 @@ pub(crate) const SUITE_VERSIONS: [&str; 6] = [
 /// version named `instructions` of its own.
 pub(crate) const INSTRUCTIONS: &str = "the suite's instructions";
 
+/// The version that a run has if it may have reused its model's responses.
+pub const CACHE_VERSION: &str = "cache";
+
 /// What a run is of, and which trials it plans.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {

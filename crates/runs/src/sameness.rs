@@ -2,6 +2,7 @@
 
 use callsheet_files::digest_changes::DigestChanges;
 
+use crate::manifest::CACHE_VERSION;
 use crate::manifest::Manifest;
 
 impl Manifest {
@@ -50,6 +51,9 @@ impl Manifest {
         }
         if self.agent_digest != other.agent_digest {
             differences.push("the agent".to_owned());
+        }
+        if self.versions.get(CACHE_VERSION) != other.versions.get(CACHE_VERSION) {
+            differences.push("the use of the cache".to_owned());
         }
         if self.auto.map(|auto| auto.pilot) != other.auto.map(|auto| auto.pilot) {
             differences.push("--repeats auto, or its --baseline".to_owned());

@@ -1,5 +1,6 @@
 //! Imports a suite's tools from a description that a team already has.
 
+mod from_agent;
 mod imported;
 mod mcp_client;
 mod mcp_server;

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
+use callsheet_authoring::tool_import::ImportedTools;
 use callsheet_files::output::{records_text, write_file};
 use callsheet_report::figures::count;
 use callsheet_report::terminal::plain;
 use serde_json::json;
 
 use super::first_judge::FirstJudge;
+use super::init_agent::{first_case, import_agents_tools, is_agent_file};
 use super::init_sources::import_tools;
 use crate::output::{Exit, Output};
 
@@ -22,14 +24,16 @@ type Files<'a> = &'a [(&'a str, &'a str)];
 const SUITE_FILE: &str = "suite.yaml";
 const STARTER: Files = assets!("starter": "suite.yaml", "tools.yaml", "fixtures/shop.yaml", "cases/orders.yaml", "agent.yaml", "agent.py");
 const BLANK: Files = assets!("blank": "suite.yaml", "cases/first.yaml", "agent.yaml");
+const BLANK_SUITE: &str = include_str!("../../assets/blank/suite.yaml");
 const TOOLS_HEADER: &str = include_str!("../../assets/blank/tools.yaml");
+const AGENT_TOOLS_HEADER: &str = include_str!("../../assets/from_agent/tools.yaml");
 
 #[derive(clap::Args)]
 pub struct Init {
     /// The folder to write to
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Take the tools from an MCP server's URL or command, a file of `mcpServers`, a saved `tools/list` result, an OpenAPI file or OpenAI tool JSON
+    /// Take the tools from an agent file, an MCP server's URL or command, a file of `mcpServers`, a saved `tools/list` result, an OpenAPI file or OpenAI tool JSON
     #[arg(long, value_name = "URL|COMMAND|FILE")]
     from: Option<String>,
     /// The environment variable that holds the MCP server's bearer token
@@ -43,25 +47,45 @@ impl Init {
         let Some(source) = &self.from else {
             return self.write(STARTER, &format!("callsheet run {dir}"), output);
         };
+        if is_agent_file(Path::new(source)) {
+            return self.start_from_agent(Path::new(source), output);
+        }
         let Some(imported) = import_tools(source, self.token_env.as_deref(), output)? else {
             return Ok(Exit::Interrupted);
         };
-        let tools = format!(
-            "{TOOLS_HEADER}\n{}",
-            records_text(Path::new("tools.yaml"), &imported.tools)?
-        );
+        let tools = tools_file(TOOLS_HEADER, &imported, output)?;
         let next = format!(
             "replace each `todo` in tools.yaml ({}), write a case in cases/first.yaml, then: callsheet check {dir}",
             count(imported.tools.len(), "tool")
         );
-        for note in &imported.notes {
-            output.note(&format!("note: {note}"));
-        }
         self.write(
             &[&[("tools.yaml", tools.as_str())], BLANK].concat(),
             &next,
             output,
         )
+    }
+
+    /// Writes a suite for the tools that an agent offers. The agent's file stays where it is.
+    fn start_from_agent(&self, agent_file: &Path, output: Output) -> anyhow::Result<Exit> {
+        let Some(imported) = import_agents_tools(agent_file)? else {
+            return Ok(Exit::Interrupted);
+        };
+        let tools = tools_file(AGENT_TOOLS_HEADER, &imported, output)?;
+        let case = first_case(&imported);
+        let files = [
+            ("tools.yaml", tools.as_str()),
+            (SUITE_FILE, BLANK_SUITE),
+            ("cases/first.yaml", &case),
+        ];
+        let mut run = format!("callsheet run {}", self.dir.display());
+        if self.dir.join("agent.yaml").canonicalize().ok() != agent_file.canonicalize().ok() {
+            run += &format!(" --agent {}", agent_file.display());
+        }
+        let next = format!(
+            "check `writes` and replace each `todo` in tools.yaml ({}), finish the case in cases/first.yaml, then: {run}",
+            count(imported.tools.len(), "tool")
+        );
+        self.write(&files, &next, output)
     }
 
     /// Writes all of the files, or none if one of them exists.
@@ -97,4 +121,13 @@ impl Init {
         })?;
         Ok(Exit::Pass)
     }
+}
+
+/// Prints the notes on the tools, and gives the text of their file.
+fn tools_file(header: &str, imported: &ImportedTools, output: Output) -> anyhow::Result<String> {
+    let entries = records_text(Path::new("tools.yaml"), &imported.tools)?;
+    for note in &imported.notes {
+        output.note(&format!("note: {note}"));
+    }
+    Ok(format!("{header}\n{entries}"))
 }

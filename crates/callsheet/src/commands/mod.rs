@@ -12,6 +12,7 @@ mod first_judge;
 mod freeze;
 mod import;
 mod init;
+mod init_agent;
 mod init_sources;
 mod judge_batch;
 mod merge;

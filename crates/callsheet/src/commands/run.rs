@@ -1,10 +1,12 @@
 //! `callsheet run`
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::bail;
 use callsheet_core::suite::{MAX_REPEATS, Suite};
 use callsheet_engine::{AgentUnderTest, Repeats, RunOptions};
+use callsheet_models::cache::ResponseCache;
 use callsheet_runs::{Part, Recording, Run};
 
 use super::baseline::BaselineArgs;
@@ -48,6 +50,10 @@ pub struct RunArgs {
     /// Keep what the live tools return, and make them answer from that in later runs
     #[arg(long, conflicts_with = "partition")]
     record: bool,
+    /// Reuse the responses of the agent's model to equal requests, for each repeat apart [default DIR:
+    /// .callsheet-cache in the suite's folder]
+    #[arg(long, value_name = "DIR", require_equals = true)]
+    cache: Option<Option<PathBuf>>,
 }
 
 fn parse_repeats(text: &str) -> Result<Repeats, String> {
@@ -71,7 +77,9 @@ impl RunArgs {
         let agent = self.agent(&suite)?;
         let baseline = self.baseline.open(output)?;
         warn_of_missing_judge(&suite, &selected, output);
+        let cache = self.open_cache(&suite)?;
         let options = RunOptions {
+            cache: cache.clone(),
             selection: Some(selection),
             suite_arguments: Some(self.models.with_suite(&self.suite)),
             repeats,
@@ -90,7 +98,21 @@ impl RunArgs {
         if let Some(recorder) = &recorder {
             record(recorder, &result, output)?;
         }
+        if let Some(cache) = cache {
+            let (reused, calls) = (cache.reused(), cache.reused() + cache.missed());
+            output.note(&format!(
+                "The cache answered {reused} of {calls} model calls."
+            ));
+        }
         conclude(result, &baseline, batch.as_ref(), output)
+    }
+
+    fn open_cache(&self, suite: &Suite) -> anyhow::Result<Option<Arc<ResponseCache>>> {
+        let Some(named) = self.cache.clone() else {
+            return Ok(None);
+        };
+        let folder = named.unwrap_or_else(|| suite.folder.join(".callsheet-cache"));
+        Ok(Some(ResponseCache::open(&folder)?))
     }
 
     fn repeats(&self) -> anyhow::Result<Repeats> {

@@ -26,6 +26,7 @@ mod model_calls;
 mod model_names;
 mod printing;
 mod providers;
+mod proxy;
 mod reading;
 mod real_results;
 mod recording;

@@ -96,12 +96,11 @@ impl CommandAgent {
         let route = self.launcher.open_route().map_err(permanent)?;
         trial.guard(&route, dialogue);
         while let Some(request) = trial.next_request(dialogue).await? {
-            let reply = self.run_once(&request, &trial, &route, dialogue).await?;
-            if self.prints_json {
-                read_json(&reply)?.end_turn(dialogue);
-            } else {
-                dialogue.reply(&reply);
-            }
+            let reply = match self.run_once(&request, &trial, &route, dialogue).await {
+                Ok(printed) if self.prints_json => read_json(&printed),
+                printed => printed.map(AgentReply::of_text),
+            };
+            trial.end_turn(dialogue, reply)?;
         }
         Ok(())
     }

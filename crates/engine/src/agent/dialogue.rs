@@ -52,6 +52,13 @@ impl<'a> Dialogue<'a> {
         }
     }
 
+    /// Adds time that the agent would have taken in this turn, but for a cache.
+    pub fn add_seconds(&mut self, more: f64) {
+        if let Some(seconds) = self.costs.last_mut().and_then(|turn| turn.seconds.as_mut()) {
+            *seconds += more;
+        }
+    }
+
     /// Sets the agent's tokens in this turn so far, where they are known.
     pub fn set_usage(&mut self, usage: Option<Usage>) {
         if let Some(this_turn) = self.costs.last_mut() {

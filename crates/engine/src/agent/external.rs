@@ -14,6 +14,8 @@ use super::dialogue::Dialogue;
 use super::early_end::{EarlyEnd, breakdown, outage, permanent};
 use super::guard::Guard;
 use super::kind::AgentFile;
+use super::model_traffic;
+use super::reply::AgentReply;
 use crate::process::open_file_limit;
 use crate::proxy::{Route, Watch};
 use crate::tool_server::{Endpoint, ServedWorld, ServerAddress, ToolServer};
@@ -126,6 +128,19 @@ impl ExternalTrial<'_> {
         let guard = Arc::new(guard);
         self.watch = Some(route.watch(guard.clone(), dialogue.attempt));
         guard
+    }
+
+    /// Ends the turn as the agent did, unless the model proxy has seen that it was not to blame.
+    pub fn end_turn(
+        &self,
+        dialogue: &mut Dialogue,
+        mut ended: Result<AgentReply, EarlyEnd>,
+    ) -> Result<(), EarlyEnd> {
+        if let Some(watch) = &self.watch {
+            ended = model_traffic::settle(watch, dialogue, ended);
+        }
+        ended?.end_turn(dialogue);
+        Ok(())
     }
 
     /// Completes when the guard ends the trial.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use callsheet_core::suite::Suite;
 use callsheet_files::digest::Digest;
@@ -14,7 +15,9 @@ use super::folder::AgentFolder;
 use super::interface::AgentUnderTest;
 use super::kind::{AgentFile, AgentKind};
 use super::launcher::ENV_KEY;
+use super::proxy_settings::MODEL_PROXY_KEY;
 use super::{command, http, model, node, python, transcripts};
+use crate::proxy::Explorer;
 
 /// Every kind of agent that a file can describe.
 const KINDS: &[AgentKind] = &[
@@ -36,7 +39,7 @@ const COMMON_KEYS: Keys = &[
 /// For the kinds that run outside this process.
 const EXTERNAL_KEYS: Keys = &[TOOL_SERVER_KEY, TOOLS_KEY];
 /// For the kinds whose processes Callsheet starts.
-const PROCESS_KEYS: Keys = &[ENV_KEY];
+const PROCESS_KEYS: Keys = &[ENV_KEY, MODEL_PROXY_KEY];
 
 /// The key of each kind, of which a file has exactly one.
 const KIND_KEYS: Keys = &{
@@ -69,6 +72,20 @@ pub const AGENT_FILE: Shape = Shape::Map(ALL_KEYS);
 impl AgentUnderTest {
     /// Reads an agent file.
     pub fn load(path: &Path, suite: &Suite) -> Result<Self, Problems> {
+        Self::load_with(path, suite, None)
+    }
+
+    /// The keys by which an agent file selects its kind.
+    pub fn kind_names() -> Vec<&'static str> {
+        key_names(KIND_KEYS)
+    }
+
+    /// As [`Self::load`]. An `explorer` takes the place of the agent's model.
+    pub(super) fn load_with(
+        path: &Path,
+        suite: &Suite,
+        explorer: Option<&Arc<Explorer>>,
+    ) -> Result<Self, Problems> {
         let name = path.display().to_string();
         if !path.exists() {
             let help = "an agent file holds `command: [python3, agent.py]`, `model: {provider, name}` or the like; name it with --agent";
@@ -78,7 +95,7 @@ impl AgentUnderTest {
         let mut problems = Problems::default();
         let mut elsewhere = Problems::default();
         let agent = input::read_document(path, &name, &mut problems, |item| {
-            read(item, path, suite, &mut elsewhere)
+            read(item, path, suite, explorer, &mut elsewhere)
         });
         // Any line of a file with an address, headers or variables may hold a key, so none is quoted.
         let may_hold_key = |text: String| {
@@ -98,6 +115,7 @@ fn read(
     item: Item,
     path: &Path,
     suite: &Suite,
+    explorer: Option<&Arc<Explorer>>,
     problems_elsewhere: &mut Problems,
 ) -> Option<AgentUnderTest> {
     let fields = item.fields(ALL_KEYS)?;
@@ -111,6 +129,7 @@ fn read(
         fields,
         folder,
         suite,
+        explorer,
         versions: BTreeMap::new(),
         digest: Digest::default(),
         problems_elsewhere,
@@ -118,6 +137,10 @@ fn read(
     let (kind_name, settings) = file.fields.one_of(&key_names(KIND_KEYS))?;
     let kind = KINDS.iter().find(|kind| kind.key.name == kind_name)?;
     report_keys_of_other_kinds(&file.fields, kind);
+    if explorer.is_some() && !kind.runs_in_folder {
+        settings.problem_unquoted("tools can be listed only for a `command`, `python` or `node` agent, which Callsheet starts itself");
+        return None;
+    }
     file.digest.text(kind_name);
     if kind.runs_in_folder {
         callsheet_files::redact::note_dotenv(folder);

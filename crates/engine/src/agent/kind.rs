@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use callsheet_core::suite::Suite;
 use callsheet_files::digest::Digest;
 use callsheet_files::input::{Fields, Item, Key, Keys, Problems};
 
 use super::interface::Agent;
+use crate::proxy::Explorer;
 
 /// One kind of agent that an agent file can describe.
 pub(super) struct AgentKind {
@@ -31,6 +33,8 @@ pub(super) struct AgentFile<'a> {
     pub suite: &'a Suite,
     pub max_steps: Option<u32>,
     pub timeout_seconds: Option<f64>,
+    /// Set if the agent is read only so that its tools can be listed.
+    pub explorer: Option<&'a Arc<Explorer>>,
     /// Labels for people, to which a kind may add.
     pub versions: BTreeMap<String, String>,
     /// A kind adds all that makes it this agent and no other.

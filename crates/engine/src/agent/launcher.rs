@@ -8,8 +8,9 @@ use callsheet_files::redact;
 use callsheet_models::network::with_variables;
 
 use super::kind::AgentFile;
+use super::proxy_settings;
 use crate::process::{Pipes, Process};
-use crate::proxy::{ModelProxy, ProxySettings, Route};
+use crate::proxy::{ModelProxy, Route};
 
 pub(super) const ENV_KEY: Key = Key::new("env", Shape::OpenMap(&Shape::Text))
     .about("Variables for the agent's process. The run records them, secrets aside.");
@@ -24,11 +25,7 @@ impl Launcher {
     pub fn read(file: &mut AgentFile) -> Self {
         let env = read_env(file);
         let folder = file.folder.to_owned();
-        let proxy = ModelProxy::new(ProxySettings {
-            env: env.clone(),
-            folder: folder.clone(),
-            ..Default::default()
-        });
+        let proxy = ModelProxy::new(proxy_settings::read(file, &env));
         Self { folder, env, proxy }
     }
 

@@ -101,6 +101,7 @@ impl ModelAgent {
             .map_err(|error| outage(format!("the system prompt failed: {error}")))?;
         let system = prompt.as_deref().or(attempt.suite.instructions());
         let mut conversation = Conversation::new(system, &self.tools);
+        conversation.cache = attempt.new_cache();
         for message in &case.history {
             match message.role {
                 Role::User => conversation.push_user(&message.content),

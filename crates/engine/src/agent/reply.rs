@@ -17,6 +17,15 @@ pub(super) struct AgentReply {
 }
 
 impl AgentReply {
+    /// A reply with nothing reported beside it.
+    pub fn of_text(text: String) -> Self {
+        Self {
+            text,
+            usage: None,
+            report: Report::default(),
+        }
+    }
+
     /// Reads `{reply, steps, contexts, usage}`. What cannot be read is an error, and no failure of the agent's.
     pub fn read(mut given: Value) -> Result<Self, EarlyEnd> {
         let Some(fields) = given

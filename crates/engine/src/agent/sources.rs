@@ -2,7 +2,7 @@
 //! change to them is ever taken for output.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use callsheet_files::digest::Digest;
 use callsheet_files::input::{extension, read_bytes};
@@ -12,14 +12,35 @@ pub(super) const CODE_EXTENSIONS: [&str; 9] =
 
 /// Adds the files, and the code in the same language beside each, which it may import at any time.
 pub(super) fn add(digest: &mut Digest, files: impl IntoIterator<Item = PathBuf>) {
+    // By name and content alone, so that a checkout in another place is the same agent.
+    let each: BTreeSet<String> = with_neighbours(files)
+        .iter()
+        .map(|file| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            Digest::default()
+                .text(&name)
+                .checked_out(read_bytes(file, &name).unwrap_or_default())
+                .finish()
+        })
+        .collect();
+    for file in each {
+        digest.text(&file);
+    }
+}
+
+pub(super) fn is_code(file: &Path) -> bool {
+    CODE_EXTENSIONS.contains(&extension(file).as_str())
+}
+
+/// The files, and the code in the same language beside each.
+pub(super) fn with_neighbours(files: impl IntoIterator<Item = PathBuf>) -> BTreeSet<PathBuf> {
     let mut files: BTreeSet<PathBuf> = files.into_iter().collect();
     let mut places = BTreeSet::new();
     for file in &files {
-        let language = extension(file);
-        if CODE_EXTENSIONS.contains(&language.as_str())
+        if is_code(file)
             && let Some(folder) = file.parent()
         {
-            places.insert((folder.to_owned(), language));
+            places.insert((folder.to_owned(), extension(file)));
         }
     }
     for (folder, language) in places {
@@ -33,18 +54,5 @@ pub(super) fn add(digest: &mut Digest, files: impl IntoIterator<Item = PathBuf>)
             }
         }
     }
-    // By name and content alone, so that a checkout in another place is the same agent.
-    let each: BTreeSet<String> = files
-        .iter()
-        .map(|file| {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            Digest::default()
-                .text(&name)
-                .checked_out(read_bytes(file, &name).unwrap_or_default())
-                .finish()
-        })
-        .collect();
-    for file in each {
-        digest.text(&file);
-    }
+    files
 }

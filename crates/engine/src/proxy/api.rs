@@ -8,6 +8,7 @@ use serde_json::Value;
 pub(super) enum Api {
     /// It asks for a model's reply.
     Model(Wire),
+    WebSocket,
     /// A model may ask for calls in it, in a form that the proxy cannot read. The text names it.
     Unreadable(&'static str),
     /// Embeddings, files and all else.
@@ -18,7 +19,7 @@ impl Api {
     pub fn of(method: &Method, path: &str, headers: &HeaderMap) -> Self {
         let upgrade = headers.get(header::UPGRADE);
         if upgrade.is_some_and(|upgrade| upgrade.as_bytes().eq_ignore_ascii_case(b"websocket")) {
-            return Self::Unreadable("a WebSocket");
+            return Self::WebSocket;
         }
         let path = path.trim_end_matches('/');
         let (parent, last) = path.rsplit_once('/').unwrap_or_default();

@@ -10,9 +10,12 @@ use super::response::calls_in;
 use super::stream::{self, Joined};
 use crate::response_events::Framing;
 
+pub(super) const EVENTS: &str = "text/event-stream";
+
 /// The bytes of one successful response, as they arrive.
 pub(super) struct HeldResponse {
     wire: Wire,
+    pub is_stream: bool,
     pub bytes: Vec<u8>,
     /// How many of the bytes the agent has been given.
     released: usize,
@@ -35,6 +38,7 @@ impl HeldResponse {
     pub fn new(wire: Wire, is_stream: bool) -> Self {
         Self {
             wire,
+            is_stream,
             bytes: Vec::new(),
             released: 0,
             events: Vec::new(),

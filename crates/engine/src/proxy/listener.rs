@@ -70,6 +70,16 @@ const HANDOFF_PREFIXES: [&str; 3] = ["transfer_to_", "transfer_back_to_", "hando
 const TARGET_ARGUMENTS: [&str; 2] = ["agent_name", "to_agent"];
 /// The other arguments that frameworks give their handoffs.
 const NOTE_ARGUMENTS: [&str; 3] = ["reason", "transfer_reason", "task_description"];
+/// A tool such as `transfer_to_human` has effects outside the agent.
+const PEOPLE: [&str; 7] = [
+    "human",
+    "humans",
+    "live",
+    "operator",
+    "person",
+    "representative",
+    "staff",
+];
 /// Those of Pydantic AI, Google ADK, LiteLLM and the Vercel AI SDK.
 const OUTPUT_TOOLS: [&str; 4] = [
     "final_result",
@@ -90,8 +100,10 @@ impl ToolKind {
         let mut arguments = properties.map(|(name, _)| name.as_str());
         let only_hands_off = arguments
             .all(|name| TARGET_ARGUMENTS.contains(&name) || NOTE_ARGUMENTS.contains(&name));
+        let calls_a_person = name.split('_').any(|word| PEOPLE.contains(&word));
         // The OpenAI Agents SDK writes this description, and lets a handoff have any arguments.
-        if is_named_as_handoff && (only_hands_off || description.starts_with("Handoff to the ")) {
+        let is_described_as_handoff = description.starts_with("Handoff to the ");
+        if is_named_as_handoff && (is_described_as_handoff || only_hands_off && !calls_a_person) {
             return Self::Handoff;
         }
         Self::Function

@@ -5,11 +5,20 @@
 //! and can end the trial before the agent gets a call.
 
 mod api;
+mod caching;
+mod code;
 mod environment;
+mod errors;
+mod example;
+mod exchange;
+mod explorer;
 mod forward;
 mod held_response;
 mod listener;
+mod made_up;
+mod model_exchange;
 mod providers;
+mod redirects;
 mod request;
 mod response;
 mod route;
@@ -19,7 +28,9 @@ mod stream;
 mod upstream;
 mod watch;
 
+pub(crate) use explorer::Explorer;
 pub(crate) use listener::{CallResult, Listener, ModelCall, OfferedTool, ToolKind};
 pub(crate) use route::{ModelProxy, Route};
-pub(crate) use settings::{ProxySettings, RealKeys};
-pub(crate) use watch::Watch;
+pub(crate) use settings::ProxySettings;
+pub(crate) use upstream::STAND_IN_START;
+pub(crate) use watch::{TurnTraffic, Watch};

@@ -15,6 +15,9 @@ pub(super) struct ProviderVariables {
 pub(super) type ImpliedVersion = (&'static str, &'static str);
 
 pub(super) const OPENAI_KEY: &str = "OPENAI_API_KEY";
+pub(super) const MAIN_KEYS: [&str; 3] = [OPENAI_KEY, "ANTHROPIC_API_KEY", GEMINI_KEY];
+/// JavaScript's Azure client takes this in the place of its own endpoint.
+pub(super) const OPENAI_URL: &str = "OPENAI_BASE_URL";
 /// LangChain's Azure client refuses to start when this is set.
 pub(super) const OLD_OPENAI_URL: &str = "OPENAI_API_BASE";
 /// Any of these shows that the agent may use Azure's client.
@@ -23,6 +26,9 @@ pub(super) const AZURE_SIGNS: [&str; 3] = [
     "AZURE_OPENAI_API_KEY",
     "OPENAI_API_VERSION",
 ];
+/// With this set, Google's SDK sends its key to Vertex, which is not redirected.
+pub(super) const USES_VERTEX: &str = "GOOGLE_GENAI_USE_VERTEXAI";
+pub(super) const GEMINI_KEY: &str = "GEMINI_API_KEY";
 /// Maps, Search and Vertex take this key too.
 pub(super) const GOOGLE_KEY: &str = "GOOGLE_API_KEY";
 /// CrewAI takes its model's address from these, but any program may have a variable of such a name.
@@ -30,7 +36,7 @@ pub(super) const GENERIC_URLS: [&str; 2] = ["BASE_URL", "API_BASE"];
 
 pub(super) const PROVIDERS: [ProviderVariables; 5] = [
     ProviderVariables {
-        base_urls: &["OPENAI_BASE_URL", OLD_OPENAI_URL],
+        base_urls: &[OPENAI_URL, OLD_OPENAI_URL],
         default_url: Some("https://api.openai.com/v1"),
         keys: &[OPENAI_KEY],
         implied_version: None,
@@ -48,7 +54,7 @@ pub(super) const PROVIDERS: [ProviderVariables; 5] = [
     ProviderVariables {
         base_urls: &["GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"],
         default_url: Some("https://generativelanguage.googleapis.com"),
-        keys: &["GEMINI_API_KEY", GOOGLE_KEY],
+        keys: &[GEMINI_KEY, GOOGLE_KEY],
         implied_version: Some(("/models/", "/v1beta")),
     },
     ProviderVariables {
@@ -77,4 +83,29 @@ pub(super) const OTHER_URLS: [&str; 9] = [
     "OPENROUTER_BASE_URL",
     "TOGETHER_BASE_URL",
     "XAI_BASE_URL",
+];
+
+/// While an agent's tools are being listed, these lead to the proxy too, so that no call is paid for.
+pub(super) const CLOUD_URLS: [&str; 4] = [
+    "ANTHROPIC_BEDROCK_BASE_URL",
+    "ANTHROPIC_VERTEX_BASE_URL",
+    "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+    "GOOGLE_VERTEX_BASE_URL",
+];
+
+/// At that time these keys get stand-ins too, since their SDKs may not be redirected.
+pub(super) const OTHER_KEYS: [&str; 13] = [
+    "AI_GATEWAY_API_KEY",
+    "AZURE_API_KEY",
+    "AZURE_OPENAI_API_KEY",
+    "CEREBRAS_API_KEY",
+    "DEEPSEEK_API_KEY",
+    "FIREWORKS_API_KEY",
+    GOOGLE_KEY,
+    "GOOGLE_GENERATIVE_AI_API_KEY",
+    "GROQ_API_KEY",
+    "MISTRAL_API_KEY",
+    "OPENROUTER_API_KEY",
+    "TOGETHER_API_KEY",
+    "XAI_API_KEY",
 ];

@@ -20,6 +20,13 @@ const SCHEMA_KEYS: [&str; 5] = [
     "inputSchema",
 ];
 
+/// Where each API names the tool that the model must call.
+const FORCED_TOOL: [&str; 3] = [
+    "/tool_choice/name",
+    "/tool_choice/function/name",
+    "/toolConfig/functionCallingConfig/allowedFunctionNames/0",
+];
+
 /// The starts of the types of the providers' own tools that the agent, and not the provider, runs.
 const BUILT_IN_TOOLS: [&str; 7] = [
     "apply_patch",
@@ -36,6 +43,15 @@ pub(super) fn take_offered_tools(body: &mut Value) -> Vec<OfferedTool> {
     let mut offered = Vec::new();
     for declared in take_list(body, &["tools", "functions"]) {
         add_tool(declared, &mut offered);
+    }
+    // Instructor and LangChain get a structured reply by forcing a call to a class.
+    if let [only] = offered.as_mut_slice()
+        && only.name.starts_with(char::is_uppercase)
+        && FORCED_TOOL
+            .iter()
+            .any(|place| body.pointer(place).is_some_and(|name| *name == only.name))
+    {
+        only.kind = ToolKind::Output;
     }
     for server in take_list(body, &["mcp_servers"]) {
         offered.push(without_schema(text(&server["name"]), ToolKind::Hosted));

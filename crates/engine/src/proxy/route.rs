@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::environment::Redirects;
 use super::listener::Listener;
+use super::redirects::Redirects;
 use super::server::{Routes, Server};
 use super::settings::ProxySettings;
 use super::watch::{Watch, WatchedTrial, lock};
@@ -21,6 +21,7 @@ pub(crate) struct ModelProxy {
 /// One process's addresses at the proxy. They cannot be guessed, and stop working when this is dropped.
 pub(crate) struct Route {
     env: Vec<(String, String)>,
+    stand_ins: Vec<&'static str>,
     secret: String,
     routes: Routes,
 }
@@ -50,6 +51,7 @@ impl ModelProxy {
         lock(&self.routes).insert(secret.clone(), None);
         Ok(Route {
             env,
+            stand_ins: redirects.stand_ins.iter().map(|key| key.variable).collect(),
             secret,
             routes: self.routes.clone(),
         })
@@ -63,10 +65,11 @@ impl Route {
     }
 
     /// Has the process's traffic told to `listener`, for one trial.
-    pub fn watch(&self, listener: Arc<dyn Listener>, _attempt: Attempt) -> Watch {
-        let trial = Arc::new(WatchedTrial::new(listener));
+    pub fn watch(&self, listener: Arc<dyn Listener>, attempt: Attempt) -> Watch {
+        let trial = Arc::new(WatchedTrial::new(listener, attempt.new_cache()));
         lock(&self.routes).insert(self.secret.clone(), Some(Arc::clone(&trial)));
-        Watch(trial)
+        let stand_ins = self.stand_ins.clone();
+        Watch { trial, stand_ins }
     }
 }
 

@@ -15,8 +15,9 @@ use axum::response::{IntoResponse, Response};
 use callsheet_models::network::LoopbackGuard;
 use tokio::sync::oneshot;
 
-use super::environment::Redirects;
-use super::forward::Exchange;
+use super::exchange::Exchange;
+use super::forward::{explore, forward};
+use super::redirects::Redirects;
 use super::watch::{WatchedTrial, lock};
 use crate::tool_server::Listener;
 
@@ -65,14 +66,18 @@ async fn answer(redirects: Arc<Redirects>, routes: Routes, request: Request) -> 
     if !LoopbackGuard::NoPages.admits(request.headers()) {
         return StatusCode::FORBIDDEN.into_response();
     }
-    match find(redirects, &routes, request.uri().path()) {
-        Some(exchange) => exchange.forward(request).await,
-        None => StatusCode::NOT_FOUND.into_response(),
+    let Some(exchange) = find(&redirects, &routes, request.uri().path()) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    match &redirects.explorer {
+        Some(explorer) => explore(explorer, &exchange.path, request).await,
+        None => forward(exchange, request).await,
     }
+    .into_response()
 }
 
 /// Reads a path of the form `/SECRET/UPSTREAM/REST`.
-fn find(redirects: Arc<Redirects>, routes: &Routes, path: &str) -> Option<Exchange> {
+fn find(redirects: &Redirects, routes: &Routes, path: &str) -> Option<Exchange> {
     let mut parts = path.splitn(4, '/').skip(1);
     let trial = lock(routes).get(parts.next()?)?.clone();
     let upstream = redirects

@@ -1,6 +1,9 @@
 //! What the model proxy needs to know about an agent.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::explorer::Explorer;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ProxySettings {
@@ -8,32 +11,16 @@ pub(crate) struct ProxySettings {
     pub env: Vec<(String, String)>,
     /// Where the agent runs, and would look for a `.env` file.
     pub folder: PathBuf,
-    pub real_keys: RealKeys,
+    /// The variables whose keys the agent gets as they are.
+    pub real_keys: Vec<String>,
+    /// Whether the agent is known to have no tools but the world's.
+    pub takes_world_tools: bool,
     /// Leaves the agent's environment as it is.
     pub is_off: bool,
     /// The agent's own variables that hold a model's base URL.
     pub variables: Vec<String>,
-}
-
-/// The keys that an agent gets as they are. It gets stand-ins for the others.
-#[derive(Debug, Clone)]
-pub(crate) enum RealKeys {
-    All,
-    /// The keys in these variables.
-    Named(Vec<String>),
-}
-
-impl Default for RealKeys {
-    fn default() -> Self {
-        Self::Named(Vec::new())
-    }
-}
-
-impl RealKeys {
-    pub(super) fn includes(&self, variable: &str) -> bool {
-        match self {
-            Self::All => true,
-            Self::Named(variables) => variables.iter().any(|named| named == variable),
-        }
-    }
+    /// The agent's code, which may have a default of its own for a variable.
+    pub code_files: Vec<PathBuf>,
+    /// Answers all requests, so that none reaches a provider.
+    pub explorer: Option<Arc<Explorer>>,
 }

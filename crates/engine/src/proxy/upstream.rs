@@ -21,6 +21,8 @@ const CONNECTION_HEADERS: [HeaderName; 8] = [
     header::UPGRADE,
 ];
 
+pub(crate) const STAND_IN_START: &str = "sk-stand";
+
 /// A real key, and what the agent has in its place.
 #[derive(Clone)]
 pub(super) struct StandIn {
@@ -31,7 +33,7 @@ pub(super) struct StandIn {
 
 impl StandIn {
     pub fn new(variable: &'static str, real: &str) -> Self {
-        let value = format!("sk-stand-in-{}", uuid::Uuid::new_v4().simple());
+        let value = format!("{STAND_IN_START}-in-{}", uuid::Uuid::new_v4().simple());
         redact::note_if_secret(variable, real);
         redact::note_key(&value);
         Self {
@@ -82,6 +84,12 @@ impl Upstream {
             built.map_err(|error| network::root_cause(&error))
         });
         client.as_ref().map_err(String::clone)
+    }
+
+    /// Only HTTP/1 can turn into a WebSocket.
+    pub fn new_socket_client(&self) -> Result<Client, String> {
+        let built = network::client(&self.origin).http1_only().build();
+        built.map_err(|error| network::root_cause(&error))
     }
 
     /// Where a request goes. `path` is what follows the proxy's own part of `uri`.

@@ -1,28 +1,36 @@
 //! What the proxy knows about one trial.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use callsheet_core::chat::ToolCall;
 use callsheet_core::model_usage::ModelUsage;
 use callsheet_core::trace::Usage;
 use callsheet_models::ModelError;
+use callsheet_models::cache::TrialCache;
 use callsheet_models::observed::Wire;
 use serde_json::Value;
 use tokio::sync::SetOnce;
 
+use super::errors::Stopped;
 use super::listener::{Listener, ModelCall, OfferedTool, ToolKind};
 use super::request::take_results;
 use super::response::args_of;
 use crate::interruption::Interruption;
 
 /// A trial's hold on its process's traffic. When it is dropped, the process gets no more calls.
-pub(crate) struct Watch(pub(super) Arc<WatchedTrial>);
+pub(crate) struct Watch {
+    pub(super) trial: Arc<WatchedTrial>,
+    /// The variables in which the process has a stand-in for a key.
+    pub stand_ins: Vec<&'static str>,
+}
 
 /// The part of a [`Watch`] that the proxy's thread shares.
 pub(super) struct WatchedTrial {
     /// It is `None` once the trial is over. The lock is held while the listener is told something.
     listener: Mutex<Option<Arc<dyn Listener>>>,
     stop: SetOnce<Interruption>,
+    pub cache: Option<Arc<TrialCache>>,
     calls: Mutex<Calls>,
     turn: Mutex<TurnTraffic>,
 }
@@ -41,6 +49,8 @@ pub(crate) struct TurnTraffic {
     pub model_usage: Vec<ModelUsage>,
     /// Whether a reply came with no counts, so that the totals are too low.
     lacks_counts: bool,
+    /// How long the model once took for the responses that came from the cache.
+    pub saved_seconds: f64,
     /// The provider's latest failure, even if a retry made it good.
     pub any_failure: Option<ModelError>,
     /// The requests that failed and have not succeeded since, each by a hash of its body.
@@ -49,29 +59,26 @@ pub(crate) struct TurnTraffic {
     pub ended_in_failure: bool,
 }
 
-/// The agent is to get nothing: its trial has been stopped, or is over.
-pub(super) struct Stopped;
-
 impl Watch {
     /// Waits until the listener ends the trial.
     pub async fn stopped(&self) -> Interruption {
-        self.0.stop.wait().await.clone()
+        self.trial.stop.wait().await.clone()
     }
 
     /// Why the listener has ended the trial, if it has.
     pub fn stop_cause(&self) -> Option<Interruption> {
-        self.0.stop.get().cloned()
+        self.trial.stop.get().cloned()
     }
 
     /// Takes what has been seen since this was last called.
     pub fn take_traffic(&self) -> TurnTraffic {
-        std::mem::take(&mut lock(&self.0.turn))
+        std::mem::take(&mut lock(&self.trial.turn))
     }
 }
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        lock(&self.0.listener).take();
+        lock(&self.trial.listener).take();
     }
 }
 
@@ -99,10 +106,11 @@ impl TurnTraffic {
 }
 
 impl WatchedTrial {
-    pub fn new(listener: Arc<dyn Listener>) -> Self {
+    pub fn new(listener: Arc<dyn Listener>, cache: Option<Arc<TrialCache>>) -> Self {
         Self {
             listener: Mutex::new(Some(listener)),
             stop: SetOnce::new(),
+            cache,
             calls: Mutex::default(),
             turn: Mutex::default(),
         }
@@ -151,6 +159,7 @@ impl WatchedTrial {
     }
 
     pub fn unreadable(&self, why: &str) -> Result<(), Stopped> {
+        lock(&self.turn).lacks_counts = true;
         self.tell(|listener| listener.unreadable(why))
     }
 
@@ -175,6 +184,10 @@ impl WatchedTrial {
         let mut turn = lock(&self.turn);
         usage.add_to(&mut turn.model_usage);
         turn.lacks_counts |= usage.input_tokens == 0 && usage.output_tokens == 0;
+    }
+
+    pub fn count_saved_time(&self, latency: Duration) {
+        lock(&self.turn).saved_seconds += latency.as_secs_f64();
     }
 
     /// Notes how a request for a reply ended. `request` gives a hash that a retry of it has too.

@@ -56,6 +56,7 @@ pub(super) async fn replay(
         scorer,
         ids.filter(|(_, id)| plan.rescored.contains(*id)),
         concurrency,
+        None,
     );
     runner.run(&mut writer, None, on_event).await?;
     Ok(Run {

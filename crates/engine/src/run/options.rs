@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use callsheet_models::cache::ResponseCache;
 use callsheet_runs::compare::CaseScope;
 use callsheet_runs::{Part, Run, SuiteArguments};
 
@@ -32,6 +33,8 @@ pub struct RunOptions<'a> {
     pub baseline: Option<(&'a Run, CaseScope)>,
     /// Takes the place of the suite's judge, which is then not called.
     pub batch_judge: Option<Arc<BatchJudge>>,
+    /// Where the responses of the agent's model are kept and reused.
+    pub cache: Option<Arc<ResponseCache>>,
     /// Tells a report from the start of its text, so that one in the agent's folder is not taken for the agent.
     pub is_report: Option<fn(&str) -> bool>,
 }

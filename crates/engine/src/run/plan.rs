@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use callsheet_core::lock::LockStatus;
 use callsheet_core::suite::{Case, Conversation, Suite};
 use callsheet_runs::compare::{auto, least_auto_repeats};
-use callsheet_runs::{BaselineReplay, CaseEntry, Manifest};
+use callsheet_runs::{BaselineReplay, CACHE_VERSION, CaseEntry, Manifest};
 
 use super::baseline::plan_replay;
 use super::error::RunSuiteError;
@@ -51,6 +51,11 @@ pub(super) fn plan(
     let started = format!("{:.0}", jiff::Timestamp::now());
     let mut manifest = Manifest::new(suite, &under_test.identity, entries, started, options.seed);
     manifest.versions.insert("dataset".to_owned(), lock.label());
+    if options.cache.is_some() {
+        manifest
+            .versions
+            .insert(CACHE_VERSION.to_owned(), "on".to_owned());
+    }
     manifest.evaluator_digest = Some(evaluator_digest(suite));
     manifest.auto = agent.recorded_auto_repeats();
     manifest

@@ -83,6 +83,7 @@ pub async fn run_suite(
         scorer.clone(),
         ids.enumerate(),
         options.concurrency,
+        options.cache,
     );
 
     let mut cancel = std::pin::pin!(cancel);

@@ -8,6 +8,7 @@ use callsheet_core::redaction::{SensitiveValues, redact_keys};
 use callsheet_core::score::needs_reference;
 use callsheet_core::suite::Suite;
 use callsheet_core::verdict::Status;
+use callsheet_models::cache::ResponseCache;
 use callsheet_runs::compare::{CaseScope, auto};
 use callsheet_runs::{Doubt, Run, RunError, RunWriter, Trial, TrialKey};
 use tokio::task::JoinSet;
@@ -61,6 +62,7 @@ pub(super) struct Runner {
     /// For each case of the run that is to be played, its position in the suite.
     case_indexes: HashMap<usize, usize>,
     concurrency: usize,
+    cache: Option<Arc<ResponseCache>>,
 }
 
 /// The stored trials that a resumed run takes up again.
@@ -82,6 +84,7 @@ impl Runner {
         scorer: Scorer,
         cases: impl Iterator<Item = (usize, impl AsRef<str>)>,
         concurrency: usize,
+        cache: Option<Arc<ResponseCache>>,
     ) -> Arc<Self> {
         let index_by_id: HashMap<&str, usize> = suite
             .cases
@@ -100,6 +103,7 @@ impl Runner {
             scorer,
             case_indexes,
             concurrency: concurrency.max(1),
+            cache,
         })
     }
 
@@ -331,6 +335,7 @@ impl Runner {
             variation: key.variation,
             repeat: key.repeat,
             simulator: &self.simulator,
+            cache: self.cache.as_ref(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A scripted model on loopback that speaks OpenAI's chat API.
 
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
 use axum::response::{IntoResponse, Response};
@@ -15,15 +16,6 @@ pub struct ScriptedModel {
 impl ScriptedModel {
     /// `script` gets each request's body.
     pub fn start(script: impl Fn(&Value) -> Response + Send + Sync + 'static) -> Self {
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .enable_all()
-            .build()
-            .unwrap();
-        let listener = runtime
-            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
-            .unwrap();
-        let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let (requests, script) = (Arc::new(Mutex::new(Vec::new())), Arc::new(script));
         let seen = Arc::clone(&requests);
         let answer = move |Json(request): Json<Value>| async move {
@@ -32,9 +24,9 @@ impl ScriptedModel {
                 .await
                 .unwrap()
         };
-        runtime.spawn(async { axum::serve(listener, Router::new().fallback(answer)).await });
+        let (address, runtime) = serve(Router::new().fallback(answer));
         Self {
-            url,
+            url: format!("http://{address}/v1"),
             requests,
             _runtime: runtime,
         }
@@ -51,6 +43,21 @@ impl ScriptedModel {
     pub fn requests(&self) -> Vec<Value> {
         self.requests.lock().unwrap().clone()
     }
+}
+
+/// Serves on a free port of loopback, until the runtime is dropped.
+pub fn serve(router: Router) -> (SocketAddr, tokio::runtime::Runtime) {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .unwrap();
+    let listener = runtime
+        .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+        .unwrap();
+    let address = listener.local_addr().unwrap();
+    runtime.spawn(async { axum::serve(listener, router).await });
+    (address, runtime)
 }
 
 pub fn reply(message: Value, finish_reason: &str) -> Response {

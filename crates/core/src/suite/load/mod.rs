@@ -15,7 +15,7 @@ mod simulation;
 mod tools;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use callsheet_files::input::{self, Problem, Problems};
@@ -83,6 +83,27 @@ impl Suite {
             cross_checks::check_names(&suite, &settings.tolerance_names, &mut problems);
         }
         problems.or_value(Some(suite))
+    }
+
+    /// A suite with no tools and no cases, and every setting at its default.
+    pub fn empty() -> Self {
+        Self {
+            name: String::new(),
+            folder: PathBuf::new(),
+            loaded_from: LoadedFrom::Folder,
+            setup: Arc::new(WorldSetup {
+                tools: Default::default(),
+                fixtures: Arc::default(),
+                now: settings::DEFAULT_CLOCK.into(),
+            }),
+            instructions: None,
+            documents: BTreeMap::new(),
+            sensitive: Vec::new(),
+            simulator: None,
+            scoring: Default::default(),
+            gate: Default::default(),
+            cases: Vec::new(),
+        }
     }
 
     /// Reads a case that a program made for this suite, as if it stood in `file`.

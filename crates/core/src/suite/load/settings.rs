@@ -56,7 +56,7 @@ const SENSITIVE_KEYS: Keys = &[
         .about("The record's field that holds the id of a user who may be told too."),
 ];
 const IGNORABLE: Shape = Shape::Choice(&built_in::IGNORABLE);
-const DEFAULT_CLOCK: &str = "2026-01-01T00:00:00Z";
+pub(super) const DEFAULT_CLOCK: &str = "2026-01-01T00:00:00Z";
 
 /// What `suite.yaml` holds.
 #[derive(Default)]

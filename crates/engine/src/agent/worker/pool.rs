@@ -93,7 +93,7 @@ async fn take_turns(
         let work = worker.respond(&request, &guard);
         let reply = trial.within_limits(dialogue, work).await;
         dialogue.log.push_str(&worker.take_log());
-        reply?.end_turn(dialogue);
+        trial.end_turn(dialogue, reply)?;
     }
     Ok(())
 }

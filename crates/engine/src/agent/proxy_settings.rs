@@ -1,0 +1,92 @@
+//! Reads an agent file's `model_proxy`, and finds what else the proxy needs to know about the agent.
+
+use std::path::{Path, PathBuf};
+
+use callsheet_files::input::{Key, Keys, Shape};
+
+use super::external::{TOOL_SERVER_KEY, TOOLS_KEY};
+use super::kind::AgentFile;
+use super::sources;
+use crate::proxy::ProxySettings;
+
+const KEYS: Keys = &[
+    Key::new("enabled", Shape::Flag).about("`false` leaves the agent's environment as it is."),
+    Key::new("variables", Shape::Texts).about("The agent's own variables for a model's base URL."),
+    Key::new("real_keys", Shape::Texts).about("The variables whose keys get no stand-in."),
+];
+
+pub(super) const MODEL_PROXY_KEY: Key = Key::new("model_proxy", Shape::Map(&[KEYS]));
+
+/// `env` is the file's `env`.
+pub(super) fn read(file: &AgentFile, env: &[(String, String)]) -> ProxySettings {
+    let (named_files, function) = named_code(file);
+    let takes_world_tools = named_files
+        .iter()
+        .any(|path| shows_world_tools(path, function));
+    let mut settings = ProxySettings {
+        env: env.to_vec(),
+        folder: file.folder.to_owned(),
+        // An agent in a container cannot reach loopback, and may be handed this machine's keys.
+        is_off: file.fields.get(TOOL_SERVER_KEY.name).is_some_and(|server| {
+            let server = server.value();
+            !server["host"].is_null() || !server["listen"].is_null()
+        }),
+        takes_world_tools: file.fields.get(TOOLS_KEY.name).is_some() || takes_world_tools,
+        code_files: sources::with_neighbours(named_files).into_iter().collect(),
+        explorer: file.explorer.cloned(),
+        ..ProxySettings::default()
+    };
+    if let Some(item) = file.fields.get(MODEL_PROXY_KEY.name)
+        && let Some(fields) = item.fields(&[KEYS])
+    {
+        if let Some(enabled) = fields.get("enabled").and_then(|item| item.flag()) {
+            settings.is_off = !enabled;
+        }
+        settings.variables = fields.names("variables");
+        settings.real_keys = fields.names("real_keys");
+    }
+    // Listing the tools must cost nothing, whatever the file says.
+    if settings.explorer.is_some() {
+        settings.is_off = false;
+        settings.takes_world_tools = false;
+        settings.real_keys.clear();
+    }
+    settings
+}
+
+/// The files that the agent file names as its program, and the name of its function if it has one.
+fn named_code<'a>(file: &AgentFile<'a>) -> (Vec<PathBuf>, Option<&'a str>) {
+    let mut names = Vec::new();
+    let mut function = None;
+    if let Some(command) = file.fields.get("command").filter(|item| !item.is_map()) {
+        let words = command.list().into_iter().filter_map(|word| word.scalar());
+        names.extend(words.map(str::to_owned));
+    }
+    for key in ["python", "node"] {
+        let target = file.fields.get(key).and_then(|item| item.scalar());
+        if let Some((source, name)) = target.and_then(|target| target.rsplit_once(':')) {
+            names.push(source.to_owned());
+            names.push(format!("{}.py", source.replace('.', "/")));
+            function = Some(name);
+        }
+    }
+    let paths = names.iter().map(|name| file.folder.join(name));
+    let code = paths.filter(|path| sources::is_code(path) && path.is_file());
+    (code.collect(), function)
+}
+
+/// Whether code reads a trial's URLs, or is a Python function that takes the world's tools and wraps none.
+fn shows_world_tools(path: &Path, function: Option<&str>) -> bool {
+    let code = std::fs::read_to_string(path).unwrap_or_default();
+    if code.contains("tools_url") || code.contains("mcp_url") {
+        return true;
+    }
+    let definition = function.and_then(|name| code.split_once(&format!("def {name}(")));
+    let Some((parameters, _)) = definition.and_then(|(_, rest)| rest.split_once(')')) else {
+        return false;
+    };
+    let mut words = parameters.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    words.any(|word| word == "tools")
+        && !code.contains("tools.wrap")
+        && !code.contains("tools.approve")
+}
