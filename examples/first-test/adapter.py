@@ -4,5 +4,5 @@ from agents import Runner
 from shop import agent
 
 
-async def respond(messages: list[Any]) -> Any:
+async def respond(messages: list[Any]) -> object:
     return (await Runner.run(agent, messages)).final_output

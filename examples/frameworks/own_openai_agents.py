@@ -28,5 +28,5 @@ agent = Agent(
 )
 
 
-async def respond(messages: list[Any]) -> Any:
+async def respond(messages: list[Any]) -> object:
     return (await Runner.run(agent, messages)).final_output

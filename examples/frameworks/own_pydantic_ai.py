@@ -1,7 +1,5 @@
 """An agent on Pydantic AI, with tools of its own. Under Callsheet they never run."""
 
-from typing import Any
-
 from pydantic_ai import Agent, ModelMessage, RunContext
 from pydantic_ai.capabilities import Hooks
 
@@ -27,7 +25,7 @@ async def refund_create(orderId: str, amount: float) -> str:
 
 
 @hooks.on.tool_execute_error
-async def tell_the_model(ctx: RunContext[None], /, *, error: Exception, **call: Any) -> str:
+async def tell_the_model(ctx: RunContext[None], /, *, error: Exception, **call: object) -> str:
     return f"The tool failed: {error}"
 
 

@@ -16,7 +16,9 @@ async def refund_create(orderId: str, amount: float) -> dict[str, Any]:
     raise RuntimeError("the real shop was asked for a refund")
 
 
-def tell_the_model(tool: Any, args: Any, tool_context: Any, error: Exception) -> dict[str, Any]:
+def tell_the_model(
+    tool: object, args: object, tool_context: object, error: Exception
+) -> dict[str, Any]:
     return {"error": str(error)}
 
 

@@ -74,7 +74,7 @@ fn shop(request: &Value) -> Response {
     reply(message, "tool_calls")
 }
 
-/// ADK's pins clash with the others', so `is_adk` puts its own environment first on the path.
+/// ADK has an environment of its own, which `is_adk` puts first on the path.
 fn run(project: &Project, model: &ScriptedModel, args: &[&str], is_adk: bool) -> Ran {
     let mut command = project.command(&["run", "--concurrency", "1"]);
     command
