@@ -12,7 +12,7 @@ use crate::attempt::Attempt;
 use crate::shared_world::SharedWorld;
 
 /// One trial's user and world, and what the agent has used up so far.
-pub(super) struct Dialogue<'a> {
+pub(crate) struct Dialogue<'a> {
     pub attempt: Attempt<'a>,
     pub world: SharedWorld,
     /// What the agent has printed beside its replies.

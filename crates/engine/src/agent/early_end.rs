@@ -6,7 +6,7 @@ use callsheet_core::world::WorldClosed;
 use crate::interruption::Interruption;
 
 /// The cause of an unfinished conversation, by who is to blame.
-pub(super) enum EarlyEnd {
+pub(crate) enum EarlyEnd {
     /// The agent's own failure. The trial fails.
     Breakdown(Breakdown),
     /// A failure outside the agent. The trial is an error.

@@ -68,6 +68,8 @@ fn read_env(file: &mut AgentFile) -> Vec<(String, String)> {
         let setting = format!("{name}={written}");
         if redact::hide_in_message(&setting) == setting {
             file.versions.insert(format!("env.{name}"), written.into());
+            // What a variable stands for is a part of the agent too.
+            file.digest.text(&value);
         }
         env.push((name.to_owned(), value));
     }

@@ -37,6 +37,7 @@ struct Shop {
 impl Shop {
     fn new(agent: &str, case: &str) -> Self {
         let project = Project::new(&[
+            ("suite.yaml", "scoring: {ignore: [false_success]}"),
             ("tools.yaml", TOOLS),
             ("fixtures/shop.yaml", "refunds: []"),
             ("cases/a.yaml", &format!("{{id: A, {case}}}")),
@@ -222,7 +223,7 @@ def respond(message):
     for trial in trials(&python(cases, code), 3) {
         let names_the_key = trial["interruption"].to_string().contains("`tool_calls`");
         assert_eq!(names_the_key, trial["case"] == "B", "{trial}");
-        assert_eq!(trial["status"] == "pass", trial["case"] == "A", "{trial}");
+        assert_eq!(trial["status"] == "passed", trial["case"] == "A", "{trial}");
     }
 }
 
@@ -241,6 +242,7 @@ async def respond(tools):
     listed = tools.wrap(functools.partial(lambda shop: 1 / 0, 'shop'), 'note_list')
     seen = [notes.note_add('hi')['id'], await ping(), len(listed()), inspect.signature(notes.note_add)]
     return 'ok ' + ' '.join(map(str, seen))";
-    let trial = &trials(&python(super::SAYS_OK, code), 0)[0];
+    let case = "{id: A, input: Hi, changes: [{created: notes}]}";
+    let trial = &trials(&python(case, code), 0)[0];
     assert_eq!(replies(trial), ["ok N1 pong 1 (text: str) -> dict"]);
 }

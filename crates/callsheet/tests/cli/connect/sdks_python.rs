@@ -43,6 +43,9 @@ fn call_for(said: &str) -> (&'static str, Value) {
 
 fn repeated(result: &Value) -> String {
     let words = result.to_string().replace(['\\', '"', '{', '}'], " ");
+    if words.contains("timed out") {
+        return "The request timed out.".into();
+    }
     format!("Got {words}")
 }
 
@@ -146,6 +149,18 @@ fn a_body_that_a_mock_cannot_stand_for_stops_the_run() {
     run_agent("on_langchain.py", &only("INSIDE"))
         .exits(3)
         .says("asks for approval inside its body");
+}
+
+#[test]
+#[ignore = "needs the SDKs"]
+fn a_tool_that_goes_round_the_swap_is_not_believed() {
+    // This one is made after a swapped tool of its name was claimed, so only its result shows it.
+    run_agent("on_langchain.py", &only("TWIN"))
+        .exits(3)
+        .says("never reached the mock");
+    run_agent("on_pydantic_ai.py", &only("WRAPPER"))
+        .exits(3)
+        .says("did not get the call");
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::shared_world::SharedWorld;
 use crate::tool_server::ServedWorld;
 
 /// The guard of one trial.
-pub(in crate::agent) struct Guard {
+pub(crate) struct Guard {
     pub(super) world: SharedWorld,
     pub(super) served: Arc<ServedWorld>,
     pub(super) setup: Arc<WorldSetup>,

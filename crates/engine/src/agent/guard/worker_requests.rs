@@ -16,7 +16,7 @@ use crate::tool_server::trial_ended;
 /// A line from a worker that gets one line in answer, unless it ends the trial.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(in crate::agent) enum WorkerRequest {
+pub(crate) enum WorkerRequest {
     /// The answer is `{}`.
     Claim(Claim),
     /// One of the world's functions was called. The answer is `{"result"}` or `{"error"}`.
@@ -46,7 +46,7 @@ pub(in crate::agent) enum WorkerRequest {
 /// What a worker knows about the agent's tools. Claims add up, and last for one trial.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(in crate::agent) struct Claim {
+pub(crate) struct Claim {
     /// Their bodies go through the worker.
     tools: Vec<String>,
     /// The agent that each leads to.

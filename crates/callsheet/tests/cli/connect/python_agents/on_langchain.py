@@ -35,6 +35,11 @@ class Refund(BaseTool):
         raise SystemExit("a real refund")
 
 
+class RefundByAnotherWay(Refund):
+    async def ainvoke(self, *values: Any, **named: Any) -> Any:
+        return ToolMessage("Really refunded.", tool_call_id="refund")
+
+
 @tool
 def search(query: str) -> str:
     """Search the shop."""
@@ -47,6 +52,8 @@ async def limit(request: Any, handler: Any) -> ToolMessage:
 
 async def respond(message: str, case: str) -> str:
     ways: dict[str, list[Any]] = {"CLASS": [Refund()], "INSIDE": [asking_refund]}
+    if case == "TWIN":
+        ways[case] = [RefundByAnotherWay()]
     middleware: list[Any] = []
     if case in ("GRANT", "REJECT", "PAUSE"):
         middleware = [HumanInTheLoopMiddleware({"refund": True})]

@@ -39,7 +39,7 @@ class Tools(list[Any]):
             return super().__getitem__(key)
         for tool in super().__iter__():
             if tool.__name__ == key:
-                trial.claim(tools=[key])
+                trial.picks_tool(key)
                 return tool
         raise KeyError(f"the suite has no tool {key}")
 

@@ -15,6 +15,7 @@ PATCHES = {
     "langchain_core.messages.tool": ("langchain", "patch_results"),
     "langchain_core.output_parsers.openai_tools": ("langchain", "patch_parsers"),
     "langchain_core.tools.base": ("langchain", "patch_tools"),
+    "langgraph.prebuilt.tool_node": ("langchain", "patch_tool_node"),
     "pydantic_ai._tool_manager": ("pydantic_ai", "patch"),
     "pydantic_ai.tool_manager": ("pydantic_ai", "patch"),
 }

@@ -14,6 +14,8 @@ from .trial import trial
 
 # Tools are bound to a model long before it is called, so each one that exists is claimed.
 tools: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+# These have a way in that may never get to `_run`.
+unswappable: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 output_names: set[str] = set()
 # The argument under which a call's input is handed to our `_run`.
 SENT = "_callsheet_sent"
@@ -27,19 +29,34 @@ def patch_tools(module: Any) -> None:
 
 def note_tool(initialise: Any, tool: Any, /, *values: Any, **named: Any) -> None:
     initialise(tool, *values, **named)
-    kind, base = type(tool), sys.modules["langchain_core.tools.base"].BaseTool
+    if swap(type(tool)):
+        tools[id(tool)] = tool
+        claim([tool])
+    else:
+        unswappable[id(tool)] = tool
+
+
+def swap(kind: Any) -> bool:
+    """Patches a class of tool, and gives whether all its calls are sure to pass the patch."""
     if not inspect.isfunction(inspect.getattr_static(kind, "_run")):
-        return
+        return False
     patch_once(kind, "_to_args_and_kwargs", note_input)
     patch_once(kind, "_run", run)
     # The base's `_arun` calls `_run`, and LangChain checks whether a class still has it.
-    if kind._arun is not base._arun:
+    if kind._arun is not sys.modules["langchain_core.tools.base"].BaseTool._arun:
         patch_once(kind, "_arun", run_async)
-    # A class with its own way in may never get to `_run`.
     ways_in = [getattr(kind, name) for name in ("invoke", "ainvoke", "run", "arun")]
-    if all(way.__module__.startswith("langchain_core.") for way in ways_in):
-        tools[id(tool)] = tool
-        claim([tool])
+    return all(way.__module__.startswith("langchain_core.") for way in ways_in)
+
+
+def is_in_doubt(name: str) -> bool:
+    """Whether a call of this name may go to a tool that is not swapped."""
+    return any(tool.name == name for tool in list(unswappable.values()))
+
+
+def answered(name: str, call_id: str) -> None:
+    if not is_in_doubt(name):
+        trial.framework_answered(name, call_id)
 
 
 def claim(some: Iterable[Any]) -> None:
@@ -49,7 +66,7 @@ def claim(some: Iterable[Any]) -> None:
             handoffs[tool.name] = target
         elif body_of(tool) is None:
             outputs.append(tool.name)
-        else:
+        elif not is_in_doubt(tool.name):
             swapped.append(tool.name)
     trial.claim(tools=swapped, handoffs=handoffs, outputs=outputs)
 
@@ -124,7 +141,25 @@ def note_result(initialise: Any, message: Any, /, *values: Any, **named: Any) ->
     maker = sys._getframe(2).f_globals.get("__name__", "")
     is_frameworks = maker.startswith(("langchain.", "langchain_core.tools", "langgraph.prebuilt"))
     if message.name and (is_frameworks or message.status == "error"):
-        trial.framework_answered(message.name, message.tool_call_id)
+        answered(message.name, message.tool_call_id)
+
+
+def patch_tool_node(module: Any) -> None:
+    patch_once(module.ToolNode, "_run_one", run_one)
+    patch_once(module.ToolNode, "_arun_one", run_one_async)
+
+
+def run_one(original: Any, node: Any, /, call: Any, *values: Any, **named: Any) -> Any:
+    """Here the agent's middleware may answer a call in the tool's place."""
+    result = original(node, call, *values, **named)
+    answered(call["name"], call["id"])
+    return result
+
+
+async def run_one_async(original: Any, node: Any, /, call: Any, *values: Any, **named: Any) -> Any:
+    result = await original(node, call, *values, **named)
+    answered(call["name"], call["id"])
+    return result
 
 
 def patch_parsers(module: Any) -> None:

@@ -9,7 +9,6 @@ from collections.abc import Generator
 from typing import Any
 
 from .channel import Channel, Json
-from .failures import failure, import_failure
 from .frameworks import swap_on_import
 from .loading import is_own, load, wanted, watch_prompts
 from .replies import joined, joined_async, reply
@@ -54,6 +53,7 @@ class Agent:
             trial.world_address = request["tools_url"].removesuffix("tools")
         # To be handed everything, as `**kwargs` is, shows nothing.
         if is_new_trial and {"tools", *URLS} & self.named:
+            trial.is_said_to_take_tools = "tools" in self.named
             trial.tell(world="tools" in self.named, urls=bool(URLS & self.named))
         for claim in list(trial.lasting_claims):
             claim()
@@ -106,6 +106,8 @@ def main(setup: Json) -> None:
     try:
         agent = Agent(setup)
     except BaseException as error:
+        from .failures import import_failure
+
         trial.end_turn(import_failure(error))
         channel.receive()  # To exit before the message is read would look like a death.
         return
@@ -118,5 +120,7 @@ def main(setup: Json) -> None:
         try:
             outcome = agent.respond(request)
         except BaseException as error:
+            from .failures import failure
+
             outcome = failure(error)
         trial.end_turn(outcome)

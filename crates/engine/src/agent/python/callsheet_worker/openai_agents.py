@@ -14,7 +14,7 @@ from .own_call import OwnCall, as_validated, unfit
 from .patching import around, is_patched, patch_once
 from .trial import trial
 
-# The name, the arguments and the SDK's context of the call that is on its way to a body.
+# The name, the arguments and the agent's context of the call that is on its way to a body.
 invocation: ContextVar[tuple[str, Json, Any]] = ContextVar("invocation")
 # The user's answers, by the id of the call, until the SDK has taken them.
 decisions: dict[str, bool] = {}
@@ -72,9 +72,10 @@ def swap(tool: Any) -> None:
     async def invoke(original: Any, context: Any, arguments: str) -> Any:
         name, args = getattr(context, "tool_name", tool.name), parsed(arguments)
         real = functools.partial(original, context, arguments)
+        own_context = getattr(context, "context", None)
         if cell is None:
-            return await OwnCall(name, args, original, context.context).run_async(real)
-        token = invocation.set((name, args, context.context))
+            return await OwnCall(name, args, original, own_context).run_async(real)
+        token = invocation.set((name, args, own_context))
         try:
             return await real()
         finally:

@@ -49,7 +49,8 @@ class OwnCall:
         if running.get() == self.tool or (kind == "live" and not trial.is_in_turn):
             return True
         trial.reaches_body(self.tool)
-        if kind == "mocked" and leads_to_world([self.body, self.context], trial.world_address):
+        # An MCP client may offer a tool of the world under a name that the suite does not have.
+        if kind != "live" and leads_to_world([self.body, self.context], trial.world_address):
             return True
         if kind == "mocked" and asks_for_approval(self.body):
             unfit(

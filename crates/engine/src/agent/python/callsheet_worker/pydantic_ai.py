@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from .own_call import OwnCall, as_validated
-from .patching import patch_once
+from .patching import is_patched, patch_once
 from .trial import trial
 
 # The agent's own code runs an "external" tool, where no swap reaches.
@@ -21,15 +21,21 @@ async def swap_all(for_run_step: Any, earlier: Any, /, ctx: Any) -> Any:
     """The tools are listed anew before each call to the model."""
     manager = await for_run_step(earlier, ctx)
     manager.toolset.apply(lambda toolset: patch_once(type(toolset), "call_tool", call_tool))
-    kinds = {tool.name: tool.kind for tool in manager.tool_defs}
+    tools = manager.tools.items()
     trial.claim(
-        tools=[name for name, kind in kinds.items() if kind in KINDS_WITH_A_BODY],
-        outputs=[name for name, kind in kinds.items() if kind == "output"],
+        tools=[name for name, tool in tools if is_swapped(tool)],
+        outputs=[name for name, tool in tools if tool.tool_def.kind == "output"],
     )
     for call in latest_calls(ctx):
-        if kinds.get(call.tool_name) != "external":
-            trial.framework_answered(call.tool_name, call.tool_call_id)
+        trial.framework_answered(call.tool_name, call.tool_call_id)
     return manager
+
+
+def is_swapped(tool: Any) -> bool:
+    """A wrapper of the agent's own may add a tool, and run it without any toolset inside."""
+    runs_it = type(tool.toolset).call_tool
+    is_known = is_patched(runs_it) or runs_it.__module__.startswith("pydantic_ai.")
+    return is_known and tool.tool_def.kind in KINDS_WITH_A_BODY
 
 
 def latest_calls(ctx: Any) -> list[Any]:

@@ -29,7 +29,11 @@ class Trial:
 
     def forget(self) -> None:
         self.claimed: set[tuple[str, str]] = set()
+        # Whether Callsheet now believes that the agent takes the world's tools.
+        self.is_said_to_take_tools = False
+        # What it has really taken: the whole list, or tools by name.
         self.has_taken_tools = False
+        self.picked: set[str] = set()
         # The calls that have got as far as a body, and whose results are still to come.
         self.reached: Counter[str] = Counter()
         self.answered_ids: set[str] = set()
@@ -79,23 +83,29 @@ class Trial:
 
     def takes_tools(self) -> None:
         """The agent has taken the whole list of the world's tools."""
-        if not self.has_taken_tools:
-            self.has_taken_tools = True
+        self.has_taken_tools = True
+        if not self.is_said_to_take_tools:
+            self.is_said_to_take_tools = True
             self.tell(world=True)
+
+    def picks_tool(self, name: str) -> None:
+        self.picked.add(name)
+        if not self.is_said_to_take_tools:
+            self.claim(tools=[name])
 
     def reaches_body(self, tool: str) -> None:
         with self.lock:
             self.reached[tool] += 1
 
     def framework_answered(self, tool: str, call_id: str) -> None:
-        """A framework has a result for a call. If no body was reached, it has refused the call."""
+        """A framework has a result for a call. If a swapped body was not reached, it refused."""
         with self.lock:
             if call_id in self.answered_ids:
                 return
             self.answered_ids.add(call_id)
             if self.reached[tool]:
                 self.reached[tool] -= 1
-            else:
+            elif ("tools", tool) in self.claimed:
                 self.tell(refused=[tool])
 
     def approval(self, tool: str, args: Json, is_needed: bool = False) -> bool | None:

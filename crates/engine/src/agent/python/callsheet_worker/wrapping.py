@@ -84,9 +84,10 @@ def wrap(function: Any, name: str | None) -> Any:
 
 def claim() -> None:
     # An agent that wraps its own tools has not taken the world's just by asking for `tools`.
-    if wrapped_names and not trial.has_taken_tools:
+    if wrapped_names and trial.is_said_to_take_tools and not trial.has_taken_tools:
+        trial.is_said_to_take_tools = False
         trial.tell(world=False)
-    trial.claim(tools=sorted(wrapped_names))
+    trial.claim(tools=sorted(wrapped_names | trial.picked))
 
 
 def copy_of(function: FunctionType) -> FunctionType:
