@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use callsheet_core::suite::{Suite, WorldSetup};
-use callsheet_files::input::{Problem, read_text};
+use callsheet_files::input::{Problem, read_bytes, read_text};
 use callsheet_files::output::{portable_name, write_file, yaml};
 use callsheet_runs::{Run, RunError};
 use serde_json::json;
@@ -58,7 +58,11 @@ impl Recorder {
             if !records.is_empty() {
                 let tools_path = self.folder.join(&*tool.at.file);
                 let before = read_text(&tools_path, &tool.at.file)?;
-                let after = tools_file::with_recorded(&before, tool, &collection)?;
+                let mut after = tools_file::with_recorded(&before, tool, &collection)?;
+                // Reading it as text took off the line endings of Windows.
+                if read_bytes(&tools_path, &tool.at.file)?.contains(&b'\r') {
+                    after = after.replace('\n', "\r\n");
+                }
                 // The results come first, so that a crash leaves a suite that still loads.
                 let content = yaml(&json!({collection: records}));
                 let heading = format!("# What the real `{}` returned.", tool.name);

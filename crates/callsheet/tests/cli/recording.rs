@@ -57,11 +57,16 @@ fn live_results_become_mocks_and_the_users_text_stays() {
         .run(&["run", ".", "--agent", "asks.yaml", "--out", "mocked"])
         .exits(0);
 
-    project.write("tools.yaml", TOOLS);
+    project.write("tools.yaml", TOOLS.replace('\n', "\r\n"));
     project
         .run(&["run", ".", "--agent", "live", "--record", "--out", "again"])
         .says("recorded_weather_2.yaml");
     assert_eq!(project.read("fixtures/recorded_weather.yaml"), recorded);
+    assert!(
+        project
+            .read("tools.yaml")
+            .contains("recorded_weather_2      # for now\r\n")
+    );
 }
 
 #[test]

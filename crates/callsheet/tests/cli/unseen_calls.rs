@@ -33,7 +33,8 @@ fn no_check_passes_on_the_absence_of_calls() {
     project
         .run(&["run", ".", "--out", "run"])
         .exits(3)
-        .says("add `tools: world`");
+        .says("add `tools: world`")
+        .says("changes, false_success, forbidden_tools, in 1 trial");
     assert_eq!(
         project.outcomes("run"),
         [

@@ -51,7 +51,8 @@ pub(crate) fn worst_apart_from_undecided(run: &Run) -> Vec<&Outcome> {
     worst
 }
 
-/// A view for each check, and a second if a judge could settle it in only some trials.
+/// A view for each check, and a second if a judge could settle it in only some trials. Checks with one
+/// cause in the same trials share a view.
 pub(crate) fn undecided_views(run: &Run) -> Result<Vec<UndecidedView>, RunError> {
     let outcomes = run.outcomes.iter();
     let open = outcomes.filter(|outcome| outcome.doubt.open_checks().is_some());
@@ -67,13 +68,34 @@ pub(crate) fn undecided_views(run: &Run) -> Result<Vec<UndecidedView>, RunError>
             groups.entry(key).or_default().add(&trial, &checks);
         }
     }
-    let views = groups
+    let mut joined: Vec<(String, UndecidedGroup)> = Vec::new();
+    for ((check, _), group) in groups {
+        match joined
+            .iter_mut()
+            .find(|(_, known)| known.has_same_cause(&group))
+        {
+            Some((checks, known)) => {
+                *checks += &format!(", {check}");
+                known.critical |= group.critical;
+            }
+            None => joined.push((check, group)),
+        }
+    }
+    let views = joined
         .into_iter()
-        .map(|((check, _), group)| group.view(&check));
+        .map(|(checks, group)| group.view(&checks));
     Ok(views.collect())
 }
 
 impl UndecidedGroup {
+    fn has_same_cause(&self, other: &Self) -> bool {
+        self.question.is_none()
+            && other.question.is_none()
+            && self.reasons == other.reasons
+            && self.cases == other.cases
+            && (self.trials, self.failed) == (other.trials, other.failed)
+    }
+
     fn add(&mut self, trial: &PartialTrial, checks: &[&UndecidedCheck]) {
         self.trials += 1;
         self.failed += usize::from(trial.status == Status::Failed);
