@@ -137,6 +137,7 @@ fn vercels_tools_are_swapped_in_each_version_and_kind_of_module() {
         "route",
         "agent",
         "agentStream",
+        "cents",
         "unusedWorld",
         "world",
     ];
@@ -164,6 +165,17 @@ fn a_mocked_tool_that_is_not_swapped_is_an_error_before_the_agent_gets_the_call(
         let project = project(packages, file, &[(agent, ONE_REFUND)]);
         assert!(run(&project).says("tools.wrap(").code > 1);
     }
+}
+
+#[test]
+#[ignore = "needs the SDKs"]
+fn a_call_that_a_guardrail_refuses_is_no_call() {
+    let expected = "forbidden_tools: [refund], reply: {contains: [Over the limit]}";
+    let project = project("others", "others.mjs", &[("guardrail", expected)]);
+    let ran = run(&project);
+    let trial = project.trials("run").remove(0);
+    assert!(replies(&trial)[0].contains("Over the limit"), "{ran:?}");
+    assert_eq!(calls_of(&trial).len(), 1);
 }
 
 #[test]

@@ -41,6 +41,22 @@ async function prepareTypeScript(target) {
 }
 
 /**
+ * Imports a package ahead of the agent, if it has only ES modules. Where CommonJS code requires such a
+ * package, most versions of Node show the hooks only its first file.
+ * @param {string} name
+ * @param {string} target
+ */
+async function importAhead(name, target) {
+  const requireThere = Module.createRequire(path.resolve(partsOf(target).source));
+  try {
+    if (requireThere(`${name}/package.json`).type === "module")
+      await import(pathToFileURL(requireThere.resolve(name)).href);
+  } catch {
+    // The agent does not have the package, or its own import will report what is wrong with it.
+  }
+}
+
+/**
  * @param {string} target
  * @returns {Promise<{respond: Function, owner: unknown}>}
  */
@@ -148,6 +164,7 @@ function watchPrompts() {
   return opened;
 }
 
+exports.importAhead = importAhead;
 exports.importFailure = importFailure;
 exports.isOwn = isOwn;
 exports.loadFunction = loadFunction;

@@ -5,6 +5,7 @@ const { AsyncLocalStorage } = require("node:async_hooks");
 const { leadsToWorld } = require("./bodies.cjs");
 const { toJson } = require("./channel.cjs");
 const { summary } = require("./failure.cjs");
+const { isPlainObject } = require("./reply.cjs");
 
 /** @typedef {(value: unknown, names: Set<string>) => boolean} WorldTest */
 
@@ -25,6 +26,10 @@ class OwnTools {
     this.claimed = new Set();
     /** @type {Set<string>} The calls that this trial has no approval for, which a framework may ask about again. */
     this.unanswered = new Set();
+    /** @type {Set<string>} The ids of this trial's calls that have reached a body, or are known to be refused. */
+    this.settled = new Set();
+    /** @type {import("./tools.cjs").Contract[]} The suite's mocked tools. */
+    this.contracts = [];
     /** @type {string | undefined} */
     this.conversation = undefined;
     /** @type {WeakSet<object>} The errors that were given to the agent in place of a result. */
@@ -33,9 +38,12 @@ class OwnTools {
     this.isWorld = undefined;
   }
 
-  startTurn() {
+  /** @param {import("./tools.cjs").Contract[]} contracts */
+  startTurn(contracts) {
+    this.contracts = contracts;
     if (this.conversation !== this.channel.conversation) {
       this.unanswered.clear();
+      this.settled.clear();
       this.isWorld = undefined;
     }
     this.conversation = this.channel.conversation;
@@ -117,6 +125,35 @@ class OwnTools {
   }
 
   /**
+   * The properties of a mocked tool's schema.
+   * @param {string} tool
+   * @returns {Record<string, any>}
+   */
+  propertiesOf(tool) {
+    return this.contracts.find((contract) => contract.name === tool)?.parameters.properties ?? {};
+  }
+
+  /**
+   * The arguments as the model sent them. The framework's own also hold defaults and what a schema has
+   * transformed, and are used only to mend a type, as of "42" into 42.
+   * @param {string} tool
+   * @param {unknown} sent An object, or its JSON. It is undefined where it is not known.
+   * @param {any} validated
+   */
+  asSent(tool, sent, validated) {
+    const args = typeof sent === "string" ? parsed(sent) : sent;
+    if (!isPlainObject(args)) return validated;
+    const mended = { ...args };
+    for (const [name, schema] of Object.entries(this.propertiesOf(tool))) {
+      const type = schema?.type === "integer" ? "number" : schema?.type;
+      if (name in mended && typeof mended[name] !== type && typeof validated?.[name] === type) {
+        mended[name] = validated[name];
+      }
+    }
+    return mended;
+  }
+
+  /**
    * Whether this tool's call is already being recorded, further up the stack.
    * @param {string} tool
    */
@@ -182,6 +219,15 @@ function recordable(result) {
     return JSON.parse(toJson(result));
   } catch {
     return require("node:util").inspect(result);
+  }
+}
+
+/** @param {string} text */
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
   }
 }
 

@@ -26,8 +26,7 @@ function seams(own) {
       file: TOOL_FILE,
       find: /await this\._call\(/,
       replacement: (hook) => `await ${hook}(this, `,
-      hook: (/** @type {any} */ tool, /** @type {unknown} */ input, /** @type {unknown[]} */ ...rest) =>
-        callBody(tool, input, () => tool._call(input, ...rest), own),
+      hook: (/** @type {any} */ tool, /** @type {any[]} */ ...given) => callBody(tool, given, own),
     },
     aroundFunction(TOOL_FILE, "tool", (real, body, ...rest) => {
       const tool = real(body, ...rest);
@@ -48,11 +47,12 @@ function seams(own) {
 
 /**
  * @param {any} tool
- * @param {unknown} input
- * @param {() => unknown} run
+ * @param {any[]} given The arguments of its `_call`.
  * @param {OwnTools} own
  */
-async function callBody(tool, input, run, own) {
+async function callBody(tool, given, own) {
+  const [input, , config] = given;
+  const run = () => tool._call(...given);
   if (handoffTarget(tool, own)) return run();
   const body = bodies.get(tool) ?? tool.func ?? tool._call;
   if (own.suiteTools[tool.name] === "mocked" && PAUSES.test(String(body))) {
@@ -62,7 +62,10 @@ async function callBody(tool, input, run, own) {
     );
   }
   // A tool that takes one string is offered to the model with the argument `input`.
-  const args = isPlainObject(input) ? input : { input };
+  const validated = isPlainObject(input) ? input : { input };
+  // A body that calls another tool hands on its own call's config.
+  const sent = config?.toolCall?.name === tool.name ? config.toolCall.args : undefined;
+  const args = own.asSent(tool.name, sent, validated);
   if (tool.responseFormat !== "content_and_artifact") return own.callInFramework(tool.name, args, body, run);
   let artifact;
   const content = await own.callInFramework(tool.name, args, body, async () => {

@@ -4,12 +4,15 @@ const { aroundFunction } = require("./seams.cjs");
 
 const TOOL_FILE = /\/node_modules\/@openai\/agents-core\/dist\/tool\.m?js(\?|$)/;
 const REQUEST_FILE = /\/node_modules\/@openai\/agents-core\/dist\/utils\/serialize\.m?js(\?|$)/;
+const RESULT_FILE = /\/node_modules\/@openai\/agents-core\/dist\/runner\/toolExecution\.m?js(\?|$)/;
 const REJECTED = "Tool execution was not approved.";
 
 /** @typedef {import("./own_tools.cjs").OwnTools} OwnTools */
 
 /** @type {WeakMap<Function, string>} The name of each swapped tool, by its `invoke`. */
 const swappedNames = new WeakMap();
+/** @type {Set<string>} The swapped tools that a model has been offered. */
+const offered = new Set();
 
 /** @param {OwnTools} own */
 function seams(own) {
@@ -17,12 +20,25 @@ function seams(own) {
     aroundFunction(TOOL_FILE, "tool", (real, options) => swapped(real, options, own)),
     // These two write a request to the model, so only the tools that it is offered are claimed.
     aroundFunction(REQUEST_FILE, "serializeTool", (real, tool, ...rest) => {
-      if (tool.name && swappedNames.get(tool.invoke) === tool.name) own.claim({ tools: [tool.name] });
+      if (tool.name && swappedNames.get(tool.invoke) === tool.name) {
+        offered.add(tool.name);
+        own.claim({ tools: [tool.name] });
+      } else {
+        offered.delete(tool.name);
+      }
       return real(tool, ...rest);
     }),
     aroundFunction(REQUEST_FILE, "serializeHandoff", (real, handoff, ...rest) => {
       own.claim({ handoffs: { [handoff.toolName]: handoff.agentName } });
       return real(handoff, ...rest);
+    }),
+    // A result for a call that reached no body is the SDK's own refusal, as by a guardrail.
+    aroundFunction(RESULT_FILE, "getToolCallOutputItem", (real, call, ...rest) => {
+      if (offered.has(call.name) && own.channel.isInTurn() && !own.settled.has(call.callId)) {
+        own.settled.add(call.callId);
+        own.refuse(call.name);
+      }
+      return real(call, ...rest);
     }),
   ];
 }
@@ -43,7 +59,9 @@ function swapped(makeTool, options, own) {
     /** @type {any} */ details,
   ) => {
     if (rejected.delete(details?.toolCall?.callId)) return REJECTED;
-    return own.callInFramework(tool.name, input, options.execute, () => options.execute(input, context, details));
+    own.settled.add(details?.toolCall?.callId);
+    const args = own.asSent(tool.name, details?.toolCall?.arguments, input);
+    return own.callInFramework(tool.name, args, options.execute, () => options.execute(input, context, details));
   };
   const rule = options.needsApproval;
   if (rule) {
@@ -54,10 +72,7 @@ function swapped(makeTool, options, own) {
     ) => {
       if (typeof rule === "function" && !(await rule(context, input, id))) return false;
       const granted = own.approve(tool.name, input, id);
-      if (granted === false) {
-        rejected.add(id);
-        own.refuse(tool.name);
-      }
+      if (granted === false) rejected.add(id);
       return granted === null;
     };
   }

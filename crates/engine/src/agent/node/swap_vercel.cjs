@@ -10,6 +10,8 @@ const DENIED = "Tool call execution denied.";
 
 /** @type {WeakMap<object, Set<string>>} For each swapped tool, the ids of its calls that the user has just rejected. */
 const rejectedCalls = new WeakMap();
+/** @type {WeakMap<object, string>} What the model sent, by what validation has made of it. */
+const sentInputs = new WeakMap();
 
 /** @param {OwnTools} own */
 function seams(own) {
@@ -19,6 +21,11 @@ function seams(own) {
     aroundFunction(FILE, "generateText", async (real, options) => real(withSwappedTools(options, own))),
     aroundFunction(FILE, "streamText", stream),
     aroundFunction(FILE, "streamTextLowMemory", stream),
+    aroundFunction(FILE, "doParseToolCall", async (real, asked) => {
+      const call = await real(asked);
+      if (Object(call.input) === call.input) sentInputs.set(call.input, asked.toolCall.input);
+      return call;
+    }),
     aroundFunction(FILE, "isApprovalNeeded", async (real, asked) => (await real(asked)) && stillWaits(asked, own)),
     aroundFunction(FILE, "resolveToolApproval", async (real, asked) => answered(await real(asked), asked, own)),
   ];
@@ -51,9 +58,10 @@ function swapped(name, tool, own) {
   const rejected = new Set();
   /** @type {Record<string, Function>} */
   const replaced = {};
-  replaced.execute = async (/** @type {unknown} */ input, /** @type {any} */ options) => {
+  replaced.execute = async (/** @type {object} */ input, /** @type {any} */ options) => {
     if (rejected.delete(options?.toolCallId)) return DENIED;
-    return own.callInFramework(name, input, tool.execute, () => tool.execute(input, options));
+    const args = own.asSent(name, sentInputs.get(input), input);
+    return own.callInFramework(name, args, tool.execute, () => tool.execute(input, options));
   };
   if (tool.toModelOutput) {
     // The user's function expects a result, which a denial or an error is not. Version 5 passes the output alone.

@@ -8,12 +8,9 @@ const { wrap } = require("./wrap.cjs");
 const worldTools = new WeakSet();
 const toolLists = new WeakSet();
 
-/**
- * @param {Contract[]} contracts
- * @param {import("./own_tools.cjs").OwnTools} own
- */
-function toolsFor(contracts, own) {
-  const { channel } = own;
+/** @param {import("./own_tools.cjs").OwnTools} own */
+function toolsFor(own) {
+  const { channel, contracts } = own;
   const conversation = channel.conversation;
   /** @param {object} message */
   const ask = (message) => {
@@ -24,7 +21,7 @@ function toolsFor(contracts, own) {
   };
   /** @type {Record<string, Function>} */
   const helpers = {
-    wrap: (/** @type {Function} */ body, /** @type {string} */ name) => wrap(body, name, contracts, own),
+    wrap: (/** @type {Function} */ body, /** @type {string} */ name) => wrap(body, name, own),
     approve: (/** @type {string} */ tool, /** @type {unknown} */ args) =>
       channel.ask({ approval: { tool, args: toJson(args ?? {}), needed: true } }).granted,
   };

@@ -6,7 +6,7 @@ const { argumentsFor, checkParameters } = require("./arguments.cjs");
 const { watchBackground } = require("./background.cjs");
 const { Channel } = require("./channel.cjs");
 const { failure, printStack, summary, takeStreamOutage } = require("./failure.cjs");
-const { importFailure, isOwn, loadFunction, prepareTypeScript, watchPrompts } = require("./load.cjs");
+const { importAhead, importFailure, isOwn, loadFunction, prepareTypeScript, watchPrompts } = require("./load.cjs");
 const { hookLoaders } = require("./loader_hooks.cjs");
 const { OwnTools } = require("./own_tools.cjs");
 const { readReply } = require("./reply.cjs");
@@ -33,7 +33,7 @@ async function main(setup) {
     await nextLoop();
     const turn = channel.startTurn(request.conversation_id, async () => {
       const backgroundEnded = watchBackground();
-      own.startTurn();
+      own.startTurn(request.tools);
       try {
         const result = await respond(given(request, own));
         return await readReply(result, setup.max_reply);
@@ -55,7 +55,7 @@ async function main(setup) {
  * @param {OwnTools} own
  */
 function given(request, own) {
-  return argumentsFor(request, toolsFor(request.tools, own), (key, isByName) => {
+  return argumentsFor(request, toolsFor(own), (key, isByName) => {
     own.isWorld = worldTest(request.tools_url);
     // This shows that calls can be seen. Unlike picking a tool, it does not vouch for them.
     if (isByName && key !== "request") own.claim({ urls: true });
@@ -76,6 +76,7 @@ async function start(setup, own) {
     const prompts = setup.probe ? watchPrompts() : [];
     await prepareTypeScript(setup.target);
     loadedFiles = hookLoaders(setup.swap ? register(FRAMEWORKS.flatMap((each) => each.seams(own))) : []);
+    if (setup.swap) await importAhead("ai", setup.target);
     const { respond, owner } = await unlessStuck(loadFunction(setup.target));
     checkParameters(respond, setup.keys);
     channel.endTurn({ ready: setup.probe ? [...loadedFiles(), ...prompts].filter(isOwn) : [] });

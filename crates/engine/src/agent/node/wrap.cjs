@@ -15,10 +15,9 @@ let starting;
 /**
  * @param {Function} body
  * @param {string | undefined} givenName
- * @param {import("./tools.cjs").Contract[]} contracts
  * @param {import("./own_tools.cjs").OwnTools} own
  */
-function wrap(body, givenName, contracts, own) {
+function wrap(body, givenName, own) {
   const name = givenName ?? body?.name;
   if (typeof body !== "function" || typeof name !== "string" || name === "") {
     throw new TypeError(
@@ -26,8 +25,7 @@ function wrap(body, givenName, contracts, own) {
     );
   }
   if (wrappers.has(body) && body.name === name) return body;
-  const contract = contracts.find((each) => each.name === name);
-  const properties = Object.keys(contract?.parameters.properties ?? {});
+  const properties = Object.keys(own.propertiesOf(name));
   const parameters = parameterNames(body);
 
   /** @type {(this: unknown, ...values: unknown[]) => unknown} */

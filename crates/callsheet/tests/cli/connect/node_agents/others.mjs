@@ -3,19 +3,21 @@ import { ChatOpenAI } from "@langchain/openai";
 import * as sdk from "@openai/agents";
 import * as langchain from "langchain";
 import OpenAI from "openai";
-import { body, refundInput, searchInput } from "./real.cjs";
+import { body, centsInput, searchInput } from "./real.cjs";
 
 sdk.setTracingDisabled(true);
 sdk.setOpenAIAPI("chat_completions");
 
-/** @param {boolean} needsApproval @param {string} message */
-async function onAgentsSdk(needsApproval, message) {
+/** @param {object} refundSettings @param {string} message */
+async function onAgentsSdk(refundSettings, message) {
   const tools = [
-    sdk.tool({ name: "refund", description: "", parameters: refundInput, execute: body("refund"), needsApproval }),
+    sdk.tool({ name: "refund", description: "", parameters: centsInput, execute: body("refund"), ...refundSettings }),
     sdk.tool({ name: "search", description: "", parameters: searchInput, execute: body("search") }),
   ];
   return (await sdk.run(new sdk.Agent({ name: "Shop", model: "scripted", tools }), message)).finalOutput ?? "";
 }
+
+const overLimit = async () => sdk.ToolGuardrailFunctionOutputFactory.rejectContent("Over the limit.");
 
 class Search extends langchain.StructuredTool {
   name = "search";
@@ -25,7 +27,7 @@ class Search extends langchain.StructuredTool {
 }
 const graph = langchain.createAgent({
   model: new ChatOpenAI({ model: "scripted", maxRetries: 0 }),
-  tools: [langchain.tool(body("refund"), { name: "refund", schema: refundInput }), new Search()],
+  tools: [langchain.tool(body("refund"), { name: "refund", schema: centsInput }), new Search()],
 });
 
 /** @param {Record<string, Function>} bodies @param {any[]} messages */
@@ -47,8 +49,9 @@ async function byHand(bodies, messages) {
 export function respond({ case: id, message, messages, tools }) {
   const wrapped = (/** @type {string} */ name) => tools.wrap(body(name), name);
   const agents = {
-    agentsSdk: () => onAgentsSdk(false, message),
-    approval: () => onAgentsSdk(true, message),
+    agentsSdk: () => onAgentsSdk({}, message),
+    approval: () => onAgentsSdk({ needsApproval: true }, message),
+    guardrail: () => onAgentsSdk({ inputGuardrails: [{ name: "limit", run: overLimit }] }, message),
     langchain: async () => (await graph.invoke({ messages })).messages.at(-1).text,
     wrapped: () => byHand({ refund: wrapped("refund"), search: wrapped("search") }, messages),
     unwrapped: () => byHand({ refund: body("refund"), search: body("search") }, messages),

@@ -8,4 +8,6 @@ exports.body = (name) => async () => {
   return `really ran ${name}`;
 };
 exports.refundInput = z.object({ orderId: z.string(), amount: z.number() });
+// The body gets cents, but the world must get what the model sent.
+exports.centsInput = exports.refundInput.extend({ amount: z.number().overwrite((amount) => amount * 100) });
 exports.searchInput = z.object({ query: z.string() });

@@ -1,5 +1,5 @@
 // Agents on any version of the Vercel AI SDK. The case's id picks one.
-const { body, refundInput, searchInput } = require("./real.cjs");
+const { body, centsInput, refundInput, searchInput } = require("./real.cjs");
 
 /** @param {any} ai @param {any} provider */
 exports.agentOn = (ai, { openai }) => {
@@ -28,6 +28,7 @@ exports.agentOn = (ai, { openai }) => {
       route: () => ai.streamText(options).toUIMessageStreamResponse(),
       agent: async () => (await agent.generate({ messages: given.messages })).text,
       agentStream: async () => (await agent.stream({ messages: given.messages })).textStream,
+      cents: () => generate({ refund: { ...refund, inputSchema: centsInput }, search }),
       unusedWorld: () => given.tools && generate(options.tools),
       world: () => generate({ ...given.tools, search }),
       worldRetrying: () => given.tools && generate({ refund: { ...refund, execute: retrying } }),
