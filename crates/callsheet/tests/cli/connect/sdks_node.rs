@@ -151,7 +151,7 @@ fn vercels_tools_are_swapped_in_each_version_and_kind_of_module() {
 #[test]
 #[ignore = "needs the SDKs"]
 fn other_frameworks_tools_are_swapped_and_a_loops_are_wrapped() {
-    let agents = ["agentsSdk", "langchain", "langchain-again", "wrapped"];
+    let agents = ["agentsSdk", "langchain", "wrapped"];
     assert_swapped("others", "others.mjs", &agents);
 }
 
@@ -161,6 +161,8 @@ fn a_mocked_tool_that_is_not_swapped_is_an_error_before_the_agent_gets_the_call(
     for (packages, file, agent) in [
         ("ai6", "vercel.mjs", "noExecute"),
         ("others", "others.mjs", "unwrapped"),
+        ("others", "others.mjs", "detour"),
+        ("others", "others.mjs", "pausing"),
     ] {
         let project = project(packages, file, &[(agent, ONE_REFUND)]);
         assert!(run(&project).says("tools.wrap(").code > 1);

@@ -1,4 +1,5 @@
 // Agents on the OpenAI Agents SDK, on LangChain, and on no framework. The case's id picks one.
+import { Command, interrupt } from "@langchain/langgraph";
 import { ChatOpenAI } from "@langchain/openai";
 import * as sdk from "@openai/agents";
 import * as langchain from "langchain";
@@ -25,10 +26,22 @@ class Search extends langchain.StructuredTool {
   schema = searchInput;
   _call = body("search");
 }
-const graph = langchain.createAgent({
-  model: new ChatOpenAI({ model: "scripted", maxRetries: 0 }),
-  tools: [langchain.tool(body("refund"), { name: "refund", schema: centsInput }), new Search()],
+class Detour extends Search {
+  name = "refund";
+  invoke = body("refund");
+}
+const refund = langchain.tool(body("refund"), { name: "refund", schema: centsInput });
+const pausing = langchain.tool(() => interrupt("Refund?") && body("refund")(), { name: "refund", schema: centsInput });
+const handoff = langchain.tool(() => new Command({ goto: "sales" }), {
+  name: "transfer_to_sales",
+  schema: searchInput,
 });
+const model = new ChatOpenAI({ model: "scripted", maxRetries: 0 });
+
+/** @param {any[]} tools @param {any[]} messages */
+async function onLangChain(tools, messages) {
+  return (await langchain.createAgent({ model, tools }).invoke({ messages })).messages.at(-1).text;
+}
 
 /** @param {Record<string, Function>} bodies @param {any[]} messages */
 async function byHand(bodies, messages) {
@@ -52,7 +65,9 @@ export function respond({ case: id, message, messages, tools }) {
     agentsSdk: () => onAgentsSdk({}, message),
     approval: () => onAgentsSdk({ needsApproval: true }, message),
     guardrail: () => onAgentsSdk({ inputGuardrails: [{ name: "limit", run: overLimit }] }, message),
-    langchain: async () => (await graph.invoke({ messages })).messages.at(-1).text,
+    langchain: () => onLangChain([refund, new Search(), handoff], messages),
+    detour: () => onLangChain([new Detour()], messages),
+    pausing: () => onLangChain([pausing], messages),
     wrapped: () => byHand({ refund: wrapped("refund"), search: wrapped("search") }, messages),
     unwrapped: () => byHand({ refund: body("refund"), search: body("search") }, messages),
   };
