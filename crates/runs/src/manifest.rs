@@ -53,7 +53,7 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_behaviour_digest: Option<String>,
     pub agent_digest: String,
-    /// The digests of the files in the folder of a `command` or `python` agent, by their paths there.
+    /// The digests of the files in the folder of a `command`, `python` or `node` agent, by their paths there.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub agent_files: BTreeMap<String, String>,
     pub gate: GateSettings,
