@@ -19,7 +19,7 @@ use crate::support::{Project, Ran, json_lines};
 const KEY: &str = "made-up-real-key-0123456789";
 const TOOLS: &str = "
 - {name: lookup, live: true}
-- {name: refund, writes: true, returns: {status: ok}}
+- {name: refund, returns: {status: ok}}
 ";
 
 /// A request as the provider got it.
