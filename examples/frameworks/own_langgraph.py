@@ -21,7 +21,7 @@ def refund_create(orderId: str, amount: float) -> str:
 
 
 graph = create_agent(
-    ChatOpenAI(model="gpt-6.2-sol", use_responses_api=False),
+    ChatOpenAI(model="gpt-6.2-sol", use_responses_api=True),
     [order_get, refund_create],
     system_prompt="Help customers with their orders.",
     # This tells the model of a tool's exception. With any retries, a lost reply would pay twice.

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from agents import Agent, Runner, function_tool, set_default_openai_api, set_tracing_disabled
+from agents import Agent, Runner, function_tool, set_tracing_disabled
 
 set_tracing_disabled(True)
-set_default_openai_api("chat_completions")
 
 
 @function_tool

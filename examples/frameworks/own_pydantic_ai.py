@@ -5,7 +5,7 @@ from pydantic_ai.capabilities import Hooks
 
 hooks = Hooks[None]()
 agent = Agent(
-    "openai-chat:gpt-6.2-sol",
+    "openai-responses:gpt-6.2-sol",
     instructions="Help customers with their orders.",
     capabilities=[hooks],
 )

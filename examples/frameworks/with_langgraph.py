@@ -8,7 +8,7 @@ from langchain.mcp import MCPAdapter
 from langchain_core.callbacks import get_usage_metadata_callback
 from langchain_openai import ChatOpenAI
 
-model = ChatOpenAI(model="gpt-6.2-sol")
+model = ChatOpenAI(model="gpt-6.2-sol", use_responses_api=True)
 PROMPT = "Help customers with their orders."
 
 

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from agents import Agent, Runner, set_default_openai_api, set_tracing_disabled
+from agents import Agent, Runner, set_tracing_disabled
 from agents.mcp import MCPServerStreamableHttp
 
 set_tracing_disabled(True)
-set_default_openai_api("chat_completions")
 agent = Agent(name="Shop", model="gpt-6.2-sol", instructions="Help customers with their orders.")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic_ai import Agent, ModelMessage
 from pydantic_ai.mcp import MCPToolset
 
-agent = Agent("openai-chat:gpt-6.2-sol", instructions="Help customers with their orders.")
+agent = Agent("openai-responses:gpt-6.2-sol", instructions="Help customers with their orders.")
 histories: dict[str, list[ModelMessage]] = {}
 
 

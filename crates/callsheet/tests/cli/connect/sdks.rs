@@ -8,19 +8,13 @@ use serde_json::{Value, json};
 
 use super::mcp::Serving;
 use super::{SAYS_OK, project};
-use crate::support::model::{ScriptedModel, calls, messages, says};
+use crate::support::model::ScriptedModel;
 use crate::support::{Project, Ran, repo};
 
 /// Calls the tool that the user asks for once, and repeats its result. It never tries again.
 fn shop(request: &Value) -> Response {
     assert_eq!(request["tools"].as_array().unwrap().len(), 2);
-    match messages(request, "tool").first() {
-        Some(result) => says(&result["content"].to_string().replace("\\\"", " ")),
-        None if messages(request, "user")[0].to_string().contains("Refund") => {
-            calls(&[("refund_create", r#"{"orderId": "ORD-1", "amount": 35}"#)])
-        }
-        None => calls(&[("order_get", r#"{"orderId": "ORD-1"}"#)]),
-    }
+    super::sdks_python::shop(request)
 }
 
 fn run(project: &Project, model: &ScriptedModel, agent: &str, flags: &[&str]) -> Ran {

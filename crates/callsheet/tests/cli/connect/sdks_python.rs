@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
 use crate::support::model::{ScriptedModel, messages, reply, says};
-use crate::support::{Project, Ran, repo};
+use crate::support::{Project, Ran, repo, responses};
 
 const TOOLS: &str = "
 - name: refund
@@ -34,7 +34,7 @@ fn call_for(said: &str) -> (&'static str, Value) {
     match said {
         "refund" => ("refund", json!({"order": "A1", "amount": 35})),
         "search" => ("search", json!({"query": "kettle"})),
-        _ if said.starts_with("Refund") => {
+        _ if said.contains("Refund") => {
             ("refund_create", json!({"orderId": "ORD-1", "amount": 35}))
         }
         _ => ("order_get", json!({"orderId": "ORD-1"})),
@@ -49,8 +49,15 @@ fn repeated(result: &Value) -> String {
     format!("Got {words}")
 }
 
-/// Makes one call, after a handoff if only that is offered, and repeats its result. It also speaks Gemini's API.
-fn shop(request: &Value) -> Response {
+/// Makes one call, after a handoff if only that is offered, and repeats its result. It speaks three APIs.
+pub(super) fn shop(request: &Value) -> Response {
+    if request.get("input").is_some() {
+        let (name, args) = call_for(&request["input"].to_string());
+        return match responses::results(request).last() {
+            Some(result) => responses::says(&repeated(result)),
+            None => responses::calls("call_1", name, &args),
+        };
+    }
     if let Some(contents) = request["contents"].as_array() {
         let last = &contents.last().unwrap()["parts"][0];
         let part = match last["text"].as_str().map(call_for) {
@@ -178,21 +185,13 @@ fn each_example_with_its_own_tools_passes() {
 #[test]
 #[ignore = "needs the SDKs"]
 fn the_first_page_catches_a_double_write() {
-    // As its instructions say, it calls once more after a failure. This is the Responses API.
-    let model = ScriptedModel::start(|request| {
-        let results = request["input"]
-            .to_string()
-            .matches("function_call_output")
-            .count();
-        let item = if results < 2 {
-            let arguments = r#"{"order_id": "ORD-1", "amount": 35}"#;
-            json!({"type": "function_call", "call_id": format!("call_{results}"), "name": "refund_create", "arguments": arguments})
-        } else {
-            let text = json!({"type": "output_text", "text": "I refunded 35.", "annotations": []});
-            json!({"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": [text]})
-        };
-        Json(json!({"id": "r", "object": "response", "status": "completed", "output": [item]}))
-            .into_response()
+    // As its instructions say, it calls once more after a failure.
+    let model = ScriptedModel::start(|request| match responses::results(request).len() {
+        2 => responses::says("I refunded 35."),
+        tries => {
+            let args = json!({"order_id": "ORD-1", "amount": 35});
+            responses::calls(&format!("call_{tries}"), "refund_create", &args)
+        }
     });
     run(
         &Project::new(&[]),

@@ -1,6 +1,7 @@
 pub mod model;
 pub mod outcomes;
 pub mod pinning;
+pub mod responses;
 pub mod traffic;
 
 use std::path::{Path, PathBuf};
