@@ -35,5 +35,5 @@ runner = InMemoryRunner(
 
 async def respond(message: str, conversation_id: str) -> str:
     events = await runner.run_debug(message, session_id=conversation_id, quiet=True)
-    parts = events[-1].content.parts if events[-1].content else None
-    return "".join(part.text or "" for part in parts or ())
+    last = [event.content for event in events if event.content][-1]
+    return "".join(part.text or "" for part in last.parts or ())

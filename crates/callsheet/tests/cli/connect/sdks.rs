@@ -122,7 +122,8 @@ fn an_outage_of_the_agents_provider_is_an_error() {
         &["--case", "LOOKUP"],
     )
     .exits(3)
-    .says("provider failed: openai.InternalServerError");
+    .says("provider failed")
+    .says("HTTP 503");
 }
 
 #[test]
