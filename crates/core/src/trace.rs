@@ -56,10 +56,6 @@ pub struct Trace {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "most steps are calls, so a box would save nothing"
-)]
 pub enum Step {
     /// A message from before the trial, which is not scored.
     History(Message),

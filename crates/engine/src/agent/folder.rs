@@ -3,7 +3,7 @@
 //! Nobody can see which of them it does read, so all count but those that a rule shows to be something
 //! else. The limits keep this cheap in a folder of any size, and the nearest files are listed first.
 
-use super::sources::CODE_EXTENSIONS;
+use super::sources::{CODE_EXTENSIONS, is_code};
 use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::Read;
@@ -30,6 +30,7 @@ const OUTPUT_FOLDERS: [&str; 4] = ["runs", "logs", "tmp", "cache"];
 /// A folder with one of these is a virtual environment, a cache or another suite.
 const FOREIGN_MARKERS: [&str; 4] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "suite.yaml"];
 const SCRATCH_EXTENSIONS: [&str; 7] = ["log", "out", "pid", "tmp", "bak", "swp", "pyc"];
+const TEST_WORDS: [&str; 5] = ["test", "tests", "conftest", "spec", "e2e"];
 const SUITE_PARTS: [&str; 4] = ["cases", "fixtures", "suite.lock", "CHANGELOG.md"];
 const DATA_EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "jsonl"];
 
@@ -91,6 +92,18 @@ impl AgentFolder {
             }
         }
         digests
+    }
+
+    pub(super) fn code_apart_from_tests(&self) -> Vec<PathBuf> {
+        let is_test = |path: &Path| {
+            let relative = path.strip_prefix(&self.root).unwrap_or(path);
+            let name = relative.to_string_lossy().to_lowercase();
+            let mut words = name.split(|letter: char| !letter.is_alphanumeric());
+            words.any(|word| TEST_WORDS.contains(&word))
+        };
+        let mut files = self.files();
+        files.retain(|path| is_code(path) && !is_test(path));
+        files
     }
 
     /// Goes one level deeper in each pass, so that a large subfolder cannot crowd out the others.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use callsheet_files::input::{Key, Keys, Shape};
 
 use super::external::{TOOL_SERVER_KEY, TOOLS_KEY};
+use super::folder::AgentFolder;
 use super::kind::AgentFile;
 use super::sources;
 use crate::proxy::ProxySettings;
@@ -32,7 +33,7 @@ pub(super) fn read(file: &AgentFile, env: &[(String, String)]) -> ProxySettings 
             !server["host"].is_null() || !server["listen"].is_null()
         }),
         takes_world_tools: file.fields.get(TOOLS_KEY.name).is_some() || takes_world_tools,
-        code_files: sources::with_neighbours(named_files).into_iter().collect(),
+        code_files: code_files(file, named_files),
         explorer: file.explorer.cloned(),
         ..ProxySettings::default()
     };
@@ -52,6 +53,15 @@ pub(super) fn read(file: &AgentFile, env: &[(String, String)]) -> ProxySettings 
         settings.real_keys.clear();
     }
     settings
+}
+
+/// The named files and those beside them, and then the rest of the code in the agent's folder. Its
+/// tests are left out, since they name addresses of their own.
+fn code_files(file: &AgentFile, named_files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut files: Vec<PathBuf> = sources::with_neighbours(named_files).into_iter().collect();
+    let folder = AgentFolder::new(file.folder, Path::new("agent.yaml"), file.suite);
+    files.extend(folder.code_apart_from_tests());
+    files
 }
 
 /// The files that the agent file names as its program, and the name of its function if it has one.

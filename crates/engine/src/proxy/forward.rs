@@ -22,6 +22,15 @@ const GUARDRAIL_DELAY: Duration = Duration::from_millis(300);
 /// Passes a request on to the provider.
 pub(super) async fn forward(exchange: Exchange, request: Request) -> Result<Response, Stopped> {
     let (head, body) = request.into_parts();
+    if let Some(reason) = exchange
+        .upstream
+        .reason_to_hold_back(&head.headers, &head.uri)
+    {
+        if let Some(trial) = &exchange.trial {
+            trial.stop_run(reason)?;
+        }
+        return Err(Stopped);
+    }
     match Api::of(&head.method, &exchange.path, &head.headers) {
         Api::Model(wire) => {
             let Some((bytes, json)) = read(body).await else {

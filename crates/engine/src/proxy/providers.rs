@@ -6,6 +6,8 @@ pub(super) struct ProviderVariables {
     pub base_urls: &'static [&'static str],
     /// Where SDKs go when none is set. Without it, only the variables that are set are redirected.
     pub default_url: Option<&'static str>,
+    /// Each key that the provider itself gives out holds one of these.
+    pub key_marks: &'static [&'static str],
     /// The keys that the agent gets stand-ins for.
     pub keys: &'static [&'static str],
     pub implied_version: Option<ImpliedVersion>,
@@ -34,10 +36,11 @@ pub(super) const GOOGLE_KEY: &str = "GOOGLE_API_KEY";
 /// CrewAI takes its model's address from these, but any program may have a variable of such a name.
 pub(super) const GENERIC_URLS: [&str; 2] = ["BASE_URL", "API_BASE"];
 
-pub(super) const PROVIDERS: [ProviderVariables; 5] = [
+pub(super) static PROVIDERS: [ProviderVariables; 5] = [
     ProviderVariables {
         base_urls: &[OPENAI_URL, OLD_OPENAI_URL],
         default_url: Some("https://api.openai.com/v1"),
+        key_marks: &["sk-proj-", "sk-svcacct-", "T3BlbkFJ"],
         keys: &[OPENAI_KEY],
         implied_version: None,
     },
@@ -48,18 +51,21 @@ pub(super) const PROVIDERS: [ProviderVariables; 5] = [
             "ANTHROPIC_API_BASE",
         ],
         default_url: Some("https://api.anthropic.com"),
+        key_marks: &["sk-ant-"],
         keys: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
         implied_version: Some(("/messages", "/v1")),
     },
     ProviderVariables {
         base_urls: &["GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"],
         default_url: Some("https://generativelanguage.googleapis.com"),
+        key_marks: &["AIza", "AQ.", "ya29."],
         keys: &[GEMINI_KEY, GOOGLE_KEY],
         implied_version: Some(("/models/", "/v1beta")),
     },
     ProviderVariables {
         base_urls: &["AZURE_OPENAI_ENDPOINT", "AZURE_API_BASE"],
         default_url: None,
+        key_marks: &[],
         // LangChain and LiteLLM fall back on OpenAI's variable.
         keys: &["AZURE_OPENAI_API_KEY", OPENAI_KEY],
         implied_version: None,
@@ -67,6 +73,7 @@ pub(super) const PROVIDERS: [ProviderVariables; 5] = [
     ProviderVariables {
         base_urls: &["ANTHROPIC_FOUNDRY_BASE_URL"],
         default_url: None,
+        key_marks: &[],
         keys: &["ANTHROPIC_FOUNDRY_API_KEY"],
         implied_version: None,
     },

@@ -78,7 +78,7 @@ impl Redirects {
         env
     }
 
-    fn add_provider(&mut self, provider: &ProviderVariables, environment: &Environment) {
+    fn add_provider(&mut self, provider: &'static ProviderVariables, environment: &Environment) {
         let mut names = provider.base_urls.iter();
         let named = names.clone().find_map(|name| environment.get(name));
         let named = named.or_else(|| names.find_map(|name| environment.code.default_for(name)));
@@ -111,7 +111,13 @@ impl Redirects {
             } else if provider.default_url.is_some()
                 && !(*name == OLD_OPENAI_URL && environment.may_use_azure())
             {
-                self.add_variable(name, shared, &stand_ins, provider.implied_version);
+                let upstream =
+                    self.add_variable(name, shared, &stand_ins, provider.implied_version);
+                if named.is_none()
+                    && let Some(upstream) = upstream
+                {
+                    upstream.assumed_for = Some(provider);
+                }
             }
         }
     }
@@ -151,11 +157,12 @@ impl Redirects {
         value: &str,
         stand_ins: &[StandIn],
         implied_version: Option<ImpliedVersion>,
-    ) {
+    ) -> Option<&mut Upstream> {
         let is_added = self.variables.iter().any(|added| added.name == name);
-        let Some(url) = parse_base_url(value).filter(|_| !is_added) else {
-            return;
-        };
+        if is_added {
+            return None;
+        }
+        let url = parse_base_url(value)?;
         let mut ending = url.path().to_owned();
         if ending == "/" && !value.ends_with('/') {
             ending.clear();
@@ -171,6 +178,7 @@ impl Redirects {
         });
         let upstream = Upstream::new(&url, stand_ins, implied_version);
         self.upstreams.push(Arc::new(upstream));
+        Arc::get_mut(self.upstreams.last_mut()?)
     }
 }
 

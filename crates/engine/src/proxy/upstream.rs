@@ -7,7 +7,7 @@ use callsheet_files::redact;
 use callsheet_models::network;
 use reqwest::{Client, Url};
 
-use super::providers::ImpliedVersion;
+use super::providers::{ImpliedVersion, ProviderVariables};
 
 /// These are about one connection, or about how its bytes are packed, and so are not passed on.
 const CONNECTION_HEADERS: [HeaderName; 8] = [
@@ -49,6 +49,8 @@ pub(super) struct Upstream {
     origin: Url,
     stand_ins: Vec<StandIn>,
     implied_version: Option<ImpliedVersion>,
+    /// Set if nothing named an address, so that the provider's public one was assumed.
+    pub assumed_for: Option<&'static ProviderVariables>,
     /// It is built on first use, since loading the system's certificates is slow.
     client: OnceLock<Result<Client, String>>,
 }
@@ -69,6 +71,7 @@ impl Upstream {
             origin,
             stand_ins: stand_ins.to_vec(),
             implied_version,
+            assumed_for: None,
             client: OnceLock::new(),
         }
     }
@@ -124,6 +127,27 @@ impl Upstream {
             }
         }
         headers
+    }
+
+    /// Says why a request must not be sent, if its address was only assumed and its key is not that
+    /// provider's. The agent may have a gateway of its own, which it uses while the variable is unset.
+    pub fn reason_to_hold_back(&self, headers: &HeaderMap, uri: &Uri) -> Option<String> {
+        let provider = self.assumed_for?;
+        let values = headers.values().filter_map(|value| value.to_str().ok());
+        let has_providers_key = values.chain(uri.query()).any(|text| {
+            let with_key = self.with_real_key(text);
+            let text = with_key.as_deref().unwrap_or(text);
+            provider.key_marks.iter().any(|mark| text.contains(mark))
+        });
+        (!has_providers_key).then(|| {
+            format!(
+                "the agent's request was not sent to {}, as its key does not look like one of that \
+                 provider's. Set {} to the address of the agent's model, even if that is {}",
+                self.host(),
+                provider.base_urls[0],
+                provider.default_url.unwrap_or_default()
+            )
+        })
     }
 
     /// Returns `None` if the text holds no stand-in.

@@ -163,6 +163,11 @@ impl WatchedTrial {
         self.tell(|listener| listener.unreadable(why))
     }
 
+    /// Ends the trial, and the run, for a mistake in the set-up.
+    pub fn stop_run(&self, cause: String) -> Result<(), Stopped> {
+        self.tell(|_| Err(Interruption::Permanent(cause)))
+    }
+
     fn tell(
         &self,
         tell: impl FnOnce(&dyn Listener) -> Result<(), Interruption>,

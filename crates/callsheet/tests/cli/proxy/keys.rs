@@ -1,5 +1,6 @@
 //! Which variables are redirected, and where keys go.
 
+use axum::response::IntoResponse;
 use serde_json::json;
 
 use super::{KEY, Provider, agents_variable, chat, project, run, run_on_openai};
@@ -79,8 +80,12 @@ fn the_provider_may_be_named_by_the_file_a_dotenv_another_variable_or_the_code()
 
     let by_code = project(&plan, "");
     by_code.write(
-        "settings.py",
+        "app/core/settings.py",
         format!("URL = os.getenv('OPENAI_BASE_URL', '{url}')"),
+    );
+    by_code.write(
+        "tests/a.py",
+        "os.environ.setdefault('OPENAI_BASE_URL', 'http://127.0.0.1:1')",
     );
     run(&by_code, &[("OPENAI_API_KEY", KEY)], &[]).exits(0);
 
@@ -163,4 +168,30 @@ print('Done.')
     project.write("agent.py", code);
     run_on_openai(&project, &provider, &[]).exits(0);
     assert!(provider.received().is_empty());
+}
+
+/// The way out of the machine is a server of the test's own, so nothing can leave.
+#[test]
+fn only_a_providers_own_key_goes_to_an_address_that_nothing_named() {
+    for (key, is_sent) in [
+        ("sk-gateway-0123456789", false),
+        ("sk-proj-made-up-0123456789", true),
+    ] {
+        let way_out = Provider::start(|_| axum::http::StatusCode::FORBIDDEN.into_response());
+        let project = project(&[chat("Hi")], "");
+        let env = [
+            ("OPENAI_API_KEY", key),
+            ("HTTPS_PROXY", way_out.url.as_str()),
+            ("https_proxy", way_out.url.as_str()),
+            ("NO_PROXY", ""),
+            ("no_proxy", ""),
+        ];
+        let ran = run(&project, &env, &[]).exits(3);
+        assert_eq!(
+            ran.stdout.contains("Set OPENAI_BASE_URL"),
+            !is_sent,
+            "{ran:?}"
+        );
+        assert_eq!(way_out.received().is_empty(), !is_sent);
+    }
 }
