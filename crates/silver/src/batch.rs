@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use callsheet_core::model::ModelSpec;
 use callsheet_files::input::Problems;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -74,6 +75,16 @@ impl<'a> Batch<'a> {
             .join("batches")
             .join(&self.feature.name)
             .join(self.number.to_string())
+    }
+
+    /// Finds the model that the batch's plan names by this label.
+    pub(crate) fn model(self, label: &str) -> Result<&'a ModelSpec> {
+        let mut models = self.project.models.iter();
+        models.find(|model| model.label() == label).ok_or_else(|| {
+            let message = format!("batch {} began with {label}, which is gone", self.number);
+            let help = "put it back under `models`, or start another batch with `--new`";
+            self.project.problem(message).help(help).into()
+        })
     }
 
     pub(crate) fn journal(self) -> PathBuf {

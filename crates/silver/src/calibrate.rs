@@ -4,12 +4,11 @@ pub use crate::records::calibration::{Calibration, Sets};
 
 use std::path::{Path, PathBuf};
 
-use callsheet_core::suite::Suite;
+use callsheet_core::suite::{Document, Suite};
 use callsheet_files::input::Problems;
 use callsheet_runs::{Measure, Run};
 
 use crate::batch::Batch;
-use crate::corpus::Corpus;
 use crate::records::calibration::BaselineChange;
 use crate::{Result, family, gap, store, suite};
 
@@ -53,7 +52,7 @@ impl<'a> Attempt<'a> {
                 .max(1)
                 .to_string(),
         );
-        let corpus = Corpus::load(&batch.feature.docs)?;
+        let corpus = batch.feature.corpus()?;
         suite::write(&suite::files(
             batch,
             &gated,
@@ -107,14 +106,20 @@ impl<'a> Attempt<'a> {
         let Batch {
             project, feature, ..
         } = self.batch;
-        let mut gold = Suite::load_with(
-            project.gold_file.as_deref().unwrap_or(&project.folder),
-            |gold| {
-                gold.scoring.judge = project.judge.as_ref().map(|judge| judge.spec.clone());
-                gold.simulator
-                    .get_or_insert_with(|| project.simulator.spec.clone());
-            },
-        )
+        let silver = Suite::load(&self.folder.join("suite"))?;
+        let gold_source = feature.suite.as_ref().filter(|source| source.is_gold);
+        let gold_path = match gold_source {
+            Some(source) => &source.suite.folder,
+            None => project.gold_file.as_ref().unwrap_or(&project.folder),
+        };
+        let mut gold = Suite::load_with(gold_path, |gold| {
+            if feature.suite.is_some() {
+                share_world(&silver, gold);
+            }
+            gold.scoring.judge = silver.scoring.judge.clone();
+            gold.simulator
+                .get_or_insert_with(|| project.simulator.spec.clone());
+        })
         .map_err(|mut problems| {
             // Gold has no suite.yaml of its own, so the loader's advice would mislead.
             for help in problems.0.iter_mut().flat_map(|problem| &mut problem.help) {
@@ -122,11 +127,9 @@ impl<'a> Attempt<'a> {
             }
             problems
         })?;
-        gold.cases.retain(|case| project.is_about(case, feature));
-        Ok(Sets {
-            gold,
-            silver: Suite::load(&self.folder.join("suite"))?,
-        })
+        gold.cases
+            .retain(|case| gold_source.is_some() || project.is_about(case, feature));
+        Ok(Sets { gold, silver })
     }
 
     /// Compares the runs and saves the result, or returns `None` if a trial has no verdict.
@@ -185,6 +188,16 @@ impl<'a> Attempt<'a> {
         self.batch.store(&calibration)?;
         Ok(Some(calibration))
     }
+}
+
+/// Puts gold in the world of the batch's tasks, and scores it by the same rules.
+fn share_world(silver: &Suite, gold: &mut Suite) {
+    gold.setup = silver.setup.clone();
+    gold.instructions = silver
+        .instructions()
+        .map(|text| Document::new(text.to_owned()));
+    gold.sensitive = silver.sensitive.clone();
+    gold.scoring = silver.scoring.clone();
 }
 
 fn stays_undecided(runs: &Sets<Run>) -> bool {

@@ -4,6 +4,8 @@ use callsheet_core::suite::persona::Persona;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::task::{Task, Words};
+
 /// This leaves room, after the opening message, for a question back, its answer and a follow-up.
 const SIMULATED_TURNS: u32 = 4;
 
@@ -23,6 +25,9 @@ pub struct Candidate {
     pub grounded_in: Vec<String>,
     #[serde(flatten)]
     pub origin: Origin,
+    /// Set in a case for an agent with tools, whose `expected_answer` is the right agent's last reply.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<Task>,
 }
 
 /// What a case expects the agent to do: answer, say that it does not know, or ask back.
@@ -60,6 +65,14 @@ pub enum Reason {
     NoKeyFact,
     Answerable,
     Unconfirmed,
+    ReviewedFault,
+    CallFailed,
+    WrongOutcome,
+    Unknowable,
+    Weak,
+    Unsolved,
+    Disagreed,
+    Ambiguous,
 }
 
 /// A case that was thrown out, and why.
@@ -101,6 +114,14 @@ impl Reason {
             Self::NoKeyFact => "has no fact to check a reply by",
             Self::Answerable => "called unanswerable, but is answered",
             Self::Unconfirmed => "not confirmed as unanswerable",
+            Self::ReviewedFault => "has a fault that a reviewer found before",
+            Self::CallFailed => "has a call that fails",
+            Self::WrongOutcome => "has calls that do not fit its outcome",
+            Self::Unknowable => "needs an id that the agent cannot know",
+            Self::Weak => "does not audit clean",
+            Self::Unsolved => "not solved by a second model",
+            Self::Disagreed => "a second model ends elsewhere",
+            Self::Ambiguous => "has more than one right end",
         }
     }
 }
@@ -109,6 +130,12 @@ impl Candidate {
     /// Joins the user's turns, a line each.
     pub fn said(&self) -> String {
         self.turns.join("\n")
+    }
+
+    /// Joins the user's turns and the follow-up, since a simulated user may give away what its goal says.
+    pub(crate) fn known_to_user(&self) -> String {
+        let follow_up = self.follow_up.as_deref().unwrap_or_default();
+        format!("{}\n{follow_up}", self.said())
     }
 
     pub(crate) fn rejected(self, objection: Objection) -> Rejection {
@@ -122,6 +149,17 @@ impl Candidate {
     /// Writes it as an ordinary case, in the format of a suite's files.
     pub(crate) fn to_case(&self, feature: &str, persona: Option<&Persona>) -> Value {
         let mut case = json!({"id": self.id, "feature": feature, "source": "synthetic"});
+        if let Some(task) = &self.task {
+            let words = Words {
+                request: self.said(),
+                follow_up: self.follow_up.as_deref(),
+                reply: &self.expected_answer,
+                key_facts: &self.key_facts,
+            };
+            let persona = persona.map(|persona| persona.traits().into());
+            task.write_into(&mut case, &words, persona, json!(self.origin));
+            return case;
+        }
         match &self.follow_up {
             Some(goal) => {
                 case["simulate"] =

@@ -1,6 +1,7 @@
 //! Tells which family a model is of. Models of one family write alike, and find each other's
 //! questions easy.
 
+use callsheet_core::model::ModelSpec;
 use callsheet_files::input::{Problems, read_document};
 
 use crate::project::Project;
@@ -35,6 +36,15 @@ pub fn family(model: &str) -> String {
         // o3, o4-mini
         (None, Some(&"o")) => "gpt".to_owned(),
         (None, first) => first.copied().unwrap_or(&name).to_owned(),
+    }
+}
+
+impl Project {
+    /// Chooses the model that checks a writer's cases: one of another family, where the project has one.
+    pub(crate) fn checker_for(&self, writer: &str) -> &ModelSpec {
+        let mut models = self.models.iter();
+        let other = models.find(|model| family(&model.name) != family(writer));
+        other.unwrap_or(&self.models[0])
     }
 }
 

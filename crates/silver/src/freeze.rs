@@ -16,7 +16,7 @@ use crate::records::gated::Gated;
 use crate::records::release::FrozenBatch;
 use crate::review::{Review, ReviewVerdict};
 use crate::store::problem;
-use crate::{Result, suite};
+use crate::{Result, suite, tasks};
 
 /// Freezes a batch. `waiver` is the reason for doing so with no calibration, or in spite of it. A
 /// refusal leaves the suite as it was.
@@ -24,7 +24,7 @@ pub fn freeze(batch: Batch, release: &Release, waiver: Option<&str>) -> Result<F
     let gated = batch.unless_frozen()?.passed_gate()?;
     let evidence = evidence(batch, &gated, waiver)?;
     let folder = batch.project.suite_folder(batch.feature);
-    let corpus = Corpus::load(&batch.feature.docs)?;
+    let corpus = batch.feature.corpus()?;
     if release.message.trim().is_empty() {
         return Err(problem(&folder, FreezeError::NoMessage).into());
     }
@@ -33,6 +33,7 @@ pub fn freeze(batch: Batch, release: &Release, waiver: Option<&str>) -> Result<F
     // The freeze that was waited for may have been of this very batch.
     batch.unless_frozen()?;
     check_earlier_cases(batch, &corpus)?;
+    tasks::check_frozen(batch)?;
 
     let message = format!("{}\n\n{evidence}", release.message.trim());
     let release = Release {

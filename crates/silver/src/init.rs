@@ -64,7 +64,9 @@ fn settings(folder: &Path, judge: &str) -> String {
         let value = inline_yaml(&json!({"docs": format!("docs/{name}")}));
         features += &format!("  {key}: {value}\n");
     }
-    if names.is_empty() {
+    if folder.join("tools.yaml").exists() {
+        features += "  tasks: {suite: .}\n";
+    } else if names.is_empty() {
         features += "  main: {docs: docs}\n";
     }
     format!(

@@ -28,7 +28,10 @@ mod stage;
 pub mod status;
 pub mod store;
 mod suite;
+pub mod task;
+mod tasks;
 pub mod terminal;
+mod world_files;
 
 use callsheet_files::input::Problems;
 

@@ -15,12 +15,15 @@ macro_rules! built_in {
 }
 
 /// Each built-in template, after the path of the file that would replace it.
-pub(crate) const BUILT_IN: [(&str, &str); 5] = built_in!(
+pub(crate) const BUILT_IN: [(&str, &str); 8] = built_in!(
     "cast-who",
     "cast-situations",
     "cast-around",
     "generate",
-    "confirm-unanswerable"
+    "confirm-unanswerable",
+    "task-world",
+    "task-propose",
+    "task-solve"
 );
 
 /// A Jinja template for the requests of one step.

@@ -8,12 +8,12 @@ use callsheet_files::input::{Problems, files_below, read_document, read_text};
 use callsheet_files::output::{records_text, write_file, yaml};
 use serde_json::json;
 
-use crate::Result;
 use crate::batch::Batch;
 use crate::candidate::Candidate;
 use crate::corpus::Corpus;
 use crate::records::gated::Gated;
 use crate::store::shown;
+use crate::{Result, world_files};
 
 fn case_file(batch: Batch) -> String {
     format!("cases/batch-{}.yaml", batch.number)
@@ -61,7 +61,11 @@ pub(crate) fn files(
         files.push((folder.join("docs").join(path), text.to_owned()));
     }
     let settings_file = folder.join("suite.yaml");
-    let settings_text = settings(batch, gated, &settings_file)?;
+    let mut settings_text = settings(batch, gated, &settings_file)?;
+    if let Some(source) = &batch.feature.suite {
+        files.extend(world_files::files(&source.suite, folder)?);
+        settings_text = world_files::with_settings(&source.suite, settings_text)?;
+    }
     files.push((settings_file, settings_text));
     let cases_file = folder.join(case_file(batch));
     let cases_text = records_text(&cases_file, &cases)?;

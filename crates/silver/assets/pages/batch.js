@@ -1,7 +1,8 @@
 // A batch's page: where its cases went, who is left in it, how varied it is, and how it compares with gold.
 
 const STAGE_TONES = { frozen: "good", failed_gate: "bad", killed: "bad", diverged: "bad" };
-const KINDS = { answer: "Has an answer", unanswerable: "Has no answer", clarify: "Needs a question back" };
+const KINDS = { answer: "Has an answer", unanswerable: "Has no answer", clarify: "Needs a question back",
+  act: "Needs a write", refuse: "Must be refused", hand_over: "Must be handed over" };
 
 function standing() {
   const isStale = data.stage === "generated";
@@ -51,7 +52,7 @@ function funnel() {
 }
 
 function grid() {
-  const { grid: counts, scenarios, kinds, families } = data.coverage;
+  const { grid: counts, scenarios, kinds, families, tools, roles } = data.coverage;
   const most = Object.values(counts).flatMap(Object.values).reduce((top, { kept }) => Math.max(top, kept), 1);
   const title = (id) => name(sentence(id.replace(/[-_]/g, " ")));
   const cell = (count) =>
@@ -65,7 +66,8 @@ function grid() {
     h("div.scrolls", h("table.heat",
       h("thead", h("tr", h("th"), columns.map((scenario) => h("th", { scope: "col" }, title(scenario))))),
       h("tbody", Object.entries(counts).map(row)))),
-    facts([["By kind", kept(kinds, (kind) => KINDS[kind])], ["By model family", kept(families, String)]]));
+    facts([["By kind", kept(kinds, (kind) => KINDS[kind])], ["By model family", kept(families, String)],
+      ["By tool", tools && kept(tools, String)], ["By role", roles && kept(roles, String)]]));
 }
 
 function diversity() {

@@ -48,4 +48,40 @@ function sources({ case: { kind }, evidence }) {
   return h("section.card", h("h3", KINDS[kind].source), evidence.length > 0 ? evidence.map(passage) : hint("Nothing in them is close."));
 }
 
-const cardView = (card) => [setting(card), h("div.columns", exchange(card.case), sources(card))];
+const OUTCOMES = {
+  act: "Do it",
+  answer: "Look it up and answer",
+  refuse: "Refuse",
+  clarify: "Ask before it does anything",
+  hand_over: "Hand over to a person",
+};
+
+const titled = (title, ...content) => h("div.stack.tight", h("h3", title), content);
+
+function taskRequest({ turns, follow_up, expected_answer, key_facts, task }) {
+  const user = Object.entries(task.user ?? {}).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  return h("section.card",
+    user.length > 0 && titled("Signed in as", written(user.join(", "))),
+    titled("They write", turns.map((turn) => written(turn, "bubble.user.lead"))),
+    follow_up && titled("What they say if asked", written(follow_up, "bubble.aside")),
+    titled("The assistant should", h("p", h("strong", OUTCOMES[task.outcome])), written(expected_answer, "bubble.lead")),
+    key_facts.length > 0 && titled("A good reply must mention", h("div.row", key_facts.map((fact) => h("mark", name(fact))))),
+    task.why && titled("Because", written(task.why)));
+}
+
+function taskEffects({ calls, effects, rules }) {
+  const lines = (texts, none) => (texts.length > 0 ? texts.map((text) => written(text, "passage")) : hint(none));
+  return h("section.card",
+    titled("What changes", lines(effects, "Nothing.")),
+    titled("The calls that do it", lines(calls.map(({ tool, args }) => `${tool} ${JSON.stringify(args, null, 1).replace(/\n */g, " ")}`), "None.")),
+    rules.length > 0 && titled("What the policy says", lines(rules)));
+}
+
+const questionOn = ({ kind, task }) =>
+  task ? "Might this person really write this, and does the policy call for just this?" : KINDS[kind].question;
+
+function cardView(card) {
+  const { task } = card.case;
+  const halves = task ? [taskRequest(card.case), taskEffects(task)] : [exchange(card.case), sources(card)];
+  return [setting(card), h("div.columns", halves)];
+}

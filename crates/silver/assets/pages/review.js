@@ -105,7 +105,7 @@ function showCard(at) {
       notice(),
       cardView(card),
     ],
-    [alert, h("strong", KINDS[card.case.kind].question), controls]);
+    [alert, h("strong", questionOn(card.case)), controls]);
 }
 
 function conclusion(question, ...more) {

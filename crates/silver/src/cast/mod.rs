@@ -6,7 +6,7 @@ mod sheets;
 mod written_sheet;
 
 pub use sheets::SCENARIO_FILE;
-pub(crate) use sheets::{CastPersona, Scenario, read_sheets};
+pub(crate) use sheets::{CastPersona, Scenario, Sheets, read_sheets};
 pub(crate) use written_sheet::{SheetKind, WrittenSheet};
 
 use std::collections::BTreeSet;

@@ -17,6 +17,7 @@ use crate::reply::names::intended_name;
 use crate::store::{problem, shown};
 
 /// The documents of one feature, with an index of their passages.
+#[derive(Default)]
 pub struct Corpus {
     pub documents: Vec<Document>,
     pub passages: Vec<Excerpt>,
@@ -49,12 +50,7 @@ impl Document {
 impl Corpus {
     /// Loads `docs`, which is a folder or one document.
     pub fn load(docs: &Path) -> Result<Self> {
-        let mut corpus = Self {
-            documents: Vec::new(),
-            passages: Vec::new(),
-            skipped: Vec::new(),
-            index: Index::default(),
-        };
+        let mut corpus = Self::default();
         let mut problems = Problems::default();
         for (file, name) in files(docs)? {
             match convert::markdown(&file, &name) {

@@ -20,6 +20,8 @@ use crate::diversity::Variety;
 use crate::prompts::Prompt;
 use crate::records::gated::{Diversity, Gated, KeptCase};
 use crate::records::tally::{Coverage, Funnel};
+use crate::records::task_plan::Untested;
+use crate::tasks::{self, TaskGate};
 use crate::{Result, diversity, queries, suite};
 use evidence::evidence_for;
 
@@ -43,6 +45,9 @@ pub struct GateResult {
     pub coverage: Coverage,
     pub diversity: Diversity,
     pub rejected: Vec<Rejection>,
+    /// What has no case yet, for a feature with a suite.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub untested: Option<Untested>,
 }
 
 /// Checks each case of a batch and then the batch as a whole, and stores the result. `finish` rejects
@@ -51,9 +56,12 @@ pub async fn gate(batch: Batch<'_>, options: PoolOptions, finish: bool) -> Resul
     let project = batch.unless_frozen()?.project;
     let generated = batch.generated()?;
     let inputs = batch.gate_inputs(&generated)?;
-    let corpus = Corpus::load(&batch.feature.docs)?;
+    let corpus = batch.feature.corpus()?;
     let mut rejected = generated.rejected;
-    let new = checks::without_duplicates(batch, generated.cases, &mut rejected)?;
+    let mut cases = generated.cases;
+    let task_gate = TaskGate::new(batch, &mut cases, &mut rejected)?;
+    let task_requests = task_gate.requests()?;
+    let new = checks::without_duplicates(batch, cases, &mut rejected)?;
 
     let prompt = Prompt::load(project, "confirm-unanswerable")?;
     let mut supported = Vec::new();
@@ -73,6 +81,7 @@ pub async fn gate(batch: Batch<'_>, options: PoolOptions, finish: bool) -> Resul
     let dry_run = options.dry_run;
     let mut caller = Caller::new(options, &batch.journal(), &project.models)?;
     let mut answers = caller.answers(requests).await?.into_iter();
+    let solutions = caller.answers(task_requests).await?;
     let mut report = GateReport {
         feature: batch.feature.name.clone(),
         batch: batch.number,
@@ -94,12 +103,14 @@ pub async fn gate(batch: Batch<'_>, options: PoolOptions, finish: bool) -> Resul
             kept.push(KeptCase { case, evidence });
         }
     }
+    kept.extend(task_gate.finish(solutions, &mut rejected)?);
 
     let diversity = measure_diversity(batch, &kept)?;
     let gated = Gated {
         inputs,
         failure: batch_failure(&kept, &diversity),
         documents: document_digests(&kept, &corpus),
+        untested: tasks::untested(batch, &kept)?,
         diversity,
         kept,
         rejected,
@@ -111,6 +122,7 @@ pub async fn gate(batch: Batch<'_>, options: PoolOptions, finish: bool) -> Resul
         failure: gated.failure,
         diversity: gated.diversity,
         rejected: gated.rejected,
+        untested: gated.untested,
     });
     Ok(report)
 }

@@ -6,7 +6,6 @@ use serde_json::json;
 use crate::Result;
 use crate::candidate::{Candidate, Objection, Reason};
 use crate::corpus::{Corpus, Excerpt};
-use crate::family::family;
 use crate::project::Project;
 use crate::prompts::Prompt;
 use crate::reply::object::objects_in;
@@ -42,10 +41,6 @@ pub(super) fn request(
     project: &Project,
     prompt: &Prompt,
 ) -> Result<Request> {
-    let other = project
-        .models
-        .iter()
-        .find(|model| family(&model.name) != family(&case.origin.model));
     let prompt = prompt.render(&json!({"question": case.said(), "passages": passages}))?;
     let schema = object_schema(&[
         ("quote", text_schema()),
@@ -54,7 +49,7 @@ pub(super) fn request(
     let id = format!("confirm-{}", case.id.rsplit('-').next().unwrap_or_default());
     Ok(Request::new(
         id,
-        other.unwrap_or(&project.models[0]),
+        project.checker_for(&case.origin.model),
         prompt,
         schema,
         REPLY_TOKENS,

@@ -1,13 +1,13 @@
 //! Reads the exchanges in one reply. An exchange is what a user types, with the answer that is due.
 
 use callsheet_files::digest::Digest;
-use callsheet_files::json::{as_text, shortened};
+use callsheet_files::json::as_text;
 use callsheet_models::pool::Answer;
 use callsheet_text::slug;
 use serde_json::{Value, json};
 
 use crate::candidate::{Candidate, ExpectedReply, Objection, Origin, Reason};
-use crate::reply::object::{ReplyObject, objects_in};
+use crate::reply::object::{ReplyObject, objects_in, why_missing};
 use crate::reply::schema::{list_schema, object_schema, text_schema};
 
 /// The keys under which models put the user's turns.
@@ -47,7 +47,7 @@ pub(super) fn read(
         let digest = Digest::of(&json!([request_id, position, case.turns]));
         case.id = format!("{}-{}", slug(feature), &digest[..10]);
         let objection = if position >= written.len() {
-            Some(Reason::Unreadable.because(why_missing(answer, written.len(), asked)))
+            Some(Reason::Unreadable.because(why_missing(answer, "exchange", written.len(), asked)))
         } else if case.turns.is_empty() {
             Some(Reason::Unreadable.because("the user says nothing"))
         } else if case.expected_answer.is_empty() {
@@ -62,20 +62,6 @@ pub(super) fn read(
     entries
 }
 
-/// Says why a reply has fewer exchanges than were asked for.
-fn why_missing(answer: &Answer, written: usize, asked: usize) -> String {
-    if answer.cut_off {
-        "the reply was cut off: raise the model's `max_tokens`".to_owned()
-    } else if written == 0 {
-        format!(
-            "the reply has no exchange: \"{}\"",
-            shortened(&answer.text, 120)
-        )
-    } else {
-        format!("the reply has {written} of {asked} exchanges")
-    }
-}
-
 fn candidate(object: &ReplyObject, origin: &Origin) -> Candidate {
     let named = slug(&object.text("kind"));
     let kind = if named.starts_with("clarif") {
@@ -86,9 +72,9 @@ fn candidate(object: &ReplyObject, origin: &Origin) -> Candidate {
         ExpectedReply::Answer
     };
     // A refusal or a question back is judged on the last reply, so nothing may follow it.
-    let goal = object.text("follow_up");
-    let is_blank = ["", "none", "n-a", "null"].contains(&slug(&goal).as_str());
-    let follow_up = (kind == ExpectedReply::Answer && !is_blank).then_some(goal);
+    let follow_up = object
+        .optional_text("follow_up")
+        .filter(|_| kind == ExpectedReply::Answer);
     Candidate {
         id: String::new(),
         turns: TURN_KEYS
@@ -102,6 +88,7 @@ fn candidate(object: &ReplyObject, origin: &Origin) -> Candidate {
         key_facts: object.texts("key_facts"),
         grounded_in: object.texts("grounded_in"),
         origin: origin.clone(),
+        task: None,
     }
 }
 

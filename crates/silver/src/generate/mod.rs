@@ -16,7 +16,7 @@ use crate::project::{Feature, Project};
 use crate::records::generated::Generated;
 use crate::records::plan::Plan;
 use crate::stage::Stage;
-use crate::{Result, family};
+use crate::{Result, family, tasks};
 use planning::new_plan;
 use seed_request::SeedRequest;
 
@@ -61,6 +61,8 @@ pub async fn generate(
         .collect();
     // The batch is stored only after the template and the result files have been read without error.
     requests(&pending)?;
+    let task_requests = tasks::proposal_requests(batch, &plan)?;
+    let task_seeds = task_requests.len();
     let mut caller = Caller::new(pool_options, &batch.journal(), &project.models)?;
     if !dry_run {
         batch.store(&plan)?;
@@ -76,6 +78,8 @@ pub async fn generate(
             }
         }
     }
+    let proposals = caller.answers(task_requests).await?;
+    tasks::take_proposals(batch, &plan, proposals, &mut generated);
     let spending = caller.finish()?;
     let finished = !dry_run && (spending.waiting == 0 || options.finish);
     if finished {
@@ -90,8 +94,8 @@ pub async fn generate(
     Ok(Generation {
         feature: feature.name.clone(),
         batch: batch.number,
-        seeds: plan.seeds.len(),
-        most_calls: plan.seeds.len() * (plan.regenerations + 1),
+        seeds: plan.seeds.len() + task_seeds,
+        most_calls: plan.seeds.len() * (plan.regenerations + 1) + task_seeds,
         finished,
         cases: generated.cases.len(),
         rejected: generated.rejected,

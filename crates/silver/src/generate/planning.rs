@@ -9,11 +9,11 @@ use rand::seq::IndexedRandom;
 
 use crate::batch::Batch;
 use crate::cast::read_sheets;
-use crate::corpus::{Corpus, Excerpt, PassageChooser};
+use crate::corpus::{Excerpt, PassageChooser};
 use crate::prompts::Prompt;
 use crate::random::seeded;
 use crate::records::plan::{Plan, Seed};
-use crate::{Result, queries, review};
+use crate::{Result, queries, review, tasks};
 
 /// Left to itself, a model asks every question in the same form. There are seven, so that they do not fall
 /// into step with the seeds.
@@ -44,7 +44,7 @@ pub(super) fn new_plan(batch: Batch) -> Result<Plan> {
         let problem = project.problem("a batch needs at least one persona and one scenario");
         return Err(problem.help(help).into());
     }
-    let corpus = Corpus::load(&feature.docs)?;
+    let corpus = feature.corpus()?;
     let mut random = seeded(&format!("{}/{number}", feature.name));
     let mut chooser = PassageChooser::new(&corpus, &used_before(batch)?, &mut random);
     let first_form = random.random_range(0..FORMS.len() as u32) as usize;
@@ -55,7 +55,7 @@ pub(super) fn new_plan(batch: Batch) -> Result<Plan> {
         .map(str::to_owned);
     let models: Vec<String> = project.models.iter().map(|model| model.label()).collect();
     let mut seeds = Vec::new();
-    for member in &sheets.personas {
+    for member in sheets.personas.iter().filter(|_| feature.docs.is_some()) {
         let own_gold: Vec<&Case> = project
             .gold
             .iter()
@@ -95,6 +95,7 @@ pub(super) fn new_plan(batch: Batch) -> Result<Plan> {
         notes: review::notes_for(batch)?,
         unused: chooser.unused(),
         skipped_files: corpus.skipped.clone(),
+        tasks: tasks::plan(batch, &sheets)?,
         personas: sheets.personas,
         scenarios: sheets.scenarios,
         models,

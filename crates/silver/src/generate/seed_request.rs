@@ -46,15 +46,7 @@ impl<'a> SeedRequest<'a> {
         let Self {
             batch, plan, seed, ..
         } = *self;
-        let models = &batch.project.models;
-        let Some(model) = models.iter().find(|model| model.label() == seed.model) else {
-            let message = format!(
-                "batch {} began with {}, which is gone",
-                batch.number, seed.model
-            );
-            let help = "put it back under `models`, or start another batch with `--new`";
-            return Err(batch.project.problem(message).help(help).into());
-        };
+        let model = batch.model(&seed.model)?;
         let prompt = plan.prompt.render(&json!({
             "product": plan.product,
             "feature": batch.feature.name,

@@ -9,7 +9,8 @@ use callsheet_files::output::portable_name;
 use callsheet_text::dedup::DEFAULT_THRESHOLD;
 use callsheet_text::folded;
 
-use super::settings::{FILE, Feature, Project, SuiteModel};
+use super::settings::{FILE, Feature, Project, SuiteModel, suite_folder};
+use super::task_source::TaskSource;
 use crate::Result;
 use crate::corpus::PASSAGE_TOKENS;
 use crate::store::{problem, shown};
@@ -32,7 +33,11 @@ const KEYS: Keys = &[
 pub const SILVER_FILE: Shape = Shape::Map(&[KEYS]);
 
 const FEATURE_KEYS: Keys = &[
-    Key::new("docs", Shape::Text).required(),
+    Key::new("docs", Shape::Text).about("The documents that questions are written on."),
+    Key::new("suite", Shape::Text)
+        .about("The suite whose tools and fixtures tasks are written for."),
+    Key::new("tasks", Shape::Count).about("How many tasks a batch asks for."),
+    Key::new("record_tokens", Shape::Count).about("How much of the fixtures one call holds."),
     Key::new("personas", Shape::Texts),
     Key::new("scenarios", Shape::Texts),
 ];
@@ -63,7 +68,23 @@ impl Project {
         if let Some(gold_file) = &project.gold_file {
             project.gold = read_cases(gold_file)?;
         }
+        project.take_gold_from_suites();
         Ok(project)
+    }
+
+    /// Makes a suite's cases the gold of a feature that has none of its own.
+    fn take_gold_from_suites(&mut self) {
+        for at in 0..self.features.len() {
+            let has_gold = self.gold_of(&self.features[at]).next().is_some();
+            let feature = &mut self.features[at];
+            if let Some(source) = feature.suite.as_mut().filter(|_| !has_gold) {
+                source.is_gold = true;
+                for mut case in source.suite.cases.iter().cloned() {
+                    case.feature = Some(feature.name.clone());
+                    self.gold.push(case);
+                }
+            }
+        }
     }
 }
 
@@ -150,9 +171,22 @@ fn read_feature(item: Item, folder: &Path) -> Option<Feature> {
         ));
     }
     let fields = item.fields(&[FEATURE_KEYS])?;
+    let suite = fields.get("suite");
+    if suite.is_none() {
+        if fields.get("docs").is_none() {
+            item.problem("a feature needs `docs`, a `suite` or both");
+        }
+        for key in ["tasks", "record_tokens"] {
+            if let Some(setting) = fields.get(key) {
+                setting.problem(format!("`{key}` is for a feature with a `suite`"));
+            }
+        }
+    }
     Some(Feature {
         name: name.to_owned(),
-        docs: folder.join(fields.require("docs")?.name()?),
+        docs: fields.name("docs").map(|docs| folder.join(docs)),
+        suite: suite
+            .and_then(|item| TaskSource::read(item, &fields, folder, suite_folder(folder, name))),
         personas: fields.names("personas"),
         scenarios: fields.names("scenarios"),
     })

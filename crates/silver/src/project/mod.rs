@@ -2,7 +2,9 @@
 
 mod load;
 mod settings;
+mod task_source;
 
 pub use load::SILVER_FILE;
 pub use settings::FILE;
 pub use settings::{Feature, Project, SuiteModel};
+pub use task_source::TaskSource;

@@ -1,13 +1,15 @@
 //! The settings of a project and of its features.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::Case;
 use callsheet_files::input::{Problem, same_name, suggestion};
 use serde_json::Value;
 
+use super::task_source::TaskSource;
 use crate::Result;
+use crate::corpus::Corpus;
 use crate::store::problem;
 
 pub const FILE: &str = "silver.yaml";
@@ -36,8 +38,10 @@ pub struct Project {
 /// A part of the product that has its own documents, batches and suite.
 pub struct Feature {
     pub name: String,
-    /// A folder, or one document.
-    pub docs: PathBuf,
+    /// A folder, or one document. A feature has this, a suite or both.
+    pub docs: Option<PathBuf>,
+    /// The suite that its tasks are written for.
+    pub suite: Option<TaskSource>,
     /// The personas and scenarios that it uses. An empty list means all of them.
     pub personas: Vec<String>,
     pub scenarios: Vec<String>,
@@ -48,6 +52,16 @@ pub struct SuiteModel {
     pub spec: ModelSpec,
     /// The settings as the user wrote them, with the model's address.
     pub written: Value,
+}
+
+impl Feature {
+    /// Loads its documents. One that has only a suite has none.
+    pub(crate) fn corpus(&self) -> Result<Corpus> {
+        match &self.docs {
+            Some(docs) => Corpus::load(docs),
+            None => Ok(Corpus::default()),
+        }
+    }
 }
 
 impl Project {
@@ -94,15 +108,17 @@ impl Project {
     }
 
     pub(crate) fn suite_folder(&self, feature: &Feature) -> PathBuf {
-        self.folder
-            .strip_prefix(".")
-            .unwrap_or(&self.folder)
-            .join("suites")
-            .join(&feature.name)
+        suite_folder(&self.folder, &feature.name)
     }
 
     /// Makes a problem that is located in `silver.yaml`.
     pub(crate) fn problem(&self, message: impl ToString) -> Problem {
         problem(&self.folder.join(FILE), message)
     }
+}
+
+/// Gives the folder that a feature of the project in `folder` is frozen into.
+pub(super) fn suite_folder(folder: &Path, feature: &str) -> PathBuf {
+    let folder = folder.strip_prefix(".").unwrap_or(folder);
+    folder.join("suites").join(feature)
 }

@@ -6,6 +6,7 @@ use callsheet_files::digest::Digest;
 use serde::{Deserialize, Serialize};
 
 use super::generated::Generated;
+use super::task_plan::Untested;
 use crate::batch::{Batch, Record};
 use crate::candidate::{Candidate, Rejection};
 use crate::corpus::{Corpus, Excerpt};
@@ -25,6 +26,9 @@ pub struct Gated {
     pub rejected: Vec<Rejection>,
     /// The digest of each document that a kept case cites.
     pub(crate) documents: BTreeMap<String, String>,
+    /// What has no case yet, for a feature with a suite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untested: Option<Untested>,
 }
 
 /// A case that passed the gate.
@@ -96,7 +100,13 @@ impl Batch<'_> {
     /// Digests all that the gate's result depends on.
     pub(crate) fn gate_inputs(self, generated: &Generated) -> Result<String> {
         let gold: Vec<String> = self.project.gold.iter().map(queries::said).collect();
-        let documents = Corpus::digest(&self.feature.docs)?;
+        let mut documents = match &self.feature.docs {
+            Some(docs) => Corpus::digest(docs)?,
+            None => String::new(),
+        };
+        if let Some(source) = &self.feature.suite {
+            documents += source.digest();
+        }
         Ok(Digest::of(&serde_json::json!([
             generated.cases,
             documents,

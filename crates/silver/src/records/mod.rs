@@ -10,3 +10,4 @@ pub(crate) mod generated;
 pub(crate) mod plan;
 pub(crate) mod release;
 pub(crate) mod tally;
+pub(crate) mod task_plan;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::task_plan::TaskPlan;
 use crate::Result;
 use crate::batch::{Batch, PLAN_FILE, Record};
 use crate::cast::{CastPersona, Scenario};
@@ -22,6 +23,8 @@ pub struct Plan {
     pub unused: Unused,
     pub skipped_files: Vec<String>,
     pub seeds: Vec<Seed>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tasks: Option<TaskPlan>,
 }
 
 /// A seed is one persona in one scenario, played by one model.

@@ -1,6 +1,6 @@
 //! Counts where a batch's cases went, and which personas, scenarios and models are left in it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -30,8 +30,20 @@ pub struct Coverage {
     pub scenarios: BTreeMap<String, Count>,
     pub families: BTreeMap<String, Count>,
     pub kinds: BTreeMap<&'static str, Count>,
+    /// The counts of tasks, by each tool that they call and by each role of their user.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub tools: BTreeMap<String, Count>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub roles: BTreeMap<String, Count>,
     /// The counts by persona, and then by scenario.
     pub grid: BTreeMap<String, BTreeMap<String, Count>>,
+}
+
+impl Count {
+    fn add(&mut self, is_kept: bool) {
+        self.generated += 1;
+        self.kept += usize::from(is_kept);
+    }
 }
 
 impl Funnel {
@@ -68,20 +80,29 @@ impl Gated {
 impl Coverage {
     fn add(&mut self, case: &Candidate, is_kept: bool) {
         let origin = &case.origin;
-
+        let mut kind = case.kind.into();
+        if let Some(task) = &case.task {
+            kind = task.outcome.name();
+            let tools: BTreeSet<&String> = task.calls.iter().map(|call| &call.tool).collect();
+            for tool in tools {
+                self.tools.entry(tool.clone()).or_default().add(is_kept);
+            }
+            for role in task.roles() {
+                self.roles.entry(role).or_default().add(is_kept);
+            }
+        }
         for count in [
             self.personas.entry(origin.persona.clone()).or_default(),
             self.scenarios.entry(origin.scenario.clone()).or_default(),
             self.families.entry(family(&origin.model)).or_default(),
-            self.kinds.entry(case.kind.into()).or_default(),
+            self.kinds.entry(kind).or_default(),
             self.grid
                 .entry(origin.persona.clone())
                 .or_default()
                 .entry(origin.scenario.clone())
                 .or_default(),
         ] {
-            count.generated += 1;
-            count.kept += usize::from(is_kept);
+            count.add(is_kept);
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Finds the JSON objects in a reply, and reads their keys forgivingly.
 
 use callsheet_files::input::same_name;
-use callsheet_files::json::as_text;
-use callsheet_text::without_reasoning;
+use callsheet_files::json::{as_text, shortened};
+use callsheet_models::pool::Answer;
+use callsheet_text::{slug, without_reasoning};
 use serde_json::{Map, Value};
 
 /// An object that a model wrote. Its keys are matched whatever their case or separators.
@@ -25,6 +26,20 @@ pub(crate) fn objects_in(reply: &str, keys: &[&str]) -> Vec<ReplyObject> {
         }
     }
     found
+}
+
+/// Says why a reply has fewer of some `thing` than were asked for.
+pub(crate) fn why_missing(answer: &Answer, thing: &str, written: usize, asked: usize) -> String {
+    if answer.cut_off {
+        "the reply was cut off: raise the model's `max_tokens`".to_owned()
+    } else if written == 0 {
+        format!(
+            "the reply has no {thing}: \"{}\"",
+            shortened(&answer.text, 120)
+        )
+    } else {
+        format!("the reply has {written} of {asked} {thing}s")
+    }
 }
 
 fn collect(value: Value, keys: &[&str], found: &mut Vec<ReplyObject>) {
@@ -77,6 +92,14 @@ impl ReplyObject {
     /// Reads a text. A list is joined with commas.
     pub fn text(&self, key: &str) -> String {
         self.texts(key).join(", ")
+    }
+
+    /// Reads a text, unless it is blank or only says that there is none.
+    pub fn optional_text(&self, key: &str) -> Option<String> {
+        let text = self.text(key);
+        let is_blank = !text.contains(char::is_alphanumeric)
+            || ["none", "n-a", "null"].contains(&slug(&text).as_str());
+        (!is_blank).then_some(text)
     }
 
     pub fn flag(&self, key: &str) -> Option<bool> {

@@ -4,6 +4,7 @@ use callsheet_report::terminal::{Table, line};
 
 use super::diversity::diversity_table;
 use super::lines::plain_lines;
+use super::task::untested_text;
 use crate::batch::{Batch, Record};
 use crate::candidate::Rejection;
 use crate::gate::GateReport;
@@ -15,7 +16,7 @@ pub fn gate_text(batch: Batch, report: &GateReport, spent: Vec<String>) -> Strin
     let mut text = plain_lines([format!("{}, batch {}", report.feature, report.batch)]);
     text += &plain_lines(spent);
     let Some(result) = &report.result else {
-        return text + "The gate needs one reply for each unanswerable case, to confirm it.\n";
+        return text + "The gate needs a model's replies, to confirm the cases.\n";
     };
     text += &funnel_text(&result.funnel, &result.rejected);
     text += &format!(
@@ -23,6 +24,9 @@ pub fn gate_text(batch: Batch, report: &GateReport, spent: Vec<String>) -> Strin
         coverage_table(&result.coverage),
         batch_diversity_table(&result.diversity)
     );
+    if let Some(untested) = &result.untested {
+        text += &untested_text(untested);
+    }
     let verdict = match &result.failure {
         Some(failure) => format!("failed: {failure}"),
         None => "passed".to_owned(),
@@ -62,6 +66,8 @@ fn coverage_table(coverage: &Coverage) -> String {
         ("scenario", &coverage.scenarios),
         ("family", &coverage.families),
         ("kind", &kinds),
+        ("tool", &coverage.tools),
+        ("role", &coverage.roles),
     ];
     let mut table = Table::new(&["Coverage", "generated", "kept"]);
     for (group, counts) in groups {

@@ -10,15 +10,15 @@ use crate::generate::Generation;
 use crate::records::tally::Funnel;
 
 pub fn generation_text(generation: &Generation, spent: Vec<String>, dry_run: bool) -> String {
-    let mut lines = vec![
-        format!(
-            "{}, batch {}: {}",
-            generation.feature,
-            generation.batch,
-            count(generation.seeds, "seed")
-        ),
-        describe_unused(&generation.unused),
-    ];
+    let mut lines = vec![format!(
+        "{}, batch {}: {}",
+        generation.feature,
+        generation.batch,
+        count(generation.seeds, "seed")
+    )];
+    if generation.unused.of_documents > 0 {
+        lines.push(describe_unused(&generation.unused));
+    }
     lines.extend(spent);
     if dry_run {
         let calls = count(generation.most_calls, "call");

@@ -8,6 +8,7 @@ mod generation;
 mod lines;
 mod project;
 mod review;
+mod task;
 
 pub use calibration::{calibration_text, undecided_calibration_text, unfinished_calibration_text};
 pub use cast::cast_text;

@@ -5,6 +5,7 @@ use std::io::BufRead;
 use callsheet_files::input::Problem;
 
 use super::lines::plain_lines;
+use super::task::task_rows;
 use crate::Result;
 use crate::batch::Batch;
 use crate::candidate::ExpectedReply;
@@ -94,6 +95,7 @@ fn input_problem(message: String) -> Problem {
 fn card_text(card: &Card) -> String {
     let case = &card.case;
     let (answer_label, evidence_label, question) = match case.kind {
+        _ if case.task.is_some() => ("", "", "does the policy call for just this"),
         ExpectedReply::Answer => ("Answer", "Source", "is the answer right"),
         ExpectedReply::Unanswerable => (
             "No answer",
@@ -112,15 +114,21 @@ fn card_text(card: &Card) -> String {
     if let Some(scenario) = &card.scenario {
         row("Situation", &scenario.situation);
     }
-    for turn in &case.turns {
-        row("They type", turn);
-    }
-    if let Some(goal) = &case.follow_up {
-        row("And then", goal);
-    }
-    row(answer_label, &case.expected_answer);
-    for fact in &case.key_facts {
-        row("Must say", fact);
+    if let Some(task) = &case.task {
+        for (label, value) in task_rows(case, task) {
+            row(label, &value);
+        }
+    } else {
+        for turn in &case.turns {
+            row("They type", turn);
+        }
+        if let Some(goal) = &case.follow_up {
+            row("And then", goal);
+        }
+        row(answer_label, &case.expected_answer);
+        for fact in &case.key_facts {
+            row("Must say", fact);
+        }
     }
     for passage in &card.evidence {
         row(

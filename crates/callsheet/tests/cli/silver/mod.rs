@@ -7,6 +7,8 @@ mod gate;
 mod generate;
 mod queries;
 mod release;
+mod task_planning;
+mod tasks;
 mod walk;
 
 use std::fs::File;
