@@ -119,13 +119,6 @@ impl<'a> Attempt<'a> {
             gold.scoring.judge = silver.scoring.judge.clone();
             gold.simulator
                 .get_or_insert_with(|| project.simulator.spec.clone());
-        })
-        .map_err(|mut problems| {
-            // Gold has no suite.yaml of its own, so the loader's advice would mislead.
-            for help in problems.0.iter_mut().flat_map(|problem| &mut problem.help) {
-                *help = help.replace("`scoring.judge` in suite.yaml", "`judge` in silver.yaml");
-            }
-            problems
         })?;
         gold.cases
             .retain(|case| gold_source.is_some() || project.is_about(case, feature));

@@ -1,9 +1,10 @@
 //! A case that a model wrote and that nobody trusts yet, and the reasons to throw one out.
 
-use callsheet_core::suite::persona::Persona;
+use callsheet_core::trace::Message;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::queries;
 use crate::task::{Task, Words};
 
 /// This leaves room, after the opening message, for a question back, its answer and a follow-up.
@@ -13,6 +14,9 @@ const SIMULATED_TURNS: u32 = 4;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
     pub id: String,
+    /// The messages before the user's turns, which are not scored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<Message>,
     pub turns: Vec<String>,
     /// What the user goes on to ask, where that depends on the agent's reply.
     pub follow_up: Option<String>,
@@ -48,6 +52,9 @@ pub struct Origin {
     pub scenario: String,
     pub model: String,
     pub prompt_version: String,
+    /// It was asked for in one of the harder forms, and not in the shape of a gold case.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub harder: bool,
 }
 
 /// The reasons to reject a case, in the order in which a batch is checked for them.
@@ -57,15 +64,24 @@ pub enum Reason {
     Unreadable,
     Surplus,
     TooPolished,
+    RejectedInReview,
     Duplicate,
     NotAUser,
     MissingDocument,
     UnsupportedNumber,
+    /// Only stored batches have this reason and the next.
     UnsupportedTerms,
     NoKeyFact,
+    Contradicted,
+    UnsupportedClaim,
+    BesideThePoint,
+    WrongDocument,
     Answerable,
-    Unconfirmed,
+    NeedlessQuestion,
+    Conflict,
     ReviewedFault,
+    SameFact,
+    Unconfirmed,
     CallFailed,
     WrongOutcome,
     Unknowable,
@@ -113,8 +129,16 @@ impl Reason {
             Self::UnsupportedTerms => "says what its documents do not",
             Self::NoKeyFact => "has no fact to check a reply by",
             Self::Answerable => "called unanswerable, but is answered",
-            Self::Unconfirmed => "not confirmed as unanswerable",
-            Self::ReviewedFault => "has a fault that a reviewer found before",
+            Self::RejectedInReview => "rejected in the last review",
+            Self::Contradicted => "contradicts the documents",
+            Self::UnsupportedClaim => "claims what no document says",
+            Self::BesideThePoint => "does not answer the question",
+            Self::WrongDocument => "cites the wrong document",
+            Self::NeedlessQuestion => "expects a question back, but needs none",
+            Self::Conflict => "rests on documents that disagree",
+            Self::ReviewedFault => "has a fault that a reviewer found",
+            Self::SameFact => "tests the same fact in the same way",
+            Self::Unconfirmed => "not confirmed by the checking model",
             Self::CallFailed => "has a call that fails",
             Self::WrongOutcome => "has calls that do not fit its outcome",
             Self::Unknowable => "needs an id that the agent cannot know",
@@ -135,7 +159,12 @@ impl Candidate {
     /// Joins the user's turns and the follow-up, since a simulated user may give away what its goal says.
     pub(crate) fn known_to_user(&self) -> String {
         let follow_up = self.follow_up.as_deref().unwrap_or_default();
-        format!("{}\n{follow_up}", self.said())
+        format!("{}\n{follow_up}", self.in_context())
+    }
+
+    /// Gives what the user says, after their last earlier message.
+    pub(crate) fn in_context(&self) -> String {
+        queries::in_context(&self.history, &self.said())
     }
 
     pub(crate) fn rejected(self, objection: Objection) -> Rejection {
@@ -147,7 +176,7 @@ impl Candidate {
     }
 
     /// Writes it as an ordinary case, in the format of a suite's files.
-    pub(crate) fn to_case(&self, feature: &str, persona: Option<&Persona>) -> Value {
+    pub(crate) fn to_case(&self, feature: &str, persona: Option<Value>) -> Value {
         let mut case = json!({"id": self.id, "feature": feature, "source": "synthetic"});
         if let Some(task) = &self.task {
             let words = Words {
@@ -156,22 +185,25 @@ impl Candidate {
                 reply: &self.expected_answer,
                 key_facts: &self.key_facts,
             };
-            let persona = persona.map(|persona| persona.traits().into());
             task.write_into(&mut case, &words, persona, json!(self.origin));
             return case;
+        }
+        if !self.history.is_empty() {
+            case["history"] = json!(self.history);
         }
         match &self.follow_up {
             Some(goal) => {
                 case["simulate"] =
                     json!({"opening": self.said(), "goal": goal, "max_turns": SIMULATED_TURNS});
                 if let Some(persona) = persona {
-                    case["simulate"]["persona"] = persona.traits().into();
+                    case["simulate"]["persona"] = persona;
                 }
             }
             None => case["turns"] = json!(self.turns),
         }
         case["expected_answer"] = json!(self.expected_answer);
         match self.kind {
+            ExpectedReply::Answer if self.key_facts.is_empty() => {}
             ExpectedReply::Answer => case["key_facts"] = json!(self.key_facts),
             ExpectedReply::Unanswerable => case["unanswerable"] = json!(true),
             ExpectedReply::Clarify => case["expect"] = json!("clarify"),

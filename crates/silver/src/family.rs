@@ -1,10 +1,9 @@
 //! Tells which family a model is of. Models of one family write alike, and find each other's
 //! questions easy.
 
-use callsheet_core::model::ModelSpec;
-use callsheet_files::input::{Problems, read_document};
+use std::path::Path;
 
-use crate::project::Project;
+use callsheet_files::input::{Problems, read_document};
 
 /// Each family, with the words in a model's name that show it, whoever serves the model.
 const FAMILIES: [(&str, &[&str]); 11] = [
@@ -39,17 +38,8 @@ pub fn family(model: &str) -> String {
     }
 }
 
-impl Project {
-    /// Chooses the model that checks a writer's cases: one of another family, where the project has one.
-    pub(crate) fn checker_for(&self, writer: &str) -> &ModelSpec {
-        let mut models = self.models.iter();
-        let other = models.find(|model| family(&model.name) != family(writer));
-        other.unwrap_or(&self.models[0])
-    }
-}
-
 /// Warns if one family writes every case, or if the agent under test is of a family that writes any.
-pub(crate) fn warnings(project: &Project, writers: &[String]) -> Vec<String> {
+pub(crate) fn warnings(agent_file: &Path, writers: &[String]) -> Vec<String> {
     let mut warnings = Vec::new();
     let families: Vec<String> = writers.iter().map(|model| family(model)).collect();
     if let Some(first) = families.first()
@@ -59,7 +49,7 @@ pub(crate) fn warnings(project: &Project, writers: &[String]) -> Vec<String> {
             "One model family ({first}) writes every case, so they share its habits. Add another under `models`."
         ));
     }
-    if let Some(model) = agent_model(project)
+    if let Some(model) = agent_model(agent_file)
         && let Some(warning) = shared_with_agent(&model, writers)
     {
         warnings.push(warning);
@@ -67,11 +57,9 @@ pub(crate) fn warnings(project: &Project, writers: &[String]) -> Vec<String> {
     warnings
 }
 
-/// Finds the model that the project's agent file names, if the file can be read and names one.
-fn agent_model(project: &Project) -> Option<String> {
-    let agent = read_document(&project.agent, "", &mut Problems::default(), |item| {
-        item.value()
-    })?;
+/// Finds the model that an agent file names, if the file can be read and names one.
+pub(crate) fn agent_model(file: &Path) -> Option<String> {
+    let agent = read_document(file, "", &mut Problems::default(), |item| item.value())?;
     let name = agent["model"]["name"].as_str();
     name.or(agent["versions"]["model"].as_str())
         .map(str::to_owned)

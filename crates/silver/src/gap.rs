@@ -70,6 +70,17 @@ pub fn gap(gold: &[f64], silver: &[f64]) -> (Estimate, Gap) {
     )
 }
 
+/// Finds the fewest gold cases with which a batch of this size can be found to agree, if the agent passes
+/// half of each set. The interval is widest there.
+pub(crate) fn gold_needed(silver_cases: usize) -> Option<usize> {
+    const MOST_TRIED: usize = 500;
+    let half_passed =
+        |cases: usize| -> Vec<f64> { (0..cases).map(|case| (case % 2) as f64).collect() };
+    let silver = half_passed(silver_cases.next_multiple_of(2));
+    let mut sizes = (2..=MOST_TRIED).step_by(2);
+    sizes.find(|&size| !silver.is_empty() && gap(&half_passed(size), &silver).1 == Gap::Agrees)
+}
+
 /// Estimates the change from `before` to `after`, paired by case.
 pub fn movement(before: &[f64], after: &[f64]) -> (Estimate, Movement) {
     let mut changes: Vec<f64> = before

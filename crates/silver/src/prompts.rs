@@ -1,7 +1,7 @@
 //! The prompts. A file of the same name in a project's `prompts` folder replaces the built-in one.
 
 use callsheet_files::digest::{Digest, short};
-use callsheet_files::input::{Problem, read_text};
+use callsheet_files::input::{Problem, Problems, files_below, read_text};
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde::{Deserialize, Serialize};
@@ -15,16 +15,30 @@ macro_rules! built_in {
 }
 
 /// Each built-in template, after the path of the file that would replace it.
-pub(crate) const BUILT_IN: [(&str, &str); 8] = built_in!(
-    "cast-who",
-    "cast-situations",
-    "cast-around",
+pub(crate) const BUILT_IN: [(&str, &str); 6] = built_in!(
+    "cast",
     "generate",
-    "confirm-unanswerable",
+    "check",
     "task-world",
     "task-propose",
     "task-solve"
 );
+
+/// Warns of each template in the project's `prompts` folder that no step reads.
+pub fn unread_prompts(project: &Project) -> Vec<String> {
+    let folder = project.folder.join("prompts");
+    let known = BUILT_IN.map(|(name, _)| name);
+    let mut warnings = Vec::new();
+    for (_, name) in files_below(&folder, &project.folder, &mut Problems::default()) {
+        if name.ends_with(".md") && !known.contains(&name.as_str()) {
+            warnings.push(format!(
+                "No step reads {name}. The prompts are {}.",
+                known.join(", ")
+            ));
+        }
+    }
+    warnings
+}
 
 /// A Jinja template for the requests of one step.
 #[derive(Debug, Clone, Serialize, Deserialize)]

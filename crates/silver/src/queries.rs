@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use callsheet_core::suite::{Case, Conversation, read_cases};
+use callsheet_core::trace::{Message, Role};
 use callsheet_files::input::{extension, read_text};
 use callsheet_files::json::shortened;
 use callsheet_files::output::{ensure_replaceable, records_text, write_file};
@@ -17,6 +18,14 @@ pub(crate) fn said(case: &Case) -> String {
     match &case.conversation {
         Conversation::Turns(turns) => turns.join("\n"),
         Conversation::Simulated(user) => user.opening.as_ref().unwrap_or(&user.goal).clone(),
+    }
+}
+
+/// Puts the user's last earlier message before what they say, since "and how long?" has no subject alone.
+pub(crate) fn in_context(history: &[Message], said: &str) -> String {
+    match history.iter().rfind(|message| message.role == Role::User) {
+        Some(earlier) => format!("{}\n{said}", earlier.content),
+        None => said.to_owned(),
     }
 }
 

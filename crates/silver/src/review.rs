@@ -17,8 +17,8 @@ use crate::records::gated::Gated;
 
 /// How many cases of a batch a reviewer reads.
 const SLICE_SIZE: usize = 20;
-/// The most notes of reviewers that the next batch's prompts quote.
-const MOST_NOTES: usize = 20;
+/// The most faults that the next batch's prompts quote.
+const MOST_NOTES: usize = 40;
 
 /// The slice of a batch that is to be read, with the decisions so far.
 #[derive(Debug, Serialize)]
@@ -113,6 +113,7 @@ impl Review {
         let (mut stored, void) = Decisions::still_valid(batch, &digest)?;
         let mut kept: Vec<_> = gated.kept.iter().collect();
         kept.shuffle(&mut seeded(&digest));
+        kept.sort_by_key(|kept| plan.read_before.contains(&kept.case.id));
         // A case that was rejected in an earlier slice stays on show.
         let mut rest = kept.split_off(SLICE_SIZE.min(kept.len()));
         rest.retain(|kept| stored.decisions.contains_key(&kept.case.id));
@@ -215,7 +216,8 @@ impl ReviewOutcome {
             ),
             None if *rejected > 0 => {
                 format!(
-                    "The batch is killed: {rejected} of {} read cases rejected. The notes go to the next.",
+                    "The batch is killed: {rejected} of {} read cases rejected. If each rejection has a note, the gate looks \
+                     for those faults in the other cases, and the ones that pass are the next batch.",
                     accepted + rejected
                 )
             }
@@ -224,7 +226,7 @@ impl ReviewOutcome {
     }
 }
 
-/// Collects the reviewers' notes on the batches since the last frozen one, latest first.
+/// Collects the reviewers' notes on the cases that they rejected in the batches since the last frozen one, latest first.
 pub(crate) fn notes_for(batch: Batch) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     for earlier in batch.earlier().take_while(|earlier| !earlier.is_frozen()) {
@@ -235,12 +237,16 @@ pub(crate) fn notes_for(batch: Batch) -> Result<Vec<String>> {
             continue;
         };
         for case in gated.cases() {
-            let note = match stored.decisions.get(&case.id) {
-                Some(decision) if !decision.note.is_empty() => decision.note.as_str(),
-                Some(decision) if !decision.accepted => "rejected",
-                _ => continue,
-            };
-            notes.push(format!("\"{}\": {note}", case.turns.join(" / ")));
+            if let Some(decision) = stored.decisions.get(&case.id)
+                && !decision.accepted
+                && !decision.note.trim().is_empty()
+            {
+                let said = case.turns.join(" / ");
+                let (note, answer) = (&decision.note, &case.expected_answer);
+                notes.push(format!(
+                    "{note} (of \"{said}\", which expected \"{answer}\")"
+                ));
+            }
         }
     }
     notes.truncate(MOST_NOTES);

@@ -51,8 +51,13 @@ impl Stage {
         )
     }
 
+    /// Whether the next step comes before the review, so that `grow` takes it.
+    pub fn is_grown(self) -> bool {
+        matches!(self.next_step(), "cast" | "generate" | "gate")
+    }
+
     /// Names the step that follows this stage.
-    pub(crate) fn next_step(self) -> &'static str {
+    pub fn next_step(self) -> &'static str {
         match self {
             Self::Uncast => "cast",
             Self::Generated => "gate",

@@ -8,11 +8,15 @@ use serde::Serialize;
 use crate::batch::Batch;
 use crate::calls::awaited;
 use crate::cast::read_sheets;
+use crate::gold::GoldAdvice;
 use crate::project::{Feature, Project};
 use crate::records::release::FrozenBatch;
 use crate::stage::Stage;
 use crate::store::shown;
 use crate::{Result, store};
+
+/// About how many cases a batch has, while there is no cast to work it out from.
+const USUAL_BATCH: usize = 100;
 
 /// Where a feature stands.
 #[derive(Debug, Serialize)]
@@ -25,6 +29,10 @@ pub struct Status {
     pub version: Option<String>,
     /// The whole command that takes the feature further.
     pub next: String,
+    /// The command that takes every step up to the review, where some are left.
+    pub grow: Option<String>,
+    /// It is given until the feature has a batch.
+    pub gold: Option<GoldAdvice>,
 }
 
 pub fn status(project: &Project, feature: &Feature) -> Result<Status> {
@@ -40,17 +48,27 @@ pub fn status(project: &Project, feature: &Feature) -> Result<Status> {
         Some(batch) => batch.stored::<FrozenBatch>()?,
         None => None,
     };
+    let mut flags = String::new();
+    if let Some(folder) = calling_folder(project, stage, latest) {
+        flags += &awaited::flags(&folder)?;
+    }
+    if project.folder != Path::new(".") {
+        flags += &format!(" --project {}", path_argument(&project.folder));
+    }
     let next = if stage == Stage::Frozen {
         run_command(project, feature)
     } else {
-        let mut step = next_step(project, feature, stage, frozen.len() + 1);
-        if let Some(folder) = calling_folder(project, stage, latest) {
-            step += &awaited::flags(&folder)?;
-        }
-        if project.folder != Path::new(".") {
-            step += &format!(" --project {}", path_argument(&project.folder));
-        }
-        format!("callsheet silver {step}")
+        let step = next_step(project, feature, stage, frozen.len() + 1);
+        format!("callsheet silver {step}{flags}")
+    };
+    let grow = format!("callsheet silver grow {}{flags}", argument(&feature.name));
+    let gold = match latest {
+        None => Some(GoldAdvice::of(
+            project,
+            feature,
+            batch_size(project, feature)?,
+        )),
+        Some(_) => None,
     };
     Ok(Status {
         feature: feature.name.clone(),
@@ -59,7 +77,23 @@ pub fn status(project: &Project, feature: &Feature) -> Result<Status> {
         gold_cases: project.gold_of(feature).count(),
         version: release.map(|release| release.version),
         next,
+        grow: (stage.is_grown() && stage != Stage::Frozen).then_some(grow),
+        gold,
     })
+}
+
+/// Works out how many cases a batch will ask for.
+fn batch_size(project: &Project, feature: &Feature) -> Result<usize> {
+    let tasks = feature.suite.as_ref().map_or(0, |source| source.tasks);
+    if feature.docs.is_none() {
+        return Ok(tasks);
+    }
+    let sheets = read_sheets(project, feature)?;
+    if !sheets.is_complete() {
+        return Ok(USUAL_BATCH + tasks);
+    }
+    let seeds = sheets.personas.len() * sheets.scenarios.len() * project.models.len();
+    Ok(seeds * project.exchanges_per_seed + tasks)
 }
 
 /// Gives the status of the named feature, or of every feature.

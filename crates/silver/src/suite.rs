@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use callsheet_core::suite::{Case, Suite};
-use callsheet_files::input::{Problems, files_below, read_document, read_text};
+use callsheet_files::input::{Problems, files_below, read_document, read_text, yaml_value};
+use callsheet_files::json::merge_patch;
 use callsheet_files::output::{records_text, write_file, yaml};
 use serde_json::json;
 
 use crate::batch::Batch;
 use crate::candidate::Candidate;
+use crate::cast::CastPersona;
 use crate::corpus::Corpus;
+use crate::project::SuiteModel;
 use crate::records::gated::Gated;
 use crate::store::shown;
 use crate::{Result, world_files};
@@ -53,7 +56,7 @@ pub(crate) fn files(
     let plan = batch.plan()?;
     let mut cases = Vec::new();
     for case in gated.cases() {
-        let persona = plan.persona(&case.origin.persona).map(|cast| &cast.persona);
+        let persona = plan.persona(&case.origin.persona).map(CastPersona::sheet);
         cases.push(case.to_case(&batch.feature.name, persona));
     }
     let mut files = Vec::new();
@@ -62,11 +65,16 @@ pub(crate) fn files(
     }
     let settings_file = folder.join("suite.yaml");
     let mut settings_text = settings(batch, gated, &settings_file)?;
+    let judge = &batch.project.judge;
     if let Some(source) = &batch.feature.suite {
         files.extend(world_files::files(&source.suite, folder)?);
+        // The source's judge goes before one that is only a default.
+        if batch.project.judge_is_named {
+            settings_text = with_judge(settings_text, judge);
+        }
         settings_text = world_files::with_settings(&source.suite, settings_text)?;
     }
-    files.push((settings_file, settings_text));
+    files.push((settings_file, with_judge(settings_text, judge)));
     let cases_file = folder.join(case_file(batch));
     let cases_text = records_text(&cases_file, &cases)?;
     files.push((cases_file, cases_text));
@@ -80,18 +88,14 @@ pub(crate) fn write(files: &[(PathBuf, String)]) -> Result<()> {
     Ok(())
 }
 
-/// Prepares `suite.yaml`. Once written it is the user's: only a simulator is added to it, when the
-/// first case needs one.
+/// Prepares `suite.yaml`. Once written it is the user's: only a simulator is added here,
+/// when the first case needs one.
 fn settings(batch: Batch, gated: &Gated, file: &Path) -> Result<String> {
     let project = batch.project;
     let mut text = if file.exists() {
         read_text(file, &shown(file))?
     } else {
-        let mut settings = json!({"name": batch.feature.name});
-        if let Some(judge) = &project.judge {
-            settings["scoring"] = json!({"judge": judge.written});
-        }
-        yaml(&settings)
+        yaml(&json!({"name": batch.feature.name}))
     };
     let present =
         read_document(file, "", &mut Problems::default(), |item| item.value()).unwrap_or_default();
@@ -103,4 +107,22 @@ fn settings(batch: Batch, gated: &Gated, file: &Path) -> Result<String> {
         );
     }
     Ok(text)
+}
+
+/// Adds a judge to the text of a `suite.yaml` that has none.
+fn with_judge(text: String, judge: &SuiteModel) -> String {
+    // What is wrong with any other text is reported when the suite is loaded.
+    let Some(mut present) = yaml_value(&text).filter(|value| value.is_object()) else {
+        return text;
+    };
+    let addition = json!({"scoring": {"judge": judge.written}});
+    if !present["scoring"]["judge"].is_null() {
+        return text;
+    }
+    if present.get("scoring").is_none() && !text.trim_start().starts_with('{') {
+        return format!("{}\n{}", text.trim_end(), yaml(&addition));
+    }
+    // The key cannot be added at the end of this text, so the file is written anew.
+    merge_patch(&mut present, &addition);
+    yaml(&present)
 }

@@ -106,6 +106,7 @@ def test_accept_a_batch_with_a_reload_halfway(page: Page, gated: Project) -> Non
     assert sum(map(int, page.locator(".heat td strong").all_inner_texts())) == kept
     duplicate = next(case for case in rejected if case["reason"] == "duplicate")
     page.get_by_text("Repeats another case").click()
+    expect(page.get_by_role("row", name="Median words")).to_contain_text("7.5")
     for text in [duplicate["detail"], "Beside gold", "Silver less gold, for", "a fair question"]:
         expect(page.get_by_text(text).first).to_be_visible()
     assert_fits_a_phone(page)
@@ -187,12 +188,15 @@ def test_awkward_text_stays_text_and_key_facts_are_marked(page: Page, gated: Pro
     passage = f"## Fees\n\n{AWKWARD}\n\n{HEBREW}\n\nThe fee is 1,200 shillings, not 11,200."
     for kept in gate["kept"]:
         kept["case"] |= {"turns": [AWKWARD], "key_facts": ["1200 Shillings"]}
+        kept["case"]["history"] = [{"role": "assistant", "content": AWKWARD}]
         kept["evidence"] = [{"document": "<b>fees</b>.md", "text": passage}]
     gate["rejected"][0]["detail"] = AWKWARD
+    gate["conflicts"] = [{"about": "The fee", "sides": [{"document": "a.md", "text": AWKWARD}]}]
     gated.write(f"{BATCH}/gate.json", json.dumps(gate))
     with reviewing(gated) as review:
         page.goto(review.link)
         expect(page.locator(".bubble.user")).to_have_text(AWKWARD_SHOWN)
+        expect(page.get_by_text("Earlier in the conversation")).to_be_visible()
         paragraphs = page.locator(".passage .written")
         expect(paragraphs).to_contain_text(["Fees", AWKWARD_SHOWN, HEBREW, "The fee"])
         expect(paragraphs.nth(2)).to_have_css("direction", "rtl")
@@ -200,4 +204,5 @@ def test_awkward_text_stays_text_and_key_facts_are_marked(page: Page, gated: Pro
         assert_nothing_became_markup(page)
     open_batch_page(page, gated)
     expect(page.locator(".funnel")).to_contain_text(AWKWARD_SHOWN)
+    expect(page.get_by_text("Where the documents disagree")).to_be_visible()
     assert_nothing_became_markup(page)

@@ -313,7 +313,10 @@ fn an_old_silver_project_goes_on_without_calling_a_model() {
         .exits(0)
         .says("callsheet silver review");
     assert_eq!(silver("cast --json", "").json()["written"], json!([]));
-    silver("gate", "").exits(0).says("batch 2").says("3  kept");
+    silver("grow", "")
+        .exits(0)
+        .says("has been through the gate");
+    silver("report", "").exits(0);
     // One decision is stored, so two more finish the review.
     silver("review --terminal", "a\n").exits(3).says("2 of 3");
     silver("review --terminal", "a\n").exits(0);
@@ -334,8 +337,8 @@ fn an_old_silver_project_goes_on_without_calling_a_model() {
 fn an_old_journal_gives_its_batch_again() {
     let (project, model) = stored();
     let batch = "silver/batches/loans/2";
-    let gate = "silver gate --project silver --json";
-    let before = project.line(gate).exits(0).json();
+    let generated = format!("{batch}/generated.json");
+    let before = project.read(&generated);
     for file in ["generated.json", "gate.json", "review.json"] {
         std::fs::remove_file(project.path(&format!("{batch}/{file}"))).unwrap();
     }
@@ -343,7 +346,11 @@ fn an_old_journal_gives_its_batch_again() {
         .line("silver generate --project silver")
         .exits(0)
         .says("1 from the journal");
-    assert_eq!(project.line(gate).exits(0).json(), before);
+    assert_eq!(project.read(&generated), before);
+    project
+        .line("silver gate --project silver --dry-run")
+        .exits(0)
+        .says("Would make 3 calls");
     assert!(model.requests().is_empty());
 }
 

@@ -12,6 +12,7 @@ function standing() {
   return banner(agrees ? "good" : (STAGE_TONES[data.stage] ?? "plain"), "Where does this batch stand?",
     isStale ? "Changed since the gate" : sentence(data.stage_words),
     isStale && h("p", "Its cases, its documents or gold have changed. This page shows the gate's last result."),
+    data.survivors_of && h("p", `Its cases are those that were left of batch ${data.survivors_of}.`),
     data.failure && h("p", sentence(data.failure)),
     data.stage === "killed" && h("p", data.review.account),
     ["calibrated", "diverged"].includes(data.stage) && written(data.calibration_account),
@@ -94,6 +95,26 @@ function diversity() {
     beside(previous ? `Batch ${previous_batch}` : "The previous batch", previous, "No earlier batch passed the gate."));
 }
 
+function style() {
+  const note = "How the users write, in gold and in the cases that were kept.";
+  if (!data.style) return card("Likeness to gold", note, hint("There is too little to compare."));
+  return card("Likeness to gold", note,
+    data.style.warning && h("div.callout.warn", data.style.warning),
+    table("", [
+      ["", "", ([label]) => sentence(label)],
+      ["Gold", "number.soft", (row) => row[1]],
+      ["This batch", "number", (row) => row[2]],
+    ], data.style.rows));
+}
+
+function conflicts() {
+  if (data.conflicts.length === 0) return null;
+  const side = ({ document, text }) => [written(text, "bubble"), hint("From ", name(document))];
+  const conflict = ({ about, sides }) => h("li.stack.tight", h("strong", name(about)), sides.map(side));
+  return card("Where the documents disagree", "Cases that depend on these points were rejected. Correct the documents, and run the gate again.",
+    h("ul.stack.examples", data.conflicts.map(conflict)));
+}
+
 function calibration() {
   const note = "One agent, run on gold and on this batch.";
   if (!data.calibration) return card("Calibration", note, hint("It has not been calibrated."));
@@ -120,4 +141,4 @@ function review() {
 }
 
 showPage(h("span.soft", name(data.feature), ` · silver batch ${data.batch}`),
-  [standing(), tiles(), funnel(), grid(), h("div.columns", diversity(), calibration()), review()]);
+  [standing(), tiles(), funnel(), conflicts(), grid(), style(), h("div.columns", diversity(), calibration()), review()]);

@@ -32,8 +32,10 @@ function setting({ persona, scenario }) {
     ]));
 }
 
-const exchange = ({ turns, follow_up, kind, expected_answer, key_facts }) =>
+const exchange = ({ history, turns, follow_up, kind, expected_answer, key_facts }) =>
   h("section.card",
+    history && h("div.stack.tight", h("h3", "Earlier in the conversation"),
+      history.map(({ role, content }) => written(content, role === "user" ? "bubble.user" : "bubble"))),
     h("div.stack.tight", h("h3", "They write"), turns.map((turn) => written(turn, "bubble.user.lead"))),
     follow_up && h("div.stack.tight", h("h3", "What they go on to ask"), written(follow_up, "bubble.aside")),
     h("div.stack.tight", h("h3", KINDS[kind].expected), written(expected_answer, "bubble.lead")),

@@ -56,7 +56,7 @@ function progressMarks(current) {
 function notice() {
   const { accepted, rejected } = review.progress.outcome;
   if (rejected > 0) {
-    return h("div.callout.warn", "A case was rejected, so this whole batch will not be used. You can finish now, or read on: your notes help to write the next one.");
+    return h("div.callout.warn", "A case was rejected, so this whole batch will not be used. You can finish now, or read on: the other cases will be searched for each fault that you name.");
   }
   return accepted === 0 && h("div.callout.plain",
     review.void > 0 && "The cases or their documents have changed, so the review starts afresh. ",
@@ -113,7 +113,7 @@ function conclusion(question, ...more) {
   const [tone, title, account] = {
     accepted: ["good", "The batch is accepted", `You accepted all ${count(slice, "case")}.` +
       (bad_at_most > 0 ? ` They were picked at random, so it is very likely that under ${Math.floor(bad_at_most * 100) + 1}% of the whole batch is wrong.` : "")],
-    killed: ["bad", "The batch will not be used", `You rejected ${count(rejected, "case")}. The others were written the same way, so a new batch is needed. Your notes will guide it.`],
+    killed: ["bad", "The batch will not be used", `You rejected ${count(rejected, "case")}. The others were written the same way, so they will be searched for the faults in your notes, and those that pass make a new batch.`],
     unfinished: ["plain", `${count(slice - accepted, "case")} still to read`, "Your decisions are saved, so you can stop and go on later."],
   }[verdict];
   return banner(tone, question, title, h("p", account), more);

@@ -16,15 +16,15 @@ use callsheet_models::pool::{PoolOptions, Spending};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::calls::Caller;
+use crate::calls::{Caller, awaited};
 use crate::project::Project;
 use crate::{Result, store};
-use questions::{Casting, LEAST_PERSONAS};
+use questions::LEAST_PERSONAS;
 
 /// What came of casting.
 #[derive(Debug, Default, Serialize)]
 pub struct Cast {
-    /// Empty until all three questions are answered.
+    /// Empty until the model has answered.
     pub sheets: Vec<WrittenSheet>,
     /// The files that were written.
     pub written: Vec<String>,
@@ -32,6 +32,8 @@ pub struct Cast {
     pub left_alone: Vec<String>,
     /// The sheets in the replies that could not be used, each with the reason.
     pub dropped: Vec<String>,
+    /// A cast was written before, so nothing was asked.
+    pub was_done: bool,
     pub spending: Spending,
 }
 
@@ -39,6 +41,8 @@ pub struct Cast {
 #[derive(Default, Serialize, Deserialize)]
 struct WrittenFiles {
     files: BTreeSet<String>,
+    /// The attempt that wrote last.
+    attempt: Option<u32>,
 }
 
 impl Cast {
@@ -55,8 +59,7 @@ impl Cast {
     }
 }
 
-/// Has a model write the cast, and saves its sheets. `again` asks afresh, where the journal would
-/// give the same cast.
+/// Has a model write the cast, and saves its sheets. `again` asks afresh, though there is a cast.
 pub async fn cast(project: &Project, options: PoolOptions, again: bool) -> Result<Cast> {
     if project.gold.is_empty() {
         let help =
@@ -68,25 +71,49 @@ pub async fn cast(project: &Project, options: PoolOptions, again: bool) -> Resul
     let folder = project.folder.join("cast");
     let attempt = (store::last_number(&folder) + u32::from(again)).max(1);
     let journal = folder.join(attempt.to_string()).join("journal.jsonl");
-    let mut caller = Caller::new(options, &journal, &project.models)?;
+    let record = folder.join("written.json");
+    let written: Option<WrittenFiles> = store::read(&record)?;
     let mut cast = Cast::default();
-    let mut casting = Casting {
-        project,
-        caller: &mut caller,
-        attempt,
-    };
-    cast.sheets = casting.sheets(&mut cast.dropped).await?;
+    if let Some(written) = &written
+        && !again
+        && written.attempt.is_none_or(|done| done == attempt)
+        && awaited::flags(&journal.with_file_name(""))?.is_empty()
+        && has_sheets(project)
+    {
+        cast.was_done = true;
+        return Ok(cast);
+    }
+    let request = questions::request(project, attempt)?;
+    let mut caller = Caller::new(options, &journal, &project.models)?;
+    if let Some(answer) = caller.answers(vec![request]).await?.pop().flatten() {
+        cast.sheets = questions::sheets(project, &answer, &mut cast.dropped);
+    }
     cast.spending = caller.finish()?;
     if !dry_run && !cast.sheets.is_empty() {
-        save_sheets(project, &mut cast, again)?;
+        let mut written = written.unwrap_or_default();
+        save_sheets(project, &mut cast, &mut written, again)?;
+        written.attempt = Some(attempt);
+        store::write(&record, &written)?;
     }
     Ok(cast)
 }
 
+/// Whether every feature has a persona and a scenario.
+fn has_sheets(project: &Project) -> bool {
+    let mut sheets = project
+        .features
+        .iter()
+        .map(|feature| read_sheets(project, feature));
+    sheets.all(|sheets| sheets.is_ok_and(|sheets| sheets.is_complete()))
+}
+
 /// Writes each sheet that the user neither has nor has deleted.
-fn save_sheets(project: &Project, cast: &mut Cast, again: bool) -> Result<()> {
-    let record = project.folder.join("cast").join("written.json");
-    let mut written: WrittenFiles = store::read(&record)?.unwrap_or_default();
+fn save_sheets(
+    project: &Project,
+    cast: &mut Cast,
+    written: &mut WrittenFiles,
+    again: bool,
+) -> Result<()> {
     for sheet in &cast.sheets {
         let file = sheet.file();
         let path = project.folder.join(&file);
@@ -101,5 +128,5 @@ fn save_sheets(project: &Project, cast: &mut Cast, again: bool) -> Result<()> {
             cast.written.push(file);
         }
     }
-    store::write(&record, &written)
+    Ok(())
 }

@@ -1,17 +1,18 @@
-//! Asks a model the three questions of a cast: who the users are, in which situations they write,
-//! and who else there may be. Each question builds on the answer before it.
+//! Asks a model, in one call, who the users are, in which situations they write, and who else there may be.
 
 use callsheet_core::suite::Case;
+use callsheet_core::trace::Role;
+use callsheet_files::json::shortened;
 use callsheet_models::pool::{Answer, Request, estimate_tokens};
 use rand::seq::SliceRandom;
 use serde_json::{Value, json};
 
 use super::written_sheet::{Anchor, SheetKind, WrittenSheet};
-use crate::calls::Caller;
 use crate::project::Project;
 use crate::prompts::Prompt;
 use crate::random::seeded;
 use crate::reply::schema::object_schema;
+use crate::style::{Sample, Style};
 use crate::{Result, queries};
 
 pub(super) const LEAST_PERSONAS: usize = 4;
@@ -27,82 +28,106 @@ const GOLD_TOKENS: usize = 12_000;
 
 const LONGEST_QUERY: usize = 600;
 
-const REPLY_TOKENS: usize = 1500;
+/// How many of a gold case's earlier messages are shown, and how much of each.
+const EARLIER_MESSAGES: usize = 4;
+const LONGEST_EARLIER: usize = 120;
 
-/// One attempt at a cast.
-pub(super) struct Casting<'a> {
-    pub project: &'a Project,
-    pub caller: &'a mut Caller,
-    pub attempt: u32,
+/// The most titles of documents that are shown, over all features.
+const MOST_TITLES: usize = 150;
+const LONGEST_TITLE: usize = 100;
+
+const REPLY_TOKENS: usize = 3000;
+
+/// Writes the request of one attempt at a cast.
+pub(super) fn request(project: &Project, attempt: u32) -> Result<Request> {
+    let features: Vec<&String> = project
+        .features
+        .iter()
+        .map(|feature| &feature.name)
+        .collect();
+    let gold: Vec<Sample> = project.gold.iter().map(Sample::of_gold).collect();
+    let prompt = Prompt::load(project, "cast")?.render(&json!({
+        "product": project.product,
+        "features": features,
+        "titles": titles(project),
+        "gold": gold_sample(project),
+        "style": Style::of(&gold).map(|style| style.rows(&style)).unwrap_or_default(),
+    }))?;
+    let (derived, extrapolated) = (Anchor::Gold(&[]), Anchor::Persona(&[]));
+    let schema = object_schema(&[
+        ("personas", SheetKind::Persona.schema(derived)),
+        ("scenarios", SheetKind::Scenario.schema(derived)),
+        ("other_personas", SheetKind::Persona.schema(extrapolated)),
+        ("other_scenarios", SheetKind::Scenario.schema(extrapolated)),
+    ]);
+    let id = format!("cast-{attempt}");
+    Ok(Request::new(
+        id,
+        &project.models[0],
+        prompt,
+        schema,
+        REPLY_TOKENS,
+    ))
 }
 
-impl Casting<'_> {
-    /// Returns the sheets of the cast, or none while a question waits for its answer.
-    pub async fn sheets(&mut self, dropped: &mut Vec<String>) -> Result<Vec<WrittenSheet>> {
-        let project = self.project;
-        let gold_ids: Vec<&str> = project.gold.iter().map(|case| case.id.as_str()).collect();
-        let gold = Anchor::Gold(&gold_ids);
-        let features: Vec<&String> = project
-            .features
-            .iter()
-            .map(|feature| &feature.name)
+/// Reads the sheets in the answer, and says in `dropped` why any was left out.
+pub(super) fn sheets(
+    project: &Project,
+    answer: &Answer,
+    dropped: &mut Vec<String>,
+) -> Vec<WrittenSheet> {
+    let gold_ids: Vec<&str> = project.gold.iter().map(|case| case.id.as_str()).collect();
+    let gold = Anchor::Gold(&gold_ids);
+    let mut personas = Vec::new();
+    let mut scenarios = Vec::new();
+    SheetKind::Persona.read(answer, gold, MOST_DERIVED, &mut personas, dropped);
+    SheetKind::Scenario.read(answer, gold, MOST_DERIVED, &mut scenarios, dropped);
+    let derived = personas.clone();
+    SheetKind::Persona.read(
+        answer,
+        Anchor::Persona(&derived),
+        MOST_PERSONAS,
+        &mut personas,
+        dropped,
+    );
+    let everyone = Anchor::Persona(&personas);
+    SheetKind::Scenario.read(answer, everyone, MOST_SCENARIOS, &mut scenarios, dropped);
+    [personas, scenarios].concat()
+}
+
+/// Takes a seeded sample of each feature's titles. Documents that cannot be read are for `generate` to report.
+fn titles(project: &Project) -> Vec<String> {
+    let mut all = Vec::new();
+    for feature in &project.features {
+        let Ok(corpus) = feature.corpus() else {
+            continue;
+        };
+        let titles = corpus.documents.iter().map(|document| document.title());
+        let mut titles: Vec<String> = titles
+            .map(|title| shortened(&title, LONGEST_TITLE))
             .collect();
-        let mut values =
-            json!({"product": project.product, "features": features, "gold": gold_sample(project)});
-        let mut personas = Vec::new();
-        let mut scenarios = Vec::new();
-
-        let lists = [SheetKind::Persona.schema(gold)];
-        let Some(answer) = self.ask("cast-who", &values, &lists).await? else {
-            return Ok(Vec::new());
-        };
-        SheetKind::Persona.read(&answer, gold, MOST_DERIVED, &mut personas, dropped);
-        if personas.is_empty() {
-            return Ok(Vec::new());
-        }
-        values["personas"] = personas.iter().map(WrittenSheet::for_template).collect();
-
-        let lists = [SheetKind::Scenario.schema(gold)];
-        let Some(answer) = self.ask("cast-situations", &values, &lists).await? else {
-            return Ok(Vec::new());
-        };
-        SheetKind::Scenario.read(&answer, gold, MOST_DERIVED, &mut scenarios, dropped);
-        values["scenarios"] = scenarios.iter().map(WrittenSheet::for_template).collect();
-        values["least"] = LEAST_PERSONAS.saturating_sub(personas.len()).max(1).into();
-        values["most"] = (MOST_PERSONAS - personas.len()).min(3).into();
-
-        let derived = personas.clone();
-        let derived = Anchor::Persona(&derived);
-        let lists = [
-            SheetKind::Persona.schema(derived),
-            SheetKind::Scenario.schema(derived),
-        ];
-        let Some(answer) = self.ask("cast-around", &values, &lists).await? else {
-            return Ok(Vec::new());
-        };
-        SheetKind::Persona.read(&answer, derived, MOST_PERSONAS, &mut personas, dropped);
-        let everyone = Anchor::Persona(&personas);
-        SheetKind::Scenario.read(&answer, everyone, MOST_SCENARIOS, &mut scenarios, dropped);
-        Ok([personas, scenarios].concat())
+        titles.sort();
+        titles.dedup();
+        titles.shuffle(&mut seeded("titles"));
+        titles.truncate(MOST_TITLES.div_ceil(project.features.len()));
+        all.extend(titles);
     }
+    all
+}
 
-    async fn ask(
-        &mut self,
-        name: &str,
-        values: &Value,
-        lists: &[(&str, Value)],
-    ) -> Result<Option<Answer>> {
-        let prompt = Prompt::load(self.project, name)?.render(values)?;
-        let id = format!("{name}-{}", self.attempt);
-        let request = Request::new(
-            id,
-            &self.project.models[0],
-            prompt,
-            object_schema(lists),
-            REPLY_TOKENS,
-        );
-        Ok(self.caller.answers(vec![request]).await?.pop().flatten())
+/// Writes the end of a gold case's history on one line.
+fn history(case: &Case) -> String {
+    let mut lines = Vec::new();
+    for message in &case.history[case.history.len().saturating_sub(EARLIER_MESSAGES)..] {
+        let speaker = if message.role == Role::User {
+            "user"
+        } else {
+            "agent"
+        };
+        let text = shortened(&message.content.replace('\n', " "), LONGEST_EARLIER);
+        lines.push(format!("{speaker}: \"{text}\""));
     }
+    lines.join(", ")
 }
 
 /// Takes all of a small gold set, and a seeded sample of a large one.
@@ -113,11 +138,12 @@ fn gold_sample(project: &Project) -> Vec<Value> {
     let mut spent = 0;
     for case in cases {
         let text = queries::on_one_line(case, LONGEST_QUERY);
-        spent += estimate_tokens(&text) + estimate_tokens(&case.id) + 2;
+        let history = history(case);
+        spent += estimate_tokens(&text) + estimate_tokens(&history) + estimate_tokens(&case.id) + 2;
         if spent > GOLD_TOKENS {
             break;
         }
-        sample.push(json!({"id": case.id, "text": text}));
+        sample.push(json!({"id": case.id, "history": history, "text": text}));
     }
     sample
 }

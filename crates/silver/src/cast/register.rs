@@ -5,6 +5,8 @@ use callsheet_text::{Passage, words};
 use serde::{Deserialize, Serialize};
 use whatlang::{Detector, Lang};
 
+use crate::style::word_count;
+
 /// Phrases in a `typing_style` that mean that the persona does not punctuate.
 const UNPUNCTUATED: [&str; 7] = [
     "no punctuation",
@@ -36,6 +38,9 @@ pub struct Register {
     /// Whether its messages may end in a full stop or a question mark.
     pub end_punctuation: bool,
     pub max_words: Option<u32>,
+    /// A model or a rule guessed `max_words`, so a message may run over it by half.
+    #[serde(default)]
+    pub max_words_is_guess: bool,
     pub language: Option<String>,
 }
 
@@ -56,8 +61,15 @@ impl Register {
             max_words: fields
                 .count("max_words", 1, 10_000)
                 .or(is_brief.then_some(BRIEF_WORDS)),
+            max_words_is_guess: fields.get("max_words").is_none()
+                || fields.get("written_by").is_some(),
             language: fields.name("language"),
         }
+    }
+
+    /// Whether the persona might type like this, whatever the subject.
+    pub(crate) fn could_type(&self, turns: &[String]) -> bool {
+        self.typing_mismatches(turns).is_empty()
     }
 
     /// Lists the ways in which these messages do not sound like the persona. Capital letters are not
@@ -71,17 +83,20 @@ impl Register {
                 mismatches.push(format!("this persona never says \"{word}\""));
             }
         }
+        mismatches.extend(self.typing_mismatches(turns));
+        mismatches
+    }
+
+    fn typing_mismatches(&self, turns: &[String]) -> Vec<String> {
+        let text = turns.join("\n");
+        let mut mismatches = Vec::new();
         let is_punctuated = turns.iter().all(|turn| ends_neatly(turn)) || text.contains(['—', ';']);
         if is_punctuated && !self.end_punctuation {
             mismatches.push("it is punctuated, and this persona does not punctuate".to_owned());
         }
-        let longest = turns
-            .iter()
-            .map(|turn| turn.split_whitespace().count())
-            .max()
-            .unwrap_or(0);
+        let longest = turns.iter().map(|turn| word_count(turn)).max().unwrap_or(0);
         if let Some(most) = self.max_words
-            && longest > most as usize
+            && longest > (most + u32::from(self.max_words_is_guess) * most / 2) as usize
         {
             mismatches.push(format!(
                 "a message has {longest} words, and this persona stops at {most}"

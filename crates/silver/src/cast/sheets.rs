@@ -5,6 +5,7 @@ use callsheet_files::input::{
     Item, Key, Keys, Problems, Shape, extension, files_below, read_document, same_name, suggestion,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::register::Register;
 use crate::project::{Feature, Project};
@@ -31,6 +32,25 @@ pub struct CastPersona {
     pub register: Register,
     /// The ids of the gold cases that it could have sent.
     pub gold: Vec<String>,
+}
+
+impl CastPersona {
+    /// Writes the whole sheet for a simulated user: who the person is, and how they type.
+    pub(crate) fn sheet(&self) -> Value {
+        let register = &self.register;
+        let mut sheet = self.persona.traits();
+        for (key, value) in [
+            ("never_says", json!(register.never_says)),
+            ("end_punctuation", json!(register.end_punctuation)),
+            ("max_words", json!(register.max_words)),
+            ("language", json!(register.language)),
+        ] {
+            if !value.is_null() && value != json!([]) {
+                sheet.insert(key.to_owned(), value);
+            }
+        }
+        sheet.into()
+    }
 }
 
 /// The situation that a user is in when they write.

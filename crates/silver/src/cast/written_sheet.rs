@@ -42,15 +42,6 @@ impl WrittenSheet {
     pub(crate) fn file(&self) -> String {
         format!("{}/{}.yaml", self.kind.folder(), self.id)
     }
-
-    /// Gives the sheet with every key that a template may name, empty if need be.
-    pub(super) fn for_template(&self) -> Value {
-        let mut sheet = self.sheet.clone();
-        for key in self.kind.keys() {
-            sheet.entry(key).or_insert(json!(""));
-        }
-        sheet.into()
-    }
 }
 
 impl SheetKind {
@@ -69,8 +60,8 @@ impl SheetKind {
         }
     }
 
-    /// Gives the key under which a reply lists such sheets, and the schema of that list.
-    pub(super) fn schema(self, anchor: Anchor) -> (&'static str, Value) {
+    /// Gives the schema of a list of such sheets.
+    pub(super) fn schema(self, anchor: Anchor) -> Value {
         let mut properties: Vec<_> = self
             .keys()
             .iter()
@@ -88,7 +79,7 @@ impl SheetKind {
             Anchor::Gold(_) => ("gold", list_schema(text_schema())),
             Anchor::Persona(_) => ("anchored_to", text_schema()),
         });
-        (self.folder(), list_schema(object_schema(&properties)))
+        list_schema(object_schema(&properties))
     }
 
     /// Names the key that no sheet of this sort can do without.
@@ -99,7 +90,8 @@ impl SheetKind {
         }
     }
 
-    /// Adds a reply's sheets to `sheets`, up to `most` in all, and says in `dropped` why any was left out.
+    /// Adds a reply's sheets that have this sort of anchor to `sheets`, up to `most` in all, and says in
+    /// `dropped` why any was left out.
     pub(super) fn read(
         self,
         answer: &Answer,
@@ -109,6 +101,10 @@ impl SheetKind {
         dropped: &mut Vec<String>,
     ) {
         for object in objects_in(&answer.text, &[self.required_key()]) {
+            let is_derived = !object.texts("gold").is_empty();
+            if is_derived != matches!(anchor, Anchor::Gold(_)) {
+                continue;
+            }
             let id = slug(&object.text("name"));
             let why = if id.is_empty() || object.text(self.required_key()).is_empty() {
                 "it is incomplete"

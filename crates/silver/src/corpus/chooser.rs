@@ -1,6 +1,6 @@
-//! Chooses each seed's passages, so that a batch covers the documents and not just their best-known page.
+//! Chooses passages that fit each seed, the least used first, so that a batch also covers the documents.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -8,17 +8,19 @@ use serde::{Deserialize, Serialize};
 
 use super::documents::Corpus;
 use super::excerpt::Excerpt;
+use super::selection::{Selection, in_turn};
 
-/// One part in this many of a seed's budget goes to passages that fit its persona and situation.
-const FITTING_PART: usize = 3;
-/// Of this many best-fitting passages, the least used are taken.
-const FITTING_CHOICE: usize = 30;
+/// The passages that fit a subject are the best of this many at least, or of one part in [`FITTING_PART`].
+const FEWEST_FITTING: usize = 30;
+const FITTING_PART: usize = 4;
 
 /// Hands out the passages of a corpus, the least used first.
 pub(crate) struct PassageChooser<'a> {
     corpus: &'a Corpus,
     /// How often each passage has been used.
     uses: Vec<u32>,
+    /// Where each passage is in the corpus. A document may have the same one twice.
+    places: HashMap<&'a Excerpt, Vec<usize>>,
     /// One passage of each document, then a second of each, and so on.
     rotation: Vec<usize>,
 }
@@ -40,6 +42,10 @@ impl<'a> PassageChooser<'a> {
             .iter()
             .map(|passage| used.contains(passage).into())
             .collect();
+        let mut places: HashMap<&Excerpt, Vec<usize>> = HashMap::new();
+        for (place, passage) in corpus.passages.iter().enumerate() {
+            places.entry(passage).or_default().push(place);
+        }
         let mut turns = Vec::new();
         for document in &corpus.documents {
             let mut passages: Vec<usize> = document.passages.clone().collect();
@@ -52,42 +58,34 @@ impl<'a> PassageChooser<'a> {
         Self {
             corpus,
             uses,
+            places,
             rotation: turns.into_iter().map(|(_, passage)| passage).collect(),
         }
     }
 
-    /// Chooses passages of at most `budget` tokens in all, and returns them in the documents' order.
-    pub fn choose(&mut self, interests: &str, budget: usize) -> Vec<Excerpt> {
-        let mut fitting = self.corpus.index.search(interests);
-        fitting.truncate(FITTING_CHOICE);
-        fitting.sort_by_key(|&passage| self.uses[passage]);
+    /// Chooses passages of at most `budget` tokens in all, for each subject in turn. Only where too few
+    /// fit are others added.
+    pub fn choose(&mut self, subjects: &[String], budget: usize) -> Vec<Excerpt> {
+        let passages = &self.corpus.passages;
+        let mut rankings = Vec::new();
+        for subject in subjects {
+            let mut fitting = self.corpus.index.search(subject);
+            fitting.truncate(FEWEST_FITTING.max(passages.len() / FITTING_PART));
+            fitting.sort_by_key(|&passage| self.uses[passage]);
+            rankings.push(fitting);
+        }
         self.rotation.sort_by_key(|&passage| self.uses[passage]);
-        let mut chosen = Vec::new();
-        let mut spent = 0;
-        for (offered, limit) in [(&fitting, budget / FITTING_PART), (&self.rotation, budget)] {
-            for passage in offered {
-                let cost = self.corpus.passages[*passage].tokens();
-                if chosen.contains(passage) {
-                    continue;
-                }
-                // Looking on for one that fits would fill every seed with the same scraps.
-                if spent + cost > limit && !chosen.is_empty() {
-                    break;
-                }
-                if spent + cost <= budget {
-                    spent += cost;
-                    chosen.push(*passage);
-                }
+        let offered = in_turn(&rankings).chain(self.rotation.iter().copied());
+        let mut selection = Selection::default();
+        selection.fill(offered.map(|passage| &passages[passage]), budget);
+        let mut chosen = selection.into_passages();
+        chosen.sort_by_key(|passage| self.places[passage][0]);
+        for passage in &chosen {
+            for &place in &self.places[passage] {
+                self.uses[place] += 1;
             }
         }
-        chosen.sort_unstable();
-        for &passage in &chosen {
-            self.uses[passage] += 1;
-        }
         chosen
-            .into_iter()
-            .map(|passage| self.corpus.passages[passage].clone())
-            .collect()
     }
 
     pub fn unused(&self) -> Unused {

@@ -12,6 +12,7 @@ use callsheet_text::{Passage, split_into_passages};
 
 use super::convert;
 use super::excerpt::{Excerpt, PASSAGE_TOKENS};
+use super::menus::Menus;
 use crate::Result;
 use crate::reply::names::intended_name;
 use crate::store::{problem, shown};
@@ -42,6 +43,22 @@ impl Document {
         self.passage().mentions(text)
     }
 
+    /// Gives its main heading, or else its name and its first words.
+    pub(crate) fn title(&self) -> String {
+        const FIRST_WORDS: usize = 12;
+        if let Some(heading) = self.text.lines().find_map(|line| line.strip_prefix("# ")) {
+            // A heading may end in an anchor, such as `<a name="fees">`.
+            return heading
+                .split("<a ")
+                .next()
+                .unwrap_or(heading)
+                .trim()
+                .to_owned();
+        }
+        let opening: Vec<&str> = self.text.split_whitespace().take(FIRST_WORDS).collect();
+        format!("{}: {}", stem(&self.path), opening.join(" "))
+    }
+
     pub(crate) fn passage(&self) -> &Passage {
         self.tokenised.get_or_init(|| Passage::new(&self.text))
     }
@@ -64,6 +81,39 @@ impl Corpus {
             problems.push(problem(docs, "there are no documents here").help(help));
         }
         problems.or_value(Some(corpus))
+    }
+
+    /// Leaves out menus and footers, for a writer of cases. The gate reads the documents whole, so a
+    /// list that is mistaken for a menu makes no case wrong.
+    pub(crate) fn without_menus(self) -> Self {
+        let menus = Menus::of(self.documents.iter().map(|document| document.text.as_str()));
+        let mut stripped = Self {
+            skipped: self.skipped.clone(),
+            ..Self::default()
+        };
+        for document in &self.documents {
+            let text = menus.strip(&document.text);
+            if text
+                .lines()
+                .any(|line| !line.trim().is_empty() && !line.starts_with('#'))
+            {
+                stripped.add(document.path.clone(), text);
+            }
+        }
+        if stripped.passages.is_empty() {
+            self
+        } else {
+            stripped
+        }
+    }
+
+    /// Whether all of the passages together are within a budget of tokens.
+    pub(crate) fn fits_in(&self, budget: usize) -> bool {
+        let mut tokens = 0;
+        self.passages.iter().all(|passage| {
+            tokens += passage.tokens();
+            tokens <= budget
+        })
     }
 
     /// Digests the files as they are, without converting them.
@@ -120,24 +170,6 @@ impl Corpus {
             .search(query)
             .into_iter()
             .map(|passage| &self.passages[passage])
-    }
-
-    /// Weighs a search term: the fewer passages hold it, the more it weighs.
-    pub(crate) fn weight(&self, term: &str) -> f64 {
-        self.index.weight(term)
-    }
-
-    /// Whether any document holds a search term.
-    pub(crate) fn knows(&self, term: &str) -> bool {
-        !self.index.passages_with(term).is_empty()
-    }
-
-    pub(crate) fn has_term(&self, document: &Document, term: &str) -> bool {
-        let passages = self.index.passages_with(term);
-        let first = passages.partition_point(|(passage, _)| *passage < document.passages.start);
-        passages
-            .get(first)
-            .is_some_and(|(passage, _)| document.passages.contains(passage))
     }
 }
 

@@ -14,6 +14,11 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
+    /// Writes a short one as a quotation with its source.
+    pub(crate) fn as_quote(&self) -> String {
+        format!("{} says \"{}\"", self.document, self.text)
+    }
+
     /// Estimates its tokens, with the markup that a prompt puts around it.
     pub fn tokens(&self) -> usize {
         estimate_tokens(&self.text) + estimate_tokens(&self.document) + 10

@@ -1,17 +1,13 @@
-//! Whether the documents that a case cites hold its answer.
+//! Whether the documents that a case cites exist, and hold its numbers and key facts.
 
 use callsheet_files::prose::listed;
-use callsheet_text::search::{Terms, terms};
+use callsheet_text::search::terms;
 use callsheet_text::{Passage, words};
 
 use super::negation::is_negated;
 use crate::candidate::{Objection, Reason};
 use crate::corpus::{Corpus, Document};
 
-/// The share of an answer's terms, weighted by rarity, that its documents must hold.
-const LEAST_SUPPORT: f64 = 0.6;
-/// An answer with fewer terms, such as "10", fits most documents, so the question must fit them too.
-const FEW_TERMS: usize = 3;
 /// The most words in a key fact. A right reply would not hold a longer phrase word for word.
 const LONGEST_FACT: usize = 5;
 
@@ -29,32 +25,23 @@ pub fn cited<'a>(corpus: &'a Corpus, citations: &[String]) -> Result<Vec<&'a Doc
     Ok(documents)
 }
 
-/// Checks that the documents hold every number of the answer, and most of its terms.
-pub fn check(
-    corpus: &Corpus,
+/// Checks that the documents hold each number that the answer writes in digits. An answer may work on the
+/// user's own numbers, so where the user gives any, that is left to the checking model.
+pub fn check_numbers(
     documents: &[&Document],
     question: &str,
     answer: &str,
 ) -> Result<(), Objection> {
-    if documents.is_empty() {
-        return Err(Reason::MissingDocument.because("it cites no document"));
+    if question.contains(char::is_numeric) {
+        return Ok(());
     }
-    check_numbers(documents, answer)?;
-    let mut answer_terms = terms(answer);
-    answer_terms.retain(|term, _| !term.contains(char::is_numeric));
-    check_terms(corpus, documents, &answer_terms)?;
-    if answer_terms.len() < FEW_TERMS {
-        let mut question_terms = terms(question);
-        question_terms.retain(|term, _| !term.contains(char::is_numeric) && corpus.knows(term));
-        check_terms(corpus, documents, &question_terms)?;
-    }
-    Ok(())
-}
-
-fn check_numbers(documents: &[&Document], answer: &str) -> Result<(), Objection> {
     let stated = Passage::new(answer);
     let mut invented = stated.figures();
-    invented.retain(|figure| !holds(documents, figure));
+    invented.retain(|figure| {
+        figure.contains(char::is_numeric)
+            && !holds(documents, figure)
+            && !holds(documents, &with_marks_swapped(figure))
+    });
     let detail = if !invented.is_empty() {
         format!("{} is not in {}", listed(invented, ", "), names(documents))
     } else if let Some((said, given)) = other_unit(documents, &stated) {
@@ -65,38 +52,28 @@ fn check_numbers(documents: &[&Document], answer: &str) -> Result<(), Objection>
     Err(Reason::UnsupportedNumber.because(detail))
 }
 
-fn check_terms(corpus: &Corpus, documents: &[&Document], terms: &Terms) -> Result<(), Objection> {
-    let weight = |terms: &Terms| terms.keys().map(|term| corpus.weight(term)).sum::<f64>();
-    let is_held = |term: &str| {
-        documents
-            .iter()
-            .any(|document| corpus.has_term(document, term))
+/// Much of the world writes 12.500,5 for 12,500.5.
+fn with_marks_swapped(figure: &str) -> String {
+    let swap = |c| match c {
+        '.' => ',',
+        ',' => '.',
+        other => other,
     };
-    let mut lacking = terms.clone();
-    lacking.retain(|term, _| !is_held(term));
-    if weight(&lacking) <= (1.0 - LEAST_SUPPORT) * weight(terms) {
-        return Ok(());
-    }
-    let detail = format!(
-        "not in {}: {}",
-        names(documents),
-        listed(lacking.values(), ", ")
-    );
-    Err(Reason::UnsupportedTerms.because(detail))
+    figure.chars().map(swap).collect()
 }
 
 fn names(documents: &[&Document]) -> String {
     listed(documents.iter().map(|document| &document.path), ", ")
 }
 
-/// Picks the facts by which a reply can be checked with no judge: those that the model offered where
-/// they are sound, or else the answer's numbers. A fact that the user has said would let an echo pass.
+/// Picks the facts that a reply must hold: those that the model offered where they are sound, or else the
+/// answer's numbers, or else none. A fact that the user has said would let an echo pass.
 pub fn key_facts(
     documents: &[&Document],
     question: &str,
     answer: &str,
     offered: &[String],
-) -> Result<Vec<String>, Objection> {
+) -> Vec<String> {
     let asked = Passage::new(question);
     let answered = Passage::new(answer);
     let is_sound = |fact: &str| {
@@ -118,12 +95,10 @@ pub fn key_facts(
             }
         }
         if !sound.is_empty() {
-            return Ok(sound);
+            return sound;
         }
     }
-    Err(Reason::NoKeyFact.because(format!(
-        "none of {offered:?} is short, in the document and the answer, not negated there, and not in the question"
-    )))
+    Vec::new()
 }
 
 fn is_short(fact: &str) -> bool {

@@ -1,33 +1,33 @@
 //! Picks the passages that a reviewer is shown with a case.
 
-use std::collections::BTreeSet;
-
-use callsheet_text::Passage;
-
-use crate::candidate::{Candidate, ExpectedReply};
+use super::quotes::holds;
+use crate::candidate::Candidate;
 use crate::corpus::{Corpus, Excerpt};
 
 /// How many of the closest passages are shown for a case that has no answer.
 const CLOSEST_SHOWN: usize = 2;
 
-/// Picks the best-matching cited passages, and the best one that holds each key fact.
-pub(super) fn evidence_for(case: &Candidate, corpus: &Corpus) -> Vec<Excerpt> {
-    let is_cited = |passage: &&Excerpt| {
-        case.grounded_in.is_empty() || case.grounded_in.contains(&passage.document)
-    };
-    let query = format!("{} {}", case.expected_answer, case.said());
-    let ranked: Vec<&Excerpt> = corpus.search(&query).filter(is_cited).collect();
-    let best = if case.kind == ExpectedReply::Answer {
-        1
-    } else {
-        CLOSEST_SHOWN
-    };
-    let mut ranks: BTreeSet<usize> = (0..best.min(ranked.len())).collect();
-    for fact in &case.key_facts {
-        let holds_fact = |passage: &&Excerpt| Passage::new(&passage.text).mentions(fact);
-        if let Some(rank) = ranked.iter().position(holds_fact) {
-            ranks.insert(rank);
+/// Picks those of the `checked` passages that hold the quotes. With no quote, it picks the closest.
+pub(super) fn evidence_for(
+    case: &Candidate,
+    quotes: &[Excerpt],
+    checked: &[Excerpt],
+    corpus: &Corpus,
+) -> Vec<Excerpt> {
+    if quotes.is_empty() {
+        let query = format!("{} {}", case.expected_answer, case.in_context());
+        return corpus.search(&query).take(CLOSEST_SHOWN).cloned().collect();
+    }
+    let mut evidence = Vec::new();
+    for quote in quotes {
+        let is_source = |passage: &&Excerpt| {
+            passage.document == quote.document && holds(&passage.text, &quote.text)
+        };
+        if let Some(passage) = checked.iter().find(is_source)
+            && !evidence.contains(passage)
+        {
+            evidence.push(passage.clone());
         }
     }
-    ranks.into_iter().map(|rank| ranked[rank].clone()).collect()
+    evidence
 }

@@ -2,9 +2,14 @@
 
 mod checks;
 pub mod citations;
+mod closest;
+mod duplicates;
 mod evidence;
 mod negation;
-mod unanswerable;
+mod question;
+mod quotes;
+mod truth;
+mod verdict;
 
 use std::collections::BTreeMap;
 
@@ -14,16 +19,16 @@ use serde::Serialize;
 
 use crate::batch::Batch;
 use crate::calls::Caller;
-use crate::candidate::{Candidate, ExpectedReply, Rejection};
+use crate::candidate::{Candidate, Rejection};
 use crate::corpus::Corpus;
 use crate::diversity::Variety;
-use crate::prompts::Prompt;
-use crate::records::gated::{Diversity, Gated, KeptCase};
+use crate::records::gated::{Conflict, Diversity, Gated, KeptCase};
 use crate::records::tally::{Coverage, Funnel};
 use crate::records::task_plan::Untested;
+use crate::style::Likeness;
 use crate::tasks::{self, TaskGate};
 use crate::{Result, diversity, queries, suite};
-use evidence::evidence_for;
+use truth::TruthGate;
 
 /// What came of one run of the gate.
 #[derive(Debug, Serialize)]
@@ -31,7 +36,7 @@ pub struct GateReport {
     pub feature: String,
     pub batch: u32,
     pub spending: Spending,
-    /// It is `None` while a model has yet to confirm some unanswerable cases.
+    /// It is `None` while a model has yet to check some cases.
     #[serde(flatten)]
     pub result: Option<GateResult>,
 }
@@ -44,6 +49,9 @@ pub struct GateResult {
     pub funnel: Funnel,
     pub coverage: Coverage,
     pub diversity: Diversity,
+    /// It is `None` where there is too little gold to follow, or no case is left.
+    pub style: Option<Likeness>,
+    pub conflicts: Vec<Conflict>,
     pub rejected: Vec<Rejection>,
     /// What has no case yet, for a feature with a suite.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,7 +59,7 @@ pub struct GateResult {
 }
 
 /// Checks each case of a batch and then the batch as a whole, and stores the result. `finish` rejects
-/// the unanswerable cases that no model has confirmed, instead of waiting for them.
+/// the cases that no model has checked, instead of waiting for them.
 pub async fn gate(batch: Batch<'_>, options: PoolOptions, finish: bool) -> Result<GateReport> {
     let project = batch.unless_frozen()?.project;
     let generated = batch.generated()?;
@@ -61,26 +69,12 @@ pub async fn gate(batch: Batch<'_>, options: PoolOptions, finish: bool) -> Resul
     let mut cases = generated.cases;
     let task_gate = TaskGate::new(batch, &mut cases, &mut rejected)?;
     let task_requests = task_gate.requests()?;
-    let new = checks::without_duplicates(batch, cases, &mut rejected)?;
-
-    let prompt = Prompt::load(project, "confirm-unanswerable")?;
-    let mut supported = Vec::new();
-    let mut requests = Vec::new();
-    for mut case in new {
-        if let Err(objection) = checks::check(&mut case, &corpus) {
-            rejected.push(case.rejected(objection));
-            continue;
-        }
-        if case.kind == ExpectedReply::Unanswerable {
-            let passages = unanswerable::closest(&case, &corpus, project.passage_tokens);
-            requests.push(unanswerable::request(&case, &passages, project, &prompt)?);
-        }
-        supported.push(case);
-    }
+    let truth = TruthGate::new(batch, &corpus, cases, &mut rejected)?;
+    let requests = truth.requests()?;
 
     let dry_run = options.dry_run;
-    let mut caller = Caller::new(options, &batch.journal(), &project.models)?;
-    let mut answers = caller.answers(requests).await?.into_iter();
+    let mut caller = Caller::new(options, &batch.journal(), &project.gate_models())?;
+    let answers = caller.answers(requests).await?;
     let solutions = caller.answers(task_requests).await?;
     let mut report = GateReport {
         feature: batch.feature.name.clone(),
@@ -92,17 +86,7 @@ pub async fn gate(batch: Batch<'_>, options: PoolOptions, finish: bool) -> Resul
         return Ok(report);
     }
 
-    let mut kept = Vec::new();
-    for case in supported {
-        if case.kind == ExpectedReply::Unanswerable
-            && let Err(objection) = unanswerable::confirmed(answers.next().flatten().as_ref())
-        {
-            rejected.push(case.rejected(objection));
-        } else {
-            let evidence = evidence_for(&case, &corpus);
-            kept.push(KeptCase { case, evidence });
-        }
-    }
+    let (mut kept, conflicts) = truth.finish(answers, &mut rejected)?;
     kept.extend(task_gate.finish(solutions, &mut rejected)?);
 
     let diversity = measure_diversity(batch, &kept)?;
@@ -114,11 +98,14 @@ pub async fn gate(batch: Batch<'_>, options: PoolOptions, finish: bool) -> Resul
         diversity,
         kept,
         rejected,
+        conflicts,
     };
     batch.store(&gated)?;
     report.result = Some(GateResult {
         funnel: gated.funnel(),
         coverage: gated.coverage(),
+        style: Likeness::of(batch, gated.cases()),
+        conflicts: gated.conflicts,
         failure: gated.failure,
         diversity: gated.diversity,
         rejected: gated.rejected,

@@ -1,5 +1,6 @@
 //! Reads the exchanges in one reply. An exchange is what a user types, with the answer that is due.
 
+use callsheet_core::trace::{Message, Role};
 use callsheet_files::digest::Digest;
 use callsheet_files::json::as_text;
 use callsheet_models::pool::Answer;
@@ -8,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::candidate::{Candidate, ExpectedReply, Objection, Origin, Reason};
 use crate::reply::object::{ReplyObject, objects_in, why_missing};
-use crate::reply::schema::{list_schema, object_schema, text_schema};
+use crate::reply::schema::{choice_schema, list_schema, object_schema, text_schema};
 
 /// The keys under which models put the user's turns.
 const TURN_KEYS: [&str; 4] = ["turns", "messages", "input", "question"];
@@ -16,12 +17,14 @@ const USER_LABELS: [&str; 4] = ["user:", "customer:", "me:", "q:"];
 
 pub(super) fn schema() -> Value {
     let texts = || list_schema(text_schema());
+    let earlier = object_schema(&[("user", text_schema()), ("agent", text_schema())]);
     let exchange = object_schema(&[
+        ("history", list_schema(earlier)),
         ("turns", texts()),
         ("follow_up", text_schema()),
         (
             "kind",
-            json!({"type": "string", "enum": ["answer", "unanswerable", "clarify"]}),
+            choice_schema(&["answer", "unanswerable", "clarify"]),
         ),
         ("expected_answer", text_schema()),
         ("key_facts", texts()),
@@ -77,6 +80,7 @@ fn candidate(object: &ReplyObject, origin: &Origin) -> Candidate {
         .filter(|_| kind == ExpectedReply::Answer);
     Candidate {
         id: String::new(),
+        history: history(object),
         turns: TURN_KEYS
             .iter()
             .flat_map(|key| object.list(key))
@@ -90,6 +94,27 @@ fn candidate(object: &ReplyObject, origin: &Origin) -> Candidate {
         origin: origin.clone(),
         task: None,
     }
+}
+
+/// Reads the earlier messages, written as pairs or as chat messages. Only whole exchanges are kept.
+fn history(object: &ReplyObject) -> Vec<Message> {
+    let mut history = Vec::new();
+    let mut asked = String::new();
+    for earlier in object.objects("history") {
+        let (user, agent) = match earlier.text("role").to_lowercase().as_str() {
+            "" => (earlier.text("user"), earlier.text("agent")),
+            "user" => {
+                asked = earlier.text("content");
+                continue;
+            }
+            _ => (std::mem::take(&mut asked), earlier.text("content")),
+        };
+        if !user.is_empty() && !agent.is_empty() {
+            let pair = [(Role::User, user), (Role::Assistant, agent)];
+            history.extend(pair.map(|(role, content)| Message { role, content }));
+        }
+    }
+    history
 }
 
 /// Reads a turn that is written as text or as a chat message. Only the user's messages count.

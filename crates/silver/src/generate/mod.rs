@@ -1,8 +1,10 @@
 //! Has every model play every persona in every scenario, and asks again for what sounds too polished.
 
 mod exchange;
+mod forms;
 mod planning;
 mod seed_request;
+mod survivors;
 
 use callsheet_files::prose::listed;
 use callsheet_models::pool::{PoolOptions, Request, Spending};
@@ -19,6 +21,10 @@ use crate::stage::Stage;
 use crate::{Result, family, tasks};
 use planning::new_plan;
 use seed_request::SeedRequest;
+use survivors::survivors;
+
+/// Where rounds are spared, another is spent only if more than one exchange in this many was too polished.
+const WORTH_A_ROUND: usize = 4;
 
 /// What to do about a batch that is under way.
 #[derive(Debug, Clone, Copy, Default)]
@@ -27,6 +33,8 @@ pub struct GenerateOptions {
     pub new: bool,
     /// Close the batch with the replies that there are.
     pub finish: bool,
+    /// With Batch files, where a round can take a day, do without a few too-polished exchanges.
+    pub spares_rounds: bool,
 }
 
 /// What came of one run of `generate`.
@@ -34,6 +42,8 @@ pub struct GenerateOptions {
 pub struct Generation {
     pub feature: String,
     pub batch: u32,
+    /// The killed batch whose remaining cases it is made of, with no call.
+    pub survivors_of: Option<u32>,
     pub seeds: usize,
     /// The most calls that the whole batch can take, with every regeneration.
     pub most_calls: usize,
@@ -52,8 +62,14 @@ pub async fn generate(
     pool_options: PoolOptions,
     options: GenerateOptions,
 ) -> Result<Generation> {
-    let (batch, plan) = open_batch(project, feature, &pool_options, options)?;
     let dry_run = pool_options.dry_run;
+    if !options.new
+        && let Some(generation) = carry_over(project, feature, dry_run)?
+    {
+        return Ok(generation);
+    }
+    let (batch, plan) = open_batch(project, feature, &pool_options, options)?;
+    let spares_rounds = options.spares_rounds && pool_options.uses_batch_files();
     let mut pending: Vec<SeedRequest> = plan
         .seeds
         .iter()
@@ -68,7 +84,11 @@ pub async fn generate(
         batch.store(&plan)?;
     }
     let mut generated = Generated::default();
+    let planned = wanted(&pending);
     for _ in 0..=plan.regenerations {
+        if spares_rounds && wanted(&pending) * WORTH_A_ROUND <= planned {
+            break;
+        }
         let answers = caller.answers(requests(&pending)?).await?;
         for (seed, answer) in std::mem::take(&mut pending).into_iter().zip(answers) {
             if let Some(answer) = answer
@@ -86,7 +106,7 @@ pub async fn generate(
         batch.store(&generated)?;
         awaited::clear(&batch.folder())?;
     }
-    let mut warnings = family::warnings(project, &plan.models);
+    let mut warnings = family::warnings(&project.agent, &plan.models);
     if !plan.skipped_files.is_empty() {
         let files = listed(&plan.skipped_files, ", ");
         warnings.push(format!("These files are empty or no documents: {files}"));
@@ -94,6 +114,7 @@ pub async fn generate(
     Ok(Generation {
         feature: feature.name.clone(),
         batch: batch.number,
+        survivors_of: None,
         seeds: plan.seeds.len() + task_seeds,
         most_calls: plan.seeds.len() * (plan.regenerations + 1) + task_seeds,
         finished,
@@ -103,6 +124,45 @@ pub async fn generate(
         unused: plan.unused,
         spending,
     })
+}
+
+/// Starts the next batch from the survivors of the last, if its review killed it and left some.
+fn carry_over(project: &Project, feature: &Feature, dry_run: bool) -> Result<Option<Generation>> {
+    let Some(last) = Batch::all(project, feature).pop() else {
+        return Ok(None);
+    };
+    if last.stage()? != Stage::Killed {
+        return Ok(None);
+    }
+    let next = Batch {
+        number: last.number + 1,
+        ..last
+    };
+    let Some((plan, generated)) = survivors(last, next)? else {
+        return Ok(None);
+    };
+    if !dry_run {
+        // A batch exists once it has a plan, and without its cases it would be written afresh.
+        next.store(&generated)?;
+        next.store(&plan)?;
+    }
+    Ok(Some(Generation {
+        feature: feature.name.clone(),
+        batch: next.number,
+        survivors_of: plan.survivors_of,
+        seeds: 0,
+        most_calls: 0,
+        finished: !dry_run,
+        cases: generated.cases.len(),
+        rejected: generated.rejected,
+        unused: plan.unused,
+        warnings: Vec::new(),
+        spending: Spending::default(),
+    }))
+}
+
+fn wanted(pending: &[SeedRequest]) -> usize {
+    pending.iter().map(SeedRequest::wanted).sum()
 }
 
 fn requests(pending: &[SeedRequest]) -> Result<Vec<Request>> {

@@ -4,28 +4,17 @@ use std::collections::HashSet;
 
 use callsheet_core::suite::Case;
 use callsheet_files::digest::Digest;
-use rand::Rng;
 use rand::seq::IndexedRandom;
 
+use super::forms::{FormDealer, Wanted};
 use crate::batch::Batch;
 use crate::cast::read_sheets;
 use crate::corpus::{Excerpt, PassageChooser};
 use crate::prompts::Prompt;
 use crate::random::seeded;
 use crate::records::plan::{Plan, Seed};
+use crate::style::gold_to_follow;
 use crate::{Result, queries, review, tasks};
-
-/// Left to itself, a model asks every question in the same form. There are seven, so that they do not fall
-/// into step with the seeds.
-const FORMS: [&str; 7] = [
-    "a fragment: a few words, no sentence",
-    "a question that rests on a false premise",
-    "two things at once",
-    "something that this user would expect the documents to cover, and they do not",
-    "a yes-or-no question",
-    "a complaint or an account of what happened, with no question in it",
-    "a question that leaves out something which the answer depends on",
-];
 
 const EXAMPLES: usize = 4;
 
@@ -44,15 +33,11 @@ pub(super) fn new_plan(batch: Batch) -> Result<Plan> {
         let problem = project.problem("a batch needs at least one persona and one scenario");
         return Err(problem.help(help).into());
     }
-    let corpus = feature.corpus()?;
+    let corpus = feature.corpus()?.without_menus();
     let mut random = seeded(&format!("{}/{number}", feature.name));
     let mut chooser = PassageChooser::new(&corpus, &used_before(batch)?, &mut random);
-    let first_form = random.random_range(0..FORMS.len() as u32) as usize;
-    let mut forms = FORMS
-        .into_iter()
-        .cycle()
-        .skip(first_form)
-        .map(str::to_owned);
+    let gold = gold_to_follow(project, feature);
+    let mut dealer = FormDealer::new(gold, project.harder_share, &mut random);
     let models: Vec<String> = project.models.iter().map(|model| model.label()).collect();
     let mut seeds = Vec::new();
     for member in sheets.personas.iter().filter(|_| feature.docs.is_some()) {
@@ -74,16 +59,23 @@ pub(super) fn new_plan(batch: Batch) -> Result<Plan> {
                     .text(model)
                     .finish();
                 let examples = own_gold.choose_multiple(&mut random, EXAMPLES);
+                let wanted: Vec<Wanted> = (0..project.exchanges_per_seed)
+                    .map(|_| dealer.deal(member))
+                    .collect();
+                let mut subjects = vec![interests.clone()];
+                subjects.extend(wanted.iter().map(|it| it.subject.clone()));
+                let harder = wanted.iter().filter(|it| it.is_harder);
                 seeds.push(Seed {
                     id: format!("seed-{number}-{}", &digest[..12]),
                     persona: member.id.clone(),
                     scenario: scenario.id.clone(),
                     model: model.clone(),
-                    forms: forms.by_ref().take(project.exchanges_per_seed).collect(),
+                    forms: wanted.iter().map(|it| it.form.clone()).collect(),
+                    harder_forms: harder.map(|it| it.form.clone()).collect(),
                     examples: examples
                         .map(|case| queries::on_one_line(case, LONGEST_EXAMPLE))
                         .collect(),
-                    passages: chooser.choose(&interests, project.passage_tokens),
+                    passages: chooser.choose(&subjects, project.passage_tokens),
                 });
             }
         }
@@ -93,6 +85,8 @@ pub(super) fn new_plan(batch: Batch) -> Result<Plan> {
         prompt: Prompt::load(project, "generate")?,
         regenerations: project.regenerations,
         notes: review::notes_for(batch)?,
+        survivors_of: None,
+        read_before: Vec::new(),
         unused: chooser.unused(),
         skipped_files: corpus.skipped.clone(),
         tasks: tasks::plan(batch, &sheets)?,

@@ -11,7 +11,7 @@ use crate::records::generated::Generated;
 use crate::records::plan::{Plan, Seed};
 
 /// About how long one exchange is in a reply.
-const TOKENS_AN_EXCHANGE: usize = 150;
+const TOKENS_AN_EXCHANGE: usize = 200;
 
 /// What is still to be asked of one seed.
 pub(super) struct SeedRequest<'a> {
@@ -36,6 +36,11 @@ impl<'a> SeedRequest<'a> {
             forms: seed.forms.clone(),
             polished: Vec::new(),
         }
+    }
+
+    /// Counts the exchanges that it asks for.
+    pub fn wanted(&self) -> usize {
+        self.forms.len()
     }
 
     fn id(&self) -> String {
@@ -76,12 +81,15 @@ impl<'a> SeedRequest<'a> {
             scenario: self.seed.scenario.clone(),
             model: answer.model.clone(),
             prompt_version: self.plan.prompt.version(),
+            harder: false,
         };
         let register = &self.plan.persona(&self.seed.persona)?.register;
         let forms = std::mem::take(&mut self.forms);
         let feature = &self.batch.feature.name;
         let exchanges = exchange::read(answer, forms.len(), feature, &self.id(), &origin);
-        for (position, (case, objection)) in exchanges.into_iter().enumerate() {
+        for (position, (mut case, objection)) in exchanges.into_iter().enumerate() {
+            let form = forms.get(position);
+            case.origin.harder = form.is_some_and(|form| self.seed.harder_forms.contains(form));
             if let Some(objection) = objection {
                 generated.rejected.push(case.rejected(objection));
                 continue;
@@ -91,9 +99,7 @@ impl<'a> SeedRequest<'a> {
                 generated.cases.push(case);
                 continue;
             }
-            if let Some(form) = forms.get(position) {
-                self.forms.push(form.clone());
-            }
+            self.forms.extend(form.cloned());
             self.polished
                 .push(json!({"text": case.said(), "reason": mismatches}));
             generated

@@ -13,6 +13,7 @@ use crate::records::gated::Gated;
 use crate::records::release::FrozenBatch;
 use crate::review::Review;
 use crate::status::status;
+use crate::style::Likeness;
 
 /// Writes a batch's page to `out`, which may hold an earlier such page but nothing else.
 pub fn write_batch_page(batch: Batch, out: &Path) -> Result<()> {
@@ -40,6 +41,7 @@ fn batch_page(batch: Batch) -> Result<String> {
         Some(_) => Value::Null,
     };
     let calibration = batch.calibration(&gated)?;
+    let style = Likeness::of(batch, gated.cases());
     let data = json!({
         "feature": batch.feature.name,
         "batch": batch.number,
@@ -53,6 +55,9 @@ fn batch_page(batch: Batch) -> Result<String> {
         "kept": funnel.kept,
         "coverage": gated.coverage(),
         "diversity": gated.diversity,
+        "style": style.map(|style| json!({"rows": style.rows(), "warning": style.warning()})),
+        "conflicts": gated.conflicts,
+        "survivors_of": plan.survivors_of,
         "review": review,
         "calibration": calibration,
         "calibration_account": calibration.as_ref().map(|calibration| calibration.describe()),

@@ -13,6 +13,7 @@ use super::settings::{FILE, Feature, Project, SuiteModel, suite_folder};
 use super::task_source::TaskSource;
 use crate::Result;
 use crate::corpus::PASSAGE_TOKENS;
+use crate::family::{agent_model, family};
 use crate::store::{problem, shown};
 
 const KEYS: Keys = &[
@@ -24,6 +25,9 @@ const KEYS: Keys = &[
     Key::new("passage_tokens", Shape::Count),
     Key::new("regenerations", Shape::Count),
     Key::new("duplicate_threshold", Shape::Share),
+    Key::new("cases_per_fact", Shape::Count).about("How many cases may test one fact in one way."),
+    Key::new("harder_share", Shape::Share).about("The share of cases that are harder than gold's."),
+    Key::new("checker", ModelSpec::SHAPE),
     Key::new("agent", Shape::Text).about("The agent file to calibrate with."),
     Key::new("judge", ModelSpec::SHAPE),
     Key::new("simulator", ModelSpec::SHAPE),
@@ -100,7 +104,13 @@ fn read_project(item: Item, folder: &Path) -> Option<Project> {
     let Some(&first_model) = models.list().first() else {
         return models.expected("at least one model");
     };
+    let agent = folder.join(fields.name("agent").unwrap_or("agent.yaml".into()));
+    let model_items = models.list();
     let models = read_models(models)?;
+    // A model is a lenient judge of its own family.
+    let own_family = agent_model(&agent).map(|model| family(&model));
+    let is_other = |model: &ModelSpec| Some(family(&model.name)) != own_family;
+    let default_judge = model_items[models.iter().position(is_other).unwrap_or(0)];
     Some(Project {
         folder: folder.to_owned(),
         product: fields.name("product").unwrap_or_default(),
@@ -113,8 +123,12 @@ fn read_project(item: Item, folder: &Path) -> Option<Project> {
         duplicate_threshold: fields
             .number("duplicate_threshold", 0.1, 1.0)
             .unwrap_or(DEFAULT_THRESHOLD),
-        agent: folder.join(fields.name("agent").unwrap_or("agent.yaml".into())),
-        judge: fields.get("judge").and_then(read_suite_model),
+        cases_per_fact: count("cases_per_fact", 1, 1_000_000, 1),
+        harder_share: fields.number("harder_share", 0.0, 1.0).unwrap_or(0.2),
+        agent,
+        checker: fields.get("checker").and_then(ModelSpec::read),
+        judge_is_named: fields.get("judge").is_some(),
+        judge: read_suite_model(fields.get("judge").unwrap_or(default_judge))?,
         simulator: read_suite_model(fields.get("simulator").unwrap_or(first_model))?,
         features: features?,
     })

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::task_source::TaskSource;
 use crate::Result;
 use crate::corpus::Corpus;
+use crate::family::family;
 use crate::store::problem;
 
 pub const FILE: &str = "silver.yaml";
@@ -29,9 +30,17 @@ pub struct Project {
     /// How often a seed's too-polished exchanges are asked for again.
     pub regenerations: usize,
     pub duplicate_threshold: f64,
+    /// How many cases may test one fact in one way.
+    pub cases_per_fact: usize,
+    /// The share of exchanges that are asked for in a harder form than gold's.
+    pub harder_share: f64,
     /// The file of the agent under test, which need not exist yet.
     pub agent: PathBuf,
-    pub judge: Option<SuiteModel>,
+    /// The judge that is named, or else one of `models`.
+    pub judge: SuiteModel,
+    pub judge_is_named: bool,
+    /// The model that checks every case, if one is named.
+    pub checker: Option<ModelSpec>,
     pub simulator: SuiteModel,
 }
 
@@ -105,6 +114,31 @@ impl Project {
 
     pub(crate) fn gold_of<'a>(&'a self, feature: &'a Feature) -> impl Iterator<Item = &'a Case> {
         self.gold.iter().filter(|case| self.is_about(case, feature))
+    }
+
+    /// Lists the models that the gate may ask, in the order in which it prefers them.
+    pub(crate) fn gate_models(&self) -> Vec<ModelSpec> {
+        self.possible_checkers().cloned().collect()
+    }
+
+    /// Chooses the model that checks a writer's cases: the `checker`, or else one of another family.
+    pub(crate) fn checker_for(&self, writer: &str) -> &ModelSpec {
+        let is_other = |model: &&ModelSpec| family(&model.name) != family(writer);
+        let other = || self.possible_checkers().find(is_other);
+        self.checker
+            .as_ref()
+            .or_else(other)
+            .unwrap_or(&self.models[0])
+    }
+
+    fn possible_checkers(&self) -> impl Iterator<Item = &ModelSpec> {
+        let is_extra = |model: &&ModelSpec| !self.models.contains(model);
+        let extra = self
+            .checker
+            .iter()
+            .chain([&self.judge.spec])
+            .filter(is_extra);
+        self.models.iter().chain(extra)
     }
 
     pub(crate) fn suite_folder(&self, feature: &Feature) -> PathBuf {

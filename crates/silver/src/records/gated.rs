@@ -24,6 +24,9 @@ pub struct Gated {
     pub kept: Vec<KeptCase>,
     /// These include the cases that `generate` rejected.
     pub rejected: Vec<Rejection>,
+    /// Where the documents were found to disagree.
+    #[serde(default)]
+    pub conflicts: Vec<Conflict>,
     /// The digest of each document that a kept case cites.
     pub(crate) documents: BTreeMap<String, String>,
     /// What has no case yet, for a feature with a suite.
@@ -37,6 +40,24 @@ pub struct KeptCase {
     pub case: Candidate,
     /// The cited passages that hold the answer. Where there is no answer, the closest ones.
     pub evidence: Vec<Excerpt>,
+    /// The sentences that bear the answer out, as the checking model quoted them.
+    #[serde(default)]
+    pub quotes: Vec<Excerpt>,
+}
+
+/// A point on which the documents disagree.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Conflict {
+    pub about: String,
+    /// What each of them says.
+    pub sides: Vec<Excerpt>,
+}
+
+impl Conflict {
+    pub(crate) fn describe(&self) -> String {
+        let sides: Vec<String> = self.sides.iter().map(Excerpt::as_quote).collect();
+        format!("{}: {}", self.about, sides.join(", but "))
+    }
 }
 
 /// How varied the kept cases are, by themselves and against other sets.

@@ -15,8 +15,14 @@ pub struct Plan {
     pub product: String,
     pub prompt: Prompt,
     pub regenerations: usize,
-    /// What reviewers said of the batches that were killed since the last frozen one.
+    /// The faults for which reviewers rejected cases since the last frozen batch.
     pub notes: Vec<String>,
+    /// The killed batch whose remaining cases this one is made of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub survivors_of: Option<u32>,
+    /// The ids of those that a reviewer has read, which a fresh slice avoids.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub read_before: Vec<String>,
     pub personas: Vec<CastPersona>,
     pub scenarios: Vec<Scenario>,
     pub models: Vec<String>,
@@ -36,6 +42,9 @@ pub struct Seed {
     pub model: String,
     /// The form that each exchange is to take, such as a yes-or-no question.
     pub forms: Vec<String>,
+    /// Those of the forms that are harder than gold's.
+    #[serde(default)]
+    pub harder_forms: Vec<String>,
     /// Gold queries that show how the persona writes.
     pub examples: Vec<String>,
     pub passages: Vec<Excerpt>,

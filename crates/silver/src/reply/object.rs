@@ -76,6 +76,12 @@ impl ReplyObject {
             .map_or(std::slice::from_ref(value), Vec::as_slice)
     }
 
+    /// Reads a list of objects, leaving out whatever else is in it.
+    pub fn objects(&self, key: &str) -> Vec<ReplyObject> {
+        let maps = self.list(key).iter().filter_map(Value::as_object);
+        maps.cloned().map(ReplyObject).collect()
+    }
+
     /// Reads a list of texts, leaving out the blank ones.
     pub fn texts(&self, key: &str) -> Vec<String> {
         let texts = self

@@ -19,3 +19,7 @@ pub(crate) fn list_schema(items: Value) -> Value {
 pub(crate) fn text_schema() -> Value {
     json!({"type": "string"})
 }
+
+pub(crate) fn choice_schema(choices: &[&str]) -> Value {
+    json!({"type": "string", "enum": choices})
+}

@@ -171,6 +171,7 @@ impl<'a> TaskGate<'a> {
                     Ok(()) => kept.push(KeptCase {
                         case,
                         evidence: Vec::new(),
+                        quotes: Vec::new(),
                     }),
                     Err(objection) => rejected.push(case.rejected(objection)),
                 }

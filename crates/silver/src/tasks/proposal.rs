@@ -75,6 +75,7 @@ pub(crate) fn take_proposals(
             scenario: seed.scenario.clone(),
             model: answer.model.clone(),
             prompt_version: tasks.prompt.version(),
+            harder: false,
         };
         let written = objects_in(&answer.text, &["request"]);
         let asked = seed.aims.len();
@@ -126,6 +127,7 @@ fn read_task(
     }
     let case = Candidate {
         id: String::new(),
+        history: Vec::new(),
         turns: Vec::from_iter((!request.is_empty()).then_some(request)),
         // A question back is judged on the last reply, so nothing may follow it.
         follow_up: object

@@ -35,7 +35,6 @@ pub fn unfinished_calibration_text(runs: &str) -> String {
 /// Says that no gap was measured, because some trials are undecided.
 pub fn undecided_calibration_text(runs: &str) -> String {
     plain_lines([format!(
-        "Some trials are undecided: `callsheet show` on the runs in {runs} says why. \
-         If a judge is needed, name a `judge` in silver.yaml, and calibrate again."
+        "Some trials are undecided: `callsheet show` on the runs in {runs} says why."
     )])
 }

@@ -18,13 +18,16 @@ pub fn cast_text(cast: &Cast, spent: Vec<String>) -> String {
             listed(&cast.left_alone, ", ")
         ));
     }
-    lines.push(advice(cast));
+    if cast.spending.waiting == 0 {
+        lines.push(advice(cast));
+    }
     plain_lines(lines)
 }
 
 fn advice(cast: &Cast) -> String {
-    if cast.spending.waiting > 0 {
-        return "A cast takes three calls, each built on the reply to the last.".to_owned();
+    if cast.was_done {
+        return "The cast is written. `--again` asks afresh, and adds the sheets that you lack."
+            .to_owned();
     }
     if cast.is_large_enough() {
         return "Read them, and correct what is not true of your users.".to_owned();

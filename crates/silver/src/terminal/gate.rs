@@ -11,12 +11,13 @@ use crate::gate::GateReport;
 use crate::records::gated::{Diversity, Gated};
 use crate::records::tally::{Count, Coverage, Funnel};
 use crate::store::shown;
+use crate::style::Likeness;
 
 pub fn gate_text(batch: Batch, report: &GateReport, spent: Vec<String>) -> String {
     let mut text = plain_lines([format!("{}, batch {}", report.feature, report.batch)]);
     text += &plain_lines(spent);
     let Some(result) = &report.result else {
-        return text + "The gate needs a model's replies, to confirm the cases.\n";
+        return text + "The gate needs a model's reply for each case, to check it.\n";
     };
     text += &funnel_text(&result.funnel, &result.rejected);
     text += &format!(
@@ -26,6 +27,15 @@ pub fn gate_text(batch: Batch, report: &GateReport, spent: Vec<String>) -> Strin
     );
     if let Some(untested) = &result.untested {
         text += &untested_text(untested);
+    }
+    if let Some(style) = &result.style {
+        text += &style_text(style);
+    }
+    for conflict in &result.conflicts {
+        text += &plain_lines([format!(
+            "The documents disagree on {}\n",
+            conflict.describe()
+        )]);
     }
     let verdict = match &result.failure {
         Some(failure) => format!("failed: {failure}"),
@@ -53,6 +63,14 @@ pub(super) fn funnel_text(funnel: &Funnel, rejected: &[Rejection]) -> String {
     }
     lines.push(format!("{:>5}  kept", funnel.kept));
     plain_lines(lines)
+}
+
+fn style_text(style: &Likeness) -> String {
+    let mut table = Table::new(&["Style", "gold", "this batch"]);
+    for row in style.rows() {
+        table.row(row);
+    }
+    format!("{table}{}\n", plain_lines(style.warning()))
 }
 
 fn coverage_table(coverage: &Coverage) -> String {

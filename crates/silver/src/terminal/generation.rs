@@ -10,6 +10,14 @@ use crate::generate::Generation;
 use crate::records::tally::Funnel;
 
 pub fn generation_text(generation: &Generation, spent: Vec<String>, dry_run: bool) -> String {
+    if let Some(killed) = generation.survivors_of {
+        return plain_lines([format!(
+            "{}, batch {}: the {} left of batch {killed}. The gate will look in them for the reviewer's faults.",
+            generation.feature,
+            generation.batch,
+            count(generation.cases, "case")
+        )]);
+    }
     let mut lines = vec![format!(
         "{}, batch {}: {}",
         generation.feature,

@@ -5,6 +5,7 @@ use std::path::Path;
 use callsheet_report::figures::count;
 
 use super::lines::plain_lines;
+use crate::gold::GoldAdvice;
 use crate::status::Status;
 use crate::store::shown;
 
@@ -36,9 +37,30 @@ fn feature_status(status: &Status) -> String {
     if let Some(version) = &status.version {
         facts += &format!(", suite at {version}");
     }
-    format!(
-        "{text}{} ({facts})\n  Next: {}",
-        status.stage.describe(),
-        status.next
-    )
+    text += &format!("{} ({facts})", status.stage.describe());
+    if let Some(gold) = &status.gold {
+        for lack in &gold.lacks {
+            text += &format!("\n  Gold lacks {lack}");
+        }
+        text += &format!("\n  {}", calibration_need(gold, status.gold_cases));
+    }
+    text += &format!("\n  Next: {}", status.next);
+    if let Some(grow) = &status.grow {
+        text += &format!("\n  Or every step up to the review: {grow}");
+    }
+    text
+}
+
+fn calibration_need(gold: &GoldAdvice, cases: usize) -> String {
+    let batch = format!("a batch of {}", gold.batch_size);
+    match gold.needed_to_calibrate {
+        Some(needed) if needed <= cases => format!("There is enough gold to calibrate {batch}"),
+        Some(needed) => format!(
+            "To show that {batch} agrees with gold, calibration needs about {needed} gold cases: {} more",
+            needed - cases
+        ),
+        None => format!(
+            "No amount of gold can show that {batch} agrees with it: the batch is too small"
+        ),
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::io::BufRead;
 
+use callsheet_core::trace::Role;
 use callsheet_files::input::Problem;
 
 use super::lines::plain_lines;
@@ -81,7 +82,9 @@ pub fn review_by_lines(
         };
         review.decide(batch, &id, decision)?;
         if !accepted {
-            show("That kills the batch. Read on to leave more notes for the next, or quit.");
+            show(
+                "That kills the batch. Read on to name more faults for the gate to look for, or quit.",
+            );
         }
         current = next_card(review, at + 1);
     }
@@ -113,6 +116,13 @@ fn card_text(card: &Card) -> String {
     }
     if let Some(scenario) = &card.scenario {
         row("Situation", &scenario.situation);
+    }
+    for message in &case.history {
+        let label = match message.role {
+            Role::User => "They said",
+            Role::Assistant => "Agent said",
+        };
+        row(label, &message.content);
     }
     if let Some(task) = &case.task {
         for (label, value) in task_rows(case, task) {

@@ -31,9 +31,54 @@ pub struct CallingArgs {
     /// The most calls to make at once
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=4096))]
     concurrency: u16,
+    /// An earlier step of this command may have used the Batch results.
+    #[arg(skip)]
+    is_later_step: bool,
+}
+
+/// What came of a step that calls models.
+pub struct StepResult {
+    pub object: serde_json::Value,
+    pub text: String,
+    pub exit: Exit,
+    /// It finished, and did not fail.
+    pub is_done: bool,
+    pub spending: Spending,
 }
 
 impl CallingArgs {
+    /// Leaves for the next step what this one did not spend of the budget.
+    pub fn deduct(&mut self, spending: &Spending) {
+        self.max_calls = self
+            .max_calls
+            .map(|most| most.saturating_sub(spending.calls));
+        self.max_tokens = self
+            .max_tokens
+            .map(|most| most.saturating_sub(spending.tokens));
+        self.is_later_step = true;
+    }
+
+    /// Sums a step up. `passed` is `None` if it has not finished.
+    pub fn result(
+        &self,
+        result: &impl serde::Serialize,
+        text: String,
+        spending: &Spending,
+        passed: Option<bool>,
+    ) -> anyhow::Result<StepResult> {
+        Ok(StepResult {
+            object: serde_json::to_value(result)?,
+            text,
+            exit: match passed {
+                None => self.unfinished(spending),
+                Some(true) => Exit::Pass,
+                Some(false) => Exit::Fail,
+            },
+            is_done: passed == Some(true),
+            spending: spending.clone(),
+        })
+    }
+
     /// Runs a step, showing the progress of its calls. Returns `None` if the user stopped it.
     pub fn run<T>(
         &self,
@@ -68,7 +113,7 @@ impl CallingArgs {
 
     /// Returns the exit code of a step that has not finished. It is a success if all that was asked for was to
     /// count the requests or to write them.
-    pub fn unfinished(&self, spending: &Spending) -> Exit {
+    fn unfinished(&self, spending: &Spending) -> Exit {
         if self.dry_run || !spending.batch_files.is_empty() {
             Exit::Pass
         } else {
@@ -100,7 +145,7 @@ impl CallingArgs {
         if let Some(cause) = &spending.stopped {
             lines.push(format!("Stopped: {cause}"));
         }
-        if spending.unmatched > 0 {
+        if spending.unmatched > 0 && !self.is_later_step {
             let results = count(spending.unmatched, "Batch result");
             lines.push(format!("No request matches {results}"));
         }

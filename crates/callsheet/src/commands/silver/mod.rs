@@ -8,6 +8,7 @@ mod diversity;
 mod freeze;
 mod gate;
 mod generate;
+mod grow;
 mod init;
 mod project_args;
 mod report;
@@ -20,11 +21,13 @@ use crate::output::{Exit, Output};
 pub enum Silver {
     /// Write a silver.yaml for the gold set and the documents in a folder
     Init(init::Init),
+    /// Take every step up to the review: cast, generate and gate
+    Grow(grow::Grow),
     /// Work out personas and scenarios from the gold queries
     Cast(cast::Cast),
     /// Have models write a batch of cases for a feature, or go on with one
     Generate(generate::Generate),
-    /// Throw out duplicates and unsupported answers, and check the batch's variety
+    /// Check each case against the documents, throw out duplicates, and check the batch's variety
     Gate(gate::Gate),
     /// Read a random sample of the batch in your browser; one wrong case rejects the whole batch
     Review(review::ReviewArgs),
@@ -46,6 +49,7 @@ impl Silver {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         match self {
             Self::Init(command) => command.execute(output),
+            Self::Grow(command) => command.execute(output),
             Self::Cast(command) => command.execute(output),
             Self::Generate(command) => command.execute(output),
             Self::Gate(command) => command.execute(output),

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use callsheet_silver::batch::Batch;
 use callsheet_silver::project::{Feature, Project};
+use callsheet_silver::prompts::unread_prompts;
 use callsheet_silver::status::status;
 use callsheet_silver::terminal::next_step_text;
 use serde::Serialize;
 
-use crate::output::Output;
+use super::calling::StepResult;
+use crate::output::{Exit, Output};
 
 #[derive(clap::Args)]
 pub struct ProjectArg {
@@ -28,6 +30,15 @@ pub struct FeatureArgs {
 impl ProjectArg {
     pub fn load(&self) -> anyhow::Result<Project> {
         Ok(Project::load(&self.project)?)
+    }
+
+    /// Loads the project for a step that calls models, and warns of templates that would have no effect.
+    pub fn load_with_prompts(&self, output: Output) -> anyhow::Result<Project> {
+        let project = self.load()?;
+        for warning in unread_prompts(&project) {
+            output.note(&format!("warning: {warning}"));
+        }
+        Ok(project)
     }
 }
 
@@ -54,4 +65,18 @@ pub fn conclude(
     object["stage"] = serde_json::to_value(status.stage)?;
     object["next"] = status.next.as_str().into();
     output.result(&object, || Ok(text.to_owned() + &next_step_text(&status)))
+}
+
+/// Concludes a step that calls models. It has no result if the user stopped it.
+pub fn conclude_step(
+    output: Output,
+    project: &Project,
+    feature: &Feature,
+    step: Option<StepResult>,
+) -> anyhow::Result<Exit> {
+    let Some(step) = step else {
+        return Ok(Exit::Interrupted);
+    };
+    conclude(output, project, feature, &step.object, &step.text)?;
+    Ok(step.exit)
 }

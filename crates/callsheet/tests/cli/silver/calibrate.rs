@@ -1,9 +1,9 @@
-use super::{project, prompt, review, silver, varied};
+use super::{checked, project, prompt, review, silver, varied};
 use crate::support::model::{ScriptedModel, says};
 
 #[test]
 fn it_tells_when_silver_holds_while_gold_falls() {
-    let model = ScriptedModel::start(varied);
+    let model = checked(varied);
     let project = project(&model, 10);
     silver(&project, "generate").exits(0);
     silver(&project, "gate").exits(0);

@@ -4,36 +4,36 @@ use super::{project, prompt, silver};
 use crate::support::json_lines;
 use crate::support::model::{ScriptedModel, says};
 
-fn answer(prompt: &str) -> String {
+fn answer() -> String {
     let persona = |name: &str, gold: &str| json!({"name": name, "role": "Borrows", "gold": [gold], "end_punctuation": "no"});
-    if prompt.contains("Who could be sending") {
-        let personas = [
-            persona("Vendor", "g1"),
-            persona("Farmer", "G1"),
-            persona("Tailor", "g1"),
-            persona("Ghost", "g9"),
-        ];
-        format!(
-            "Here they are:\n```json\n{}\n```",
-            json!({"personas": personas})
-        )
-    } else if prompt.contains("In which situation") {
-        json!([{"name": "Due day", "situation": "No money", "gold": "g1"}]).to_string()
-    } else {
-        json!({"personas": [{"name": "Son", "role": "Pays for her", "anchored_to": "farmer"}]})
-            .to_string()
-    }
+    let cast = json!({
+        "personas": [persona("Vendor", "g1"), persona("Farmer", "G1"), persona("Tailor", "g1"), persona("Ghost", "g9")],
+        "scenarios": [{"name": "Due day", "situation": "No money", "gold": "g1"}],
+        "other_personas": [{"name": "Son", "role": "Pays for her", "anchored_to": "farmer"}],
+    });
+    format!("Here they are:\n```json\n{cast}\n```")
 }
 
 #[test]
 fn sheets_are_anchored_and_edits_survive() {
-    let model = ScriptedModel::start(|request| says(&answer(prompt(request))));
+    let model = ScriptedModel::start(|_| says(&answer()));
     let project = project(&model, 0);
+    let earlier = "history: [{role: user, content: i am late}, {role: assistant, content: Oh}]";
+    project.write(
+        "gold.yaml",
+        format!("- {{id: g1, input: how much, {earlier}}}"),
+    );
     let own = project.read("personas/vendor.yaml");
     silver(&project, "cast")
         .exits(0)
         .says("personas/ghost: it is anchored to no gold case");
-    assert!(prompt(&model.requests()[1]).contains("Farmer: Borrows"));
+    for text in [
+        "- Fees\n",
+        "(after user: \"i am late\", agent: \"Oh\") how much",
+        "median words: 2",
+    ] {
+        assert!(prompt(&model.requests()[0]).contains(text), "{text}");
+    }
     assert!(
         project
             .read("personas/farmer.yaml")
@@ -52,7 +52,7 @@ fn sheets_are_anchored_and_edits_survive() {
     );
     assert_eq!(
         (project.read("personas/vendor.yaml"), model.requests().len()),
-        (own, 3)
+        (own, 1)
     );
     silver(&project, "generate --dry-run")
         .exits(0)
@@ -69,21 +69,19 @@ fn a_cast_can_be_made_through_batch_files() {
     silver(&project, "cast --batch-in requests.jsonl")
         .exits(2)
         .says("this is a request, not its result");
-    for _ in 0..3 {
-        let [request]: [Value; 1] = json_lines(&project.path("requests.jsonl"))
-            .try_into()
-            .unwrap();
-        let body = json!({"choices": [{"message": {"content": answer(prompt(&request["body"]))}}]});
-        project.write(
-            "results.jsonl",
-            json!({"custom_id": request["custom_id"], "response": {"body": body}}).to_string(),
-        );
-        silver(
-            &project,
-            "cast --batch-in results.jsonl --batch-out requests.jsonl",
-        )
-        .exits(0);
-    }
+    let [request]: [Value; 1] = json_lines(&project.path("requests.jsonl"))
+        .try_into()
+        .unwrap();
+    let body = json!({"choices": [{"message": {"content": answer()}}]});
+    project.write(
+        "results.jsonl",
+        json!({"custom_id": request["custom_id"], "response": {"body": body}}).to_string(),
+    );
+    silver(
+        &project,
+        "cast --batch-in results.jsonl --batch-out requests.jsonl",
+    )
+    .exits(0);
     assert!(project.path("scenarios/due-day.yaml").exists() && model.requests().is_empty());
     assert_eq!(project.read("requests.jsonl"), "");
 }

@@ -3,26 +3,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
-use super::{exchange, project, prompt, reasons, review, silver, varied, with, writes};
-use crate::support::model::{ScriptedModel, says};
+use super::{checked, exchange, project, reasons, review, silver, varied, with, writes};
+use crate::support::model::ScriptedModel;
 use crate::support::shared;
 
 #[test]
-fn each_bad_case_is_rejected_for_its_own_reason() {
-    let model = ScriptedModel::start(|request| {
-        let prompt = prompt(request);
-        if prompt.contains("Check the claim") {
-            assert!(prompt.contains("grace period"));
-            let answered =
-                json!({"quote": "3 days", "answered": prompt.contains("any slack")}).to_string();
-            return says(if prompt.contains("garble") {
-                "Hm."
-            } else {
-                &answered
-            });
-        }
-        let unanswerable =
-            |said| json!({"turns": [said], "kind": "unanswerable", "expected_answer": "Say so."});
+fn what_is_surely_bad_is_rejected_with_no_call() {
+    let model = checked(|_| {
         writes([
             with(
                 exchange("whats the fine"),
@@ -36,29 +23,20 @@ fn each_bad_case_is_rejected_for_its_own_reason() {
                 exchange("c"),
                 json!({"expected_answer": "The late fee is 3% of the overdue instalment."}),
             ),
-            with(
-                exchange("d"),
-                json!({"expected_answer": "Bailiffs confiscate livestock over 2%."}),
-            ),
             exchange("is it 2%"),
-            unanswerable("any slack"),
-            unanswerable("garble"),
-            unanswerable("do u sell airtime"),
-            json!({"turns": ["when"], "kind": "clarify", "expected_answer": "Ask which loan."}),
         ])
     });
     let project = project(&model, 1);
     project.write(
         "silver.yaml",
-        project.read("silver.yaml") + "exchanges_per_seed: 12",
+        project.read("silver.yaml") + "exchanges_per_seed: 7",
     );
     silver(&project, "generate").exits(0);
     silver(&project, "gate --dry-run")
         .exits(0)
-        .says("Would make 3 calls");
+        .says("Would make 2 calls");
     let result = silver(&project, "gate --json").exits(0).json();
-    let expected = "duplicate duplicate not_a_user missing_document unsupported_number unsupported_terms no_key_fact \
-        answerable unconfirmed";
+    let expected = "duplicate duplicate not_a_user missing_document unsupported_number";
     assert_eq!(reasons(&result).join(" "), expected);
     assert_eq!(result["rejected"][1]["detail"], "it repeats gold case g1");
     let gated: Value = serde_json::from_str(&project.read("batches/loans/1/gate.json")).unwrap();
@@ -69,14 +47,14 @@ fn each_bad_case_is_rejected_for_its_own_reason() {
     );
     silver(&project, "gate")
         .exits(0)
-        .says("3 from the journal")
-        .says("3  kept");
+        .says("2 from the journal")
+        .says("2  kept");
 }
 
 #[test]
 fn a_collapsed_batch_fails_the_gate() {
     let calls = AtomicUsize::new(0);
-    let model = ScriptedModel::start(move |request| match calls.fetch_add(1, Ordering::SeqCst) {
+    let model = checked(move |request| match calls.fetch_add(1, Ordering::SeqCst) {
         0..10 => varied(request),
         call => writes(
             (0..3).map(|n| exchange(&format!("please tell me about a{call}x{n} b{call}x{n}"))),

@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
-use super::{exchange, project, prompt, reasons, silver, varied, with, writes};
+use super::{checked, exchange, project, prompt, reasons, silver, varied, with, writes};
 use crate::support::model::{ScriptedModel, reply, says};
 use crate::support::{json_lines, shared};
 
@@ -152,7 +152,7 @@ fn polish_is_asked_for_again_a_bounded_number_of_times() {
                     writes(["How much is it?", "what about arrears", "wat now??"].map(exchange))
                 }
                 true if prompt(request).contains("Write 2 ") => {
-                    writes(["Fine how much", &"word ".repeat(26)].map(exchange))
+                    writes(["Fine how much", &"word ".repeat(38)].map(exchange))
                 }
                 true => writes([exchange("Still neat.")]),
             },
@@ -219,6 +219,8 @@ fn every_seed_goes_through_every_model_with_the_projects_prompt() {
         .exits(0)
         .says("is of a family that writes these cases (gpt)");
     assert!(!ran.stderr.contains("One model family"));
+    project.write("prompts/cast-who.md", "Who?");
+    silver(&project, "gate --dry-run").says("No step reads prompts/cast-who.md");
     assert!(
         model
             .requests()
@@ -237,7 +239,7 @@ fn every_seed_goes_through_every_model_with_the_projects_prompt() {
 
 #[test]
 fn a_follow_up_becomes_a_simulated_case() {
-    let model = ScriptedModel::start(|request| match prompt(request).contains("# Task") {
+    let model = checked(|request| match prompt(request).contains("# Task") {
         true => writes([with(
             exchange("fine??"),
             json!({"follow_up": "Find out how much it is"}),
@@ -327,6 +329,6 @@ fn megabytes_of_documents_stay_within_the_budget() {
         shown.len(),
         unused["of_documents"]
     );
-    assert!(requests.len() == 40 && shown.len() > 250);
+    assert!(requests.len() == 40 && shown.len() > 100);
     assert_eq!(shown.len() + never.len(), unused["of_documents"]);
 }

@@ -5,10 +5,13 @@ mod cast;
 mod files;
 mod gate;
 mod generate;
+mod grow;
 mod queries;
 mod release;
+mod style;
 mod task_planning;
 mod tasks;
+mod truth;
 mod walk;
 
 use std::fs::File;
@@ -22,10 +25,12 @@ use crate::support::{Project, Ran};
 const FEES: &str =
     "# Fees\n\nThe late fee is 2% of the overdue instalment. There is a grace period of 3 days.\n";
 
-/// One feature, one persona who does not punctuate, and a scenario for each seed.
+const FEE: &str = "The late fee is 2% of the overdue instalment.";
+
+/// One feature, one persona who does not punctuate, and a scenario for each seed. Its cases may all test one fact.
 fn project(model: &ScriptedModel, seeds: usize) -> Project {
     let settings = format!(
-        "gold: gold.yaml\nmodels: [{}]\nfeatures: {{loans: {{docs: docs}}}}\n",
+        "gold: gold.yaml\nmodels: [{}]\nfeatures: {{loans: {{docs: docs}}}}\ncases_per_fact: 1000\n",
         model.spec()
     );
     let project = Project::new(&[
@@ -92,8 +97,40 @@ fn writes(exchanges: impl IntoIterator<Item = Value>) -> Response {
     says(&json!({"exchanges": Value::from_iter(exchanges)}).to_string())
 }
 
-/// Three sound exchanges, in words that depend on the request alone.
+/// The judge's answer, if this is a question for the judge.
+fn judged(request: &Value) -> Option<Response> {
+    let is_judges = request["response_format"].to_string().contains("\"yes\"");
+    let verdict = if prompt(request).contains("It is 2%") {
+        "yes"
+    } else {
+        "no"
+    };
+    is_judges.then(|| says(&json!({"reason": "So.", "verdict": verdict}).to_string()))
+}
+
+fn is_check(request: &Value) -> bool {
+    prompt(request).starts_with("You are checking a test case")
+}
+
+/// The verdict on a sound exchange.
+fn supported() -> Value {
+    let claim = json!({"claim": "The fee is 2%", "quotes": [FEE], "verdict": "supported"});
+    json!({"claims": [claim], "answers_user": true, "conflicts": [], "faults": []})
+}
+
+/// A model that finds every case sound, and otherwise follows `script`.
+fn checked(script: impl Fn(&Value) -> Response + Send + Sync + 'static) -> ScriptedModel {
+    ScriptedModel::start(move |request| match is_check(request) {
+        true => says(&supported().to_string()),
+        false => judged(request).unwrap_or_else(|| script(request)),
+    })
+}
+
+/// Three sound exchanges, in words that depend on the request alone, or the verdict on one.
 fn varied(request: &Value) -> Response {
+    if is_check(request) {
+        return says(&supported().to_string());
+    }
     let words = |n| {
         callsheet_files::digest::Digest::of(&json!([prompt(request), n]))
             .replace(['0', '1', '2'], " x")

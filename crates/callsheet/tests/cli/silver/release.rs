@@ -2,9 +2,11 @@
 
 use std::process::Stdio;
 
-use super::{FEES, project, prompt, review, silver, varied};
+use serde_json::json;
+
+use super::{FEES, is_check, project, prompt, reasons, review, silver, supported, varied, with};
 use crate::support::Project;
-use crate::support::model::ScriptedModel;
+use crate::support::model::{ScriptedModel, says};
 
 fn generate_and_gate(project: &Project) {
     silver(project, "generate").exits(0);
@@ -46,18 +48,65 @@ fn a_review_is_saved_as_it_goes_and_void_once_the_batch_changes() {
 }
 
 #[test]
-fn one_wrong_case_kills_the_batch_and_its_note_feeds_the_next() {
-    let model = ScriptedModel::start(varied);
-    let project = project(&model, 1);
+fn one_wrong_case_kills_the_batch_and_those_without_its_fault_are_the_next() {
+    let model = ScriptedModel::start(|request| {
+        let text = prompt(request);
+        if is_check(request)
+            && text.contains("nobody calls it that")
+            && text.contains("<user>\nfine a")
+        {
+            return says(&with(supported(), json!({"faults": [1]})).to_string());
+        }
+        varied(request)
+    });
+    let project = project(&model, 20);
     generate_and_gate(&project);
-    review(&project, "a\nr nobody calls it that\nq\n")
+    let first = review(&project, "a a fine case\nr nobody calls it that\nq\n")
         .exits(1)
         .says("killed");
     silver(&project, "freeze --version 1 -m x --waive-calibration x")
         .exits(2)
         .says("killed");
-    silver(&project, "generate").exits(0).says("batch 2");
-    assert!(prompt(&model.requests()[1]).contains("nobody calls it that"));
+    let calls = model.requests().len();
+    silver(&project, "generate")
+        .exits(0)
+        .says("batch 2: the 59 cases left of batch 1");
+    assert_eq!(model.requests().len(), calls);
+
+    let result = silver(&project, "gate --json").exits(0).json();
+    let found = reasons(&result);
+    assert_eq!(found[0], "rejected_in_review");
+    assert!(found.len() > 1 && found[1..].iter().all(|reason| *reason == "reviewed_fault"));
+    let read = first
+        .stderr
+        .split(" ── ")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .next()
+        .unwrap();
+    let second = review(&project, &"a\n".repeat(20)).exits(0).says("1 of 20");
+    assert!(read.starts_with("loans-") && !second.stderr.contains(read));
+
+    silver(&project, "generate --new").exits(0);
+    let requests = model.requests();
+    assert!(prompt(requests.last().unwrap()).contains("nobody calls it that"));
+    assert!(
+        requests
+            .iter()
+            .all(|request| !prompt(request).contains("a fine case"))
+    );
+}
+
+#[test]
+fn a_rejection_with_no_note_leaves_no_survivors() {
+    let model = ScriptedModel::start(varied);
+    let project = project(&model, 1);
+    generate_and_gate(&project);
+    review(&project, "r\nq\n").exits(1);
+    silver(&project, "generate")
+        .exits(0)
+        .says("batch 2: 1 seed");
 }
 
 #[test]
@@ -142,7 +191,10 @@ fn a_changed_document_does_not_leave_a_wrong_answer_frozen() {
     let model = ScriptedModel::start(|request| {
         let grace = serde_json::json!({"expected_answer": "A grace period of 3 days.", "key_facts": ["3 days"]});
         let changed = super::with(super::exchange("any slack"), grace);
-        if prompt(request).contains("5%") {
+        if is_check(request) {
+            let claim = json!({"quotes": ["a grace period of 3 days"], "verdict": "supported"});
+            says(&with(supported(), json!({"claims": [claim]})).to_string())
+        } else if prompt(request).contains("5%") {
             super::writes([changed])
         } else {
             super::writes([super::exchange("fine")])

@@ -28,7 +28,7 @@ fn the_manuals_commands_lead_from_gold_to_a_run_for_each_feature() {
         .lines()
         .filter_map(|line| line.strip_prefix("callsheet "))
         .collect();
-    assert_eq!(commands.len(), 7);
+    assert_eq!(commands.len(), 4);
     let project = example();
     for feature in ["repayment", "eligibility", "savings"] {
         for command in &commands {
@@ -48,16 +48,13 @@ fn the_manuals_commands_lead_from_gold_to_a_run_for_each_feature() {
                 })
                 .collect();
             let ran = with_input(&project, &args, &"a\n".repeat(20));
-            // The example's agent fails some cases, and the failures name their feature.
+            // The example's agent quotes whole paragraphs, which only a judge can read.
             let ran = if args[0] == "run" {
-                ran.exits(1).says(&format!("FAIL  {feature}-"))
-            } else if args[1] == "calibrate" {
-                // It also quotes whole paragraphs, which only a judge can read.
-                ran.exits(3).says("undecided")
+                ran.exits(3).says("for the judge to judge.jsonl")
             } else {
                 ran.exits(0)
             };
-            if (feature, args[1]) == ("repayment", "gate") {
+            if (feature, args[1]) == ("repayment", "grow") {
                 let funnel = manual
                     .split("```\n")
                     .find(|block| block.contains("  generated\n"))

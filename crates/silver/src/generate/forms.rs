@@ -1,0 +1,162 @@
+//! Decides the form of each exchange. Most copy the shape of a gold case, and the rest are harder.
+
+use rand::Rng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use callsheet_files::json::shortened;
+
+use crate::candidate::ExpectedReply;
+use crate::cast::CastPersona;
+use crate::style::{Sample, ends_in_mark, starts_with_capital, word_count};
+
+/// What a small gold set seldom shows, and agents often get wrong.
+const HARDER_FORMS: [&str; 5] = [
+    "a question that rests on a false premise",
+    "two things at once",
+    "something that this user would expect the documents to cover, and they do not",
+    "a complaint or an account of what happened, with no question in it",
+    "a question that leaves out something which the answer depends on",
+];
+
+/// These stand in for gold where there is too little.
+const PLAIN_FORMS: [&str; 4] = [
+    "a plain question",
+    "a yes-or-no question",
+    "a plain question on how to do something",
+    "a fragment: a few words, no sentence",
+];
+
+/// A longer history costs more to write and to check, and tests little more.
+const MOST_EARLIER_EXCHANGES: usize = 3;
+const LONGEST_QUOTE: usize = 600;
+/// A larger gold set is sampled.
+const MOST_GOLD: usize = 500;
+
+/// What one exchange is to be like.
+pub(super) struct Wanted {
+    /// The words in which the prompt asks for it.
+    pub form: String,
+    pub is_harder: bool,
+    /// What the gold case that it follows says, by which passages are found for it.
+    pub subject: String,
+}
+
+/// Deals out the gold cases evenly, so that a batch has gold's mix of shapes.
+pub(super) struct FormDealer {
+    /// Each gold case, and how often it has been dealt.
+    gold: Vec<(Sample, usize)>,
+    harder_share: f64,
+    dealt: usize,
+    harder_dealt: usize,
+    /// Where the rotation of forms begins, so that small batches differ.
+    start: usize,
+}
+
+impl FormDealer {
+    pub fn new(mut gold: Vec<Sample>, harder_share: f64, random: &mut ChaCha8Rng) -> Self {
+        gold.shuffle(random);
+        gold.truncate(MOST_GOLD);
+        Self {
+            gold: gold.into_iter().map(|case| (case, 0)).collect(),
+            harder_share,
+            dealt: 0,
+            harder_dealt: 0,
+            start: random.random_range(0..HARDER_FORMS.len() as u32) as usize,
+        }
+    }
+
+    pub fn deal(&mut self, member: &CastPersona) -> Wanted {
+        self.dealt += 1;
+        let is_harder =
+            (self.dealt as f64 * self.harder_share).round() as usize > self.harder_dealt;
+        self.harder_dealt += usize::from(is_harder);
+        let harder = HARDER_FORMS[(self.start + self.harder_dealt) % HARDER_FORMS.len()];
+        let plain = PLAIN_FORMS[(self.start + self.dealt - self.harder_dealt) % PLAIN_FORMS.len()];
+        let Some(gold) = self.least_dealt(member) else {
+            return Wanted {
+                form: if is_harder { harder } else { plain }.to_owned(),
+                is_harder,
+                subject: String::new(),
+            };
+        };
+        let quote = shortened(&gold.turns.join(" / "), LONGEST_QUOTE);
+        let mut parts = Vec::new();
+        if is_harder {
+            parts.push(harder.to_owned());
+        } else {
+            parts.push(format!("the same kind of message as \"{quote}\""));
+            parts.push(expectation(gold).to_owned());
+            parts.push(turns(gold));
+        }
+        parts.push(typing(gold, member, is_harder));
+        parts.push(history(gold));
+        Wanted {
+            form: parts.join("; "),
+            is_harder,
+            subject: quote,
+        }
+    }
+
+    /// Takes the least dealt case that the persona could have typed, and among those one of its own.
+    fn least_dealt(&mut self, member: &CastPersona) -> Option<&Sample> {
+        let (case, dealt) = self.gold.iter_mut().min_by_key(|(case, dealt)| {
+            let is_foreign = !member.register.could_type(&case.turns);
+            (is_foreign, *dealt, !member.gold.contains(&case.id))
+        })?;
+        *dealt += 1;
+        Some(case)
+    }
+}
+
+fn expectation(gold: &Sample) -> &'static str {
+    match gold.expected {
+        ExpectedReply::Answer => "the documents answer it",
+        ExpectedReply::Unanswerable => "the documents do not answer it",
+        ExpectedReply::Clarify => "it leaves out something which the answer depends on",
+    }
+}
+
+fn turns(gold: &Sample) -> String {
+    match gold.turns.len() {
+        _ if gold.is_simulated => "one turn, with a follow_up".to_owned(),
+        1 => "one turn, no follow_up".to_owned(),
+        several => format!("{several} turns, no follow_up"),
+    }
+}
+
+/// Describes the length and the punctuation of a gold case, as far as the persona's sheet allows them.
+fn typing(gold: &Sample, member: &CastPersona, is_harder: bool) -> String {
+    let mut words = gold
+        .turns
+        .iter()
+        .map(|turn| word_count(turn))
+        .sum::<usize>()
+        / gold.turns.len();
+    if is_harder {
+        // A false premise or a second question does not fit in two words.
+        words = words.max(8);
+    }
+    if let Some(most) = member.register.max_words {
+        words = words.min(most as usize);
+    }
+    let first = &gold.turns[0];
+    let start = if starts_with_capital(first) {
+        "starts with a capital"
+    } else {
+        "starts in lower case"
+    };
+    let end = if ends_in_mark(first) && member.register.end_punctuation {
+        "ends in punctuation"
+    } else {
+        "has no punctuation at the end"
+    };
+    format!("about {words} words a turn; {start}; {end}")
+}
+
+fn history(gold: &Sample) -> String {
+    match gold.history.div_ceil(2).min(MOST_EARLIER_EXCHANGES) {
+        0 => "no history".to_owned(),
+        earlier => format!("a history of {earlier} earlier question(s), each with its reply"),
+    }
+}

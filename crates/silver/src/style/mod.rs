@@ -1,0 +1,12 @@
+//! Measures how a set of cases is written, so that a batch can follow gold and be shown beside it.
+
+mod form;
+mod measure;
+mod sample;
+
+pub(crate) use form::Form;
+pub use measure::{Likeness, Style};
+pub(crate) use sample::{
+    FEWEST_TO_FOLLOW, Sample, ends_in_mark, gold_to_follow, language_of, starts_with_capital,
+    word_count,
+};
