@@ -12,6 +12,7 @@ use crate::candidate::{Candidate, Reason, Rejection};
 use crate::corpus::{Corpus, Excerpt};
 use crate::prompts::Prompt;
 use crate::records::gated::{Conflict, KeptCase};
+use crate::review::notes_for;
 
 /// The cases that wait for a model's verdict, each with the passages that it is shown.
 pub(super) struct TruthGate<'a> {
@@ -43,7 +44,7 @@ impl<'a> TruthGate<'a> {
         Ok(Self {
             batch,
             corpus,
-            faults: plan.notes,
+            faults: notes_for(batch)?,
             cases: waiting,
         })
     }

@@ -138,7 +138,7 @@ fn carry_over(project: &Project, feature: &Feature, dry_run: bool) -> Result<Opt
         number: last.number + 1,
         ..last
     };
-    let Some((plan, generated)) = survivors(last, next)? else {
+    let Some((plan, generated)) = survivors(last)? else {
         return Ok(None);
     };
     if !dry_run {

@@ -5,11 +5,11 @@ use crate::batch::Batch;
 use crate::candidate::Reason;
 use crate::records::generated::Generated;
 use crate::records::plan::Plan;
-use crate::review::{Review, notes_for};
+use crate::review::Review;
 
-/// Gives the plan and the cases of `next`. It gives none if no case is left, or if a rejection has no note:
+/// Gives the plan and the cases of the next batch. It gives none if no case is left, or if a rejection has no note:
 /// to drop that case alone and draw again would only be to draw until a slice looks clean.
-pub(super) fn survivors(killed: Batch, next: Batch) -> Result<Option<(Plan, Generated)>> {
+pub(super) fn survivors(killed: Batch) -> Result<Option<(Plan, Generated)>> {
     let gated = killed.passed_gate()?;
     let mut plan = killed.plan()?;
     let mut generated = Generated {
@@ -31,6 +31,5 @@ pub(super) fn survivors(killed: Batch, next: Batch) -> Result<Option<(Plan, Gene
         }
     }
     plan.survivors_of = Some(killed.number);
-    plan.notes = notes_for(next)?;
     Ok((!generated.cases.is_empty()).then_some((plan, generated)))
 }

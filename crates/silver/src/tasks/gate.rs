@@ -21,6 +21,7 @@ use crate::prompts::Prompt;
 use crate::records::gated::KeptCase;
 use crate::records::task_plan::Untested;
 use crate::reply::object::{ReplyObject, objects_in};
+use crate::review::notes_for;
 use crate::task::Task;
 use crate::{Result, suite};
 
@@ -98,7 +99,7 @@ impl<'a> TaskGate<'a> {
         let system = briefing(project, world, &policy)?;
         let template = Prompt::load(project, "task-solve")?;
         let sampler = Sampler::new(&world.setup, source.record_tokens);
-        let notes = self.batch.plan()?.notes;
+        let notes = notes_for(self.batch)?;
         let mut requests = Vec::new();
         for group in &self.groups {
             let Rehearsed {
