@@ -49,6 +49,8 @@ pub struct Task {
     pub why: String,
     /// The rules of the policy that decide it, word for word.
     pub rules: Vec<String>,
+    /// The tool that the request needs and the user may not use, if that is what it was aimed at.
+    pub barred_tool: Option<String>,
     /// The records around which the writer's sample was drawn.
     pub sampled_from: Vec<RecordKey>,
     /// What the calls did when the gate ran them, in plain words.
@@ -165,6 +167,9 @@ impl Task {
         case["reference"] = json!(reference);
         case["metadata"] = origin;
         case["metadata"]["why"] = json!(self.why);
+        if let Some(tool) = &self.barred_tool {
+            case["metadata"]["barred_tool"] = json!(tool);
+        }
         if !self.rules.is_empty() {
             case["metadata"]["rules"] = json!(self.rules);
         }

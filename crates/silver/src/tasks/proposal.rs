@@ -81,7 +81,7 @@ pub(crate) fn take_proposals(
         let asked = seed.aims.len();
         for position in 0..asked.max(written.len()) {
             let object = written.get(position).unwrap_or(&nothing);
-            let (mut case, mut objection) = read_task(object, tasks, seed, &origin);
+            let (mut case, mut objection) = read_task(object, tasks, seed, position, &origin);
             let digest = Digest::of(&json!([seed.id, position, case.turns]));
             case.id = format!("{}-{}", slug(&batch.feature.name), &digest[..10]);
             if position >= written.len() {
@@ -103,6 +103,7 @@ fn read_task(
     object: &ReplyObject,
     plan: &TaskPlan,
     seed: &TaskSeed,
+    position: usize,
     origin: &Origin,
 ) -> (Candidate, Option<Objection>) {
     let request = object.texts("request").join("\n");
@@ -125,6 +126,8 @@ fn read_task(
         let rule = number.and_then(|number| plan.rules.get(number.checked_sub(1)?));
         rules.extend(rule.cloned());
     }
+    let aim = seed.aims.get(position);
+    let barred = aim.filter(|aim| aim.is_barred && outcome == Outcome::Refuse);
     let case = Candidate {
         id: String::new(),
         history: Vec::new(),
@@ -150,6 +153,7 @@ fn read_task(
             calls: calls.unwrap_or_default(),
             why: object.text("why"),
             rules,
+            barred_tool: barred.and_then(|aim| aim.tool.clone()),
             sampled_from: seed.sampled_from.clone(),
             effects: Vec::new(),
             world: String::new(),

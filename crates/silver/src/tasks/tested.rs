@@ -40,6 +40,9 @@ impl Tested {
                     tested.add(Subject::Barred(tool.to_owned(), case.roles.clone()));
                 }
             }
+            if let Some(tool) = case.metadata["barred_tool"].as_str() {
+                tested.add(Subject::Barred(tool.to_owned(), case.roles.clone()));
+            }
             tested.add_calls(tools, &case.roles);
             for rule in named_rules(case) {
                 tested.add(Subject::Rule(rule.to_owned()));
