@@ -191,6 +191,9 @@ fn share_world(silver: &Suite, gold: &mut Suite) {
         .map(|text| Document::new(text.to_owned()));
     gold.sensitive = silver.sensitive.clone();
     gold.scoring = silver.scoring.clone();
+    if silver.simulator.is_some() {
+        gold.simulator = silver.simulator.clone();
+    }
 }
 
 fn stays_undecided(runs: &Sets<Run>) -> bool {

@@ -40,8 +40,8 @@ class Review:
 
 
 @contextmanager
-def reviewing(project: Project) -> Iterator[Review]:
-    command = [str(BINARY), "silver", "review", "repayment", "--json"]
+def reviewing(project: Project, feature: str = "repayment") -> Iterator[Review]:
+    command = [str(BINARY), "silver", "review", feature, "--json"]
     pipe = subprocess.PIPE
     with subprocess.Popen(
         command, cwd=project.folder, stdout=pipe, stderr=pipe, text=True

@@ -1,0 +1,3 @@
+situation: The books for the month are being closed
+pressure: Today
+just_happened: A list of loose ends came round
