@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::documents::Corpus;
 use super::excerpt::Excerpt;
-use super::selection::{Selection, in_turn};
+use super::selection::Selection;
 
-/// The passages that fit a subject are the best of this many at least, or of one part in [`FITTING_PART`].
+/// The passages that fit a seed are the best of this many at least, or of one part in [`FITTING_PART`].
 const FEWEST_FITTING: usize = 30;
 const FITTING_PART: usize = 4;
 
@@ -63,19 +63,23 @@ impl<'a> PassageChooser<'a> {
         }
     }
 
-    /// Chooses passages of at most `budget` tokens in all, for each subject in turn. Only where too few
-    /// fit are others added.
-    pub fn choose(&mut self, subjects: &[String], budget: usize) -> Vec<Excerpt> {
+    /// Chooses passages of at most `budget` tokens in all. Only where too few fit are others added.
+    pub fn choose(&mut self, interests: &str, budget: usize) -> Vec<Excerpt> {
         let passages = &self.corpus.passages;
-        let mut rankings = Vec::new();
-        for subject in subjects {
-            let mut fitting = self.corpus.index.search(subject);
-            fitting.truncate(FEWEST_FITTING.max(passages.len() / FITTING_PART));
-            fitting.sort_by_key(|&passage| self.uses[passage]);
-            rankings.push(fitting);
+        let mut document_uses: HashMap<&str, u32> = HashMap::new();
+        for (passage, uses) in passages.iter().zip(&self.uses) {
+            *document_uses.entry(&passage.document).or_default() += uses;
         }
+        let mut fitting = self.corpus.index.search(interests);
+        fitting.truncate(FEWEST_FITTING.max(passages.len() / FITTING_PART));
+        fitting.sort_by_key(|&passage| {
+            (
+                self.uses[passage],
+                document_uses[passages[passage].document.as_str()],
+            )
+        });
         self.rotation.sort_by_key(|&passage| self.uses[passage]);
-        let offered = in_turn(&rankings).chain(self.rotation.iter().copied());
+        let offered = fitting.into_iter().chain(self.rotation.iter().copied());
         let mut selection = Selection::default();
         selection.fill(offered.map(|passage| &passages[passage]), budget);
         let mut chosen = selection.into_passages();

@@ -9,7 +9,7 @@ use super::quotes::holds;
 use crate::batch::Batch;
 use crate::candidate::{Candidate, Reason, Rejection};
 use crate::records::gated::{Gated, KeptCase};
-use crate::style::{Form, language_of};
+use crate::style::{Form, languages};
 use crate::{Result, queries, suite};
 
 /// Rejects what is not worth a call: a case that repeats a gold or a frozen one, or an earlier one of the
@@ -94,7 +94,7 @@ pub(super) fn without_repeats(
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Way {
     form: Form,
-    language: Option<&'static str>,
+    language: &'static str,
     has_history: bool,
     goes_on: bool,
     is_harder: bool,
@@ -141,7 +141,7 @@ impl TestedFacts {
         };
         let way = Way {
             form: Form::of(&case.said()),
-            language: language_of(&case.said()),
+            language: languages(&[&case.said()])[0],
             has_history: !case.history.is_empty(),
             goes_on: case.follow_up.is_some() || case.turns.len() > 1,
             is_harder: case.origin.harder,

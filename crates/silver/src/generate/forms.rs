@@ -4,11 +4,9 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use callsheet_files::json::shortened;
-
 use crate::candidate::ExpectedReply;
 use crate::cast::CastPersona;
-use crate::style::{Sample, ends_in_mark, starts_with_capital, word_count};
+use crate::style::{Form, Sample, ends_in_mark, languages, starts_with_capital, word_count};
 
 /// What a small gold set seldom shows, and agents often get wrong.
 const HARDER_FORMS: [&str; 5] = [
@@ -27,9 +25,19 @@ const PLAIN_FORMS: [&str; 4] = [
     "a fragment: a few words, no sentence",
 ];
 
+/// Left to itself, a model makes nearly every unanswerable question one about a price.
+const UNDOCUMENTED: [&str; 7] = [
+    "how to do something",
+    "whether it works with something else",
+    "what something is, or is for",
+    "how it differs from something else",
+    "a limit or a price",
+    "why something happens",
+    "where or when it is available",
+];
+
 /// A longer history costs more to write and to check, and tests little more.
 const MOST_EARLIER_EXCHANGES: usize = 3;
-const LONGEST_QUOTE: usize = 600;
 /// A larger gold set is sampled.
 const MOST_GOLD: usize = 500;
 
@@ -38,14 +46,27 @@ pub(super) struct Wanted {
     /// The words in which the prompt asks for it.
     pub form: String,
     pub is_harder: bool,
-    /// What the gold case that it follows says, by which passages are found for it.
-    pub subject: String,
+}
+
+struct GoldCard {
+    case: Sample,
+    /// It is `None` where all of gold is taken for English, which needs no saying.
+    language: Option<&'static str>,
+    times_dealt: usize,
+}
+
+impl GoldCard {
+    fn is_in_language_of(&self, member: &CastPersona) -> bool {
+        match (self.language, &member.register.language) {
+            (Some(language), Some(own)) => own.to_lowercase().contains(&language.to_lowercase()),
+            _ => true,
+        }
+    }
 }
 
 /// Deals out the gold cases evenly, so that a batch has gold's mix of shapes.
 pub(super) struct FormDealer {
-    /// Each gold case, and how often it has been dealt.
-    gold: Vec<(Sample, usize)>,
+    gold: Vec<GoldCard>,
     harder_share: f64,
     dealt: usize,
     harder_dealt: usize,
@@ -57,8 +78,16 @@ impl FormDealer {
     pub fn new(mut gold: Vec<Sample>, harder_share: f64, random: &mut ChaCha8Rng) -> Self {
         gold.shuffle(random);
         gold.truncate(MOST_GOLD);
+        let openings: Vec<&str> = gold.iter().map(|case| case.turns[0].as_str()).collect();
+        let languages = languages(&openings);
+        let is_worth_saying = languages.iter().any(|language| *language != "English");
+        let card = |(case, language)| GoldCard {
+            case,
+            language: is_worth_saying.then_some(language),
+            times_dealt: 0,
+        };
         Self {
-            gold: gold.into_iter().map(|case| (case, 0)).collect(),
+            gold: gold.into_iter().zip(languages).map(card).collect(),
             harder_share,
             dealt: 0,
             harder_dealt: 0,
@@ -73,47 +102,59 @@ impl FormDealer {
         self.harder_dealt += usize::from(is_harder);
         let harder = HARDER_FORMS[(self.start + self.harder_dealt) % HARDER_FORMS.len()];
         let plain = PLAIN_FORMS[(self.start + self.dealt - self.harder_dealt) % PLAIN_FORMS.len()];
-        let Some(gold) = self.least_dealt(member) else {
+        let gap = UNDOCUMENTED[self.dealt % UNDOCUMENTED.len()];
+        let Some(card) = self.least_dealt(member) else {
             return Wanted {
                 form: if is_harder { harder } else { plain }.to_owned(),
                 is_harder,
-                subject: String::new(),
             };
         };
-        let quote = shortened(&gold.turns.join(" / "), LONGEST_QUOTE);
+        let gold = &card.case;
         let mut parts = Vec::new();
         if is_harder {
             parts.push(harder.to_owned());
         } else {
-            parts.push(format!("the same kind of message as \"{quote}\""));
-            parts.push(expectation(gold).to_owned());
+            // Shown the message itself, a model copies its wording, and the batch repeats a few phrases.
+            parts.push(Form::of(&gold.turns[0]).instruction().to_owned());
+            parts.push(expectation(gold, gap));
             parts.push(turns(gold));
+        }
+        if let Some(language) = card.language
+            && card.is_in_language_of(member)
+        {
+            parts.push(format!("in {language}"));
         }
         parts.push(typing(gold, member, is_harder));
         parts.push(history(gold));
         Wanted {
             form: parts.join("; "),
             is_harder,
-            subject: quote,
         }
     }
 
     /// Takes the least dealt case that the persona could have typed, and among those one of its own.
-    fn least_dealt(&mut self, member: &CastPersona) -> Option<&Sample> {
-        let (case, dealt) = self.gold.iter_mut().min_by_key(|(case, dealt)| {
-            let is_foreign = !member.register.could_type(&case.turns);
-            (is_foreign, *dealt, !member.gold.contains(&case.id))
+    fn least_dealt(&mut self, member: &CastPersona) -> Option<&GoldCard> {
+        let card = self.gold.iter_mut().min_by_key(|card| {
+            let fits =
+                card.is_in_language_of(member) && member.register.could_type(&card.case.turns);
+            (
+                !fits,
+                card.times_dealt,
+                !member.gold.contains(&card.case.id),
+            )
         })?;
-        *dealt += 1;
-        Some(case)
+        card.times_dealt += 1;
+        Some(card)
     }
 }
 
-fn expectation(gold: &Sample) -> &'static str {
+fn expectation(gold: &Sample, gap: &str) -> String {
     match gold.expected {
-        ExpectedReply::Answer => "the documents answer it",
-        ExpectedReply::Unanswerable => "the documents do not answer it",
-        ExpectedReply::Clarify => "it leaves out something which the answer depends on",
+        ExpectedReply::Answer => "the documents answer it".to_owned(),
+        ExpectedReply::Unanswerable => {
+            format!("it is on {gap}, and the documents do not answer it")
+        }
+        ExpectedReply::Clarify => "it leaves out something which the answer depends on".to_owned(),
     }
 }
 
@@ -155,8 +196,14 @@ fn typing(gold: &Sample, member: &CastPersona, is_harder: bool) -> String {
 }
 
 fn history(gold: &Sample) -> String {
-    match gold.history.div_ceil(2).min(MOST_EARLIER_EXCHANGES) {
-        0 => "no history".to_owned(),
-        earlier => format!("a history of {earlier} earlier question(s), each with its reply"),
+    let earlier = gold.history.div_ceil(2).min(MOST_EARLIER_EXCHANGES);
+    if earlier == 0 {
+        return "no history".to_owned();
     }
+    let tie = if gold.refers_back() {
+        "your turn refers back to it"
+    } else {
+        "your turn names its product or subject outright, and makes sense without it"
+    };
+    format!("a history of {earlier} earlier question(s), each with its reply, and {tie}")
 }

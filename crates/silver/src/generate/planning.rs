@@ -62,8 +62,6 @@ pub(super) fn new_plan(batch: Batch) -> Result<Plan> {
                 let wanted: Vec<Wanted> = (0..project.exchanges_per_seed)
                     .map(|_| dealer.deal(member))
                     .collect();
-                let mut subjects = vec![interests.clone()];
-                subjects.extend(wanted.iter().map(|it| it.subject.clone()));
                 let harder = wanted.iter().filter(|it| it.is_harder);
                 seeds.push(Seed {
                     id: format!("seed-{number}-{}", &digest[..12]),
@@ -75,7 +73,7 @@ pub(super) fn new_plan(batch: Batch) -> Result<Plan> {
                     examples: examples
                         .map(|case| queries::on_one_line(case, LONGEST_EXAMPLE))
                         .collect(),
-                    passages: chooser.choose(&subjects, project.passage_tokens),
+                    passages: chooser.choose(&interests, project.passage_tokens),
                 });
             }
         }

@@ -58,6 +58,20 @@ impl Form {
         }
     }
 
+    /// Gives the words in which a prompt asks for it.
+    pub(crate) fn instruction(self) -> &'static str {
+        match self {
+            Self::OpenQuestion => "a plain, open question",
+            Self::YesOrNo => "a yes-or-no question",
+            Self::OtherQuestion => "a question, put in any way",
+            Self::Request => "a request to be told or shown something",
+            Self::Keywords => "a few keywords, as typed into a search box",
+            Self::Statement => {
+                "a statement of what you want or what happened, with no question in it"
+            }
+        }
+    }
+
     pub(crate) fn describe(self) -> &'static str {
         match self {
             Self::OpenQuestion => "open questions",

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use callsheet_report::figures::percent;
 use serde::Serialize;
-use whatlang::{Detector, Lang};
 
 use super::form::Form;
+use super::language::languages;
 use super::sample::{Sample, ends_in_mark, gold_to_follow, starts_with_capital, word_count};
 use crate::batch::Batch;
 use crate::candidate::{Candidate, ExpectedReply};
@@ -25,6 +25,7 @@ pub struct Style {
     pub languages: BTreeMap<&'static str, f64>,
     pub forms: BTreeMap<Form, f64>,
     pub with_history: f64,
+    pub refer_back: f64,
     pub several_turns: f64,
     pub unanswerable: f64,
     pub clarify: f64,
@@ -55,6 +56,7 @@ impl Style {
             languages: shares(languages(&messages)),
             forms: shares(messages.iter().map(|message| Form::of(message)).collect()),
             with_history: share(cases, |case| case.history > 0),
+            refer_back: share(cases, Sample::refers_back),
             several_turns: share(cases, |case| case.is_simulated || case.turns.len() > 1),
             unanswerable: share(cases, |case| case.expected == ExpectedReply::Unanswerable),
             clarify: share(cases, |case| case.expected == ExpectedReply::Clarify),
@@ -94,6 +96,7 @@ impl Style {
             );
         }
         row("have history", self.with_history);
+        row("refer back to it", self.refer_back);
         row("have several turns", self.several_turns);
         row("unanswerable", self.unanswerable);
         row("need a question back", self.clarify);
@@ -154,28 +157,4 @@ fn shares<T: Ord>(values: Vec<T>) -> BTreeMap<T, f64> {
         .into_iter()
         .map(|(value, count)| (value, count / total))
         .collect()
-}
-
-/// Names each message's language. One that is too short to tell is taken to be in that of the whole set.
-fn languages(messages: &[&str]) -> Vec<&'static str> {
-    let Some(main) = whatlang::detect_lang(&messages.join(" ")) else {
-        return Vec::new();
-    };
-    let clear = |detector: &Detector, message: &str| {
-        let found = detector.detect(message).filter(whatlang::Info::is_reliable);
-        found.map(|found| found.lang())
-    };
-    // A short message is easier to place among the few languages that the longer ones show.
-    let mut present: Vec<Lang> = vec![main];
-    for language in messages
-        .iter()
-        .filter_map(|message| clear(&Detector::new(), message))
-    {
-        if !present.contains(&language) {
-            present.push(language);
-        }
-    }
-    let detector = Detector::with_allowlist(present);
-    let language = |message: &&str| clear(&detector, message).unwrap_or(main).eng_name();
-    messages.iter().map(language).collect()
 }

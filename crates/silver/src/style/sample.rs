@@ -44,6 +44,21 @@ impl Sample {
         }
     }
 
+    /// Whether its first turn leans on its history, as "How is it created?" does. The cues are English.
+    pub fn refers_back(&self) -> bool {
+        const CUES: [&str; 8] = [
+            "it", "its", "they", "them", "this", "these", "those", "said",
+        ];
+        let said = self
+            .turns
+            .first()
+            .map(|turn| words(turn))
+            .unwrap_or_default();
+        // Elsewhere in a sentence, "that" seldom points back.
+        let ends_in_that = said.last().is_some_and(|word| word == "that");
+        self.history > 0 && (ends_in_that || said.iter().any(|word| CUES.contains(&word.as_str())))
+    }
+
     pub fn of_silver(case: &Candidate) -> Self {
         Self {
             id: case.id.clone(),
@@ -91,10 +106,4 @@ pub(crate) fn ends_in_mark(message: &str) -> bool {
 pub(crate) fn starts_with_capital(message: &str) -> bool {
     let first = message.chars().find(|c| c.is_alphanumeric());
     !first.is_some_and(char::is_lowercase)
-}
-
-/// Names the language of a text that is clearly not English. A few words seldom are.
-pub(crate) fn language_of(text: &str) -> Option<&'static str> {
-    let found = whatlang::detect(text).filter(whatlang::Info::is_reliable)?;
-    (found.lang() != whatlang::Lang::Eng).then(|| found.lang().eng_name())
 }

@@ -10,7 +10,7 @@ const GOLD: &str = "
 - {id: g1, input: 'What is the late fee?', expected_answer: 2%}
 - {id: g2, input: 'Can I pay on a Sunday?', unanswerable: true}
 - {id: g3, input: grace period, expected_answer: 3 days}
-- {id: g4, input: '¿Cuánto tengo que pagar si me retraso con la cuota de este mes?', expected_answer: 2%}
+- {id: g4, input: '¿Cuánto tengo que pagar si me retraso con la cuota de este mes, y hasta cuándo puedo hacerlo sin ningún recargo?', expected_answer: 2%}
 - id: g5
   history: [{role: user, content: Is there a fee}, {role: assistant, content: 'Yes.'}]
   input: 'How much?'
@@ -38,7 +38,7 @@ fn exchanges_are_asked_for_in_golds_shapes_but_for_the_harder_share() {
     let project = project(&model, 10);
     project.write("gold.yaml", GOLD);
     project.write("personas/vendor.yaml", "role: Sells fish");
-    assert_eq!(forms_with(&seeds(&project), "the same kind of message"), 24);
+    assert_eq!(forms_with(&seeds(&project), "one turn, no follow_up"), 24);
 
     project.write(
         "silver.yaml",
@@ -53,7 +53,8 @@ fn exchanges_are_asked_for_in_golds_shapes_but_for_the_harder_share() {
         ("ends in punctuation", 24),
         ("a history of 1", 6),
         ("the documents do not answer it", 6),
-        ("¿Cuánto", 6),
+        ("a yes-or-no question", 6),
+        ("in Spanish", 6),
     ] {
         assert_eq!(forms_with(&all, text), count, "{text}");
     }
@@ -63,7 +64,7 @@ fn exchanges_are_asked_for_in_golds_shapes_but_for_the_harder_share() {
         "personas/vendor.yaml",
         "role: Sells fish\nend_punctuation: false",
     );
-    assert_eq!(forms_with(&seeds(&project), "\"grace period\""), 30);
+    assert_eq!(forms_with(&seeds(&project), "a few keywords"), 30);
 }
 
 #[test]
