@@ -4,18 +4,19 @@ use callsheet_text::words;
 
 use crate::corpus::{Excerpt, without_link_targets};
 
-/// A single word is found nearly anywhere, and shows nothing.
-const FEWEST_WORDS: usize = 2;
-
 /// Returns a quote with the document that holds it, which is one of `preferred` if it can be. Case,
 /// punctuation and markup may differ, and "..." may stand for words that were left out.
 pub(super) fn locate(quote: &str, passages: &[Excerpt], preferred: &[String]) -> Option<Excerpt> {
-    if words(quote).len() < FEWEST_WORDS {
-        return None;
-    }
-    let holding = passages
-        .iter()
-        .filter(|passage| holds(&passage.text, quote));
+    let is_source = |passage: &&Excerpt| match words(quote).len() {
+        0 => false,
+        // A single word is found nearly anywhere, so it must be a line of its own, as in a list.
+        1 => passage
+            .text
+            .lines()
+            .any(|line| bare_words(line) == bare_words(quote)),
+        _ => holds(&passage.text, quote),
+    };
+    let holding = passages.iter().filter(is_source);
     let passage = holding.min_by_key(|passage| !preferred.contains(&passage.document))?;
     Some(Excerpt {
         document: passage.document.clone(),

@@ -55,7 +55,7 @@ fn a_verdict_counts_only_with_quotes_that_are_there() {
         ),
         (
             exchange("c"),
-            claim("supported", &["See the rates page for more"]),
+            claim("supported", &["See the rates page for more", "Cash"]),
         ),
         (exchange("d"), claim("contradicted", &[FEE])),
         (exchange("e"), claim("unsupported", &[])),
@@ -90,7 +90,7 @@ fn a_verdict_counts_only_with_quotes_that_are_there() {
     ];
     let (project, _model) = generated(cases);
     project.write("docs/hours.md", "We close on Sundays.");
-    let link = "See [the rates](https://example.com/rates) page for more\\.";
+    let link = "See [the rates](https://example.com/rates) page for more\\.\n- Cash";
     project.write("docs/fees.md", project.read("docs/fees.md") + link);
     let result = silver(&project, "gate --json").exits(0).json();
     let mut expected = vec!["contradicted", "unsupported_claim"];
