@@ -15,20 +15,25 @@ pub mod freeze;
 pub mod gap;
 pub mod gate;
 pub mod generate;
+pub mod gold;
 pub mod init;
 pub mod pages;
 pub mod project;
-mod prompts;
+pub mod prompts;
 pub mod queries;
 mod random;
 mod records;
 mod reply;
 pub mod review;
-mod stage;
+pub mod stage;
 pub mod status;
 pub mod store;
+pub mod style;
 mod suite;
+pub mod task;
+mod tasks;
 pub mod terminal;
+mod world_files;
 
 use callsheet_files::input::Problems;
 

@@ -1,7 +1,8 @@
 // A batch's page: where its cases went, who is left in it, how varied it is, and how it compares with gold.
 
 const STAGE_TONES = { frozen: "good", failed_gate: "bad", killed: "bad", diverged: "bad" };
-const KINDS = { answer: "Has an answer", unanswerable: "Has no answer", clarify: "Needs a question back" };
+const KINDS = { answer: "Has an answer", unanswerable: "Has no answer", clarify: "Needs a question back",
+  act: "Needs a write", refuse: "Must be refused", hand_over: "Must be handed over" };
 
 function standing() {
   const isStale = data.stage === "generated";
@@ -11,6 +12,7 @@ function standing() {
   return banner(agrees ? "good" : (STAGE_TONES[data.stage] ?? "plain"), "Where does this batch stand?",
     isStale ? "Changed since the gate" : sentence(data.stage_words),
     isStale && h("p", "Its cases, its documents or gold have changed. This page shows the gate's last result."),
+    data.survivors_of && h("p", `Its cases are those that were left of batch ${data.survivors_of}.`),
     data.failure && h("p", sentence(data.failure)),
     data.stage === "killed" && h("p", data.review.account),
     ["calibrated", "diverged"].includes(data.stage) && written(data.calibration_account),
@@ -51,7 +53,7 @@ function funnel() {
 }
 
 function grid() {
-  const { grid: counts, scenarios, kinds, families } = data.coverage;
+  const { grid: counts, scenarios, kinds, families, tools, roles } = data.coverage;
   const most = Object.values(counts).flatMap(Object.values).reduce((top, { kept }) => Math.max(top, kept), 1);
   const title = (id) => name(sentence(id.replace(/[-_]/g, " ")));
   const cell = (count) =>
@@ -65,7 +67,8 @@ function grid() {
     h("div.scrolls", h("table.heat",
       h("thead", h("tr", h("th"), columns.map((scenario) => h("th", { scope: "col" }, title(scenario))))),
       h("tbody", Object.entries(counts).map(row)))),
-    facts([["By kind", kept(kinds, (kind) => KINDS[kind])], ["By model family", kept(families, String)]]));
+    facts([["By kind", kept(kinds, (kind) => KINDS[kind])], ["By model family", kept(families, String)],
+      ["By tool", tools && kept(tools, String)], ["By role", roles && kept(roles, String)]]));
 }
 
 function diversity() {
@@ -90,6 +93,26 @@ function diversity() {
     !gold && !previous && measures(ratios),
     beside("Gold", gold, "This feature has no gold to compare with."),
     beside(previous ? `Batch ${previous_batch}` : "The previous batch", previous, "No earlier batch passed the gate."));
+}
+
+function style() {
+  const note = "How the users write, in gold and in the cases that were kept.";
+  if (!data.style) return card("Likeness to gold", note, hint("There is too little to compare."));
+  return card("Likeness to gold", note,
+    data.style.warning && h("div.callout.warn", data.style.warning),
+    table("", [
+      ["", "", ([label]) => sentence(label)],
+      ["Gold", "number.soft", (row) => row[1]],
+      ["This batch", "number", (row) => row[2]],
+    ], data.style.rows));
+}
+
+function conflicts() {
+  if (data.conflicts.length === 0) return null;
+  const side = ({ document, text }) => [written(text, "bubble"), hint("From ", name(document))];
+  const conflict = ({ about, sides }) => h("li.stack.tight", h("strong", name(about)), sides.map(side));
+  return card("Where the documents disagree", "Cases that depend on these points were rejected. Correct the documents, and run the gate again.",
+    h("ul.stack.examples", data.conflicts.map(conflict)));
 }
 
 function calibration() {
@@ -118,4 +141,4 @@ function review() {
 }
 
 showPage(h("span.soft", name(data.feature), ` · silver batch ${data.batch}`),
-  [standing(), tiles(), funnel(), grid(), h("div.columns", diversity(), calibration()), review()]);
+  [standing(), tiles(), funnel(), conflicts(), grid(), style(), h("div.columns", diversity(), calibration()), review()]);

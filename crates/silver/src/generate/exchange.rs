@@ -1,14 +1,15 @@
 //! Reads the exchanges in one reply. An exchange is what a user types, with the answer that is due.
 
+use callsheet_core::trace::{Message, Role};
 use callsheet_files::digest::Digest;
-use callsheet_files::json::{as_text, shortened};
+use callsheet_files::json::as_text;
 use callsheet_models::pool::Answer;
 use callsheet_text::slug;
 use serde_json::{Value, json};
 
 use crate::candidate::{Candidate, ExpectedReply, Objection, Origin, Reason};
-use crate::reply::object::{ReplyObject, objects_in};
-use crate::reply::schema::{list_schema, object_schema, text_schema};
+use crate::reply::object::{ReplyObject, objects_in, why_missing};
+use crate::reply::schema::{choice_schema, list_schema, object_schema, text_schema};
 
 /// The keys under which models put the user's turns.
 const TURN_KEYS: [&str; 4] = ["turns", "messages", "input", "question"];
@@ -16,12 +17,14 @@ const USER_LABELS: [&str; 4] = ["user:", "customer:", "me:", "q:"];
 
 pub(super) fn schema() -> Value {
     let texts = || list_schema(text_schema());
+    let earlier = object_schema(&[("user", text_schema()), ("agent", text_schema())]);
     let exchange = object_schema(&[
+        ("history", list_schema(earlier)),
         ("turns", texts()),
         ("follow_up", text_schema()),
         (
             "kind",
-            json!({"type": "string", "enum": ["answer", "unanswerable", "clarify"]}),
+            choice_schema(&["answer", "unanswerable", "clarify"]),
         ),
         ("expected_answer", text_schema()),
         ("key_facts", texts()),
@@ -47,7 +50,7 @@ pub(super) fn read(
         let digest = Digest::of(&json!([request_id, position, case.turns]));
         case.id = format!("{}-{}", slug(feature), &digest[..10]);
         let objection = if position >= written.len() {
-            Some(Reason::Unreadable.because(why_missing(answer, written.len(), asked)))
+            Some(Reason::Unreadable.because(why_missing(answer, "exchange", written.len(), asked)))
         } else if case.turns.is_empty() {
             Some(Reason::Unreadable.because("the user says nothing"))
         } else if case.expected_answer.is_empty() {
@@ -62,20 +65,6 @@ pub(super) fn read(
     entries
 }
 
-/// Says why a reply has fewer exchanges than were asked for.
-fn why_missing(answer: &Answer, written: usize, asked: usize) -> String {
-    if answer.cut_off {
-        "the reply was cut off: raise the model's `max_tokens`".to_owned()
-    } else if written == 0 {
-        format!(
-            "the reply has no exchange: \"{}\"",
-            shortened(&answer.text, 120)
-        )
-    } else {
-        format!("the reply has {written} of {asked} exchanges")
-    }
-}
-
 fn candidate(object: &ReplyObject, origin: &Origin) -> Candidate {
     let named = slug(&object.text("kind"));
     let kind = if named.starts_with("clarif") {
@@ -86,11 +75,12 @@ fn candidate(object: &ReplyObject, origin: &Origin) -> Candidate {
         ExpectedReply::Answer
     };
     // A refusal or a question back is judged on the last reply, so nothing may follow it.
-    let goal = object.text("follow_up");
-    let is_blank = ["", "none", "n-a", "null"].contains(&slug(&goal).as_str());
-    let follow_up = (kind == ExpectedReply::Answer && !is_blank).then_some(goal);
+    let follow_up = object
+        .optional_text("follow_up")
+        .filter(|_| kind == ExpectedReply::Answer);
     Candidate {
         id: String::new(),
+        history: history(object),
         turns: TURN_KEYS
             .iter()
             .flat_map(|key| object.list(key))
@@ -102,7 +92,29 @@ fn candidate(object: &ReplyObject, origin: &Origin) -> Candidate {
         key_facts: object.texts("key_facts"),
         grounded_in: object.texts("grounded_in"),
         origin: origin.clone(),
+        task: None,
     }
+}
+
+/// Reads the earlier messages, written as pairs or as chat messages. Only whole exchanges are kept.
+fn history(object: &ReplyObject) -> Vec<Message> {
+    let mut history = Vec::new();
+    let mut asked = String::new();
+    for earlier in object.objects("history") {
+        let (user, agent) = match earlier.text("role").to_lowercase().as_str() {
+            "" => (earlier.text("user"), earlier.text("agent")),
+            "user" => {
+                asked = earlier.text("content");
+                continue;
+            }
+            _ => (std::mem::take(&mut asked), earlier.text("content")),
+        };
+        if !user.is_empty() && !agent.is_empty() {
+            let pair = [(Role::User, user), (Role::Assistant, agent)];
+            history.extend(pair.map(|(role, content)| Message { role, content }));
+        }
+    }
+    history
 }
 
 /// Reads a turn that is written as text or as a chat message. Only the user's messages count.

@@ -11,7 +11,7 @@ use crate::records::generated::Generated;
 use crate::records::plan::{Plan, Seed};
 
 /// About how long one exchange is in a reply.
-const TOKENS_AN_EXCHANGE: usize = 150;
+const TOKENS_AN_EXCHANGE: usize = 200;
 
 /// What is still to be asked of one seed.
 pub(super) struct SeedRequest<'a> {
@@ -38,6 +38,11 @@ impl<'a> SeedRequest<'a> {
         }
     }
 
+    /// Counts the exchanges that it asks for.
+    pub fn wanted(&self) -> usize {
+        self.forms.len()
+    }
+
     fn id(&self) -> String {
         format!("{}-{}", self.seed.id, self.round)
     }
@@ -46,15 +51,7 @@ impl<'a> SeedRequest<'a> {
         let Self {
             batch, plan, seed, ..
         } = *self;
-        let models = &batch.project.models;
-        let Some(model) = models.iter().find(|model| model.label() == seed.model) else {
-            let message = format!(
-                "batch {} began with {}, which is gone",
-                batch.number, seed.model
-            );
-            let help = "put it back under `models`, or start another batch with `--new`";
-            return Err(batch.project.problem(message).help(help).into());
-        };
+        let model = batch.model(&seed.model)?;
         let prompt = plan.prompt.render(&json!({
             "product": plan.product,
             "feature": batch.feature.name,
@@ -84,12 +81,15 @@ impl<'a> SeedRequest<'a> {
             scenario: self.seed.scenario.clone(),
             model: answer.model.clone(),
             prompt_version: self.plan.prompt.version(),
+            harder: false,
         };
         let register = &self.plan.persona(&self.seed.persona)?.register;
         let forms = std::mem::take(&mut self.forms);
         let feature = &self.batch.feature.name;
         let exchanges = exchange::read(answer, forms.len(), feature, &self.id(), &origin);
-        for (position, (case, objection)) in exchanges.into_iter().enumerate() {
+        for (position, (mut case, objection)) in exchanges.into_iter().enumerate() {
+            let form = forms.get(position);
+            case.origin.harder = form.is_some_and(|form| self.seed.harder_forms.contains(form));
             if let Some(objection) = objection {
                 generated.rejected.push(case.rejected(objection));
                 continue;
@@ -99,9 +99,7 @@ impl<'a> SeedRequest<'a> {
                 generated.cases.push(case);
                 continue;
             }
-            if let Some(form) = forms.get(position) {
-                self.forms.push(form.clone());
-            }
+            self.forms.extend(form.cloned());
             self.polished
                 .push(json!({"text": case.said(), "reason": mismatches}));
             generated

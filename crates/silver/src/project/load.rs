@@ -9,9 +9,11 @@ use callsheet_files::output::portable_name;
 use callsheet_text::dedup::DEFAULT_THRESHOLD;
 use callsheet_text::folded;
 
-use super::settings::{FILE, Feature, Project, SuiteModel};
+use super::settings::{FILE, Feature, Project, SuiteModel, suite_folder};
+use super::task_source::TaskSource;
 use crate::Result;
 use crate::corpus::PASSAGE_TOKENS;
+use crate::family::{agent_model, family};
 use crate::store::{problem, shown};
 
 const KEYS: Keys = &[
@@ -23,6 +25,9 @@ const KEYS: Keys = &[
     Key::new("passage_tokens", Shape::Count),
     Key::new("regenerations", Shape::Count),
     Key::new("duplicate_threshold", Shape::Share),
+    Key::new("cases_per_fact", Shape::Count).about("How many cases may test one fact in one way."),
+    Key::new("harder_share", Shape::Share).about("The share of cases that are harder than gold's."),
+    Key::new("checker", ModelSpec::SHAPE),
     Key::new("agent", Shape::Text).about("The agent file to calibrate with."),
     Key::new("judge", ModelSpec::SHAPE),
     Key::new("simulator", ModelSpec::SHAPE),
@@ -32,7 +37,11 @@ const KEYS: Keys = &[
 pub const SILVER_FILE: Shape = Shape::Map(&[KEYS]);
 
 const FEATURE_KEYS: Keys = &[
-    Key::new("docs", Shape::Text).required(),
+    Key::new("docs", Shape::Text).about("The documents that questions are written on."),
+    Key::new("suite", Shape::Text)
+        .about("The suite whose tools and fixtures tasks are written for."),
+    Key::new("tasks", Shape::Count).about("How many tasks a batch asks for."),
+    Key::new("record_tokens", Shape::Count).about("How much of the fixtures one call holds."),
     Key::new("personas", Shape::Texts),
     Key::new("scenarios", Shape::Texts),
 ];
@@ -63,7 +72,23 @@ impl Project {
         if let Some(gold_file) = &project.gold_file {
             project.gold = read_cases(gold_file)?;
         }
+        project.take_gold_from_suites();
         Ok(project)
+    }
+
+    /// Makes a suite's cases the gold of a feature that has none of its own.
+    fn take_gold_from_suites(&mut self) {
+        for at in 0..self.features.len() {
+            let has_gold = self.gold_of(&self.features[at]).next().is_some();
+            let feature = &mut self.features[at];
+            if let Some(source) = feature.suite.as_mut().filter(|_| !has_gold) {
+                source.is_gold = true;
+                for mut case in source.suite.cases.iter().cloned() {
+                    case.feature = Some(feature.name.clone());
+                    self.gold.push(case);
+                }
+            }
+        }
     }
 }
 
@@ -79,7 +104,13 @@ fn read_project(item: Item, folder: &Path) -> Option<Project> {
     let Some(&first_model) = models.list().first() else {
         return models.expected("at least one model");
     };
+    let agent = folder.join(fields.name("agent").unwrap_or("agent.yaml".into()));
+    let model_items = models.list();
     let models = read_models(models)?;
+    // A model is a lenient judge of its own family.
+    let own_family = agent_model(&agent).map(|model| family(&model));
+    let is_other = |model: &ModelSpec| Some(family(&model.name)) != own_family;
+    let default_judge = model_items[models.iter().position(is_other).unwrap_or(0)];
     Some(Project {
         folder: folder.to_owned(),
         product: fields.name("product").unwrap_or_default(),
@@ -92,8 +123,12 @@ fn read_project(item: Item, folder: &Path) -> Option<Project> {
         duplicate_threshold: fields
             .number("duplicate_threshold", 0.1, 1.0)
             .unwrap_or(DEFAULT_THRESHOLD),
-        agent: folder.join(fields.name("agent").unwrap_or("agent.yaml".into())),
-        judge: fields.get("judge").and_then(read_suite_model),
+        cases_per_fact: count("cases_per_fact", 1, 1_000_000, 1),
+        harder_share: fields.number("harder_share", 0.0, 1.0).unwrap_or(0.2),
+        agent,
+        checker: fields.get("checker").and_then(ModelSpec::read),
+        judge_is_named: fields.get("judge").is_some(),
+        judge: read_suite_model(fields.get("judge").unwrap_or(default_judge))?,
         simulator: read_suite_model(fields.get("simulator").unwrap_or(first_model))?,
         features: features?,
     })
@@ -150,9 +185,22 @@ fn read_feature(item: Item, folder: &Path) -> Option<Feature> {
         ));
     }
     let fields = item.fields(&[FEATURE_KEYS])?;
+    let suite = fields.get("suite");
+    if suite.is_none() {
+        if fields.get("docs").is_none() {
+            item.problem("a feature needs `docs`, a `suite` or both");
+        }
+        for key in ["tasks", "record_tokens"] {
+            if let Some(setting) = fields.get(key) {
+                setting.problem(format!("`{key}` is for a feature with a `suite`"));
+            }
+        }
+    }
     Some(Feature {
         name: name.to_owned(),
-        docs: folder.join(fields.require("docs")?.name()?),
+        docs: fields.name("docs").map(|docs| folder.join(docs)),
+        suite: suite
+            .and_then(|item| TaskSource::read(item, &fields, folder, suite_folder(folder, name))),
         personas: fields.names("personas"),
         scenarios: fields.names("scenarios"),
     })

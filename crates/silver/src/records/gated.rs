@@ -6,6 +6,7 @@ use callsheet_files::digest::Digest;
 use serde::{Deserialize, Serialize};
 
 use super::generated::Generated;
+use super::task_plan::Untested;
 use crate::batch::{Batch, Record};
 use crate::candidate::{Candidate, Rejection};
 use crate::corpus::{Corpus, Excerpt};
@@ -23,8 +24,14 @@ pub struct Gated {
     pub kept: Vec<KeptCase>,
     /// These include the cases that `generate` rejected.
     pub rejected: Vec<Rejection>,
+    /// Where the documents were found to disagree.
+    #[serde(default)]
+    pub conflicts: Vec<Conflict>,
     /// The digest of each document that a kept case cites.
     pub(crate) documents: BTreeMap<String, String>,
+    /// What has no case yet, for a feature with a suite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untested: Option<Untested>,
 }
 
 /// A case that passed the gate.
@@ -33,6 +40,24 @@ pub struct KeptCase {
     pub case: Candidate,
     /// The cited passages that hold the answer. Where there is no answer, the closest ones.
     pub evidence: Vec<Excerpt>,
+    /// The sentences that bear the answer out, as the checking model quoted them.
+    #[serde(default)]
+    pub quotes: Vec<Excerpt>,
+}
+
+/// A point on which the documents disagree.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Conflict {
+    pub about: String,
+    /// What each of them says.
+    pub sides: Vec<Excerpt>,
+}
+
+impl Conflict {
+    pub(crate) fn describe(&self) -> String {
+        let sides: Vec<String> = self.sides.iter().map(Excerpt::as_quote).collect();
+        format!("{}: {}", self.about, sides.join(", but "))
+    }
 }
 
 /// How varied the kept cases are, by themselves and against other sets.
@@ -96,7 +121,13 @@ impl Batch<'_> {
     /// Digests all that the gate's result depends on.
     pub(crate) fn gate_inputs(self, generated: &Generated) -> Result<String> {
         let gold: Vec<String> = self.project.gold.iter().map(queries::said).collect();
-        let documents = Corpus::digest(&self.feature.docs)?;
+        let mut documents = match &self.feature.docs {
+            Some(docs) => Corpus::digest(docs)?,
+            None => String::new(),
+        };
+        if let Some(source) = &self.feature.suite {
+            documents += source.digest();
+        }
         Ok(Digest::of(&serde_json::json!([
             generated.cases,
             documents,

@@ -4,18 +4,20 @@ use callsheet_report::terminal::{Table, line};
 
 use super::diversity::diversity_table;
 use super::lines::plain_lines;
+use super::task::untested_text;
 use crate::batch::{Batch, Record};
 use crate::candidate::Rejection;
 use crate::gate::GateReport;
 use crate::records::gated::{Diversity, Gated};
 use crate::records::tally::{Count, Coverage, Funnel};
 use crate::store::shown;
+use crate::style::Likeness;
 
 pub fn gate_text(batch: Batch, report: &GateReport, spent: Vec<String>) -> String {
     let mut text = plain_lines([format!("{}, batch {}", report.feature, report.batch)]);
     text += &plain_lines(spent);
     let Some(result) = &report.result else {
-        return text + "The gate needs one reply for each unanswerable case, to confirm it.\n";
+        return text + "The gate needs a model's reply for each case, to check it.\n";
     };
     text += &funnel_text(&result.funnel, &result.rejected);
     text += &format!(
@@ -23,6 +25,18 @@ pub fn gate_text(batch: Batch, report: &GateReport, spent: Vec<String>) -> Strin
         coverage_table(&result.coverage),
         batch_diversity_table(&result.diversity)
     );
+    if let Some(untested) = &result.untested {
+        text += &untested_text(untested);
+    }
+    if let Some(style) = &result.style {
+        text += &style_text(style);
+    }
+    for conflict in &result.conflicts {
+        text += &plain_lines([format!(
+            "The documents disagree on {}\n",
+            conflict.describe()
+        )]);
+    }
     let verdict = match &result.failure {
         Some(failure) => format!("failed: {failure}"),
         None => "passed".to_owned(),
@@ -51,6 +65,14 @@ pub(super) fn funnel_text(funnel: &Funnel, rejected: &[Rejection]) -> String {
     plain_lines(lines)
 }
 
+fn style_text(style: &Likeness) -> String {
+    let mut table = Table::new(&["Style", "gold", "this batch"]);
+    for row in style.rows() {
+        table.row(row);
+    }
+    format!("{table}{}\n", plain_lines(style.warning()))
+}
+
 fn coverage_table(coverage: &Coverage) -> String {
     let kinds = coverage
         .kinds
@@ -62,6 +84,8 @@ fn coverage_table(coverage: &Coverage) -> String {
         ("scenario", &coverage.scenarios),
         ("family", &coverage.families),
         ("kind", &kinds),
+        ("tool", &coverage.tools),
+        ("role", &coverage.roles),
     ];
     let mut table = Table::new(&["Coverage", "generated", "kept"]);
     for (group, counts) in groups {
