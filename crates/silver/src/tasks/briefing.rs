@@ -26,7 +26,7 @@ pub(super) fn briefing(project: &Project, suite: &Suite, policy: &Policy) -> Res
 /// Lists the tools that have a behaviour, and so can be run.
 pub(super) fn usable_tools(suite: &Suite) -> impl Iterator<Item = &Tool> {
     let tools = suite.setup.tools.values();
-    tools.filter(|tool| tool.unfinished().is_none())
+    tools.filter(|tool| tool.unfinished().is_none() && !tool.is_live())
 }
 
 /// Describes a tool as an agent sees it, and adds what an agent would find out by calling it.
