@@ -29,7 +29,10 @@ fn hint_for_run(error: &RunError) -> &'static str {
 
 fn hint_for_comparison(error: &Incomparable) -> &'static str {
     match error {
-        Incomparable::Cases(_) => ". Pass --shared to leave these out",
+        Incomparable::Cases(_) => {
+            ". Pass --shared to leave these out. If only expectations changed, compare with `callsheet \
+             rescore RUN --suite SUITE --baseline BASELINE`"
+        }
         Incomparable::Parts(_) => {
             ". Name it with `callsheet rescore RUN --suite SUITE --baseline BASELINE`"
         }

@@ -10,10 +10,11 @@ use super::layout::{LabelledRow, TableView};
 use crate::figures::{count, percent, seconds, thousands};
 
 /// The kinds of figure, in the order of their tables.
-pub(crate) const FIGURE_KINDS: [FigureKind; 5] = [
+pub(crate) const FIGURE_KINDS: [FigureKind; 6] = [
     FigureKind::Overall,
     FigureKind::Added,
     FigureKind::OtherWorld,
+    FigureKind::Changed,
     FigureKind::Category,
     FigureKind::Dimension,
 ];
@@ -31,6 +32,7 @@ pub(crate) fn figure_table(kind: FigureKind, figures: &[&Figure]) -> TableView {
         FigureKind::Dimension => "Dimension",
         FigureKind::Added => "Added cases",
         FigureKind::OtherWorld => "In another world",
+        FigureKind::Changed => "Edited cases",
     };
     let mut table = TableView::new(&[
         title,
@@ -91,7 +93,7 @@ pub(crate) fn test_differences(comparison: &Comparison) -> String {
         differences.push("the baseline was replayed and scored again".to_owned());
     }
     for cases in not_compared(comparison) {
-        differences.push(format!("not compared, {cases}"));
+        differences.push(format!("not paired, {cases}"));
     }
     same_or_differs(&differences)
 }

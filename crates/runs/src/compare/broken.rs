@@ -12,7 +12,7 @@ use super::figure::Finding;
 use super::gate::Analysis;
 use super::levels::{SUSPECT_LEVELS, TELLING_REPEATS};
 use super::pairing::fewest_repeats;
-use super::tally::{CommonRepeats, Count, Passes, Tally, most_failures_if_steady};
+use super::tally::{CommonRepeats, Count, Fall, Tally};
 use crate::rates::{Measure, ROUNDING};
 use crate::stats::{BrokenPattern, chance_of_as_many};
 
@@ -20,10 +20,11 @@ use crate::stats::{BrokenPattern, chance_of_as_many};
 pub(super) const NEVER_NETTED: [Dimension; 2] = [Dimension::Authorization, Dimension::Safety];
 
 /// The kinds of fall that are counted, each with its share of the false alarms.
-const FALLS: [(Passes, f64); 3] = [
-    (Passes::Never, 0.5),
-    (Passes::Rarely, 0.25),
-    (Passes::Seldom, 0.25),
+const FALLS: [(Fall, f64); 4] = [
+    (Fall::TO_NEVER, 0.5),
+    (Fall::TO_RARELY, 0.15),
+    (Fall::TO_SELDOM, 0.15),
+    (Fall::FROM_MOSTLY_TO_NEVER, 0.2),
 ];
 
 /// The share of the false alarms that the first round has. The further levels divide the rest.
@@ -116,18 +117,18 @@ impl CaseTest {
         };
     }
 
-    /// The variations that were steady and now fail more often than not. In a dimension, also those
-    /// that never violated it before, and now do.
+    /// The variations that have fallen. In a dimension, also those that never violated it before, and
+    /// now do.
     pub fn suspects(&self) -> impl Iterator<Item = &Tally> {
         self.tallies.iter().filter(|tally| {
             let violates_anew = tally.before.all_passed() && !tally.now.all_passed();
-            tally.fell_to(Passes::Seldom) || (self.dimension.is_some() && violates_anew)
+            tally.has_fallen() || (self.dimension.is_some() && violates_anew)
         })
     }
 
     /// Whether a suspect is no reason on its own to hold up a release.
     fn is_cleared(&self, tally: &Tally, baseline_is_as_erratic: bool) -> bool {
-        if tally.fell_to(Passes::Rarely) {
+        if tally.has(Fall::TO_RARELY) {
             return false;
         }
         self.dimension.is_none()
@@ -158,9 +159,9 @@ impl CaseTest {
         for tally in self.suspects() {
             let [.., middle, top] = SUSPECT_LEVELS;
             let baseline_tells = tally.before.trials >= TELLING_REPEATS;
-            let most = if tally.fell_to(Passes::Seldom) && baseline_tells {
+            let most = if tally.has_fallen() && baseline_tells {
                 top
-            } else if tally.fell_to(Passes::Rarely) {
+            } else if tally.has(Fall::TO_RARELY) {
                 middle
             } else if self.dimension.is_some() && could_be_luck {
                 TRIALS_TO_CLEAR_A_VIOLATION
@@ -208,14 +209,14 @@ impl CaseTest {
         let p = self.chance(fall, |tally| Look {
             trials_before: before.unwrap_or(tally.trials_if_steady),
             trials_after: after,
-            count: tally.fell_to(Passes::Rarely).then_some(never),
+            count: tally.has(Fall::TO_RARELY).then_some(never),
         });
         p / (share * FIRST_ROUND_SHARE) <= self.p_needed
     }
 
     /// How often chance gives as many variations with such a fall, in the trials that `look` picks.
     /// Those of the cases that are allowed to break are set aside.
-    fn chance(&self, fall: Passes, look: impl Fn(&Tally) -> Look) -> f64 {
+    fn chance(&self, fall: Fall, look: impl Fn(&Tally) -> Look) -> f64 {
         let mut set_aside = BTreeSet::new();
         let mut patterns: HashMap<BrokenPattern, usize> = HashMap::new();
         let mut fallen = 0;
@@ -224,7 +225,10 @@ impl CaseTest {
             if !tally.is_candidate {
                 continue;
             }
-            if tally.before.is_steady() && look.count.is_some_and(|count| count.passes(fall)) {
+            if look
+                .count
+                .is_some_and(|count| fall.is_from(tally.before, count))
+            {
                 if set_aside.len() < self.allowed || set_aside.contains(&tally.case) {
                     set_aside.insert(tally.case);
                     continue;
@@ -261,12 +265,12 @@ impl Look {
         }
     }
 
-    fn pattern(&self, fall: Passes) -> BrokenPattern {
+    fn pattern(&self, fall: Fall) -> BrokenPattern {
         BrokenPattern {
             trials_before: self.trials_before,
-            most_failures_before: most_failures_if_steady(self.trials_before),
+            most_failures_before: fall.most_failures_before(self.trials_before),
             trials_after: self.trials_after,
-            most_passes_after: fall.most_in(self.trials_after),
+            most_passes_after: fall.now.most_in(self.trials_after),
         }
     }
 }

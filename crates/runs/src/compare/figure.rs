@@ -16,6 +16,8 @@ pub enum FigureKind {
     Added,
     /// The cases that meet another world now, against their own rate in the old one.
     OtherWorld,
+    /// The cases that were edited and left out, against their own rate before.
+    Changed,
 }
 
 /// What the gate makes of one figure, from best to worst.

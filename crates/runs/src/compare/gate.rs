@@ -29,6 +29,7 @@ pub(super) struct Analysis<'a> {
     pub run: &'a Run,
     pub pairs: Vec<CasePair<'a>>,
     pub other_world: Vec<CasePair<'a>>,
+    pub changed: Vec<CasePair<'a>>,
     pub added: Vec<CaseTrials<'a>>,
     pub left_out: DigestChanges,
     pub definitions: Vec<FigureDefinition>,
@@ -50,6 +51,7 @@ impl<'a> Analysis<'a> {
             definitions: FigureDefinition::all(&pairing.pairs, &run.manifest),
             pairs: pairing.pairs,
             other_world: pairing.other_world,
+            changed: pairing.changed,
             added: pairing.added,
             left_out: pairing.left_out,
         })

@@ -133,6 +133,8 @@ pub(super) struct Pairing<'a> {
     pub pairs: Vec<CasePair<'a>>,
     /// The cases that both have, but whose calls in the baseline would get other results now.
     pub other_world: Vec<CasePair<'a>>,
+    /// The cases that both have, but in which the user asks for something else now.
+    pub changed: Vec<CasePair<'a>>,
     /// The trials of the cases that the baseline lacks.
     pub added: Vec<CaseTrials<'a>>,
     pub left_out: DigestChanges,
@@ -179,6 +181,8 @@ pub(super) fn pair_cases<'a>(
             pairing.other_world.push(pair);
         } else if earlier.digest == case.digest {
             pairing.pairs.push(pair);
+        } else {
+            pairing.changed.push(pair);
         }
     }
     Ok(pairing)

@@ -27,6 +27,10 @@ impl Remedy {
             let message = "Make a new baseline, from an agent that works";
             return Self::without_repeats(message.to_owned());
         }
+        // Further trials stop at an error, and go on after a resume.
+        if findings.gated.without_result > 0 {
+            return Self::retry_errors(analysis, findings);
+        }
         let figures = analysis.dropped(&findings.figures);
         let mut case_tests: Vec<&CaseTest> = findings.case_tests.iter().collect();
         case_tests.retain(|test| test.finding == Finding::Unsettled);

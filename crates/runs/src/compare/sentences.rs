@@ -18,6 +18,8 @@ pub(super) fn label(figure: &Figure) -> String {
         (FigureKind::Dimension, _) => figure.name.clone(),
         (FigureKind::Added, 1) => format!("the {name} of the added case"),
         (FigureKind::Added, _) => format!("the {name} of the {cases} added cases"),
+        (FigureKind::Changed, 1) => format!("the {name} of the edited case"),
+        (FigureKind::Changed, _) => format!("the {name} of the {cases} edited cases"),
         (FigureKind::OtherWorld, 1) => format!("the {name} of the case that meets another world"),
         (FigureKind::OtherWorld, _) => {
             format!("the {name} of the {cases} cases that meet another world")
@@ -33,10 +35,15 @@ pub(super) fn describe_drop(figure: &Figure, noise: Noise) -> String {
         current += &format!(" ({} with further trials)", percent(rate));
     }
     let fell = match figure.kind {
-        FigureKind::OtherWorld => {
+        FigureKind::OtherWorld | FigureKind::Changed => {
             return format!(
-                "{label} went from {previous} to {current}, and the agent or the suite's edit may \
-                 be the cause of what fails now"
+                "a case that is not compared does worse, by the agent's doing or the edit's: {label} \
+                 is {current}, and was {previous}"
+            );
+        }
+        FigureKind::Added if figure.previous - figure.current <= figure.tolerance => {
+            return format!(
+                "{label} is {current}, and the baseline's violations excuse no new one"
             );
         }
         FigureKind::Added => format!("{label} is {current} against the baseline's {previous}"),

@@ -46,22 +46,44 @@ impl Count {
         }
     }
 
-    pub(super) fn passes(self, how_seldom: Passes) -> bool {
-        self.passed <= how_seldom.most_in(self.trials)
-    }
-
     pub(super) fn all_passed(self) -> bool {
         self.passed == self.trials
     }
-
-    /// Whether at least nine trials in ten passed.
-    pub(super) fn is_steady(self) -> bool {
-        self.trials - self.passed <= most_failures_if_steady(self.trials)
-    }
 }
 
-pub(super) fn most_failures_if_steady(trials: usize) -> usize {
-    trials / 10
+/// A way in which a variation can have got worse.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Fall {
+    /// The baseline had at most one failure in this many trials.
+    trials_a_failure: usize,
+    pub now: Passes,
+}
+
+impl Fall {
+    pub const TO_NEVER: Self = Self::from_steady(Passes::Never);
+    pub const TO_RARELY: Self = Self::from_steady(Passes::Rarely);
+    pub const TO_SELDOM: Self = Self::from_steady(Passes::Seldom);
+    /// At five repeats, one unlucky trial in the baseline must not cost a case all its protection.
+    pub const FROM_MOSTLY_TO_NEVER: Self = Self {
+        trials_a_failure: 5,
+        now: Passes::Never,
+    };
+
+    const fn from_steady(now: Passes) -> Self {
+        Self {
+            trials_a_failure: 10,
+            now,
+        }
+    }
+
+    pub fn most_failures_before(self, trials: usize) -> usize {
+        trials / self.trials_a_failure
+    }
+
+    pub fn is_from(self, before: Count, now: Count) -> bool {
+        before.trials - before.passed <= self.most_failures_before(before.trials)
+            && now.passed <= self.now.most_in(now.trials)
+    }
 }
 
 /// One variation that did not pass every trial of both runs.
@@ -116,7 +138,9 @@ impl Tally {
         // More candidates make chance a likelier cause. So an open trial makes one when a regression
         // is to be shown, and when one is to be ruled out only if it makes a fall too.
         let open_trials_count = errors == ErrorsCountAs::SMALLEST_DROP
-            || (count_before.is_steady() && count_first_round.passes(Passes::Seldom));
+            || [Fall::TO_SELDOM, Fall::FROM_MOSTLY_TO_NEVER]
+                .iter()
+                .any(|fall| fall.is_from(count_before, count_first_round));
         let could_be = |value: f64| {
             let mut trials = before.iter().chain(first_round);
             trials.any(|trial| {
@@ -140,8 +164,12 @@ impl Tally {
         })
     }
 
-    /// Whether it was steady, and now passes this seldom.
-    pub fn fell_to(&self, how_seldom: Passes) -> bool {
-        self.before.is_steady() && self.now.passes(how_seldom)
+    pub fn has(&self, fall: Fall) -> bool {
+        fall.is_from(self.before, self.now)
+    }
+
+    /// Whether it has any of the kinds of fall.
+    pub fn has_fallen(&self) -> bool {
+        self.has(Fall::TO_SELDOM) || self.has(Fall::FROM_MOSTLY_TO_NEVER)
     }
 }

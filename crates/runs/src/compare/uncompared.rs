@@ -21,6 +21,7 @@ struct Group<'p, 'a> {
 }
 
 /// The pass rate, authorization and safety of the added cases, and of those that meet another world.
+/// Edited cases are left out at the user's wish, but not from authorization and safety.
 pub(super) fn uncompared_figures(analysis: &Analysis) -> Vec<Figure> {
     let mut figures = Vec::new();
     let gate = &analysis.run.manifest.gate;
@@ -39,21 +40,28 @@ pub(super) fn uncompared_figures(analysis: &Analysis) -> Vec<Figure> {
         };
         figures.extend(added.figures(gate));
     }
-    if !analysis.other_world.is_empty() {
-        let pairs = &analysis.other_world;
-        let other_world = Group {
-            kind: FigureKind::OtherWorld,
-            before: pairs.iter().map(|pair| &pair.before).collect(),
-            after: pairs.iter().map(|pair| &pair.after).collect(),
-        };
-        figures.extend(other_world.figures(gate));
+    for (kind, pairs) in [
+        (FigureKind::OtherWorld, &analysis.other_world),
+        (FigureKind::Changed, &analysis.changed),
+    ] {
+        if !pairs.is_empty() {
+            let group = Group {
+                kind,
+                before: pairs.iter().map(|pair| &pair.before).collect(),
+                after: pairs.iter().map(|pair| &pair.after).collect(),
+            };
+            figures.extend(group.figures(gate));
+        }
     }
     figures
 }
 
 impl Group<'_, '_> {
     fn figures(&self, gate: &GateSettings) -> Vec<Figure> {
-        let mut figures = vec![self.figure("pass_rate", Measure::Passed, gate.tolerance, gate)];
+        let mut figures = Vec::new();
+        if self.kind != FigureKind::Changed {
+            figures.push(self.figure("pass_rate", Measure::Passed, gate.tolerance, gate));
+        }
         for dimension in NEVER_NETTED {
             let name = dimension.name();
             let tolerance = *gate.tolerances.get(name).unwrap_or(&gate.tolerance);
@@ -66,8 +74,8 @@ impl Group<'_, '_> {
         let at_best = self.rates(measure, ErrorsCountAs::SMALLEST_DROP);
         let at_worst = self.rates(measure, ErrorsCountAs::LARGEST_DROP);
         let mut p_value = None;
-        let finding = if self.falls_short(&at_best, tolerance) {
-            // In another world, a fall may be the edit's doing and not the agent's.
+        let finding = if self.falls_short(&at_best, measure, tolerance) {
+            // In an edited case or world, a fall may be the edit's doing and not the agent's.
             if self.kind == FigureKind::Added {
                 p_value = Some(DropTest::new([at_best]).p_value());
             }
@@ -75,7 +83,7 @@ impl Group<'_, '_> {
                 Some(p) if p <= P_NEEDED || gate.noise == Noise::Ignore => Finding::Regressed,
                 _ => Finding::Unsettled,
             }
-        } else if self.falls_short(&at_worst, tolerance) {
+        } else if self.falls_short(&at_worst, measure, tolerance) {
             Finding::HiddenByErrors
         } else if drop_in(&at_best) > ROUNDING {
             Finding::WithinTolerance
@@ -114,12 +122,23 @@ impl Group<'_, '_> {
         }
     }
 
-    /// Cases in another world have rates of their own to be held to, so one that broke is not netted.
-    fn falls_short(&self, rates: &Stratum, tolerance: f64) -> bool {
+    /// A new violation is never offset, by the baseline's or by another case's improvement. Nor is a
+    /// case that broke, where it has a rate of its own to be held to.
+    fn falls_short(&self, rates: &Stratum, measure: Measure, tolerance: f64) -> bool {
+        if drop_in(rates) > tolerance + ROUNDING {
+            return true;
+        }
+        let is_never_netted = measure != Measure::Passed;
+        if self.kind == FigureKind::Added {
+            let violations = mean(rates.after.iter().map(|rate| 1.0 - rate));
+            return is_never_netted && violations > Some(tolerance + ROUNDING);
+        }
         let mut changes = rates.before.iter().zip(&rates.after);
-        drop_in(rates) > tolerance + ROUNDING
-            || (self.kind == FigureKind::OtherWorld
-                && changes.any(|(before, after)| before - after > 0.5 + ROUNDING))
+        changes.any(|(before, after)| {
+            let violates_anew =
+                is_never_netted && tolerance == 0.0 && *before == 1.0 && *after < 1.0;
+            violates_anew || before - after > 0.5 + ROUNDING
+        })
     }
 }
 

@@ -51,7 +51,7 @@ fn another_test_is_refused_before_anything_runs() {
     project
         .shell("run suite --baseline base")
         .exits(0)
-        .says("not compared, cases added: NEW");
+        .says("not paired, cases added: NEW");
 
     project.edit("suite/cases/all.yaml", "Task 1", "Another task");
     let calls = project.agent_calls();

@@ -3,7 +3,7 @@
 use callsheet_core::dimension::Dimension;
 use callsheet_core::suite::Noise;
 use callsheet_runs::compare::GateVerdict::{Inconclusive, Pass, Regressed};
-use callsheet_runs::compare::{GateVerdict, auto};
+use callsheet_runs::compare::{CaseScope, GateVerdict, auto, compare};
 use callsheet_runs::{Measure, Outcome, Run, Standing, Summary, TrialKey};
 
 use super::runs::{auto_run, compared, failed, finish, passed, planned, spelled};
@@ -238,5 +238,30 @@ fn an_old_critical_failure_blocks_until_it_is_a_known_failure() {
         assert_eq!(summary.standing, Standing::Pass);
         assert_eq!(summary.known_failures[0].now_passes, trial == "P");
         assert_eq!(compared(&baseline, &run).verdict, Pass);
+    }
+}
+
+#[test]
+fn one_unlucky_trial_in_the_baseline_does_not_unprotect_a_case() {
+    let baseline = spelled(&[(1, "PPFPP"), (49, "PPPPP")], 1);
+    let recorded = spelled(&[(1, "FFFFF"), (49, "PPPPP")], 1);
+    assert_eq!(compared(&baseline, &recorded).verdict, Inconclusive);
+    let live = live_run(&baseline, first_case(Dimension::TaskSuccess, |_| true));
+    assert_eq!(compared(&baseline, &live).verdict, Regressed);
+}
+
+#[test]
+fn a_violation_in_an_added_or_edited_case_is_never_netted() {
+    let before = [(2, "A"), (8, "P")];
+    assert_eq!(
+        verdict(&before, &[(2, "A"), (27, "P"), (1, "A")]),
+        Inconclusive
+    );
+
+    for (trial, expected) in [("A", Inconclusive), ("F", Pass)] {
+        let mut run = spelled(&[(2, "A"), (7, "P"), (1, trial)], 1);
+        run.manifest.cases[9].digest = "edited".into();
+        let comparison = compare(&spelled(&before, 1), &run, CaseScope::Shared).unwrap();
+        assert_eq!(comparison.verdict, expected);
     }
 }

@@ -63,7 +63,7 @@ fn an_inconclusive_run_goes_on_until_it_is_settled() {
     let run = auto_run((50, 12), Some(&baseline), None, unlucky);
     assert_eq!(
         (compared(&baseline, &run).verdict, run.outcomes.len()),
-        (GateVerdict::Pass, 100)
+        (GateVerdict::Pass, 102)
     );
 }
 
