@@ -41,16 +41,18 @@ fn the_examples_fit_the_schemas() {
     assert!(examples.len() > 20);
     for (path, name) in examples.iter().filter(|(_, name)| !name.starts_with("ci/")) {
         let kinds = [
-            "cases/",
-            "fixtures/",
-            "suite.yaml",
-            "tools.yaml",
-            "silver.yaml",
+            ("cases/", "cases"),
+            ("fixtures/", "fixtures"),
+            ("personas/", "persona"),
+            ("scenarios/", "scenario"),
+            ("suite.yaml", "suite"),
+            ("tools.yaml", "tools"),
+            ("silver.yaml", "silver"),
         ];
         let kind = kinds
             .iter()
-            .find(|kind| name.contains(*kind))
-            .map_or("agent", |kind| kind.split(['/', '.']).next().unwrap());
+            .find(|(part, _)| name.contains(part))
+            .map_or("agent", |(_, kind)| kind);
         let value =
             read_document(path, name, &mut Problems::default(), |item| item.value()).unwrap();
         assert_eq!(check(&project, kind, &value), Ok(()), "{name}");
