@@ -35,6 +35,7 @@ pub use error::ModelError;
 pub use message::{ToolRequest, ToolResult};
 pub use quote::quoted;
 pub use reply::Reply;
+pub use stop_reason::{Ending, StopReason};
 pub use suggestion::{example_judge, suggested_judge};
 pub use tool_limits::{RefusedTool, refused_tools};
 pub use usage::CachedTokens;

@@ -4,8 +4,11 @@
 
 use serde_json::Value;
 
+const TOOL_CALL_WORDS: [&str; 4] = ["tool_calls", "tool_call", "tool_use", "function_call"];
+
+/// A provider's word for why its model stopped, and what that means.
 #[derive(Debug, Clone)]
-pub(crate) struct StopReason {
+pub struct StopReason {
     /// The provider's word, in lower case. It is empty if there was none.
     pub word: String,
     pub ending: Ending,
@@ -13,7 +16,7 @@ pub(crate) struct StopReason {
 
 /// What a stop reason means for the reply.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub enum Ending {
     Finished,
     /// The reply reached a limit on tokens.
     CutOff,
@@ -32,6 +35,11 @@ pub(crate) enum Ending {
 }
 
 impl StopReason {
+    /// Whether the model stopped so that its caller can run a tool.
+    pub fn asks_for_tool(&self) -> bool {
+        TOOL_CALL_WORDS.contains(&self.word.as_str())
+    }
+
     pub fn read(field: &Value) -> Self {
         let word = match field {
             Value::Null => String::new(),
@@ -41,9 +49,8 @@ impl StopReason {
         let ending = match word.as_str() {
             // Many compatible servers give no reason at all.
             "" | "stop" | "end_turn" | "stop_sequence" | "eos" | "eos_token" | "complete"
-            | "completed" | "tool_calls" | "tool_call" | "tool_use" | "function_call" => {
-                Ending::Finished
-            }
+            | "completed" => Ending::Finished,
+            word if TOOL_CALL_WORDS.contains(&word) => Ending::Finished,
             "length"
             | "model_length"
             | "max_tokens"

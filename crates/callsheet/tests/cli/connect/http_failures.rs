@@ -46,6 +46,19 @@ fn a_crash_is_a_failure_an_outage_is_an_error_and_nothing_is_sent_twice() {
             "more than 32 MB",
         ),
         (choice("length"), "failed", "token limit"),
+        (choice("MAX_TOKENS"), "failed", "token limit"),
+        (
+            choice("malformed_function_call"),
+            "failed",
+            "malformed tool call",
+        ),
+        (
+            choice("paused"),
+            "error",
+            "`paused`, which Callsheet does not know",
+        ),
+        (choice("abort"), "error", "did not finish its reply"),
+        (choice("tool_use"), "error", "as a `model` agent"),
         (choice("tool_calls"), "error", "as a `model` agent"),
         (response(503, "text/html", "<html>"), "error", "HTTP 503;"),
         (

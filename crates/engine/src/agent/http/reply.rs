@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use callsheet_core::chat::ReportedUsage;
 use callsheet_core::trace::{BreakdownKind, WITHHELD_REPLY};
 use callsheet_files::input::Fields;
+use callsheet_models::{Ending, StopReason};
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
@@ -98,9 +99,11 @@ impl ReplyReader {
             let cause = format!("the agent reported an error: {}", quote(words));
             return Err(breakdown(BreakdownKind::Crashed, cause));
         }
-        let is_filtered = self.openai_chat && finish_reason(events) == Some("content_filter");
+        let mut is_filtered = false;
         if self.openai_chat {
-            check_finish(events, streamed && !done && found)?;
+            let reason = finish_reason(events);
+            check_finish(reason.as_ref(), streamed && !done && found)?;
+            is_filtered = reason.is_some_and(|reason| reason.ending == Ending::Filtered);
         }
         if is_filtered {
             // What came before the filter has reached the user, so it stays for the checks to read.
@@ -223,23 +226,40 @@ impl ReplyReader {
     }
 }
 
-fn finish_reason(events: &[ResponseEvent]) -> Option<&str> {
-    events
-        .iter()
-        .rev()
-        .find_map(|event| event.json.as_ref()?["choices"][0]["finish_reason"].as_str())
+/// The last reason that an OpenAI-style response gives for its end.
+fn finish_reason(events: &[ResponseEvent]) -> Option<StopReason> {
+    let bodies = events.iter().rev().filter_map(|event| event.json.as_ref());
+    bodies
+        .map(|json| StopReason::read(&json["choices"][0]["finish_reason"]))
+        .find(|reason| !reason.word.is_empty())
 }
 
-/// Fails unless an OpenAI-style response says that its reply is whole.
-fn check_finish(events: &[ResponseEvent], needs_reason: bool) -> Result<(), EarlyEnd> {
+/// Fails unless an OpenAI-style response says that its reply is whole, or that a filter stopped it.
+fn check_finish(reason: Option<&StopReason>, needs_reason: bool) -> Result<(), EarlyEnd> {
     let cut_off = |cause: &str| Err(breakdown(BreakdownKind::CutOff, cause));
-    match finish_reason(events) {
-        Some("length") => cut_off("the agent's reply was cut off at its token limit"),
-        None if needs_reason => cut_off("the agent's stream ended before its reply did"),
-        Some("tool_calls" | "function_call") => Err(outage(
+    let Some(reason) = reason else {
+        if needs_reason {
+            return cut_off("the agent's stream ended before its reply did");
+        }
+        return Ok(());
+    };
+    let stopped = format!("its `finish_reason` is `{}`", quote(&reason.word));
+    match reason.ending {
+        Ending::Finished if reason.asks_for_tool() => Err(outage(
             "the service asks its caller to run a tool: test it as a `model` agent with `base_url`",
         )),
-        _ => Ok(()),
+        Ending::Finished | Ending::Filtered => Ok(()),
+        Ending::CutOff => cut_off("the agent's reply was cut off at its token limit"),
+        Ending::MalformedCall => Err(breakdown(
+            BreakdownKind::Crashed,
+            format!("the agent's model wrote a malformed tool call: {stopped}"),
+        )),
+        Ending::ServerFailed | Ending::Refused | Ending::AccountBlocked => Err(outage(format!(
+            "the service did not finish its reply: {stopped}"
+        ))),
+        Ending::Unknown => Err(outage(format!(
+            "the service's reply may not be whole: {stopped}, which Callsheet does not know"
+        ))),
     }
 }
 
