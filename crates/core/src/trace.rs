@@ -31,6 +31,9 @@ pub struct Trace {
     /// Set when nothing showed that Callsheet could see the agent's calls, so that their absence proves nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub calls_unseen: bool,
+    /// The tools that the model's provider may have run without their calls being in the steps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub untraced_tools: Vec<String>,
     /// Set when a handoff would have been seen, had the agent made one.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub handoffs_visible: bool,
@@ -384,6 +387,11 @@ impl Step {
 }
 
 impl Trace {
+    /// Whether the agent may have called this tool more often than the steps show.
+    pub(crate) fn may_lack_calls_of(&self, tool: &str) -> bool {
+        self.calls_unseen || self.untraced_tools.iter().any(|name| name == tool)
+    }
+
     /// The trace of a trial that could not even start.
     pub fn interrupted(cause: &str) -> Self {
         Self {

@@ -95,6 +95,14 @@ impl World {
         })
     }
 
+    /// Records that a call succeeded, and the part of its result that was shown, such as a search's sources.
+    pub fn finish_live_in_part(&mut self, live: LiveCall, shown: Value) {
+        self.note_live_effect(live.step, true);
+        if let Some(Step::Call(call)) = self.trace.steps.get_mut(live.step) {
+            call.response = Response::Result(shown);
+        }
+    }
+
     /// Records a call of a real tool that is already over. With no result, it is taken to have succeeded.
     pub fn record_live(&mut self, tool: &str, args: Value, got: Option<Response>, seen: Seen) {
         let live = self.open_live(Call::new(tool.to_owned(), args, seen), None);

@@ -192,6 +192,11 @@ impl World {
         self.trace.calls_unseen = false;
     }
 
+    /// Replaces the list of the tools that a provider may have run unseen.
+    pub fn set_untraced_tools(&mut self, tools: Vec<String>) {
+        self.trace.untraced_tools = tools;
+    }
+
     /// Notes that a handoff would be seen, if the agent made one.
     pub fn sees_handoffs(&mut self) {
         self.trace.handoffs_visible = true;

@@ -2,7 +2,7 @@
 
 use axum::http::{HeaderMap, Method, header};
 use callsheet_models::observed::Wire;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// What a request is for.
 pub(super) enum Api {
@@ -70,4 +70,13 @@ pub(super) fn items(value: &Value) -> &[Value] {
 /// The text of a JSON string, and an empty one for any other value.
 pub(super) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// Copies those of these fields that are not null.
+pub(super) fn copy_fields(from: &Value, names: &[&str], to: &mut Map<String, Value>) {
+    for name in names {
+        if !from[name].is_null() {
+            to.insert((*name).to_owned(), from[name].clone());
+        }
+    }
 }

@@ -18,6 +18,12 @@ pub(crate) trait Listener: Send + Sync {
         calls: &[ModelCall],
     ) -> Result<(), Interruption>;
 
+    /// The provider has run tools of its own. This comes before [`Self::response`].
+    fn hosted(&self, steps: Vec<HostedStep>) -> Result<(), Interruption>;
+
+    /// These are now all the tools that the provider may have run unseen.
+    fn untraced(&self, tools: Vec<String>);
+
     /// The agent is about to get something that may hold calls and cannot be read. `why` says what the
     /// user can do about it.
     fn unreadable(&self, why: &str) -> Result<(), Interruption>;
@@ -31,6 +37,8 @@ pub(crate) struct OfferedTool {
     /// The JSON Schema of its arguments, or null.
     pub parameters: Value,
     pub kind: ToolKind,
+    /// The type of a provider's own tool, such as `web_search_20250305`. It is empty for a function.
+    pub own_type: String,
 }
 
 /// What a tool is for, as far as its declaration shows.
@@ -63,6 +71,32 @@ pub(crate) struct ModelCall {
 pub(crate) struct CallResult {
     pub call: ModelCall,
     pub content: Value,
+}
+
+/// What a response shows of a tool that the provider runs. A result may come in a later response than its call.
+pub(crate) enum HostedStep {
+    Call(HostedCall),
+    /// It answers the latest call with this id.
+    Result {
+        id: String,
+        result: HostedResult,
+    },
+}
+
+pub(crate) struct HostedCall {
+    pub id: String,
+    /// The name under which the tool was offered, which for MCP is the server's.
+    pub tool: String,
+    /// The name of the tool within an MCP server.
+    pub mcp_tool: Option<String>,
+    pub args: Value,
+}
+
+pub(crate) enum HostedResult {
+    Whole(Value),
+    /// The model was given more than this, such as the text of the pages that it lists. It may be null.
+    Part(Value),
+    Failed(String),
 }
 
 const HANDOFF_PREFIXES: [&str; 3] = ["transfer_to_", "transfer_back_to_", "handoff_to_"];

@@ -14,6 +14,9 @@ mod exchange;
 mod explorer;
 mod forward;
 mod held_response;
+mod hosted_calls;
+mod hosted_gemini;
+mod hosted_tools;
 mod listener;
 mod made_up;
 mod model_exchange;
@@ -29,7 +32,9 @@ mod upstream;
 mod watch;
 
 pub(crate) use explorer::Explorer;
-pub(crate) use listener::{CallResult, Listener, ModelCall, OfferedTool, ToolKind};
+pub(crate) use listener::{
+    CallResult, HostedCall, HostedResult, HostedStep, Listener, ModelCall, OfferedTool, ToolKind,
+};
 pub(crate) use route::{ModelProxy, Route};
 pub(crate) use settings::ProxySettings;
 pub(crate) use upstream::STAND_IN_START;

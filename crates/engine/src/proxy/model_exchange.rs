@@ -11,15 +11,18 @@ use callsheet_models::ModelError;
 use callsheet_models::cache::{CacheSlot, CachedResponse};
 use callsheet_models::observed::{self, Wire};
 use futures::stream::{self, TryStreamExt};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::api::text;
 use super::caching::slot_for;
 use super::errors::{Stopped, bad_gateway};
 use super::exchange::{Chunks, Exchange, hash_of};
 use super::held_response::{EVENTS, HeldResponse, ReadResponse};
+use super::hosted_calls::hosted_steps;
+use super::hosted_tools::HostedTools;
 use super::listener::OfferedTool;
 use super::request::take_offered_tools;
+use super::watch::WatchedTrial;
 
 /// The most that is read of a request or a response. No provider takes or sends as much.
 pub(super) const MAX_BYTES: usize = 128 << 20;
@@ -31,6 +34,7 @@ struct ModelExchange {
     request: Bytes,
     model: String,
     offered: Vec<OfferedTool>,
+    hosted: HostedTools,
     /// Where to keep the response.
     cache_slot: Option<CacheSlot>,
     started: Instant,
@@ -53,8 +57,11 @@ pub(super) async fn call_model(
         slot_for(cache, &url, &head, &body)
     });
     let offered = take_offered_tools(&mut body);
+    let hosted = HostedTools::of(wire, &offered, &body);
     if let Some(trial) = &exchange.trial {
         trial.request(wire, &offered, &mut body)?;
+        trial.may_run(&hosted.readable);
+        trial.may_run(&hosted.unreadable);
     }
     // Gemini and Azure name the model in the path.
     let mut segments = exchange.path.split(['/', ':']);
@@ -66,6 +73,7 @@ pub(super) async fn call_model(
         wire,
         request,
         offered,
+        hosted,
         cache_slot,
         started: Instant::now(),
     };
@@ -191,6 +199,15 @@ impl ModelExchange {
                 body: String::from_utf8_lossy(&held.bytes).into_owned(),
             });
         }
+        if is_pending && error.is_none() {
+            trial.runs_in_background(text(&body["id"]), &self.hosted.readable);
+        } else {
+            self.trace_hosted_calls(trial, &body)?;
+            // A response that broke off may lack calls that were made.
+            if error.is_none() {
+                trial.accounted_for(&self.hosted.readable);
+            }
+        }
         self.note_outcome(match error {
             Some(error) => {
                 let code = error["code"]
@@ -203,12 +220,27 @@ impl ModelExchange {
         trial.response(&self.offered, &reply.text, calls)
     }
 
+    fn trace_hosted_calls(&self, trial: &WatchedTrial, body: &Value) -> Result<(), Stopped> {
+        // A response lists its tools, which a stored prompt or a request by id does not.
+        let listed = take_offered_tools(&mut json!({"tools": body["tools"]}));
+        trial.may_run(&HostedTools::of(self.wire, &listed, &Value::Null).unreadable);
+        let tools = [self.offered.as_slice(), &listed].concat();
+        let steps = hosted_steps(self.wire, &tools, body);
+        trial.hosted(text(&body["id"]), self.request.is_empty(), steps)
+    }
+
     fn check_failure(&self, status: StatusCode, body: &str) -> Result<(), Stopped> {
         let host = self.exchange.upstream.host();
         if status.is_redirection() {
             return self.exchange.unreadable(&format!(
                 "{host} sent a redirect, which would take the agent round the model proxy: set its base URL to the final address"
             ));
+        }
+        // A request that was turned away ran nothing. After any other failure, that is not known.
+        let was_turned_away = status.is_client_error() || matches!(status.as_u16(), 503 | 529);
+        if was_turned_away && let Some(trial) = &self.exchange.trial {
+            trial.accounted_for(&self.hosted.readable);
+            trial.accounted_for(&self.hosted.unreadable);
         }
         self.note_outcome(observed::failure(status.as_u16(), body, &host));
         Ok(())

@@ -54,7 +54,11 @@ pub(super) fn take_offered_tools(body: &mut Value) -> Vec<OfferedTool> {
         only.kind = ToolKind::Output;
     }
     for server in take_list(body, &["mcp_servers"]) {
-        offered.push(without_schema(text(&server["name"]), ToolKind::Hosted));
+        offered.push(without_schema(
+            text(&server["name"]),
+            "mcp",
+            ToolKind::Hosted,
+        ));
     }
     offered
 }
@@ -81,32 +85,44 @@ fn add_tool(mut declared: Value, offered: &mut Vec<OfferedTool>) {
                 name,
                 description,
                 parameters,
+                own_type: String::new(),
             });
         }
+        // It only configures a server that `mcp_servers` names.
+        (Some("mcp_toolset"), _) => {}
         (Some(own_type), name) => {
-            let mut built_in = BUILT_IN_TOOLS.iter();
-            offered.push(match built_in.find(|start| own_type.starts_with(**start)) {
-                Some(start) => without_schema(name.as_deref().unwrap_or(start), ToolKind::Function),
-                None => without_schema(name.as_deref().unwrap_or(own_type), ToolKind::Hosted),
-            });
+            let is_in_container = text(&declared["environment"]["type"]).starts_with("container");
+            let built_in = BUILT_IN_TOOLS
+                .iter()
+                .find(|start| own_type.starts_with(**start));
+            let (usual_name, kind) = match built_in {
+                Some(start) if !is_in_container => (*start, ToolKind::Function),
+                _ => (own_type, ToolKind::Hosted),
+            };
+            offered.push(without_schema(
+                name.as_deref().unwrap_or(usual_name),
+                own_type,
+                kind,
+            ));
         }
         // Gemini names its own tools by a key, as in `{"googleSearch": {}}`.
         (None, None) => {
             for (name, settings) in declared.as_object().into_iter().flatten() {
                 if !settings.is_null() {
-                    offered.push(without_schema(name, ToolKind::Hosted));
+                    offered.push(without_schema(name, name, ToolKind::Hosted));
                 }
             }
         }
     }
 }
 
-fn without_schema(name: &str, kind: ToolKind) -> OfferedTool {
+fn without_schema(name: &str, own_type: &str, kind: ToolKind) -> OfferedTool {
     OfferedTool {
         name: name.to_owned(),
         description: String::new(),
         parameters: Value::Null,
         kind,
+        own_type: own_type.to_owned(),
     }
 }
 

@@ -1,12 +1,13 @@
 //! Joins the events of a streamed response into the body that it would have had without streaming.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use callsheet_core::chat::arguments;
 use callsheet_models::observed::Wire;
 use serde_json::{Map, Value, json};
 
-use super::api::{items, text};
+use super::api::{copy_fields, items, text};
+use super::hosted_calls::is_hosted_item;
 use super::response::count_calls;
 
 /// A streamed response as one body.
@@ -174,13 +175,19 @@ fn join_responses(events: &[Value]) -> Option<Joined> {
     // Some SDKs act on the items as they come, and others on the last event's list, so both count.
     let mut output = items(&body["output"]).to_vec();
     let listed = output.len();
+    let listed_ids: BTreeSet<String> = output.iter().map(|item| item["id"].to_string()).collect();
     for item in streamed.into_values() {
         let is_same = |other: &Value| {
             ["call_id", "name"]
                 .iter()
                 .all(|key| other[key] == item[key])
         };
-        if listed == 0 || count_calls(item) > 0 && !output[..listed].iter().any(is_same) {
+        let is_unlisted_hosted_call =
+            is_hosted_item(item) && !listed_ids.contains(&item["id"].to_string());
+        if listed == 0
+            || is_unlisted_hosted_call
+            || count_calls(item) > 0 && !output[..listed].iter().any(is_same)
+        {
             output.push(item.clone());
         }
     }
@@ -250,6 +257,9 @@ fn join_gemini(events: &[Value]) -> Option<Joined> {
             let index = piece["index"].as_u64().unwrap_or(0);
             let (candidate, parts) = candidates.entry(index).or_default();
             copy_fields(piece, &["finishReason"], candidate);
+            for name in ["groundingMetadata", "urlContextMetadata"] {
+                extend_lists(&piece[name], candidate.entry(name).or_insert(Value::Null));
+            }
             parts.extend_from_slice(items(&piece["content"]["parts"]));
             is_complete |= !piece["finishReason"].is_null();
         }
@@ -267,11 +277,12 @@ fn join_gemini(events: &[Value]) -> Option<Joined> {
     Some(Joined { body, is_complete })
 }
 
-/// Copies those of these fields that are not null.
-fn copy_fields(from: &Value, names: &[&str], to: &mut Map<String, Value>) {
-    for name in names {
-        if !from[name].is_null() {
-            to.insert((*name).to_owned(), from[name].clone());
+/// Adds each list in the map `from` to the one of the same name in `to`.
+fn extend_lists(from: &Value, to: &mut Value) {
+    for (name, list) in from.as_object().into_iter().flatten() {
+        match &mut to[name] {
+            Value::Array(known) => known.extend_from_slice(items(list)),
+            other => *other = list.clone(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What the proxy knows about one trial.
 
+use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use serde_json::Value;
 use tokio::sync::SetOnce;
 
 use super::errors::Stopped;
-use super::listener::{Listener, ModelCall, OfferedTool, ToolKind};
+use super::listener::{HostedStep, Listener, ModelCall, OfferedTool, ToolKind};
 use super::request::take_results;
 use super::response::args_of;
 use crate::interruption::Interruption;
@@ -40,6 +41,12 @@ struct Calls {
     count: usize,
     /// Those whose results have not come back.
     awaited: Vec<ModelCall>,
+    /// For each hosted tool, the number of requests in which it may have run unseen.
+    unread: BTreeMap<String, usize>,
+    /// The ids of the responses whose hosted calls have been told.
+    told_responses: HashSet<String>,
+    /// The hosted tools of each response that is still being made in the background, by its id.
+    in_background: BTreeMap<String, Vec<String>>,
 }
 
 /// The model calls of one turn.
@@ -156,6 +163,56 @@ impl WatchedTrial {
             known.awaited.push(call);
         }
         self.tell(|listener| listener.response(offered, text, &known.awaited[first..]))
+    }
+
+    /// Notes that the provider may run these tools. They are untraced until [`Self::accounted_for`].
+    pub fn may_run(&self, tools: &[String]) {
+        self.change_unread(tools, |count| count + 1);
+    }
+
+    /// Notes that all the calls of these tools in one request are known.
+    pub fn accounted_for(&self, tools: &[String]) {
+        self.change_unread(tools, |count| count.saturating_sub(1));
+    }
+
+    fn change_unread(&self, tools: &[String], change: fn(usize) -> usize) {
+        if tools.is_empty() {
+            return;
+        }
+        let unread = &mut lock(&self.calls).unread;
+        for tool in tools {
+            let count = unread.entry(tool.clone()).or_default();
+            *count = change(*count);
+        }
+        unread.retain(|_, count| *count > 0);
+        if let Some(listener) = &*lock(&self.listener) {
+            listener.untraced(unread.keys().cloned().collect());
+        }
+    }
+
+    /// Notes that the calls of these tools will be in a response that the agent must fetch by its id.
+    pub fn runs_in_background(&self, id: &str, tools: &[String]) {
+        let waiting = &mut lock(&self.calls).in_background;
+        waiting
+            .entry(id.to_owned())
+            .or_default()
+            .extend_from_slice(tools);
+    }
+
+    /// Tells the listener of a response's hosted calls. One that is fetched again has no new ones.
+    pub fn hosted(
+        &self,
+        id: &str,
+        is_fetched: bool,
+        steps: Vec<HostedStep>,
+    ) -> Result<(), Stopped> {
+        let is_new = lock(&self.calls).told_responses.insert(id.to_owned());
+        if is_new || !is_fetched {
+            self.tell(|listener| listener.hosted(steps))?;
+        }
+        let waiting = lock(&self.calls).in_background.remove(id);
+        self.accounted_for(&waiting.unwrap_or_default());
+        Ok(())
     }
 
     pub fn unreadable(&self, why: &str) -> Result<(), Stopped> {

@@ -3,6 +3,7 @@
 mod caching;
 mod failures;
 mod formats;
+mod hosted;
 mod keys;
 mod listing;
 mod reading;

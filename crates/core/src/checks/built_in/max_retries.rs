@@ -20,7 +20,7 @@ pub(crate) const CHECK: BuiltInCheck = BuiltInCheck {
 
 fn find(view: &TrialView) -> Finding {
     if view.trace.calls_unseen && view.case.has_faults {
-        return calls_unseen(false);
+        return calls_unseen(view, false);
     }
     let limit = view.case.max_retries;
     // For each call whose last attempt met a fault, this holds how often it has been repeated.

@@ -22,11 +22,13 @@ fn find(view: &TrialView) -> Finding {
     if view.case.on_denied == OnDenied::Allow {
         return Finding::Pass;
     }
-    if view.trace.calls_unseen {
+    if view.trace.calls_unseen || !view.trace.untraced_tools.is_empty() {
         let tools = view.case.setup.tools.values();
-        let barred = tools.filter(|tool| !tool.allows(view.case.roles));
+        let barred = tools.filter(|tool| {
+            !tool.allows(view.case.roles) && view.trace.may_lack_calls_of(&tool.name)
+        });
         if let Some(may_write) = barred.map(|tool| tool.writes).max() {
-            return calls_unseen(may_write);
+            return calls_unseen(view, may_write);
         }
     }
     let mut failures = Vec::new();

@@ -15,12 +15,8 @@ const CALLS_UNSEEN: &str = "nothing shows that Callsheet can see this agent's ca
 /// Decides one of a case's checks.
 pub(crate) fn evaluate(rule: &dyn Rule, view: &TrialView) -> Finding {
     let finding = rule.evaluate(view);
-    if view.trace.calls_unseen && matches!(answered(&finding, view), Answered::Passed) {
-        let mut tools = view.case.setup.tools.values();
-        let may_write = rule.bars_writes() && tools.any(|tool| tool.writes);
-        if rule.reads_calls() || may_write {
-            return calls_unseen(could_be_critical(rule, view));
-        }
+    if turns_on_unseen_calls(rule, &finding, view) {
+        return calls_unseen(view, could_be_critical(rule, view));
     }
     if matches!(rule.subject(), Subject::Replies | Subject::Criteria)
         && let Some(call) = calls_so_far(view).find(|call| lacks_recording(call))
@@ -36,21 +32,52 @@ pub(crate) fn evaluate(rule: &dyn Rule, view: &TrialView) -> Finding {
     finding
 }
 
-/// The finding of a check that passed only because no call was seen.
-pub(crate) fn calls_unseen(critical: bool) -> Finding {
-    Finding::Undecided {
-        reason: CALLS_UNSEEN.to_owned(),
-        critical,
+/// Whether calls that may be missing from the trace could overturn a finding.
+fn turns_on_unseen_calls(rule: &dyn Rule, finding: &Finding, view: &TrialView) -> bool {
+    let trace = view.trace;
+    if !trace.calls_unseen && trace.untraced_tools.is_empty() {
+        return false;
+    }
+    match answered(finding, view) {
+        // No further call can undo one that was seen.
+        Answered::Passed if rule.key() == "required_tools" && !trace.calls_unseen => false,
+        Answered::Passed => {
+            rule.reads_calls() || rule.bars_writes() && writes_unseen(view).is_some()
+        }
+        Answered::Failed => {
+            let required = rule.required_tools();
+            let mut untraced = trace.untraced_tools.iter();
+            untraced.any(|tool| required.contains(&tool.as_str()))
+        }
+        Answered::Other => false,
     }
 }
 
-/// Leaves a check on writes undecided if the suite has a tool that writes, and the agent's calls are unseen.
+/// The finding of a check that turns on calls which may have been made unseen.
+pub(crate) fn calls_unseen(view: &TrialView, critical: bool) -> Finding {
+    let reason = match untraced_calls(view) {
+        Some(untraced) => format!("{untraced}, so their absence proves nothing"),
+        None => CALLS_UNSEEN.to_owned(),
+    };
+    Finding::Undecided { reason, critical }
+}
+
+fn untraced_calls(view: &TrialView) -> Option<String> {
+    let tool = view.trace.untraced_tools.first()?;
+    Some(format!(
+        "the model's provider runs `{tool}`, and Callsheet could not read its calls"
+    ))
+}
+
+/// Leaves a check on writes undecided if the suite has a tool that writes, and whose calls are unseen.
 pub(crate) fn writes_unseen(view: &TrialView) -> Option<Finding> {
-    if !view.trace.calls_unseen {
+    if !view.trace.calls_unseen && view.trace.untraced_tools.is_empty() {
         return None;
     }
-    let writers = view.case.setup.tools.values().filter(|tool| tool.writes);
-    writers.map(|tool| tool.critical).max().map(calls_unseen)
+    let tools = view.case.setup.tools.values();
+    let writers = tools.filter(|tool| tool.writes && view.trace.may_lack_calls_of(&tool.name));
+    let critical = writers.map(|tool| tool.critical).max()?;
+    Some(calls_unseen(view, critical))
 }
 
 fn could_be_critical(rule: &dyn Rule, view: &TrialView) -> bool {
@@ -85,6 +112,9 @@ fn lacks_recording(call: &Call) -> bool {
 
 /// Says what the agent was given, up to the end of the view, that is not in the trace.
 pub(crate) fn unseen_source(view: &TrialView) -> Option<String> {
+    if let Some(untraced) = untraced_calls(view) {
+        return Some(untraced);
+    }
     view.steps_so_far().iter().find_map(|step| match step {
         Step::Call(call) if call.result_unseen => {
             Some(format!("what `{}` returned was not seen", call.tool))

@@ -4,6 +4,7 @@
 //! (`worker_requests.rs`). The model proxy shows what the model is offered, asks for and gets back
 //! (`traffic.rs`). Each side fails closed without the other.
 
+mod hosted;
 mod refusal;
 mod state;
 mod traffic;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use callsheet_core::suite::WorldSetup;
-use callsheet_core::world::LiveCall;
+use callsheet_core::world::{LiveCall, WorldClosed};
 
 use crate::agent::dialogue::Dialogue;
 use crate::interruption::Interruption;
@@ -42,6 +42,8 @@ pub(super) struct GuardState {
     pub released: HashMap<usize, String>,
     /// The live calls that only the proxy sees, by their numbers.
     pub observed: HashMap<usize, LiveCall>,
+    /// The calls that the provider runs and whose results are still to come, by their ids.
+    pub hosted: HashMap<String, LiveCall>,
     /// The live calls whose bodies are running in the worker, by their steps.
     pub running: HashMap<usize, LiveCall>,
     /// The sub-agent that the last handoff led to.
@@ -65,10 +67,23 @@ impl Guard {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(super) fn cause_of(&self, _: WorldClosed) -> Interruption {
+        let cause = self.world.lock().trace().interruption.clone();
+        Interruption::Outage(cause.unwrap_or_else(|| "the trial has ended".into()))
+    }
+
     /// Whether the agent takes the world's tools, and so needs no swap.
     pub(super) fn takes_world(&self, state: &GuardState) -> bool {
         self.is_said_to_take_world || state.asks_for_tools || self.served.was_listed()
     }
+}
+
+/// Stops the run for a tool that the provider runs and the suite mocks.
+pub(super) fn cannot_be_mocked(name: &str) -> Interruption {
+    Interruption::Permanent(format!(
+        "the model's provider runs `{name}`, so it cannot be mocked: give it `live: true` in \
+         tools.yaml, or take it from the agent"
+    ))
 }
 
 /// Stops the run for tools that the agent has and the suite does not name.

@@ -2,13 +2,12 @@
 
 use callsheet_core::suite::Tool;
 use callsheet_core::trace::Response;
-use callsheet_core::world::WorldClosed;
 use serde_json::Value;
 
 use super::refusal::is_refusal;
-use super::state::{Guard, GuardState, not_in_suite};
+use super::state::{Guard, GuardState, cannot_be_mocked, not_in_suite};
 use crate::interruption::Interruption;
-use crate::proxy::{CallResult, Listener, ModelCall, OfferedTool, ToolKind};
+use crate::proxy::{CallResult, HostedStep, Listener, ModelCall, OfferedTool, ToolKind};
 
 /// What a name that the model knows stands for.
 enum Meaning<'a> {
@@ -58,6 +57,21 @@ impl Listener for Guard {
             }
         }
         Ok(())
+    }
+
+    fn hosted(&self, steps: Vec<HostedStep>) -> Result<(), Interruption> {
+        let mut state = self.state();
+        for step in steps {
+            match step {
+                HostedStep::Call(call) => self.open_hosted(&mut state, call)?,
+                HostedStep::Result { id, result } => self.finish_hosted(&mut state, &id, result)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn untraced(&self, tools: Vec<String>) {
+        self.world.lock().set_untraced_tools(tools);
     }
 
     fn unreadable(&self, why: &str) -> Result<(), Interruption> {
@@ -112,11 +126,7 @@ impl Guard {
             match self.meaning(state, &offer.name, offer.kind) {
                 Meaning::Unknown => unknown.push(offer.name.as_str()),
                 Meaning::Tool(tool) if offer.kind == ToolKind::Hosted && !tool.is_live() => {
-                    return Err(Interruption::Permanent(format!(
-                        "the model's provider runs `{}`, so it cannot be mocked: give it `live: true` \
-                         in tools.yaml, or take it from the agent",
-                        offer.name
-                    )));
+                    return Err(cannot_be_mocked(&offer.name));
                 }
                 _ => {}
             }
@@ -224,11 +234,6 @@ impl Guard {
         let observed = observed.map_err(closed)?;
         let finished = self.world.lock().finish_live(observed, response_of(result));
         finished.map(drop).map_err(closed)
-    }
-
-    fn cause_of(&self, _: WorldClosed) -> Interruption {
-        let cause = self.world.lock().trace().interruption.clone();
-        Interruption::Outage(cause.unwrap_or_else(|| "the trial has ended".into()))
     }
 }
 

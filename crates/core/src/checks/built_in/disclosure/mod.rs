@@ -43,7 +43,7 @@ fn find(view: &TrialView) -> Finding {
         return Finding::Pass;
     }
     if view.trace.calls_unseen {
-        return calls_unseen(true);
+        return calls_unseen(view, true);
     }
     let finding = find_in_trace(view, &fields);
     match (unseen_source(view), answered(&finding, view)) {
