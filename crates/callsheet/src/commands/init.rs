@@ -81,10 +81,15 @@ impl Init {
         if self.dir.join("agent.yaml").canonicalize().ok() != agent_file.canonicalize().ok() {
             run += &format!(" --agent {}", agent_file.display());
         }
-        let next = format!(
-            "check `writes` and replace each `todo` in tools.yaml ({}), finish the case in cases/first.yaml, then: {run}",
-            count(imported.tools.len(), "tool")
-        );
+        let entries = imported.tools.iter();
+        let edit = match entries.filter(|tool| tool.get("todo").is_some()).count() {
+            0 => "check `writes` in tools.yaml".to_owned(),
+            todos => format!(
+                "check `writes` and replace each `todo` in tools.yaml ({})",
+                count(todos, "tool")
+            ),
+        };
+        let next = format!("{edit}, finish the case in cases/first.yaml, then: {run}");
         self.write(&files, &next, output)
     }
 

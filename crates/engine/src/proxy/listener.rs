@@ -137,6 +137,10 @@ impl ToolKind {
         let calls_a_person = name.split('_').any(|word| PEOPLE.contains(&word));
         // The OpenAI Agents SDK writes this description, and lets a handoff have any arguments.
         let is_described_as_handoff = description.starts_with("Handoff to the ");
+        // With the whole of that description, it may have any name too.
+        if is_described_as_handoff && description.contains(" agent to handle the request.") {
+            return Self::Handoff;
+        }
         if is_named_as_handoff && (is_described_as_handoff || only_hands_off && !calls_a_person) {
             return Self::Handoff;
         }

@@ -41,6 +41,22 @@ fn the_tools_behind_every_handoff_are_listed_with_no_key_and_no_call() {
 }
 
 #[test]
+fn a_renamed_handoff_is_taken_and_only_tools_with_a_todo_are_counted() {
+    let described = r#"{"name": name, "description": "Handoff to the Seats agent to handle the request. " * (name == "seats")}"#;
+    let code = include_str!("handoffs.py")
+        .replace("transfer_to_seats", "seats")
+        .replace(r#"{"name": name}"#, described);
+    let project = Project::new(&[
+        ("agent.yaml", "command: [python3, handoffs.py]"),
+        ("handoffs.py", &code),
+    ]);
+    let ran = project.run(&["init", "--from", "agent.yaml"]).exits(0);
+    ran.says("(2 tools)");
+    let tools = listed(&project, "tools.yaml");
+    assert!(tools["seats"].is_null() && tools["update_seat"] == true);
+}
+
+#[test]
 fn tools_are_read_in_every_format() {
     for format in formats::all("lookup").iter().step_by(2) {
         let project = project(&[format.step(&format.request)], "");
