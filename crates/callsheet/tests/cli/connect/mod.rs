@@ -13,6 +13,7 @@ mod sdks;
 mod sdks_node;
 mod sdks_python;
 pub mod service;
+mod wrapping;
 
 use serde_json::Value;
 

@@ -8,6 +8,13 @@ const { summary } = require("./failure.cjs");
 const { isPlainObject } = require("./reply.cjs");
 
 /** @typedef {(value: unknown, names: Set<string>) => boolean} WorldTest */
+/**
+ * @typedef {object} ToolDetails
+ * @property {Record<string, any>} properties The arguments that the tool's schema names.
+ * @property {string[]} required
+ * @property {boolean} takes_others Whether the schema says that there may be more.
+ * @property {boolean} [is_recorded]
+ */
 
 /** The tool whose live body is running. */
 const runningLive = new AsyncLocalStorage();
@@ -16,10 +23,14 @@ class OwnTools {
   /**
    * @param {import("./channel.cjs").Channel} channel
    * @param {Record<string, "mocked" | "live">} suiteTools
+   * @param {Record<string, ToolDetails>} toolDetails
    */
-  constructor(channel, suiteTools) {
+  constructor(channel, suiteTools, toolDetails) {
     this.channel = channel;
     this.suiteTools = suiteTools;
+    this.toolDetails = toolDetails;
+    /** @type {object | undefined} The request for approval at which a framework has paused in this turn. */
+    this.paused = undefined;
     /** @type {Map<string, object>} Claims that stay true, and that no later trial would make again. */
     this.lasting = new Map();
     /** @type {Set<string>} The claims of this turn, as JSON. */
@@ -47,6 +58,7 @@ class OwnTools {
       this.isWorld = undefined;
     }
     this.conversation = this.channel.conversation;
+    this.paused = undefined;
     this.claimed.clear();
     for (const claim of this.lasting.values()) this.claim(claim);
   }
@@ -82,6 +94,7 @@ class OwnTools {
     // An agent may use a live tool as it is imported, to build an index for one.
     if (this.suiteTools[tool] === "live" && this.channel.conversation === undefined) return body();
     const answer = this.channel.ask({ own_call: { tool, args: toJson(args ?? {}) } });
+    if (answer.error?.kind === "failed" && this.toolDetails[tool].is_recorded) throwIfThrown(answer.error.message);
     if (!("run" in answer)) return "result" in answer ? answer.result : this.asError(answer);
 
     // A fault that comes after the commit takes the place of what the body gave.
@@ -125,15 +138,6 @@ class OwnTools {
   }
 
   /**
-   * The properties of a mocked tool's schema.
-   * @param {string} tool
-   * @returns {Record<string, any>}
-   */
-  propertiesOf(tool) {
-    return this.contracts.find((contract) => contract.name === tool)?.parameters.properties ?? {};
-  }
-
-  /**
    * The arguments as the model sent them. The framework's own also hold defaults and what a schema has
    * transformed, and are used only to mend a type, as of "42" into 42.
    * @param {string} tool
@@ -144,7 +148,7 @@ class OwnTools {
     const args = typeof sent === "string" ? parsed(sent) : sent;
     if (!isPlainObject(args)) return validated;
     const mended = { ...args };
-    for (const [name, schema] of Object.entries(this.propertiesOf(tool))) {
+    for (const [name, schema] of Object.entries(this.toolDetails[tool]?.properties ?? {})) {
       const type = schema?.type === "integer" ? "number" : schema?.type;
       if (name in mended && typeof mended[name] !== type && typeof validated?.[name] === type) {
         mended[name] = validated[name];
@@ -173,8 +177,22 @@ class OwnTools {
     const call = toJson([callId, approval]);
     if (this.unanswered.has(call)) return null;
     const granted = this.channel.ask({ approval }).granted ?? null;
-    if (granted === null) this.unanswered.add(call);
+    if (granted === null) {
+      this.unanswered.add(call);
+      this.paused = approval;
+    }
     return granted;
+  }
+
+  /**
+   * Has Callsheet say what the case lacks, if a pause for approval has left the function with no reply.
+   * @param {any} result
+   */
+  explainPause(result) {
+    const reply = isPlainObject(result) && "reply" in result ? result.reply : result;
+    if (this.paused && (reply === undefined || reply === null)) {
+      this.channel.ask({ approval: { ...this.paused, needed: true } });
+    }
   }
 
   /**
@@ -208,6 +226,18 @@ class OwnTools {
     this.errors.add(given);
     return given;
   }
+}
+
+/**
+ * Throws a recorded error again, if it was recorded as `SomeError: text`.
+ * @param {string} recorded
+ */
+function throwIfThrown(recorded) {
+  const [, name, text] = /^(\w*(?:Error|Exception))(?:: (.*))?$/s.exec(recorded) ?? [];
+  if (name === undefined) return;
+  const kinds = [RangeError, ReferenceError, SyntaxError, TypeError, URIError];
+  const Kind = kinds.find((kind) => kind.name === name) ?? Error;
+  throw Object.assign(new Kind(text), { name });
 }
 
 /**

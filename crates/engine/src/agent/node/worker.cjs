@@ -22,7 +22,7 @@ const STACK_FRAMES = 40;
 async function main(setup) {
   const channel = new Channel(setup.end_of_log);
   Error.stackTraceLimit = STACK_FRAMES;
-  const own = new OwnTools(channel, setup.own_tools);
+  const own = new OwnTools(channel, setup.own_tools, setup.tool_details);
   const respond = await start(setup, own);
   process.on("uncaughtException", (error) => uncaught(error, channel));
   for (;;) {
@@ -36,6 +36,7 @@ async function main(setup) {
       own.startTurn(request.tools);
       try {
         const result = await respond(given(request, own));
+        own.explainPause(result);
         return await readReply(result, setup.max_reply);
       } finally {
         await backgroundEnded();

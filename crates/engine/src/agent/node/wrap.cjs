@@ -25,7 +25,7 @@ function wrap(body, givenName, own) {
     );
   }
   if (wrappers.has(body) && body.name === name) return body;
-  const properties = Object.keys(own.propertiesOf(name));
+  const details = own.toolDetails[name] ?? { properties: {}, required: [], takes_others: true };
   const parameters = parameterNames(body);
 
   /** @type {(this: unknown, ...values: unknown[]) => unknown} */
@@ -38,7 +38,7 @@ function wrap(body, givenName, own) {
         starting = undefined;
       }
     };
-    return own.isRunning(name) ? run() : own.call(name, argumentsOf(values, parameters, properties), run);
+    return own.isRunning(name) ? run() : own.call(name, argumentsOf(values, parameters, details), run);
   };
   /** @type {typeof call} */
   const callAsync = async function (...values) {
@@ -76,23 +76,53 @@ function guard(body, name, own) {
  * The tool's arguments by name, from a function that takes them as one object or one by one.
  * @param {unknown[]} values
  * @param {string[]} parameters The function's names for them.
- * @param {string[]} properties The names in the tool's schema. A live tool's are not known here.
+ * @param {import("./own_tools.cjs").ToolDetails} details
  */
-function argumentsOf(values, parameters, properties) {
+function argumentsOf(values, parameters, details) {
+  const properties = Object.keys(details.properties);
+  if (properties.length === 0) {
+    if (isPlainObject(values[0])) return values[0];
+    return Object.fromEntries(parameters.slice(0, values.length).map((name, place) => [name, values[place]]));
+  }
+  // What the schema does not name is the agent's own, such as a client that holds a key.
   const bare = (/** @type {string} */ name) => name.replace(/[-_]/g, "").toLowerCase();
   const named = parameters.map((name) => properties.find((property) => bare(property) === bare(name)));
-  const [first] = values;
-  if (isPlainObject(first)) {
-    const holdsItself = named[0] !== undefined && Object.hasOwn(Object(first), named[0]);
-    if (named[0] === undefined || holdsItself) return first;
+  const hasNames = named.some((name) => name !== undefined);
+  const holdsArguments = (/** @type {unknown} */ value, /** @type {number} */ place) => {
+    const keys = isPlainObject(value) ? Object.keys(Object(value)) : [];
+    if (hasNames) return place === 0 && keys.some((key) => key === named[0]);
+    return keys.some((key) => properties.includes(key));
+  };
+  const whole = values.find(holdsArguments) ?? (!hasNames && isPlainObject(values[0]) && isAllObjects(values) && {});
+  if (whole) {
+    return Object.fromEntries(
+      Object.entries(whole).filter(([name]) => details.takes_others || properties.includes(name)),
+    );
   }
-  // A parameter with another name takes the schema's next that is left. What is left over, such as a client, is no argument.
-  const left = properties.filter((property) => !named.includes(property));
-  const pairs = values.map((value, place) => [
-    properties.length > 0 ? (named[place] ?? left.shift()) : parameters[place],
-    value,
-  ]);
-  return Object.fromEntries(pairs.filter(([name]) => name !== undefined));
+  // A parameter with another name takes the next that is left: once some names agree, only a required one.
+  const left = properties.filter((name) => !named.includes(name) && (!hasNames || details.required.includes(name)));
+  /** @type {Record<string, unknown>} */
+  const args = {};
+  for (const [place, value] of values.entries()) {
+    const name = named[place] ?? (mayFill(value, details.properties[left[0]]) ? left.shift() : undefined);
+    if (name !== undefined) args[name] = value;
+  }
+  return args;
+}
+
+/** @param {unknown[]} values */
+function isAllObjects(values) {
+  return values.every((value) => typeof value === "object");
+}
+
+/**
+ * A client or a context is not the text or number that the schema has next.
+ * @param {unknown} value
+ * @param {any} schema
+ */
+function mayFill(value, schema) {
+  if (typeof value !== "object" || value === null || Array.isArray(value) || value instanceof Date) return true;
+  return isPlainObject(value) && [schema?.type ?? "object"].flat().includes("object");
 }
 
 exports.wrap = wrap;

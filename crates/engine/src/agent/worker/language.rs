@@ -1,8 +1,8 @@
 //! What a language supplies so that its functions can be agents, and how such an agent is read.
 
-use callsheet_core::suite::Suite;
+use callsheet_core::suite::{Behaviour, Suite, Tool};
 use callsheet_files::input::{Item, Key, Shape};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use super::pool::WorkerPool;
 use super::process::WorkerProgram;
@@ -54,6 +54,7 @@ impl Language {
             target,
             launcher,
             own_tools: own_tools(file.suite),
+            tool_details: tool_details(file.suite),
             swaps: !harness.takes_world,
         };
         let imported = program.probe().map_err(|cause| item.problem(cause)).ok()?;
@@ -68,4 +69,37 @@ fn own_tools(suite: &Suite) -> Value {
     tools
         .map(|tool| (&tool.name, if tool.is_live() { "live" } else { "mocked" }))
         .collect()
+}
+
+fn tool_details(suite: &Suite) -> Value {
+    let tools = suite.setup.tools.values();
+    tools.map(|tool| (&tool.name, details_of(tool))).collect()
+}
+
+fn details_of(tool: &Tool) -> Value {
+    let schema = tool.parameters.value();
+    let mut properties = Map::new();
+    add_properties(schema, &mut properties);
+    let takes_others = schema.get("patternProperties").is_some()
+        || schema
+            .get("additionalProperties")
+            .is_some_and(|others| others != false);
+    json!({
+        "properties": properties,
+        "required": schema.get("required").unwrap_or(&json!([])),
+        "takes_others": takes_others,
+        "is_recorded": matches!(tool.behaviour, Behaviour::Recorded(_)),
+    })
+}
+
+/// Adds the arguments that a schema names, also in its branches.
+fn add_properties(schema: &Value, found: &mut Map<String, Value>) {
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+        found.entry(name).or_insert_with(|| property.clone());
+    }
+    for key in ["allOf", "anyOf", "oneOf"] {
+        for branch in schema[key].as_array().into_iter().flatten() {
+            add_properties(branch, found);
+        }
+    }
 }

@@ -36,6 +36,8 @@ pub(crate) struct WorkerProgram {
     pub launcher: Launcher,
     /// `"mocked"` or `"live"`, by the name of each of the suite's tools.
     pub own_tools: Value,
+    /// What a wrapped function needs to know of each of them.
+    pub tool_details: Value,
     /// Whether it is to swap the bodies of the frameworks' tools.
     pub swaps: bool,
 }
@@ -96,6 +98,7 @@ impl WorkerProgram {
             "end_of_log": END_OF_LOG,
             "probe": is_probe,
             "own_tools": self.own_tools,
+            "tool_details": self.tool_details,
             "swap": self.swaps,
         });
         for (name, source) in self.sources {

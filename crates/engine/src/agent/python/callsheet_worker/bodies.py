@@ -7,13 +7,14 @@ import inspect
 import itertools
 import threading
 import weakref
+from collections.abc import Callable
 from contextvars import ContextVar
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from .loading import is_own
 
-# How far the search for a way to the world goes, in references followed and in objects seen.
+# How far a search goes, in references followed and in objects seen.
 MAX_DEPTH = 10
 MAX_OBJECTS = 20_000
 # Through these, anything in the process leads to anything else.
@@ -29,6 +30,16 @@ def leads_to_world(roots: list[Any], address: str | None) -> bool:
     """
     if address is None:
         return False
+
+    def is_world(thing: Any) -> bool:
+        if type(thing) is str:
+            return address in thing
+        return type(thing) is FunctionType and "leads_to_world" in vars(thing)
+
+    return reaches(roots, is_world)
+
+
+def reaches(roots: list[Any], is_sought: Callable[[Any], bool]) -> bool:
     seen: dict[int, Any] = {}
     for _ in range(MAX_DEPTH):
         further = []
@@ -36,9 +47,7 @@ def leads_to_world(roots: list[Any], address: str | None) -> bool:
             if id(thing) in seen or len(seen) > MAX_OBJECTS:
                 continue
             seen[id(thing)] = thing
-            if type(thing) is str and address in thing:
-                return True
-            if type(thing) is FunctionType and "leads_to_world" in vars(thing):
+            if is_sought(thing):
                 return True
             further += held_by(thing)[:MAX_OBJECTS]
         roots = further

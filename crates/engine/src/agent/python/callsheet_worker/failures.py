@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from .channel import Json
 from .loading import is_own
+from .trial import trial
 
 PROVIDER_SDKS = {"openai", "anthropic", "groq"}
 PROVIDER_ERRORS = {
@@ -39,7 +40,10 @@ def failure(error: BaseException) -> Json:
     traceback.print_exception(type(error), error, frames)
     # An exception group says nothing of its own.
     told = next((cause for cause in causes(error) if not hasattr(cause, "exceptions")), error)
-    return {"raised": f"{type(told).__name__}: {told}".removesuffix(": ")}
+    raised = f"{type(told).__name__}: {told}".removesuffix(": ")
+    if trial.misfit and isinstance(told, (AttributeError, KeyError, TypeError)):
+        trial.unfit(f"the agent raised {raised[:300]}, after {trial.misfit}")
+    return {"raised": raised}
 
 
 def import_failure(error: BaseException) -> Json:

@@ -11,7 +11,7 @@ from typing import Any
 from .channel import Channel, Json
 from .frameworks import swap_on_import
 from .loading import is_own, load, wanted, watch_prompts
-from .replies import joined, joined_async, reply
+from .replies import has_no_reply, joined, joined_async, reply
 from .trial import trial
 
 BACKGROUND_SECONDS = 1.0
@@ -40,6 +40,9 @@ class Agent:
             result = self.wait(joined_async(result, self.max_reply))
         if isinstance(result, Generator):
             result = joined(result, self.max_reply)
+        if trial.unanswered and has_no_reply(result):
+            # The framework has paused, and Callsheet says what the case lacks.
+            trial.approval(*trial.unanswered, is_needed=True)
         message = reply(result)
         if "tools" in self.wants or trial.claimed:
             wait_for_background_work(earlier_threads)
@@ -97,6 +100,7 @@ def leave_with_parent() -> None:
 def main(setup: Json) -> None:
     channel = trial.channel = Channel(setup["end_of_log"])
     trial.suite_tools = setup["own_tools"]
+    trial.tool_details = setup["tool_details"]
     threading.Thread(target=leave_with_parent, daemon=True).start()
     if setup["swap"]:
         swap_on_import()

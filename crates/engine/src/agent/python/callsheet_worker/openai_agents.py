@@ -10,7 +10,7 @@ from typing import Any
 
 from .bodies import code_of, names_in, names_set_by
 from .channel import Json
-from .own_call import OwnCall, as_validated, unfit
+from .own_call import OwnCall, as_validated
 from .patching import around, is_patched, patch_once
 from .trial import trial
 
@@ -114,7 +114,7 @@ def own_call(body: Any, values: Any, named: Any) -> OwnCall:
 def refuse_to_mock_a_switch(name: str, body: Any) -> None:
     for other, reads in list(switched_off.items()):
         if reads and (shared := reads & names_set_by(code_of(body))):
-            unfit(
+            trial.unfit(
                 f"the body of `{name}` sets `{min(shared)}`, which switches `{other}` on, and a "
                 f"mock would not: give `{name}` `live: true` in tools.yaml (`tools.wrap(fn)` "
                 "mocks a function that it calls), or set that state before the agent runs"

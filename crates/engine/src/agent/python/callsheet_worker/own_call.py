@@ -8,6 +8,7 @@ from typing import Any
 
 from .bodies import asks_for_approval, leads_to_world
 from .channel import Json
+from .recorded_errors import exception_from
 from .trial import trial
 from .values import as_json, json_text
 
@@ -53,7 +54,7 @@ class OwnCall:
         if kind != "live" and leads_to_world([self.body, self.context], trial.world_address):
             return True
         if kind == "mocked" and asks_for_approval(self.body):
-            unfit(
+            trial.unfit(
                 f"`{self.tool}` asks for approval inside its body, which a mock would skip: "
                 "give it `live: true` in tools.yaml, and mock the function that it calls "
                 "to do the work, with `tools.wrap(fn)`"
@@ -98,12 +99,11 @@ class OwnCall:
         if answer.get("transport"):
             is_timeout = error["kind"].startswith("timeout")
             raise (TimeoutError if is_timeout else ConnectionError)(error["message"])
+        if error["kind"] == "failed" and trial.tool_details[self.tool]["is_recorded"]:
+            raised = exception_from(self.tool, error["message"])
+            if raised is not None:
+                raise raised
         self.value = self.shape({"error": error}, True)
-
-
-def unfit(why: str) -> None:
-    """Stops the run, since no verdict on this agent could be trusted."""
-    trial.ask({"unfit": why})
 
 
 def as_validated(sent: Json, validated: dict[str, Any]) -> Json:

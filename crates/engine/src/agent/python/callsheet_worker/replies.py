@@ -41,6 +41,10 @@ async def joined_async(pieces: Any, limit: int) -> str:
     return text.getvalue()
 
 
+def has_no_reply(result: Any) -> bool:
+    return (result.get("reply", result) if isinstance(result, dict) else result) is None
+
+
 def reply(result: Any) -> Json:
     beside: Json = {}
     if isinstance(result, dict) and "reply" in result:

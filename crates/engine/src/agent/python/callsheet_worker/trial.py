@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from .channel import Channel, Json
 from .values import json_text
@@ -19,6 +19,8 @@ class Trial:
         self.lock = threading.RLock()
         # For each tool of the suite: "mocked" or "live".
         self.suite_tools: dict[str, str] = {}
+        # For each, its `properties`, the `required` ones, `takes_others` and `is_recorded`.
+        self.tool_details: dict[str, Json] = {}
         # Each of these claims tools that outlive a trial, and is called as a turn starts.
         self.lasting_claims: list[Callable[[], None]] = []
         self.conversation: str | None = None
@@ -37,12 +39,17 @@ class Trial:
         # The calls that have got as far as a body, and whose results are still to come.
         self.reached: Counter[str] = Counter()
         self.answered_ids: set[str] = set()
+        # The tool and arguments for which a framework has paused in this turn.
+        self.unanswered: tuple[str, Json] | None = None
+        # Why the suite is at fault if the agent trips over a value's type in this turn.
+        self.misfit: str | None = None
 
     def start_turn(self, conversation: str) -> None:
         with self.lock:
             if conversation != self.conversation:
                 self.forget()
             self.conversation, self.is_in_turn = conversation, True
+            self.unanswered = self.misfit = None
 
     def end_turn(self, message: Json) -> None:
         with self.lock:
@@ -112,7 +119,14 @@ class Trial:
         """The user's answer, or None if the case has none and the framework should pause."""
         asked = {"tool": tool, "args": json_text(args), "needed": is_needed}
         granted: bool | None = self.ask({"approval": asked})["granted"]
+        if granted is None:
+            self.unanswered = (tool, args)
         return granted
+
+    def unfit(self, why: str) -> NoReturn:
+        """Stops the run, since no verdict on this agent could be trusted."""
+        self.ask({"unfit": why})
+        raise SystemExit(why)
 
 
 trial = Trial()

@@ -2,17 +2,22 @@
 
 import functools
 import inspect
-import typing
+import weakref
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
+from .annotations import as_type, choices_of, holds_any_map, return_type
+from .callables import identifier
 from .channel import Json
+from .decorators import WRAPPER, Unclear, layers_of, wrapper_of
 from .own_call import OwnCall
 from .trial import trial
-from .values import json_text
+from .values import as_json, is_record, json_text
 
 wrapped_names: set[str] = set()
+# The caches around wrapped bodies, each with the trial in which it was last emptied.
+caches: weakref.WeakKeyDictionary[Any, str | None] = weakref.WeakKeyDictionary()
 
 
 class Wrapper:
@@ -21,11 +26,8 @@ class Wrapper:
     def __init__(self, name: str, real: Callable[..., Any]) -> None:
         self.name, self.real = name, real
         self.signature = inspect.signature(real)
-        self.is_async = any(map(inspect.iscoroutinefunction, (real, type(real).__call__)))
-        try:
-            self.returns: Any = typing.get_type_hints(real).get("return")
-        except (NameError, TypeError):
-            self.returns = None
+        self.is_async = inspect.iscoroutinefunction(real)
+        self.returns = return_type(real)
 
     def __call__(self, *values: Any, **named: Any) -> Any:
         call = OwnCall(self.name, self.arguments(values, named), None, shape=self.shape)
@@ -39,47 +41,115 @@ class Wrapper:
             # The real function would refuse these too.
             trial.tell(refused=[self.name])
             raise
-        args = {}
+        args, others = {}, {}
         for place, (name, value) in enumerate(given.items()):
             if self.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD:
-                args.update(value)
+                others = value
             elif place > 0 or name not in ("self", "cls"):
                 args[name] = value
-        return args
+        details = trial.tool_details.get(self.name)
+        if not details or not details["properties"]:
+            return args | others
+        in_schema = named_by_schema(args | others, details)
+        return in_schema | others if details["takes_others"] else in_schema
 
     def shape(self, value: Json, is_error: bool) -> Any:
         """The world's answer as the type that the function says it returns."""
+        if is_error:
+            return self.shape_error(value)
+        try:
+            return as_type(value, self.returns)
+        except Exception as error:
+            trial.unfit(
+                f"the result that the suite gives `{self.name}` does not fit {self.returned()} "
+                f"({' '.join(str(error).split())[:300]}): change its behaviour or its records"
+            )
+
+    def shape_error(self, error: Json) -> Any:
         # A loop may put a result into a message as it is, and text is safe there.
-        if self.returns is str or (is_error and self.returns is None):
-            return value if isinstance(value, str) else json_text(value)
-        if not is_error and hasattr(self.returns, "model_validate"):
-            return self.returns.model_validate(value)
-        if not is_error and hasattr(self.returns, "__dataclass_fields__"):
-            return self.returns(**value)
-        return value
+        if self.returns is Any or str in choices_of(self.returns):
+            return json_text(error)
+        if not holds_any_map(self.returns):
+            trial.misfit = (
+                f"`{self.name}` gave it an error as a value, which does not fit "
+                f"{self.returned()}: a fault with `transport: true` is raised instead"
+            )
+        return error
+
+    def returned(self) -> str:
+        return f"`{inspect.formatannotation(self.returns)}`, the type that its function returns"
+
+
+def named_by_schema(args: dict[str, Any], details: Json) -> dict[str, Any]:
+    """Leaves out what the agent's code adds to a call, such as a client that holds a key."""
+    # `from` is no name in Python.
+    names = {identifier(name): name for name in details["properties"]}
+    names |= {name: name for name in details["properties"]}
+    if not names.keys() & args.keys():
+        # The function may take all its arguments as one value.
+        for value in args.values():
+            fields = as_json(value) if is_record(value) else value
+            if isinstance(fields, dict) and names.keys() & fields.keys():
+                args = fields
+    return {names[name]: value for name, value in args.items() if name in names}
 
 
 def wrap(function: Any, name: str | None) -> Any:
-    """Changes a function or a method in place, so that every reference to it is covered."""
+    """Changes a function's body in place, so that every way to it is covered."""
     if not callable(function):
-        raise TypeError(f"tools.wrap takes a function, not {type(function).__name__}")
-    plain = getattr(function, "__func__", function)
-    earlier = (getattr(plain, "__kwdefaults__", None) or {}).get("_callsheet_wrapper")
-    name = name or (earlier.name if earlier else getattr(function, "__name__", None))
-    if name is None or name == "<lambda>":
-        raise TypeError('this function has no name: write tools.wrap(fn, "NAME")')
-    if earlier and earlier.name != name:
-        raise TypeError(f"this function is wrapped as `{earlier.name}`, and cannot be `{name}` too")
-    if not earlier and isinstance(plain, FunctionType):
-        redirect(plain, Wrapper(name, copy_of(plain)))
-    elif not earlier:
-        wrapper = Wrapper(name, function)
-        function = functools.wraps(function)(lambda: None)
-        function.__name__ = name
-        redirect(function, wrapper)
+        trial.unfit(f"tools.wrap takes a function, not {type(function).__name__}")
+    shown = name or getattr(function, "__name__", type(function).__name__)
+    try:
+        layers = layers_of(function)
+    except Unclear:
+        trial.unfit(
+            f"tools.wrap cannot tell which function is the body of `{shown}`: "
+            "wrap the undecorated function, or have its decorator use `functools.wraps`"
+        )
+    body = layers[-1]
+    # Several tools may be partials of one function.
+    outer = next((layer for layer in layers[-2::-1] if not inspect.ismethod(layer)), None)
+    partial = outer if isinstance(outer, functools.partial) and not wrapper_of(body) else None
+    if partial is None and type(body) is not FunctionType:
+        trial.unfit(
+            f"tools.wrap cannot change `{shown}` in place, as its body is a {type(body).__name__}: "
+            "wrap the Python function or method that does the work, or one that calls it"
+        )
+    name = name_for(layers, name)
+    if partial is not None:
+        redirect_partial(partial, name)
+    elif not wrapper_of(body):
+        redirect(body, Wrapper(name, copy_of(body)))
+    for layer in layers:
+        if hasattr(layer, "cache_clear") and not inspect.ismethod(layer):
+            caches.setdefault(layer, None)
+    empty_caches()
     wrapped_names.add(name)
     claim()
     return function
+
+
+def name_for(layers: list[Any], given: str | None) -> str:
+    if earlier := wrapper_of(layers[-1]):
+        if given and given != earlier.name:
+            trial.unfit(
+                f"tools.wrap has made this function `{earlier.name}`, so it cannot be `{given}` too"
+            )
+        return str(earlier.name)
+    names = [getattr(layer, "__name__", None) for layer in layers]
+    in_suite = [name for name in names if name in trial.suite_tools]
+    name = given or (in_suite[0] if in_suite else names[-1])
+    if name is None or name == "<lambda>":
+        trial.unfit('this function has no name: write tools.wrap(fn, "NAME")')
+    return str(name)
+
+
+def empty_caches() -> None:
+    """One trial's results must not answer another's calls."""
+    for cache, emptied_in in list(caches.items()):
+        if emptied_in != trial.conversation:
+            cache.cache_clear()
+            caches[cache] = trial.conversation
 
 
 def claim() -> None:
@@ -100,6 +170,17 @@ def copy_of(function: FunctionType) -> FunctionType:
     return copy
 
 
+def redirect_partial(partial: Any, name: str) -> None:
+    """Changes the partial, and leaves its function as it is."""
+
+    def stand_in() -> None:
+        pass
+
+    real = functools.partial(partial.func, *partial.args, **partial.keywords)
+    redirect(stand_in, Wrapper(name, real))
+    partial.__setstate__((stand_in, (), {}, vars(partial)))
+
+
 def redirect(function: Any, wrapper: Wrapper) -> None:
     """Gives a function new code, which calls `wrapper`."""
     # Python wants new code to have as many free variables as the old.
@@ -107,9 +188,9 @@ def redirect(function: Any, wrapper: Wrapper) -> None:
     define, wait = ("async def", "await") if wrapper.is_async else ("def", "")
     source = f"""
 def outer({free}):
-    {define} tool(*values, _callsheet_wrapper, **named):
+    {define} tool(*values, {WRAPPER}, **named):
         if False: ({free})
-        return {wait} _callsheet_wrapper(*values, **named)
+        return {wait} {WRAPPER}(*values, **named)
     return tool
 code = outer({"None, " * len(function.__closure__ or ())}).__code__
 """
@@ -117,7 +198,7 @@ code = outer({"None, " * len(function.__closure__ or ())}).__code__
     exec(source, made)
     function.__signature__ = wrapper.signature
     function.__code__ = made["code"]
-    function.__kwdefaults__ = {"_callsheet_wrapper": wrapper}
+    function.__kwdefaults__ = {WRAPPER: wrapper}
 
 
-trial.lasting_claims.append(claim)
+trial.lasting_claims += [empty_caches, claim]
