@@ -168,6 +168,7 @@ fn trial_of(attempt: Attempt<'_>, played: Played, verdict: Verdict) -> Trial {
         trace: played.trace,
         answers: played.answers,
         sensitive: Default::default(),
+        unrecordable: played.unrecordable,
         replaced: played.replaced,
     }
 }

@@ -47,5 +47,5 @@ pub use replayed_baseline::BaselineReplay;
 pub use stability::{Stability, Unstable, WordingSensitive};
 pub use store::{Masking, Run};
 pub use summary::{DimensionRates, Latency, Summary};
-pub use trial::{Outcome, Trial, TrialKey};
+pub use trial::{Outcome, Trial, TrialKey, Unrecordable};
 pub use writer::RunWriter;

@@ -38,9 +38,22 @@ pub struct Trial {
     /// The values of `sensitive` fields that it holds, which are masked when it is shown.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub sensitive: BTreeSet<String>,
+    /// The live tools for which this trial showed that a recording could not stand.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unrecordable: BTreeMap<String, Unrecordable>,
     /// The earlier attempts at this trial that a resume replaced, oldest first. They have none of their own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replaced: Vec<Trial>,
+}
+
+/// Why a live tool must stay live.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unrecordable {
+    /// Other calls ran under it, which a recording would hide.
+    MakesCalls,
+    /// Only the model proxy saw it, so nothing could put a recording in its body's place.
+    NotSwapped,
 }
 
 impl Trial {

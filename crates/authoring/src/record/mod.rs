@@ -6,13 +6,14 @@
 mod results;
 mod tools_file;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use callsheet_core::suite::{Suite, WorldSetup};
 use callsheet_files::input::{Problem, read_bytes, read_text};
 use callsheet_files::output::{portable_name, write_file, yaml};
-use callsheet_runs::{Run, RunError};
+use callsheet_runs::{Run, RunError, Unrecordable};
 use serde_json::json;
 
 /// A suite that has live tools, before the run that is to record them.
@@ -26,6 +27,8 @@ pub struct RecordedTool {
     pub name: String,
     /// How many results were kept. With none, the tool is still live.
     pub results: usize,
+    /// Why none were kept, if a recording could not stand for the tool.
+    pub unrecordable: Option<Unrecordable>,
     /// The file that holds them, below the suite's folder.
     pub file: String,
 }
@@ -51,6 +54,11 @@ impl Recorder {
     /// Writes the results that the run saw, and makes their tools answer from them.
     pub fn record(&self, run: &Run) -> Result<Vec<RecordedTool>, RecordError> {
         let mut by_tool = results::of_live_tools(&self.setup, run)?;
+        let mut unrecordable = BTreeMap::new();
+        for trial in run.trials(&run.outcomes)? {
+            unrecordable.extend(trial?.unrecordable);
+        }
+        by_tool.retain(|tool, _| !unrecordable.contains_key(tool));
         let mut recorded = Vec::new();
         for tool in self.setup.tools.values().filter(|tool| tool.is_live()) {
             let records = by_tool.remove(&tool.name).unwrap_or_default();
@@ -72,6 +80,7 @@ impl Recorder {
             recorded.push(RecordedTool {
                 name: tool.name.clone(),
                 results: records.len(),
+                unrecordable: unrecordable.get(&tool.name).copied(),
                 file,
             });
         }

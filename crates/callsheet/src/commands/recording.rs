@@ -4,6 +4,7 @@ use anyhow::Context;
 use callsheet_authoring::record::Recorder;
 use callsheet_core::suite::Suite;
 use callsheet_engine::{RunEnding, RunResult};
+use callsheet_runs::Unrecordable;
 
 use crate::output::Output;
 
@@ -23,8 +24,9 @@ pub fn record(recorder: &Recorder, result: &RunResult, output: Output) -> anyhow
     for tool in recorder.record(&result.run)? {
         output.note(&match tool.results {
             0 => format!(
-                "`{}` stays live, since no result of it was seen.",
-                tool.name
+                "`{}` stays live, since {}.",
+                tool.name,
+                why_live(tool.unrecordable)
             ),
             1 => format!(
                 "`{}` now answers from 1 result in {}.",
@@ -37,4 +39,16 @@ pub fn record(recorder: &Recorder, result: &RunResult, output: Output) -> anyhow
         });
     }
     Ok(())
+}
+
+fn why_live(unrecordable: Option<Unrecordable>) -> &'static str {
+    match unrecordable {
+        None => "no result of it was seen",
+        Some(Unrecordable::MakesCalls) => {
+            "other calls ran under it, which a recording would hide from the checks"
+        }
+        Some(Unrecordable::NotSwapped) => {
+            "nothing could swap its body for a recording: in a Python or Node function, call `tools.wrap(fn)` on it"
+        }
+    }
 }

@@ -94,7 +94,7 @@ impl CommandAgent {
     async fn take_turns(&self, dialogue: &mut Dialogue<'_>) -> Result<(), EarlyEnd> {
         let mut trial = self.harness.open(dialogue).await?;
         let route = self.launcher.open_route().map_err(permanent)?;
-        trial.guard(&route, dialogue);
+        trial.guard(&route, dialogue).gives_urls();
         while let Some(request) = trial.next_request(dialogue).await? {
             let reply = match self.run_once(&request, &trial, &route, dialogue).await {
                 Ok(printed) if self.prints_json => read_json(&printed),

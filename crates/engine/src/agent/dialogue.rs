@@ -1,9 +1,12 @@
 //! A live agent's way through a case, turn by turn. The agent drives it: it takes the user's next
 //! message and gives its reply, until the user has no more to say.
 
+use std::collections::BTreeMap;
+
 use callsheet_core::model_usage::ModelUsage;
 use callsheet_core::trace::{Seen, Trace, TurnCost, Usage};
 use callsheet_core::world::World;
+use callsheet_runs::Unrecordable;
 
 use super::early_end::EarlyEnd;
 use super::interface::Played;
@@ -17,6 +20,8 @@ pub(crate) struct Dialogue<'a> {
     pub world: SharedWorld,
     /// What the agent has printed beside its replies.
     pub log: String,
+    /// The live tools for which a recording could not stand.
+    pub unrecordable: BTreeMap<String, Unrecordable>,
     user: User<'a>,
     /// One for each turn that has started.
     costs: Vec<TurnCost>,
@@ -29,6 +34,7 @@ impl<'a> Dialogue<'a> {
             attempt,
             world: SharedWorld::new(World::new(&attempt.suite.setup, attempt.case(), Seen::Live)),
             log: String::new(),
+            unrecordable: BTreeMap::new(),
             user: User::new(attempt),
             costs: Vec::new(),
             model_usage: Vec::new(),
@@ -84,6 +90,7 @@ impl<'a> Dialogue<'a> {
             user_walked_out: self.user.walked_out,
             ..self.world.lock().close()
         });
+        played.unrecordable = self.unrecordable;
         played.trace.set_costs(self.costs);
         // An agent that falls over a mistake in the suite is not to blame.
         if played.trace.interruption.is_some() {

@@ -12,9 +12,10 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use super::clock::AgentClock;
 use super::dialogue::Dialogue;
 use super::early_end::{EarlyEnd, breakdown, outage, permanent};
-use super::guard::Guard;
+use super::guard::{Guard, posts_calls};
 use super::kind::AgentFile;
 use super::model_traffic;
+use super::named_code::named_code;
 use super::reply::AgentReply;
 use crate::process::open_file_limit;
 use crate::proxy::{Route, Watch};
@@ -56,6 +57,8 @@ pub(super) struct Harness {
     timeout: Duration,
     /// Whether the file says `tools: world`.
     pub takes_world: bool,
+    /// Whether its code posts calls to `tools_url`.
+    posts_calls: bool,
     address: ServerAddress,
     /// A permit for each trial that the limit on open files has room for.
     open_trials: Semaphore,
@@ -72,6 +75,7 @@ pub(super) struct ExternalTrial<'a> {
     pub conversation_id: Value,
     /// Set for an agent whose process is behind the model proxy.
     watch: Option<Watch>,
+    guard: Option<Arc<Guard>>,
     _permit: Option<SemaphorePermit<'a>>,
 }
 
@@ -90,11 +94,15 @@ impl Harness {
             Some(item) => item.choice(&[true], |_| "world")?,
             None => false,
         };
+        let (named_files, _) = named_code(file);
         let room = open_file_limit().saturating_sub(SPARE_FILES) / FILES_PER_TRIAL;
         Some(Self {
             max_calls: file.max_steps.unwrap_or(DEFAULT_MAX_CALLS),
             timeout: turn_timeout(file),
             takes_world,
+            posts_calls: named_files
+                .iter()
+                .any(|path| posts_calls(&std::fs::read_to_string(path).unwrap_or_default())),
             address,
             open_trials: Semaphore::new(room.max(1)),
             server: OnceLock::new(),
@@ -116,6 +124,7 @@ impl Harness {
             endpoint: server.open(ServedWorld::new(&dialogue.world, self.max_calls as usize)),
             conversation_id: uuid::Uuid::new_v4().to_string().into(),
             watch: None,
+            guard: None,
             _permit: permit,
         })
     }
@@ -124,9 +133,15 @@ impl Harness {
 impl ExternalTrial<'_> {
     /// Has a guard watch what passes between a process and its model, until the trial ends.
     pub fn guard(&mut self, route: &Route, dialogue: &Dialogue) -> Arc<Guard> {
-        let guard = Guard::new(dialogue, &self.endpoint.served, self.harness.takes_world);
+        let guard = Guard::new(
+            dialogue,
+            &self.endpoint.served,
+            self.harness.takes_world,
+            self.harness.posts_calls,
+        );
         let guard = Arc::new(guard);
         self.watch = Some(route.watch(guard.clone(), dialogue.attempt));
+        self.guard = Some(guard.clone());
         guard
     }
 
@@ -138,6 +153,10 @@ impl ExternalTrial<'_> {
     ) -> Result<(), EarlyEnd> {
         if let Some(watch) = &self.watch {
             ended = model_traffic::settle(watch, dialogue, ended);
+        }
+        if let Some(guard) = &self.guard {
+            guard.end_turn();
+            dialogue.unrecordable = guard.unrecordable();
         }
         ended?.end_turn(dialogue);
         Ok(())
@@ -158,6 +177,9 @@ impl ExternalTrial<'_> {
         dialogue: &mut Dialogue<'_>,
     ) -> Result<Option<Value>, EarlyEnd> {
         let Some(message) = dialogue.next_message().await? else {
+            if let Some(guard) = &self.guard {
+                guard.check_unanswered()?;
+            }
             return Ok(None);
         };
         let suite = dialogue.attempt.suite;

@@ -1,9 +1,11 @@
 //! What every kind of agent does.
 
+use std::collections::BTreeMap;
+
 use callsheet_core::suite::Case;
 use callsheet_core::trace::Trace;
 use callsheet_core::verdict::Answers;
-use callsheet_runs::{AgentIdentity, AutoRepeats, RunError, Trial};
+use callsheet_runs::{AgentIdentity, AutoRepeats, RunError, Trial, Unrecordable};
 use futures::future::BoxFuture;
 
 use super::folder::AgentFolder;
@@ -50,6 +52,7 @@ pub(crate) struct Played {
     pub answers: Answers,
     /// The earlier attempts at this trial, oldest first.
     pub replaced: Vec<Trial>,
+    pub unrecordable: BTreeMap<String, Unrecordable>,
     pub interruption: Option<Interruption>,
     /// Set by an agent that is a service.
     pub service_call: Option<ServiceCall>,
@@ -62,6 +65,7 @@ impl From<Trial> for Played {
             trace: trial.trace,
             answers: trial.answers,
             replaced: trial.replaced,
+            unrecordable: trial.unrecordable,
             interruption: None,
             service_call: None,
         }
@@ -74,6 +78,7 @@ impl From<Trace> for Played {
             trace,
             answers: Answers::new(),
             replaced: Vec::new(),
+            unrecordable: BTreeMap::new(),
             interruption: None,
             service_call: None,
         }

@@ -17,6 +17,7 @@ mod kind;
 mod launcher;
 mod model;
 mod model_traffic;
+mod named_code;
 mod node;
 mod offered_tools;
 mod prompt;

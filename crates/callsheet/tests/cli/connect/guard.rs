@@ -72,6 +72,9 @@ fn a_mocked_tool_that_nobody_swapped_never_gets_its_call() {
         "command: [python3, by_hand.py, run_own]",
     ] {
         let shop = Shop::new(agent, ONE_REFUND);
+        // This leaves a program that reads `tools_url` and posts nothing to it.
+        let code = shop.project.read("by_hand.py").replace("}/{name}", "}");
+        shop.project.write("by_hand.py", code);
         shop.run().exits(3).says("`refund`").says("tools.wrap(fn)");
         assert!(!shop.really_ran("refund"), "{agent}");
     }
@@ -109,6 +112,7 @@ fn agents_that_take_the_worlds_tools_need_no_swap() {
         "python: by_hand.py:with_world_tools",
         "command: [python3, by_hand.py, run_in_world, lists]",
         "command: [python3, by_hand.py, run_in_world]\ntools: world",
+        "command: [python3, by_hand.py, run_in_world]",
     ] {
         Shop::new(agent, ONE_REFUND).run().exits(0);
     }

@@ -1,6 +1,7 @@
 //! Agents that a team already has: over MCP, as a service, and as a Python or JavaScript function.
 
 mod guard;
+mod guard_doubts;
 mod http_agent;
 mod http_failures;
 mod mcp;

@@ -132,7 +132,8 @@ fn the_agents_sdk_keeps_its_own_rules_around_a_swapped_body() {
 #[test]
 #[ignore = "needs the SDKs"]
 fn langchain_keeps_its_own_rules_around_a_swapped_body() {
-    run_agent("on_langchain.py", CASES).exits(0);
+    let more = "- {id: HELD, input: refund, max_calls: 0, reply: {contains: [Waiting]}}";
+    run_agent("on_langchain.py", &format!("{CASES}{more}")).exits(0);
 }
 
 #[test]
@@ -165,6 +166,9 @@ fn a_tool_that_goes_round_the_swap_is_not_believed() {
     run_agent("on_langchain.py", &only("TWIN"))
         .exits(3)
         .says("never reached the mock");
+    run_agent("on_langchain.py", &only("ROUND"))
+        .exits(3)
+        .says("no result came back");
     run_agent("on_pydantic_ai.py", &only("WRAPPER"))
         .exits(3)
         .says("did not get the call");

@@ -5,10 +5,15 @@
 //! (`traffic.rs`). Each side fails closed without the other.
 
 mod hosted;
+mod live_calls;
+mod posting;
 mod refusal;
+mod repeats;
 mod state;
 mod traffic;
+mod unanswered;
 mod worker_requests;
 
+pub(super) use posting::posts_calls;
 pub(super) use state::Guard;
 pub(super) use worker_requests::WorkerRequest;

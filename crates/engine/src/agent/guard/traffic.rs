@@ -1,11 +1,9 @@
 //! The guard as the model proxy's listener.
 
 use callsheet_core::suite::Tool;
-use callsheet_core::trace::Response;
-use serde_json::Value;
 
 use super::refusal::is_refusal;
-use super::state::{Guard, GuardState, cannot_be_mocked, not_in_suite};
+use super::state::{Guard, GuardState, cannot_be_mocked, not_in_suite, response_of};
 use crate::interruption::Interruption;
 use crate::proxy::{CallResult, HostedStep, Listener, ModelCall, OfferedTool, ToolKind};
 
@@ -41,7 +39,9 @@ impl Listener for Guard {
             self.check_call(&state, offered, call)?;
         }
         self.world.lock().sees_handoffs();
-        if !calls.is_empty() {
+        if calls.is_empty() {
+            state.end_loop(offered);
+        } else {
             self.world.lock().agent_remarks(text);
         }
         let mut has_handed_off = false;
@@ -154,6 +154,7 @@ impl Guard {
             return Ok(());
         }
         match self.meaning(state, name, call.kind) {
+            Meaning::Tool(_) if self.will_post_calls(state) => Ok(()),
             Meaning::Tool(tool) if !tool.is_live() => Err(Interruption::Outage(format!(
                 "the model called `{name}`, whose real body would have run, so the agent did not get \
                  the call. In a Python or Node function, take `tools` and call `tools.wrap(fn)` on \
@@ -172,20 +173,19 @@ impl Guard {
         tool: &Tool,
         call: &ModelCall,
     ) -> Result<(), Interruption> {
+        state.note_asked(&tool.name);
         if tool.is_live() && !state.claimed.contains(&call.tool) {
-            let observed = self
-                .world
-                .lock()
-                .observe_live(&tool.name, call.args.clone());
+            let observed = self.observe(state, tool, call);
             let observed = observed.map_err(|closed| self.cause_of(closed))?;
             state.observed.insert(call.number, observed);
         } else {
-            state.released.insert(call.number, tool.name.clone());
+            self.await_call(state, tool, call);
         }
         Ok(())
     }
 
     fn hand_off(&self, state: &mut GuardState, call: &ModelCall) {
+        state.note_asked(&call.tool);
         let known = state.handoffs.get(&call.tool).cloned();
         let to = known.or_else(|| call.handoff_target());
         let to = to.unwrap_or_else(|| call.tool.clone());
@@ -206,40 +206,31 @@ impl Guard {
             return finished.map(drop).map_err(closed);
         }
         let released = state.released.remove(&call.number);
-        let Some(tool) = released.and_then(|name| self.setup.tools.get(&name)) else {
+        let Some(tool) = released.and_then(|one| self.setup.tools.get(&one.tool)) else {
             return Ok(());
         };
-        let refusals = state.refusals.get(&call.tool).copied().unwrap_or_default();
-        let matched = state.matched_results.entry(tool.name.clone()).or_default();
-        if *matched < self.served.calls_received(&tool.name) + refusals {
-            *matched += 1;
+        if self.unmatched_calls(state, &tool.name) > 0 {
+            *state.matched_results.entry(tool.name.clone()).or_default() += 1;
+            state.note_read(tool, result);
             return Ok(());
         }
-        if is_refusal(tool, result, state.claimed.contains(&call.tool)) {
+        if is_refusal(tool, result, state.claimed.contains(&call.tool))
+            || self.is_repeat(state, tool, result)
+        {
             return Ok(());
         }
         if !tool.is_live() {
             return Err(Interruption::Permanent(format!(
-                "the model got a result of `{}` for a call that never reached the mock, so the real \
-                 tool may have run. Take it from the agent, or call `tools.wrap(fn)` on the function \
-                 that the agent runs",
+                "the model got a result of `{}` for a call that never reached the mock, so either \
+                 the agent answered the call itself or the real tool ran. If the agent refuses such \
+                 calls, put \"Tool not executed\" in that result. Otherwise call `tools.wrap(fn)` on \
+                 the function that the agent runs, or take the tool from the agent",
                 call.tool
             )));
         }
         // Its body went round the worker, which a live tool may do.
-        let observed = self
-            .world
-            .lock()
-            .observe_live(&tool.name, call.args.clone());
-        let observed = observed.map_err(closed)?;
+        let observed = self.observe(state, tool, call).map_err(closed)?;
         let finished = self.world.lock().finish_live(observed, response_of(result));
         finished.map(drop).map_err(closed)
-    }
-}
-
-fn response_of(result: &CallResult) -> Response {
-    match &result.content {
-        Value::String(text) => Response::of_text(text),
-        other => Response::Result(other.clone()),
     }
 }

@@ -49,6 +49,8 @@ pub(crate) enum WorkerRequest {
 pub(crate) struct Claim {
     /// Their bodies go through the worker.
     tools: Vec<String>,
+    /// The swapped tools of a framework's loop that is about to call its model.
+    in_loop: Vec<String>,
     /// The agent that each leads to.
     handoffs: HashMap<String, String>,
     outputs: Vec<String>,
@@ -83,10 +85,14 @@ impl Guard {
             }
             WorkerRequest::Approval { tool, args, needed } => {
                 if !needed && !self.answered_approvals.contains(&tool) {
+                    self.state().withhold_approval(&tool);
                     return Ok(json!({"granted": null}));
                 }
                 let args = arguments(args.into());
                 let answer = self.world.lock().asks_approval(&tool, args)?;
+                if answer == Approval::Reject {
+                    self.state().withhold_approval(&tool);
+                }
                 Ok(json!({"granted": answer == Approval::Grant}))
             }
             WorkerRequest::Unfit(why) => Err(permanent(why)),
@@ -99,6 +105,8 @@ impl Guard {
         }
         let mut state = self.state();
         state.claimed.extend(claim.tools);
+        state.in_loop.extend(claim.in_loop);
+        state.gets_urls |= claim.urls;
         state.handoffs.extend(claim.handoffs);
         state.outputs.extend(claim.outputs);
         for tool in claim.refused {
@@ -126,14 +134,14 @@ impl Guard {
             LiveAdmission::Answered(answered) => Ok(for_own_tool(&answered)),
             LiveAdmission::Run(call) => {
                 let id = call.step();
-                self.state().running.insert(id, call);
+                self.start_running(name, call);
                 Ok(json!({"run": id}))
             }
         }
     }
 
     fn finish_live(&self, id: usize, outcome: Response) -> Result<Value, EarlyEnd> {
-        let call = self.state().running.remove(&id);
+        let call = self.stop_running(id);
         let call = call.ok_or_else(|| outage("a live tool ended that an earlier trial started"))?;
         let answered = self.world.lock().finish_live(call, outcome.clone())?;
         if answered.response == outcome {

@@ -75,6 +75,14 @@ class OwnTools {
   }
 
   /**
+   * Says that a framework is about to call its model, and will itself run or hold back these tools.
+   * @param {string[]} swapped
+   */
+  startLoop(swapped) {
+    if (swapped.length > 0 && this.channel.isInTurn()) this.channel.ask({ claim: { in_loop: swapped } });
+  }
+
+  /**
    * Makes a claim for this trial and all later ones.
    * @param {object} claim
    */

@@ -5,6 +5,7 @@ const { aroundFunction } = require("./seams.cjs");
 
 const TOOL_FILE = /\/node_modules\/@langchain\/core\/dist\/tools\/index\.c?js(\?|$)/;
 const TYPES_FILE = /\/node_modules\/@langchain\/core\/dist\/tools\/types\.c?js(\?|$)/;
+const AGENT_FILE = /\/node_modules\/langchain\/dist\/agents\/utils\.c?js(\?|$)/;
 /** The name of the tool through which an agent gives structured output. */
 const OUTPUT_TOOL = /^extract-\d+$/;
 const HANDOFF_TOOL = /^(?:transfer_to|transfer_back_to|handoff_to)_(.+)/;
@@ -32,6 +33,11 @@ function seams(own) {
       const tool = real(body, ...rest);
       bodies.set(tool, body);
       return tool;
+    }),
+    // `createAgent` does this before each call to its model.
+    aroundFunction(AGENT_FILE, "bindTools", (real, model, tools, ...rest) => {
+      own.startLoop(tools.filter(isSwapped).map((/** @type {any} */ tool) => tool.name));
+      return real(model, tools, ...rest);
     }),
     // Each provider asks this of the tools that are bound to its model, which may be done only once.
     aroundFunction(TYPES_FILE, "isLangChainTool", (real, tool) => {

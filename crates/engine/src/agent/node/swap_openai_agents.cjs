@@ -23,6 +23,7 @@ function seams(own) {
       if (tool.name && swappedNames.get(tool.invoke) === tool.name) {
         offered.add(tool.name);
         own.claim({ tools: [tool.name] });
+        own.startLoop([tool.name]);
       } else {
         offered.delete(tool.name);
       }

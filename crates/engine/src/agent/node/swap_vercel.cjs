@@ -44,6 +44,7 @@ function withSwappedTools(options, own) {
   const names = Object.keys(tools).filter((name) => typeof tools[name]?.execute === "function");
   for (const name of names) tools[name] = swapped(name, tools[name], own);
   if (names.length > 0) own.claim({ tools: names });
+  own.startLoop(names);
   return { ...options, tools };
 }
 

@@ -61,6 +61,13 @@ async def respond(message: str, case: str) -> str:
         as_middleware: Any = wrap_tool_call
         middleware = [as_middleware(limit)]
     tools = ways.get(case, [refund, search])
+    if case == "ROUND":
+        await model.bind_tools(tools).ainvoke(message)
+        return "The agent's own code now has the call."
     graph: Any = create_agent(model, tools, middleware=middleware, checkpointer=InMemorySaver())
+    if case == "HELD":
+        settings = {"configurable": {"thread_id": "1"}}
+        await graph.ainvoke({"messages": message}, settings, interrupt_before=["tools"])
+        return "Waiting."
     state = await graph.ainvoke({"messages": message}, {"configurable": {"thread_id": "1"}})
     return "Waiting." if "__interrupt__" in state else str(state["messages"][-1].text)

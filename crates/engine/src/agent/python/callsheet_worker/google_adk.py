@@ -22,6 +22,7 @@ def swap_all(append_tools: Any, request: Any, /, tools: Any) -> Any:
         if not only_steers(tool):
             swap(type(tool))
             trial.claim(tools=[tool.name])
+            trial.starts_loop([tool.name])
         elif tool.name in OUTPUTS:
             trial.claim(outputs=[tool.name])
     return append_tools(request, tools)

@@ -4,6 +4,7 @@ import inspect
 import sys
 import weakref
 from collections.abc import Iterable
+from importlib import import_module
 from typing import Any
 
 from .bodies import code_of, names_in
@@ -147,6 +148,17 @@ def note_result(initialise: Any, message: Any, /, *values: Any, **named: Any) ->
 def patch_tool_node(module: Any) -> None:
     patch_once(module.ToolNode, "_run_one", run_one)
     patch_once(module.ToolNode, "_arun_one", run_one_async)
+    graph = import_module("langgraph.pregel").Pregel
+    patch_once(graph, "stream", run_graph)
+    patch_once(graph, "astream", run_graph)
+
+
+def run_graph(original: Any, graph: Any, /, *values: Any, **named: Any) -> Any:
+    """A graph with a `ToolNode` runs its model's calls itself, unless it pauses or stops first."""
+    for node in graph.nodes.values():
+        names = getattr(getattr(node, "bound", None), "tools_by_name", ())
+        trial.starts_loop([name for name in names if not is_in_doubt(name)])
+    return original(graph, *values, **named)
 
 
 def run_one(original: Any, node: Any, /, call: Any, *values: Any, **named: Any) -> Any:

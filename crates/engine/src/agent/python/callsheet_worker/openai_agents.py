@@ -50,6 +50,7 @@ async def swap_all(get_all_tools: Any, agent: Any, /, *values: Any, **named: Any
             handoffs[sdk.Handoff.default_tool_name(handoff)] = handoff.name
     names = [tool.name for tool in tools]
     trial.claim(tools=names, handoffs=handoffs)
+    trial.starts_loop(names)
     for tool in agent.tools:
         if isinstance(tool, sdk.FunctionTool):
             reads = set() if tool.name in names else names_in(code_of(tool.is_enabled))

@@ -26,6 +26,7 @@ async def swap_all(for_run_step: Any, earlier: Any, /, ctx: Any) -> Any:
         tools=[name for name, tool in tools if is_swapped(tool)],
         outputs=[name for name, tool in tools if tool.tool_def.kind == "output"],
     )
+    trial.starts_loop([name for name, tool in tools if is_swapped(tool)])
     for call in latest_calls(ctx):
         trial.framework_answered(call.tool_name, call.tool_call_id)
     return manager

@@ -88,6 +88,11 @@ class Trial:
             if self.is_in_turn:
                 self.ask({"claim": claim})
 
+    def starts_loop(self, swapped: list[str]) -> None:
+        """A framework is about to call its model, and will itself run or hold back these tools."""
+        if swapped:
+            self.tell(in_loop=swapped)
+
     def takes_tools(self) -> None:
         """The agent has taken the whole list of the world's tools."""
         self.has_taken_tools = True
