@@ -169,6 +169,9 @@ fn a_tool_that_goes_round_the_swap_is_not_believed() {
     run_agent("on_langchain.py", &only("ROUND"))
         .exits(3)
         .says("no result came back");
+    run_agent("on_pydantic_ai.py", &only("OUTPUT"))
+        .exits(3)
+        .says("no result came back");
     run_agent("on_pydantic_ai.py", &only("WRAPPER"))
         .exits(3)
         .says("did not get the call");

@@ -10,8 +10,10 @@ from pydantic_ai import (
     FunctionToolset,
     ModelRetry,
     Tool,
+    ToolOutput,
     WrapperToolset,
 )
+from pydantic_ai.models.test import TestModel
 
 
 class Refund(BaseModel):
@@ -45,6 +47,11 @@ class RunsToolsItself(WrapperToolset[Any]):
 
 
 async def respond(message: str, case: str) -> Any:
+    if case == "OUTPUT":
+        await Agent(TestModel(call_tools=[]), tools=[refund]).run(message)
+        output_tool = ToolOutput(Refund, name="refund")
+        await Agent("openai-chat:scripted", output_type=output_tool).run(message)
+        return "The agent's own code now has the call."
     asks = case in ("GRANT", "REJECT", "PAUSE")
     validator = limit if case == "INVALID" else None
     tools: Any = FunctionToolset(

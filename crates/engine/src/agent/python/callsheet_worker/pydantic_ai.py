@@ -22,13 +22,16 @@ async def swap_all(for_run_step: Any, earlier: Any, /, ctx: Any) -> Any:
     manager = await for_run_step(earlier, ctx)
     manager.toolset.apply(lambda toolset: patch_once(type(toolset), "call_tool", call_tool))
     tools = manager.tools.items()
+    swapped = [name for name, tool in tools if is_swapped(tool)]
     trial.claim(
-        tools=[name for name, tool in tools if is_swapped(tool)],
+        tools=swapped,
         outputs=[name for name, tool in tools if tool.tool_def.kind == "output"],
     )
-    trial.starts_loop([name for name, tool in tools if is_swapped(tool)])
+    trial.starts_loop(swapped)
     for call in latest_calls(ctx):
-        trial.framework_answered(call.tool_name, call.tool_call_id)
+        # Another tool of the same name may be swapped, which says nothing about this one.
+        if call.tool_name in swapped:
+            trial.framework_answered(call.tool_name, call.tool_call_id)
     return manager
 
 
