@@ -48,7 +48,7 @@ fn why_live(unrecordable: Option<Unrecordable>) -> &'static str {
             "other calls ran under it, which a recording would hide from the checks"
         }
         Some(Unrecordable::NotSwapped) => {
-            "nothing could swap its body for a recording: in a Python or Node function, call `tools.wrap(fn)` on it"
+            "nothing could swap its body for a recording. If a Python or Node agent runs it, call `tools.wrap(fn)` on it"
         }
     }
 }

@@ -23,6 +23,7 @@ impl Guard {
         if is_live(&tool) == Some(false) {
             return Err(cannot_be_mocked(&tool));
         }
+        state.note_unswapped(&tool);
         let observed = self.world.lock().observe_live(&tool, args);
         let observed = observed.map_err(|closed| self.cause_of(closed))?;
         state.hosted.insert(call.id, observed);

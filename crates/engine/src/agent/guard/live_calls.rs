@@ -10,6 +10,12 @@ use super::state::{Guard, GuardState, RunningCall};
 use crate::proxy::ModelCall;
 
 impl GuardState {
+    /// Notes a live call that did not go through the worker.
+    pub(super) fn note_unswapped(&mut self, tool: &str) {
+        let why = self.live.unrecordable.entry(tool.to_owned());
+        why.or_insert(Unrecordable::NotSwapped);
+    }
+
     /// Notes that a model has asked for a call. Inside a live body, that is a sub-agent's doing.
     pub(super) fn note_asked(&mut self, tool: &str) {
         *self.live.asked.entry(tool.to_owned()).or_default() += 1;
@@ -28,8 +34,7 @@ impl Guard {
         tool: &Tool,
         call: &ModelCall,
     ) -> Result<LiveCall, WorldClosed> {
-        let why = state.live.unrecordable.entry(tool.name.clone());
-        why.or_insert(Unrecordable::NotSwapped);
+        state.note_unswapped(&tool.name);
         let mut world = self.world.lock();
         world.observe_live(&tool.name, call.args.clone())
     }
