@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// What was said and done in one conversation, with its real values.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Conversation {
     pub events: Vec<Event>,
     pub instructions: Option<String>,
@@ -39,7 +40,7 @@ pub struct RecordPosition {
 }
 
 /// One thing that the user or the agent did.
-#[derive(Clone, PartialEq, Serialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Event {
     User(String),
     /// Text beside a tool call.
@@ -49,7 +50,7 @@ pub enum Event {
 }
 
 /// A tool call as a log shows it. A field is `None` if it was not recorded.
-#[derive(Clone, Default, PartialEq, Serialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ObservedCall {
     #[serde(skip)]
     pub id: Option<String>,

@@ -1,6 +1,7 @@
 //! `callsheet watch`
 
 use std::io::{self, Write};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,7 +9,8 @@ use anyhow::anyhow;
 use callsheet_core::suite::Suite;
 use callsheet_files::input::Problems;
 use callsheet_production::watch::{
-    Criteria, CriteriaError, NewDraft, OpenError, Settings, Stopped, Watch, WatchEvent, WatchReport,
+    Criteria, CriteriaError, Listen, NewDraft, OpenError, Settings, Stopped, Watch, WatchEvent,
+    WatchReport,
 };
 use callsheet_report::figures::{count, percent};
 use callsheet_report::terminal::{line, plain};
@@ -27,10 +29,10 @@ pub struct WatchArgs {
     /// A log or a folder of logs to follow
     #[arg(required_unless_present = "listen")]
     log: Option<PathBuf>,
-    /// Receive OTLP over HTTP on this port of 127.0.0.1
-    #[arg(long, value_name = "PORT", num_args = 0..=1, default_missing_value = "4318", conflicts_with = "once")]
-    listen: Option<u16>,
-    /// Stop at the end of the log, and exit with 1 if there is an alert
+    /// Receive OTLP over HTTP on this port of 127.0.0.1. Another address needs CALLSHEET_WATCH_TOKEN
+    #[arg(long, value_name = "[ADDRESS:]PORT", num_args = 0..=1, default_missing_value = "4318", value_parser = address, conflicts_with = "once")]
+    listen: Option<SocketAddr>,
+    /// Stop at the end of the log, and exit with 1 if there is an alert, or 3 if too little was judged
     #[arg(long)]
     once: bool,
     /// The gold run, whose pass rate production is held to
@@ -48,7 +50,7 @@ pub struct WatchArgs {
     /// The share of conversations to judge
     #[arg(long, value_name = "0..1", default_value_t = 1.0, value_parser = share)]
     sample: f64,
-    /// The most conversations to judge in a UTC day
+    /// The most conversations to judge in a UTC day, spread over the traffic
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
     budget: u32,
     /// How long a conversation is silent before it counts as over
@@ -64,8 +66,22 @@ pub struct WatchArgs {
     sanitising: Sanitising,
 }
 
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    if let Ok(port) = text
+        .strip_prefix("localhost:")
+        .unwrap_or(text)
+        .parse::<u16>()
+    {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
+    }
+    text.parse()
+        .map_err(|_| "expected a port, or an IP address and a port such as 0.0.0.0:4318")
+}
+
 impl WatchArgs {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
+        let listen = self.listen.map(Listen::at).transpose();
+        let listen = listen.map_err(anyhow::Error::msg)?;
         let suite = Suite::load(&self.suite)?;
         let mut runs = Vec::new();
         for run in self.gold.iter().chain(&self.silver) {
@@ -100,7 +116,7 @@ impl WatchArgs {
         };
         let settings = Settings {
             log: self.log,
-            port: self.listen,
+            listen,
             once: self.once,
             sample: self.sample,
             budget: self.budget,
@@ -195,9 +211,12 @@ fn report_text(report: &WatchReport) -> String {
         );
         if status.alert {
             text += &format!("ALERT  production has fallen below the floor: {against}\n");
-        } else {
+        } else if status.blind.is_none() {
             text += &format!("No alert: {against}\n");
         }
+    }
+    if let Some(blindness) = status.blind {
+        text += &format!("BLIND  {blindness}\n");
     }
     plain(&text)
 }

@@ -43,5 +43,7 @@ mod stored;
 mod support;
 mod undecided;
 mod watch;
+mod watch_blindness;
 mod watch_failures;
+mod watch_spool;
 mod wordings;

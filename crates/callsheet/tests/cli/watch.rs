@@ -18,6 +18,7 @@ pub fn judge() -> ScriptedModel {
     ScriptedModel::start(|request| {
         match request.to_string() {
         text if text.contains("OUTAGE") => StatusCode::UNAUTHORIZED.into_response(),
+        text if text.contains("REFUSED") => (StatusCode::BAD_REQUEST, "Not this one").into_response(),
         text if text.contains("MUMBLE") => says("Hmm."),
         text => says(
             &json!({"reason": "As seen.", "verdict": if text.contains("WRONG") { "no" } else { "yes" }})
@@ -39,7 +40,7 @@ pub fn watched_project(judge: &ScriptedModel) -> Project {
     ])
 }
 
-fn append(project: &Project, name: &str, text: &str) {
+pub fn append(project: &Project, name: &str, text: &str) {
     std::fs::File::options()
         .create(true)
         .append(true)
@@ -49,12 +50,12 @@ fn append(project: &Project, name: &str, text: &str) {
         .unwrap();
 }
 
-fn once(project: &Project, more: &[&str]) -> Ran {
+pub fn once(project: &Project, more: &[&str]) -> Ran {
     project.run(&[&["watch", "suite", "log.jsonl", "--once", "--json"], more].concat())
 }
 
 /// Of each ten conversations, this many pass.
-fn traffic(conversations: usize, passing: usize) -> String {
+pub fn traffic(conversations: usize, passing: usize) -> String {
     lines((0..conversations).map(|number| {
         chat(
             "when do you open",
@@ -67,7 +68,7 @@ fn traffic(conversations: usize, passing: usize) -> String {
     }))
 }
 
-fn record_run(project: &Project, name: &str, passing: usize) {
+pub fn record_run(project: &Project, name: &str, passing: usize) {
     let line = |number: usize| json!({"case": format!("C{number}"), "messages": [{"role": "assistant", "content": if number % 10 < passing { "Right" } else { "WRONG" }}]});
     project.write("t.jsonl", lines((0..40).map(line)));
     project.write("agent.yaml", "transcripts: t.jsonl");
@@ -195,7 +196,7 @@ fn it_keeps_to_the_sample_and_the_budget() {
     assert!((50..150).contains(&sampled) && model.requests().len() as u64 == sampled);
     once(&project, &["--budget", "5"]).exits(0);
     append(&project, "log.jsonl", &traffic(10, 10));
-    let status = once(&project, &["--budget", "5"]).exits(0).json();
+    let status = once(&project, &["--budget", "5"]).exits(3).json();
     assert_eq!(
         (&status["judged"], &status["over_budget"]),
         (&json!(5), &json!(405))
@@ -263,12 +264,15 @@ fn a_judge_in_trouble_gives_no_verdict_and_loses_nothing() {
         .says("cannot be mixed");
 }
 
-struct Running(Child, mpsc::Receiver<Value>);
+pub struct Running(Child, mpsc::Receiver<Value>);
 
 impl Running {
-    fn start(project: &Project, args: &[&str]) -> Self {
-        let mut child = project
-            .command(&[&["watch", "suite"], args].concat())
+    pub fn start(project: &Project, args: &[&str]) -> Self {
+        Self::of(&mut project.command(&[&["watch", "suite"], args].concat()))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        let mut child = command
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
@@ -285,7 +289,7 @@ impl Running {
         Self(child, events)
     }
 
-    fn next(&self, kind: &str) -> Value {
+    pub fn next(&self, kind: &str) -> Value {
         let mut events =
             std::iter::repeat_with(|| self.1.recv_timeout(Duration::from_secs(60)).expect(kind));
         events.find(|event| event["event"] == kind).unwrap()

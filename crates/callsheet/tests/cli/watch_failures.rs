@@ -9,7 +9,7 @@ use crate::support::{Project, Ran};
 use crate::watch::{judge, watched_project};
 
 fn write_failures(project: &Project, count: usize) {
-    let failure = |n| chat(&format!("q{n} w{n}"), "WRONG");
+    let failure = |n| chat(&format!("q{n} w{n}{}", "w".repeat(400)), "WRONG");
     project.write("log.jsonl", lines((0..count).map(failure)));
 }
 
@@ -36,11 +36,12 @@ fn a_draft_that_does_not_fit_is_not_left_torn() {
         "--state",
         "state",
         "--json",
+        "--no-sanitise",
     ];
     // A limit on the size of files cuts a write short, as a full disk does.
     let mut limited = Command::new("sh");
     limited
-        .args(["-c", r#"trap '' XFSZ; ulimit -f 2; exec "$0" "$@""#])
+        .args(["-c", r#"trap '' XFSZ; ulimit -f 16; exec "$0" "$@""#])
         .arg(env!("CARGO_BIN_EXE_callsheet"))
         .args(args)
         .current_dir(project.path(""));

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use callsheet_core::chat::fields::{list, take, take_text};
 use callsheet_core::model::ToolContract;
 use callsheet_files::json::{normalised, unpacked};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{messages, tools};
@@ -14,6 +15,7 @@ use crate::conversation::{Conversation, Event, ObservedCall};
 const MAX_KEY_STEPS: usize = 12;
 
 /// One span of a trace, whatever format it was exported in.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Span {
     pub id: Option<String>,
     pub parent: Option<String>,
@@ -25,6 +27,7 @@ pub(crate) struct Span {
 }
 
 /// What a span did.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Activity {
     pub kind: SpanKind,
     /// As much of the conversation as the span shows.
@@ -34,7 +37,7 @@ pub(crate) struct Activity {
 /// The name and the attributes of an event in a span.
 type NamedEvent = (String, Map<String, Value>);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum SpanKind {
     /// A request to a model.
     Model,

@@ -11,5 +11,6 @@ mod tools;
 mod trace;
 
 pub use assembler::Assembler;
+pub(crate) use attributes::Span;
 pub use file::{RecordReader, is_log};
 pub use fragment::{Fragment, fragments};

@@ -28,6 +28,10 @@ impl Deref for Sanitised {
 }
 
 impl Sanitised {
+    pub(crate) fn into_conversation(self) -> Conversation {
+        self.0
+    }
+
     /// Some frameworks allow spaces and the like in a tool's name, which a suite does not.
     pub(crate) fn simplify_tool_names(&mut self) {
         let calls = self.0.events.iter_mut().filter_map(|event| {

@@ -141,6 +141,16 @@ impl<'a> Criteria<'a> {
         }
         unanswered.map_or(Ok(None), Err)
     }
+
+    /// Whether the judge takes a harmless conversation. If so, a failure on another is that one's own.
+    pub(super) async fn judge_is_up(&self) -> bool {
+        let evidence = json!({"conversation": [{"user": "Hello."}, {"agent_reply": "Hello."}]});
+        let question = Question::of_criterion("The agent greets the user.", Arc::new(evidence));
+        match self.judge.answer(&question).await {
+            Ok(_) => true,
+            Err(cause) => cause.interruption().is_none(),
+        }
+    }
 }
 
 fn rubric_of(case: &Case) -> impl Iterator<Item = &String> {

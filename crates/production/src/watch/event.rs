@@ -20,6 +20,7 @@ pub enum WatchEvent {
     Status(Status),
     Alert(Status),
     Recovered(Status),
+    Blind(Status),
     Draft {
         id: String,
         criterion: String,
@@ -36,10 +37,10 @@ pub enum WatchEvent {
 /// Why a watch could not go on.
 #[derive(Debug, thiserror::Error)]
 pub enum Stopped {
-    #[error("{0}. Nothing is lost from a log: the next `watch` goes on from here")]
+    #[error("{0}. Nothing is lost: the next `watch` goes on from here")]
     Judge(String),
-    #[error("cannot listen on port {0}: {1}")]
-    Listen(u16, std::io::Error),
+    #[error("cannot listen on {0}: {1}")]
+    Listen(std::net::SocketAddr, std::io::Error),
     #[error("cannot report an event: {0}")]
     Emit(std::io::Error),
     #[error(transparent)]

@@ -17,7 +17,7 @@ use crate::read::{Assembler, RecordReader, is_log};
 const BYTES_AT_ONCE: usize = 1 << 20;
 
 /// Where reading goes on. It holds positions only: a conversation that was not over is read again.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Bookmark {
     files: BTreeMap<u64, Progress>,
     waiting: Vec<RecordPosition>,
@@ -75,6 +75,22 @@ impl Follower {
         Bookmark {
             files: self.files.clone(),
             waiting: waiting.chain(self.to_read_again.iter().copied()).collect(),
+        }
+    }
+
+    /// How many conversations with a user's message are waiting to be read. This reads them all.
+    pub fn count_conversations(mut self) -> u64 {
+        let mut assembler = Assembler::default();
+        let mut count = 0;
+        loop {
+            let caught_up = self.read(&mut assembler, &mut Problems::default());
+            let idle_before = if caught_up { u64::MAX } else { 0 };
+            for conversation in assembler.take_finished(idle_before) {
+                count += u64::from(conversation.turns().next().is_some());
+            }
+            if caught_up {
+                return count;
+            }
         }
     }
 

@@ -1,55 +1,80 @@
-//! Receives traces by OTLP over HTTP on loopback: protobuf or JSON, gzipped or not.
+//! Receives traces by OTLP over HTTP: protobuf or JSON, gzipped or not.
 
 use std::io::{self, Read};
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::extract::rejection::BytesRejection;
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::{DefaultBodyLimit, FromRequest, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
+use callsheet_files::digest::Digest;
 use callsheet_models::network::LoopbackGuard;
 use flate2::read::MultiGzDecoder;
+use serde_json::Value;
 use tokio::net::TcpListener;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::task::JoinHandle;
 
 use super::protobuf;
-use crate::read::{Assembler, Fragment, fragments};
+use super::settings::Listen;
+use super::spool::TracePart;
+use crate::read::{Fragment, fragments};
 
 /// The size limit of one request, after any gzip is undone.
-const MAX_BODY_BYTES: usize = 64 << 20;
-const TOO_LARGE: (StatusCode, &str) = (StatusCode::PAYLOAD_TOO_LARGE, "a request may have 64 MB");
+pub(super) const MAX_BODY_BYTES: usize = 64 << 20;
 const PROTOBUF: &str = "application/x-protobuf";
 const JSON: &str = "application/json";
 
-/// A server that holds the traces it is sent until they are drained. It stops when it is dropped.
+/// The status and the reason with which a request is refused.
+type Refusal = (StatusCode, &'static str);
+
+const TOO_LARGE: Refusal = (StatusCode::PAYLOAD_TOO_LARGE, "a request may have 64 MB");
+const NOT_AN_EXPORT: Refusal = (
+    StatusCode::BAD_REQUEST,
+    "the body is not an OTLP trace export, with gzip or no compression",
+);
+/// Exporters try again after a 503.
+const NOT_TAKEN: Refusal = (
+    StatusCode::SERVICE_UNAVAILABLE,
+    "the judge is behind, or the traces could not be stored",
+);
+
+/// A server that hands over the traces it is sent. It stops when it is dropped.
 pub(super) struct Receiver {
     pub address: SocketAddr,
-    deliveries: mpsc::UnboundedReceiver<Delivery>,
+    pub deliveries: mpsc::UnboundedReceiver<Delivery>,
     task: JoinHandle<()>,
 }
 
-/// A request's traces, with the room that they take up while the judge is busy.
-type Delivery = (Vec<Fragment>, OwnedSemaphorePermit);
+/// One request's traces. It is refused if this is dropped and `stored` was not told.
+pub(super) struct Delivery {
+    /// The traces twice over, since one copy is sanitised and written down.
+    pub parts: [Vec<TracePart>; 2],
+    pub bytes: usize,
+    pub stored: oneshot::Sender<()>,
+}
 
-/// The end of the queue that requests are put into. `room` counts the bytes that it can still take.
+/// The end of the queue that requests are put into.
 #[derive(Clone)]
 struct Inbox {
     deliveries: mpsc::UnboundedSender<Delivery>,
+    /// Counts the bytes that the queue can still take.
     room: Arc<Semaphore>,
+    /// Comparing digests takes a time that tells nothing about the token.
+    token_digest: Option<String>,
 }
 
 impl Receiver {
-    pub async fn start(port: u16) -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+    pub async fn start(listen: &Listen) -> io::Result<Self> {
+        let listener = TcpListener::bind(listen.address).await?;
         let (sender, deliveries) = mpsc::unbounded_channel();
         let inbox = Inbox {
             deliveries: sender,
             room: Arc::new(Semaphore::new(MAX_BODY_BYTES)),
+            token_digest: listen.token.as_deref().map(Digest::of_text),
         };
         let router = Router::new()
             .route("/v1/traces", post(export))
@@ -66,15 +91,6 @@ impl Receiver {
             task,
         })
     }
-
-    pub fn drain_into(&mut self, assembler: &mut Assembler) {
-        while let Ok((fragments, room)) = self.deliveries.try_recv() {
-            let bytes = room.num_permits() / fragments.len().max(1);
-            for fragment in fragments {
-                assembler.add(fragment, None, bytes);
-            }
-        }
-    }
 }
 
 impl Drop for Receiver {
@@ -83,19 +99,10 @@ impl Drop for Receiver {
     }
 }
 
-async fn export(
-    State(inbox): State<Inbox>,
-    headers: HeaderMap,
-    body: Result<Bytes, BytesRejection>,
-) -> Response {
-    let is_json = header_starts_with(&headers, header::CONTENT_TYPE, JSON);
+async fn export(State(inbox): State<Inbox>, request: Request) -> Response {
+    let is_json = header_starts_with(request.headers(), header::CONTENT_TYPE, JSON);
     let content_type = [(header::CONTENT_TYPE, if is_json { JSON } else { PROTOBUF })];
-    let body = body.map_err(|rejection| match rejection.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => TOO_LARGE,
-        status => (status, "the body could not be read"),
-    });
-    let Err((status, cause)) = body.and_then(|body| accept(&inbox, &headers, &body, is_json))
-    else {
+    let Err((status, cause)) = accept(&inbox, request, is_json).await else {
         let empty_message = if is_json { "{}" } else { "" };
         return (content_type, empty_message).into_response();
     };
@@ -116,54 +123,91 @@ fn header_starts_with(headers: &HeaderMap, name: header::HeaderName, start: &str
         .is_some_and(|value| value.to_lowercase().starts_with(start))
 }
 
-/// Queues a request's traces, or gives the status and the reason to refuse it with.
-fn accept(
-    inbox: &Inbox,
-    headers: &HeaderMap,
-    body: &[u8],
-    is_json: bool,
-) -> Result<(), (StatusCode, &'static str)> {
-    let bad = |cause| (StatusCode::BAD_REQUEST, cause);
-    // A web page can reach loopback too, and would spend the judge's budget.
-    if !LoopbackGuard::NoPages.admits(headers) {
-        return Err((StatusCode::FORBIDDEN, "requests from web pages are refused"));
-    }
-    if !is_json && !header_starts_with(headers, header::CONTENT_TYPE, PROTOBUF) {
+/// Completes once a request's traces are stored.
+async fn accept(inbox: &Inbox, request: Request, is_json: bool) -> Result<(), Refusal> {
+    let headers = request.headers();
+    check_sender(inbox, headers)?;
+    let has_known_type = is_json || header_starts_with(headers, header::CONTENT_TYPE, PROTOBUF);
+    let is_zipped = header_starts_with(headers, header::CONTENT_ENCODING, "gzip");
+    let body = read_body(request, is_zipped).await?;
+    if !has_known_type {
         return Err((
             StatusCode::UNSUPPORTED_MEDIA_TYPE,
             "the content type must be application/x-protobuf or application/json",
         ));
     }
-    let mut unzipped = Vec::new();
-    let body = if header_starts_with(headers, header::CONTENT_ENCODING, "gzip") {
-        let mut decoder = MultiGzDecoder::new(body).take(MAX_BODY_BYTES as u64 + 1);
-        decoder
-            .read_to_end(&mut unzipped)
-            .map_err(|_| bad("the body is not valid gzip"))?;
-        &unzipped
+    let room = inbox.room.try_acquire_many(body.len() as u32);
+    let _room = room.map_err(|_| NOT_TAKEN)?;
+    let export = if is_json {
+        serde_json::from_slice(&body).ok()
     } else {
-        body
+        protobuf::export_as_json(&body)
     };
-    if body.len() > MAX_BODY_BYTES {
+    let export: Value = export.ok_or(NOT_AN_EXPORT)?;
+    let (stored, is_stored) = oneshot::channel();
+    let delivery = Delivery {
+        parts: [parts_of(export.clone())?, parts_of(export)?],
+        bytes: body.len(),
+        stored,
+    };
+    inbox.deliveries.send(delivery).map_err(|_| NOT_TAKEN)?;
+    is_stored.await.map_err(|_| NOT_TAKEN)
+}
+
+fn check_sender(inbox: &Inbox, headers: &HeaderMap) -> Result<(), Refusal> {
+    // A web page can reach loopback too, and would spend the judge's budget.
+    if !LoopbackGuard::NoPages.admits(headers) {
+        return Err((StatusCode::FORBIDDEN, "requests from web pages are refused"));
+    }
+    let Some(wanted) = &inbox.token_digest else {
+        return Ok(());
+    };
+    let authorization = headers.get(header::AUTHORIZATION);
+    let given = authorization.and_then(|value| value.to_str().ok()?.split_once(' '));
+    match given {
+        Some((scheme, token))
+            if scheme.eq_ignore_ascii_case("bearer")
+                && Digest::of_text(token.trim()) == *wanted =>
+        {
+            Ok(())
+        }
+        _ => Err((
+            StatusCode::UNAUTHORIZED,
+            "send the watch's token, as `Authorization: Bearer TOKEN`",
+        )),
+    }
+}
+
+async fn read_body(request: Request, is_zipped: bool) -> Result<Bytes, Refusal> {
+    let body = Bytes::from_request(request, &()).await;
+    let body = body.map_err(|rejection| match rejection.status() {
+        StatusCode::PAYLOAD_TOO_LARGE => TOO_LARGE,
+        status => (status, "the body could not be read"),
+    })?;
+    if !is_zipped {
+        return Ok(body);
+    }
+    let mut unzipped = Vec::new();
+    MultiGzDecoder::new(&body[..])
+        .take(MAX_BODY_BYTES as u64 + 1)
+        .read_to_end(&mut unzipped)
+        .map_err(|_| (StatusCode::BAD_REQUEST, "the body is not valid gzip"))?;
+    if unzipped.len() > MAX_BODY_BYTES {
         return Err(TOO_LARGE);
     }
-    // Exporters try again after a 503.
-    let busy = (StatusCode::SERVICE_UNAVAILABLE, "the judge is behind");
-    let room = Arc::clone(&inbox.room)
-        .try_acquire_many_owned(body.len() as u32)
-        .map_err(|_| busy)?;
-    let export = if is_json {
-        serde_json::from_slice(body).ok()
-    } else {
-        protobuf::export_as_json(body)
-    };
-    let export = export.ok_or(bad(
-        "the body is not an OTLP trace export, with gzip or no compression",
-    ))?;
-    let fragments = if export == serde_json::json!({}) {
-        Vec::new()
-    } else {
-        fragments(export).map_err(bad)?
-    };
-    inbox.deliveries.send((fragments, room)).map_err(|_| busy)
+    Ok(unzipped.into())
+}
+
+fn parts_of(export: Value) -> Result<Vec<TracePart>, Refusal> {
+    let mut parts = Vec::new();
+    if export == serde_json::json!({}) {
+        return Ok(parts);
+    }
+    for fragment in fragments(export).map_err(|_| NOT_AN_EXPORT)? {
+        let Fragment::Spans { trace, spans } = fragment else {
+            return Err(NOT_AN_EXPORT);
+        };
+        parts.push(TracePart { trace, spans });
+    }
+    Ok(parts)
 }

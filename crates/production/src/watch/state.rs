@@ -14,7 +14,10 @@ use callsheet_text::dedup::DEFAULT_THRESHOLD;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::budget::Spent;
+use super::counts::{Blindness, Counts};
 use super::follow::Bookmark;
+use super::spool::SpoolMark;
 use crate::known_cases::KnownCases;
 use crate::sanitise::Sanitised;
 
@@ -51,31 +54,29 @@ pub struct State {
     #[serde(rename = "standard")]
     criteria_digest: String,
     pub counts: Counts,
-    /// The UTC day, and how many conversations went to the judge in it.
-    spent: (String, u32),
+    pub spent: Spent,
     alarm: Alarm,
     /// Whether each of the latest conversations passed.
     latest: VecDeque<bool>,
     pub bookmark: Bookmark,
-}
-
-/// How many conversations were seen, and why some have no verdict.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Counts {
-    pub conversations: u64,
-    pub no_user_message: u64,
-    pub not_sampled: u64,
-    pub over_budget: u64,
-    /// The judge's reply was unclear, or the conversation too long for it.
-    pub no_verdict: u64,
-    pub invalid_records: u64,
-    pub alerts: u64,
+    #[serde(default)]
+    pub spool: SpoolMark,
+    /// It stands until there is new traffic, so that running the watch again does not hide it.
+    #[serde(default)]
+    pub blind: Option<Blindness>,
+    /// When a watch last started, in seconds since 1970.
+    #[serde(default)]
+    pub last_started: Option<i64>,
+    /// Whether the judge's failure ended the last watch.
+    #[serde(default)]
+    pub stopped_by_judge: bool,
 }
 
 /// How production stands at one moment.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Status {
     pub alert: bool,
+    pub blind: Option<Blindness>,
     /// Over the latest `window` verdicts.
     pub pass_rate: Option<f64>,
     pub interval: Option<[f64; 2]>,
@@ -151,20 +152,6 @@ impl<'a> StateFolder<'a> {
         Ok(())
     }
 
-    /// Takes one conversation from the day's budget, if it has any left.
-    pub fn spend(&mut self, today: &str, budget: u32) -> bool {
-        let (day, spent) = &mut self.state.spent;
-        if day != today {
-            *day = today.to_owned();
-            *spent = 0;
-        }
-        if *spent >= budget {
-            return false;
-        }
-        *spent += 1;
-        true
-    }
-
     /// Counts a verdict, and returns whether it raised or cleared the alert.
     pub fn record(&mut self, passed: bool) -> bool {
         let State {
@@ -218,6 +205,7 @@ impl<'a> StateFolder<'a> {
         let window = (!latest.is_empty()).then_some(latest.len() as f64);
         Status {
             alert: alarm.is_raised && self.benchmark.is_some(),
+            blind: self.state.blind,
             pass_rate: window.map(|window| passes / window),
             interval: window.map(|window| rate_interval(passes, window)),
             window: latest.len(),

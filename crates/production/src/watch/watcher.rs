@@ -1,64 +1,55 @@
-//! The loop of a watch: read what is new, judge the conversations that are over, and save the state.
+//! The loop of a watch: take in what is new, judge the conversations that are over, and save the state.
 
 use std::collections::VecDeque;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use callsheet_core::suite::CaseSource;
-use callsheet_core::verdict::Answer;
-use callsheet_engine::Interruption;
-use callsheet_files::input::{Problem, Problems};
+use callsheet_files::input::Problem;
 use callsheet_runs::Standing;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::future::LocalBoxFuture;
+use futures::stream::FuturesOrdered;
+use futures::{FutureExt, StreamExt};
+use jiff::Timestamp;
 use serde_json::json;
 
+use super::budget::{Budget, Choice, starts_left_today};
+use super::counts::Counts;
 use super::criteria::Criteria;
 use super::event::{NewDraft, Stopped, WatchEvent, WatchReport};
-use super::follow::Follower;
-use super::receiver::Receiver;
-use super::state::{OpenError, StateFolder, Status};
-use crate::conversation::{Conversation, RecordPosition};
-use crate::read::Assembler;
+use super::intake::Intake;
+use super::judging::{Judging, Verdict};
+use super::receiver::{Delivery, Receiver};
+use super::settings::Settings;
+use super::state::{OpenError, StateFolder};
 use crate::sanitise::{Sanitised, Sanitiser};
 
 const POLL: Duration = Duration::from_millis(250);
 const STATUS_EVERY: Duration = Duration::from_secs(10);
-const RETRY_AFTER: Duration = Duration::from_secs(30);
+/// Saving takes no more than one part in this many of the time.
+const SAVING_SHARE: u32 = 20;
+/// A watch that runs on looks for blindness after this many records, since a few say little.
+const RECORDS_TO_ASSESS: u64 = 20;
 /// Private values held in order to find them in later conversations.
 const MOST_REMEMBERED: usize = 200_000;
-
-/// Where traffic comes from, and how much of it is judged.
-pub struct Settings {
-    pub log: Option<PathBuf>,
-    /// The port on which to receive OTLP.
-    pub port: Option<u16>,
-    /// Stop at the end of the log.
-    pub once: bool,
-    /// The share of conversations to judge.
-    pub sample: f64,
-    /// The most conversations to judge in a UTC day.
-    pub budget: u32,
-    /// How long a conversation is silent before it counts as over.
-    pub idle: Duration,
-    pub concurrency: usize,
-}
 
 /// Judges production traffic against some criteria.
 pub struct Watch<'a> {
     state_folder: StateFolder<'a>,
     sanitiser: Sanitiser,
-    criteria: &'a Criteria<'a>,
     settings: Settings,
-    follower: Option<Follower>,
-    assembler: Assembler,
-    /// The conversations that are over, and have not been judged yet.
-    queue: VecDeque<Conversation>,
-    /// The records of the conversations that had no reply yet at the end of the log.
-    unfinished: Vec<RecordPosition>,
+    intake: Intake,
+    budget: Budget,
+    judging: Judging<'a>,
+    /// The conversations that are with the judge, in the order of their `verdicts`.
+    with_judge: VecDeque<Rc<Sanitised>>,
+    verdicts: FuturesOrdered<LocalBoxFuture<'a, Result<Verdict<'a>, Stopped>>>,
+    /// The counts when blindness was last looked for.
+    assessed: Counts,
     /// The drafts for the report, which only a watch that stops at the end of its log gives.
     new_drafts: Vec<NewDraft>,
-    emit: &'a dyn Fn(WatchEvent) -> io::Result<()>,
 }
 
 impl<'a> Watch<'a> {
@@ -83,88 +74,217 @@ impl<'a> Watch<'a> {
             criteria.digest(),
             criteria.benchmark,
         )?;
-        let follower = match &settings.log {
-            Some(log) => Some(Follower::new(
-                log,
-                folder,
-                std::mem::take(&mut state_folder.state.bookmark),
-            )?),
-            None => None,
-        };
+        let state = &mut state_folder.state;
+        let (intake, backlog) = Intake::open(folder, &settings, state)?;
+        let now = Timestamp::now();
+        // A watch that runs on keeps half of the budget for the traffic to come.
+        let mut later_shares = 1;
+        if settings.once {
+            later_shares = starts_left_today(state.last_started, now);
+        }
+        state.last_started = Some(now.as_second());
+        let mut budget = Budget::new(settings.sample, settings.budget, now);
+        budget.allow_for(backlog, later_shares, &mut state.spent, now);
         Ok(Self {
+            judging: Judging {
+                criteria,
+                waits: !settings.once,
+                doubts_permanent_failures: std::mem::take(&mut state.stopped_by_judge),
+                emit,
+            },
+            assessed: state.counts,
             state_folder,
             sanitiser,
-            criteria,
             settings,
-            follower,
-            assembler: Assembler::default(),
-            queue: VecDeque::new(),
-            unfinished: Vec::new(),
+            intake,
+            budget,
+            with_judge: VecDeque::new(),
+            verdicts: FuturesOrdered::new(),
             new_drafts: Vec::new(),
-            emit,
         })
     }
 
-    /// Watches to the end of the log, or for ever. The state is saved whenever it is whole, so the
-    /// future may be dropped at any point.
+    /// Watches to the end of the log, or for ever. The saved state is always whole, so the future may
+    /// be dropped at any point.
     pub async fn run(mut self) -> Result<WatchReport, Stopped> {
+        let ended = self.watch().await;
+        if let Err(Stopped::Judge(_)) = ended {
+            self.state_folder.state.stopped_by_judge = true;
+            self.save()?;
+        }
+        ended?;
+        self.assess()?;
+        self.save()?;
+        Ok(self.into_report())
+    }
+
+    async fn watch(&mut self) -> Result<(), Stopped> {
         let mut receiver = self.listen().await?;
-        let started = Instant::now();
-        let at_start = self.state_folder.status();
-        let mut reported_counts = at_start.counts;
-        let mut next_status = started;
+        let mut saved = self.state_folder.state.counts;
+        let mut reported = saved;
+        let mut next_save = Instant::now();
+        let mut next_status = next_save;
         loop {
-            self.assembler.now = started.elapsed().as_millis() as u64;
-            if let Some(receiver) = &mut receiver {
-                receiver.drain_into(&mut self.assembler);
+            self.take_in()?;
+            self.send_to_judge();
+            let is_idle = self.intake.queue.is_empty() && self.with_judge.is_empty();
+            if is_idle && self.intake.caught_up && self.settings.once {
+                return Ok(());
             }
-            let counts_before = self.state_folder.state.counts;
-            let caught_up = self.read_log()?;
-            self.queue_finished(caught_up);
-            let is_last = caught_up && self.settings.once;
-            if self.queue.is_empty() && (is_last || counts_before != self.state_folder.state.counts)
+            let counts = self.state_folder.state.counts;
+            if !self.settings.once
+                && counts.records() >= self.assessed.records() + RECORDS_TO_ASSESS
             {
+                self.assess()?;
+            }
+            let now = Instant::now();
+            if counts != saved && now >= next_save {
                 self.save()?;
+                saved = counts;
+                next_save = now + now.elapsed() * SAVING_SHARE;
             }
-            while !self.queue.is_empty() {
-                self.judge_some().await?;
+            // The first status waits until what was there at the start has been judged.
+            let is_due = now >= next_status && (is_idle || now >= next_status + STATUS_EVERY);
+            if counts != reported && is_due && !self.settings.once {
                 self.save()?;
-            }
-            if is_last {
-                return Ok(self.into_report(&at_start));
-            }
-            if reported_counts != self.state_folder.state.counts && Instant::now() >= next_status {
-                reported_counts = self.state_folder.state.counts;
-                next_status = Instant::now() + STATUS_EVERY;
+                reported = counts;
+                next_status = now + STATUS_EVERY;
                 self.emit(WatchEvent::Status(self.state_folder.status()))?;
             }
-            tokio::time::sleep(if caught_up { POLL } else { Duration::ZERO }).await;
+
+            let has_more_to_read = self.intake.queue.is_empty() && !self.intake.caught_up;
+            let wait = if has_more_to_read {
+                Duration::ZERO
+            } else {
+                POLL
+            };
+            tokio::select! {
+                Some(verdict) = self.verdicts.next() => self.record(verdict?)?,
+                Some(delivery) = next_delivery(&mut receiver) => {
+                    self.intake.receive(delivery, &mut self.sanitiser)?;
+                }
+                () = tokio::time::sleep(wait) => {}
+            }
         }
     }
 
     fn emit(&self, event: WatchEvent) -> Result<(), Stopped> {
-        (self.emit)(event).map_err(Stopped::Emit)
+        (self.judging.emit)(event).map_err(Stopped::Emit)
     }
 
     async fn listen(&self) -> Result<Option<Receiver>, Stopped> {
-        let Some(port) = self.settings.port else {
+        let Some(listen) = &self.settings.listen else {
             return Ok(None);
         };
-        let receiver = Receiver::start(port)
+        let receiver = Receiver::start(listen)
             .await
-            .map_err(|error| Stopped::Listen(port, error))?;
+            .map_err(|error| Stopped::Listen(listen.address, error))?;
         let url = format!("http://{}/v1/traces", receiver.address);
         self.emit(WatchEvent::Listening { url })?;
         Ok(Some(receiver))
     }
 
-    fn into_report(self, at_start: &Status) -> WatchReport {
+    fn take_in(&mut self) -> Result<(), Stopped> {
+        for problem in self.intake.refill(&self.settings).0 {
+            self.state_folder.state.counts.invalid_records += 1;
+            let file = self.sanitiser.text(&problem.at.file);
+            self.emit(WatchEvent::InvalidRecord {
+                message: Problem::at_line(&file, problem.at.line, problem.message).to_string(),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Fills the judge's hands from the queue. A conversation is counted only once it is dealt with, so
+    /// that a restart does not count it twice.
+    fn send_to_judge(&mut self) {
+        let state = &mut self.state_folder.state;
+        while self.with_judge.len() < self.settings.concurrency
+            && let Some(mut conversation) = self.intake.queue.pop_front()
+        {
+            self.sanitiser.remember(&mut conversation, MOST_REMEMBERED);
+            if conversation.turns().next().is_none() {
+                state.counts.no_user_message += 1;
+                state.counts.conversations += 1;
+                continue;
+            }
+            match self
+                .budget
+                .choose(&mut state.spent, Timestamp::now(), random_share())
+            {
+                Choice::NotSampled => state.counts.not_sampled += 1,
+                Choice::OverBudget => state.counts.over_budget += 1,
+                Choice::Judge => {
+                    let conversation = Rc::new(self.sanitiser.sanitise(conversation));
+                    self.with_judge.push_back(Rc::clone(&conversation));
+                    let judging = self.judging;
+                    let verdict = async move { judging.verdict(&conversation).await };
+                    self.verdicts.push_back(verdict.boxed_local());
+                    continue;
+                }
+            }
+            state.counts.conversations += 1;
+        }
+    }
+
+    /// Counts the verdict on the conversation that has been with the judge longest.
+    fn record(&mut self, verdict: Verdict) -> Result<(), Stopped> {
+        let Some(conversation) = self.with_judge.pop_front() else {
+            return Ok(());
+        };
+        self.state_folder.state.counts.conversations += 1;
+        if matches!(verdict, Verdict::None) {
+            self.state_folder.state.counts.no_verdict += 1;
+        } else if self.state_folder.record(matches!(verdict, Verdict::Passed)) {
+            let status = self.state_folder.status();
+            self.emit(if status.alert {
+                WatchEvent::Alert(status)
+            } else {
+                WatchEvent::Recovered(status)
+            })?;
+        }
+        if let Verdict::Failed(criterion, answer) = verdict {
+            self.draft(&conversation, criterion, answer.reason)?;
+        }
+        Ok(())
+    }
+
+    /// Finds out whether the watch was blind to the traffic since it last looked, if there was any.
+    fn assess(&mut self) -> Result<(), Stopped> {
+        let state = &mut self.state_folder.state;
+        if state.counts.records() == self.assessed.records() {
+            return Ok(());
+        }
+        let budget_is_spent = self.budget.left(&mut state.spent, Timestamp::now()) == 0;
+        let blind = state.counts.blindness_since(self.assessed, budget_is_spent);
+        let is_new = blind.is_some() && blind != state.blind;
+        state.blind = blind;
+        self.assessed = state.counts;
+        if is_new {
+            self.emit(WatchEvent::Blind(self.state_folder.status()))?;
+        }
+        Ok(())
+    }
+
+    fn save(&mut self) -> Result<(), Problem> {
+        let with_judge = self
+            .with_judge
+            .iter()
+            .flat_map(|conversation| &conversation.positions);
+        self.intake
+            .mark(&mut self.state_folder.state, with_judge.copied());
+        self.state_folder.save()?;
+        self.intake
+            .spool
+            .delete_judged(&self.state_folder.state.spool);
+        Ok(())
+    }
+
+    fn into_report(self) -> WatchReport {
         let status = self.state_folder.status();
-        let judge_said_nothing = status.judged == at_start.judged
-            && status.counts.no_verdict > at_start.counts.no_verdict;
         let standing = if status.alert {
             Standing::Fail
-        } else if status.judged == 0 || judge_said_nothing {
+        } else if status.judged == 0 || status.blind.is_some() {
             Standing::Undecided
         } else {
             Standing::Pass
@@ -178,151 +298,6 @@ impl<'a> Watch<'a> {
         }
     }
 
-    /// Reads some more of the log, and returns whether it has reached the end.
-    fn read_log(&mut self) -> Result<bool, Stopped> {
-        let mut problems = Problems::default();
-        let caught_up = self
-            .follower
-            .as_mut()
-            .is_none_or(|follower| follower.read(&mut self.assembler, &mut problems));
-        for problem in problems.0 {
-            self.state_folder.state.counts.invalid_records += 1;
-            let file = self.sanitiser.text(&problem.at.file);
-            self.emit(WatchEvent::InvalidRecord {
-                message: Problem::at_line(&file, problem.at.line, problem.message).to_string(),
-            })?;
-        }
-        Ok(caught_up)
-    }
-
-    /// Queues the conversations that are over. While there is more to read, silence proves nothing,
-    /// since the rest of a conversation may be further on.
-    fn queue_finished(&mut self, caught_up: bool) {
-        let is_last = caught_up && self.settings.once;
-        let idle = self.settings.idle.as_millis() as u64;
-        let idle_before = if is_last {
-            u64::MAX
-        } else if caught_up {
-            self.assembler.now.saturating_sub(idle)
-        } else {
-            0
-        };
-        self.queue.extend(self.assembler.take_finished(0));
-        for conversation in self.assembler.take_finished(idle_before) {
-            if is_last
-                && !conversation.ends_in_reply()
-                && self
-                    .log_age(&conversation)
-                    .is_some_and(|age| age < self.settings.idle)
-            {
-                self.unfinished.extend(conversation.positions);
-            } else {
-                self.queue.push_back(conversation);
-            }
-        }
-    }
-
-    /// How long ago the log that holds the end of a conversation was last written.
-    fn log_age(&self, conversation: &Conversation) -> Option<Duration> {
-        let path = self.path_of(conversation.positions.last()?)?;
-        path.metadata().ok()?.modified().ok()?.elapsed().ok()
-    }
-
-    fn path_of(&self, position: &RecordPosition) -> Option<&Path> {
-        self.follower.as_ref()?.path_of(position)
-    }
-
-    fn save(&mut self) -> Result<(), Problem> {
-        let queued = self
-            .queue
-            .iter()
-            .flat_map(|conversation| &conversation.positions)
-            .chain(&self.unfinished)
-            .copied();
-        if let Some(follower) = &self.follower {
-            self.state_folder.state.bookmark =
-                follower.bookmark(self.assembler.waiting().chain(queued));
-        }
-        self.state_folder.save()
-    }
-
-    /// The next few conversations that are within the sample and the budget.
-    fn choose(&mut self) -> Vec<Sanitised> {
-        let today = jiff::Timestamp::now().strftime("%F").to_string();
-        let mut chosen = Vec::new();
-        while chosen.len() < 8 * self.settings.concurrency {
-            let Some(mut conversation) = self.queue.pop_front() else {
-                break;
-            };
-            self.sanitiser.remember(&mut conversation, MOST_REMEMBERED);
-            self.state_folder.state.counts.conversations += 1;
-            if conversation.turns().next().is_none() {
-                self.state_folder.state.counts.no_user_message += 1;
-            } else if random_share() >= self.settings.sample {
-                self.state_folder.state.counts.not_sampled += 1;
-            } else if !self.state_folder.spend(&today, self.settings.budget) {
-                self.state_folder.state.counts.over_budget += 1;
-            } else {
-                chosen.push(conversation);
-            }
-        }
-        chosen
-            .into_iter()
-            .map(|conversation| self.sanitiser.sanitise(conversation))
-            .collect()
-    }
-
-    async fn judge_some(&mut self) -> Result<(), Stopped> {
-        let chosen = self.choose();
-        let judged = stream::iter(&chosen).map(|conversation| self.verdict(conversation));
-        let verdicts: Vec<_> = judged
-            .buffered(self.settings.concurrency)
-            .try_collect()
-            .await?;
-        for (conversation, verdict) in chosen.iter().zip(verdicts) {
-            if matches!(verdict, Verdict::None) {
-                self.state_folder.state.counts.no_verdict += 1;
-            } else if self.state_folder.record(matches!(verdict, Verdict::Passed)) {
-                let status = self.state_folder.status();
-                self.emit(if status.alert {
-                    WatchEvent::Alert(status)
-                } else {
-                    WatchEvent::Recovered(status)
-                })?;
-            }
-            if let Verdict::Failed(criterion, answer) = verdict {
-                self.draft(conversation, criterion, answer.reason)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Asks the judge. An outage is waited out, since skipping it would leave a hole in what was seen.
-    async fn verdict(&self, conversation: &Sanitised) -> Result<Verdict<'a>, Stopped> {
-        loop {
-            let cause = match self.criteria.failure(conversation).await {
-                Ok(None) => return Ok(Verdict::Passed),
-                Ok(Some((criterion, answer))) => return Ok(Verdict::Failed(criterion, answer)),
-                Err(cause) => cause,
-            };
-            match cause.interruption() {
-                Some(Interruption::Outage(message)) if !self.settings.once => {
-                    self.emit(WatchEvent::JudgeTrouble { message })?;
-                }
-                Some(Interruption::Outage(message) | Interruption::Permanent(message)) => {
-                    return Err(Stopped::Judge(message));
-                }
-                None => {
-                    self.emit(WatchEvent::JudgeTrouble {
-                        message: format!("no verdict: {cause}"),
-                    })?;
-                    return Ok(Verdict::None);
-                }
-            }
-            tokio::time::sleep(RETRY_AFTER).await;
-        }
-    }
-
     /// Adds a failed conversation to the drafts, unless it resembles a case.
     fn draft(
         &mut self,
@@ -333,16 +308,16 @@ impl<'a> Watch<'a> {
         let name = conversation
             .positions
             .first()
-            .and_then(|position| self.path_of(position)?.file_name());
+            .and_then(|position| self.intake.path_of(position)?.file_name());
         let name = name
             .map(|name| name.to_string_lossy().into_owned())
             .map(|name| self.sanitiser.text(&name));
         let mut draft = conversation.draft(
             CaseSource::KnownFailure,
-            self.criteria.feature,
+            self.judging.criteria.feature,
             name.as_deref(),
         );
-        draft["rubric"] = json!(self.criteria.rubric);
+        draft["rubric"] = json!(self.judging.criteria.rubric);
         draft["metadata"]["failed"] = json!(criterion);
         draft["metadata"]["reason"] = json!(reason);
         if self.state_folder.add_draft(conversation, &draft)? {
@@ -362,13 +337,8 @@ impl<'a> Watch<'a> {
     }
 }
 
-/// What the judge made of one conversation.
-enum Verdict<'a> {
-    Passed,
-    /// It failed this criterion.
-    Failed(&'a str, Answer),
-    /// The judge's reply was unclear, or the conversation was too long for it.
-    None,
+async fn next_delivery(receiver: &mut Option<Receiver>) -> Option<Delivery> {
+    receiver.as_mut()?.deliveries.recv().await
 }
 
 /// A random number from 0 up to 1. The first 32 bits of a version 4 UUID are all random.
