@@ -30,3 +30,5 @@ mod tool;
 pub mod trace;
 pub mod verdict;
 pub mod world;
+
+pub use real_result::is_failed_result;

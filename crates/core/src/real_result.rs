@@ -22,15 +22,18 @@ static TIMEOUT: LazyLock<Regex> =
 pub(crate) fn is_failure(response: &Response) -> bool {
     match response {
         Response::Error(_) => true,
-        Response::Result(Value::String(text)) => ERROR_OPENING.is_match(text),
-        Response::Result(result) => {
-            has_error_field(result)
-                || result["isError"] == true
-                || result["status"] == "error"
-                // Google's ADK puts a tool's text under this key.
-                || result["result"].as_str().is_some_and(|text| ERROR_OPENING.is_match(text))
-        }
+        Response::Result(result) => is_failed_result(result),
     }
+}
+
+/// Whether what a real tool returned plainly says that the call failed.
+pub fn is_failed_result(result: &Value) -> bool {
+    // Google's ADK puts a tool's text under `result`.
+    let text = result.as_str().or(result["result"].as_str());
+    text.is_some_and(|text| ERROR_OPENING.is_match(text))
+        || has_error_field(result)
+        || result["isError"] == true
+        || result["status"] == "error"
 }
 
 /// Whether the answer has words of failure, which may also be a part of its data.

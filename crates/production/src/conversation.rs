@@ -1,5 +1,8 @@
 //! One conversation, whatever format it was recorded in.
 
+use std::collections::BTreeSet;
+
+use callsheet_core::is_failed_result;
 use callsheet_core::model::ToolContract;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -24,6 +27,11 @@ pub struct Conversation {
     pub context: Vec<Value>,
     /// The records that it was read from.
     pub positions: Vec<RecordPosition>,
+    /// What its records hold or lack that keeps it from being read whole. No private value is among these.
+    pub unread: BTreeSet<String>,
+    /// The Responses API's id for its last answer, and for the answer that its first request continues.
+    pub response_id: Option<String>,
+    pub previous_response: Option<String>,
 }
 
 /// Where one fragment of a conversation was read. `watch` stores these, to read the record again.
@@ -58,6 +66,9 @@ pub struct ObservedCall {
     pub tool: String,
     pub args: Option<Value>,
     pub result: Option<Value>,
+    /// Whether it passes the conversation to another agent, and so runs no tool.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_handoff: bool,
 }
 
 impl ObservedCall {
@@ -74,7 +85,28 @@ impl ObservedCall {
     pub(super) fn complete_from(&mut self, other: Self) {
         self.id = self.id.take().or(other.id);
         self.args = self.args.take().or(other.args);
-        self.result = self.result.take().or(other.result);
+        // A model may be shown a map as Python prints it, and an error as if it were a result.
+        let is_better = match (&self.result, &other.result) {
+            (None, _) => true,
+            (Some(own), Some(theirs)) if own != theirs && !self.is_handoff => {
+                let is_printed = own
+                    .as_str()
+                    .is_some_and(|text| text.starts_with(['{', '[']));
+                other.is_handoff
+                    || is_printed && !theirs.is_string()
+                    || is_failed_result(theirs) && !is_failed_result(own)
+            }
+            _ => false,
+        };
+        if is_better {
+            self.result = other.result;
+        }
+        self.is_handoff |= other.is_handoff;
+    }
+
+    /// Whether its result plainly says that it failed.
+    pub(super) fn has_failed(&self) -> bool {
+        self.result.as_ref().is_some_and(is_failed_result)
     }
 }
 
@@ -90,6 +122,9 @@ impl Event {
     fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Call(one), Self::Call(other)) => one.is_same(other),
+            (Self::Aside(one), Self::Reply(other)) | (Self::Reply(one), Self::Aside(other)) => {
+                one == other
+            }
             _ => self == other,
         }
     }
@@ -107,7 +142,50 @@ impl Conversation {
         })
     }
 
+    /// The calls of tools, without the handoffs.
     pub fn calls(&self) -> impl Iterator<Item = &ObservedCall> {
+        self.all_calls().filter(|call| !call.is_handoff)
+    }
+
+    /// The call that it ends in.
+    pub(super) fn last_call(&self) -> Option<&ObservedCall> {
+        match self.events.last() {
+            Some(Event::Call(call)) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// The phrases in the arguments of the last turn's `chosen` calls, any of which may be a sub-agent's
+    /// prompt. The user's own words are not among them.
+    pub(super) fn tasks(
+        &self,
+        chosen: impl Fn(&ObservedCall) -> bool,
+    ) -> impl Iterator<Item = &str> {
+        let mut tasks = Vec::new();
+        for event in self.events.iter().rev() {
+            match event {
+                Event::Call(call) if chosen(call) => {
+                    let args = call.args.iter().filter_map(Value::as_object).flatten();
+                    tasks.extend(args.filter_map(|(_, value)| Some(value.as_str()?.trim())));
+                }
+                Event::User(words) => {
+                    tasks.retain(|task| task != words);
+                    break;
+                }
+                _ => {}
+            }
+        }
+        tasks
+            .into_iter()
+            .filter(|task| task.contains(' ') || !task.is_ascii())
+    }
+
+    pub(super) fn note_unread(&mut self, what: &str) {
+        self.unread.insert(what.to_owned());
+    }
+
+    /// The calls of tools, and the handoffs.
+    pub(super) fn all_calls(&self) -> impl Iterator<Item = &ObservedCall> {
         self.events.iter().filter_map(|event| {
             if let Event::Call(call) = event {
                 Some(call)
@@ -124,6 +202,11 @@ impl Conversation {
     /// Adds a later record of this conversation, which may repeat any of what came before it.
     /// In one trace, the same words from the user are the same turn; across traces they may be a new one.
     pub(super) fn continue_with(&mut self, later: Self, same_trace: bool) {
+        if self.events.is_empty() {
+            self.previous_response = later.previous_response;
+        }
+        self.response_id = later.response_id;
+        self.unread.extend(later.unread);
         let matches = self.align(&later.events, same_trace);
         let last_match = matches.iter().rposition(Option::is_some).unwrap_or(0);
         for (index, (event, found)) in later.events.into_iter().zip(matches).enumerate() {

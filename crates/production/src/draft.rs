@@ -1,5 +1,7 @@
 //! A sanitised conversation as a draft case, and as a transcript.
 
+use std::collections::HashSet;
+
 use callsheet_core::matcher::Matcher;
 use callsheet_core::suite::CaseSource;
 use callsheet_core::trace::Response;
@@ -44,11 +46,28 @@ impl Sanitised {
 
     /// Suggests that the agent do again what it was seen to do.
     pub(super) fn suggest_calls(&self, case: &mut Value) {
-        let calls: Vec<Value> = self.valid_calls().map(expected_call).collect();
-        if calls.is_empty() {
+        let calls: Vec<&ObservedCall> = self.valid_calls().collect();
+        // An attempt that met an outage and was made again is not something to expect twice.
+        let mut later = HashSet::new();
+        let mut expected = Vec::new();
+        for call in calls.iter().rev() {
+            let entry = expected_call(call);
+            if later.insert(entry.to_string()) || call.fault().is_none() {
+                expected.push(entry);
+            }
+        }
+        expected.reverse();
+        let handoffs: Vec<&str> = self.handoffs().collect();
+        if !expected.is_empty() {
+            case["expected_calls"] = expected.into();
+        } else if handoffs.is_empty() && self.ends_in_reply() {
             case["max_calls"] = self.calls().count().into();
-        } else {
-            case["expected_calls"] = calls.into();
+        } else if handoffs.is_empty() {
+            // The log stops before the answer, so it does not show that nothing was called.
+            case["reply"] = any_reply();
+        }
+        if !handoffs.is_empty() {
+            case["expected_handoffs"] = handoffs.into();
         }
     }
 
@@ -58,15 +77,22 @@ impl Sanitised {
             .filter(|call| call.args.as_ref().is_none_or(Value::is_object))
     }
 
-    /// The case's own copy of what its tools returned.
-    pub(super) fn recordings(&self) -> Value {
+    /// The case's own copy of what its tools returned, without the errors that its faults stage.
+    pub(super) fn recordings(&self, has_faults: bool) -> Value {
         let mut records = Vec::new();
         for call in self.valid_calls() {
+            let is_staged = has_faults && call.fault().is_some();
+            let was_answered = |other: &ObservedCall| {
+                other.tool == call.tool && other.args == call.args && other.fault().is_none()
+            };
+            if is_staged && self.valid_calls().any(was_answered) {
+                continue;
+            }
             let mut record = json!({"id": records.len() + 1, "tool": call.tool});
             if let Some(args) = &call.args {
                 record["args"] = as_fixture(args);
             }
-            if let Some(result) = &call.result {
+            if let Some(result) = call.result.as_ref().filter(|_| !is_staged) {
                 record["result"] = as_fixture(result);
             }
             records.push(record);
@@ -92,7 +118,7 @@ impl Sanitised {
                     messages.push(
                         json!({"role": "assistant", "content": aside.take(), "tool_calls": calls}),
                     );
-                    if let Some(result) = &call.result {
+                    if let Some(result) = call.result.as_ref().filter(|_| !call.is_handoff) {
                         messages.push(
                             json!({"role": "tool", "tool_call_id": id, "content": text(result)}),
                         );
@@ -131,8 +157,13 @@ impl Sanitised {
     }
 }
 
+/// The `reply` check that asks only for some reply.
+pub(super) fn any_reply() -> Value {
+    json!({"matches": [r"\S"]})
+}
+
 /// An entry of `expected_calls`, with the arguments that a matcher can state literally.
-fn expected_call(call: &ObservedCall) -> Value {
+pub(super) fn expected_call(call: &ObservedCall) -> Value {
     let mut expected = json!({"tool": call.tool});
     let mut args = Map::new();
     if let Some(Value::Object(recorded)) = &call.args {

@@ -5,8 +5,10 @@
 
 mod conversation;
 mod draft;
+mod handoff;
 pub mod import;
 mod known_cases;
+mod known_failure;
 mod read;
 pub mod sanitise;
 pub mod watch;

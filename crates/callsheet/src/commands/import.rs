@@ -19,7 +19,7 @@ use crate::runtime::until_interrupted;
 
 #[derive(clap::Args)]
 pub struct ImportArgs {
-    /// Chat logs, OTLP JSON or Jaeger exports, gzipped or not, or folders of them
+    /// Chat logs, or exports of OTLP, Jaeger, Langfuse or LangSmith, gzipped or not, or folders of them
     #[arg(required = true, value_name = "FILE")]
     inputs: Vec<PathBuf>,
     /// A new .yaml, .json or .jsonl file, or a new folder for a suite
@@ -150,13 +150,30 @@ fn report_text(report: &ImportReport, output_kind: OutputKind, out: &Path) -> St
 
 fn what_was_read(report: &ImportReport) -> String {
     let mut text = format!(
-        "Read {} with {}\n",
+        "Read {} with {}",
         count(report.conversations, "conversation"),
         count(report.tool_calls, "tool call")
     );
+    if report.handoffs > 0 {
+        text += &format!(" and {}", count(report.handoffs, "handoff"));
+    }
+    text += "\n";
+    if report.mended > 0 {
+        text += &format!(
+            "Mended a NaN or a broken character in {}\n",
+            count(report.mended, "record")
+        );
+    }
+    for (what, number) in &report.not_understood {
+        text += &format!(
+            "Not understood in {}: {what}\n",
+            count(*number, "conversation")
+        );
+    }
     for (reason, number) in &report.left_out {
         let reason = match reason {
             LeftOut::Invalid => "that could not be read",
+            LeftOut::PartlyRead => "that could be read only in part",
             LeftOut::NoUserMessage => {
                 "with no message from a user (many tracing libraries record messages only when told to)"
             }

@@ -15,6 +15,8 @@ mod examples;
 mod first_judge;
 mod grounding;
 mod import;
+mod import_failures;
+mod import_formats;
 mod import_safety;
 mod init_from;
 mod init_from_mcp;

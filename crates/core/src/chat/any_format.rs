@@ -1,32 +1,26 @@
-//! Messages as OpenAI, Anthropic, Gemini, OpenTelemetry and OpenInference spell them.
+//! Messages as the providers, the agent frameworks and the tracing libraries spell them.
 
 use serde_json::Value;
 
-use super::fields::{take, take_list, take_text};
-use super::message::{ChatMessage, Role, ToolCall, ToolResult, arguments};
+use super::fields::{list, take, take_list, take_text};
+use super::message::{ChatMessage, Role};
+use super::parts::{is_result_part, tool_result};
 
-const CALL_ID: &[&str] = &["tool_call_id", "toolCallId", "tool_use_id", "call_id", "id"];
+const CONTENT: &[&str] = &["content", "parts", "contents", "refusal"];
 
 /// Whether a value is one message, as opposed to a record that holds messages.
 pub fn is_message(value: &Value) -> bool {
-    value["role"].is_string()
-        && ["content", "parts", "tool_calls"]
-            .iter()
-            .any(|key| value.get(key).is_some())
+    let has_content = ["content", "parts", "tool_calls"]
+        .iter()
+        .any(|key| value.get(key).is_some());
+    value["role"].is_string() && has_content || langchain_role(value).is_some()
 }
 
 impl ChatMessage {
     /// Reads an object or a bare text, and returns `None` for any other value. `default_role` is the
     /// role of a message that names none.
     pub fn from_any_format(message: Value, default_role: &str) -> Option<Self> {
-        let mut message = match message {
-            Value::String(text) => Value::from_iter([("content", text)]),
-            Value::Object(_) if message["message"].is_object() => {
-                take(&mut { message }, &["message"])
-            }
-            Value::Object(_) => message,
-            _ => return None,
-        };
+        let mut message = unwrapped(message)?;
         let mut read = Self::default();
         // OpenAI's Responses API has calls and results beside the messages.
         if message["role"].is_null()
@@ -35,96 +29,109 @@ impl ChatMessage {
                 .is_some_and(|kind| kind != "message")
         {
             read.role = Some(Role::Assistant);
-            read.add_part(message, &mut Vec::new());
+            read.add_part(message);
             return Some(read);
         }
-        read.role = role_named(
-            take_text(&mut message, &["role"])
-                .as_deref()
-                .unwrap_or(default_role),
-        );
-        let content = take(&mut message, &["content", "parts", "contents", "refusal"]);
-        if read.role == Some(Role::Tool) && !has_result_parts(&content) {
-            let id = take_text(&mut message, CALL_ID);
-            read.results.push(ToolResult { id, content });
+        let role = take_text(&mut message, &["role"]);
+        read.role = role_named(role.as_deref().unwrap_or(default_role));
+        let has_content = CONTENT.iter().any(|key| message.get(key).is_some());
+        // Vercel's messages for the screen may have their text twice, and their calls only in `parts`.
+        let content = match take(&mut message, &["parts"]) {
+            Value::Null => take(&mut message, CONTENT),
+            parts => {
+                take(&mut message, &["toolInvocations"]);
+                parts
+            }
+        };
+        let wraps_results = content
+            .as_array()
+            .is_some_and(|parts| parts.iter().any(is_result_part));
+        if read.role == Some(Role::Tool) && !wraps_results {
+            read.results.push(tool_result(&mut message, content));
             return Some(read);
         }
 
-        let mut texts = Vec::new();
         if let Value::Array(parts) = content {
             for part in parts {
-                read.add_part(part, &mut texts);
+                read.add_part(part);
             }
         } else {
-            read.add_part(content, &mut texts);
+            read.add_part(content);
         }
-        read.text = texts.join("\n");
         read.author = take_text(&mut message, &["name"]);
-        for call in take_list(&mut message, &["tool_calls", "toolCalls", "function_call"]) {
-            read.add_call(call);
+        read.add_listed_calls(&mut message);
+        if role.is_none() && !has_content && read.calls.is_empty() {
+            read.unread.push("a message of an unknown shape".into());
         }
-        // This is OpenInference's spelling of `function_call`.
-        read.add_call(Value::from_iter([
-            ("name", take(&mut message, &["function_call_name"])),
-            (
-                "arguments",
-                take(&mut message, &["function_call_arguments_json"]),
-            ),
-        ]));
         Some(read)
     }
 
-    /// Adds the call or the result in one part of a message's content. Its text goes to `texts`.
-    fn add_part(&mut self, mut part: Value, texts: &mut Vec<String>) {
-        if let Value::String(text) = part {
-            texts.push(text);
-            return;
+    /// Adds the calls that a message has beside its content.
+    fn add_listed_calls(&mut self, message: &mut Value) {
+        let mut listed = take_list(message, &["tool_calls", "toolCalls", "function_call"]);
+        listed.extend(take_list(message, &["invalid_tool_calls"]));
+        if listed.is_empty() {
+            let older = [
+                "/additional_kwargs/tool_calls",
+                "/additional_kwargs/function_call",
+            ];
+            listed = take_list(message, &older);
         }
-        if let inner @ Value::Object(_) = take(&mut part, &["message_content"]) {
-            part = inner;
+        // LangChain keeps the provider's own block for a call in the content, and lists the call too.
+        let mut in_content = std::mem::take(&mut self.calls);
+        for call in listed {
+            self.add_call(call);
         }
-        self.add_call(take(&mut part, &["function_call", "functionCall"]));
-        if let mut response @ Value::Object(_) =
-            take(&mut part, &["function_response", "functionResponse"])
-        {
-            let id = take_text(&mut response, CALL_ID);
-            let content = take(&mut response, &["response"]);
-            self.results.push(ToolResult { id, content });
+        in_content.retain(|call| {
+            call.id.is_none() || !self.calls.iter().any(|listed| listed.id == call.id)
+        });
+        self.calls.splice(..0, in_content);
+
+        for invocation in list(take(message, &["toolInvocations"])) {
+            self.add_invocation(invocation);
         }
-        match take_text(&mut part, &["type"]).as_deref() {
-            Some("tool_call" | "tool_use" | "function_call") => self.add_call(part),
-            Some("tool_call_response" | "tool_result" | "function_call_output") => {
-                let content = take(&mut part, &["response", "result", "content", "output"]);
-                let id = take_text(&mut part, CALL_ID);
-                self.results.push(ToolResult { id, content });
-            }
-            None | Some("text" | "input_text" | "output_text" | "refusal")
-                if part["thought"] != true =>
-            {
-                if let Some(text) = take_text(&mut part, &["text", "content", "refusal"]) {
-                    texts.push(text);
-                }
-            }
-            _ => {}
+        // This is OpenInference's spelling of `function_call`.
+        if let name @ Value::String(_) = take(message, &["function_call_name"]) {
+            let args = take(message, &["function_call_arguments_json"]);
+            self.add_call(Value::from_iter([("name", name), ("arguments", args)]));
         }
     }
+}
 
-    /// Adds a call, unless it names no tool.
-    fn add_call(&mut self, mut call: Value) {
-        if call["tool_call"].is_object() {
-            call = take(&mut call, &["tool_call"]);
+/// The message itself, as an object without the wrapper that some formats put around it.
+fn unwrapped(mut message: Value) -> Option<Value> {
+    if message["message"].is_object() {
+        message = take(&mut message, &["message"]);
+    }
+    if let Some(role) = langchain_role(&message) {
+        if let inner @ Value::Object(_) = take(&mut message, &["kwargs", "data"]) {
+            message = inner;
         }
-        let args = match take(
-            &mut call,
-            &["/function/arguments", "arguments", "args", "input"],
-        ) {
-            Value::Null => None,
-            written => Some(arguments(written)),
-        };
-        if let Some(tool) = take_text(&mut call, &["/function/name", "name"]) {
-            let id = take_text(&mut call, CALL_ID);
-            self.calls.push(ToolCall { id, tool, args });
-        }
+        message["role"] = role.into();
+    }
+    match message {
+        Value::String(text) => Some(Value::from_iter([("content", text)])),
+        Value::Object(_) => Some(message),
+        _ => None,
+    }
+}
+
+/// The role of a LangChain message, which has it in its `type` or in the name of its class.
+fn langchain_role(message: &Value) -> Option<&'static str> {
+    let name = if message["type"] == "constructor" {
+        message["id"].as_array()?.last()?
+    } else {
+        message
+            .get("content")
+            .or_else(|| message["data"].get("content"))?;
+        &message["type"]
+    };
+    match name.as_str()?.trim_end_matches("Chunk") {
+        "human" | "HumanMessage" => Some("user"),
+        "ai" | "AIMessage" => Some("assistant"),
+        "system" | "SystemMessage" => Some("system"),
+        "tool" | "ToolMessage" | "function" | "FunctionMessage" => Some("tool"),
+        _ => None,
     }
 }
 
@@ -134,14 +141,4 @@ fn role_named(name: &str) -> Option<Role> {
         "model" | "ai" | "agent" => Some(Role::Assistant),
         other => Role::from_openai_name(other),
     }
-}
-
-/// Whether a tool's message wraps its results in parts, as opposed to being one result.
-fn has_result_parts(content: &Value) -> bool {
-    let is_result = |part: &Value| {
-        part["type"] == "tool_call_response" || part.get("function_response").is_some()
-    };
-    content
-        .as_array()
-        .is_some_and(|parts| parts.iter().any(is_result))
 }

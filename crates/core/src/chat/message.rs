@@ -12,6 +12,11 @@ pub struct ChatMessage {
     pub text: String,
     pub calls: Vec<ToolCall>,
     pub results: Vec<ToolResult>,
+    /// The calls that the provider ran itself, such as a web search, and their results.
+    pub hosted_calls: Vec<ToolCall>,
+    pub hosted_results: Vec<ToolResult>,
+    /// What each part is that was not understood, in words that quote nothing private.
+    pub unread: Vec<String>,
 }
 
 /// Who a message is from.
@@ -55,6 +60,8 @@ pub struct ToolCall {
 pub struct ToolResult {
     pub id: Option<String>,
     pub content: Value,
+    /// Whether the message marks it as an error.
+    pub is_error: bool,
 }
 
 /// A call's arguments from the text that a model wrote. Text that is not JSON stays a string.

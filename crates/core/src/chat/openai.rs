@@ -104,6 +104,7 @@ impl From<OpenAiMessage> for ChatMessage {
             message.results.push(ToolResult {
                 id: id_text(&written.tool_call_id),
                 content: message.text.as_str().into(),
+                is_error: false,
             });
         }
         message

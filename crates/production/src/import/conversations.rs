@@ -44,6 +44,8 @@ pub(super) struct Conversations<'a> {
     steps: u64,
     /// How many invalid records have been skipped.
     pub skipped: usize,
+    /// How many records were not quite JSON, and were read all the same.
+    pub mended: usize,
 }
 
 impl<'a> Conversations<'a> {
@@ -57,6 +59,7 @@ impl<'a> Conversations<'a> {
             skip_invalid,
             steps: 0,
             skipped: 0,
+            mended: 0,
         }
     }
 
@@ -97,6 +100,7 @@ impl<'a> Conversations<'a> {
             self.file += 1;
             return Ok(());
         };
+        self.mended += usize::from(record.mended);
         if let Err(problem) = self
             .assembler
             .add_record(self.file as u64, record, |_| true)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use callsheet_files::input::{Problem, Problems};
 use serde::Serialize;
 
+use crate::conversation::Conversation;
 use crate::sanitise::PrivateKind;
 
 /// The counts of what an import read, wrote and left out.
@@ -12,6 +13,14 @@ use crate::sanitise::PrivateKind;
 pub struct ImportReport {
     pub conversations: usize,
     pub tool_calls: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub handoffs: usize,
+    /// The records that had a `NaN` or a broken character.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub mended: usize,
+    /// What could not be read, with the number of conversations that have it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub not_understood: BTreeMap<String, usize>,
     pub written: usize,
     pub left_out: BTreeMap<LeftOut, usize>,
     pub sanitised: bool,
@@ -25,6 +34,7 @@ pub struct ImportReport {
 #[serde(rename_all = "snake_case")]
 pub enum LeftOut {
     Invalid,
+    PartlyRead,
     NoUserMessage,
     NearDuplicate,
     OverLimit,
@@ -32,7 +42,21 @@ pub enum LeftOut {
     UnknownArguments,
 }
 
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
 impl ImportReport {
+    /// Counts what a conversation holds, whether or not it is written.
+    pub(super) fn count(&mut self, conversation: &Conversation) {
+        self.conversations += 1;
+        self.tool_calls += conversation.calls().count();
+        self.handoffs += conversation.handoffs().count();
+        for what in &conversation.unread {
+            *self.not_understood.entry(what.clone()).or_default() += 1;
+        }
+    }
+
     /// Whether the input held nothing usable, as opposed to nothing new.
     pub fn found_nothing_usable(&self) -> bool {
         self.written == 0 && !self.left_out.contains_key(&LeftOut::NearDuplicate)

@@ -74,9 +74,11 @@ impl Import<'_> {
             .collect();
         let mut cases = KnownCases::new(self.suite, self.threshold);
         let mut conversations = Conversations::new(&files, self.skip_invalid);
-        while let Some(conversation) = conversations.next().await? {
-            report.conversations += 1;
-            report.tool_calls += conversation.calls().count();
+        while let Some(mut conversation) = conversations.next().await? {
+            if let Some(suite) = self.suite {
+                conversation.keep_calls_of(suite);
+            }
+            report.count(&conversation);
             let name = conversation
                 .positions
                 .first()
@@ -90,6 +92,7 @@ impl Import<'_> {
                 Err(reason) => *report.left_out.entry(reason).or_default() += 1,
             }
         }
+        report.mended = conversations.mended;
         if conversations.skipped > 0 {
             report
                 .left_out
@@ -113,7 +116,9 @@ impl Import<'_> {
         cases: &mut KnownCases,
         written: usize,
     ) -> Result<Option<CaseVariation>, LeftOut> {
-        if self.output_kind == OutputKind::Transcripts {
+        if !conversation.unread.is_empty() {
+            Err(LeftOut::PartlyRead)
+        } else if self.output_kind == OutputKind::Transcripts {
             let case = cases
                 .variation_run_by(conversation)
                 .ok_or(LeftOut::NoCase)?;
@@ -147,8 +152,16 @@ impl Import<'_> {
         }
         let mut draft = || {
             let mut draft = conversation.draft(self.source, self.feature, file);
-            draft["id"] = cases.unused_id(&conversation.id()).into();
-            conversation.suggest_calls(&mut draft);
+            draft["id"] = cases
+                .unused_id(draft["id"].as_str().unwrap_or_default())
+                .into();
+            if self.source == CaseSource::KnownFailure {
+                // A draft suite has its own tools.
+                let suite = self.suite.filter(|_| self.output_kind == OutputKind::Cases);
+                conversation.suggest_fix(&mut draft, suite);
+            } else {
+                conversation.suggest_calls(&mut draft);
+            }
             draft
         };
         match (writer, case) {

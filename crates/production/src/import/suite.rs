@@ -1,5 +1,6 @@
 //! A draft suite: cases with their own recordings, tools that answer from them, and the recorded agent.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use callsheet_core::matcher::check_argument;
@@ -21,6 +22,8 @@ pub(super) struct DraftSuite {
     cases: RecordFile,
     transcripts: RecordFile,
     tools: IndexMap<String, DraftTool>,
+    /// The tools by which agents handed off. In `tools.yaml`, they would be taken for real tools.
+    handoffs: HashSet<String>,
     /// The instructions of the first conversation that has any.
     instructions: Option<String>,
     /// When the latest conversation started, which becomes the suite's clock.
@@ -33,6 +36,7 @@ struct DraftTool {
     description: String,
     /// `None` if none was recorded, or if it refuses a call that production answered.
     schema: Option<Schema>,
+    was_called: bool,
 }
 
 impl DraftSuite {
@@ -43,6 +47,7 @@ impl DraftSuite {
             cases: file("cases/production.yaml")?,
             transcripts: file(TRANSCRIPTS)?,
             tools: IndexMap::new(),
+            handoffs: HashSet::new(),
             instructions: None,
             started: 0,
         })
@@ -64,12 +69,14 @@ impl DraftSuite {
                 DraftTool {
                     description,
                     schema,
+                    was_called: false,
                 },
             );
         }
         for call in conversation.valid_calls() {
             let args = call.args.clone().unwrap_or_else(|| json!({}));
             let tool = self.tools.entry(call.tool.clone()).or_default();
+            tool.was_called = true;
             if tool
                 .schema
                 .as_ref()
@@ -78,12 +85,14 @@ impl DraftSuite {
                 tool.schema = None;
             }
         }
+        let handoffs = conversation.all_calls().filter(|call| call.is_handoff);
+        self.handoffs.extend(handoffs.map(|call| call.tool.clone()));
         if self.instructions.is_none() {
             self.instructions = conversation.instructions.clone();
         }
         self.started = self.started.max(conversation.started);
         if conversation.valid_calls().next().is_some() {
-            case["fixtures"] = conversation.recordings();
+            case["fixtures"] = conversation.recordings(case.get("faults").is_some());
         }
         self.transcripts
             .add(conversation.transcript(case["id"].as_str().unwrap_or_default(), 0))?;
@@ -94,6 +103,9 @@ impl DraftSuite {
         let write = |name: &str, text: &str| write_file(&self.folder.join(name), text);
         let mut tools = Vec::new();
         for (name, tool) in &self.tools {
+            if self.handoffs.contains(name) && !tool.was_called {
+                continue;
+            }
             let mut entry =
                 json!({"name": name, "description": tool.description, "recorded": RECORDED});
             entry["parameters"] = match &tool.schema {

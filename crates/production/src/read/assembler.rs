@@ -3,7 +3,7 @@
 //! No format says that a conversation is over. One ends when it has been idle, when the input ends, or
 //! when so much has come after it that there is no room to wait.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use callsheet_files::digest::Digest;
 use callsheet_files::input::Problem;
@@ -18,6 +18,8 @@ use crate::conversation::{Conversation, Event, RecordPosition};
 const WAITING_BYTES: usize = 32 << 20;
 /// What a span or a request costs in memory beside its text.
 const OVERHEAD_BYTES: usize = 600;
+/// How many of the latest tasks that agents gave to tools are kept, to know a sub-agent's requests by.
+const LATEST_TASKS: usize = 256;
 
 /// Takes fragments in any order, and gives out whole conversations.
 #[derive(Default)]
@@ -25,6 +27,10 @@ pub struct Assembler {
     traces: Waiting<PartialTrace>,
     /// The turns that have been seen of each conversation.
     sessions: Waiting<Vec<Conversation>>,
+    /// The key of the conversation that each of the Responses API's answers ended.
+    responses: HashMap<String, String>,
+    /// Texts in the arguments of recent calls, each with the instructions of the agent that made the call.
+    tasks: VecDeque<(String, Option<String>)>,
     ready: Vec<Conversation>,
     /// The caller's clock, in any unit. What is added is stamped with it.
     pub now: u64,
@@ -149,36 +155,86 @@ impl Assembler {
     }
 
     fn add_turn(&mut self, mut turn: Conversation, bytes: usize, now: u64) {
+        if self.is_from_sub_agent(&turn) {
+            return;
+        }
         let key = match &turn.session {
             Some(session) => format!("session {session}"),
-            None => {
-                // With no id, a request continues the conversation that its messages start with.
-                let mut keys = prefix_keys(&turn.events);
-                let key = keys.pop().unwrap_or_default();
-                let earlier = keys.iter().rev().find_map(|key| self.sessions.remove(key));
-                if let Some(mut earlier) = earlier.and_then(|mut entry| entry.value.pop()) {
-                    earlier.continue_with(turn, false);
-                    turn = earlier;
-                }
-                // Two users who say the same and are told the same are still two conversations.
-                if let Some(twin) = self.sessions.remove(&key) {
-                    for conversation in twin.value {
-                        self.finish(conversation);
-                    }
-                }
-                key
-            }
+            None => self.join_earlier_request(&mut turn),
         };
         self.sessions
             .touch(key, bytes + OVERHEAD_BYTES, now)
             .push(turn);
     }
 
-    /// Makes a conversation ready, without the results whose calls never came.
+    /// Whether a request's "user" is an agent whose call is still unanswered. If not, the tasks in its
+    /// own unanswered calls are noted.
+    fn is_from_sub_agent(&mut self, turn: &Conversation) -> bool {
+        let prompt = turn.turns().next();
+        let gave_it = |(task, instructions): &(String, Option<String>)| {
+            prompt == Some(task) && *instructions != turn.instructions
+        };
+        if self.tasks.iter().any(gave_it) {
+            return true;
+        }
+        for answered in turn.tasks(|call| call.result.is_some()) {
+            self.tasks.retain(|(task, _)| task != answered);
+        }
+        for task in turn.tasks(|call| call.result.is_none()) {
+            if self.tasks.len() == LATEST_TASKS {
+                self.tasks.pop_front();
+            }
+            self.tasks
+                .push_back((task.to_owned(), turn.instructions.clone()));
+        }
+        false
+    }
+
+    /// With no session id, a request continues the response that it names, or else the conversation that
+    /// its messages start with. Returns the key under which the whole is to wait.
+    fn join_earlier_request(&mut self, turn: &mut Conversation) -> String {
+        let mut keys = prefix_keys(&turn.events);
+        let mut key = keys.pop().unwrap_or_default();
+        if let Some(previous) = &turn.previous_response {
+            keys = Vec::from_iter(self.responses.remove(previous));
+            key = Digest::default().text(previous).text(&key).finish();
+        }
+        let earlier = keys.iter().rev().find_map(|key| self.sessions.remove(key));
+        if let Some(earlier) = earlier.and_then(|mut entry| entry.value.pop()) {
+            let later = std::mem::replace(turn, earlier);
+            if let Some(id) = &turn.response_id {
+                self.responses.remove(id);
+            }
+            turn.continue_with(later, false);
+        }
+        // Two users who say the same and are told the same are still two conversations.
+        if let Some(twin) = self.sessions.remove(&key) {
+            for conversation in twin.value {
+                self.finish(conversation);
+            }
+        }
+        if let Some(id) = &turn.response_id {
+            self.responses.insert(id.clone(), key.clone());
+        }
+        key
+    }
+
+    /// Makes a conversation ready, and notes what never came.
     fn finish(&mut self, mut conversation: Conversation) {
+        if let Some(id) = conversation.response_id.take() {
+            self.responses.remove(&id);
+        }
+        if conversation.previous_response.take().is_some() {
+            conversation.note_unread("earlier turns that only the provider holds");
+        }
+        let event_count = conversation.events.len();
         conversation
             .events
             .retain(|event| !matches!(event, Event::Call(call) if call.tool.is_empty()));
+        if conversation.events.len() < event_count {
+            conversation.note_unread("a tool's result without its call");
+        }
+        conversation.find_handoffs();
         self.ready.push(conversation);
     }
 
@@ -197,8 +253,15 @@ impl Assembler {
             entry.value.sort_by_key(|turn| turn.started);
             let mut turns = entry.value.into_iter();
             if let Some(mut whole) = turns.next() {
-                for turn in turns {
-                    whole.continue_with(turn, false);
+                for mut turn in turns {
+                    let prompt = turn.turns().next();
+                    let is_sub_agent = turn.instructions != whole.instructions
+                        && whole.tasks(|_| true).any(|task| Some(task) == prompt);
+                    if is_sub_agent {
+                        whole.positions.append(&mut turn.positions);
+                    } else {
+                        whole.continue_with(turn, false);
+                    }
                 }
                 self.finish(whole);
             }

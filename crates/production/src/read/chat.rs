@@ -1,27 +1,17 @@
 //! A record of a chat log: a whole conversation, or one request to a model with its response.
 
-use callsheet_core::chat::fields::{list, take, take_text};
-use callsheet_files::json::{unpacked, whole};
+use callsheet_core::chat::fields::{take, take_text};
+use callsheet_files::json::whole;
 use serde_json::Value;
 
+use super::exchange::{self, Invalid};
+use super::json::unpacked;
 use super::tools;
 use crate::conversation::Conversation;
 
-const MESSAGES: &[&str] = &[
-    "messages",
-    "/request/messages",
-    "/request/body/messages",
-    "/body/messages",
-    "/request/input",
-    "conversation",
-];
-const ANSWER: &[&str] = &[
-    "/choices/0/message",
-    "/response/choices/0/message",
-    "/response/body/choices/0/message",
-    "/response/output",
-    "response",
-];
+/// Where a log has a request's body. The second to last is Bedrock's invocation log.
+const REQUEST: &[&str] = &["/request/body", "request", "/input/inputBodyJson", "body"];
+const RESPONSE: &[&str] = &["/response/body", "response", "/output/outputBodyJson"];
 const SESSION: &[&str] = &[
     "conversation_id",
     "conversationId",
@@ -40,40 +30,37 @@ pub(super) struct ChatRecord {
 }
 
 /// Reads a record. Returns `None` if it has no messages.
-pub(super) fn read(mut record: Value) -> Result<Option<ChatRecord>, &'static str> {
+pub(super) fn read(mut record: Value) -> Result<Option<ChatRecord>, Invalid> {
     for name in ["request", "response"] {
         if let Some(body) = record.get_mut(name) {
             *body = unpacked(body.take());
         }
     }
-    let asked = take(&mut record, MESSAGES);
-    if asked.is_null() {
-        return Ok(None);
+    let mut is_request = record.get("request").is_some();
+    let mut asked = take(&mut record, &["messages", "contents", "conversation"]);
+    if asked.is_null() || asked.is_string() && is_request {
+        asked = unpacked(take(&mut record, REQUEST));
+        if exchange::MESSAGES.iter().all(|key| asked[key].is_null()) {
+            return Ok(None);
+        }
     }
-    let answer = take(&mut record, ANSWER);
-    let is_request = !answer.is_null() || record.get("request").is_some();
     let mut conversation = Conversation {
         session: session(&mut record),
         case: take_text(&mut record, &["case", "/metadata/case"]),
         variation: whole(&record["variation"]).unwrap_or(0),
         cut_off: record["cut_off"] == true,
-        instructions: take_text(
-            &mut record,
-            &["system", "/request/system", "/request/instructions"],
-        ),
-        tools: tools::definitions(take(
-            &mut record,
-            &["tools", "/request/tools", "/body/tools", "functions"],
-        )),
-        context: vec![record],
+        tools: tools::definitions(take(&mut record, exchange::TOOLS)),
         ..Conversation::default()
     };
-    for message in list(asked) {
-        conversation.add_message(message, "user")?;
+    conversation.add_instructions(take(&mut record, exchange::SYSTEM));
+    conversation.add_request(asked)?;
+    let mut answer = take(&mut record, RESPONSE);
+    if answer.is_null() && !conversation.ends_in_reply() {
+        answer = take(&mut record, exchange::ANSWER);
     }
-    for message in list(answer) {
-        conversation.add_message(message, "assistant")?;
-    }
+    is_request |= !answer.is_null();
+    conversation.add_answer(answer)?;
+    conversation.context.push(record);
     let may_continue = is_request || conversation.session.is_some();
     Ok(Some(ChatRecord {
         conversation,

@@ -7,9 +7,9 @@ use std::path::Path;
 use callsheet_files::input::{MAX_FILE_BYTES, Problem, json};
 use flate2::bufread::MultiGzDecoder;
 use serde::de::IgnoredAny;
-use serde_json::Value;
 
 use super::fragment::{Fragment, fragments};
+use super::json::{mended, parse_json};
 
 const BUFFER_BYTES: usize = 256 << 10;
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -20,6 +20,8 @@ pub struct Record {
     pub offset: u64,
     pub line: usize,
     pub bytes: usize,
+    /// Whether it had a `NaN` or a broken character, which JSON does not allow.
+    pub mended: bool,
     pub fragments: Result<Vec<Fragment>, Problem>,
 }
 
@@ -40,6 +42,8 @@ enum Source {
     Lines(Box<dyn BufRead>),
     Document {
         text: String,
+        /// It is set until the first record has said that the text was mended.
+        was_mended: bool,
         records: std::vec::IntoIter<(usize, std::ops::Range<usize>)>,
     },
 }
@@ -80,17 +84,22 @@ impl RecordReader {
 
     /// Reads the next record. An error here ends the file, while one in the record spoils only that record.
     pub fn next_record(&mut self) -> Result<Option<Record>, Problem> {
-        let (offset, line, bytes, parsed) = match &mut self.source {
-            Source::Document { text, records } => {
+        let (offset, line, bytes, (parsed, mended)) = match &mut self.source {
+            Source::Document {
+                text,
+                records,
+                was_mended,
+            } => {
                 let Some((line, range)) = records.next() else {
                     return Ok(None);
                 };
                 self.position = (range.end as u64, line);
+                let (parsed, mended) = parse_json(text[range.clone()].as_bytes());
                 (
                     range.start as u64,
                     line,
                     range.len(),
-                    serde_json::from_str(&text[range]),
+                    (parsed, std::mem::take(was_mended) || mended),
                 )
             }
             Source::Lines(reader) => loop {
@@ -99,8 +108,8 @@ impl RecordReader {
                 let bytes = read_line(reader, &mut text)
                     .map_err(|error| unreadable(&self.name, line + 1, &error))?;
                 let json = without_byte_order_mark(&text).trim_ascii();
-                let parsed = serde_json::from_slice::<Value>(json);
-                if bytes == 0 || self.growing && !text.ends_with(b"\n") && parsed.is_err() {
+                let parsed = parse_json(json);
+                if bytes == 0 || self.growing && !text.ends_with(b"\n") && parsed.0.is_err() {
                     return Ok(None);
                 }
                 self.position = (
@@ -121,6 +130,7 @@ impl RecordReader {
             offset,
             line,
             bytes,
+            mended,
             fragments,
         }))
     }
@@ -175,7 +185,11 @@ fn without_byte_order_mark(text: &[u8]) -> &[u8] {
 /// Whether a file with this first line is something other than UTF-8 with a record a line.
 fn starts_document(line: &[u8]) -> bool {
     let line = without_byte_order_mark(line).trim_ascii();
-    let is_open = || serde_json::from_slice::<IgnoredAny>(line).is_err_and(|error| error.is_eof());
+    let is_open = || {
+        serde_json::from_slice::<IgnoredAny>(line).is_err()
+            && serde_json::from_str::<IgnoredAny>(&mended(&String::from_utf8_lossy(line)))
+                .is_err_and(|error| error.is_eof())
+    };
     encoding_rs::Encoding::for_bom(line).is_some()
         || line.last().is_some_and(|last| b"{[,}".contains(last)) && is_open()
 }
@@ -185,7 +199,11 @@ fn document(bytes: &[u8], name: &str, from: u64) -> Result<Source, Problem> {
     if bytes.len() as u64 >= MAX_FILE_BYTES {
         return Err(Problem::in_file(name, too_large()));
     }
-    let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+    let mut text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+    let was_mended = json::records(&text, name).is_err();
+    if was_mended {
+        text = mended(&text);
+    }
     let range = |(line, record): (usize, &str)| {
         let start = record.as_ptr().addr() - text.as_ptr().addr();
         (line, start..start + record.len())
@@ -196,6 +214,7 @@ fn document(bytes: &[u8], name: &str, from: u64) -> Result<Source, Problem> {
         .collect();
     Ok(Source::Document {
         records: records.into_iter(),
+        was_mended,
         text,
     })
 }

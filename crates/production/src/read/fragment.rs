@@ -1,14 +1,15 @@
 //! Tells the formats apart, and splits a record into what it holds of each conversation.
 
 use callsheet_core::chat::is_message;
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::attributes::Span;
-use super::{chat, spans};
+use super::{chat, platforms, spans};
 use crate::conversation::Conversation;
 
-const UNKNOWN_FORMAT: &str = "this is not a chat log, OTLP or a Jaeger export: \
-    expected `messages`, `resourceSpans`, or `data` with `spans`";
+const UNKNOWN_FORMAT: &str = "this is not a chat log, or an export of OTLP, Jaeger, Langfuse or LangSmith: \
+    expected `messages`, `resourceSpans`, `data` with `spans`, `observations` or `run_type`";
 
 /// What a record holds of one conversation.
 pub enum Fragment {
@@ -36,11 +37,9 @@ pub fn fragments(record: Value) -> Result<Vec<Fragment>, &'static str> {
             }
             Ok(all)
         }
-        Value::Object(_) if spans::is_export(&record) => {
-            let traces = spans::by_trace(record).into_iter();
-            Ok(traces
-                .map(|(trace, spans)| Fragment::Spans { trace, spans })
-                .collect())
+        Value::Object(_) if spans::is_export(&record) => Ok(of_traces(spans::by_trace(record))),
+        Value::Object(_) if platforms::is_export(&record) => {
+            Ok(of_traces(platforms::by_trace(record)))
         }
         Value::Object(_) if is_message(&record) => Ok(vec![Fragment::Message(record)]),
         Value::Object(_) => match chat::read(record)? {
@@ -50,4 +49,11 @@ pub fn fragments(record: Value) -> Result<Vec<Fragment>, &'static str> {
         },
         _ => Err(UNKNOWN_FORMAT),
     }
+}
+
+fn of_traces(traces: IndexMap<String, Vec<Span>>) -> Vec<Fragment> {
+    traces
+        .into_iter()
+        .map(|(trace, spans)| Fragment::Spans { trace, spans })
+        .collect()
 }

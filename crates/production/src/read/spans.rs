@@ -5,7 +5,7 @@ use callsheet_files::json::whole;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
-use super::attributes::{Activity, Span};
+use super::attributes::{Activity, Span, SpanKind};
 
 /// Where an OTLP export has its resources. Tempo calls them batches.
 const RESOURCES: &[&str] = &[
@@ -81,14 +81,24 @@ fn otlp(mut span: Value, scope: Option<String>) -> Span {
     if let Some(cause) = take_text(&mut span, &["/status/message"]) {
         attributes.insert("otel.status_description".into(), cause.into());
     }
+    if span["status"]["code"] == 2 || span["status"]["code"] == "STATUS_CODE_ERROR" {
+        attributes.insert("otel.status_code".into(), "ERROR".into());
+    }
+    let name = span["name"].as_str().unwrap_or_default();
+    let mut activity = Activity::read(name, attributes, events);
+    // A span keeps 128 attributes and events by default, which a long conversation outgrows.
+    let has_lost = |key| whole(&span[key]).is_some_and(|count| count > 0);
+    if activity.kind == SpanKind::Model
+        && (has_lost("droppedAttributesCount") || has_lost("droppedEventsCount"))
+    {
+        activity
+            .seen
+            .note_unread("attributes or events that the tracer dropped");
+    }
     Span {
         id: take_id(&mut span, &["spanId", "span_id"]),
         parent: take_id(&mut span, &["parentSpanId", "parent_span_id"]),
-        activity: Activity::read(
-            span["name"].as_str().unwrap_or_default(),
-            attributes,
-            events,
-        ),
+        activity,
         scope,
         time,
     }

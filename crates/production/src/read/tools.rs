@@ -2,12 +2,33 @@
 
 use callsheet_core::chat::fields::{list, take, take_text};
 use callsheet_core::model::ToolContract;
-use callsheet_files::json::unpacked;
 use serde_json::Value;
+
+use super::json::unpacked;
 
 /// The tools in a list, without those that have no name.
 pub(super) fn definitions(tools: Value) -> Vec<ToolContract> {
-    list(tools).into_iter().filter_map(definition).collect()
+    let mut found = Vec::new();
+    for mut tool in list(tools) {
+        // Gemini has all the functions in one tool.
+        match take(
+            &mut tool,
+            &["functionDeclarations", "function_declarations"],
+        ) {
+            Value::Array(functions) => found.extend(functions.into_iter().filter_map(definition)),
+            _ => found.extend(definition(tool)),
+        }
+    }
+    found
+}
+
+/// Whether a message with a tool's role holds the tool's definition, and not a result.
+pub(super) fn is_listed_definition(message: &Value) -> bool {
+    let content = &message["content"];
+    let has_schema = ["parameters", "input_schema", "toolSpec", "function"]
+        .iter()
+        .any(|key| content[key].is_object());
+    message.as_object().is_some_and(|fields| fields.len() == 2) && has_schema
 }
 
 fn definition(mut tool: Value) -> Option<ToolContract> {
@@ -19,6 +40,9 @@ fn definition(mut tool: Value) -> Option<ToolContract> {
         tool = schema;
     }
     tool = unpacked(tool);
+    if let bedrock @ Value::Object(_) = take(&mut tool, &["toolSpec"]) {
+        tool = bedrock;
+    }
     if tool["type"] == "object" {
         tool = Value::from_iter([("parameters", tool)]);
     }
@@ -29,7 +53,13 @@ fn definition(mut tool: Value) -> Option<ToolContract> {
             .unwrap_or_default(),
         parameters: unpacked(take(
             &mut tool,
-            &["/function/parameters", "parameters", "input_schema"],
+            &[
+                "/function/parameters",
+                "parameters",
+                "input_schema",
+                "/inputSchema/json",
+                "inputSchema",
+            ],
         )),
     })
 }

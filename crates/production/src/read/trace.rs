@@ -5,22 +5,22 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::attributes::{Span, SpanKind};
+use super::attributes::Span;
+use super::span_tree::{ancestors, by_id, call_of};
+use super::thread::MainThread;
 use crate::conversation::{Conversation, Event, ObservedCall};
-
-/// A limit is needed because spans can name each other as parents.
-const MAX_ANCESTORS: usize = 256;
 
 pub(super) fn conversation(trace: String, mut spans: Vec<Span>) -> Conversation {
     // An exporter that retries delivers a span twice.
     let mut delivered = HashSet::new();
     spans.retain(|span| span.id.clone().is_none_or(|id| delivered.insert(id)));
     spans.sort_by_key(|span| (span.time.0, std::cmp::Reverse(span.time.1)));
-    let thread = main_thread(&spans);
+    let thread = MainThread::of(&spans);
     let originals = original_tool_spans(&spans);
 
     let mut whole = Conversation {
         trace: Some(trace),
+        instructions: thread.instructions.clone(),
         started: spans.first().map_or(0, |span| span.time.0),
         ..Conversation::default()
     };
@@ -33,7 +33,8 @@ pub(super) fn conversation(trace: String, mut spans: Vec<Span>) -> Conversation 
         whole.session = whole.session.or(seen.session.take());
         whole.case = whole.case.or(seen.case.take());
         whole.context.append(&mut seen.context);
-        if thread.contains(&index) {
+        if thread.spans.contains(&index) {
+            thread.restore_user_words(&mut seen);
             whole.continue_with(seen, true);
             this_turn = this_turn.or(whole.events.iter().rposition(Event::is_user));
         } else if let (Some(original), Some(Event::Call(call))) =
@@ -52,75 +53,14 @@ pub(super) fn conversation(trace: String, mut spans: Vec<Span>) -> Conversation 
         this_turn.unwrap_or(0),
         executed.into_iter().map(|(_, call)| call),
     );
+    let known: HashSet<&String> = whole
+        .all_calls()
+        .filter_map(|call| call.id.as_ref())
+        .collect();
+    if thread.calls_beside.iter().any(|id| !known.contains(id)) {
+        whole.note_unread("the calls of a second agent in the trace");
+    }
     whole
-}
-
-/// The call that a span records, if it is a tool's span.
-fn call_of(span: &Span) -> Option<&ObservedCall> {
-    if span.activity.kind != SpanKind::Tool {
-        return None;
-    }
-    span.activity.seen.calls().next()
-}
-
-/// The indices of the spans above one, nearest first.
-fn ancestors<'a>(
-    spans: &'a [Span],
-    by_id: &'a HashMap<&str, usize>,
-    index: usize,
-) -> impl Iterator<Item = usize> {
-    let parent = |index: &usize| by_id.get(spans[*index].parent.as_deref()?).copied();
-    std::iter::successors(Some(index), parent)
-        .skip(1)
-        .take(MAX_ANCESTORS)
-}
-
-fn by_id(spans: &[Span]) -> HashMap<&str, usize> {
-    spans
-        .iter()
-        .enumerate()
-        .filter_map(|(index, span)| Some((span.id.as_deref()?, index)))
-        .collect()
-}
-
-/// The spans in which the agent talks with the user. A router, a guard or a tool may call a model too, so
-/// these are the ones that share the instructions of the longest exchange.
-fn main_thread(spans: &[Span]) -> HashSet<usize> {
-    let by_id = by_id(spans);
-    let seen = |index: usize| &spans[index].activity.seen;
-    let talking = |kind: SpanKind| {
-        let mut indices = Vec::new();
-        for (index, span) in spans.iter().enumerate() {
-            let talks = span.activity.kind == kind && !seen(index).events.is_empty();
-            if talks
-                && ancestors(spans, &by_id, index).all(|above| call_of(&spans[above]).is_none())
-            {
-                indices.push(index);
-            }
-        }
-        indices
-    };
-    let models = talking(SpanKind::Model);
-    let exchanges = models.iter().map(|&index| seen(index));
-    let main = exchanges.max_by_key(|exchange| {
-        (
-            !exchange.tools.is_empty(),
-            exchange.events.len(),
-            exchange.instructions.is_some(),
-        )
-    });
-    let Some(main) = main else {
-        return talking(SpanKind::Other).into_iter().take(1).collect();
-    };
-    let mut thread = HashSet::new();
-    for index in models {
-        let exchange = seen(index);
-        let only_continues = exchange.instructions.is_none() && exchange.turns().next().is_none();
-        if only_continues || exchange.instructions == main.instructions {
-            thread.insert(index);
-        }
-    }
-    thread
 }
 
 /// For each tool span, the first span that records the same call.
@@ -175,8 +115,11 @@ fn add_executed(
                 .position(|index| matches!(&events[*index], Event::Call(asked) if fits(asked)))
         };
         // A framework may fill in defaults or give the call an id of its own.
-        let found =
-            find(&|asked| asked.is_same(&call)).or_else(|| find(&|asked| asked.tool == call.tool));
+        let found = find(&|asked| asked.is_same(&call))
+            .or_else(|| find(&|asked| asked.tool == call.tool))
+            // A handoff's span names the agent, and not the tool that the model called.
+            .or_else(|| find(&|asked| call.is_handoff && asked.result == call.result))
+            .or_else(|| find(&|asked| call.is_handoff && asked.is_named_as_handoff()));
         match found.map(|found| &mut events[unpaired.remove(found)]) {
             Some(Event::Call(asked)) => asked.complete_from(call),
             _ => unasked.push(Event::Call(call)),

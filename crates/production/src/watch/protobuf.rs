@@ -39,6 +39,8 @@ fn span(span: ProtoSpan) -> Value {
             ("attributes", pairs(event.attributes)),
         ])
     };
+    let status =
+        |status: SpanStatus| serde_json::json!({"message": status.message, "code": status.code});
     Value::from_iter([
         ("traceId", hex(&span.trace_id)),
         ("spanId", hex(&span.span_id)),
@@ -48,10 +50,9 @@ fn span(span: ProtoSpan) -> Value {
         ("endTimeUnixNano", span.end.into()),
         ("attributes", pairs(span.attributes)),
         ("events", span.events.into_iter().map(event).collect()),
-        (
-            "status",
-            wrap("message", span.status.map(|status| status.message).into()),
-        ),
+        ("droppedAttributesCount", span.dropped_attributes.into()),
+        ("droppedEventsCount", span.dropped_events.into()),
+        ("status", span.status.map(status).into()),
     ])
 }
 
@@ -122,10 +123,22 @@ struct ProtoSpan {
     end: u64,
     #[prost(message, repeated, tag = "9")]
     attributes: Vec<KeyValue>,
+    #[prost(uint32, tag = "10")]
+    dropped_attributes: u32,
     #[prost(message, repeated, tag = "11")]
     events: Vec<ProtoEvent>,
+    #[prost(uint32, tag = "12")]
+    dropped_events: u32,
     #[prost(message, optional, tag = "15")]
-    status: Option<ProtoStatus>,
+    status: Option<SpanStatus>,
+}
+
+#[derive(Message)]
+struct SpanStatus {
+    #[prost(string, tag = "2")]
+    message: String,
+    #[prost(int32, tag = "3")]
+    code: i32,
 }
 
 #[derive(Message)]
@@ -136,7 +149,7 @@ struct ProtoEvent {
     attributes: Vec<KeyValue>,
 }
 
-/// A span's status and a response's both have their message in field 2.
+/// The status of a response.
 #[derive(Message)]
 struct ProtoStatus {
     #[prost(string, tag = "2")]

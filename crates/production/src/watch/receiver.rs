@@ -21,7 +21,7 @@ use tokio::task::JoinHandle;
 use super::protobuf;
 use super::settings::Listen;
 use super::spool::TracePart;
-use crate::read::{Fragment, fragments};
+use crate::read::{Fragment, fragments, parse_json};
 
 /// The size limit of one request, after any gzip is undone.
 pub(super) const MAX_BODY_BYTES: usize = 64 << 20;
@@ -139,7 +139,7 @@ async fn accept(inbox: &Inbox, request: Request, is_json: bool) -> Result<(), Re
     let room = inbox.room.try_acquire_many(body.len() as u32);
     let _room = room.map_err(|_| NOT_TAKEN)?;
     let export = if is_json {
-        serde_json::from_slice(&body).ok()
+        parse_json(&body).0.ok()
     } else {
         protobuf::export_as_json(&body)
     };

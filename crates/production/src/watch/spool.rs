@@ -204,7 +204,12 @@ impl TracePart {
     fn hide_ids(&mut self) {
         hide_id(&mut self.trace);
         for span in &mut self.spans {
-            for id in span.id.iter_mut().chain(&mut span.parent) {
+            let seen = &mut span.activity.seen;
+            let responses = seen
+                .response_id
+                .iter_mut()
+                .chain(&mut seen.previous_response);
+            for id in span.id.iter_mut().chain(&mut span.parent).chain(responses) {
                 hide_id(id);
             }
         }

@@ -126,7 +126,7 @@ impl<'a> Watch<'a> {
         let mut next_status = next_save;
         loop {
             self.take_in()?;
-            self.send_to_judge();
+            self.send_to_judge()?;
             let is_idle = self.intake.queue.is_empty() && self.with_judge.is_empty();
             if is_idle && self.intake.caught_up && self.settings.once {
                 return Ok(());
@@ -197,12 +197,21 @@ impl<'a> Watch<'a> {
 
     /// Fills the judge's hands from the queue. A conversation is counted only once it is dealt with, so
     /// that a restart does not count it twice.
-    fn send_to_judge(&mut self) {
+    fn send_to_judge(&mut self) -> Result<(), Stopped> {
         let state = &mut self.state_folder.state;
         while self.with_judge.len() < self.settings.concurrency
             && let Some(mut conversation) = self.intake.queue.pop_front()
         {
             self.sanitiser.remember(&mut conversation, MOST_REMEMBERED);
+            // A verdict on a part of a conversation could be wrong either way.
+            if !conversation.unread.is_empty() {
+                state.counts.invalid_records += 1;
+                let causes = Vec::from_iter(conversation.unread).join("; ");
+                let message = format!("a conversation could be read only in part: {causes}");
+                (self.judging.emit)(WatchEvent::InvalidRecord { message })
+                    .map_err(Stopped::Emit)?;
+                continue;
+            }
             if conversation.turns().next().is_none() {
                 state.counts.no_user_message += 1;
                 state.counts.conversations += 1;
@@ -225,6 +234,7 @@ impl<'a> Watch<'a> {
             }
             state.counts.conversations += 1;
         }
+        Ok(())
     }
 
     /// Counts the verdict on the conversation that has been with the judge longest.
