@@ -1,6 +1,5 @@
 //! `callsheet import`
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
@@ -13,7 +12,7 @@ use callsheet_report::terminal::plain;
 use callsheet_text::dedup::DEFAULT_THRESHOLD;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::sanitising::Sanitising;
+use super::sanitising::{Sanitising, private_kinds, replaced_text};
 use crate::output::{Exit, Output};
 use crate::runtime::until_interrupted;
 
@@ -49,6 +48,9 @@ pub struct ImportArgs {
     /// Leave out records that cannot be read, instead of stopping
     #[arg(long)]
     skip_invalid: bool,
+    /// Print the real values of these kinds that were replaced
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = private_kinds(), conflicts_with = "no_sanitise")]
+    list_replaced: Vec<PrivateKind>,
     #[command(flatten)]
     sanitising: Sanitising,
 }
@@ -95,6 +97,7 @@ impl ImportArgs {
             skip_invalid: self.skip_invalid,
         };
         let mut sanitiser = self.sanitising.sanitiser(suite.as_ref(), output)?;
+        sanitiser.list_replaced(&self.list_replaced);
         let Some(ending) = until_interrupted(import.run(&mut sanitiser))? else {
             return Ok(Exit::Interrupted);
         };
@@ -125,7 +128,7 @@ fn report_text(report: &ImportReport, output_kind: OutputKind, out: &Path) -> St
     let out = out.display();
     let mut text = what_was_read(report);
     if report.sanitised {
-        text += &replaced(&report.replaced);
+        text += &replaced_text(&report.replaced, &report.replaced_values);
     }
     if report.too_many_values {
         text += "There were too many private values to look for each in every other conversation: import fewer files at once.\n";
@@ -187,30 +190,4 @@ fn what_was_read(report: &ImportReport) -> String {
         text += &format!("Left out {number} {reason}\n");
     }
     text
-}
-
-fn replaced(counts: &BTreeMap<PrivateKind, u64>) -> String {
-    let entry = |(kind, count): (&PrivateKind, &u64)| {
-        let kind = match kind {
-            PrivateKind::Email => "e-mail addresses",
-            PrivateKind::Phone => "phone numbers",
-            PrivateKind::Card => "card numbers",
-            PrivateKind::Account => "account numbers",
-            PrivateKind::NationalId => "national ids",
-            PrivateKind::Secret => "keys and passwords",
-            PrivateKind::Number => "other long numbers",
-            PrivateKind::Name => "names",
-            PrivateKind::BirthDate => "dates of birth",
-            PrivateKind::Address => "street addresses",
-            PrivateKind::Pattern => "your patterns",
-            PrivateKind::Field => "your fields",
-        };
-        format!("{kind} {count}")
-    };
-    let list = if counts.is_empty() {
-        "nothing".to_owned()
-    } else {
-        counts.iter().map(entry).collect::<Vec<_>>().join(", ")
-    };
-    format!("Replaced: {list}\nA name that no field, label or list gives is not found.\n")
 }

@@ -1,10 +1,14 @@
 //! The options that `import` and `watch` share.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
 use callsheet_core::suite::Suite;
-use callsheet_production::sanitise::{Rules, Sanitiser, StandInKey};
+use callsheet_production::sanitise::{PrivateKind, ReplacedValues, Rules, Sanitiser, StandInKey};
+use callsheet_report::figures::count;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::output::Output;
 
@@ -32,4 +36,33 @@ impl Sanitising {
         let key = StandInKey::from_environment().map_err(|cause| anyhow!(cause))?;
         Ok(Sanitiser::new(Some(key), rules))
     }
+}
+
+/// Parses the name of a kind of private value.
+pub fn private_kinds() -> impl TypedValueParser<Value = PrivateKind> {
+    PossibleValuesParser::new(PrivateKind::NAMES).try_map(|name| name.parse::<PrivateKind>())
+}
+
+/// Says how many values were replaced, and lists those that were asked for, the most frequent first.
+pub fn replaced_text(counts: &BTreeMap<PrivateKind, u64>, listed: &ReplacedValues) -> String {
+    if counts.is_empty() {
+        return "Replaced: nothing\n".to_owned();
+    }
+    let entry = |(kind, number): (&PrivateKind, &u64)| format!("{kind} {number}");
+    let mut text = format!(
+        "Replaced {}: {}\n",
+        count(counts.values().sum::<u64>() as usize, "value"),
+        counts.iter().map(entry).collect::<Vec<_>>().join(", ")
+    );
+    if listed.is_empty() {
+        text += "`--list-replaced KIND` lists them, and `keep` in sanitise.yaml spares one.\n";
+    }
+    for (kind, values) in &listed.0 {
+        let mut values: Vec<_> = values.iter().collect();
+        values.sort_by_key(|(_, places)| Reverse(**places));
+        for (value, places) in values {
+            text += &format!("{places:>6}  {kind}  {}\n", value.replace('\n', " "));
+        }
+    }
+    text
 }

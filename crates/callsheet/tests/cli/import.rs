@@ -205,7 +205,7 @@ fn a_draft_suite_replays_what_was_recorded_and_is_frozen_only_once_accepted() {
     project
         .run(&["import", "log", "--as", "suite", "--out", "s"])
         .exits(0)
-        .says("e-mail addresses 2");
+        .says("Replaced 2 values: email 2");
     let summary = project
         .run(&["run", "s", "--agent", "s/recorded.yaml", "--json"])
         .exits(0)

@@ -34,6 +34,7 @@ mod releases;
 mod run_format;
 mod runs;
 mod sanitising;
+mod sanitising_unknown;
 mod silver;
 mod simulate;
 mod slow_tools;

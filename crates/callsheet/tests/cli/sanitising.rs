@@ -277,7 +277,7 @@ fn no_planted_value_is_written_printed_or_sent() {
 }
 
 /// Each text as the user's turn of a conversation of its own, after sanitising.
-fn sanitised(texts: &[&str]) -> Vec<String> {
+pub fn sanitised(texts: &[&str]) -> Vec<String> {
     let project = Project::new(&[(
         "log.jsonl",
         &lines(texts.iter().map(|text| chat(text, "Yes"))),
@@ -368,15 +368,15 @@ fn ordinary_text_is_left_alone() {
     let texts = [
         "Order A-1001 of 2026-03-05 10:30:00, or 05-20-2024 10 am, cost $1,200.50",
         "Flight HAT069 at 06:00:00; pi is 3.14159265358979; version 1.22.1; 2021 2022 2023 2024",
-        "The password is wrong. Release name: kagent. max_tokens: 4096, at 1771237534577",
+        "The password is wrong. Release name: spring. max_tokens: 4096, at 1771237534577",
         "See https://example.com/docs/getting-started/install-the-command-line-tool?page=2",
-        "Run getCustomerAccountBalanceByCustomerId on 550e8400-e29b-41d4-a716-44665544000a, 50% off",
+        "Run getCustomerAccountBalanceByCustomerId, 50% off",
     ];
     assert_eq!(sanitised(&texts), texts);
 }
 
 /// Each text in an import of its own, so that none gives away another's values.
-fn assert_replaced(texts: &[(&str, &str)]) {
+pub fn assert_replaced(texts: &[(&str, &str)]) {
     for (text, values) in texts {
         let new = sanitised(&[text]).remove(0);
         let mut rest = (*text).to_owned();

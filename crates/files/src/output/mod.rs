@@ -16,8 +16,7 @@ pub fn records_text(path: &Path, records: &[Value]) -> Result<String, Problem> {
     match extension(path).as_str() {
         "yaml" | "yml" if records.is_empty() => Ok("[]\n".to_owned()),
         "yaml" | "yml" => {
-            let as_list_item = |record: &Value| yaml(&Value::Array(vec![record.clone()]));
-            let items: Vec<String> = records.iter().map(as_list_item).collect();
+            let items: Vec<String> = records.iter().map(yaml::list_item).collect();
             Ok(items.join("\n"))
         }
         "json" => Ok(format!("{:#}\n", Value::from(records))),

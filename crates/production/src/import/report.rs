@@ -6,7 +6,7 @@ use callsheet_files::input::{Problem, Problems};
 use serde::Serialize;
 
 use crate::conversation::Conversation;
-use crate::sanitise::PrivateKind;
+use crate::sanitise::{PrivateKind, ReplacedValues};
 
 /// The counts of what an import read, wrote and left out.
 #[derive(Debug, Default, Serialize)]
@@ -25,6 +25,9 @@ pub struct ImportReport {
     pub left_out: BTreeMap<LeftOut, usize>,
     pub sanitised: bool,
     pub replaced: BTreeMap<PrivateKind, u64>,
+    /// The values themselves, of the kinds that the user asked to see.
+    #[serde(skip_serializing_if = "ReplacedValues::is_empty")]
+    pub replaced_values: ReplacedValues,
     /// Whether there were too many private values to look for each in every other conversation.
     pub too_many_values: bool,
 }

@@ -99,6 +99,7 @@ impl Import<'_> {
                 .insert(LeftOut::Invalid, conversations.skipped);
         }
         report.replaced = sanitiser.replaced.clone();
+        report.replaced_values = sanitiser.listed.clone();
         if report.written > 0 {
             match writer {
                 Writer::File(file) => file.finish()?,

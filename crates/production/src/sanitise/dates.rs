@@ -5,6 +5,7 @@
 //! id must not be taken for a date.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use callsheet_text::calendar::{
     MONTHS, is_month_and_day, is_ordinal_ending, month, ordinal_ending,
@@ -34,6 +35,16 @@ pub(super) struct Date {
     may_be_swapped: bool,
 }
 
+/// Whether a year is so long ago that a date in it is more likely someone's birth than an order or a booking.
+pub(super) fn may_be_birth_year(year: u32) -> bool {
+    year + 13 <= *THIS_YEAR
+}
+
+static THIS_YEAR: LazyLock<u32> = LazyLock::new(|| {
+    let today = jiff::Timestamp::now().to_zoned(jiff::tz::TimeZone::UTC);
+    today.year().unsigned_abs().into()
+});
+
 /// The dates in a text.
 pub(super) fn within(text: &str) -> Vec<Date> {
     find(text, &DecodedText::as_written(text).words())
@@ -47,6 +58,9 @@ pub(super) fn days_within(text: &str) -> Vec<Day> {
 /// The dates in a text whose words are already known.
 pub(super) fn find(text: &str, words: &Words) -> Vec<Date> {
     let mut dates = Vec::new();
+    if text.bytes().filter(u8::is_ascii_digit).count() < 3 {
+        return dates;
+    }
     for first in 0..words.spans.len() {
         let places = words.spans[first..]
             .iter()
@@ -80,7 +94,14 @@ impl Date {
             };
             return Self::of(text, cut(4, 6)).or_else(|| Self::of(text, cut(2, 4)));
         }
-        let is_filler = |word: &str| is_ordinal_ending(word) || is_among(word, "of the 年 月");
+        let is_figures = |word: &str| word.as_bytes()[0].is_ascii_digit();
+        let is_month = |word: &str| !is_figures(word) && month(word).is_some();
+        if !is_figures(&text[first.clone()]) && !is_month(&text[first.clone()]) {
+            return None;
+        }
+        let is_filler = |word: &str| {
+            !is_figures(word) && (is_ordinal_ending(word) || is_among(word, "of the 年 月"))
+        };
         let mut parts = words.filter(|word| !is_filler(&text[word.clone()]));
         let (second, third) = (parts.next()?, parts.next()?);
         let gaps = [
@@ -89,7 +110,7 @@ impl Date {
         ];
         let is_named = [&first, &second]
             .iter()
-            .any(|part| month(&text[(*part).clone()]).is_some());
+            .any(|part| is_month(&text[(*part).clone()]));
         let fits = if is_named {
             gaps.into_iter().all(may_part_named_date)
         } else {
@@ -126,7 +147,11 @@ impl Date {
                 .parse::<u32>()
                 .ok()
                 .filter(|n| year.len() == 2 || (1900..2100).contains(n))?;
-            let named = month(name);
+            let named = if small(name).is_some() {
+                None
+            } else {
+                month(name)
+            };
             let month_number = named.or(small(name))?;
             let day_number = small(day)?;
             if !is_month_and_day(month_number, day_number) {
@@ -145,6 +170,12 @@ impl Date {
                 may_be_swapped,
             })
         })
+    }
+
+    /// Whether it is long past. A year of two digits that is far ahead is one of the last century.
+    pub fn may_be_birth(&self) -> bool {
+        let year = 2000 + self.day.year;
+        may_be_birth_year(year) || year > *THIS_YEAR + 12
     }
 
     /// The one or two days that the date may mean.

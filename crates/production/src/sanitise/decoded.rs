@@ -34,8 +34,8 @@ impl<'a> DecodedText<'a> {
         if source.is_ascii() && !has_escapes(source) {
             return Self::as_written(source);
         }
-        let mut text = String::new();
-        let mut starts = Vec::new();
+        let mut text = String::with_capacity(source.len());
+        let mut starts = Vec::with_capacity(source.len() + 1);
         let mut at = 0;
         while let Some(next) = source[at..].chars().next() {
             let (decoded, length) = escape(&source[at..]).unwrap_or((next, next.len_utf8()));
@@ -66,18 +66,27 @@ impl<'a> DecodedText<'a> {
     /// Splits the text into words. `mia.li3818` and `MiaLi` both have the words `mia` and `li`.
     pub fn words(&self) -> Words {
         let mut folded = String::with_capacity(self.text.len());
-        let mut spans: Vec<(Range<usize>, Range<usize>)> = Vec::new();
+        let mut spans: Vec<(Range<usize>, Range<usize>)> =
+            Vec::with_capacity(self.text.len() / 5 + 1);
         let mut previous = ' ';
-        for (at, character) in self.text.char_indices() {
+        let mut at = 0;
+        while let Some(character) = self.text[at..].chars().next() {
+            let mut end = at + character.len_utf8();
             if character.is_alphanumeric() {
                 let start = folded.len();
                 folded.push(lower(character));
                 let goes_on = previous.is_alphanumeric()
                     && previous.is_numeric() == character.is_numeric()
                     && !(previous.is_lowercase() && character.is_uppercase())
-                    && !is_unspaced(previous)
-                    && !is_unspaced(character);
-                let end = at + character.len_utf8();
+                    && (!is_unspaced(previous) && !is_unspaced(character)
+                        || ends_syllable(character));
+                // Most of a word is small ASCII letters, which are taken in one step.
+                if character.is_ascii_lowercase() {
+                    let rest = &self.text[end..];
+                    let length = rest.bytes().take_while(u8::is_ascii_lowercase).count();
+                    folded.push_str(&rest[..length]);
+                    end += length;
+                }
                 if goes_on && let Some((in_folded, in_text)) = spans.last_mut() {
                     in_folded.end = folded.len();
                     in_text.end = end;
@@ -86,6 +95,7 @@ impl<'a> DecodedText<'a> {
                 }
             }
             previous = character;
+            at = end;
         }
         Words { folded, spans }
     }
@@ -117,24 +127,28 @@ impl Words {
 
 /// A value's letters and digits in lower case, which is what all its spellings have in common.
 pub(super) fn fold(text: &str) -> String {
-    text.chars()
-        .filter(|c| c.is_alphanumeric())
-        .map(lower)
-        .collect()
+    let mut folded = String::with_capacity(text.len());
+    folded.extend(text.chars().filter(|c| c.is_alphanumeric()).map(lower));
+    folded
 }
 
 fn lower(character: char) -> char {
     match character {
+        _ if character.is_ascii() => character.to_ascii_lowercase(),
         'ς' => 'σ',
         'ı' => 'i',
-        _ if character.is_ascii() => character.to_ascii_lowercase(),
         _ => character.to_lowercase().next().unwrap_or(character),
     }
 }
 
 /// Thai, Hangul (whose particles join a name), kana and Han.
-fn is_unspaced(character: char) -> bool {
+pub(super) fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{e00}'..='\u{e7f}' | '\u{1100}'..='\u{11ff}' | '\u{3040}'..='\u{9fff}')
+}
+
+/// Whether it is a vowel or a last consonant of Hangul, which is decoded letter by letter.
+fn ends_syllable(character: char) -> bool {
+    matches!(character, '\u{1160}'..='\u{11ff}')
 }
 
 /// The ASCII form of a dash, a quote or a digit. Accents and invisible characters give `None`.
@@ -156,8 +170,7 @@ fn plain(character: char) -> Option<char> {
 }
 
 pub(super) fn has_escapes(text: &str) -> bool {
-    text.match_indices(['\\', '%', '&'])
-        .any(|(at, _)| escape(&text[at..]).is_some())
+    memchr::memchr3_iter(b'\\', b'%', b'&', text.as_bytes()).any(|at| escape(&text[at..]).is_some())
 }
 
 /// The character that a JSON, URL or HTML escape at the start of `text` stands for, and the escape's length.

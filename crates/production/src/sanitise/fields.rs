@@ -3,60 +3,26 @@
 use std::sync::LazyLock;
 
 use callsheet_text::is_among;
-use foldhash::HashMap;
+use foldhash::HashSet;
 use serde_json::{Map, Value};
 
 use super::decoded::{Words, fold};
+use super::keys::{KeyMeaning, PEOPLE, THINGS, meaning_of};
 use super::kind::PrivateKind;
 use super::rules::Rules;
 use super::wordforms::{digit_count, name_length};
 
-/// A key that ends in one of these, in any case and spacing, holds that kind of value.
-const ENDINGS: &[(PrivateKind, &str)] = &[
-    (
-        PrivateKind::Name,
-        "firstname lastname fullname givenname familyname middlename maidenname legalname surname forename nickname nameoncard cardholder accountholder",
-    ),
-    (PrivateKind::Email, "email emailaddress"),
-    (
-        PrivateKind::Phone,
-        "phone phones phonenumber phonenumbers phoneno telephone tel mobile mobilenumber cell cellphone fax msisdn whatsapp contactnumber",
-    ),
-    (
-        PrivateKind::Card,
-        "card cardnumber cardno creditcard ccnumber pan",
-    ),
-    (
-        PrivateKind::Account,
-        "accountnumber accountno accountnum acctno acct account bankaccount iban routingnumber sortcode",
-    ),
-    (
-        PrivateKind::NationalId,
-        "ssn socialsecuritynumber nationalid nationalidnumber taxid passport passportnumber passportno licensenumber licencenumber driverslicense nino insurancenumber aadhaar cpf",
-    ),
-    (
-        PrivateKind::Secret,
-        "password passwd pwd passphrase passcode pin cvv cvc otp secret secretkey apikey accesskey privatekey token authorization cookie",
-    ),
-    (PrivateKind::BirthDate, "dob dateofbirth birthdate birthday"),
-    (
-        PrivateKind::Address,
-        "address1 address2 addressline1 addressline2 street streetaddress address",
-    ),
-];
-/// Words for a record whose `name` is a person's.
-const PEOPLE: &str = "user customer client passenger patient employee contact author owner recipient sender guest member \
-    person people profile holder assignee manager traveler traveller student buyer payee payer beneficiary driver caller requester";
-/// Words for a record whose `name` is not private.
-const THINGS: &str = "product item sku price file document company organization organisation hotel restaurant airport city \
-    project plan tool agent model service category event place";
+/// The keys below a secret or an address that only describe it.
+const DESCRIPTIVE: &str = "type kind status state country country_code city region province label scope scopes provider \
+    method id name created created_at updated_at expires expires_at expires_in error message reason amount currency";
 /// What stands in a field that has no value.
 const BLANKS: &str = "none null nil na true false unknown undefined redacted string required optional user customer guest \
     admin test anonymous assistant agent system the of and mr mrs ms dr";
 
 /// Whether a folded value only says that there is no value.
 pub(super) fn is_blank(folded: &str) -> bool {
-    folded.is_empty() || is_among(folded, BLANKS)
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| BLANKS.split_whitespace().collect());
+    folded.is_empty() || ALL.contains(folded)
 }
 
 /// Whether a key has a word from the list, in the singular or the plural.
@@ -75,6 +41,10 @@ pub(super) enum FieldMeaning {
     Kept,
     /// Part of a tool's schema, whose keys name arguments and hold none.
     Schema,
+    /// It is itself a key, or the name of a file.
+    Key,
+    /// A number here is a sum, a count or a time.
+    Amount,
     /// They are private values of this kind.
     Is(PrivateKind),
     /// It holds a person's name, or a record about a person.
@@ -89,7 +59,6 @@ impl FieldMeaning {
         let Some((key, above)) = path.split_last() else {
             return Self::Open;
         };
-        let key = Words::of(key);
         if !rules.fields.is_empty() || !rules.keep_fields.is_empty() {
             let path = Words::of(&path.join("."));
             if path.ends_in(&rules.fields) {
@@ -98,36 +67,37 @@ impl FieldMeaning {
                 return Self::Kept;
             }
         }
-        if let Some(kind) = kind_of(&key) {
-            return Self::Is(kind);
+        let parent = above.last().copied().unwrap_or_default();
+        if parent == "name" && is_among(key, "first last middle given family") {
+            return Self::Is(PrivateKind::Name);
         }
-        let mut backwards = key.each().rev();
-        let last = backwards.next().unwrap_or_default();
-        let before = backwards.next();
-        match (before, last) {
-            (Some(before), "name" | "names") if is_among(before, PEOPLE) || before == "display" => {
-                Self::Is(PrivateKind::Name)
-            }
-            (None, "username") => Self::Is(PrivateKind::Name),
-            (None, "first" | "last" | "middle" | "given" | "family")
-                if above.last() == Some(&"name") =>
-            {
-                Self::Is(PrivateKind::Name)
-            }
-            (None, "name" | "names") => Self::of_bare_name(above.last().unwrap_or(&""), record),
-            _ if is_among(last.strip_suffix('s').unwrap_or(last), PEOPLE) => Self::Person,
-            _ => Self::Open,
+        // As in `{name: password, value: …}`.
+        let sibling = |name: &str| record?.get(name)?.as_str();
+        let key = match *key {
+            "value" => ["name", "key", "field", "label"]
+                .into_iter()
+                .find_map(sibling)
+                .unwrap_or(key),
+            "pass" if record.is_some() => "password",
+            _ => key,
+        };
+        match meaning_of(key) {
+            KeyMeaning::Nothing => Self::Open,
+            KeyMeaning::Holds(kind) => Self::Is(kind),
+            KeyMeaning::Person => Self::Person,
+            KeyMeaning::BareName => Self::of_bare_name(parent, record),
+            KeyMeaning::Amount => Self::Amount,
         }
     }
 
     /// A key that is only `name` takes its meaning from the key above it and the keys beside it.
     fn of_bare_name(parent: &str, record: Option<&Map<String, Value>>) -> Self {
         let parent = Words::of(parent);
-        let siblings = || record.into_iter().flatten().map(|(key, _)| Words::of(key));
-        let is_personal = |key: Words| {
+        let siblings = || record.into_iter().flatten().map(|(key, _)| key);
+        let is_personal = |key: &String| {
             matches!(
-                kind_of(&key),
-                Some(
+                meaning_of(key),
+                KeyMeaning::Holds(
                     PrivateKind::Email
                         | PrivateKind::Phone
                         | PrivateKind::BirthDate
@@ -138,7 +108,9 @@ impl FieldMeaning {
         let is_below_thing = mentions(&parent, THINGS);
         if (mentions(&parent, PEOPLE) && !is_below_thing) || siblings().any(is_personal) {
             Self::Is(PrivateKind::Name)
-        } else if is_below_thing || siblings().any(|key| key.ends_in("sku price productid")) {
+        } else if is_below_thing
+            || siblings().any(|key| Words::of(key).ends_in("sku price productid"))
+        {
             Self::Open
         } else {
             Self::Name
@@ -148,7 +120,7 @@ impl FieldMeaning {
     /// The kind of a value in this field, if it is private.
     pub fn kind(self, value: &str) -> Option<PrivateKind> {
         let kind = match self {
-            Self::Open | Self::Kept | Self::Schema => return None,
+            Self::Open | Self::Kept | Self::Schema | Self::Key | Self::Amount => return None,
             Self::Person | Self::Name => {
                 let is_full_name = value.contains(' ') && name_length(value) == value.len();
                 if !is_full_name {
@@ -165,10 +137,26 @@ impl FieldMeaning {
             }
             PrivateKind::Card | PrivateKind::Account => digit_count(value) >= 5,
             PrivateKind::Secret => value.len() >= 3,
-            PrivateKind::Address => value.contains(' '),
+            PrivateKind::Address => value.contains(' ') || digit_count(value) > 0,
             _ => true,
         };
         (fits && (kind == PrivateKind::Field || !is_blank(&fold(value)))).then_some(kind)
+    }
+
+    /// Whether this is a number in a field for amounts.
+    pub fn is_amount(self, value: &str) -> bool {
+        self == Self::Amount && value.parse::<f64>().is_ok()
+    }
+
+    /// Whether a text here may keep what is not known to be safe, since programs and not people chose it.
+    pub fn allows(self, text: &str, kind: PrivateKind) -> bool {
+        let is_wording = matches!(kind, PrivateKind::Word | PrivateKind::Name);
+        match self {
+            Self::Schema => is_wording || digit_count(text) < 6 || text.parse::<f64>().is_ok(),
+            Self::Key if is_wording => text.starts_with(char::is_lowercase) && !text.contains(' '),
+            Self::Key => digit_count(text) < 3 && text.len() < 16,
+            _ => false,
+        }
     }
 
     /// Whether it goes for this entry of a map below it, which has no meaning of its own.
@@ -178,10 +166,9 @@ impl FieldMeaning {
                 PrivateKind::Phone
                 | PrivateKind::Card
                 | PrivateKind::Account
-                | PrivateKind::NationalId
-                | PrivateKind::Secret,
+                | PrivateKind::NationalId,
             ) => is_among(key, "number value home work primary"),
-            Self::Is(PrivateKind::Address) => key.to_lowercase().starts_with("line"),
+            Self::Is(PrivateKind::Secret | PrivateKind::Address) => !is_among(key, DESCRIPTIVE),
             _ => false,
         }
     }
@@ -193,15 +180,4 @@ impl FieldMeaning {
             Self::Kept | Self::Schema | Self::Is(PrivateKind::Field)
         )
     }
-}
-
-/// The kind of value that a key's longest known ending names.
-fn kind_of(key: &Words) -> Option<PrivateKind> {
-    static KINDS: LazyLock<HashMap<&str, PrivateKind>> = LazyLock::new(|| {
-        ENDINGS
-            .iter()
-            .flat_map(|(kind, endings)| endings.split(' ').map(|ending| (ending, *kind)))
-            .collect()
-    });
-    key.endings().find_map(|ending| KINDS.get(ending).copied())
 }

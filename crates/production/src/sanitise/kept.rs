@@ -1,9 +1,10 @@
 //! Values that stay as they are: those that the user names, and those that a suite already holds.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
 use callsheet_core::suite::Suite;
 use callsheet_files::json::for_each_leaf;
+use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::dates::{Day, days_within};
@@ -12,6 +13,7 @@ use super::kind::PrivateKind;
 
 /// The cache of answers is emptied at this size.
 const MOST_ANSWERS: usize = 50_000;
+const MOST_TERMS: usize = 200_000;
 
 /// The values that look private and are not replaced.
 #[derive(Default)]
@@ -20,6 +22,10 @@ pub(super) struct KeptValues {
     named: HashSet<String>,
     /// The words of a suite, each between spaces, and a record a line.
     held: String,
+    /// Each word of `held`.
+    words: HashSet<String>,
+    /// The words of the agent's own: those of its tools, and of instructions that many conversations share.
+    terms: HashSet<String>,
     /// The dates among both, which stay in any spelling.
     days: HashSet<Day>,
     /// Whether `held` has each value that was looked for.
@@ -38,8 +44,22 @@ impl KeptValues {
     }
 
     pub fn add_text(&mut self, text: &str) {
-        self.held.extend([&spaced(text), "\n"]);
+        self.hold(text);
         self.days.extend(days_within(text));
+    }
+
+    fn hold(&mut self, text: &str) {
+        let spaced = spaced(text);
+        self.words
+            .extend(spaced.split_whitespace().map(str::to_owned));
+        self.held.extend([&spaced, "\n"]);
+    }
+
+    /// Keeps the rare words of a text that the agent's makers wrote. Names and numbers in it are still replaced.
+    pub fn add_terms(&mut self, text: &str) {
+        if self.terms.len() < MOST_TERMS {
+            self.terms.extend(Words::of(text).each().map(str::to_owned));
+        }
     }
 
     pub fn add_suite(&mut self, suite: &Suite) {
@@ -64,19 +84,29 @@ impl KeptValues {
         });
         self.add_text(&texts);
         for key in keys {
-            self.held.extend([&spaced(key), "\n"]);
+            self.hold(key);
         }
     }
 
     /// Whether a value is to be left alone.
     pub fn has(&mut self, value: &str, kind: PrivateKind) -> bool {
         let is_held_day = kind == PrivateKind::BirthDate
+            && !self.days.is_empty()
             && days_within(value).iter().any(|day| self.days.contains(day));
-        if is_held_day || self.named.contains(&fold(value)) {
+        let folded = fold(value);
+        let is_term = kind == PrivateKind::Word && self.terms.contains(&folded);
+        if is_held_day || is_term || self.named.contains(&folded) {
             return true;
         }
         if self.held.is_empty()
             || kind == PrivateKind::Name && !self.with_single_names && !value.contains(' ')
+        {
+            return false;
+        }
+        // This spares most searches of the whole suite.
+        if !Words::of(value)
+            .each()
+            .all(|word| self.words.contains(word))
         {
             return false;
         }

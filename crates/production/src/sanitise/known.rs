@@ -1,25 +1,24 @@
 //! Values that have been seen to be private, to be found again in any spelling. Only hashes are held.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::ops::Range;
 
-use callsheet_text::is_among;
+use foldhash::quality::RandomState;
+use foldhash::{HashMap, HashSet};
 
 use super::dates;
 use super::decoded::{DecodedText, Words, fold};
+use super::detect::Reading;
 use super::fields::is_blank;
 use super::kind::{Finding, PrivateKind};
-use super::wordforms::PARTICLES;
+use super::lexicon::look_up;
 
 /// The most letters and digits of a known value. A longer one is replaced only where it is found.
 const LONGEST: usize = 256;
 /// The most bytes between two words of one value.
 const WIDEST_GAP: usize = 4;
-/// Names that are also everyday words. Alone, they count only with a capital and not as a month.
-const EVERYDAY: &str = "will may bill mark pat sue rob art ray joy hope grace faith rose page price long young white black \
-    brown green gray grey day case chase cash bank banks book best good love rich park hill wood west north south king april \
-    june august an do he so to in on no me my go ok man max min new low free field key way well card";
+/// How many bytes of a value say whether to look further.
+const START: usize = 6;
 
 /// A set of private values.
 #[derive(Default)]
@@ -27,7 +26,9 @@ pub(super) struct KnownValues {
     /// The kind of each value, by the hash of its folded form.
     kinds: HashMap<u64, PrivateKind>,
     /// The length of the longest value that starts with these bytes.
-    longest: HashMap<[u8; 2], usize>,
+    longest: HashMap<[u8; START], u16>,
+    /// A bit for the length of each value that is too short for `longest`.
+    short_lengths: u8,
     birth_dates: HashSet<u64>,
     hasher: RandomState,
 }
@@ -59,6 +60,11 @@ impl KnownValues {
 
     /// Adds a value and its other spellings, if they are at least `shortest` long when folded.
     fn add_whole(&mut self, value: &str, kind: PrivateKind, shortest: usize) {
+        // "Active" under `diagnosis`, or "home" under `address`, is no secret wherever else it stands.
+        let is_descriptive = matches!(kind, PrivateKind::Address | PrivateKind::Health);
+        if is_descriptive && look_up(&fold(value)).is_everyday() {
+            return;
+        }
         let days = if kind == PrivateKind::BirthDate {
             dates::days_within(value)
         } else {
@@ -72,14 +78,11 @@ impl KnownValues {
         }
         let folded = fold(value);
         self.insert(&folded, kind, shortest);
-        let words: Vec<&str> = value
-            .split([' ', ','])
-            .filter(|word| !word.is_empty())
-            .collect();
-        match (kind, words.as_slice()) {
-            (PrivateKind::Name, [first, .., last]) => {
-                self.insert(&fold(&[*first, *last].concat()), kind, shortest);
-                self.insert(&fold(&[*last, *first].concat()), kind, shortest);
+        let mut words = value.split([' ', ',']).filter(|word| !word.is_empty());
+        match (kind, words.next().zip(words.next_back())) {
+            (PrivateKind::Name, Some((first, last))) => {
+                self.insert(&fold(&[first, last].concat()), kind, shortest);
+                self.insert(&fold(&[last, first].concat()), kind, shortest);
             }
             // Without its country code, which has one to three digits, and with or without a leading 0.
             (PrivateKind::Phone, _) if value.starts_with('+') => {
@@ -95,39 +98,52 @@ impl KnownValues {
         if !(shortest..=LONGEST).contains(&folded.len()) || is_blank(folded) {
             return;
         }
-        if let Some(start) = folded.as_bytes().first_chunk() {
-            self.kinds
-                .entry(self.hasher.hash_one(folded))
-                .or_insert(kind);
-            let longest = self.longest.entry(*start).or_default();
-            *longest = folded.len().max(*longest);
+        let known = self
+            .kinds
+            .entry(self.hasher.hash_one(folded))
+            .or_insert(kind);
+        // A field or a label says more than a value's shape did.
+        if matches!(known, PrivateKind::Number | PrivateKind::Identifier) {
+            *known = kind;
+        }
+        match folded.as_bytes().first_chunk() {
+            Some(start) => {
+                let longest = self.longest.entry(*start).or_default();
+                *longest = (folded.len() as u16).max(*longest);
+            }
+            None => self.short_lengths |= 1 << folded.len(),
         }
     }
 
     /// Finds every run of words in `text` that spells a known value.
-    pub fn find(&self, text: &str, words: &Words, found: &mut Vec<Finding>) {
+    pub fn find(&self, text: &str, reading: &Reading, found: &mut Vec<Finding>) {
         if !self.birth_dates.is_empty() {
             let is_known = |day| self.birth_dates.contains(&self.hasher.hash_one(day));
-            let known = dates::find(text, words)
-                .into_iter()
-                .filter(|date| date.readings().any(is_known));
-            found.extend(known.map(|date| (date.range, PrivateKind::BirthDate)));
+            for date in &reading.dates {
+                if date.readings().any(is_known) {
+                    found.push((date.range.clone(), PrivateKind::BirthDate));
+                }
+            }
         }
-        let Words { folded, spans } = words;
+        if self.kinds.is_empty() {
+            return;
+        }
+        let Words { folded, spans } = &reading.words;
         for (first, (start, written)) in spans.iter().enumerate() {
-            let Some(longest) = folded.as_bytes()[start.start..]
+            let longest = folded.as_bytes()[start.start..]
                 .first_chunk()
                 .and_then(|start| self.longest.get(start))
-            else {
-                continue;
-            };
+                .map_or(START - 1, |longest| usize::from(*longest));
             let mut reached = written.start;
             for (end, last) in &spans[first..] {
-                if end.end - start.start > *longest || last.start - reached > WIDEST_GAP {
+                if end.end - start.start > longest || last.start - reached > WIDEST_GAP {
                     break;
                 }
                 reached = last.end;
                 let value = &folded[start.start..end.end];
+                if value.len() < START && self.short_lengths & (1 << value.len()) == 0 {
+                    continue;
+                }
                 let Some(&kind) = self.kinds.get(&self.hasher.hash_one(value)) else {
                     continue;
                 };
@@ -142,7 +158,7 @@ impl KnownValues {
 
 /// Whether a name such as Will or May stands here as an everyday word: in lower case, or in a date.
 fn is_everyday_use(folded: &str, text: &str, place: &Range<usize>) -> bool {
-    if !is_among(folded, EVERYDAY) && !is_among(folded, PARTICLES) {
+    if !look_up(folded).is_everyday() || !folded.starts_with(char::is_lowercase) {
         return false;
     }
     let is_date = text[place.end..]

@@ -15,7 +15,8 @@ const LONGEST_VALUE: usize = 300;
 
 /// Finds the private values in `key: value`, `key=value` and `<key>value`.
 pub(super) fn find(text: &str, rules: &Rules, found: &mut Vec<Finding>) {
-    for (at, mark) in text.match_indices([':', '=', '>']) {
+    for at in memchr::memchr3_iter(b':', b'=', b'>', text.as_bytes()) {
+        let mark = &text[at..=at];
         let Some(key) = key_before(text, at, mark) else {
             continue;
         };
@@ -88,7 +89,8 @@ fn value_range(rest: &str, field: FieldMeaning, key: &str, mark: &str) -> Option
             .len()
     };
     let value = match (rest.chars().next(), field) {
-        (_, FieldMeaning::Open | FieldMeaning::Kept) | (None | Some('{'), _) => return None,
+        (_, FieldMeaning::Open | FieldMeaning::Kept | FieldMeaning::Amount)
+        | (None | Some('{'), _) => return None,
         (Some(quote @ ('"' | '\'' | '`')), _) => {
             1..rest[1..].find(quote).map_or(rest.len(), |end| end + 1)
         }
@@ -109,7 +111,10 @@ fn value_range(rest: &str, field: FieldMeaning, key: &str, mark: &str) -> Option
         (_, FieldMeaning::Is(PrivateKind::Name) | FieldMeaning::Name | FieldMeaning::Person) => {
             0..name_length(rest)
         }
-        (_, FieldMeaning::Is(PrivateKind::Field | PrivateKind::BirthDate)) => {
+        (
+            _,
+            FieldMeaning::Is(PrivateKind::Field | PrivateKind::BirthDate | PrivateKind::Health),
+        ) => {
             let line = &rest[..until(&|c| "\n&;|}".contains(c) || mark == "=" && c == ' ')];
             // The comma of "March 5, 1990" ends nothing.
             let mut commas = line.match_indices(", ").map(|(at, _)| at);

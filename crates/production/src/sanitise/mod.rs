@@ -1,7 +1,8 @@
-//! Replaces private values with stand-ins of the same shape. `docs/sanitising.md` says what is found.
+//! Keeps what is known to be safe, and replaces the rest with stand-ins of the same shape.
 //!
-//! A conversation is read twice. The first reading learns its private values from shapes, labels and
-//! fields; the second replaces them wherever they stand, in any spelling.
+//! A conversation is read twice. The first reading learns its private values, from fields and labels and
+//! from all that is no common word, amount or date. The second replaces them wherever they stand, in any
+//! spelling. `docs/sanitising.md` has the rules.
 
 mod checksums;
 mod dates;
@@ -9,20 +10,26 @@ mod decoded;
 mod detect;
 mod fields;
 mod kept;
+mod keys;
 mod kind;
 mod known;
 mod labelled;
+mod lexicon;
+mod listing;
 mod patterns;
 mod replace;
+mod roles;
 mod rules;
 mod sanitiser;
 mod stand_in;
 mod stated;
 mod tables;
+mod unknown;
 mod walk;
 mod wordforms;
 
 pub use kind::PrivateKind;
+pub use listing::ReplacedValues;
 pub use rules::Rules;
 pub(crate) use sanitiser::Sanitised;
 pub use sanitiser::Sanitiser;

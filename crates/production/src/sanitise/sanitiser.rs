@@ -1,20 +1,29 @@
 //! The one way from a conversation with real values to one that may be written.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::ops::Deref;
 
 use callsheet_core::suite::Suite;
+use callsheet_files::json::for_each_leaf;
+use foldhash::{HashMap, HashSet};
 
-use super::detect::learn;
+use super::detect::{Readings, learn};
 use super::fields::FieldMeaning;
 use super::kept::KeptValues;
 use super::kind::PrivateKind;
 use super::known::KnownValues;
+use super::listing::ReplacedValues;
 use super::replace::Replacer;
 use super::rules::Rules;
 use super::stand_in::StandInKey;
 use super::walk::{Visitor, Walk};
 use crate::conversation::{Conversation, Event};
+
+/// Instructions that come with this many different requests were not written for one user.
+const SHARED_BY: usize = 20;
+/// The most sets of instructions, and the most tools, that are followed.
+const MOST_FOLLOWED: usize = 10_000;
 
 /// A conversation that may be written or sent.
 pub(crate) struct Sanitised(Conversation);
@@ -58,6 +67,12 @@ pub struct Sanitiser {
     /// The user's names, and what other conversations have shown to be private.
     remembered: KnownValues,
     kept: KeptValues,
+    readings: Readings,
+    /// By the hash of some instructions, the hashes of the first requests that they came with.
+    requests: HashMap<u64, HashSet<u64>>,
+    /// The tools whose definitions have been read.
+    tools: HashSet<String>,
+    pub(crate) listed: ReplacedValues,
     /// How many places have been replaced.
     pub(crate) replaced: BTreeMap<PrivateKind, u64>,
 }
@@ -74,7 +89,18 @@ impl Sanitiser {
             remembered,
             kept: KeptValues::new(&rules.keep),
             rules,
+            readings: Readings::default(),
+            requests: HashMap::default(),
+            tools: HashSet::default(),
+            listed: ReplacedValues::default(),
             replaced: BTreeMap::new(),
+        }
+    }
+
+    /// Has it list the values of these kinds that it replaces.
+    pub fn list_replaced(&mut self, kinds: &[PrivateKind]) {
+        for kind in kinds {
+            self.listed.0.entry(*kind).or_default();
         }
     }
 
@@ -98,10 +124,18 @@ impl Sanitiser {
     /// Returns false once `most` values are held.
     pub(crate) fn remember(&mut self, conversation: &mut Conversation, most: usize) -> bool {
         let has_room = self.remembered.len() < most;
-        if has_room && self.is_on() {
-            learn(conversation, &self.rules, |value, kind| {
-                // These are found by their shape anywhere, and would only take up room.
-                if !matches!(kind, PrivateKind::Email | PrivateKind::Number) {
+        if !self.is_on() {
+            return has_room;
+        }
+        self.note_terms(conversation);
+        if has_room {
+            learn(conversation, &self.rules, None, |value, kind| {
+                // These are found anywhere without being known, and would only take up room.
+                let is_plain = matches!(
+                    kind,
+                    PrivateKind::Email | PrivateKind::Phone | PrivateKind::Card
+                );
+                if !is_plain {
                     self.remembered.add_distinctive(value, kind);
                 }
             });
@@ -109,14 +143,48 @@ impl Sanitiser {
         has_room
     }
 
+    /// Keeps the rare words that are the agent's own, such as a product's name.
+    fn note_terms(&mut self, conversation: &Conversation) {
+        for tool in &conversation.tools {
+            if self.tools.len() < MOST_FOLLOWED && self.tools.insert(tool.name.clone()) {
+                self.kept.add_terms(&tool.name);
+                self.kept.add_terms(&tool.description);
+                for_each_leaf(&tool.parameters, &mut |path, text| {
+                    self.kept.add_terms(&path.join(" "));
+                    self.kept.add_terms(&text);
+                });
+            }
+        }
+        let Some(instructions) = &conversation.instructions else {
+            return;
+        };
+        if self.requests.len() == MOST_FOLLOWED {
+            self.requests.clear();
+        }
+        let hasher = self.requests.hasher();
+        let (shared, request) = (
+            hasher.hash_one(instructions),
+            hasher.hash_one(conversation.turns().next()),
+        );
+        let requests = self.requests.entry(shared).or_default();
+        if requests.len() < SHARED_BY && requests.insert(request) && requests.len() == SHARED_BY {
+            self.kept.add_terms(instructions);
+        }
+    }
+
     /// Replaces the conversation's private values, and drops the log's other fields and ids.
     pub(crate) fn sanitise(&mut self, mut conversation: Conversation) -> Sanitised {
         if self.is_on() {
+            self.note_terms(&conversation);
             let mut own = KnownValues::default();
-            learn(&mut conversation, &self.rules, |value, kind| {
-                own.add(value, kind)
-            });
-            self.replace_in(&mut conversation, &own);
+            let note = |value: &str, kind| own.add(value, kind);
+            let amounts = learn(
+                &mut conversation,
+                &self.rules,
+                Some(&mut self.readings),
+                note,
+            );
+            self.replace_in(&mut conversation, &own, &amounts);
         }
         let is_random =
             |id: &String| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -131,14 +199,22 @@ impl Sanitiser {
 
     /// Sanitises a text that belongs to no conversation, such as a file's name.
     pub(crate) fn text(&mut self, text: &str) -> String {
-        let nothing = KnownValues::default();
-        self.walk(&nothing)
-            .and_then(|mut walk| walk.visitor.text(text, FieldMeaning::Open))
+        self.text_in(text, FieldMeaning::Key)
+    }
+
+    fn text_in(&mut self, text: &str, field: FieldMeaning) -> String {
+        self.walk(&KnownValues::default(), &HashSet::default())
+            .and_then(|mut walk| walk.visitor.text(text, field))
             .unwrap_or_else(|| text.to_owned())
     }
 
-    fn replace_in(&mut self, conversation: &mut Conversation, own: &KnownValues) {
-        let Some(mut walk) = self.walk(own) else {
+    fn replace_in(
+        &mut self,
+        conversation: &mut Conversation,
+        own: &KnownValues,
+        amounts: &HashSet<String>,
+    ) {
+        let Some(mut walk) = self.walk(own, amounts) else {
             return;
         };
         walk.conversation(conversation);
@@ -147,29 +223,39 @@ impl Sanitiser {
         }
         // A tool keeps one name in every conversation, even with a user who is called Order.
         for tool in &mut conversation.tools {
-            tool.name = self.text(&tool.name);
+            tool.name = self.text_in(&tool.name, FieldMeaning::Schema);
         }
         for event in &mut conversation.events {
             if let Event::Call(call) = event {
-                call.tool = self.text(&call.tool);
+                call.tool = self.text_in(&call.tool, FieldMeaning::Schema);
             }
         }
     }
 
     /// A walk that replaces values, given a conversation's `own`. It is `None` if sanitising is off.
-    fn walk<'a>(&'a mut self, own: &'a KnownValues) -> Option<Walk<'a, Replacer<'a>>> {
+    fn walk<'a>(
+        &'a mut self,
+        own: &'a KnownValues,
+        amounts: &'a HashSet<String>,
+    ) -> Option<Walk<'a, Replacer<'a>>> {
         let Self {
             key,
             rules,
             remembered,
             kept,
+            readings,
+            listed,
             replaced,
+            ..
         } = self;
         let visitor = Replacer {
             key: key.as_ref()?,
             rules,
             known: [own, remembered],
             kept,
+            amounts,
+            readings,
+            listed,
             replaced,
         };
         Some(Walk { rules, visitor })

@@ -3,15 +3,46 @@
 //! They are drawn from a keyed hash of the value, so one value always gets the same one with no table to
 //! keep, and without the key a guess at the real value cannot be checked.
 
+use std::net::Ipv4Addr;
+
 use callsheet_files::digest::Digest;
 
 use super::checksums::{is_iban, is_luhn};
 use super::dates::{self, Day};
 use super::decoded::fold;
 use super::kind::PrivateKind;
+use super::lexicon::look_up;
+use super::roles::Role;
 
 /// The digits that the spellings of a phone number share.
 const NATIONAL_DIGITS: usize = 9;
+/// The characters that make a Chinese or Japanese address read as one.
+const ADDRESS_SIGNS: &str = "区區市町村路街巷弄号號番丁目住在是";
+
+/// What may stand in for a character in even and in odd places, so that a word stays in its script.
+fn alphabet(real: char) -> [&'static str; 2] {
+    match real {
+        _ if real.is_numeric() => ["123456789"; 2],
+        '\u{370}'..='\u{3ff}' => ["βγδκλμνπρτ", "αεηιο"],
+        '\u{400}'..='\u{52f}' => ["бвгдзклмнпрст", "аеиоу"],
+        '\u{590}'..='\u{5ff}' => ["בגדזחלרשת", "אויה"],
+        '\u{600}'..='\u{6ff}' => ["بتجحدرزسعفقكلمن", "اويرلم"],
+        '\u{900}'..='\u{97f}' => ["कगचजतदनपबमरलवसह"; 2],
+        '\u{e00}'..='\u{e7f}' => ["กคงจชดตทนบปพมยรลวส"; 2],
+        '\u{1100}'..='\u{115f}' => {
+            ["\u{1100}\u{1102}\u{1103}\u{1106}\u{1107}\u{1109}\u{110b}\u{110c}\u{1112}"; 2]
+        }
+        '\u{1160}'..='\u{11a7}' => ["\u{1161}\u{1165}\u{1167}\u{1169}\u{116e}\u{1175}"; 2],
+        '\u{11a8}'..='\u{11ff}' => ["\u{11a8}\u{11ab}\u{11af}\u{11b7}\u{11bc}"; 2],
+        '\u{3040}'..='\u{309f}' => ["あかきさしたとなのはまみやゆりる"; 2],
+        '\u{30a0}'..='\u{30ff}' => ["アカキサシタトナノハマミヤユリル"; 2],
+        '\u{3400}'..='\u{9fff}' => [
+            "林森高石田山川江金白方安宋唐夏秋原松竹井池谷岩島",
+            "明文美英平和光正春清永志子元真良千花月雪青宇浩佳",
+        ],
+        _ => ["bdfghjklmnprstvz", "aeiou"],
+    }
+}
 
 /// The secret from which stand-ins are drawn.
 pub struct StandInKey(String);
@@ -32,42 +63,118 @@ impl StandInKey {
                 Self::SHORTEST
             )),
             None => {
-                let mut bytes = [0; 32];
+                let mut bytes = [0; 16];
                 getrandom::fill(&mut bytes)
                     .map_err(|error| format!("the system gives no random numbers: {error}"))?;
-                Ok(Self(format!("{bytes:?}")))
+                Ok(Self(format!("{:032x}", u128::from_le_bytes(bytes))))
             }
         }
     }
 
-    /// What takes the place of each letter and digit of `value`, in lower case: one character, except in a date.
-    pub(super) fn stand_in(&self, value: &str, kind: PrivateKind) -> Vec<String> {
+    /// If `value` is a date, what takes the place of each of its letters and digits, in lower case.
+    pub(super) fn date(&self, value: &str, kind: PrivateKind) -> Option<Vec<String>> {
         let may_be_date = kind == PrivateKind::BirthDate
             || matches!(kind, PrivateKind::Field | PrivateKind::Pattern)
                 && value.contains(['-', '/', ' ']);
-        let dates = if may_be_date {
-            dates::within(value)
-        } else {
-            Vec::new()
-        };
-        if let Some(date) = dates
-            .iter()
-            .find(|date| date.range.len() == value.trim().len())
-        {
-            return date.respelled(value, |day| self.day(day));
+        if !may_be_date {
+            return None;
         }
+        let dates = dates::within(value);
+        let date = dates
+            .iter()
+            .find(|date| date.range.len() == value.trim().len())?;
+        Some(date.respelled(value, |day| self.day(day)))
+    }
+
+    /// A character for each letter and digit of `value`, in lower case.
+    pub(super) fn stand_in(&self, value: &str, kind: PrivateKind) -> String {
         let folded = fold(value);
-        let text = match kind {
-            PrivateKind::Name => value
-                .split(|c: char| !c.is_alphanumeric())
-                .map(|word| self.scramble(&fold(word)))
-                .collect(),
+        let is_postcode = folded.len() <= 7 && folded.contains(char::is_numeric);
+        match kind {
+            _ if value.parse::<Ipv4Addr>().is_ok() => self.ip_address(value, &folded),
+            PrivateKind::Address if is_postcode => self.scramble(&folded),
+            PrivateKind::Name
+            | PrivateKind::Word
+            | PrivateKind::Address
+            | PrivateKind::BirthDate
+                if !folded.bytes().all(|byte| byte.is_ascii_digit()) =>
+            {
+                let words = value.split(|c: char| !c.is_alphanumeric());
+                words.map(|word| self.word(&fold(word), kind)).collect()
+            }
             PrivateKind::Email => self.email(value, &folded),
             _ if folded.bytes().all(|byte| byte.is_ascii_digit()) => self.number(&folded),
             _ if folded.is_ascii() && is_iban(&folded) => self.iban(&folded),
+            _ if folded.len() >= 12 && folded.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
+                self.hex(&folded)
+            }
             _ => self.scramble(&folded),
+        }
+    }
+
+    /// No part of an IP address is above 255.
+    fn ip_address(&self, value: &str, digits: &str) -> String {
+        let mut other = self.scramble(digits);
+        let mut at = 0;
+        for part in value.split('.') {
+            if part.len() == 3 {
+                other.replace_range(at..=at, "1");
+            }
+            at += part.len();
+        }
+        other
+    }
+
+    /// One word of a name, an address or a date. A street stays a street, and a month a month.
+    fn word(&self, folded: &str, kind: PrivateKind) -> String {
+        let is_number = folded.starts_with(char::is_numeric);
+        let roles: &[Role] = match kind {
+            _ if folded.is_empty() => return String::new(),
+            PrivateKind::BirthDate if is_number && folded.len() == 4 => {
+                return format!(
+                    "19{}",
+                    self.scramble(&folded.chars().skip(2).collect::<String>())
+                );
+            }
+            PrivateKind::BirthDate if is_number && folded.len() == 2 => {
+                return format!("1{}", self.scramble(folded).chars().last().unwrap_or('1'));
+            }
+            PrivateKind::BirthDate => &[Role::Month, Role::Particle],
+            PrivateKind::Address => &[
+                Role::StreetAfter,
+                Role::StreetBefore,
+                Role::Dwelling,
+                Role::Particle,
+            ],
+            _ => &[],
         };
-        text.chars().map(String::from).collect()
+        if roles.iter().any(|role| look_up(folded).is(*role)) {
+            return folded.to_owned();
+        }
+        let other = self.scramble(folded);
+        if kind != PrivateKind::Address || folded.is_ascii() {
+            return other;
+        }
+        let pairs = folded.chars().zip(other.chars());
+        pairs
+            .map(|(real, new)| {
+                if ADDRESS_SIGNS.contains(real) {
+                    real
+                } else {
+                    new
+                }
+            })
+            .collect()
+    }
+
+    /// Hex digits stay so, and a UUID keeps its version and variant.
+    fn hex(&self, folded: &str) -> String {
+        let pairs = folded.chars().zip(self.draws(folded)).enumerate();
+        let digit = |(place, (real, draw))| match place {
+            12 | 16 if folded.len() == 32 => real,
+            _ => char::from_digit(draw % 16, 16).unwrap_or(real),
+        };
+        pairs.map(digit).collect()
     }
 
     /// An address keeps a last part as short as `com` or `uk`.
@@ -119,17 +226,14 @@ impl StandInKey {
     fn scramble(&self, folded: &str) -> String {
         let mut draws = self.draws(folded);
         loop {
-            let mut other = String::new();
+            let mut other = String::with_capacity(folded.len());
             for ((place, real), draw) in folded.chars().enumerate().zip(draws.by_ref()) {
-                let pick = |from: &[u8]| char::from(from[draw as usize % from.len()]);
-                other.push(match real {
-                    _ if real.is_numeric() => pick(b"123456789"),
-                    '\u{4e00}'..='\u{9fff}' => {
-                        char::from_u32(0x4e00 + draw % 0x5000).unwrap_or('某')
-                    }
-                    _ if place % 2 == 0 => pick(b"bdfghjklmnprstvz"),
-                    _ => pick(b"aeiou"),
-                });
+                let letters = alphabet(real)[place % 2];
+                if real.is_ascii() {
+                    other.push(letters.as_bytes()[draw as usize % letters.len()].into());
+                } else {
+                    other.extend(letters.chars().nth(draw as usize % letters.chars().count()));
+                }
             }
             if other != folded || folded.is_empty() {
                 return other;

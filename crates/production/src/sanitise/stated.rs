@@ -31,18 +31,19 @@ const REMARKS: &str = "wrong incorrect invalid correct right valid fine ok okay 
     temporary permanent active inactive ready present absent incomplete irrelevant useless obsolete current default \
     fake real plain lowercase uppercase numeric alphanumeric part being length strength expiry hash value field \
     characters digits letters need want help unless until since before after inside within near beside behind between among \
-    against across into through throughout outside somewhat slightly totally completely probably apparently";
+    against across into through throughout outside somewhat slightly totally completely probably apparently \
+    nicht falsch abgelaufen ungultig incorrecta incorrecto muy pas invalide trop incorreta errada invalida niet verkeerd";
 /// Names that end as "misspelled" and "missing" do.
 const NOT_VERBS: &str = "mohammed muhammed mohamed alfred wilfred manfred mildred winifred irving fleming manning harding";
 
 /// The words that introduce a secret or a name. Its groups tell which, and how the value follows.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?ix-u) \b (?<own> my\ (?: (?:new|old|current)\ )? )?
-        (?: (?<password> pass(?:word|wd|code|phrase) )
+        (?: (?<password> pass(?:word|wd|code|phrase|wort) | kennwort | contrasena | senha | mot\ de\ passe | wachtwoord )
           | (?<key> pin(?:\ code|\ number)? | (?:api|access|secret)[\ _-]?key | token | secret | cv[vc] )
           | (?<username> user\ ?name )
           | (?: my|his|her|customer(?:'s)? )\ (?: (?:full|first|last|middle|maiden|family)\ |sur )? name )
-        (?: (?<verb> 's | (?: \ for (?:\ [\w.@-]+){1,3}? )? \ +(?:is|was|(?:will|should)\ be) )
+        (?: (?<verb> 's | (?: \ for (?:\ [\w.@-]+){1,3}? )? \ +(?:is|was|ist|lautet|es|est|e|(?:will|should)\ be) )
             (?: \ *[:=] | \ +- | \s ) \s*
           | (?<below> \**:\**\ *\r?\n\s* )
           | \ + (?: to:?\ + )? )";
@@ -50,6 +51,9 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn find(text: &str, found: &mut Vec<Finding>) {
+    if text.len() < 8 || !LABEL.is_match(text) {
+        return;
+    }
     for label in LABEL.captures_iter(text) {
         let has = |group| label.name(group).is_some();
         let start = label.get_match().end();

@@ -30,7 +30,7 @@ struct Row {
 }
 
 pub(super) fn find(text: &str, rules: &Rules, found: &mut Vec<Finding>) {
-    if !text.contains(['\n', '\r']) {
+    if memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_none() {
         return;
     }
     let mut table: Option<Table> = None;
@@ -98,9 +98,12 @@ impl Table {
             .map(|name| FieldMeaning::of(&[name], Some(&record), rules))
             .collect();
         let is_upright = matches!(names[..], [_, second] if is_among(second, "value details"));
-        let is_private = columns
-            .iter()
-            .any(|column| !matches!(column, FieldMeaning::Open | FieldMeaning::Kept));
+        let is_private = columns.iter().any(|column| {
+            !matches!(
+                column,
+                FieldMeaning::Open | FieldMeaning::Kept | FieldMeaning::Amount
+            )
+        });
         (is_private || is_upright).then_some(Self {
             separator,
             columns,

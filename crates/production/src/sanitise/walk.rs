@@ -1,6 +1,7 @@
 //! Visits every text in a conversation, with what its field says about it.
 
 use callsheet_files::json::embedded;
+use callsheet_text::is_among;
 use serde_json::{Map, Value};
 
 use super::fields::FieldMeaning;
@@ -10,6 +11,9 @@ use crate::conversation::{Conversation, Event};
 
 /// JSON inside a string is opened this many levels down. Deeper, it is read as text.
 const MAX_DEPTH: usize = 100;
+
+/// The keys of a schema that hold values or prose, and not its structure.
+const SAMPLES: &str = "enum const default examples description";
 
 /// What a [`Walk`] does with each text.
 pub(super) trait Visitor {
@@ -95,15 +99,19 @@ impl<V: Visitor> Walk<'_, V> {
         path: &[&str],
         above: FieldMeaning,
     ) -> bool {
-        let field = |key: &String| match FieldMeaning::of(
-            &[path, &[key]].concat(),
-            Some(record),
-            self.rules,
-        ) {
-            _ if above.is_inherited() => above,
-            // As in `phone: {home: …}`.
-            FieldMeaning::Open if above.covers(key) => above,
-            own => own,
+        let mut path = path.to_vec();
+        let field = |key: &String| {
+            // A schema's sample values are read as an argument's are, so that the two still agree.
+            if above == FieldMeaning::Schema && is_among(key, SAMPLES) && !record[key].is_object() {
+                return FieldMeaning::Open;
+            } else if above.is_inherited() {
+                return above;
+            }
+            match FieldMeaning::of(&[&path[..], &[key]].concat(), Some(record), self.rules) {
+                // As in `phone: {home: …}`.
+                FieldMeaning::Open if above.covers(key) => above,
+                own => own,
+            }
         };
         let fields: Vec<FieldMeaning> = record.keys().map(field).collect();
         let mut names = Vec::new();
@@ -119,8 +127,10 @@ impl<V: Visitor> Walk<'_, V> {
         let mut changed = false;
         let mut keys = Vec::new();
         for ((key, value), field) in record.iter_mut().zip(fields) {
-            changed |= self.value(value, &[path, &[key]].concat(), field);
-            keys.push(self.visitor.text(key, FieldMeaning::Open));
+            path.push(key);
+            changed |= self.value(value, &path, field);
+            path.pop();
+            keys.push(self.visitor.text(key, FieldMeaning::Key));
         }
         if keys.iter().any(Option::is_some) {
             let entries = std::mem::take(record).into_iter().zip(keys);
