@@ -38,7 +38,8 @@ english french german spanish christmas hi hello hey dear thanks mr mrs ms dr
 london paris berlin"""
 ALWAYS_GIVEN = """april may june august will pat sue rob art ray joy hope faith chase dawn summer
 autumn amber ruby pearl daisy lily ivy holly iris sky drew chuck frank earl guy miles grant hunter
-penny sandy cliff dean gene herb rich wade nick chip buck ginger olive hazel destiny blessing"""
+penny sandy cliff dean gene herb rich wade nick chip buck ginger olive hazel destiny blessing
+poppy violet willow heather jasmine jade scarlet honey angel christian mason cooper archer"""
 # Words that tell of someone's health are not safe, however frequent.
 HEALTH = re.compile(
     r"hiv|hepatitis|cancer|diabet.*|chemo.*|schizo.*|bipolar|dementia|alzheimer.*|epilep.*|"

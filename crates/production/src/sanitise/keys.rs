@@ -41,7 +41,7 @@ const ENDINGS: &[(PrivateKind, &str)] = &[
         PrivateKind::Secret,
         "password passwd pwd passphrase passcode pin cvv cvc otp secret secretkey apikey accesskey privatekey token authorization cookie \
          pw credential securityanswer secretanswer recoverycode backupcode mnemonic seedphrase signingkey encryptionkey \
-         passwort kennwort contrasena senha motdepasse wachtwoord пароль 密码",
+         passwort kennwort contrasena clave senha motdepasse wachtwoord пароль 密码",
     ),
     (
         PrivateKind::BirthDate,
@@ -50,7 +50,7 @@ const ENDINGS: &[(PrivateKind, &str)] = &[
     (
         PrivateKind::Address,
         "address1 address2 addressline1 addressline2 street streetaddress address addr addr1 addr2 housenumber \
-         zip zipcode postcode postalcode lat lng lon latitude longitude strasse adresse plz direccion endereco indirizzo 地址 住所",
+         zip zipcode postcode postalcode lat lng lon latitude longitude strasse adresse plz anschrift direccion domicilio адрес endereco indirizzo 地址 住所",
     ),
     (
         PrivateKind::Health,

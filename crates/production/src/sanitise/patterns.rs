@@ -65,7 +65,7 @@ const PATTERNS: &[Pattern] = &[
     // A Chinese or Japanese address, from its district or street to its number.
     whole(
         PrivateKind::Address,
-        r"[\u{4e00}-\u{9fff}]{1,3}[区區市町村路街巷弄][\u{4e00}-\u{9fff}]{0,8}[0-9]+(?:(?:[号號番]|丁目)[0-9-]*|(?:-[0-9]+)+)",
+        r"[\u{4e00}-\u{9fff}]{1,3}[区區市町村路街巷弄][\u{4e00}-\u{9fff}]{0,8}[0-9]+(?:(?:[号號番]|丁目)[0-9-]*|(?:-[0-9]+)+)|[0-9]+(?:[栋幢室]|单元|号楼)",
     ),
 ];
 

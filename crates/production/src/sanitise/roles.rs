@@ -56,7 +56,7 @@ pub(super) const ROLES: &[(Role, &str)] = &[
     (
         Role::StreetAfter,
         "street st road rd avenue ave lane ln drive dr court ct close way place pl terrace boulevard blvd crescent square \
-         gardens grove parkway highway circle trail row mews walk bend hill park straße str weg platz allee gasse marg nagar \
+         gardens grove parkway highway circle trail row mews walk bend hill park rise wharf quay green view parade loop alley pike ridge heights crossing straße str weg platz allee gasse marg nagar \
          sokak caddesi",
     ),
     (

@@ -17,7 +17,7 @@ use super::roles::Role;
 /// The digits that the spellings of a phone number share.
 const NATIONAL_DIGITS: usize = 9;
 /// The characters that make a Chinese or Japanese address read as one.
-const ADDRESS_SIGNS: &str = "区區市町村路街巷弄号號番丁目住在是";
+const ADDRESS_SIGNS: &str = "区區市町村路街巷弄号號番丁目栋幢室单元楼住在是";
 
 /// What may stand in for a character in even and in odd places, so that a word stays in its script.
 fn alphabet(real: char) -> [&'static str; 2] {

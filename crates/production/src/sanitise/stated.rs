@@ -38,7 +38,7 @@ const NOT_VERBS: &str = "mohammed muhammed mohamed alfred wilfred manfred mildre
 
 /// The words that introduce a secret or a name. Its groups tell which, and how the value follows.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?ix-u) \b (?<own> my\ (?: (?:new|old|current)\ )? )?
+    let pattern = r"(?ix-u) \b (?<own> (?:my|mi|mein|minha|mon|mijn)\ (?: (?:new|old|current)\ )? )?
         (?: (?<password> pass(?:word|wd|code|phrase|wort) | kennwort | contrasena | senha | mot\ de\ passe | wachtwoord )
           | (?<key> pin(?:\ code|\ number)? | (?:api|access|secret)[\ _-]?key | token | secret | cv[vc] )
           | (?<username> user\ ?name )
@@ -175,7 +175,7 @@ fn ends_clause(after: &str) -> bool {
     !after.starts_with(char::is_alphanumeric)
         || is_among(
             first_word(after),
-            "and but so please pls thanks i why how what can could",
+            "and but so please pls thanks i why how what can could y pero und aber et mais e mas",
         )
 }
 

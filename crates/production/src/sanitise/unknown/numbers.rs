@@ -46,6 +46,7 @@ fn piece_end(all: &[Token], start: usize) -> usize {
         let forms = [all[end - 1].form, next.form];
         let is_joined = match next.gap {
             "" | "!" | "^" => !forms.contains(&Form::Unspaced),
+            "#" | "$" | "*" => forms == [Form::Capitalised, Form::Digits],
             "-" | "." | "/" | ":" | "," | "_" => forms == [Form::Digits; 2],
             _ => false,
         };

@@ -85,7 +85,7 @@ pub(super) fn of_mixture(tokens: &[Token]) -> Numeral {
             if word.form == Form::Small
                 && word.is_common()
                 && word.length() > 3
-                && number.folded.len() <= 2 =>
+                && number.folded.len() == 1 =>
         {
             Numeral::Figure
         }
