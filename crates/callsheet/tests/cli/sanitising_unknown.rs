@@ -40,6 +40,7 @@ fn addresses_and_numbers_need_no_label() {
         "Vivo en Calle <Mayor> <142> con mi madre",
         "it is <LS6> <2QT>, near the station",
         "try <9123> <4567> after 5",
+        "try <০১৭১২৩৪৫৬৭৮>, <९८७६५४३२१०> and <๐๘๑๒๓๔๕๖๗๘> today",
         "logins from <203.0.113.77> are not mine",
         "to verify: <14/02/1987>, thanks",
         "I tried <kbrandt77> and it fails",

@@ -164,7 +164,11 @@ fn plain(character: char) -> Option<char> {
         '‘' | '’' => Some('\''),
         '“' | '”' => Some('"'),
         '٠'..='٩' | '۰'..='۹' => char::from_digit(u32::from(character) & 0xf, 10),
-        '०'..='९' => char::from_digit(u32::from(character) - u32::from('०'), 10),
+        // The digits of every Indian script start at 6 in a row of 16, and those of Thai and Lao at 0.
+        '\u{900}'..='\u{dff}' if character.is_numeric() => {
+            char::from_digit((u32::from(character) + 10) & 0xf, 10).or(Some(character))
+        }
+        '๐'..='๙' | '໐'..='໙' => char::from_digit(u32::from(character) & 0xf, 10),
         _ => Some(character).filter(|character| !is_combining_mark(*character)),
     }
 }
