@@ -66,6 +66,11 @@ impl Conversation {
                 continue;
             };
             self.tools.retain(|defined| defined.name != call.tool);
+            // This is the ADK's one tool for all handoffs, and only its arguments name the agent.
+            if tool == "transfer_to_agent" {
+                self.unread
+                    .insert("a handoff that does not name its agent".into());
+            }
             call.tool = tool;
             call.is_handoff = true;
             call.args.get_or_insert_with(|| json!({}));

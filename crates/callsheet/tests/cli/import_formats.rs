@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::traffic::{call, chat, lines, otlp, span};
 use crate::support::{Project, json_lines, shared};
+use crate::watch::{judge, once, watched_project};
 
 const PARCEL: [&str; 4] = [
     "user: Where is my parcel?",
@@ -196,6 +197,16 @@ fn traces_and_exports_of_every_library_give_the_same_steps() {
             json!({"ai.operationId": "ai.streamText.doStream", "ai.prompt.messages": history.to_string(), "ai.response.text": "At the depot."}),
         ),
     ];
+    let first_response = json!({"id": "resp_1", "output": [{"type": "function_call", "call_id": "c", "name": "track", "arguments": "{\"code\": 7}"}]});
+    let hosted = json!({"output": [{"type": "mcp_call", "id": "m", "name": "track", "arguments": "{\"code\": 7}", "output": "{\"at\": \"depot\"}"}, reply()]});
+    let hosted = span(
+        "t",
+        "1",
+        "",
+        1,
+        json!({"openinference.span.kind": "LLM", "output.value": hosted.to_string(),
+        "llm.input_messages.0.message.content": "Where is my parcel?", "llm.output_messages.1.message.content": "At the depot."}),
+    );
     // Each request is a trace of its own, and the second names the response that it continues.
     let responses = [
         span(
@@ -203,7 +214,7 @@ fn traces_and_exports_of_every_library_give_the_same_steps() {
             "1",
             "",
             1,
-            json!({"openinference.span.kind": "LLM", "output.value": "{\"id\": \"resp_1\"}",
+            json!({"openinference.span.kind": "LLM", "output.value": first_response.to_string(),
             "llm.input_messages.0.message.content": "Where is my parcel?",
             "llm.output_messages.0.message.contents.0.message_content.type": "reasoning",
             "llm.output_messages.1.message.tool_calls.0.tool_call.id": "c",
@@ -229,6 +240,7 @@ fn traces_and_exports_of_every_library_give_the_same_steps() {
         otlp(&strands),
         otlp(&vercel),
         otlp(&responses),
+        otlp(&[hosted]),
     ] {
         assert_eq!(steps(&imported(&log.to_string())), PARCEL, "{log}");
     }
@@ -346,6 +358,16 @@ fn what_is_not_understood_is_counted_and_named_and_gives_no_draft() {
         (&report["left_out"], &report["written"]),
         (&json!({"partly_read": 6}), &json!(1))
     );
+}
+
+#[test]
+fn watch_does_not_judge_what_it_read_in_part() {
+    let judge = judge();
+    let project = watched_project(&judge);
+    let log =
+        json!([user(), {"role": "assistant", "content": [{"type": "future_action"}]}, reply()]);
+    project.write("log.jsonl", lines([log]));
+    once(&project, &[]).exits(3).says("future_action");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callsheet_core::chat::fields::{list, take, take_text};
+use callsheet_core::chat::fields::{list, take};
 use callsheet_core::chat::is_message;
 use callsheet_files::json::whole;
 use serde_json::{Map, Value, json};
@@ -49,7 +49,17 @@ pub(super) type NamedEvent = (String, Map<String, Value>);
 /// Adds the messages of a request to a model. One odd message is noted as unread, and is no reason
 /// to lose the other traces of its batch.
 pub(super) fn read_model(attributes: &mut Value, events: Vec<NamedEvent>, seen: &mut Conversation) {
-    let (input, mut output) = take_messages(attributes, events);
+    let (mut input, mut output) = take_messages(attributes, events);
+    // OpenInference has the whole bodies too. Its list of outputs lacks some of the Responses API's items.
+    if input.is_null() {
+        input = body(attributes, "input.value", "messages").unwrap_or_default();
+    }
+    if let Some(response) = body(attributes, "output.value", "output").filter(|_| !input.is_null())
+    {
+        output = response;
+    } else if output.is_null() {
+        output = body(attributes, "output.value", "choices").unwrap_or_default();
+    }
     let settings = unpacked(attributes["llm.invocation_parameters"].clone());
     let asked_for = whole(&attributes["gen_ai.request.choice.count"]).or(whole(&settings["n"]));
     // Several outputs are the items of one answer, unless they are candidates for it.
@@ -68,13 +78,14 @@ pub(super) fn read_model(attributes: &mut Value, events: Vec<NamedEvent>, seen: 
     if let Some(previous) = settings["previous_response_id"].as_str() {
         seen.previous_response = Some(previous.to_owned());
     }
-    // OpenInference has the id of a response only in its whole body.
-    if attributes["output.value"]
+}
+
+/// The request or the response in an attribute, if it has a list under `key` that is not empty.
+fn body(attributes: &Value, name: &str, key: &str) -> Option<Value> {
+    let text = attributes[name]
         .as_str()
-        .is_some_and(|body| body.contains("resp_"))
-    {
-        seen.response_id = take_text(&mut unpacked(attributes["output.value"].clone()), &["id"]);
-    }
+        .filter(|text| text.contains(&format!("\"{key}\"")))?;
+    Some(unpacked(text.into())).filter(|body| body[key][0].is_object())
 }
 
 /// Adds what an agent or a chain was told and what it answered. These may be any values, and those
