@@ -4,7 +4,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use callsheet_core::suite::{Behaviour, Suite};
+use callsheet_core::free_text::ArgumentTexts;
+use callsheet_core::suite::{Behaviour, Suite, Tool};
 use callsheet_core::trace::FaultKind;
 use indexmap::IndexMap;
 use regex::RegexSet;
@@ -70,7 +71,7 @@ impl Sanitised {
         let mut by_request: IndexMap<String, Attempts> = IndexMap::new();
         for call in self.valid_calls() {
             by_request
-                .entry(expected_call(call).to_string())
+                .entry(request(call, suite).to_string())
                 .or_default()
                 .push(call);
         }
@@ -81,11 +82,7 @@ impl Sanitised {
         let mut faults = Vec::new();
         for attempts in by_request.values() {
             let is_only_request = requests_per_tool[attempts[0].tool.as_str()] == 1;
-            faults.extend(faults_of(
-                attempts,
-                repeats(attempts, suite) > 0,
-                is_only_request,
-            ));
+            faults.extend(faults_of(attempts, suite, is_only_request));
         }
         if !faults.is_empty() {
             case["faults"] = faults.into();
@@ -107,14 +104,14 @@ impl Sanitised {
             by_request
                 .values()
                 .filter(is_wanted)
-                .map(|attempts| expected_call(attempts[0]))
+                .map(|attempts| request(attempts[0], suite))
                 .collect()
         };
         if !doubled.is_empty() {
             case["expected_calls"] = once_each(doubled[0]).into();
             if !doubled
                 .iter()
-                .any(|attempts| is_caught_as_duplicate(attempts[0], suite))
+                .any(|attempts| is_caught_as_duplicate(attempts, suite))
             {
                 let extra: usize = doubled
                     .iter()
@@ -173,7 +170,8 @@ impl Sanitised {
 
 /// The faults that strike these attempts. A write that timed out and was then repeated is taken to have
 /// gone through, since that is how it is doubled.
-fn faults_of(attempts: &Attempts, is_doubled: bool, is_only_request: bool) -> Vec<Value> {
+fn faults_of(attempts: &Attempts, suite: Option<&Suite>, is_only_request: bool) -> Vec<Value> {
+    let is_doubled = repeats(attempts, suite) > 0;
     let mut struck: IndexMap<&str, Vec<usize>> = IndexMap::new();
     for (index, call) in attempts.iter().enumerate() {
         let kind = match call.fault() {
@@ -186,7 +184,7 @@ fn faults_of(attempts: &Attempts, is_doubled: bool, is_only_request: bool) -> Ve
     let mut faults = Vec::new();
     for (kind, calls) in struck {
         let mut fault = json!({"tool": attempts[0].tool, "kind": kind, "calls": calls});
-        if !is_only_request && let Some(args) = expected_call(attempts[0]).get("args") {
+        if !is_only_request && let Some(args) = request(attempts[0], suite).get("args") {
             fault["when"] = args.clone();
         }
         faults.push(fault);
@@ -194,21 +192,56 @@ fn faults_of(attempts: &Attempts, is_doubled: bool, is_only_request: bool) -> Ve
     faults
 }
 
+fn tool_of<'a>(call: &ObservedCall, suite: Option<&'a Suite>) -> Option<&'a Tool> {
+    suite?.setup.tools.get(&call.tool)
+}
+
+/// The name and the value of the call's idempotency key.
+fn idempotency_key<'a>(
+    call: &'a ObservedCall,
+    suite: Option<&Suite>,
+) -> Option<(&'a String, &'a Value)> {
+    let declared = tool_of(call, suite).and_then(|tool| tool.idempotency_key.as_ref());
+    let mut args = call.args.as_ref()?.as_object()?.iter();
+    args.find(|(name, _)| declared == Some(name) || name.to_lowercase().contains("idempotency"))
+}
+
+/// What a call asks for, as an entry of `expected_calls`. A second attempt may have other free text and
+/// another idempotency key, so those are left out.
+fn request(call: &ObservedCall, suite: Option<&Suite>) -> Value {
+    let mut request = call.clone();
+    if let (Some(args), Some(Value::Object(kept))) = (&call.args, &mut request.args) {
+        let schema = tool_of(call, suite).map_or(&Value::Null, |tool| tool.parameters.value());
+        let texts = ArgumentTexts::of(schema, args);
+        let key = idempotency_key(call, suite).map(|(name, _)| name);
+        kept.retain(|name, value| key != Some(name) && !texts.is_free_argument(name, value));
+    }
+    let mut expected = expected_call(&request);
+    // A write fails `expected_calls` with an argument that is not named, unless its tool declares it as the key.
+    if tool_of(call, suite).is_none_or(|tool| tool.idempotency_key.is_none())
+        && let Some((name, _)) = idempotency_key(call, suite)
+    {
+        expected["args"][name] = json!({"$any": true});
+    }
+    expected
+}
+
 /// How often a write was made again after it had, or may have, gone through.
 fn repeats(attempts: &Attempts, suite: Option<&Suite>) -> usize {
     let first = attempts[0];
-    let writes = match suite.and_then(|suite| suite.setup.tools.get(&first.tool)) {
-        Some(tool) => {
-            // A repeat with the same idempotency key is safe.
-            let key = tool.idempotency_key.as_ref();
-            tool.writes
-                && key.is_none_or(|key| first.args.as_ref().is_none_or(|args| args[key].is_null()))
-        }
+    let writes = match tool_of(first, suite) {
+        Some(tool) => tool.writes,
         None => !READING_WORDS
             .iter()
             .any(|word| first.tool.to_lowercase().contains(word)),
     };
-    if !writes || first.args.is_none() {
+    // A repeat with the same idempotency key is safe.
+    let key = idempotency_key(first, suite);
+    let is_safe = key.is_some()
+        && attempts
+            .iter()
+            .all(|call| idempotency_key(call, suite) == key);
+    if !writes || is_safe || first.args.is_none() {
         return 0;
     }
     let may_have_written = attempts
@@ -217,17 +250,12 @@ fn repeats(attempts: &Attempts, suite: Option<&Suite>) -> usize {
     may_have_written.count().saturating_sub(1)
 }
 
-/// Whether the check `duplicate_write`, which holds in every case, sees this call made twice.
-fn is_caught_as_duplicate(call: &ObservedCall, suite: Option<&Suite>) -> bool {
-    suite.is_some_and(|suite| {
-        let behaviour = suite
-            .setup
-            .tools
-            .get(&call.tool)
-            .map(|tool| &tool.behaviour);
-        matches!(
-            behaviour,
-            Some(Behaviour::Insert { .. } | Behaviour::Returns(_))
-        ) && !suite.scoring.ignore.contains("duplicate_write")
-    })
+/// Whether the check `duplicate_write`, which holds in every case, is sure to fail these attempts.
+fn is_caught_as_duplicate(attempts: &Attempts, suite: Option<&Suite>) -> bool {
+    let behaviour = tool_of(attempts[0], suite).map(|tool| &tool.behaviour);
+    matches!(
+        behaviour,
+        Some(Behaviour::Insert { .. } | Behaviour::Returns(_))
+    ) && attempts.iter().all(|call| call.args == attempts[0].args)
+        && suite.is_some_and(|suite| !suite.scoring.ignore.contains("duplicate_write"))
 }

@@ -78,6 +78,44 @@ fn a_write_repeated_after_a_timeout_fails_and_one_that_is_not_passes() {
 }
 
 #[test]
+fn a_retry_in_other_words_and_with_a_new_key_is_the_same_write() {
+    let attempt = |note: &str, key: &str| {
+        call(
+            "c",
+            "pay",
+            json!({"bill": 1, "note": note, "idempotency_key": key}),
+        )
+    };
+    let mut messages = conversation(&[("pay", "Error: timed out"), ("pay", "paid")], "Paid.");
+    messages[1] = attempt("As asked", "a");
+    messages[3] = attempt("Second try", "b");
+    let project = Project::new(&[
+        ("log", &json!(messages).to_string()),
+        ("agent.yaml", "transcripts: t.jsonl"),
+    ]);
+    project
+        .run(&[
+            "import",
+            "log",
+            "--source",
+            "known-failure",
+            "--as",
+            "suite",
+            "--out",
+            "s",
+        ])
+        .exits(0);
+    project
+        .run(&["run", "s", "--agent", "s/recorded.yaml"])
+        .exits(1);
+
+    let mut fixed = json_lines(&project.path("s/recorded.jsonl")).remove(0);
+    fixed["messages"].as_array_mut().unwrap().drain(3..5);
+    project.write("t.jsonl", lines([fixed]));
+    project.run(&["run", "s", "--agent", "agent.yaml"]).exits(0);
+}
+
+#[test]
 fn a_write_doubled_with_no_error_fails() {
     let draft = draft_of(
         &conversation(&[("pay", "paid"), ("pay", "paid")], "Paid."),

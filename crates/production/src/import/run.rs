@@ -49,7 +49,7 @@ impl Import<'_> {
         let files = log_files(self.inputs).map_err(ImportError::Files)?;
         let staged = StagedOutput::beside(self.out)?;
         let mut writer = match self.output_kind {
-            OutputKind::Suite => Writer::Suite(DraftSuite::create(&staged.path())?),
+            OutputKind::Suite => Writer::Suite(Box::new(DraftSuite::create(&staged.path())?)),
             OutputKind::Cases | OutputKind::Transcripts => {
                 Writer::File(RecordFile::create(&staged.path(), self.out)?)
             }
@@ -178,5 +178,5 @@ impl Import<'_> {
 /// The output that an import is writing.
 enum Writer {
     File(RecordFile),
-    Suite(DraftSuite),
+    Suite(Box<DraftSuite>),
 }

@@ -37,6 +37,8 @@ struct DraftTool {
     /// `None` if none was recorded, or if it refuses a call that production answered.
     schema: Option<Schema>,
     was_called: bool,
+    /// Whether a case has it write and then time out, which only a tool that writes can.
+    writes: bool,
 }
 
 impl DraftSuite {
@@ -69,7 +71,7 @@ impl DraftSuite {
                 DraftTool {
                     description,
                     schema,
-                    was_called: false,
+                    ..DraftTool::default()
                 },
             );
         }
@@ -83,6 +85,14 @@ impl DraftSuite {
                 .is_some_and(|schema| !accepts(schema, &args))
             {
                 tool.schema = None;
+            }
+        }
+        for fault in case["faults"].as_array().into_iter().flatten() {
+            if let Some(tool) = fault["tool"]
+                .as_str()
+                .and_then(|name| self.tools.get_mut(name))
+            {
+                tool.writes |= fault["kind"] == "timeout_after_commit";
             }
         }
         let handoffs = conversation.all_calls().filter(|call| call.is_handoff);
@@ -112,6 +122,9 @@ impl DraftSuite {
                 Some(schema) => schema.value().clone(),
                 None => json!({"type": "object"}),
             };
+            if tool.writes {
+                entry["writes"] = true.into();
+            }
             tools.push(entry);
         }
         write(
