@@ -43,6 +43,10 @@ fn addresses_and_numbers_need_no_label() {
         "try <০১৭১২৩৪৫৬৭৮>, <९८७६५४३२१०> and <๐๘๑๒๓๔๕๖๗๘> today",
         "logins from <203.0.113.77> are not mine",
         "to verify: <14/02/1987>, thanks",
+        "to jest <14 maja 1948> dla mnie",
+        "ele nasceu em <12 de março de 2021>",
+        "昭和<58年11月26>日です",
+        "暗証番号は<7294>です",
         "I tried <kbrandt77> and it fails",
         "session <550e8400-e29b-41d4-a716-44665544000a> ended",
     ]);

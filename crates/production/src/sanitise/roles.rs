@@ -121,7 +121,8 @@ pub(super) const LABELS: &[(PrivateKind, &str)] = &[
     ),
     (
         PrivateKind::BirthDate,
-        "born dob birth geboren geburtsdatum né née naissance nací nacimiento nasci nascimento nato nata рождения",
+        "born dob birth geboren geburtsdatum né née naissance nací nacimiento nasci nascimento nato nata рождения \
+         nació nacido nacida nasceu nascido nascida urodzony urodzona urodzonej urodzenia родился родилась",
     ),
     (PrivateKind::Identifier, "code código codice код"),
 ];

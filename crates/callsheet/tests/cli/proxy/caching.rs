@@ -36,8 +36,9 @@ fn a_cached_stream_is_read_like_a_new_one() {
     let provider = Provider::start(format.respond());
     let project = project(&[format.step(&format.request)], "tools: world");
     let env = [(format.variable, provider.url.as_str())];
+    // The agent drops the call that it is given, which shows that the guard saw it.
     for _ in 0..2 {
-        run(&project, &env, &["--cache"]).exits(0);
+        run(&project, &env, &["--cache"]).says("the model called `refund`");
     }
     assert_eq!(got(&project), [format.response.as_str(); 2]);
     project.write("agent.yaml", "command: [python3, agent.py]");

@@ -78,7 +78,7 @@ fn read_piece(tokens: &mut Tokens, piece: &Range<usize>, dates: &[Date]) -> Opti
             word.form == Form::Capitals && word.folded.len() <= 3 && word.folded != "id";
         return (own.len() == 1 && is_capitals && !has_job).then_some(Numeral::Letters);
     }
-    if settle_date(tokens, piece, dates) {
+    if settle_era_date(tokens, piece) || settle_date(tokens, piece, dates) {
         return None;
     }
     let own = &tokens.all[piece.clone()];
@@ -102,6 +102,22 @@ fn read_piece(tokens: &mut Tokens, piece: &Range<usize>, dates: &[Date]) -> Opti
         return None;
     }
     Some(numeral)
+}
+
+/// Replaces the figures of a date such as 平成3年8月21日, which is in a Japanese era long past.
+fn settle_era_date(tokens: &mut Tokens, piece: &Range<usize>) -> bool {
+    const PAST_ERAS: [&str; 3] = ["大正", "昭和", "平成"];
+    let before = tokens.text[..tokens.place(piece).start].trim_end();
+    if !PAST_ERAS.iter().any(|era| before.ends_with(era)) {
+        return false;
+    }
+    for at in (piece.start..tokens.all.len()).step_by(2).take(3) {
+        if tokens.all[at].form != Form::Digits {
+            break;
+        }
+        tokens.mark(at..at + 1, PrivateKind::Number);
+    }
+    true
 }
 
 /// Settles a piece that is a date or a part of one. A date long past is taken for a date of birth.
@@ -143,8 +159,9 @@ fn settle_date(tokens: &mut Tokens, piece: &Range<usize>, dates: &[Date]) -> boo
         return false;
     };
     let year = tokens.all[piece.start + length + 1].folded;
+    // One word between a day and a year is taken for a month, in whatever language.
     let is_birth = place.len() <= 2
-        && near.take(length + 1).any(|token| token.is(Role::Month))
+        && (length == 1 || near.take(length + 1).any(|token| token.is(Role::Month)))
         && is_year(year)
         && (year.parse().is_ok_and(may_be_birth_year) || label == Some(PrivateKind::BirthDate));
     if is_birth {
@@ -184,6 +201,13 @@ fn is_amount(tokens: &Tokens, piece: &Range<usize>) -> bool {
 
 /// The kind that the nearest label before a token gives it.
 fn label_of(tokens: &Tokens, index: usize) -> Option<PrivateKind> {
+    // In these scripts each character is a token, so a label is sought in the text.
+    const SECRET_LABELS: [&str; 5] = ["暗証番号", "パスワード", "密码", "密碼", "비밀번호"];
+    let text = &tokens.text[..tokens.all[index].range.start];
+    let near = &text[text.floor_char_boundary(text.len().saturating_sub(27))..];
+    if !near.is_ascii() && SECRET_LABELS.iter().any(|label| near.contains(label)) {
+        return Some(PrivateKind::Secret);
+    }
     let before = tokens.all[..index].iter().rev().take(LABEL_REACH);
     before
         .take_while(|token| token.form != Form::Digits)
