@@ -10,6 +10,7 @@ use callsheet_runs::{BaselineReplay, Manifest, Run, RunError};
 
 use super::error::RunSuiteError;
 use super::evaluator_digest::evaluator_digest;
+use super::player::Player;
 use super::runner::{RunEvent, Runner};
 use crate::agent::AgentUnderTest;
 use crate::scorer::Scorer;
@@ -49,15 +50,15 @@ pub(super) async fn replay(
         AgentUnderTest::stored(plan.recording)
     };
     let ids = plan.manifest.cases.iter().map(|case| &case.id).enumerate();
-    let runner = Runner::new(
+    let player = Player::new(
         Arc::clone(suite),
         recorded.agent,
         Simulator::of(suite),
         scorer,
         ids.filter(|(_, id)| plan.rescored.contains(*id)),
-        concurrency,
         None,
     );
+    let runner = Runner::new(player, concurrency);
     runner.run(&mut writer, None, on_event).await?;
     Ok(Run {
         masking,

@@ -7,6 +7,7 @@ mod evaluator_digest;
 mod heartbeat;
 mod options;
 mod plan;
+mod player;
 mod run_suite;
 mod runner;
 mod saver;

@@ -12,6 +12,7 @@ use super::error::RunSuiteError;
 use super::heartbeat;
 use super::options::RunOptions;
 use super::plan::plan;
+use super::player::Player;
 use super::runner::{RunEnding, RunEvent, Runner};
 use super::verdict::RunVerdict;
 use crate::agent::AgentUnderTest;
@@ -76,15 +77,15 @@ pub async fn run_suite(
     let is_part = so_far.manifest.partition.is_some();
     let suite = Arc::new(suite);
     let ids = so_far.manifest.cases.iter().map(|case| &case.id);
-    let runner = Runner::new(
+    let player = Player::new(
         Arc::clone(&suite),
         agent.agent,
         simulator,
         scorer.clone(),
         ids.enumerate(),
-        options.concurrency,
         options.cache,
     );
+    let runner = Runner::new(player, options.concurrency);
 
     let mut cancel = std::pin::pin!(cancel);
     let mut replayed_baseline = None;

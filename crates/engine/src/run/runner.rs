@@ -4,24 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use callsheet_core::redaction::{SensitiveValues, redact_keys};
-use callsheet_core::score::needs_reference;
-use callsheet_core::suite::Suite;
 use callsheet_core::verdict::Status;
-use callsheet_models::cache::ResponseCache;
 use callsheet_runs::compare::{CaseScope, auto};
 use callsheet_runs::{Doubt, Run, RunError, RunWriter, Trial, TrialKey};
 use tokio::task::JoinSet;
 
+use super::player::Player;
 use super::saver::TrialSaver;
 use super::seen_calls::trials_to_settle;
-use super::unreliable::{blame_service, failed_by_service};
-use crate::agent::{Agent, Played};
-use crate::attempt::Attempt;
+use super::unreliable::failed_by_service;
 use crate::interruption::Interruption;
-use crate::scorer::{Scorer, awaiting_answers, awaiting_reference};
 use crate::service_call::ServiceCall;
-use crate::simulator::Simulator;
 
 /// After this many outages in a row, the rest of the run would only wait and fail too.
 const MAX_OUTAGES: usize = 10;
@@ -52,65 +45,27 @@ pub enum RunEnding {
     Cancelled,
 }
 
-/// What the trials of one run share.
-pub(super) struct Runner {
-    suite: Arc<Suite>,
-    agent: Box<dyn Agent>,
-    simulator: Simulator,
-    scorer: Scorer,
-    sensitive_values: Option<SensitiveValues>,
-    /// For each case of the run that is to be played, its position in the suite.
-    case_indexes: HashMap<usize, usize>,
-    concurrency: usize,
-    cache: Option<Arc<ResponseCache>>,
-}
-
 /// The stored trials that a resumed run takes up again.
 type EarlierTrials = HashMap<TrialKey, Trial>;
 
-struct EndedTrial {
-    key: TrialKey,
-    trial: Trial,
-    interruption: Option<Interruption>,
-    service_call: Option<ServiceCall>,
+/// Plays a run's trials in rounds.
+pub(super) struct Runner {
+    player: Arc<Player>,
+    concurrency: usize,
 }
 
 impl Runner {
-    /// `cases` are the ids of the cases to play, each with its index in the run. All are in `suite`.
-    pub fn new(
-        suite: Arc<Suite>,
-        agent: Box<dyn Agent>,
-        simulator: Simulator,
-        scorer: Scorer,
-        cases: impl Iterator<Item = (usize, impl AsRef<str>)>,
-        concurrency: usize,
-        cache: Option<Arc<ResponseCache>>,
-    ) -> Arc<Self> {
-        let index_by_id: HashMap<&str, usize> = suite
-            .cases
-            .iter()
-            .map(|case| case.id.as_str())
-            .zip(0..)
-            .collect();
-        let case_indexes = cases
-            .map(|(index, id)| (index, index_by_id[id.as_ref()]))
-            .collect();
-        Arc::new(Self {
-            sensitive_values: SensitiveValues::of(&suite),
-            suite,
-            agent,
-            simulator,
-            scorer,
-            case_indexes,
+    pub fn new(player: Arc<Player>, concurrency: usize) -> Self {
+        Self {
+            player,
             concurrency: concurrency.max(1),
-            cache,
-        })
+        }
     }
 
-    /// Plays the trials that have not run or ended in an error, then those that automatic repeats or a baseline's suspects add.
+    /// Plays the trials that have not run or ended in an error, then the further ones that are called for.
     /// Dropping the future cancels the trials in flight, and loses no other.
     pub async fn run(
-        self: &Arc<Self>,
+        &self,
         writer: &mut RunWriter,
         baseline: Option<(&Run, CaseScope)>,
         mut on_event: impl FnMut(RunEvent),
@@ -118,7 +73,7 @@ impl Runner {
         let run = writer.run();
         let mut earlier = earlier_trials(run)?;
         let mut keys = in_playing_order(run, |key| {
-            self.case_indexes.contains_key(&key.case)
+            self.player.plays(key.case)
                 && (run.outcome(key).is_none() || earlier.contains_key(&key))
         });
         let mut service_calls = Vec::new();
@@ -133,18 +88,19 @@ impl Runner {
                     &mut on_event,
                 )
                 .await?;
-            self.fail_trials(failed_by_service(service_calls.clone()), writer)
+            self.player
+                .fail_trials(failed_by_service(service_calls.clone()), writer)
                 .await?;
             if ending == RunEnding::Finished {
                 let mut unseen = trials_to_settle(writer.run())?;
-                unseen.retain(|(key, _)| self.case_indexes.contains_key(&key.case));
+                unseen.retain(|(key, _)| self.player.plays(key.case));
                 let keys = unseen.iter().map(|(key, _)| *key).collect();
                 earlier.extend(unseen);
                 ending = self
                     .play_round(keys, &mut earlier, &mut service_calls, writer, &mut |_| {})
                     .await?;
             }
-            if ending != RunEnding::Finished || self.agent.is_recorded() {
+            if ending != RunEnding::Finished || self.player.is_recorded() {
                 return Ok(ending);
             }
             match auto::next_round(writer.run(), baseline) {
@@ -158,7 +114,7 @@ impl Runner {
     }
 
     async fn play_round(
-        self: &Arc<Self>,
+        &self,
         keys: Vec<TrialKey>,
         earlier: &mut EarlierTrials,
         service_calls: &mut Vec<(TrialKey, ServiceCall)>,
@@ -172,7 +128,7 @@ impl Runner {
         let mut outages_in_a_row = 0;
         let mut last_sync = Instant::now();
         let mut write = |key: TrialKey, trial: &mut Trial| -> Result<(), RunError> {
-            self.write(writer, key, trial)?;
+            self.player.write(writer, key, trial)?;
             if last_sync.elapsed() >= SYNC_EVERY {
                 writer.sync()?;
                 last_sync = Instant::now();
@@ -184,7 +140,7 @@ impl Runner {
                 && running.len() < self.concurrency
                 && let Some(key) = to_start.next()
             {
-                running.spawn(Arc::clone(self).play_trial(
+                running.spawn(Arc::clone(&self.player).play_trial(
                     key,
                     earlier.remove(&key),
                     saver.clone(),
@@ -221,121 +177,6 @@ impl Runner {
             if stop_cause.is_none() {
                 stop_cause = cause_to_stop(interruption, outages_in_a_row);
             }
-        }
-    }
-
-    async fn play_trial(
-        self: Arc<Self>,
-        key: TrialKey,
-        earlier: Option<Trial>,
-        saver: TrialSaver,
-    ) -> Result<EndedTrial, RunError> {
-        let attempt = self.attempt(key);
-        let case = attempt.case().id.as_str();
-        tracing::debug!(case, key.variation, key.repeat, "trial started");
-        let keeps_trace = earlier
-            .as_ref()
-            .is_some_and(|trial| self.keeps_trace_of(trial));
-        let played = match earlier {
-            Some(trial) if keeps_trace => Played::from(trial),
-            // Reading a recording again is no new attempt.
-            Some(trial) if !self.agent.is_recorded() => Played {
-                replaced: trial.into_attempts(),
-                ..self.play_and_redact(attempt).await?
-            },
-            _ => self.play_and_redact(attempt).await?,
-        };
-
-        let service_call = played.service_call;
-        let is_unsaved = !keeps_trace && played.trace.interruption.is_none();
-        if is_unsaved
-            && self.suite.setup.has_slow_tools()
-            && needs_reference(attempt.case(), &played.trace)
-        {
-            saver
-                .save(key, awaiting_reference(attempt, played.clone()))
-                .await;
-        }
-        let (questions, played) = self.scorer.prepare(attempt, played).await;
-        let lacks_answer = questions
-            .iter()
-            .any(|question| !played.answers.contains_key(&question.digest));
-        if is_unsaved && lacks_answer {
-            let trial = awaiting_answers(attempt, played.clone()).await;
-            saver.save(key, trial).await;
-        }
-        let (trial, interruption) = self.scorer.score(attempt, played, &questions).await;
-        tracing::debug!(case, key.variation, key.repeat, status = ?trial.verdict.status, "trial ended");
-        Ok(EndedTrial {
-            key,
-            trial,
-            interruption,
-            service_call,
-        })
-    }
-
-    /// Scores again, as the agent's failures, trials that were taken for outages.
-    async fn fail_trials(
-        &self,
-        keys: Vec<TrialKey>,
-        writer: &mut RunWriter,
-    ) -> Result<(), RunError> {
-        let run = writer.run();
-        let outcomes = keys.iter().filter_map(|key| run.outcome(*key));
-        let trials: Vec<Trial> = run.trials(outcomes)?.collect::<Result<_, _>>()?;
-        for (key, trial) in keys.into_iter().zip(trials) {
-            if trial.trace.interruption.is_none() {
-                continue;
-            }
-            let mut played = Played::from(trial);
-            blame_service(&mut played.trace);
-            let (mut trial, _) = self.scorer.score(self.attempt(key), played, &[]).await;
-            self.write(writer, key, &mut trial)?;
-        }
-        Ok(())
-    }
-
-    /// Whether a stored trial is only scored again. Running the agent for want of an answer would cost
-    /// twice and give it a second chance, and a recording has no other trace to give.
-    fn keeps_trace_of(&self, trial: &Trial) -> bool {
-        trial.verdict.awaits_answer()
-            || trial.verdict.score_range.is_some()
-            || (self.agent.is_recorded() && trial.trace.interruption.is_none())
-    }
-
-    /// Keys are hidden before anything is stored or shown to a judge.
-    async fn play_and_redact(&self, attempt: Attempt<'_>) -> Result<Played, RunError> {
-        let played = self.agent.play(attempt).await?;
-        let raw = played.trace;
-        let trace = attempt
-            .with_tools(move |suite, case| redact_keys(suite, case, raw))
-            .await;
-        Ok(Played { trace, ..played })
-    }
-
-    /// Writes a trial, with a list of the `sensitive` values in it.
-    fn write(
-        &self,
-        writer: &mut RunWriter,
-        key: TrialKey,
-        trial: &mut Trial,
-    ) -> Result<(), RunError> {
-        if let Some(values) = &self.sensitive_values {
-            let case = self.attempt(key).case();
-            trial.sensitive =
-                values.in_trial(&self.suite, case, &trial.trace, serde_json::json!(trial));
-        }
-        writer.append(key, trial)
-    }
-
-    fn attempt(&self, key: TrialKey) -> Attempt<'_> {
-        Attempt {
-            suite: &self.suite,
-            case_index: self.case_indexes[&key.case],
-            variation: key.variation,
-            repeat: key.repeat,
-            simulator: &self.simulator,
-            cache: self.cache.as_ref(),
         }
     }
 }
