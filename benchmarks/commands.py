@@ -127,8 +127,8 @@ def agents() -> None:
             said = {"input": "Hello", "reply": {"contains": ["hello"]}}
             lines = (json.dumps({"id": number, **said}) + "\n" for number in range(size))
             (folder / "cases/loans.jsonl").write_text("".join(lines))
-            agent("http agent", size, folder, f"http: {{url: '{url}/hello'}}")
-            agent("command agent", size, folder, "command: [echo, hello]")
+            agent("http agent", size, folder, f"http: {{url: '{url}/hello'}}\ntools: world")
+            agent("command agent", size, folder, "command: [echo, hello]\ntools: world")
 
 
 def commands() -> None:
