@@ -21,6 +21,14 @@ pub struct GateSettings {
     pub broken_cases: u32,
 }
 
+impl GateSettings {
+    /// The drop that is let through in one dimension.
+    pub fn tolerance_in(&self, dimension: Dimension) -> f64 {
+        let named = self.tolerances.get(dimension.name());
+        named.copied().unwrap_or(self.tolerance)
+    }
+}
+
 /// How the gate treats a drop that chance could explain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -60,9 +60,7 @@ impl CaseTest {
             let mut test = Self::new(analysis, dimension, ErrorsCountAs::SMALLEST_DROP);
             if has_open_trials {
                 let at_worst = Self::new(analysis, dimension, ErrorsCountAs::LARGEST_DROP);
-                if at_worst.finding >= Finding::Unsettled {
-                    test.finding = test.finding.max(Finding::HiddenByErrors);
-                }
+                test.finding = test.finding.allowing_for(at_worst.finding);
             }
             tests.push(test);
         }
@@ -74,8 +72,7 @@ impl CaseTest {
         let (allowed, p_needed) = match dimension {
             None => (gate.broken_cases as usize, false_alarms::BROKEN_CASES),
             Some(dimension) => {
-                let tolerance = gate.tolerances.get(dimension.name());
-                let cases = tolerance.unwrap_or(&gate.tolerance) * analysis.pairs.len() as f64;
+                let cases = gate.tolerance_in(dimension) * analysis.pairs.len() as f64;
                 ((cases + ROUNDING) as usize, false_alarms::NEW_VIOLATIONS)
             }
         };
@@ -221,10 +218,10 @@ impl CaseTest {
         let mut patterns: HashMap<BrokenPattern, usize> = HashMap::new();
         let mut fallen = 0;
         for tally in &self.tallies {
-            let look = look(tally);
             if !tally.is_candidate {
                 continue;
             }
+            let look = look(tally);
             if look
                 .count
                 .is_some_and(|count| fall.is_from(tally.before, count))

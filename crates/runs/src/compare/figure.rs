@@ -38,6 +38,15 @@ pub enum Finding {
 }
 
 impl Finding {
+    /// This finding, unless the open trials could hide a drop that holds up a release. `at_worst` is
+    /// the finding if they all count against the run.
+    pub(super) fn allowing_for(self, at_worst: Self) -> Self {
+        if at_worst >= Self::Unsettled {
+            return self.max(Self::HiddenByErrors);
+        }
+        self
+    }
+
     pub fn verdict(self) -> GateVerdict {
         match self {
             Self::NoDrop | Self::WithinTolerance | Self::WithinChance => GateVerdict::Pass,

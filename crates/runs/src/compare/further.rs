@@ -17,13 +17,13 @@ const CLOSE_CALL: f64 = 2.0 / 3.0;
 
 /// Plans the next trials of suspect cases. With automatic repeats, unsettled figures get some too.
 pub(super) fn plan_further_trials(manifest: &mut Manifest, analysis: &Analysis) {
-    let findings = Findings::of(analysis);
-    let (verdict, _) = explain(analysis, &findings);
     let (_, errors_in_run) = analysis.errors();
     // No number of repeats clears up an error. Resuming does, and carries on from here.
     if errors_in_run > 0 || analysis.crashed_baseline().is_some() {
         return;
     }
+    let findings = Findings::of(analysis);
+    let (verdict, _) = explain(analysis, &findings);
     if verdict == GateVerdict::Regressed {
         return;
     }

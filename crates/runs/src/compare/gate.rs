@@ -87,9 +87,7 @@ impl<'a> Analysis<'a> {
         if self.has_open_trials() {
             let at_worst = self.decide(ErrorsCountAs::LARGEST_DROP);
             for (decision, worst) in decisions.iter_mut().zip(at_worst) {
-                if worst.finding >= Finding::Unsettled {
-                    decision.finding = decision.finding.max(Finding::HiddenByErrors);
-                }
+                decision.finding = decision.finding.allowing_for(worst.finding);
             }
         }
         let mut figures = Vec::new();

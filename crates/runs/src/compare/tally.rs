@@ -137,10 +137,8 @@ impl Tally {
 
         // More candidates make chance a likelier cause. So an open trial makes one when a regression
         // is to be shown, and when one is to be ruled out only if it makes a fall too.
-        let open_trials_count = errors == ErrorsCountAs::SMALLEST_DROP
-            || [Fall::TO_SELDOM, Fall::FROM_MOSTLY_TO_NEVER]
-                .iter()
-                .any(|fall| fall.is_from(count_before, count_first_round));
+        let open_trials_count =
+            errors == ErrorsCountAs::SMALLEST_DROP || is_any_fall(count_before, count_first_round);
         let could_be = |value: f64| {
             let mut trials = before.iter().chain(first_round);
             trials.any(|trial| {
@@ -168,8 +166,12 @@ impl Tally {
         fall.is_from(self.before, self.now)
     }
 
-    /// Whether it has any of the kinds of fall.
     pub fn has_fallen(&self) -> bool {
-        self.has(Fall::TO_SELDOM) || self.has(Fall::FROM_MOSTLY_TO_NEVER)
+        is_any_fall(self.before, self.now)
     }
+}
+
+/// Whether the counts show any of the kinds of fall. These two kinds take in the others.
+fn is_any_fall(before: Count, now: Count) -> bool {
+    Fall::TO_SELDOM.is_from(before, now) || Fall::FROM_MOSTLY_TO_NEVER.is_from(before, now)
 }

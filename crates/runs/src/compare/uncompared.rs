@@ -64,7 +64,7 @@ impl Group<'_, '_> {
         }
         for dimension in NEVER_NETTED {
             let name = dimension.name();
-            let tolerance = *gate.tolerances.get(name).unwrap_or(&gate.tolerance);
+            let tolerance = gate.tolerance_in(dimension);
             figures.push(self.figure(name, Measure::PassedIn(dimension), tolerance, gate));
         }
         figures
