@@ -10,6 +10,7 @@ use callsheet_files::input::json::cause;
 use callsheet_files::stored::{self, Unreadable};
 use serde::de::DeserializeOwned;
 
+use crate::doubt::OpenChecks;
 use crate::error::{RunError, io_error_at};
 use crate::format_1;
 use crate::manifest::{FORMAT, Manifest};
@@ -70,12 +71,12 @@ impl Run {
             .map(|index| &self.outcomes[index])
     }
 
-    /// Whether a judge's answer would settle any of its checks.
-    pub fn awaits_answer(&self) -> bool {
+    /// The open checks of each trial that a judge's answer would settle.
+    pub fn checks_awaiting_answer(&self) -> impl Iterator<Item = &OpenChecks> {
         let trials = self.outcomes.iter();
         trials
             .filter_map(|trial| trial.doubt.open_checks())
-            .any(|checks| checks.awaits_answer)
+            .filter(|checks| checks.awaits_answer)
     }
 
     /// The outcomes of the manifest's case at this index.

@@ -29,10 +29,10 @@ pub fn warn_of_missing_judge(suite: &Suite, cases: &[&Case], output: Output) {
 
 /// Says how to have a judge settle a run and its baseline. It is empty if no check awaits one.
 pub fn how_to_settle(run: &Run, baseline: Option<(&Run, CaseScope)>) -> String {
-    let mut awaiting = checks_awaiting_answer(run);
+    let mut awaiting: Vec<&OpenChecks> = run.checks_awaiting_answer().collect();
     let only_in_baseline = awaiting.is_empty();
     if let Some((baseline, _)) = baseline {
-        awaiting.extend(checks_awaiting_answer(baseline));
+        awaiting.extend(baseline.checks_awaiting_answer());
     }
     // A part cannot be rescored. `merge` prints the command for the whole.
     if awaiting.is_empty() || run.manifest.partition.is_some() {
@@ -76,14 +76,6 @@ pub fn rescore_command(
         }
     }
     command
-}
-
-fn checks_awaiting_answer(run: &Run) -> Vec<&OpenChecks> {
-    let open = run
-        .outcomes
-        .iter()
-        .filter_map(|trial| trial.doubt.open_checks());
-    open.filter(|checks| checks.awaits_answer).collect()
 }
 
 /// A replayed baseline is named by its own folder only if that is kept inside a run.

@@ -23,7 +23,8 @@ pub(super) fn plan_replay(
     run: &Manifest,
     (baseline, scope): (&Run, CaseScope),
 ) -> Result<Option<BaselineReplay>, RunSuiteError> {
-    let can_be_settled = suite.scoring.judge.is_some() && baseline.awaits_answer();
+    let can_be_settled =
+        suite.scoring.judge.is_some() && baseline.checks_awaiting_answer().next().is_some();
     if !can_be_settled && !BaselineReplay::is_needed(&baseline.manifest, run) {
         comparable(&baseline.manifest, run, scope)?;
         return Ok(None);
