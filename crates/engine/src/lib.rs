@@ -6,6 +6,7 @@ mod agent;
 mod attempt;
 mod evaluator;
 mod interruption;
+mod mutex;
 mod process;
 mod proxy;
 mod response_events;

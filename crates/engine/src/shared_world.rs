@@ -3,13 +3,15 @@
 //! An agent may make several calls at once. They take effect one at a time, in the order in which they
 //! arrive, so the trace is a history that can be replayed.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use callsheet_core::trace::{Call, Step};
 use callsheet_core::world::{AdmittedCall, Answered, World, WorldClosed};
 use serde_json::Value;
 use tokio::sync::{OwnedMutexGuard, SetOnce};
+
+use crate::mutex::lock;
 
 type Observer = Box<dyn Fn(&Call) + Send + Sync>;
 
@@ -65,7 +67,7 @@ impl SharedWorld {
     }
 
     pub fn lock(&self) -> MutexGuard<'_, World> {
-        self.0.world.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.world)
     }
 
     /// Completes when a mistake in the suite has closed the world.
@@ -96,10 +98,7 @@ impl SharedWorld {
     }
 
     fn tool_clock(&self) -> MutexGuard<'_, ToolClock> {
-        self.0
-            .tool_clock
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.tool_clock)
     }
 
     /// Executes a call, and records it with its times.

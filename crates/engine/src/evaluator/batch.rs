@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use callsheet_core::model::ModelSpec;
 use callsheet_core::model_usage::ModelRole;
@@ -17,6 +17,7 @@ use futures::future::BoxFuture;
 use super::interface::{Evaluation, Evaluator, Unanswered};
 use super::judge::{INSTRUCTIONS, judge_prompt_digest, prompt, quoted_evidence, reply_schema};
 use super::verdict::{JudgeVerdict, read_verdict};
+use crate::mutex::lock;
 
 /// About the length of a reason and a verdict.
 const EXPECTED_REPLY_TOKENS: usize = 100;
@@ -153,7 +154,7 @@ impl BatchJudge {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 

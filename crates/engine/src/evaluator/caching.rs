@@ -3,11 +3,13 @@
 //! Writing to a cache costs more than a plain request, and pays only if another request starts the same way.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use callsheet_files::digest::Digest;
 use callsheet_models::quoted;
 use serde_json::{Map, Value};
+
+use crate::mutex::lock;
 
 /// Providers cache nothing under about 1,000 tokens, of which the judge's own instructions are some.
 pub(super) const MIN_CACHED_BYTES: usize = 2500;
@@ -34,10 +36,7 @@ impl CachePlanner {
             let digest = Digest::default()
                 .bytes(&text.as_bytes()[..documents_end])
                 .finish();
-            let mut seen = self
-                .documents_seen
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner);
+            let mut seen = lock(&self.documents_seen);
             if !seen.insert(digest) || is_shared {
                 marks.push(documents_end);
             }

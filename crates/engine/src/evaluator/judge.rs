@@ -1,7 +1,7 @@
 //! The judge: a model that is asked one yes-or-no question about a conversation.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use callsheet_core::model::ModelSpec;
 use callsheet_core::model_usage::{ModelRole, ModelUsage};
@@ -17,6 +17,7 @@ use tokio::sync::OnceCell;
 use super::caching::{CachePlanner, MIN_CACHED_BYTES};
 use super::interface::{Evaluation, Evaluator, Unanswered};
 use super::verdict::{JudgeVerdict, read_verdict};
+use crate::mutex::lock;
 
 /// How many of one trial's questions are asked at once.
 const QUESTIONS_AT_ONCE: usize = 4;
@@ -73,7 +74,7 @@ impl Judge {
     /// Asks the model, unless an equal question has its verdict or is getting it. A failure is not kept.
     async fn ask_once(&self, question: &Question, shares_evidence: bool) -> Evaluation {
         let cell = {
-            let mut verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut verdicts = lock(&self.verdicts);
             Arc::clone(verdicts.entry(question.digest.clone()).or_default())
         };
         let mut usage = Vec::new();

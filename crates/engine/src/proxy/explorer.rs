@@ -12,7 +12,7 @@ use super::api::{items, text};
 use super::example::Example;
 use super::listener::{OfferedTool, ToolKind};
 use super::made_up::MadeUp;
-use super::watch::lock;
+use crate::mutex::lock;
 
 /// In one conversation. This ends an agent that would go on asking.
 const MAX_REQUESTS: usize = 50;

@@ -53,7 +53,7 @@ pub(super) fn count_calls(message: &Value) -> usize {
         .iter()
         .any(|key| !message[key].is_null())
         || matches!(text(&message["type"]), "tool_use" | "function_call")
-        || built_in_tool(message, "_call").is_some();
+        || built_in_tool(message).is_some();
     count += usize::from(is_call);
     for part in items(&message["parts"])
         .iter()
@@ -66,15 +66,13 @@ pub(super) fn count_calls(message: &Value) -> usize {
 
 /// Reads a message, an item or a block. Calls that are not to functions are read as if they were.
 pub(super) fn read_message(mut message: Value) -> ChatMessage {
-    if let Some(tool) = built_in_tool(&message, "_call") {
+    if let Some(tool) = built_in_tool(&message) {
         message = json!({
             "type": "function_call",
             "name": message["name"].as_str().unwrap_or(tool),
             "call_id": message["call_id"],
             "arguments": take(&mut message.clone(), &["arguments", "input", "action", "actions", "operation"]),
         });
-    } else if built_in_tool(&message, "_call_output").is_some() {
-        message["type"] = "function_call_output".into();
     }
     if let Some(Value::Array(calls)) = message.get_mut("tool_calls") {
         for call in calls {
@@ -89,8 +87,8 @@ pub(super) fn read_message(mut message: Value) -> ChatMessage {
 
 /// The start of the type of an item such as `shell_call`. Only an item that the agent must answer has a
 /// `call_id`: one without it is about a tool that the provider ran.
-fn built_in_tool<'a>(item: &'a Value, ending: &str) -> Option<&'a str> {
-    let tool = text(&item["type"]).strip_suffix(ending)?;
+fn built_in_tool(item: &Value) -> Option<&str> {
+    let tool = text(&item["type"]).strip_suffix("_call")?;
     (tool != "function" && item["call_id"].is_string()).then_some(tool)
 }
 

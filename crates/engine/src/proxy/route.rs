@@ -6,8 +6,9 @@ use super::listener::Listener;
 use super::redirects::Redirects;
 use super::server::{Routes, Server};
 use super::settings::ProxySettings;
-use super::watch::{Watch, WatchedTrial, lock};
+use super::watch::{Watch, WatchedTrial};
 use crate::attempt::Attempt;
+use crate::mutex::lock;
 
 /// The proxy for one agent. It stops when it is dropped.
 pub(crate) struct ModelProxy {

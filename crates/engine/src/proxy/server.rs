@@ -18,7 +18,8 @@ use tokio::sync::oneshot;
 use super::exchange::Exchange;
 use super::forward::{explore, forward};
 use super::redirects::Redirects;
-use super::watch::{WatchedTrial, lock};
+use super::watch::WatchedTrial;
+use crate::mutex::lock;
 use crate::tool_server::Listener;
 
 /// The latest trial of each process, by the secret in its addresses.

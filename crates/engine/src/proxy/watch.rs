@@ -1,7 +1,7 @@
 //! What the proxy knows about one trial.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use callsheet_core::chat::ToolCall;
@@ -18,6 +18,7 @@ use super::listener::{HostedStep, Listener, ModelCall, OfferedTool, ToolKind};
 use super::request::take_results;
 use super::response::args_of;
 use crate::interruption::Interruption;
+use crate::mutex::lock;
 
 /// A trial's hold on its process's traffic. When it is dropped, the process gets no more calls.
 pub(crate) struct Watch {
@@ -272,8 +273,4 @@ impl WatchedTrial {
             turn.failed_requests.push((request, failure));
         }
     }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,7 +1,7 @@
 //! What the guard knows about one trial.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use callsheet_core::suite::WorldSetup;
 use callsheet_core::trace::Response;
@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::agent::dialogue::Dialogue;
 use crate::interruption::Interruption;
+use crate::mutex::lock;
 use crate::proxy::{CallResult, ModelCall};
 use crate::shared_world::SharedWorld;
 use crate::tool_server::ServedWorld;
@@ -112,7 +113,7 @@ impl Guard {
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, GuardState> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     pub(super) fn cause_of(&self, _: WorldClosed) -> Interruption {

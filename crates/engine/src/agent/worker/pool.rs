@@ -1,7 +1,7 @@
 //! The agent that lends each trial a worker, and starts new ones as they are needed.
 
 use std::num::NonZero;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use callsheet_runs::RunError;
 use futures::future::BoxFuture;
@@ -13,6 +13,7 @@ use crate::agent::early_end::{EarlyEnd, outage};
 use crate::agent::external::{ExternalTrial, Harness};
 use crate::agent::interface::{Agent, Played};
 use crate::attempt::Attempt;
+use crate::mutex::lock;
 
 /// The workers of one function.
 pub(crate) struct WorkerPool {
@@ -79,7 +80,7 @@ impl WorkerPool {
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.idle)
     }
 }
 
