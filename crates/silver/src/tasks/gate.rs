@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::briefing::briefing;
 use super::effects::effects;
+use super::groups::grouped;
 use super::rehearsal::{Rehearsal, rehearse};
 use super::repeats::{Wordings, what_it_tests};
 use super::rules::Policy;
@@ -52,8 +53,7 @@ impl<'a> TaskGate<'a> {
     ) -> Result<Self> {
         let mut wordings = Wordings::of(batch)?;
         let most = batch.project.exchanges_per_seed.max(TASKS_A_CALL);
-        let mut groups: Vec<Vec<Rehearsed>> = Vec::new();
-        let mut latest: HashMap<String, usize> = HashMap::new();
+        let mut sound = Vec::new();
         for mut candidate in std::mem::take(cases) {
             let Some(task) = candidate.task.clone() else {
                 cases.push(candidate);
@@ -71,20 +71,16 @@ impl<'a> TaskGate<'a> {
                     continue;
                 }
             };
-            let key = json!([task.user, task.sampled_from, candidate.origin.model]).to_string();
+            let key = json!([task.user, task.sampled_from, candidate.origin.model]);
             let rehearsed = Rehearsed {
                 candidate,
                 task,
                 rehearsal,
             };
-            match latest.get(&key) {
-                Some(&at) if groups[at].len() < most => groups[at].push(rehearsed),
-                _ => {
-                    latest.insert(key, groups.len());
-                    groups.push(vec![rehearsed]);
-                }
-            }
+            sound.push((key, rehearsed));
         }
+        let groups = grouped(sound, most).into_iter();
+        let groups = groups.map(|(_, group)| group).collect();
         Ok(Self { batch, groups })
     }
 

@@ -9,6 +9,7 @@ mod briefing;
 mod effects;
 mod frozen;
 mod gate;
+mod groups;
 mod links;
 mod planning;
 mod proposal;

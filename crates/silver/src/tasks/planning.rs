@@ -1,6 +1,6 @@
 //! Plans a batch's tasks: what each is to test, and the persona, scenario and records of each call.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use callsheet_core::suite::{Case, Conversation};
 use callsheet_files::digest::Digest;
@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::aims::aims;
 use super::briefing::briefing;
+use super::groups::grouped;
 use super::rules::Policy;
 use super::sample::Sampler;
 use super::tested::Tested;
@@ -61,7 +62,7 @@ pub(crate) fn plan(batch: Batch, sheets: &Sheets) -> Result<Option<TaskPlan>> {
     let mut scenarios: Vec<_> = sheets.scenarios.iter().collect();
     scenarios.shuffle(&mut random);
     let mut seeds: Vec<TaskSeed> = Vec::new();
-    for (at, (user, aims)) in by_user(aims, project.exchanges_per_seed)
+    for (at, (user, aims)) in grouped(aims, project.exchanges_per_seed)
         .into_iter()
         .enumerate()
     {
@@ -115,22 +116,6 @@ fn distinct_users(cases: &[Case]) -> Vec<Value> {
         users.push(Value::Null);
     }
     users
-}
-
-/// Puts the aims of one user together, `most` to a call.
-fn by_user(aims: Vec<(Value, Aim)>, most: usize) -> Vec<(Value, Vec<Aim>)> {
-    let mut groups: Vec<(Value, Vec<Aim>)> = Vec::new();
-    let mut latest: HashMap<String, usize> = HashMap::new();
-    for (user, aim) in aims {
-        match latest.get(&user.to_string()) {
-            Some(&at) if groups[at].1.len() < most => groups[at].1.push(aim),
-            _ => {
-                latest.insert(user.to_string(), groups.len());
-                groups.push((user, vec![aim]));
-            }
-        }
-    }
-    groups
 }
 
 /// Chooses the persona with the fewest seeds, among those whose gold was sent with these roles, if any.
