@@ -1,6 +1,6 @@
 //! Chooses passages that fit each seed, the least used first, so that a batch also covers the documents.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -19,6 +19,8 @@ pub(crate) struct PassageChooser<'a> {
     corpus: &'a Corpus,
     /// How often each passage has been used.
     uses: Vec<u32>,
+    /// The paths of the documents that gold cites. Each counts as used once, since gold tests it already.
+    tested_by_gold: HashSet<&'a str>,
     /// Where each passage is in the corpus. A document may have the same one twice.
     places: HashMap<&'a Excerpt, Vec<usize>>,
     /// One passage of each document, then a second of each, and so on.
@@ -36,7 +38,16 @@ pub struct Unused {
 
 impl<'a> PassageChooser<'a> {
     /// Starts with the passages in `used`, those of earlier batches, counted as used once.
-    pub fn new(corpus: &'a Corpus, used: &HashSet<Excerpt>, random: &mut ChaCha8Rng) -> Self {
+    pub fn new(
+        corpus: &'a Corpus,
+        used: &HashSet<Excerpt>,
+        cited_by_gold: &BTreeSet<&String>,
+        random: &mut ChaCha8Rng,
+    ) -> Self {
+        let tested_by_gold: HashSet<&str> = cited_by_gold
+            .iter()
+            .filter_map(|cited| Some(corpus.document(cited)?.path.as_str()))
+            .collect();
         let uses: Vec<u32> = corpus
             .passages
             .iter()
@@ -58,6 +69,7 @@ impl<'a> PassageChooser<'a> {
         Self {
             corpus,
             uses,
+            tested_by_gold,
             places,
             rotation: turns.into_iter().map(|(_, passage)| passage).collect(),
         }
@@ -66,7 +78,8 @@ impl<'a> PassageChooser<'a> {
     /// Chooses passages of at most `budget` tokens in all. Only where too few fit are others added.
     pub fn choose(&mut self, interests: &str, budget: usize) -> Vec<Excerpt> {
         let passages = &self.corpus.passages;
-        let mut document_uses: HashMap<&str, u32> = HashMap::new();
+        let mut document_uses: HashMap<&str, u32> =
+            self.tested_by_gold.iter().map(|path| (*path, 1)).collect();
         for (passage, uses) in passages.iter().zip(&self.uses) {
             *document_uses.entry(&passage.document).or_default() += uses;
         }

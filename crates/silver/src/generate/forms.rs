@@ -8,13 +8,17 @@ use crate::candidate::ExpectedReply;
 use crate::cast::CastPersona;
 use crate::style::{Form, Sample, ends_in_mark, languages, starts_with_capital, word_count};
 
+/// A question with only two or three readings is best answered for each, so the gate would reject it.
+const UNCLEAR: &str = "a question that cannot be answered without asking back, since neither it nor any \
+    history says which of many things it is about";
+
 /// What a small gold set seldom shows, and agents often get wrong.
 const HARDER_FORMS: [&str; 5] = [
     "a question that rests on a false premise",
     "two things at once",
     "something that this user would expect the documents to cover, and they do not",
     "a complaint or an account of what happened, with no question in it",
-    "a question that leaves out something which the answer depends on",
+    UNCLEAR,
 ];
 
 /// These stand in for gold where there is too little.
@@ -125,7 +129,12 @@ impl FormDealer {
             parts.push(format!("in {language}"));
         }
         parts.push(typing(gold, member, is_harder));
-        parts.push(history(gold));
+        let is_unclear = if is_harder {
+            harder == UNCLEAR
+        } else {
+            gold.expected == ExpectedReply::Clarify
+        };
+        parts.push(history(gold, is_unclear));
         Wanted {
             form: parts.join("; "),
             is_harder,
@@ -154,7 +163,7 @@ fn expectation(gold: &Sample, gap: &str) -> String {
         ExpectedReply::Unanswerable => {
             format!("it is on {gap}, and the documents do not answer it")
         }
-        ExpectedReply::Clarify => "it leaves out something which the answer depends on".to_owned(),
+        ExpectedReply::Clarify => format!("it is {UNCLEAR}"),
     }
 }
 
@@ -195,12 +204,14 @@ fn typing(gold: &Sample, member: &CastPersona, is_harder: bool) -> String {
     format!("about {words} words a turn; {start}; {end}")
 }
 
-fn history(gold: &Sample) -> String {
+fn history(gold: &Sample, is_unclear: bool) -> String {
     let earlier = gold.history.div_ceil(2).min(MOST_EARLIER_EXCHANGES);
     if earlier == 0 {
         return "no history".to_owned();
     }
-    let tie = if gold.refers_back() {
+    let tie = if is_unclear {
+        "your turn leaves it for a subject that you do not name"
+    } else if gold.refers_back() {
         "your turn refers back to it"
     } else {
         "your turn names its product or subject outright, and makes sense without it"

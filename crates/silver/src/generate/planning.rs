@@ -35,7 +35,12 @@ pub(super) fn new_plan(batch: Batch) -> Result<Plan> {
     }
     let corpus = feature.corpus()?.without_menus();
     let mut random = seeded(&format!("{}/{number}", feature.name));
-    let mut chooser = PassageChooser::new(&corpus, &used_before(batch)?, &mut random);
+    let cited_by_gold = project
+        .gold_of(feature)
+        .flat_map(|case| &case.grounded_in)
+        .collect();
+    let used = used_before(batch)?;
+    let mut chooser = PassageChooser::new(&corpus, &used, &cited_by_gold, &mut random);
     let gold = gold_to_follow(project, feature);
     let mut dealer = FormDealer::new(gold, project.harder_share, &mut random);
     let models: Vec<String> = project.models.iter().map(|model| model.label()).collect();

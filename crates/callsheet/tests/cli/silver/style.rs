@@ -154,3 +154,29 @@ fn passages_fit_their_seed_and_hold_no_menu_or_footer() {
         "{passages}"
     );
 }
+
+#[test]
+fn documents_that_gold_does_not_cite_come_first() {
+    for cited in ["a", "b"] {
+        let model = ScriptedModel::start(varied);
+        let project = project(&model, 0);
+        project.write(
+            "silver.yaml",
+            project.read("silver.yaml") + "passage_tokens: 600",
+        );
+        for page in ["a", "b"] {
+            let text = format!("Floods are covered in part {page}. ").repeat(45);
+            project.write(&format!("docs/{page}.md"), text);
+        }
+        project.write(
+            "gold.yaml",
+            format!(
+                "- {{id: g1, input: floods, expected_answer: Covered, grounded_in: [{cited}.md]}}"
+            ),
+        );
+        project.write("scenarios/flood.yaml", "situation: Floods");
+        let passages = seeds(&project)[0]["passages"].to_string();
+        assert!(passages.contains("Floods are covered"), "{passages}");
+        assert!(!passages.contains(&format!("{cited}.md")), "{passages}");
+    }
+}
