@@ -3,6 +3,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from firefox import Firefox, launch_firefox
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 from support import Project, launch
 
@@ -27,6 +28,13 @@ def page(browser: Browser) -> Iterator[Page]:
     page.close()
     assert errors == []
     assert hosts <= {None, "127.0.0.1"}
+
+
+@pytest.fixture
+def firefox(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Firefox]:
+    """Takes some seconds to start, so one test should walk all the main paths of a page."""
+    with launch_firefox(tmp_path_factory.mktemp("firefox")) as tab:
+        yield tab
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import json
 import shlex
 
 import pytest
+from firefox import ENTER, Firefox
 from playwright.sync_api import Browser, Page, expect
 from support import (
     AWKWARD,
@@ -203,3 +204,16 @@ def test_an_undecided_trial_has_its_filter_and_says_what_was_asked(
     expect(callout).to_contain_text("UNDECIDED expected_answer: a judge is needed")
     expect(callout).to_contain_text("Asks:")
     assert_fits_a_phone(page)
+
+
+def test_the_main_paths_in_firefox(firefox: Firefox, billing: str) -> None:
+    firefox.goto(billing)
+    firefox.find("h1", "No: it regressed")
+    firefox.click("nav a", "Cases")
+    firefox.type("input[type=search]", "contoso twice 08-")
+    firefox.find("[role=status]", "1 of 60 cases")
+    firefox.type(".entry", ENTER)
+    firefox.find(".timeline .violation", "invoice_create made the same write twice")
+    firefox.find("[aria-label=Previous] .change", "INV-10")
+    firefox.back()
+    firefox.find("[role=status]", "1 of 60 cases")
