@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use callsheet_core::lock::LockStatus;
-use callsheet_core::suite::{Coverage, Tool};
+use callsheet_core::suite::{Case, Coverage, Tool};
 use callsheet_files::prose::listed;
 use callsheet_report::figures::count;
 use callsheet_report::terminal;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::refused_tools;
 use crate::output::{Exit, Output};
@@ -19,6 +19,9 @@ pub struct Check {
     /// The agent file whose model's provider the tools must suit [default: agent.yaml in the suite]
     #[arg(long, value_name = "FILE")]
     agent: Option<PathBuf>,
+    /// List the cases, in place of what they cover
+    #[arg(long)]
+    list: bool,
     #[command(flatten)]
     models: super::models::Models,
 }
@@ -43,6 +46,9 @@ impl Check {
         if !refused.is_empty() {
             object["refused_tools"] = json!(refused);
         }
+        if self.list {
+            object["list"] = suite.cases.iter().map(listed_case).collect();
+        }
         output.result(&object, || {
             let conclusion = format!(
                 "{} is valid: {}, {}\n{lock}\n",
@@ -50,11 +56,25 @@ impl Check {
                 count(cases, "case"),
                 count(tools.len(), "tool")
             );
-            Ok(terminal::coverage(&coverage) + "\n" + &terminal::plain(&conclusion))
+            let table = if self.list {
+                suite.cases.iter().map(case_line).collect()
+            } else {
+                terminal::coverage(&coverage)
+            };
+            Ok(table + "\n" + &terminal::plain(&conclusion))
         })?;
         match lock {
             LockStatus::Draft { .. } => Ok(Exit::Fail),
             _ => Ok(Exit::Pass),
         }
     }
+}
+
+fn listed_case(case: &Case) -> Value {
+    json!({"id": case.id, "category": case.category(), "tags": case.tags, "file": case.file, "line": case.line})
+}
+
+fn case_line(case: &Case) -> String {
+    let text = format!("{}  {}  {}", case.id, case.category(), case.place());
+    terminal::line(&text, 500) + "\n"
 }
