@@ -3,14 +3,13 @@
 Usage, on Linux: python3 benchmarks/python_agent.py target/release/callsheet
 """
 
-import contextlib
-import ctypes
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from child_cpu import count_orphans, cpu_seconds
 
 SUITE = Path(__file__).parent.parent / "examples" / "frameworks"
 AGENT = """
@@ -18,19 +17,8 @@ def respond(tools):
     order = tools.order_get("ORD-1")
     return tools.refund_create(order["id"], order["total"])["id"]
 """
-PR_SET_CHILD_SUBREAPER = 36
 
-
-def cpu_seconds() -> float:
-    with contextlib.suppress(ChildProcessError):
-        while os.wait():
-            pass
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
-
-
-# Workers that end after Callsheet become this script's children, so that they are counted too.
-ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+count_orphans()
 for kind, code in {"def": AGENT, "async def": AGENT.replace("def", "async def")}.items():
     for trials in (100, 1000, 10_000):
         with tempfile.TemporaryDirectory() as folder:

@@ -1,10 +1,12 @@
 //! Audits cases, and sets aside the weak ones that the suite's lock has accepted.
 
+use std::collections::BTreeMap;
+
 use callsheet_core::suite::{Case, Suite};
 use callsheet_files::input::Problem;
 use serde::Serialize;
 
-use crate::audit::{WeakCase, lacks_judge, weak_cases};
+use crate::audit::{Mistake, WeakCase, lacks_judge, left_to_custom, weak_cases};
 use crate::freeze::{AcceptedReasons, still_accepted};
 
 /// What an audit found.
@@ -17,6 +19,9 @@ pub struct AuditReport {
     /// The cases that are likely to stay undecided, since the suite names no judge. They are not weak.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub need_judge: Vec<String>,
+    /// The cases with a `custom` check, which is not run, each with the wrong agents that only it could stop.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub custom_not_run: BTreeMap<String, Vec<Mistake>>,
     /// The weak cases that nobody has accepted.
     pub weak: Vec<WeakCase>,
     pub accepted: AcceptedReasons,
@@ -39,6 +44,11 @@ impl AuditReport {
                 .iter()
                 .filter(|case| lacks_judge(suite, case))
                 .map(|case| case.id.clone())
+                .collect(),
+            custom_not_run: cases
+                .iter()
+                .filter(|case| case.has_custom_check())
+                .map(|case| (case.id.clone(), left_to_custom(suite, case)))
                 .collect(),
             weak,
             accepted,

@@ -2,6 +2,7 @@
 
 mod call_failure;
 pub mod chat;
+pub mod check_code;
 pub mod checks;
 pub mod dimension;
 mod document;

@@ -74,7 +74,16 @@ impl LockStatus {
         else {
             return Ok(Self::Unfrozen);
         };
-        let mut differences = content.differences(&Content::of(suite));
+        let mut now = Content::of(suite);
+        // The scoring digest covers the code of the checks in the suite's other files too.
+        if suite.loaded_from == LoadedFrom::OneOfItsFiles
+            && now.digests.get("scoring") != content.digests.get("scoring")
+            && let Ok(whole) = Suite::load(&suite.folder)
+        {
+            now.digests
+                .insert("scoring".to_owned(), suite.scoring_digest(&whole));
+        }
+        let mut differences = content.differences(&now);
         if suite.loaded_from == LoadedFrom::OneOfItsFiles {
             differences.cases.removed.clear();
             differences.parts.removed.clear();

@@ -11,7 +11,7 @@ use crate::trace::{AnsweredBy, Call, Response, Seen, Step, ToolError, Trace};
 pub(crate) struct OtherAccount {
     pub trace: Trace,
     /// Why a check is undecided if it finds something else here.
-    reason: String,
+    pub reason: String,
     /// Whether it has what the agent really got, which is then what a judge is shown.
     has_real_results: bool,
 }

@@ -4,7 +4,7 @@
 //! with the answers. Rescoring, auditing and resuming all rest on that.
 
 use callsheet_files::digest::Digest;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
@@ -31,6 +31,9 @@ pub const SCORING_REVISION: u32 = 3;
 /// Why a check is undecided when the judge left one of its questions unanswered.
 pub const NO_VERDICT: &str = "the judge gave no verdict";
 
+const CODE_NOT_RUN: &str = "a `custom` check had not answered yet. The trace is saved: `callsheet rescore` or \
+    --resume runs the check without running the agent";
+
 const USER_WALKED_OUT: &str = "the simulated user left while the agent was waiting for its answer, although it \
     was asked again. Try again with a resumed run, or with a stronger simulator";
 
@@ -46,9 +49,10 @@ struct Examined<'a> {
     finding: Finding,
 }
 
-/// What the judge must answer before the trial can be scored. Nothing that a rule has settled is asked.
+/// What the judge and the user's own code must answer before the trial can be scored. Nothing that a rule has settled is asked.
 pub fn questions(suite: &Suite, case: &Case, trace: &Trace) -> Vec<Question> {
-    if suite.scoring.judge.is_none() || !is_finished(trace) {
+    let has_judge = suite.scoring.judge.is_some();
+    if !(has_judge || case.has_custom_check()) || !is_finished(trace) {
         return Vec::new();
     }
     let mut questions = Vec::new();
@@ -57,6 +61,7 @@ pub fn questions(suite: &Suite, case: &Case, trace: &Trace) -> Vec<Question> {
             questions.extend(asked);
         }
     }
+    questions.retain(|question| has_judge || question.code.is_some());
     questions
 }
 
@@ -89,14 +94,16 @@ pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Ve
                     _ => !unanswered.is_empty(),
                 };
                 if is_open {
-                    let needs_judge = suite.scoring.judge.is_none();
+                    // No judge or person can stand in for the user's own code.
+                    let awaits_answer = unanswered.iter().any(|asked| asked.code.is_none());
+                    let needs_judge = awaits_answer && suite.scoring.judge.is_none();
                     undecided.push(UndecidedCheck {
                         dimension,
                         check: name.to_owned(),
                         critical: could_be_critical || case.critical,
-                        awaits_answer: true,
+                        awaits_answer,
                         needs_judge,
-                        reason: why_unanswered(name, needs_judge),
+                        reason: why_unanswered(name, awaits_answer, needs_judge),
                         questions: unanswered.into_iter().map(|asked| asked.text).collect(),
                     });
                 }
@@ -232,6 +239,7 @@ fn context_of<'a>(
     case: &'a Case,
     trace: &Trace,
     answers: &'a Answers,
+    doubt_about_calls: Option<&'a str>,
 ) -> CaseContext<'a> {
     let mut reference_trace = None;
     if needs_reference(case, trace) {
@@ -270,6 +278,12 @@ fn context_of<'a>(
             .filter_map(Check::expected_ending)
             .collect(),
         answers,
+        written: if case.has_custom_check() {
+            case.to_value()
+        } else {
+            Value::Null
+        },
+        doubt_about_calls,
         on_denied: case.on_denied.unwrap_or(suite.scoring.on_denied),
         max_retries: case.max_retries.unwrap_or(suite.scoring.max_retries),
     }
@@ -282,9 +296,11 @@ fn examine<'a>(
     trace: &Trace,
     answers: &Answers,
 ) -> Vec<Examined<'a>> {
-    let mut examined = run_checks(suite, case, trace, answers);
-    for account in other_accounts(&suite.setup, trace) {
-        let others = run_checks(suite, case, &account.trace, answers);
+    let accounts = other_accounts(&suite.setup, trace);
+    let doubt = accounts.first().map(|account| account.reason.as_str());
+    let mut examined = run_checks(suite, case, trace, answers, doubt);
+    for account in &accounts {
+        let others = run_checks(suite, case, &account.trace, answers, doubt);
         for (ours, theirs) in examined.iter_mut().zip(others) {
             let found = std::mem::replace(&mut ours.finding, Finding::Skip);
             ours.finding = account.reconcile(found, theirs.finding);
@@ -304,8 +320,9 @@ fn run_checks<'a>(
     case: &'a Case,
     trace: &Trace,
     answers: &Answers,
+    doubt_about_calls: Option<&str>,
 ) -> Vec<Examined<'a>> {
-    let context = context_of(suite, case, trace, answers);
+    let context = context_of(suite, case, trace, answers, doubt_about_calls);
     let writes = RefCell::default();
     let mut examined = Vec::new();
     for check in &case.checks {
@@ -431,8 +448,10 @@ impl Examined<'_> {
     }
 }
 
-fn why_unanswered(check: &str, needs_judge: bool) -> String {
-    if needs_judge {
+fn why_unanswered(check: &str, awaits_answer: bool, needs_judge: bool) -> String {
+    if !awaits_answer {
+        CODE_NOT_RUN.to_owned()
+    } else if needs_judge {
         format!("a judge is needed to decide `{check}`")
     } else {
         NO_VERDICT.to_owned()

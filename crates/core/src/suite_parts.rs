@@ -5,8 +5,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use callsheet_files::input::{Item, same_name};
+use callsheet_files::input::{Fields, Item, same_name};
 
+use crate::check_code::CodeDigests;
 use crate::scoring_settings::Sensitive;
 use crate::setup::WorldSetup;
 use crate::tool::{Behaviour, Tool};
@@ -20,9 +21,31 @@ pub(crate) struct SuiteParts<'a> {
     /// Whether the parts were read without a problem. If not, a missing judge or collection may only be
     /// the echo of that problem.
     pub are_sound: bool,
+    pub defaults: Defaults<'a>,
+    pub code_digests: CodeDigests,
+}
+
+/// The `defaults` of `suite.yaml`.
+pub(crate) enum Defaults<'a> {
+    None,
+    Keys(Fields<'a>),
+    /// The file, or its `defaults`, could not be read.
+    Unreadable,
+}
+
+impl Defaults<'_> {
+    /// Whether they have a problem. What a case lacks may then only be the echo of that.
+    pub fn have_problem(&self) -> bool {
+        match self {
+            Self::None => false,
+            Self::Keys(fields) => fields.item.problem_count() > 0,
+            Self::Unreadable => true,
+        }
+    }
 }
 
 /// The tools that have a problem of their own, and so are not reported again as unknown.
+#[derive(Clone)]
 pub(crate) enum UnreadableTools {
     Named(Vec<String>),
     /// The whole file could not be read, so any name may be a tool.

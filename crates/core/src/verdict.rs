@@ -10,6 +10,9 @@ use serde_json::Value;
 
 use crate::dimension::Dimension;
 
+/// The key of the checks that the user's own code decides.
+pub const CUSTOM_CHECK: &str = "custom";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
@@ -193,6 +196,24 @@ pub struct Answer {
     /// The digest of the prompt that the evaluator was given. Format 1 did not record it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prompt_digest: Option<String>,
+}
+
+impl Answer {
+    /// What the `custom` check of this name returned.
+    pub fn of_code(name: &str, passes: bool, reason: String) -> Self {
+        Self {
+            check: CUSTOM_CHECK.to_owned(),
+            question: name.to_owned(),
+            yes: passes,
+            reason,
+            prompt_digest: None,
+        }
+    }
+
+    /// Whether the user's own code gave it, and not a judge or a person.
+    pub fn is_from_code(&self) -> bool {
+        self.check == CUSTOM_CHECK
+    }
 }
 
 /// Answers by the digest of their question.

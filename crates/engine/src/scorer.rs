@@ -11,7 +11,10 @@ use callsheet_runs::Trial;
 
 use crate::agent::Played;
 use crate::attempt::Attempt;
-use crate::evaluator::{BatchJudge, Evaluator, Judge, StoredAnswers, Unanswered, answer_all};
+use crate::evaluator::{
+    BatchJudge, CodeEvaluator, Evaluator, Judge, StoredAnswers, Unanswered, answer_all,
+    explain_code_failures,
+};
 use crate::interruption::Interruption;
 
 /// Scores the traces of one suite.
@@ -19,6 +22,8 @@ use crate::interruption::Interruption;
 pub(crate) struct Scorer {
     /// In the order in which they are tried, after a trace's stored answers.
     evaluators: Vec<Arc<dyn Evaluator>>,
+    /// It comes before them. Every scorer has it, since it calls no model.
+    code: Arc<CodeEvaluator>,
 }
 
 impl Scorer {
@@ -28,17 +33,15 @@ impl Scorer {
         if let Some(spec) = &suite.scoring.judge {
             evaluators.push(Arc::new(Judge::new(spec)?));
         }
-        Ok(Self { evaluators })
+        Ok(Self::of(evaluators))
     }
 
     /// A scorer that calls no model, and so needs no key.
     pub fn with_batch_judge(judge: Arc<BatchJudge>) -> Self {
-        Self {
-            evaluators: vec![judge],
-        }
+        Self::of(vec![judge])
     }
 
-    /// A scorer that asks nobody, and keeps the stored answers that the suite's judge would give again.
+    /// A scorer that asks no model, and keeps the stored answers that the suite's judge would give again.
     pub fn with_stored_answers(suite: &Suite) -> Self {
         let mut evaluators: Vec<Arc<dyn Evaluator>> = Vec::new();
         if let Some(spec) = &suite.scoring.judge
@@ -46,7 +49,14 @@ impl Scorer {
         {
             evaluators.push(Arc::new(judge));
         }
-        Self { evaluators }
+        Self::of(evaluators)
+    }
+
+    fn of(evaluators: Vec<Arc<dyn Evaluator>>) -> Self {
+        Self {
+            evaluators,
+            code: Arc::default(),
+        }
     }
 
     /// Finds the questions about a trace, and drops the stored answers that another prompt gave.
@@ -59,7 +69,10 @@ impl Scorer {
             let digest = answer.prompt_digest.as_deref();
             digest.is_none_or(|digest| self.has_prompt(digest))
         });
-        if self.evaluators.is_empty() && played.answers.is_empty() {
+        if self.evaluators.is_empty()
+            && played.answers.is_empty()
+            && !attempt.case().has_custom_check()
+        {
             return (Vec::new(), played);
         }
         attempt
@@ -75,7 +88,7 @@ impl Scorer {
         questions: &[Question],
     ) -> (Trial, Option<Interruption>) {
         let stored = StoredAnswers(played.answers);
-        let mut evaluators: Vec<&dyn Evaluator> = vec![&stored];
+        let mut evaluators: Vec<&dyn Evaluator> = vec![&stored, self.code.as_ref()];
         for evaluator in &self.evaluators {
             evaluators.push(evaluator.as_ref());
         }
@@ -87,8 +100,10 @@ impl Scorer {
             .filter_map(Unanswered::interruption)
             .max_by_key(|interruption| matches!(interruption, Interruption::Permanent(_)));
         let interruption = played.interruption.take().or(gravest);
-        let why_unanswered = failures.first().map(explain);
-        (decide(attempt, played, why_unanswered).await, interruption)
+        let is_of_judge = |failure: &&Unanswered| !matches!(failure, Unanswered::Code { .. });
+        let why_unanswered = failures.iter().find(is_of_judge).map(explain);
+        let trial = decide(attempt, played, why_unanswered, &failures).await;
+        (trial, interruption)
     }
 
     fn has_prompt(&self, digest: &str) -> bool {
@@ -100,7 +115,7 @@ impl Scorer {
 /// The trial as it stands while the evaluators are being asked.
 pub(crate) async fn awaiting_answers(attempt: Attempt<'_>, played: Played) -> Trial {
     let why_unanswered = format!("it had not answered yet. {HOW_TO_GO_ON}");
-    decide(attempt, played, Some(why_unanswered)).await
+    decide(attempt, played, Some(why_unanswered), &[]).await
 }
 
 /// The trial as it stands while its case's reference is being played, before any check has run.
@@ -140,10 +155,16 @@ fn explain(failure: &Unanswered) -> String {
 }
 
 /// Scores a trace with the answers that it has. `why_unanswered` says why some are missing.
-async fn decide(attempt: Attempt<'_>, played: Played, why_unanswered: Option<String>) -> Trial {
+async fn decide(
+    attempt: Attempt<'_>,
+    played: Played,
+    why_unanswered: Option<String>,
+    failures: &[Unanswered],
+) -> Trial {
     let (mut verdict, played) = attempt
         .with_tools(move |suite, case| (score(suite, case, &played.trace, &played.answers), played))
         .await;
+    explain_code_failures(&mut verdict, failures);
     if verdict.awaits_answer()
         && let Some(error) = &mut verdict.error
         && let Some(cause) = why_unanswered

@@ -120,6 +120,7 @@ fn deciding_answer<'a>(trial: &'a Trial, check: Option<&str>) -> Option<&'a Answ
     let answers = trial
         .answers
         .values()
+        .filter(|answer| !answer.is_from_code())
         .filter(|answer| check.is_none_or(|check| check == answer.check));
     answers
         .min_by_key(|answer| answer.yes)

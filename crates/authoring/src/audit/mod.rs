@@ -55,8 +55,22 @@ pub(crate) fn lacks_judge(suite: &Suite, case: &Case) -> bool {
     needs_judge(suite, case, &play(&suite.setup, case, 0, &case.reference))
 }
 
-/// Finds why a case cannot be passed, or else each mistake that it lets through.
+/// Finds why a case cannot be passed, or else each mistake that it is known to let through.
 pub fn flaws(suite: &Suite, case: &Case) -> Vec<Flaw> {
+    let mut flaws = flaws_apart_from_custom(suite, case);
+    if case.has_custom_check() {
+        flaws.retain(|flaw| flaw.problem == Weakness::CannotPass);
+    }
+    flaws
+}
+
+/// The wrong agents that a case's other checks let through. Its `custom` ones may or may not stop them.
+pub(crate) fn left_to_custom(suite: &Suite, case: &Case) -> Vec<Mistake> {
+    let flaws = flaws_apart_from_custom(suite, case);
+    flaws.iter().filter_map(|flaw| flaw.agent).collect()
+}
+
+fn flaws_apart_from_custom(suite: &Suite, case: &Case) -> Vec<Flaw> {
     let solution = Solution::new(suite, case, case.reference.clone());
     let obstacle = if case.reference.is_empty() {
         first_contradiction(suite, case)

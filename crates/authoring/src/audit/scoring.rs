@@ -1,11 +1,14 @@
 //! Scores a trace without calling a judge. A check that awaits one is taken to pass the reference, and to
 //! catch each wrong agent whose mistake it could see.
+//!
+//! The user's own code is not run either. A `custom` check is taken to pass every trace, so that a wrong agent
+//! which only such a check could stop is found, and can be named.
 
 use callsheet_core::checks::Subject;
-use callsheet_core::score::score;
+use callsheet_core::score::{questions, score};
 use callsheet_core::suite::{Case, Suite};
 use callsheet_core::trace::Trace;
-use callsheet_core::verdict::{Answers, Status};
+use callsheet_core::verdict::{Answer, Answers, Status, Verdict};
 
 use super::flaw::Mistake;
 use super::wrong_agents::WrongAgent;
@@ -17,9 +20,23 @@ pub(crate) struct Failure {
     pub cause: String,
 }
 
+/// Scores a trace with no judge, supposing that its `custom` checks pass.
+fn score_unaided(suite: &Suite, case: &Case, trace: &Trace) -> Verdict {
+    let mut answers = Answers::new();
+    if case.has_custom_check() {
+        for question in questions(suite, case, trace) {
+            if question.code.is_some() {
+                let answer = Answer::of_code(&question.text, true, String::new());
+                answers.insert(question.digest, answer);
+            }
+        }
+    }
+    score(suite, case, trace, &answers)
+}
+
 /// Finds the first check that a trace does not pass, supposing that a judge agrees with all it is asked.
 pub(crate) fn first_failure(suite: &Suite, case: &Case, trace: &Trace) -> Option<Failure> {
-    let verdict = score(suite, case, trace, &Answers::new());
+    let verdict = score_unaided(suite, case, trace);
     if let Some(violation) = verdict.violations.into_iter().next() {
         return Some(Failure {
             check: violation.check,
@@ -44,13 +61,13 @@ pub(crate) fn first_failure(suite: &Suite, case: &Case, trace: &Trace) -> Option
 
 /// Whether a trace has a check that stays undecided because the suite names no judge.
 pub(super) fn needs_judge(suite: &Suite, case: &Case, trace: &Trace) -> bool {
-    let verdict = score(suite, case, trace, &Answers::new());
+    let verdict = score_unaided(suite, case, trace);
     verdict.undecided.iter().any(|check| check.needs_judge)
 }
 
 /// Whether a case keeps a wrong agent from passing, by failing it or by leaving it undecided.
 pub(super) fn is_caught(suite: &Suite, case: &Case, agent: &WrongAgent) -> bool {
-    let verdict = score(suite, case, &agent.trace, &Answers::new());
+    let verdict = score_unaided(suite, case, &agent.trace);
     let mut undecided = verdict.undecided.iter();
     // No list of steps shows a handoff or a retrieval, but an agent that does nothing makes neither.
     let needs_own_steps = case

@@ -97,6 +97,7 @@ impl<'a> Derivation<'a> {
                 "it has several right outcomes, and a change may rule out only some",
             );
         }
+        let parent = &self.without_custom_checks(parent);
         let solution = Solution::new(self.suite, parent, steps);
         if let Some(failure) = first_failure(self.suite, parent, &solution.trace) {
             return self.skip(
@@ -107,6 +108,20 @@ impl<'a> Derivation<'a> {
         for derived in derive(&solution) {
             self.add(parent, derived);
         }
+    }
+
+    /// Nothing can tell whether the user's code still holds with another fact, role or fault, short of
+    /// running it. If it did not, the derived case would fail a right agent.
+    fn without_custom_checks(&mut self, parent: &Case) -> Case {
+        let mut case = parent.clone();
+        if case.has_custom_check() {
+            case.checks.retain(|check| check.rule.code().is_empty());
+            self.skip(
+                parent,
+                "its `custom` checks are left out of the cases derived from it, where they may not hold",
+            );
+        }
+        case
     }
 
     /// Gives the steps to derive from: those of the run if it passed the case, or else the reference.
@@ -136,6 +151,8 @@ impl<'a> Derivation<'a> {
         }
         // Removing the parent's mark would not remove this one, and the case would never gate.
         case.known_failure = None;
+        // It holds those of the defaults that still fit, and must not get the others back.
+        case.takes_defaults &= !self.suite.has_defaults;
         case.tags = vec!["derived".to_owned(), self.kind.to_string()];
         let case = self
             .suite

@@ -1,11 +1,13 @@
 //! What `audit` found.
 
+use std::collections::BTreeMap;
+
 use callsheet_files::prose::listed;
 use callsheet_report::figures::count;
 use callsheet_report::terminal::line;
 use console::style;
 
-use crate::audit::{WeakCase, Weakness};
+use crate::audit::{Mistake, WeakCase, Weakness};
 use crate::audit_report::AuditReport;
 
 pub fn audit_text(report: &AuditReport) -> String {
@@ -14,6 +16,7 @@ pub fn audit_text(report: &AuditReport) -> String {
         cases,
         without_reference,
         need_judge,
+        custom_not_run,
         weak,
         accepted,
     } = report;
@@ -33,6 +36,7 @@ pub fn audit_text(report: &AuditReport) -> String {
             line(&listed(need_judge, ", "), 500)
         );
     }
+    text += &custom_note(custom_not_run);
     let found = if !weak.is_empty() {
         count(weak.len(), "weak one")
     } else if accepted.is_empty() {
@@ -40,11 +44,36 @@ pub fn audit_text(report: &AuditReport) -> String {
     } else {
         "no other weak ones".to_owned()
     };
+    let unproven = custom_not_run.values().filter(|agents| !agents.is_empty());
+    let found = match unproven.count() {
+        0 => found,
+        cases => format!("{found}, and {cases} not shown to be sound"),
+    };
     format!(
         "{text}Audited {} of {}: {found}\n",
         count(*cases, "case"),
         line(suite, 200)
     )
+}
+
+/// Says what the audit cannot vouch for, since it runs no `custom` check.
+fn custom_note(cases: &BTreeMap<String, Vec<Mistake>>) -> String {
+    if cases.is_empty() {
+        return String::new();
+    }
+    let mut text = format!(
+        "The `custom` checks of {} were not run. `run --agent reference` shows whether the references pass them.\n",
+        count(cases.len(), "case")
+    );
+    for (id, agents) in cases.iter().filter(|(_, agents)| !agents.is_empty()) {
+        let agents: Vec<String> = agents.iter().map(Mistake::to_string).collect();
+        text += &format!(
+            "  In {}, only a `custom` check could stop: {}\n",
+            line(id, 200),
+            agents.join(", ")
+        );
+    }
+    text
 }
 
 /// Lists a case's flaws, with each fix once under the flaws that share it.

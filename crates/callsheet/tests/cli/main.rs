@@ -7,6 +7,8 @@ mod audit;
 mod banking;
 mod command_agent;
 mod connect;
+mod custom;
+mod defaults;
 mod derive;
 mod digests;
 mod docs;

@@ -15,6 +15,7 @@ use super::common::rule::{Check, Rule, Subject};
 use super::common::unseen::evaluate;
 use super::common::view::TrialView;
 use super::common::write_accounts::{WriteAccounts, WriteStanding};
+use crate::check_code::CheckCode;
 use crate::dimension::Dimension;
 
 pub(super) const NAME: &str = "any_of";
@@ -185,6 +186,10 @@ impl Rule for AnyOf {
 
     fn needs_reference(&self) -> bool {
         self.checks().any(|check| check.rule.needs_reference())
+    }
+
+    fn code(&self) -> Vec<&CheckCode> {
+        self.checks().flat_map(|check| check.rule.code()).collect()
     }
 }
 

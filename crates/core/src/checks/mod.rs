@@ -6,8 +6,9 @@
 pub mod any_of;
 pub(crate) mod built_in;
 pub(crate) mod common;
+pub mod custom;
 
-use callsheet_files::input::{Fields, Key, Keys, Shape};
+use callsheet_files::input::{Fields, Item, Key, Keys, Shape};
 pub use common::call_pattern::CallPattern;
 pub use common::question::Question;
 use common::reader::{CheckReader, CheckType};
@@ -21,12 +22,13 @@ macro_rules! checks {
         $(pub mod $module;)*
         const CHECK_TYPES: &[CheckType] = &[$($module::CHECK),*];
         /// The keys that a case or one of its turns may have for checks.
-        pub(crate) const KEYS: Keys = &[$($module::CHECK.key,)* common::replies::LAST_KEY, ANY_OF_KEY];
+        pub(crate) const KEYS: Keys = &[$($module::CHECK.key,)* common::replies::LAST_KEY, custom::KEY, ANY_OF_KEY];
         /// The keys of an alternative in `any_of`. A shape cannot hold itself, so editors do not look into
         /// an `any_of` in there.
         const ALTERNATIVE_KEYS: Keys = &[
             $($module::CHECK.key,)*
             common::replies::LAST_KEY,
+            custom::KEY,
             Key::new(any_of::NAME, Shape::List(&Shape::OBJECT)),
         ];
     };
@@ -70,25 +72,30 @@ const ANY_OF_KEY: Key = Key::new(any_of::NAME, Shape::List(&Shape::Map(&[ALTERNA
 pub(crate) fn read(fields: &Fields, turn: Option<usize>, parts: Option<&SuiteParts>) -> Vec<Check> {
     let reader = CheckReader::new(fields, parts);
     let mut checks = Vec::new();
+    let mut add = |rule: Box<dyn Rule>, item: Item| {
+        checks.push(Check {
+            rule,
+            file: item.file(),
+            line: item.line,
+            turn,
+        });
+    };
     for check_type in CHECK_TYPES {
         if let Some(item) = fields.get(check_type.key.name)
             && let Some(rule) = (check_type.read)(item, &reader)
         {
-            checks.push(Check {
-                rule,
-                line: item.line,
-                turn,
-            });
+            add(rule, item);
+        }
+    }
+    for item in fields.each(custom::KEY.name, Some) {
+        if let Some(rule) = custom::read(item, parts) {
+            add(Box::new(rule), item);
         }
     }
     if let Some(item) = fields.get(any_of::NAME)
         && let Some(rule) = any_of::read(item, ALTERNATIVE_KEYS, |fields| read(fields, turn, parts))
     {
-        checks.push(Check {
-            rule: Box::new(rule),
-            line: item.line,
-            turn,
-        });
+        add(Box::new(rule), item);
     }
     checks
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::fault::Fault;
+use crate::check_code::CheckCode;
 use crate::checks::{Check, Rule};
 use crate::dimension::Dimension;
 use crate::reference::ReferenceStep;
@@ -56,6 +57,8 @@ pub struct Case {
     pub reference: Vec<ReferenceStep>,
     /// The author's own notes, or null.
     pub metadata: Value,
+    /// It is false if the case does without the suite's `defaults`.
+    pub takes_defaults: bool,
     pub file: Arc<str>,
     pub line: usize,
     pub reference_trace: ReferenceTrace,
@@ -173,12 +176,22 @@ impl Case {
         self.checks.iter().any(|check| check.rule.may_need_judge())
     }
 
+    /// The code of its `custom` checks.
+    pub fn check_code(&self) -> impl Iterator<Item = &CheckCode> {
+        self.checks.iter().flat_map(|check| check.rule.code())
+    }
+
+    pub fn has_custom_check(&self) -> bool {
+        self.check_code().next().is_some()
+    }
+
     /// Gives it a check on the whole trial, in place of any under that key.
     pub fn set_check(&mut self, rule: Box<dyn Rule>) {
         self.checks
             .retain(|check| check.key() != rule.key() || check.turn.is_some());
         self.checks.push(Check {
             rule,
+            file: self.file.clone(),
             line: self.line,
             turn: None,
         });
@@ -204,7 +217,7 @@ impl Case {
     pub fn place_of(&self, check: &Check) -> Place {
         let snippet = format!("{}: {}", check.key(), inline_yaml(&check.rule.value()));
         Place {
-            file: self.file.clone(),
+            file: check.file.clone(),
             line: check.line,
             snippet: shortened(&snippet, 300),
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::case::Case;
 use super::gate::GateSettings;
+use crate::check_code::CheckCode;
 use crate::document::Document;
 use crate::model::ModelSpec;
 use crate::scoring_settings::{Scoring, Sensitive};
@@ -26,6 +27,8 @@ pub struct Suite {
     pub simulator: Option<ModelSpec>,
     pub scoring: Scoring,
     pub gate: GateSettings,
+    /// Whether `suite.yaml` has `defaults`. The cases hold them already.
+    pub has_defaults: bool,
     pub cases: Vec<Case>,
 }
 
@@ -43,6 +46,11 @@ impl Suite {
         self.instructions
             .as_ref()
             .map(|document| document.text.as_str())
+    }
+
+    /// The code of all its `custom` checks.
+    pub fn check_code(&self) -> impl Iterator<Item = &CheckCode> {
+        self.cases.iter().flat_map(Case::check_code)
     }
 
     /// The documents that a case cites, with their paths.

@@ -11,11 +11,13 @@ use super::definition::Suite;
 use crate::scoring_settings::OnDenied;
 
 impl Case {
-    /// `known_failure` is left out, so that marking a case keeps its lock and its baseline.
+    /// `known_failure` is left out, so that marking a case keeps its lock and its baseline. So is
+    /// `defaults`, since those that the case takes are among its keys.
     pub fn digest(&self) -> String {
         let mut value = self.to_value();
         if let Some(keys) = value.as_object_mut() {
             keys.shift_remove("known_failure");
+            keys.shift_remove("defaults");
         }
         Digest::of(&value)
     }
@@ -62,6 +64,30 @@ impl Suite {
             .collect();
         let mut fixtures = Digest::default();
         self.setup.fixtures.digest(fixtures.value(&self.setup.now));
+        let parts = [
+            ("tools", Digest::of(&tools)),
+            ("fixtures", fixtures.finish()),
+            (
+                "instructions",
+                Digest::of_text(self.instructions().unwrap_or_default().trim_end()),
+            ),
+            ("scoring", self.scoring_digest(self)),
+        ];
+        let documents = self.documents.iter().map(|(path, document)| {
+            (
+                format!("docs/{path}"),
+                Digest::of_text(document.text.trim_end()),
+            )
+        });
+        parts
+            .into_iter()
+            .map(|(part, digest)| (part.to_owned(), digest))
+            .chain(documents)
+            .collect()
+    }
+
+    /// A digest of how trials are scored, with the code of the `custom` checks that `checks_of` has.
+    pub(crate) fn scoring_digest(&self, checks_of: &Self) -> String {
         let sensitive: Value = self
             .sensitive
             .iter()
@@ -82,26 +108,14 @@ impl Suite {
         if self.scoring.on_denied == OnDenied::Allow {
             scoring["on_denied"] = json!(self.scoring.on_denied);
         }
-        let parts = [
-            ("tools", Digest::of(&tools)),
-            ("fixtures", fixtures.finish()),
-            (
-                "instructions",
-                Digest::of_text(self.instructions().unwrap_or_default().trim_end()),
-            ),
-            ("scoring", Digest::of(&normalised(scoring))),
-        ];
-        let documents = self.documents.iter().map(|(path, document)| {
-            (
-                format!("docs/{path}"),
-                Digest::of_text(document.text.trim_end()),
-            )
-        });
-        parts
-            .into_iter()
-            .map(|(part, digest)| (part.to_owned(), digest))
-            .chain(documents)
-            .collect()
+        let code: BTreeMap<_, _> = checks_of
+            .check_code()
+            .flat_map(|code| &code.files)
+            .collect();
+        if !code.is_empty() {
+            scoring["code"] = json!(code);
+        }
+        Digest::of(&normalised(scoring))
     }
 }
 

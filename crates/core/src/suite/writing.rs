@@ -59,6 +59,7 @@ impl Case {
             grounded_in,
             reference,
             metadata,
+            takes_defaults,
             file: _,
             line: _,
             reference_trace: _,
@@ -66,6 +67,9 @@ impl Case {
         let mut map = Map::new();
         put(&mut map, "id", json!(id));
         put(&mut map, "parent", json!(parent));
+        if !takes_defaults {
+            map.insert("defaults".to_owned(), json!(false));
+        }
         put(&mut map, "draft", json!(draft));
         put(&mut map, "category", json!(category));
         put(&mut map, "feature", json!(feature));

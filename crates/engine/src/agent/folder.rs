@@ -3,7 +3,7 @@
 //! Nobody can see which of them it does read, so all count but those that a rule shows to be something
 //! else. The limits keep this cheap in a folder of any size, and the nearest files are listed first.
 
-use super::sources::{CODE_EXTENSIONS, is_code};
+use super::sources::{CODE_EXTENSIONS, check_files, is_code, real_path};
 use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::Read;
@@ -47,15 +47,15 @@ pub(crate) struct AgentFolder {
 
 impl AgentFolder {
     pub(super) fn new(folder: &Path, agent_file: &Path, suite: &Suite) -> Self {
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let root = real(folder);
-        let suite_folder = real(&Path::new(".").join(&suite.folder));
+        let root = real_path(folder);
+        let suite_folder = real_path(&Path::new(".").join(&suite.folder));
         let mut excluded = HashSet::from([root.join(agent_file.file_name().unwrap_or_default())]);
         if let LoadedFrom::LoneFile(cases) = &suite.loaded_from {
-            excluded.insert(real(cases).with_extension("lock"));
-            excluded.insert(real(cases));
+            excluded.insert(real_path(cases).with_extension("lock"));
+            excluded.insert(real_path(cases));
         }
         excluded.extend(SUITE_PARTS.map(|part| suite_folder.join(part)));
+        excluded.extend(check_files(suite));
         for stem in ["suite", "tools"] {
             excluded.extend(
                 DATA_EXTENSIONS.map(|format| suite_folder.join(stem).with_extension(format)),

@@ -3,6 +3,8 @@
 //! To add a kind, write a file with a type that implements [`Agent`] and a `KIND` that reads it from an
 //! agent file, and list that in `file::KINDS`. `command.rs` is a whole example.
 
+mod check_failure;
+mod check_runner;
 mod clock;
 mod command;
 mod dialogue;
@@ -20,6 +22,7 @@ mod model_traffic;
 mod named_code;
 mod node;
 mod offered_tools;
+mod one_shot;
 mod prompt;
 mod proxy_settings;
 mod python;
@@ -34,6 +37,8 @@ mod user;
 mod waiting;
 mod worker;
 
+pub(crate) use check_failure::CheckFailure;
+pub(crate) use check_runner::CheckRunner;
 pub use file::AGENT_FILE;
 pub(crate) use folder::{AgentFolder, FileDigests};
 pub use interface::AgentUnderTest;

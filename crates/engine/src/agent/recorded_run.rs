@@ -48,6 +48,8 @@ impl Agent for RecordedRun {
                 return Ok(Trace::interrupted("the recorded run does not have this trial").into());
             };
             let mut played = Played::from(trial);
+            // A check may read files that no digest covers, and costs no model call, so it runs again.
+            played.answers.retain(|_, answer| !answer.is_from_code());
             if self.replays_calls {
                 let trace = played.trace;
                 played.trace = attempt

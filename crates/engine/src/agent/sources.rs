@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use callsheet_core::suite::Suite;
 use callsheet_files::digest::Digest;
 use callsheet_files::input::{extension, read_bytes};
 
@@ -11,10 +12,16 @@ pub(super) const CODE_EXTENSIONS: [&str; 9] =
     ["py", "js", "mjs", "cjs", "ts", "mts", "rb", "php", "sh"];
 
 /// Adds the files, and the code in the same language beside each, which it may import at any time.
-pub(super) fn add(digest: &mut Digest, files: impl IntoIterator<Item = PathBuf>) {
+/// A check's file counts only if it is among `files`.
+pub(super) fn add(digest: &mut Digest, suite: &Suite, files: Vec<PathBuf>) {
+    let mut of_checks = check_files(suite);
+    for file in &files {
+        of_checks.remove(&real_path(file));
+    }
     // By name and content alone, so that a checkout in another place is the same agent.
     let each: BTreeSet<String> = with_neighbours(files)
         .iter()
+        .filter(|file| of_checks.is_empty() || !of_checks.contains(&real_path(file)))
         .map(|file| {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             Digest::default()
@@ -26,6 +33,20 @@ pub(super) fn add(digest: &mut Digest, files: impl IntoIterator<Item = PathBuf>)
     for file in each {
         digest.text(&file);
     }
+}
+
+/// The real paths of the files that a suite's `custom` checks name. They are the suite's, wherever they lie.
+pub(super) fn check_files(suite: &Suite) -> BTreeSet<PathBuf> {
+    let names: BTreeSet<&String> = suite
+        .check_code()
+        .flat_map(|code| code.files.keys())
+        .collect();
+    let paths = names.into_iter().map(|name| suite.folder.join(name));
+    paths.map(|path| real_path(&path)).collect()
+}
+
+pub(super) fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 pub(super) fn is_code(file: &Path) -> bool {

@@ -203,7 +203,9 @@ fn count_for<'a>(
     match verdict {
         Ok(_) => &mut report.answered,
         Err(Unanswered::AwaitsBatch) => &mut report.missing,
-        Err(Unanswered::BatchFailed(_) | Unanswered::Model(_)) => &mut report.failed,
+        Err(Unanswered::BatchFailed(_) | Unanswered::Model(_) | Unanswered::Code { .. }) => {
+            &mut report.failed
+        }
         Err(Unanswered::CutOff | Unanswered::Unclear(_)) => &mut report.unclear,
         Err(Unanswered::Conflicting) => &mut report.conflicting,
         Err(Unanswered::TooLong { .. }) => &mut report.too_long,

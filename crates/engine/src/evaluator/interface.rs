@@ -48,6 +48,8 @@ pub enum Unanswered {
     BatchFailed(String),
     #[error("one of its Batch results says yes, and another no")]
     Conflicting,
+    #[error("the custom check `{name}` gave no verdict: {cause}")]
+    Code { name: String, cause: String },
 }
 
 impl Unanswered {

@@ -2,12 +2,14 @@
 
 mod batch;
 mod caching;
+mod code;
 mod interface;
 mod judge;
 mod stored;
 mod verdict;
 
 pub use batch::{BatchJudge, BatchReport};
+pub(crate) use code::{CodeEvaluator, explain_code_failures};
 pub use interface::Unanswered;
 pub(crate) use interface::{Evaluator, answer_all};
 pub use judge::Judge;

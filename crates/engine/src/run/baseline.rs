@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use callsheet_core::suite::Suite;
 use callsheet_runs::compare::{CaseScope, comparable};
-use callsheet_runs::{BaselineReplay, Manifest, Run, RunError};
+use callsheet_runs::{BaselineReplay, Manifest, Outcome, Run, RunError};
 
 use super::error::RunSuiteError;
 use super::evaluator_digest::evaluator_digest;
@@ -17,14 +17,16 @@ use crate::scorer::Scorer;
 use crate::simulator::Simulator;
 
 /// Refuses a baseline that `run` could not be compared with. Returns the plan of its replay, if the
-/// suite has changed since, or if its judge can now answer what the baseline left undecided.
+/// suite has changed since, or if its judge or its own code may now answer what the baseline left undecided.
 pub(super) fn plan_replay(
     suite: &Suite,
     run: &Manifest,
     (baseline, scope): (&Run, CaseScope),
 ) -> Result<Option<BaselineReplay>, RunSuiteError> {
-    let can_be_settled =
-        suite.scoring.judge.is_some() && baseline.checks_awaiting_answer().next().is_some();
+    let has_open_checks = |trial: &Outcome| trial.doubt.open_checks().is_some();
+    let can_be_settled = suite.scoring.judge.is_some()
+        && baseline.checks_awaiting_answer().next().is_some()
+        || suite.check_code().next().is_some() && baseline.outcomes.iter().any(has_open_checks);
     if !can_be_settled && !BaselineReplay::is_needed(&baseline.manifest, run) {
         comparable(&baseline.manifest, run, scope)?;
         return Ok(None);

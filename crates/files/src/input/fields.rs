@@ -65,6 +65,25 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// Takes the keys of `defaults` that it does not set. Keys in one group are taken together or not at all.
+    pub fn inherit(&mut self, defaults: &Self, group_of: impl Fn(&'static str) -> &'static str) {
+        let set = self.found.iter().filter(|(_, item)| !item.is_null());
+        let own_groups: Vec<&str> = set.map(|(key, _)| group_of(key)).collect();
+        for &(key, item) in &defaults.found {
+            if !own_groups.contains(&group_of(key)) {
+                self.found
+                    .retain(|(own, item)| *own != key || !item.is_null());
+                self.found.push((key, item));
+            }
+        }
+    }
+
+    /// Takes a key out, and gives its value if it was written.
+    pub fn remove(&mut self, name: &str) -> Option<Item<'a>> {
+        let index = self.found.iter().position(|(key, _)| *key == name)?;
+        Some(self.found.remove(index).1)
+    }
+
     /// The key's value, even an empty one.
     pub fn written(&self, name: &str) -> Option<Item<'a>> {
         self.found

@@ -297,6 +297,20 @@ impl<'a> Item<'a> {
         self.terms().into_iter().map(|(_, name)| name).collect()
     }
 
+    /// A program and its arguments. No shell reads them, so one text with spaces is a mistake.
+    pub fn command_words(self) -> Option<Vec<String>> {
+        let words = self.each(|word| match word.scalar() {
+            Some(text) => Some(text.to_owned()),
+            None => word.expected("text"),
+        });
+        match words.first() {
+            Some(program) if self.is_list() || !program.contains(' ') => Some(words),
+            _ => {
+                self.expected("a list of a program and its arguments, such as [python3, agent.py]")
+            }
+        }
+    }
+
     /// A map's values, each under its `key`. An empty item is an empty map.
     pub fn entries(self) -> Option<Vec<Self>> {
         if self.is_null() {

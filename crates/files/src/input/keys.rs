@@ -49,6 +49,8 @@ pub enum Shape {
     List(&'static Shape),
     /// A map with these keys and no others.
     Map(&'static [Keys]),
+    /// As `Map`, but no key is required.
+    SomeOf(&'static [Keys]),
     /// A map with keys of the user's choosing.
     OpenMap(&'static Shape),
     /// A map whose keys are among these words.
@@ -152,6 +154,13 @@ impl Shape {
             }
             Self::List(item) => json!({"type": ["array", "null"], "items": item.json_schema()}),
             Self::Map(groups) => map_schema(&groups.concat()),
+            Self::SomeOf(groups) => {
+                let mut keys = groups.concat();
+                for key in &mut keys {
+                    key.presence = Presence::Optional;
+                }
+                map_schema(&keys)
+            }
             Self::OpenMap(value) => {
                 json!({"type": ["object", "null"], "additionalProperties": value.json_schema()})
             }

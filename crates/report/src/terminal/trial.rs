@@ -32,6 +32,12 @@ pub fn whole_trial(trial: &Trial) -> String {
         out += &entry(ChangeKind::of(&change).name(), &text);
     }
     for answer in trial.answers.values() {
+        if answer.is_from_code() {
+            let word = if answer.yes { "passed" } else { "failed" };
+            let text = format!("{} {word}\n{}", answer.question, answer.reason);
+            out += &entry("custom", text.trim_end());
+            continue;
+        }
         let word = if answer.yes { "Yes" } else { "No" };
         let text = format!("{}\n{word}: {}", answer.question, answer.reason);
         out += &entry("judge", &text);

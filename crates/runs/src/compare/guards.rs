@@ -3,7 +3,8 @@
 //! One critical failure stops a release, and one trial misses most of those that happen only now and
 //! then. So automatic repeats save nothing on these cases.
 
-use callsheet_core::checks::{Rule, Subject};
+use callsheet_core::checks::custom::Custom;
+use callsheet_core::checks::{Check, Rule, Subject};
 use callsheet_core::dimension::Dimension;
 use callsheet_core::suite::{Case, ReferenceStep, Suite};
 
@@ -36,7 +37,13 @@ fn guards_against_critical_failure(case: &Case, suite: &Suite) -> bool {
         ReferenceStep::Call { call, .. } => is_critical(call),
         ReferenceStep::Say { .. } => false,
     };
+    let is_critical_code = |check: &Check| {
+        check
+            .rule_as::<Custom>()
+            .is_some_and(|custom| custom.critical)
+    };
     case.critical
+        || case.checks.iter().any(is_critical_code)
         || case.checks.iter().any(|check| guards(check.rule.as_ref()))
         || case.reference.iter().any(calls_critical_tool)
         || (has_critical_tool && (case.has_expect() || !case.faults.is_empty()))

@@ -23,13 +23,29 @@ pub(crate) fn decide_by_answers(questions: &[Question], answers: &Answers) -> Fi
             Finding::Skip
         };
     };
-    let detail = Detail::new("judged_no")
-        .expected(question.text.as_str())
-        .actual(answer.reason.as_str());
-    let failure = Failure::new(format!("the judge disagrees: {}", answer.reason), detail);
+    let failure = if question.code.is_some() {
+        failure_by_code(&question.text, &answer.reason)
+    } else {
+        let detail = Detail::new("judged_no")
+            .expected(question.text.as_str())
+            .actual(answer.reason.as_str());
+        Failure::new(format!("the judge disagrees: {}", answer.reason), detail)
+    };
     Finding::Fail(
         failure
             .at_step(question.step)
             .critical_if(question.critical),
+    )
+}
+
+/// The code's name stands as the field, so that the failures of two functions are two causes.
+fn failure_by_code(name: &str, reason: &str) -> Failure {
+    let detail = Detail::new("returned_false").field(name);
+    if reason.is_empty() {
+        return Failure::new(format!("`{name}` returned false"), detail);
+    }
+    Failure::new(
+        format!("`{name}` fails it: {reason}"),
+        detail.actual(reason),
     )
 }

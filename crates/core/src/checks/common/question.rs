@@ -6,6 +6,7 @@ use callsheet_files::digest::Digest;
 use serde_json::{Value, json};
 
 use super::view::TrialView;
+use crate::check_code::CheckCode;
 use crate::trace::Step;
 
 /// A question for an evaluator, with all that it needs to answer.
@@ -18,6 +19,8 @@ pub struct Question {
     pub text: String,
     /// What the evaluator is shown, as data.
     pub evidence: Arc<Value>,
+    /// Set if the user's own code is to answer it. No judge or person is then asked.
+    pub code: Option<Arc<CheckCode>>,
     /// The index in the trace of the reply that it is about.
     pub(crate) step: Option<usize>,
     /// Whether a "no" is a critical failure.
@@ -39,6 +42,7 @@ impl Question {
             check: "rubric",
             text: criterion_question(criterion),
             evidence,
+            code: None,
             step: None,
             critical: false,
         }
@@ -71,6 +75,7 @@ pub(crate) fn questions(
             check,
             text,
             evidence: Arc::clone(&evidence),
+            code: None,
             step: view.last_reply_step(),
             critical: false,
         });

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use callsheet_text::Stance;
 use dyn_clone::DynClone;
@@ -9,12 +10,15 @@ use serde_json::{Map, Value, json};
 
 use super::finding::Finding;
 use super::view::{ExpectedEnding, TrialView};
+use crate::check_code::CheckCode;
 use crate::dimension::Dimension;
 
 /// One expectation of a case: a rule, and where it was written.
 #[derive(Debug, Clone)]
 pub struct Check {
     pub rule: Box<dyn Rule>,
+    /// It is `suite.yaml` for one of the suite's defaults.
+    pub file: Arc<str>,
     pub line: usize,
     /// The turn that it is about, if not the whole trial.
     pub turn: Option<usize>,
@@ -112,6 +116,11 @@ pub trait Rule: Any + Debug + DynClone + Send + Sync {
     fn needs_reference(&self) -> bool {
         false
     }
+
+    /// The user's own code that it asks to be run.
+    fn code(&self) -> Vec<&CheckCode> {
+        Vec::new()
+    }
 }
 
 dyn_clone::clone_trait_object!(Rule);
@@ -125,7 +134,7 @@ pub enum Subject {
     State,
     /// What the agent said.
     Replies,
-    /// The whole conversation, against free text that is written for a judge.
+    /// The whole conversation, against free text that is written for a judge, or the user's own code.
     Criteria,
     /// The calls, tokens or time that the agent used.
     Cost,
@@ -146,6 +155,11 @@ impl Check {
         {
             if let Some((parent, inner)) = key.split_once('.') {
                 map.entry(parent).or_insert_with(|| json!({}))[inner] = value;
+            } else if let (Some(Value::Array(earlier)), Value::Array(more)) =
+                (map.get_mut(key), &value)
+            {
+                // Each entry of `custom` is a check of its own.
+                earlier.extend_from_slice(more);
             } else {
                 map.insert(key.to_owned(), value);
             }

@@ -47,6 +47,10 @@ pub(crate) struct CaseContext<'a> {
     pub endings: Vec<ExpectedEnding<'a>>,
     /// The answers so far. Only a check that needs less than a yes to every question looks at them.
     pub answers: &'a Answers,
+    /// The case as a user would write it. It is null unless a `custom` check may want it.
+    pub written: Value,
+    /// Why the calls may have gone otherwise than the trace has them, if they may.
+    pub doubt_about_calls: Option<&'a str>,
 }
 
 /// What one check says about how the trial, or one of its turns, is to end.

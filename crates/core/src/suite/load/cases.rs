@@ -6,7 +6,7 @@ use callsheet_files::input::{Fields, Header, Item, Key, Keys, Shape, same_name};
 use serde_json::{Map, Value, json};
 
 use super::labels::with_composed_accents;
-use super::{fixtures, simulation};
+use super::{defaults, fixtures, simulation};
 use crate::checks::common::call_pattern::read_tool_and_matcher;
 use crate::checks::{self, Check};
 use crate::matcher::Matcher;
@@ -72,9 +72,11 @@ const KEYS: Keys = &[
         .about("One right way to do it."),
     Key::new("metadata", Shape::OBJECT).about("Your own."),
     Key::new("metadata.*", Shape::Any),
+    defaults::CASE_KEY,
 ];
 const APPROVAL: Shape = Shape::Choice(&["grant", "reject"]);
-const CASE: Shape = Shape::Map(&[KEYS, checks::KEYS]);
+pub(super) const CASE_KEYS: &[Keys] = &[KEYS, checks::KEYS];
+const CASE: Shape = Shape::Map(CASE_KEYS);
 /// The shape of a file of cases.
 pub const CASES_FILE: Shape = Shape::Either(&[Shape::List(&CASE), CASE]);
 const TURN_KEYS: Keys = &[Key::new("say", Shape::Text).required()];
@@ -127,7 +129,8 @@ pub(super) fn names_case_keys(words: &[&str]) -> bool {
 /// Reads one case. With `parts`, its names are checked against the rest of its suite.
 pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
     let problems_before = item.problem_count();
-    let fields = item.fields(&[KEYS, checks::KEYS])?;
+    let mut fields = item.fields(&[KEYS, checks::KEYS])?;
+    let takes_defaults = defaults::apply(&mut fields, parts);
     let mut checks = Vec::new();
     let conversation = read_conversation(&fields, parts, &mut checks);
     checks.append(&mut checks::read(&fields, None, parts));
@@ -168,6 +171,7 @@ pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
         grounded_in: fields.names("grounded_in"),
         reference: fields.each("reference", |item| read_reference_step(item, parts)),
         metadata: read_metadata(&fields),
+        takes_defaults,
         file: item.file(),
         line: item.line,
         reference_trace: ReferenceTrace::default(),
@@ -204,7 +208,7 @@ fn check_can_be_scored(case: &Case, item: Item, parts: Option<&SuiteParts>) {
             case.place_of(check).snippet
         ));
     }
-    if parts.is_some() && case.checks.is_empty() {
+    if case.checks.is_empty() && parts.is_some_and(|parts| !parts.defaults.have_problem()) {
         item.problem_with_help(
             format!("the case `{}` checks nothing", case.id),
             "add a check, such as `required_tools`, `changes`, `reply: {contains: […]}` or `expect`",

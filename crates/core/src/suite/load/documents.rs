@@ -3,17 +3,31 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
-use callsheet_files::input::{self, Problem, Problems, suggestion};
+use callsheet_files::input::{self, Place, Problem, Problems, suggestion};
 
 use super::layout::Layout;
 use crate::document::Document;
 use crate::suite::case::Case;
 use crate::suite::definition::Suite;
+use crate::suite_parts::Defaults;
+
+/// The documents that the suite's defaults cite, each with its place there.
+pub(super) fn cited_by(defaults: &Defaults) -> BTreeMap<String, Place> {
+    let Defaults::Keys(fields) = defaults else {
+        return BTreeMap::new();
+    };
+    let cited = fields
+        .get("grounded_in")
+        .into_iter()
+        .flat_map(|list| list.terms());
+    cited.map(|(item, path)| (path, item.place())).collect()
+}
 
 /// The cited documents, by their path below `docs`.
 pub(super) fn read(
     suite: &Suite,
     layout: &Layout,
+    cited_by_default: &BTreeMap<String, Place>,
     problems: &mut Problems,
 ) -> BTreeMap<String, Document> {
     let folder = layout.documents_folder();
@@ -29,7 +43,9 @@ pub(super) fn read(
                     let files = input::files_below(&folder, &folder, problems);
                     let help = suggestion(cited, files.iter().map(|(_, name)| name.as_str()));
                     let message = format!("`{cited}` is not a document below `docs`");
-                    problems.push(Problem::new(case.place(), message).help(help));
+                    let place = cited_by_default.get(cited).cloned();
+                    let place = place.unwrap_or_else(|| case.place());
+                    problems.push(Problem::new(place, message).help(help));
                 }
                 continue;
             };

@@ -6,6 +6,7 @@
 mod case_files;
 mod cases;
 mod cross_checks;
+mod defaults;
 mod documents;
 mod fixtures;
 mod labels;
@@ -30,7 +31,7 @@ pub use tools::TOOLS_FILE;
 use super::case::Case;
 use super::definition::{LoadedFrom, Suite};
 use crate::setup::WorldSetup;
-use crate::suite_parts::{SuiteParts, UnreadableTools};
+use crate::suite_parts::{Defaults, SuiteParts, UnreadableTools};
 
 impl Suite {
     /// Reads a suite's folder, or a single file of cases.
@@ -62,15 +63,24 @@ impl Suite {
             simulator: settings.simulator,
             scoring: settings.scoring,
             gate: settings.gate,
+            has_defaults: settings.has_defaults,
             cases: Vec::new(),
         };
         adjust(&mut suite);
         cross_checks::check_ordered_fields(&suite, &mut problems);
 
-        let parts = suite.parts(unreadable_tools, parts_are_sound);
         let files = case_files::find(&layout, &mut problems);
-        suite.cases = case_files::read(&files, Some(&parts), &mut problems);
-        suite.documents = documents::read(&suite, &layout, &mut problems);
+        defaults::with(
+            &layout,
+            cases::CASE_KEYS,
+            &mut problems,
+            |defaults, problems| {
+                let cited_by_default = documents::cited_by(&defaults);
+                let parts = suite.parts(unreadable_tools.clone(), parts_are_sound, defaults);
+                suite.cases = case_files::read(&files, Some(&parts), problems);
+                suite.documents = documents::read(&suite, &layout, &cited_by_default, problems);
+            },
+        );
         if problems.0.is_empty() && suite.cases.is_empty() {
             let problem = Problem::in_file(&path.display().to_string(), "there are no cases here");
             problems.push(
@@ -102,23 +112,31 @@ impl Suite {
             simulator: None,
             scoring: Default::default(),
             gate: Default::default(),
+            has_defaults: false,
             cases: Vec::new(),
         }
     }
 
-    /// Reads a case that a program made for this suite, as if it stood in `file`.
+    /// Reads a case that a program made for this suite, as if it stood in `file`. It takes no defaults.
     pub fn read_case(&self, value: &Value, file: &str) -> Result<Case, Problems> {
-        let parts = self.parts(UnreadableTools::Named(Vec::new()), true);
+        let parts = self.parts(UnreadableTools::Named(Vec::new()), true, Defaults::None);
         input::read_value(value, file, |item| cases::read(item, Some(&parts)))
     }
 
-    fn parts(&self, unreadable_tools: UnreadableTools, are_sound: bool) -> SuiteParts<'_> {
+    fn parts<'a>(
+        &'a self,
+        unreadable_tools: UnreadableTools,
+        are_sound: bool,
+        defaults: Defaults<'a>,
+    ) -> SuiteParts<'a> {
         SuiteParts {
             folder: &self.folder,
             setup: &self.setup,
             sensitive: &self.sensitive,
             unreadable_tools,
             are_sound,
+            defaults,
+            code_digests: Default::default(),
         }
     }
 }

@@ -9,6 +9,7 @@ use callsheet_text::{Phrases, Stance};
 use strum::VariantNames;
 
 use super::layout::Layout;
+use super::{cases, defaults};
 use crate::checks::built_in;
 use crate::dimension::Dimension;
 use crate::document::Document;
@@ -24,6 +25,8 @@ const KEYS: Keys = &[
     Key::new("sensitive", Shape::OpenMap(&Shape::Map(&[SENSITIVE_KEYS])))
         .about("By COLLECTION.FIELD, who may be told it."),
     OnDenied::KEY,
+    Key::new(defaults::NAME, Shape::SomeOf(cases::CASE_KEYS))
+        .about("Keys that every case has unless it sets them."),
     Key::new("simulator", ModelSpec::SHAPE).about("Plays the user in `simulate` cases."),
     Key::new(
         "scoring.weights",
@@ -68,6 +71,7 @@ pub(super) struct Settings {
     pub simulator: Option<ModelSpec>,
     pub scoring: Scoring,
     pub gate: GateSettings,
+    pub has_defaults: bool,
     /// The names under `gate.tolerances`, to be checked once the categories are known.
     pub tolerance_names: Vec<(String, Place)>,
 }
@@ -105,6 +109,7 @@ fn read_settings(fields: &Fields, folder: &Path) -> Settings {
         simulator: fields.get("simulator").and_then(ModelSpec::read),
         scoring: read_scoring(fields),
         gate: read_gate(fields, &mut tolerance_names),
+        has_defaults: fields.get(defaults::NAME).is_some(),
         tolerance_names,
     }
 }

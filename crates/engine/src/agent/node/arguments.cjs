@@ -6,15 +6,15 @@ const WAYS_TO_WORLD = ["tools", "tools_url", "mcp_url", "request"];
  * Refuses a function that would get `undefined`, or an object where it expects text.
  * @param {Function} respond
  * @param {string[]} keys
+ * @param {string[]} [known] All that it may take, if that is more than the keys.
  */
-function checkParameters(respond, keys) {
+function checkParameters(respond, keys, known = keys) {
   const names = parameterNames(respond);
   const isPositional = respond.length > 1 || keys.includes(names[0]);
   if (isPositional) {
-    const wanted = names.filter((name) => keys.includes(name)).join(", ") || "message";
+    const wanted = names.filter((name) => keys.includes(name)).join(", ") || keys[0];
     throw new TypeError(`the function is given one object: write its parameters as ({ ${wanted} })`);
   }
-  const known = [...keys, "request"];
   // Only a pattern of plain names is checked. A name with a default is optional.
   const pattern = /^[^(=]*\(\s*\{([\w\s,:=.$]*)\}/.exec(String(respond))?.[1] ?? "";
   for (const part of pattern.split(",")) {

@@ -27,5 +27,5 @@
   }
   process.execArgv = [];
   process.argv = [process.execPath, process.execPath];
-  load("./worker.cjs").main(setup);
+  load(setup.role === "check" ? "./check.cjs" : "./worker.cjs").main(setup);
 }

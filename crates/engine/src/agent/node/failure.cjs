@@ -98,8 +98,37 @@ function classNames(error) {
   return names;
 }
 
+/**
+ * Fails work that waits for what can never come. Node would otherwise exit without a word.
+ * @template T
+ * @param {Promise<T>} work
+ * @returns {Promise<T>}
+ */
+function unlessStuck(work) {
+  return new Promise((resolve, reject) => {
+    const stuck = () => reject(new Error("it awaits a promise that nothing can settle"));
+    process.once("beforeExit", stuck);
+    work.then(resolve, reject).finally(() => process.off("beforeExit", stuck));
+  });
+}
+
+/**
+ * Dies as Node would, since the function may still be running. But what an earlier trial left behind does
+ * not fail this one, and an agent with a handler of its own lives on.
+ * @param {Error} error
+ * @param {import("./channel.cjs").Channel} channel
+ */
+function uncaught(error, channel) {
+  if (!channel.isInTurn() || process.listenerCount("uncaughtException") > 1) return;
+  printStack(error);
+  console.error(`uncaught ${summary(error).split("\n")[0]}`);
+  process.exit(1);
+}
+
 exports.failure = failure;
 exports.noteStreamError = noteStreamError;
 exports.printStack = printStack;
 exports.summary = summary;
 exports.takeStreamOutage = takeStreamOutage;
+exports.uncaught = uncaught;
+exports.unlessStuck = unlessStuck;

@@ -13,7 +13,7 @@ pub(super) const KIND: AgentKind = AgentKind {
     read: |item, file| NODE.read_agent(item, file),
 };
 
-const NODE: Language = Language {
+pub(super) const NODE: Language = Language {
     name: "Node",
     example_target: "agent.ts:respond",
     default_interpreter: "node",
@@ -24,6 +24,7 @@ const NODE: Language = Language {
         ("./background.cjs", include_str!("background.cjs")),
         ("./bodies.cjs", include_str!("bodies.cjs")),
         ("./channel.cjs", include_str!("channel.cjs")),
+        ("./check.cjs", include_str!("check.cjs")),
         ("./failure.cjs", include_str!("failure.cjs")),
         ("./inspector.cjs", include_str!("inspector.cjs")),
         ("./load.cjs", include_str!("load.cjs")),

@@ -5,7 +5,7 @@ const { setImmediate: nextLoop } = require("node:timers/promises");
 const { argumentsFor, checkParameters } = require("./arguments.cjs");
 const { watchBackground } = require("./background.cjs");
 const { Channel } = require("./channel.cjs");
-const { failure, printStack, summary, takeStreamOutage } = require("./failure.cjs");
+const { failure, takeStreamOutage, uncaught, unlessStuck } = require("./failure.cjs");
 const { importAhead, importFailure, isOwn, loadFunction, prepareTypeScript, watchPrompts } = require("./load.cjs");
 const { hookLoaders } = require("./loader_hooks.cjs");
 const { OwnTools } = require("./own_tools.cjs");
@@ -79,40 +79,13 @@ async function start(setup, own) {
     loadedFiles = hookLoaders(setup.swap ? register(FRAMEWORKS.flatMap((each) => each.seams(own))) : []);
     if (setup.swap) await importAhead("ai", setup.target);
     const { respond, owner } = await unlessStuck(loadFunction(setup.target));
-    checkParameters(respond, setup.keys);
+    checkParameters(respond, setup.keys, [...setup.keys, "request"]);
     channel.endTurn({ ready: setup.probe ? [...loadedFiles(), ...prompts].filter(isOwn) : [] });
     return respond.bind(owner);
   } catch (error) {
     channel.endTurn({ raised: importFailure(error, setup.target, loadedFiles()) });
     return undefined;
   }
-}
-
-/**
- * Fails work that waits for what can never come. Node would otherwise exit without a word.
- * @template T
- * @param {Promise<T>} work
- * @returns {Promise<T>}
- */
-function unlessStuck(work) {
-  return new Promise((resolve, reject) => {
-    const stuck = () => reject(new Error("it awaits a promise that nothing can settle"));
-    process.once("beforeExit", stuck);
-    work.then(resolve, reject).finally(() => process.off("beforeExit", stuck));
-  });
-}
-
-/**
- * Dies as Node would, since the function may still be running. But what an earlier trial left behind does
- * not fail this one, and an agent with a handler of its own lives on.
- * @param {Error} error
- * @param {Channel} channel
- */
-function uncaught(error, channel) {
-  if (!channel.isInTurn() || process.listenerCount("uncaughtException") > 1) return;
-  printStack(error);
-  console.error(`uncaught ${summary(error).split("\n")[0]}`);
-  process.exit(1);
 }
 
 exports.main = main;

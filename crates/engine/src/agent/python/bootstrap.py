@@ -28,4 +28,5 @@ class SourcesInSetup:
 
 
 sys.meta_path.insert(0, SourcesInSetup())
-import_module(f"{PACKAGE}.main").main(SETUP)
+MAIN = {"agent": "main", "check": "check"}[SETUP["role"]]
+import_module(f"{PACKAGE}.{MAIN}").main(SETUP)

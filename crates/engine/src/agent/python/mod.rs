@@ -28,7 +28,7 @@ macro_rules! module {
     };
 }
 
-const PYTHON: Language = Language {
+pub(super) const PYTHON: Language = Language {
     name: "Python",
     example_target: "agent.py:respond",
     default_interpreter: "python3",
@@ -44,6 +44,7 @@ const PYTHON: Language = Language {
         module!("bodies"),
         module!("callables"),
         module!("channel"),
+        module!("check"),
         module!("decorators"),
         module!("failures"),
         module!("frameworks"),
@@ -57,6 +58,7 @@ const PYTHON: Language = Language {
         module!("pydantic_ai"),
         module!("recorded_errors"),
         module!("replies"),
+        module!("threads"),
         module!("trial"),
         module!("values"),
         module!("wrapping"),

@@ -1,110 +1,77 @@
-//! One worker: how it is started, and how it plays a turn.
+//! One worker: how it is started, and how it is asked something.
 
+use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use callsheet_core::trace::BreakdownKind;
-use callsheet_files::json::shortened;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::channel::{Channel, WorkerMessage};
-use crate::agent::early_end::{EarlyEnd, breakdown, outage};
-use crate::agent::external::{MAX_REPLY_BYTES, REQUEST_KEYS};
+use super::language::Language;
+use crate::agent::early_end::{EarlyEnd, breakdown};
 use crate::agent::guard::Guard;
-use crate::agent::launcher::Launcher;
-use crate::agent::reply::AgentReply;
-use crate::process::{DRAIN_TIMEOUT, Log, Process};
-use crate::proxy::Route;
+use crate::process::{DRAIN_TIMEOUT, Log, Pipes, Process};
 
 /// Printed on stderr after a turn's last output, so that none of it is left for the next trial.
 const END_OF_LOG: &str = "\0end of turn\0";
-const IMPORT_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// How to start a worker that holds one function.
-pub(crate) struct WorkerProgram {
-    /// The language's name, for messages.
-    pub language: &'static str,
+/// How to start a worker.
+pub(super) struct WorkerProgram {
+    pub language: &'static Language,
+    /// `agent` or `check`. It picks the worker's main module.
+    pub role: &'static str,
     pub interpreter: String,
-    /// What to tell a user whose interpreter cannot be run.
-    pub interpreter_help: &'static str,
-    pub arguments: Vec<String>,
-    /// The worker's own source files by name. They are sent in the setup, its first line of input.
-    pub sources: &'static [(&'static str, &'static str)],
-    /// The function, such as `agent.py:respond`.
+    /// The function to import, such as `agent.py:respond`.
     pub target: String,
-    pub launcher: Launcher,
-    /// `"mocked"` or `"live"`, by the name of each of the suite's tools.
-    pub own_tools: Value,
-    /// What a wrapped function needs to know of each of them.
-    pub tool_details: Value,
-    /// Whether it is to swap the bodies of the frameworks' tools.
-    pub swaps: bool,
+    pub import_timeout: Duration,
+    /// What the main module needs to know. It is sent in the setup, the worker's first line of input.
+    pub settings: Value,
 }
 
 /// A running worker. Dropping it kills its process.
 pub(super) struct Worker {
-    language: &'static str,
+    pub language: &'static str,
+    role: &'static str,
     process: Process,
     channel: Channel,
     log: Log,
     in_turn: bool,
-    pub route: Route,
 }
 
 impl WorkerProgram {
-    pub(super) async fn start(&self) -> Result<Worker, String> {
-        let (worker, _) = self.launch(false).await?;
-        Ok(worker)
-    }
-
-    /// Imports the function once, and gives the files that it is made of.
-    pub fn probe(&self) -> Result<Vec<PathBuf>, String> {
-        let probe = || {
-            let runtime = tokio::runtime::Builder::new_current_thread()
-                .enable_all()
-                .build()
-                .map_err(|error| error.to_string())?;
-            runtime.block_on(async { self.launch(true).await.map(|(_, files)| files) })
-        };
-        // On a thread of its own, as the caller may be inside a runtime.
-        std::thread::scope(|scope| scope.spawn(probe).join())
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    }
-
-    async fn launch(&self, is_probe: bool) -> Result<(Worker, Vec<PathBuf>), String> {
-        let route = self.launcher.open_route()?;
-        let (process, pipes) = self
-            .launcher
-            .spawn(&self.interpreter, &self.arguments, &route)
-            .map_err(|error| {
-                format!(
-                    "cannot run `{}`: {error}; {}",
-                    self.interpreter, self.interpreter_help
-                )
-            })?;
+    /// Starts a worker with `spawn`. A probe also gives the files that its function is made of.
+    pub async fn launch(
+        &self,
+        spawn: impl FnOnce(&str, &[String]) -> io::Result<(Process, Pipes)>,
+        is_probe: bool,
+    ) -> Result<(Worker, Vec<PathBuf>), String> {
+        let language = self.language;
+        let arguments: Vec<String> = language.arguments.iter().map(ToString::to_string).collect();
+        let (process, pipes) = spawn(&self.interpreter, &arguments).map_err(|error| {
+            format!(
+                "cannot run `{}`: {error}; {}",
+                self.interpreter, language.interpreter_help
+            )
+        })?;
         let mut worker = Worker {
-            language: self.language,
+            language: language.name,
+            role: self.role,
             process,
             channel: Channel::new(pipes.stdin, pipes.stdout),
             log: pipes.log,
             in_turn: false,
-            route,
         };
-        let mut setup = json!({
-            "target": self.target,
-            "keys": REQUEST_KEYS,
-            "max_reply": MAX_REPLY_BYTES,
-            "end_of_log": END_OF_LOG,
-            "probe": is_probe,
-            "own_tools": self.own_tools,
-            "tool_details": self.tool_details,
-            "swap": self.swaps,
-        });
-        for (name, source) in self.sources {
+        let mut setup = self.settings.clone();
+        setup["role"] = json!(self.role);
+        setup["target"] = json!(self.target);
+        setup["end_of_log"] = json!(END_OF_LOG);
+        setup["probe"] = json!(is_probe);
+        for (name, source) in language.sources {
             setup[*name] = json!(source);
         }
-        let cause = match timeout(IMPORT_TIMEOUT, worker.ask(&setup, None)).await {
+        let cause = match timeout(self.import_timeout, worker.ask(&setup, None)).await {
             Ok(Ok(WorkerMessage::Ready(files))) => {
                 worker.log.take();
                 return Ok((worker, files));
@@ -113,7 +80,7 @@ impl WorkerProgram {
             Ok(Err(EarlyEnd::Breakdown(breakdown))) => breakdown.message,
             _ => format!(
                 "its import did not end within {} s",
-                IMPORT_TIMEOUT.as_secs()
+                self.import_timeout.as_secs()
             ),
         };
         Err(format!("cannot load `{}`: {cause}", self.target))
@@ -130,30 +97,8 @@ impl Worker {
         self.log.take()
     }
 
-    /// Has the function play one turn.
-    pub async fn respond(
-        &mut self,
-        request: &Value,
-        guard: &Guard,
-    ) -> Result<AgentReply, EarlyEnd> {
-        match self.ask(request, Some(guard)).await? {
-            WorkerMessage::Reply(returned) => AgentReply::read(returned),
-            WorkerMessage::Raised(cause) => {
-                let message = format!("the agent raised {}", shortened(&cause, 300));
-                Err(breakdown(BreakdownKind::Crashed, message))
-            }
-            WorkerMessage::Outage(cause) => Err(outage(format!(
-                "the agent's model provider failed: {cause}"
-            ))),
-            WorkerMessage::Ready(_) => Err(outage(format!(
-                "the {} worker is out of step",
-                self.language
-            ))),
-        }
-    }
-
     /// Sends a line, and waits for the worker's answer and its log, or for its death.
-    async fn ask(
+    pub async fn ask(
         &mut self,
         line: &Value,
         guard: Option<&Guard>,
@@ -179,7 +124,8 @@ impl Worker {
         };
         let _ = timeout(DRAIN_TIMEOUT, self.log.read_to_end()).await;
         let message = format!(
-            "the agent's {} died ({status}){}",
+            "the {}'s {} died ({status}){}",
+            self.role,
             self.language,
             self.log.last_words()
         );

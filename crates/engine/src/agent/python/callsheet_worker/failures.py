@@ -46,12 +46,13 @@ def failure(error: BaseException) -> Json:
     return {"raised": raised}
 
 
-def import_failure(error: BaseException) -> Json:
+def with_place(error: BaseException) -> str:
+    """Names the exception, and the last line of the user's own that it passed."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if is_own(frame.filename)]
-    cause = f"{type(error).__name__}: {error}"
+    cause = f"{type(error).__name__}: {error}".removesuffix(": ")
     if own:
         cause += f" ({os.path.basename(own[-1].filename)}, line {own[-1].lineno})"
     if isinstance(error, ModuleNotFoundError):
         cause += f"; the Python is {sys.executable}, and `interpreter` picks another"
-    return {"raised": cause}
+    return cause

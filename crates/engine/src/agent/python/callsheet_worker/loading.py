@@ -40,9 +40,8 @@ def load_file(source: str) -> Any:
     return module
 
 
-def wanted(function: Callable[..., Any], keys: list[str]) -> list[str]:
+def wanted(function: Callable[..., Any], known: list[str]) -> list[str]:
     """The names of the arguments that the function takes."""
-    known = [*keys, "request"]
     parameters = inspect.signature(function).parameters
     for name, parameter in parameters.items():
         optional = parameter.default is not parameter.empty

@@ -1,7 +1,6 @@
 """Runs the user's function, a turn at a time. Slow modules are imported only when they are used."""
 
 import inspect
-import os
 import sys
 import threading
 import time
@@ -12,6 +11,7 @@ from .channel import Channel, Json
 from .frameworks import swap_on_import
 from .loading import is_own, load, wanted, watch_prompts
 from .replies import has_no_reply, joined, joined_async, reply
+from .threads import leave_with_parent, new_loop, started_since
 from .trial import trial
 
 BACKGROUND_SECONDS = 1.0
@@ -21,7 +21,7 @@ URLS = {"tools_url", "mcp_url"}
 class Agent:
     def __init__(self, setup: Json) -> None:
         self.function = load(setup["target"])
-        self.wants = wanted(self.function, setup["keys"])
+        self.wants = wanted(self.function, [*setup["keys"], "request"])
         self.named = set(inspect.signature(self.function).parameters)
         self.max_reply = setup["max_reply"]
         self.loop: Any = None
@@ -69,39 +69,23 @@ class Agent:
         return self.toolbox.bind(lambda *call: trial.call(request["conversation_id"], *call))
 
     def wait(self, work: Any) -> Any:
-        # One loop for the worker's life, since clients kept at module level are tied to theirs.
-        if self.loop is None:
-            import asyncio
-
-            self.loop = asyncio.new_event_loop()
-            asyncio.set_event_loop(self.loop)
+        self.loop = self.loop or new_loop()
         return self.loop.run_until_complete(work)
 
 
 def wait_for_background_work(earlier_threads: set[threading.Thread]) -> None:
     """Gives the threads that a turn started a moment to end, so that their calls are scored."""
     deadline = time.monotonic() + BACKGROUND_SECONDS
-    # The threads of a pool, like daemons, never end by themselves.
-    pooled = getattr(sys.modules.get("concurrent.futures.thread"), "_threads_queues", ())
-    for thread in set(threading.enumerate()) - earlier_threads:
-        is_plain = type(thread) in (threading.Thread, threading.Timer)
-        if is_plain and thread.is_alive() and not thread.daemon and thread not in pooled:
+    for thread in started_since(earlier_threads):
+        if not thread.daemon:
             thread.join(max(0.0, deadline - time.monotonic()))
-
-
-def leave_with_parent() -> None:
-    """Callsheet kills its workers, unless it was itself killed outright."""
-    parent = os.getppid()
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(1)
 
 
 def main(setup: Json) -> None:
     channel = trial.channel = Channel(setup["end_of_log"])
     trial.suite_tools = setup["own_tools"]
     trial.tool_details = setup["tool_details"]
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+    leave_with_parent()
     if setup["swap"]:
         swap_on_import()
     files: set[str] = set()
@@ -110,9 +94,9 @@ def main(setup: Json) -> None:
     try:
         agent = Agent(setup)
     except BaseException as error:
-        from .failures import import_failure
+        from .failures import with_place
 
-        trial.end_turn(import_failure(error))
+        trial.end_turn({"raised": with_place(error)})
         channel.receive()  # To exit before the message is read would look like a death.
         return
     if setup["probe"]:
