@@ -33,6 +33,7 @@ fn hint_for_comparison(error: &Incomparable) -> &'static str {
             ". Pass --shared to leave these out. If only expectations changed, compare with `callsheet \
              rescore RUN --suite SUITE --baseline BASELINE`"
         }
+        Incomparable::OnlyFailures(_) => ", or pass --shared to compare only those cases",
         Incomparable::Parts(_) => {
             ". Name it with `callsheet rescore RUN --suite SUITE --baseline BASELINE`"
         }

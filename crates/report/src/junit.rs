@@ -15,10 +15,12 @@ use crate::excerpts::comparison::verdict_with_reasons;
 use crate::excerpts::failure::failure_excerpt;
 use crate::safe_text::{line, plain};
 use crate::views::comparison::headline;
+use crate::views::summary::describe_selection;
 
 /// A line that tells these reports from other programs' JUnit files.
 const MARK: &str = "<!-- Written by callsheet report -->";
 const GATE_SUITE: &str = "regression gate";
+const SELECTION_SUITE: &str = "not selected";
 
 /// A run as JUnit XML. With a comparison, the gate is a test too.
 pub fn junit(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
@@ -32,6 +34,15 @@ pub fn junit(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
             &[],
         );
         categories.entry(GATE_SUITE).or_default().push(test);
+    }
+    if let Some(selection) = &run.manifest.selection
+        && selection.failed_in.is_some()
+    {
+        let class = format!("{}.{SELECTION_SUITE}", run.manifest.suite);
+        let mut status = TestCaseStatus::skipped();
+        status.set_message(xml_text(&describe_selection(selection)));
+        let test = test_case("the other cases", &class, status, &[]);
+        categories.entry(SELECTION_SUITE).or_default().push(test);
     }
     let mut report = Report::new(xml_text(&run.manifest.suite));
     report.set_time(total_time(categories.values().flatten()));

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 
 use callsheet_files::json::shortened;
+use callsheet_runs::causes::Causes;
 use callsheet_runs::compare::Comparison;
 use callsheet_runs::{Run, RunError, Summary};
 
+use crate::excerpts::causes::{cause_body, cause_line, error_excerpt, error_groups};
 use crate::excerpts::colours::Colours;
-use crate::excerpts::failure::failure_excerpt;
 use crate::excerpts::undecided::undecided_excerpt;
 use crate::figures::count;
 use crate::safe_text::line;
@@ -19,16 +20,15 @@ use crate::views::layout::{LabelledRow, TableView};
 use crate::views::summary::{
     dimension_table, family_table, group_table, standing_label, standing_reason, total_rows,
 };
-use crate::views::undecided::worst_apart_from_undecided;
 
 const MOST_ROWS: usize = 60;
 const MOST_REASONS: usize = 10;
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 60_000;
 const MOST_UNDECIDED_CHARS: usize = 5_000;
-const MOST_FAILURES: usize = 20;
+const MOST_EXAMPLES: usize = 20;
 
-/// A run's verdict, figures and worst failures in Markdown.
+/// A run's verdict, figures and causes of failure in Markdown.
 pub fn markdown(run: &Run, comparison: Option<&Comparison>) -> Result<String, RunError> {
     let summary = Summary::of(run);
     let mut blocks = match comparison {
@@ -46,7 +46,7 @@ pub fn markdown(run: &Run, comparison: Option<&Comparison>) -> Result<String, Ru
         )));
     }
     let text = blocks.join("\n");
-    let failures = failures(run, MOST_BYTES.saturating_sub(text.len()))?;
+    let failures = failures(run, comparison, MOST_BYTES.saturating_sub(text.len()))?;
     Ok(text + &failures)
 }
 
@@ -58,10 +58,19 @@ pub(crate) fn is_report(text: &str) -> bool {
     has_one_heading && has_row("Suite") && has_row("Trials") && has_row("Pass rate")
 }
 
+/// The suite's name, and how much of it was run if that is not all.
+fn subject(summary: &Summary) -> String {
+    let suite = escape(&summary.suite, 80);
+    match &summary.selection {
+        Some(some) => format!("{suite}, {} of {} cases", some.cases, some.suite_cases),
+        None => suite,
+    }
+}
+
 fn blocks_without_baseline(summary: &Summary) -> Vec<String> {
     let opening = format!(
         "## {}: {}\n\n> {}\n",
-        escape(&summary.suite, 80),
+        subject(summary),
         standing_label(summary.standing),
         escape(&standing_reason(summary), 500)
     );
@@ -74,11 +83,7 @@ fn blocks_without_baseline(summary: &Summary) -> Vec<String> {
 }
 
 fn blocks_against_baseline(summary: &Summary, comparison: &Comparison) -> Vec<String> {
-    let mut opening = format!(
-        "## {}: {}\n\n",
-        escape(&summary.suite, 80),
-        verdict_label(comparison)
-    );
+    let mut opening = format!("## {}: {}\n\n", subject(summary), verdict_label(comparison));
     for reason in reasons(comparison).iter().take(MOST_REASONS) {
         opening += &format!("> - {}\n", escape(reason, 500));
     }
@@ -127,24 +132,35 @@ fn table(view: &TableView) -> String {
     out
 }
 
-/// The worst trial of each case that did not pass, as far as they fit in `room` bytes.
-fn failures(run: &Run, room: usize) -> Result<String, RunError> {
-    let worst = worst_apart_from_undecided(run);
-    if worst.is_empty() {
-        return Ok(String::new());
+/// Each cause of failure and each error with an example, as far as they fit in `room` bytes.
+fn failures(run: &Run, comparison: Option<&Comparison>, room: usize) -> Result<String, RunError> {
+    let (causes, errors) = (Causes::of(run)?.causes, error_groups(run)?);
+    let mut excerpts = Vec::new();
+    for (index, cause) in causes.iter().enumerate().take(MOST_EXAMPLES) {
+        let heading = cause_line(index + 1, cause, comparison, Colours::Never);
+        excerpts.push(heading + &cause_body(run, cause, Colours::Never)?);
+    }
+    for group in errors.iter().take(MOST_EXAMPLES) {
+        excerpts.push(error_excerpt(run, group, Colours::Never)?);
     }
     let mut body = String::new();
     let mut shown = 0;
-    for trial in run.shown_trials(worst.iter().copied().take(MOST_FAILURES))? {
-        let failure = failure_excerpt(&trial?, "", Colours::Never) + "\n";
-        if body.len() + failure.len() > room {
+    for excerpt in excerpts {
+        if body.len() + excerpt.len() > room {
             break;
         }
-        body += &failure;
+        body += &format!("{excerpt}\n");
         shown += 1;
     }
-    let mut title = format!("{} did not always pass", count(worst.len(), "case"));
-    if shown < worst.len() {
+    let of_failure = format!("{} of failure", count(causes.len(), "cause"));
+    let of_error = format!("{} of error", count(errors.len(), "kind"));
+    let mut title = match (causes.len(), errors.len()) {
+        (0, 0) => return Ok(String::new()),
+        (_, 0) => of_failure,
+        (0, _) => of_error,
+        _ => format!("{of_failure} and {of_error}"),
+    };
+    if shown < causes.len() + errors.len() {
         title += &format!(", of which {shown} are shown");
     }
     let block = code_block(body.trim_end());

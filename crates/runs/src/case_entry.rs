@@ -18,6 +18,9 @@ pub struct CaseEntry {
     pub feature: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
+    /// The user's roles.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<String>,
     /// The digest of the whole case.
     pub digest: String,
     /// The digest of what the agent meets: the case without its expectations.
@@ -94,6 +97,7 @@ impl CaseEntry {
             category: case.category().to_owned(),
             feature: case.feature.clone(),
             tags: case.tags.clone(),
+            roles: case.roles.clone(),
             digest: case.digest(),
             task_digest: case.task_digest(),
             request_digest: case.request_digest(),

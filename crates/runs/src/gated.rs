@@ -27,6 +27,8 @@ pub struct Gated {
     /// Trials that failed no check, but left one undecided.
     pub undecided: usize,
     pub critical: usize,
+    /// The cases that those critical trials are of.
+    pub critical_cases: usize,
     /// Trials, failed or not, with an undecided check whose failure would be critical.
     pub could_be_critical: usize,
     /// Whether no trial passed. A known failure counts only in a run that has no other case.
@@ -42,6 +44,8 @@ impl Gated {
             rates: Rates::of(gating.clone(), Measure::Passed),
             ..Self::default()
         };
+        let is_critical = |case: &&CaseTrials| case.all().flatten().any(|trial| trial.critical);
+        gated.critical_cases = gating.clone().filter(is_critical).count();
         let mut passed = 0;
         for trial in gating.flat_map(CaseTrials::all) {
             let Some(trial) = trial else {

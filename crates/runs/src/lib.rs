@@ -5,9 +5,11 @@
 
 mod agreement;
 mod case_entry;
+pub mod causes;
 pub mod compare;
 mod doubt;
 mod error;
+mod failed_cases;
 mod family;
 mod format_1;
 mod gated;
@@ -20,6 +22,7 @@ mod rates;
 mod recording;
 mod replayed_baseline;
 mod sameness;
+mod selection;
 mod shown;
 mod stability;
 pub mod stats;
@@ -44,6 +47,7 @@ pub use partition::{Part, Partition};
 pub use rates::{CaseTrials, Measure, Rates};
 pub use recording::Recording;
 pub use replayed_baseline::BaselineReplay;
+pub use selection::Selection;
 pub use stability::{Stability, Unstable, WordingSensitive};
 pub use store::{Masking, Run};
 pub use summary::{DimensionRates, Latency, Summary};

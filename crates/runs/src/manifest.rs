@@ -12,6 +12,7 @@ use serde_json::json;
 
 use crate::case_entry::CaseEntry;
 use crate::partition::{Part, Partition};
+use crate::selection::Selection;
 use crate::trial::TrialKey;
 
 /// The version of a run's files.
@@ -41,6 +42,9 @@ pub struct Manifest {
     pub suite: String,
     pub agent: String,
     pub started: String,
+    /// When the agent itself started, if its traces come from an earlier run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent_started: Option<String>,
     pub seed: u64,
     /// For people: dataset, tools, fixtures, scoring, evaluator, model, prompt, and the agent file's own.
     pub versions: BTreeMap<String, String>,
@@ -62,6 +66,9 @@ pub struct Manifest {
     pub auto: Option<AutoRepeats>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partition: Option<Partition>,
+    /// Set if it is of only some of the suite's cases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selection: Option<Selection>,
     /// How the suite was named, for the command that scores the run again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suite_arguments: Option<SuiteArguments>,
@@ -110,11 +117,18 @@ pub struct AgentIdentity {
     pub versions: BTreeMap<String, String>,
     pub digest: String,
     pub files: BTreeMap<String, String>,
+    /// When it started, if an earlier run stands in for it.
+    pub started: Option<String>,
 }
 
 impl Manifest {
     /// The version of a model or a prompt that the agent's file does not name.
     pub const UNSTATED: &str = "unstated";
+
+    /// When the agent made these traces, however much later they were scored.
+    pub fn played(&self) -> &str {
+        self.agent_started.as_ref().unwrap_or(&self.started)
+    }
 
     /// A digest of all that is known of the agent: its settings, its code and the files around it.
     pub(crate) fn whole_agent_digest(&self) -> String {
@@ -137,6 +151,7 @@ impl Manifest {
             suite: suite.name.clone(),
             agent: agent.name.clone(),
             started,
+            agent_started: agent.started.clone(),
             seed,
             versions: Self::versions_of(suite, agent, &digests),
             digests,
@@ -147,6 +162,7 @@ impl Manifest {
             gate: suite.gate.clone(),
             auto: None,
             partition: None,
+            selection: None,
             suite_arguments: None,
             replay: None,
             cases,

@@ -38,6 +38,7 @@ impl Recording {
             versions,
             digest: manifest.agent_digest.clone(),
             files: manifest.agent_files.clone(),
+            started: Some(manifest.played().to_owned()),
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use callsheet_core::verdict::Status;
 use callsheet_files::input::json::cause;
@@ -61,6 +62,11 @@ impl Run {
             outcomes,
             masking: Masking::default(),
         })
+    }
+
+    /// When its file of trials was last written, if the file system says.
+    pub fn last_written(&self) -> Option<SystemTime> {
+        self.dir.join(TRIALS).metadata().ok()?.modified().ok()
     }
 
     /// The outcome of one trial, if it has ended.

@@ -14,6 +14,7 @@ use crate::family::Family;
 use crate::gated::{Gated, Standing};
 use crate::known_failure::KnownFailure;
 use crate::rates::{CaseTrials, Measure, Rates};
+use crate::selection::Selection;
 use crate::stability::Stability;
 use crate::stats::mean;
 use crate::store::Run;
@@ -26,6 +27,9 @@ pub struct Summary {
     pub suite: String,
     pub agent: String,
     pub standing: Standing,
+    /// Set if the run, and so its standing, is of only some of the suite's cases.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selection: Option<Selection>,
     pub trials: usize,
     pub passed: usize,
     pub failed: usize,
@@ -133,6 +137,7 @@ impl Summary {
             suite: manifest.suite.clone(),
             agent: manifest.agent.clone(),
             standing: gated.standing(min_pass_rate),
+            selection: manifest.selection.clone(),
             trials,
             passed,
             failed,

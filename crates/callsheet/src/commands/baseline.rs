@@ -112,10 +112,11 @@ impl Baseline {
     }
 
     pub fn compare(&self, run: &Run) -> anyhow::Result<Option<Comparison>> {
-        Ok(self
-            .get()
-            .map(|(baseline, scope)| compare(baseline, run, scope))
-            .transpose()?)
+        let Some((baseline, scope)) = self.get() else {
+            return Ok(None);
+        };
+        let comparison = compare(baseline, run, scope)?;
+        Ok(Some(comparison.with_causes(baseline, run)?))
     }
 
     /// Prints a run's verdict, the advice on how to go on, and the command that shows the run in a browser.
@@ -154,7 +155,7 @@ fn verdict_text(run: &Run, verdict: &RunVerdict) -> anyhow::Result<String> {
     if let Some(partition) = &run.manifest.partition {
         return Ok(format!(
             "{}{}\nThis is part {}. `callsheet merge` gives the verdict.\n",
-            terminal::failures(run)?,
+            terminal::failures(run, None)?,
             terminal::totals(summary),
             partition.part
         ));
@@ -165,7 +166,7 @@ fn verdict_text(run: &Run, verdict: &RunVerdict) -> anyhow::Result<String> {
     Ok(format!(
         "{}\n{}{}\n{}\n{}",
         terminal::comparison_opening(comparison),
-        terminal::failures(run)?,
+        terminal::failures(run, Some(comparison))?,
         terminal::comparison_details(comparison, false),
         terminal::totals(summary),
         terminal::comparison_verdict(comparison)

@@ -8,6 +8,7 @@ mod compare;
 mod completions;
 mod derive;
 mod execution;
+mod failed_in;
 mod first_judge;
 mod freeze;
 mod import;

@@ -54,7 +54,9 @@ impl Rescore {
                 listed(removed, ", ")
             ));
         }
+        let selection = recording.run.manifest.selection.clone();
         let options = RunOptions {
+            failed_in: selection.and_then(|selection| selection.failed_in),
             suite_arguments: Some(self.models.with_suite(&self.suite)),
             selection: Some(cases.iter().map(|case| case.id.clone()).collect()),
             batch_judge: batch.as_ref().map(Batch::judge),

@@ -11,6 +11,7 @@ use callsheet_runs::{Part, Recording, Run};
 
 use super::baseline::BaselineArgs;
 use super::execution::{Execution, conclude, run_with_progress};
+use super::failed_in::keep_failed;
 use super::judge_batch::{Batch, BatchArgs};
 use super::recording::{record, recorder_of};
 use super::selection::Selection;
@@ -39,6 +40,9 @@ pub struct RunArgs {
     baseline: BaselineArgs,
     #[command(flatten)]
     selection: Selection,
+    /// Only the cases that failed, or had no result, in this run
+    #[arg(long, value_name = "RUN")]
+    failed_in: Option<PathBuf>,
     #[command(flatten)]
     models: super::models::Models,
     /// Run only part M of N, to be joined by `merge`
@@ -71,7 +75,10 @@ impl RunArgs {
         let suite = self.models.load(&self.suite)?;
         let recorder = self.record.then(|| recorder_of(&suite)).transpose()?;
         let batch = self.batch.open(&suite)?;
-        let selected = self.selection.of(&suite)?;
+        let mut selected = self.selection.of(&suite)?;
+        if let Some(run) = &self.failed_in {
+            keep_failed(run, &suite, &mut selected, output)?;
+        }
         let selection = selected.iter().map(|case| case.id.clone()).collect();
         let repeats = self.repeats()?;
         let agent = self.agent(&suite)?;
@@ -81,6 +88,7 @@ impl RunArgs {
         let options = RunOptions {
             cache: cache.clone(),
             selection: Some(selection),
+            failed_in: self.failed_in.as_ref().map(|run| run.display().to_string()),
             suite_arguments: Some(self.models.with_suite(&self.suite)),
             repeats,
             seed: self.seed.unwrap_or(0),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::bail;
 use callsheet_files::input::suggestion;
 use callsheet_report::terminal;
+use callsheet_runs::causes::Causes;
 use callsheet_runs::{Run, Summary};
 use serde_json::json;
 
@@ -17,14 +18,34 @@ pub struct Show {
     run: PathBuf,
     /// A case's id, to see all its trials step by step
     case: Option<String>,
+    /// List all that did not pass, and no figures
+    #[arg(long, ignore_case = true, conflicts_with = "case")]
+    by: Option<Grouping>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Grouping {
+    /// Each cause of failure, with an example
+    Cause,
+    /// The worst trial of each case
+    Case,
 }
 
 impl Show {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let run = output.open_run(&self.run)?;
-        match &self.case {
-            Some(id) => show_case(&run, id, output)?,
-            None => {
+        match (&self.case, self.by) {
+            (Some(id), _) => show_case(&run, id, output)?,
+            (None, Some(Grouping::Cause)) => {
+                let causes = Causes::of(&run)?;
+                output.result(&causes, || Ok(terminal::by_cause(&run, &causes)?))?;
+            }
+            (None, Some(Grouping::Case)) => {
+                let trials = run.shown_trials(run.worst_outcomes())?;
+                let trials: Vec<_> = trials.collect::<Result<_, _>>()?;
+                output.result(&json!({"trials": trials}), || Ok(terminal::by_case(&run)?))?;
+            }
+            (None, None) => {
                 let summary = Summary::of(&run);
                 output.result(&summary, || Ok(terminal::whole_run(&run, &summary)?))?;
                 output.advise(&how_to_settle(&run, None))?;

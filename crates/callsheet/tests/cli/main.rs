@@ -5,6 +5,7 @@ mod agent_files;
 mod agreement;
 mod audit;
 mod banking;
+mod causes;
 mod command_agent;
 mod connect;
 mod custom;

@@ -192,6 +192,7 @@ fn identity(mut file: AgentFile, path: &Path) -> AgentIdentity {
         name: file.fields.name("name").unwrap_or(file_stem.into_owned()),
         versions: file.versions,
         files: BTreeMap::new(),
+        started: None,
         digest: file.digest.value(&settings).finish(),
     }
 }

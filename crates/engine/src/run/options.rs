@@ -14,6 +14,8 @@ use crate::evaluator::BatchJudge;
 pub struct RunOptions<'a> {
     /// The ids of the cases to run, or `None` for all.
     pub selection: Option<Vec<String>>,
+    /// The run in which the selected cases failed, if they were chosen for that.
+    pub failed_in: Option<String>,
     /// How the user named the suite, which the run records.
     pub suite_arguments: Option<SuiteArguments>,
     pub repeats: Repeats,

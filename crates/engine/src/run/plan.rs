@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use callsheet_core::lock::LockStatus;
 use callsheet_core::suite::{Case, Conversation, Suite};
 use callsheet_runs::compare::{auto, least_auto_repeats};
-use callsheet_runs::{BaselineReplay, CACHE_VERSION, CaseEntry, Manifest};
+use callsheet_runs::{BaselineReplay, CACHE_VERSION, CaseEntry, Manifest, Selection};
 
 use super::baseline::plan_replay;
 use super::error::RunSuiteError;
@@ -48,13 +48,21 @@ pub(super) fn plan(
         });
     }
 
-    let started = format!("{:.0}", jiff::Timestamp::now());
+    // With milliseconds, runs of the same second keep their order.
+    let started = format!("{:.3}", jiff::Timestamp::now());
     let mut manifest = Manifest::new(suite, &under_test.identity, entries, started, options.seed);
     manifest.versions.insert("dataset".to_owned(), lock.label());
     if options.cache.is_some() {
         manifest
             .versions
             .insert(CACHE_VERSION.to_owned(), "on".to_owned());
+    }
+    if manifest.cases.len() < suite.cases.len() {
+        manifest.selection = Some(Selection {
+            cases: manifest.cases.len(),
+            suite_cases: suite.cases.len(),
+            failed_in: options.failed_in.clone(),
+        });
     }
     manifest.evaluator_digest = Some(evaluator_digest(suite));
     manifest.auto = agent.recorded_auto_repeats();

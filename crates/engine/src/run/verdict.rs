@@ -1,8 +1,10 @@
 //! What the gate makes of a run, with or without a baseline.
 
-use callsheet_runs::compare::{CaseScope, Comparison, Incomparable, compare};
+use callsheet_runs::compare::{CaseScope, Comparison, compare};
 use callsheet_runs::{Outcome, Run, Standing, Summary};
 use serde::Serialize;
+
+use super::error::RunSuiteError;
 
 /// A run's figures, its comparison with the baseline, and the decision that follows.
 #[derive(Serialize)]
@@ -18,7 +20,7 @@ pub struct RunVerdict {
 }
 
 impl RunVerdict {
-    pub fn of(run: &Run, baseline: Option<(&Run, CaseScope)>) -> Result<Self, Incomparable> {
+    pub fn of(run: &Run, baseline: Option<(&Run, CaseScope)>) -> Result<Self, RunSuiteError> {
         let mut summary = Summary::of(run);
         let mut comparison = None;
         let standing = if run.manifest.partition.is_some() {
@@ -30,7 +32,7 @@ impl RunVerdict {
             }
         } else {
             if let Some((baseline, scope)) = baseline {
-                let compared = compare(baseline, run, scope)?;
+                let compared = compare(baseline, run, scope)?.with_causes(baseline, run)?;
                 summary.standing = compared.verdict.into();
                 summary.min_pass_rate = run.manifest.gate.min_pass_rate.unwrap_or(0.0);
                 comparison = Some(compared);

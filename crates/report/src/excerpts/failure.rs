@@ -1,7 +1,8 @@
 //! Why a trial did not pass, in a few lines.
 
 use callsheet_core::trace::Call;
-use callsheet_core::verdict::{Status, UndecidedCheck, Violation};
+use callsheet_core::verdict::{Detail, Status, UndecidedCheck, Violation};
+use callsheet_files::output::inline_yaml;
 use callsheet_runs::Trial;
 use console::{Alignment, measure_text_width, pad_str};
 
@@ -12,6 +13,8 @@ use crate::steps;
 const LINE_CHARS: usize = 200;
 /// With more calls than this, only those around the steps at fault and the last few are shown.
 const MOST_CALLS: usize = 12;
+/// How many of a violation's wrong values are spelled out.
+const MOST_VALUES: usize = 4;
 const LAST_CALLS: usize = 3;
 
 /// A trial's violations, its calls and its replies. `note` follows the case's id.
@@ -85,7 +88,25 @@ fn violation_lines(violation: &Violation, is_first: bool, colours: Colours) -> S
     };
     let place = colours.style(plain(&violation.at.to_string())).cyan();
     let snippet = line(&violation.at.snippet, LINE_CHARS);
-    format!("  ┌ {place}\n  │ {snippet}\n  └ {last_line}\n")
+    let mut out = format!("  ┌ {place}\n  │ {snippet}\n");
+    let details = violation.details.iter();
+    let values = details.filter_map(|detail| wrong_value_line(detail, &violation.message));
+    for text in values.take(MOST_VALUES) {
+        out += &format!("  │ {text}\n");
+    }
+    out + &format!("  └ {last_line}\n")
+}
+
+/// What a field of a record holds, and what it should hold, unless the message says that already.
+fn wrong_value_line(detail: &Detail, message: &str) -> Option<String> {
+    let (record, field) = (detail.record.as_ref()?, detail.field.as_ref()?);
+    let [expected, actual] = [&detail.expected, &detail.actual].map(|value| {
+        let text = value.as_ref().map_or("nothing".to_owned(), inline_yaml);
+        line(&text, LINE_CHARS)
+    });
+    let name = line(&format!("{record} {field}"), LINE_CHARS);
+    let is_said = message.contains(&format!("expected {expected}"));
+    (!is_said).then(|| format!("{name}: expected {expected}, found {actual}"))
 }
 
 fn call_lines(trial: &Trial) -> String {

@@ -12,9 +12,9 @@ mod trial;
 pub use agreement::agreement;
 pub use comparison::{comparison_details, comparison_opening, comparison_verdict};
 pub use coverage::coverage;
-pub use run::{failures, whole_run};
+pub use run::{by_case, by_cause, failures, whole_run};
 pub use summary::{standing, summary, totals};
 pub use table::Table;
-pub use trial::{failure, whole_trial};
+pub use trial::whole_trial;
 
 pub use crate::safe_text::{line, plain};

@@ -1,59 +1,98 @@
 //! A run from its failures to its verdict.
 
-use callsheet_core::verdict::Status;
+use callsheet_files::prose::argument;
+use callsheet_runs::causes::Causes;
+use callsheet_runs::compare::Comparison;
 use callsheet_runs::{Run, RunError, Summary};
 
 use super::summary::{standing, summary as figures};
-use super::trial::failure;
+use crate::excerpts::causes::{cause_body, cause_line, error_excerpt, error_groups, example};
 use crate::excerpts::colours::Colours;
 use crate::excerpts::undecided::undecided_excerpt;
 use crate::figures::count;
 use crate::safe_text::plain;
-use crate::views::undecided::worst_apart_from_undecided;
+use crate::views::causes::is_new;
 
-/// More failures than this would push the summary off the screen.
-const MOST_FAILURES: usize = 20;
+/// More examples than this would push the summary off the screen.
+const MOST_EXAMPLES: usize = 10;
+/// The causes after this many get no line, unless they are critical or new.
+const MOST_CAUSES: usize = 30;
 
 /// A run's failures, its figures and its verdict.
 pub fn whole_run(run: &Run, summary: &Summary) -> Result<String, RunError> {
     Ok(format!(
         "{}{}\n{}",
-        failures(run)?,
+        failures(run, None)?,
         figures(summary),
         standing(summary)
     ))
 }
 
-/// The worst trial of each case that did not pass, critical ones first, and then the undecided checks.
-pub fn failures(run: &Run) -> Result<String, RunError> {
-    let worst = worst_apart_from_undecided(run);
-    let trials = run.shown_trials(worst.iter().copied().take(MOST_FAILURES))?;
+/// The causes of a run's failures, the largest with an example, and then its errors and undecided checks.
+pub fn failures(run: &Run, comparison: Option<&Comparison>) -> Result<String, RunError> {
+    let causes = Causes::of(run)?.causes;
     let mut out = String::new();
-    for (outcome, trial) in worst.iter().zip(trials) {
-        let outcomes = run.outcomes_of(outcome.key.case);
-        let mut note = String::new();
-        if outcomes.len() > 1 {
-            let not_passed = outcomes
-                .iter()
-                .filter(|trial| trial.status != Status::Passed);
-            note = format!(" ({} of {} trials)", not_passed.count(), outcomes.len());
+    for (index, cause) in causes.iter().enumerate() {
+        if index < MOST_CAUSES || cause.critical > 0 || is_new(cause, comparison) {
+            out += &cause_line(index + 1, cause, comparison, Colours::IfWanted);
         }
-        if !run.manifest.cases[outcome.key.case].gates() {
-            note += " (known failure)";
+        if index < MOST_EXAMPLES {
+            out += &format!("{}\n", cause_body(run, cause, Colours::IfWanted)?);
         }
-        out += &format!("{}\n", failure(&trial?, &note));
     }
-    let undecided = undecided_excerpt(run, Colours::IfWanted)?;
-    out += &undecided;
-    if worst.len() > MOST_FAILURES {
-        out += &format!(
-            "{} more did not pass. ",
-            count(worst.len() - MOST_FAILURES, "case")
-        );
+    let dir = plain(&argument(&run.dir.to_string_lossy()));
+    if causes.len() > MOST_EXAMPLES {
+        let all = count(causes.len(), "cause");
+        out += &format!("See all {all}, with examples: callsheet show {dir} --by cause\n\n");
     }
-    if !worst.is_empty() || !undecided.is_empty() {
-        let dir = plain(&run.dir.to_string_lossy());
+    out += &not_decided(run, MOST_EXAMPLES)?;
+    if !out.is_empty() {
         out += &format!("See a whole trace with: callsheet show {dir} CASE\n\n");
     }
     Ok(out)
+}
+
+/// Every cause with an example, and then the errors and undecided checks.
+pub fn by_cause(run: &Run, causes: &Causes) -> Result<String, RunError> {
+    let mut out = String::new();
+    for (index, cause) in causes.causes.iter().enumerate() {
+        out += &cause_line(index + 1, cause, None, Colours::IfWanted);
+        out += &format!("{}\n", cause_body(run, cause, Colours::IfWanted)?);
+    }
+    Ok(ended(run, out + &not_decided(run, usize::MAX)?))
+}
+
+/// The worst trial of each case that did not pass, critical ones first.
+pub fn by_case(run: &Run) -> Result<String, RunError> {
+    let mut out = String::new();
+    for outcome in run.worst_outcomes() {
+        out += &format!("{}\n", example(run, outcome, Colours::IfWanted)?);
+    }
+    Ok(ended(run, out))
+}
+
+/// Ends a listing, which must not look complete if the run is not.
+fn ended(run: &Run, listing: String) -> String {
+    let not_run = run.manifest.planned() as usize - run.outcomes.len();
+    if not_run > 0 {
+        format!("{listing}{} did not run.\n", count(not_run, "trial"))
+    } else if listing.is_empty() {
+        "No trial failed.\n".to_owned()
+    } else {
+        format!("{}\n", listing.trim_end())
+    }
+}
+
+/// The first `most` different errors, and the undecided checks.
+fn not_decided(run: &Run, most: usize) -> Result<String, RunError> {
+    let errors = error_groups(run)?;
+    let mut out = String::new();
+    for group in errors.iter().take(most) {
+        out += &format!("{}\n", error_excerpt(run, group, Colours::IfWanted)?);
+    }
+    if errors.len() > most {
+        let trials: usize = errors[most..].iter().map(Vec::len).sum();
+        out += &format!("{} ended in other errors.\n\n", count(trials, "more trial"));
+    }
+    Ok(out + &undecided_excerpt(run, Colours::IfWanted)?)
 }

@@ -7,18 +7,13 @@ use callsheet_runs::Trial;
 use console::style;
 
 use crate::excerpts::colours::Colours;
-use crate::excerpts::failure::{failure_excerpt, heading};
+use crate::excerpts::failure::heading;
 use crate::figures::{count, seconds, thousands};
 use crate::safe_text::{line, plain};
 use crate::steps;
 
 /// How much of a tool's result or of a record is shown.
 const MOST_VALUE_CHARS: usize = 2000;
-
-/// A trial that did not pass, in brief. `note` follows the case's id.
-pub fn failure(trial: &Trial, note: &str) -> String {
-    failure_excerpt(trial, note, Colours::IfWanted)
-}
 
 /// All of a trial: its violations, every step, the state that it left and what it cost.
 pub fn whole_trial(trial: &Trial) -> String {

@@ -6,7 +6,9 @@ use callsheet_files::prose::listed;
 use callsheet_runs::compare::{Comparison, Cost, Figure, FigureKind, Finding};
 use serde::Serialize;
 
+use super::causes::changed_cause_rows;
 use super::layout::{LabelledRow, TableView};
+use super::summary::describe_selection;
 use crate::figures::{count, percent, seconds, thousands};
 
 /// The kinds of figure, in the order of their tables.
@@ -164,6 +166,9 @@ pub(crate) fn headline(comparison: &Comparison) -> String {
     if let Some(rate) = overall.with_further_trials {
         text += &format!(" ({} with further trials)", percent(rate));
     }
+    if let Some(selection) = &comparison.selection {
+        text += &format!("; {}", describe_selection(selection));
+    }
     text
 }
 
@@ -176,9 +181,9 @@ pub(crate) fn reasons(comparison: &Comparison) -> Vec<String> {
     }
 }
 
-/// The cases that changed, and the change in cost.
+/// The causes and the cases that changed, and the change in cost.
 pub(crate) fn change_rows(comparison: &Comparison) -> Vec<LabelledRow> {
-    let mut rows = Vec::new();
+    let mut rows = changed_cause_rows(comparison);
     for (label, ids) in [
         ("Newly failing", &comparison.newly_failing),
         ("Newly passing", &comparison.newly_passing),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use callsheet_files::json::shortened;
 use callsheet_files::prose::listed;
-use callsheet_runs::{Manifest, Rates, Stability, Standing, Summary};
+use callsheet_runs::{Manifest, Rates, Selection, Stability, Standing, Summary};
 
 use super::layout::{LabelledRow, TableView};
 use crate::figures::{count, percent, seconds, thousands};
@@ -22,11 +22,28 @@ pub(crate) fn standing_label(standing: Standing) -> &'static str {
 
 /// Why a run with no baseline has its standing.
 pub(crate) fn standing_reason(summary: &Summary) -> String {
-    let reason = reason_in_gating_cases(summary);
-    match summary.known_failures.len() {
-        0 => reason,
-        known => format!("{reason}, apart from {}", count(known, "known failure")),
+    let mut reason = reason_in_gating_cases(summary);
+    if !summary.known_failures.is_empty() {
+        let known = count(summary.known_failures.len(), "known failure");
+        reason += &format!(", apart from {known}");
     }
+    if let Some(selection) = &summary.selection {
+        reason += &format!("; {}", describe_selection(selection));
+    }
+    reason
+}
+
+/// Says that a run is not of its whole suite.
+pub(crate) fn describe_selection(selection: &Selection) -> String {
+    let mut text = format!(
+        "this run has only {} of the suite's {}",
+        thousands(selection.cases as u64),
+        count(selection.suite_cases, "case")
+    );
+    if let Some(run) = &selection.failed_in {
+        text += &format!(", chosen for having failed in {run}");
+    }
+    text
 }
 
 fn reason_in_gating_cases(summary: &Summary) -> String {
@@ -40,7 +57,11 @@ fn reason_in_gating_cases(summary: &Summary) -> String {
             count(gated.undecided, "undecided trial")
         ),
         Standing::Pass => format!("the pass rate reaches {floor}, and nothing is critical"),
-        Standing::Fail if gated.critical > 0 => count(gated.critical, "critical failure"),
+        Standing::Fail if gated.critical > 0 => format!(
+            "a critical failure in {} of {}",
+            count(gated.critical, "trial"),
+            count(gated.critical_cases, "case")
+        ),
         Standing::Fail if gated.all_failed() && summary.min_pass_rate == 0.0 => {
             "no trial passed".to_owned()
         }

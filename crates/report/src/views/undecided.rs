@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use callsheet_core::verdict::{Status, UndecidedCheck};
 use callsheet_files::json::shortened;
 use callsheet_files::prose::listed;
-use callsheet_runs::{Outcome, Run, RunError};
-use serde::Deserialize;
+use callsheet_runs::{Run, RunError};
+use serde::{Deserialize, Serialize};
 
 use crate::figures::count;
 
@@ -30,6 +30,7 @@ struct UndecidedGroup {
 }
 
 /// A group as it is shown: a title, and some lines under it.
+#[derive(Serialize)]
 pub(crate) struct UndecidedView {
     pub title: String,
     pub lines: Vec<String>,
@@ -42,13 +43,6 @@ struct PartialTrial {
     status: Status,
     error: Option<String>,
     undecided: Vec<UndecidedCheck>,
-}
-
-/// The worst trial of each case that did not pass, but for those that are only undecided.
-pub(crate) fn worst_apart_from_undecided(run: &Run) -> Vec<&Outcome> {
-    let mut worst = run.worst_outcomes();
-    worst.retain(|outcome| !outcome.is_undecided());
-    worst
 }
 
 /// A view for each check, and a second if a judge could settle it in only some trials. Checks with one

@@ -12,7 +12,9 @@ use super::reasons::explain;
 use super::remedy::Remedy;
 use super::verdict::GateVerdict;
 use super::versions::{VersionChange, version_changes};
+use crate::causes::{Cause, Mistake};
 use crate::rates::{Measure, Rates};
+use crate::selection::Selection;
 use crate::stability::Stability;
 use crate::store::Run;
 
@@ -30,6 +32,9 @@ pub struct Comparison {
     pub run: String,
     /// Whether the baseline was replayed and scored again, since the suite or the scoring has changed.
     pub replayed: bool,
+    /// Set if the run is of only some of the suite's cases.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selection: Option<Selection>,
     /// The pass rate of all the run's cases, compared or not.
     pub pass_rate: f64,
     /// The versions that differ between the runs.
@@ -49,6 +54,10 @@ pub struct Comparison {
     pub newly_passing: Vec<String>,
     /// The pass rates of the newly failing and newly passing cases.
     pub changed_cases: Vec<CaseChange>,
+    /// The causes of the run's failures that no trial of the baseline shows. See [`Self::with_causes`].
+    pub new_causes: Vec<Cause>,
+    /// The mistakes of the baseline that the run no longer makes.
+    pub gone_causes: Vec<Mistake>,
     /// The stability of the later run.
     #[serde(flatten)]
     pub stability: Stability,
@@ -82,6 +91,7 @@ pub fn compare(baseline: &Run, run: &Run, scope: CaseScope) -> Result<Comparison
         baseline: analysis.baseline_folder(),
         run: run.dir.display().to_string(),
         replayed: baseline.manifest.replay.is_some(),
+        selection: run.manifest.selection.clone(),
         pass_rate: Rates::of(by_case.iter(), Measure::Passed).pass_rate,
         other_world: other_world.map(|pair| pair.case.id.clone()).collect(),
         versions: version_changes(&baseline.manifest, &run.manifest),
@@ -91,6 +101,8 @@ pub fn compare(baseline: &Run, run: &Run, scope: CaseScope) -> Result<Comparison
         uncompared: findings.uncompared,
         newly_failing,
         newly_passing,
+        new_causes: Vec::new(),
+        gone_causes: Vec::new(),
         stability: Stability::of(&run.manifest.cases, &by_case),
         tokens: mean_cost(&analysis.pairs, |trial| Some(trial.usage?.total() as f64)),
         seconds: mean_cost(&analysis.pairs, |trial| trial.seconds),

@@ -3,6 +3,7 @@
 pub mod auto;
 mod broken;
 mod cases;
+mod causes;
 mod comparison;
 mod definition;
 mod errors;

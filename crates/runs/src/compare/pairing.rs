@@ -45,6 +45,11 @@ pub enum Incomparable {
         "the runs cannot be compared, as one is only part {0} of a run: `merge` its parts first"
     )]
     Partial(Part),
+    #[error(
+        "the runs cannot be compared, as the baseline has only the cases that failed in {0}: use a run of the \
+         whole suite"
+    )]
+    OnlyFailures(String),
 }
 
 /// One case in both runs.
@@ -100,6 +105,13 @@ pub fn comparable(
         && scope == CaseScope::Whole
     {
         return Err(Incomparable::Partial(partition.part));
+    }
+    // Cases that were chosen for having failed set too low a bar for the others.
+    if let Some(selection) = &baseline.selection
+        && let Some(failed_in) = &selection.failed_in
+        && scope == CaseScope::Whole
+    {
+        return Err(Incomparable::OnlyFailures(failed_in.clone()));
     }
     let parts = baseline.changed_parts_of_test(run);
     if !parts.is_empty() {

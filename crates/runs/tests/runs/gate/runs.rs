@@ -16,6 +16,7 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         category: format!("c{}", index % categories),
         feature: None,
         tags: Vec::new(),
+        roles: Vec::new(),
         digest: String::new(),
         task_digest: String::new(),
         request_digest: None,
@@ -29,6 +30,7 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         suite: "suite".into(),
         agent: "agent".into(),
         started: String::new(),
+        agent_started: None,
         seed: 0,
         versions: BTreeMap::new(),
         digests: BTreeMap::new(),
@@ -40,6 +42,7 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         gate: GateSettings::default(),
         auto: None,
         partition: None,
+        selection: None,
         suite_arguments: None,
         cases: repeats.into_iter().enumerate().map(case).collect(),
     };
