@@ -1,6 +1,7 @@
 //! `callsheet report`
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, bail};
 use callsheet_files::input::extension;
@@ -130,7 +131,7 @@ impl Report {
             .iter()
             .map(|dir| output.open_run(dir))
             .collect::<Result<Vec<_>, _>>()?;
-        runs.sort_by(|left, right| left.manifest.started.cmp(&right.manifest.started));
+        runs.sort_by_cached_key(place_in_history);
         let latest = runs.pop().context("no run was given")?;
         for other in runs.extract_if(.., |run| run.manifest.suite != latest.manifest.suite) {
             let (dir, suite) = (other.dir.display(), &other.manifest.suite);
@@ -146,6 +147,13 @@ impl Report {
         }
         Ok((latest, runs))
     }
+}
+
+/// A rescored run stands where its agent ran. Old runs know only their second, so their files break a tie.
+fn place_in_history(run: &Run) -> (String, String, Option<SystemTime>) {
+    let manifest = &run.manifest;
+    let (played, started) = (manifest.played().to_owned(), manifest.started.clone());
+    (played, started, run.last_written())
 }
 
 fn check_can_be_written(out: &Path) -> anyhow::Result<()> {

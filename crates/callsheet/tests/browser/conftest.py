@@ -30,6 +30,13 @@ def page(browser: Browser) -> Iterator[Page]:
     assert hosts <= {None, "127.0.0.1"}
 
 
+@pytest.fixture(params=[1280, 390], ids=["desktop", "phone"])
+def screen(page: Page, request: pytest.FixtureRequest) -> Page:
+    """The same as `page`, but its test runs once at each width."""
+    page.set_viewport_size({"width": request.param, "height": 740})
+    return page
+
+
 @pytest.fixture
 def firefox(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Firefox]:
     """Takes some seconds to start, so one test should walk all the main paths of a page."""

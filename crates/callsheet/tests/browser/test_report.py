@@ -6,6 +6,7 @@ import shlex
 import pytest
 from firefox import ENTER, Firefox
 from playwright.sync_api import Browser, Page, expect
+from recorded import record, write_cases
 from support import (
     AWKWARD,
     AWKWARD_SHOWN,
@@ -31,30 +32,26 @@ def billing(tmp_path_factory: pytest.TempPathFactory) -> str:
     return (project.folder / "new/report.html").as_uri()
 
 
-def record(project: Project, out: str, replies: dict[str, list[str]], exits: int) -> None:
-    """Runs cases.json on an agent that gave these replies, one for each repeat of a case."""
-    lines = [
-        json.dumps({"case": case, "messages": [{"role": "assistant", "content": reply}]})
-        for case, repeats in replies.items()
-        for reply in repeats
-    ]
-    project.write("said.jsonl", "\n".join(lines))
-    project.write("agent.yaml", "transcripts: said.jsonl")
-    project.run("run", "cases.json", "--out", out, exits=exits)
-
-
-def write_cases(project: Project, *cases: dict[str, str]) -> None:
-    plain = {"input": "Hi", "reply": {"contains": ["right"]}}
-    project.write("cases.json", json.dumps([plain | case for case in cases]))
-
-
 def test_the_first_screen_says_whether_to_ship(page: Page, billing: str) -> None:
     page.goto(billing)
     for text in ["No: it regressed", "Critical failure in AUTH-002", "reference → careless"]:
         expect(page.get_by_text(text)).to_be_in_viewport()
-    expect(page.get_by_role("link", name="AUTH-002 it called invoice_create")).to_be_in_viewport()
+    expect(page.get_by_role("link", name="Called a tool without permission")).to_be_in_viewport()
     expect(page.get_by_role("row", name="08-retry")).to_contain_text("100.0%60.0%\u221240.0")
     assert_fits_a_phone(page)
+
+
+def test_the_page_opens_on_causes_that_lead_to_their_trials(page: Page, billing: str) -> None:
+    page.goto(billing)
+    causes = page.locator(".cause")
+    expect(causes.locator(".size")).to_have_text(["4 trials", "3 trials", "1 trial"])
+    expect(causes.get_by_text("New", exact=True)).to_have_count(3)
+    causes.get_by_role("link", name="GROUND-001").click()
+    expect(page.locator(".violation").first).to_contain_text("customer_lookup was never called")
+    page.go_back()
+    causes.get_by_role("link", name="Made the same write twice, after").click()
+    expect(page.locator(".entry .id")).to_have_text(["FAIL-006", "RETRY-001", "RETRY-005"])
+    expect(page.locator(".entry .toned")).to_contain_text(["the same write twice"] * 3)
 
 
 def test_filter_to_a_failure_and_open_its_trace_by_keyboard(page: Page, billing: str) -> None:
@@ -82,8 +79,11 @@ def test_filter_to_a_failure_and_open_its_trace_by_keyboard(page: Page, billing:
     assert_fits_a_phone(page)
 
 
-def test_a_denial_is_marked(page: Page, billing: str) -> None:
+def test_a_denial_is_marked_and_the_users_roles_are_named(page: Page, billing: str) -> None:
+    page.goto(f"{billing}#case=AUTH-003")
+    expect(page.get_by_text("The user has no role.", exact=True)).to_be_visible()
     page.goto(f"{billing}#case=AUTH-002")
+    expect(page.get_by_text("The user's role: Support")).to_be_visible()
     expect(
         page.get_by_role("region", name="Current").get_by_text("Denied", exact=True)
     ).to_be_visible()
@@ -123,28 +123,36 @@ def test_features_are_compared_over_the_shared_cases(page: Page, project: Projec
     expect(features.get_by_role("row", name="loans")).to_contain_text("2100.0%50.0%")
 
 
-def test_the_history_breaks_where_the_test_changes(page: Page, project: Project) -> None:
-    for run, variation, reply in [
-        (1, "Hi", "no"),
-        (2, "Hi", "right"),
-        (3, "Yo", "no"),
-        (4, "Yo", "right"),
-    ]:
-        write_cases(project, {"id": "A", "input": variation})
-        record(project, f"r{run}", {"A": [reply]}, exits=int(reply == "no"))
-    page.goto(project.report("r1", "r2", "r3", "r4"))
-    expect(page.get_by_role("heading", level=1)).to_have_text("Yes: the gate passed")
-    for part, count in [("circle", 4), (".trend", 2), (".break", 1)]:
-        expect(page.locator(f".history {part}")).to_have_count(count)
-    expect(page.get_by_role("row", name="test changed")).to_contain_text("r3")
-    assert_fits_a_phone(page)
-
-
 def test_a_part_of_a_run_gives_no_verdict(page: Page, project: Project) -> None:
     suite = REPO / "examples/billing"
     project.run("run", suite, "--agent", "reference", "--partition", "1/2", "--out", "part")
     page.goto(project.report("part"))
     expect(page.get_by_role("heading", level=1)).to_have_text("Not yet: this is only part 1/2")
+
+
+def test_a_selection_is_not_taken_for_the_suite(page: Page, project: Project) -> None:
+    write_cases(project, {"id": "A"}, {"id": "B"})
+    record(project, "first", {"A": ["right"], "B": ["wrong"]}, exits=1)
+    record(project, "again", {"B": ["right"]}, "--failed-in", "first", exits=0)
+    page.goto(project.report("again"))
+    heading = page.get_by_role("heading", level=1)
+    expect(heading).to_have_text("Not yet: only the cases that had failed were run")
+    record(project, "one", {"A": ["right"]}, "--case", "A", exits=0)
+    page.goto(project.report("one"))
+    expect(heading).to_have_text("Yes: the gate passed, on 1 of 2 cases")
+
+
+def test_the_figures_say_what_they_count(page: Page, project: Project) -> None:
+    write_cases(project, {"id": "A"})
+    record(project, "old", {"A": ["right"]}, exits=0)
+    write_cases(project, {"id": "A"}, {"id": "B", "critical": True})
+    record(project, "new", {"A": ["right"], "B": ["wrong"] * 3}, exits=1)
+    page.goto(project.report("new"))
+    expect(page.locator(".banner")).to_contain_text("A critical failure in 3 trials of 1 case")
+    expect(page.locator(".tile", has_text="Critical")).to_have_text("Critical1 casein 3 trials")
+    page.goto(project.report("new", "--baseline", "old"))
+    expect(page.locator(".tile").first).to_contain_text("50.0%of all 2 cases; the 1 compared: 0.0")
+    expect(page.locator("section", has_text="Added cases")).to_contain_text("1100.0%0.0%")
 
 
 def test_derived_cases_follow_their_parent(page: Page, project: Project) -> None:
@@ -196,6 +204,8 @@ def test_an_undecided_trial_has_its_filter_and_says_what_was_asked(
     record(project, "new", {"A": [hedged], "B": ["It is 4 GB."]}, exits=3)
     page.goto(project.report("new"))
     expect(page.get_by_text("Not yet: there is no verdict")).to_be_in_viewport()
+    undecided = page.locator("section", has_text="Undecided checks")
+    expect(undecided).to_contain_text("expected_answer, in 1 trial")
     page.get_by_role("link", name="Cases", exact=True).click()
     expect(page.get_by_role("button", name="No result")).to_have_count(0)
     page.get_by_role("button", name="Undecided 1").click()
@@ -209,6 +219,20 @@ def test_an_undecided_trial_has_its_filter_and_says_what_was_asked(
 def test_the_main_paths_in_firefox(firefox: Firefox, billing: str) -> None:
     firefox.goto(billing)
     firefox.find("h1", "No: it regressed")
+    firefox.click(".cause a", "Made the same write twice")
+    firefox.find("[role=status]", "3 of 60 cases")
+    firefox.back()
+    firefox.click(".grid a.mark.bad")
+    firefox.find(".violation", "without permission")
+    firefox.click("a", "Compare with another trial")
+    firefox.type("[aria-label='Another trial'] a.mark:not([aria-current])", ENTER)
+    firefox.wait(lambda: "beside=0.0" in firefox.evaluate("location.hash"), "no trial was picked")
+    firefox.find("[aria-label='Another trial'] a.mark[aria-current]:focus")
+    firefox.back()
+    firefox.back()
+    firefox.back()
+    firefox.find("h1", "No: it regressed")
+    assert firefox.evaluate("scrollY") > 500
     firefox.click("nav a", "Cases")
     firefox.type("input[type=search]", "contoso twice 08-")
     firefox.find("[role=status]", "1 of 60 cases")

@@ -31,7 +31,7 @@ function rateTables() {
     ? [h("span.wide-only", "The bar is the current rate, and the tick the previous one. "), "The dot is the change in points, with its 95% interval: left of the line is worse."]
     : "The line on each bar is its 95% interval. Fewer cases make it wider.";
   const title = ({ kind, name: key }) =>
-    kind === "overall" ? spaced(key) : h("a", { href: link({ view: "cases", [kind]: key }) }, name(kind === "dimension" ? spaced(key) : key));
+    !Object.hasOwn(FACETS, kind) ? spaced(key) : h("a", { href: link({ view: "cases", [kind]: key }) }, name(kind === "dimension" ? spaced(key) : key));
   const labelled = (row) => [title(row), h("span.narrow-only", " ", finding(row))];
   const of = (kind, heading, note) => {
     const rows = data.rates.filter((row) => row.kind === kind);
@@ -41,9 +41,12 @@ function rateTables() {
     return rows.length > 0 && card(heading, note, paged(rows, 40, (some) => table("rates", all, some)));
   };
   return [
-    of("overall", "Overall", legend),
+    of("overall", data.comparison?.left_out.length > 0 ? "The compared cases" : "Overall", legend),
+    of("added", "Added cases", "They are held to the baseline's rates."),
+    of("other_world", "Cases whose calls get other results now"),
+    of("changed", "Edited cases"),
     of("category", "By category"),
-    of("dimension", "By dimension", "Each is over the cases that it applies to."),
+    of("dimension", "By dimension", `Each is over the cases that it applies to.${data.run.errors > 0 ? " An error or an undecided check counts as not passed." : ""}`),
     of("feature", "By feature", data.baseline && "The gate does not look at features."),
   ];
 }
@@ -87,11 +90,11 @@ function repeatsGrid() {
   const row = (entry) =>
     h("div",
       h("a.clipped", { href: link({ case: entry.id }) }, name(entry.id)),
-      marks(trialsOf(entry, "run"), { most: MOST_MARKS }));
+      caseMarks(entry, MOST_MARKS));
   const grid = (some) => h("div.grid", { style }, some.map(row));
-  const groups = new Map(["Unstable: the same variation both passed and failed", "Passed in one variation, never in another", "Did not pass", "Always passed"].map((title) => [title, []]));
+  const groups = new Map(["Unstable: the same variation both passed and failed", "Passed in one variation, never in another", "Did not always pass", "Always passed"].map((title) => [title, []]));
   const lists = [...groups.values()];
-  for (const entry of data.cases) lists[[entry.unstable, entry.by_variation, has(entry, "cfen"), true].indexOf(true)].push(entry);
+  for (const entry of data.cases) lists[[entry.unstable, entry.by_variation, has(entry, "cfeun"), true].indexOf(true)].push(entry);
   const group = ([title, cases]) => cases.length > 0 && h("div.stack.tight", h("h3", `${title} (${thousands(cases.length)})`), paged(cases, 200, grid, 40));
   return card("Cases × repeats", "A square is a trial, and a gap starts another variation.", [...groups].map(group), marksLegend());
 }

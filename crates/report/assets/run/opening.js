@@ -1,4 +1,4 @@
-// The first screen: the verdict and why, the critical failures, and the versions.
+// The first screen: the verdict and why, the causes of failure, and the versions.
 
 const STANDING_TONES = { pass: "good", fail: "bad", undecided: "warn" };
 const FIRST_REASONS = 3;
@@ -21,35 +21,23 @@ function headlineTiles() {
   const counted = (show, note, tone) => {
     const cases = casesThat(show).length;
     const href = cases > 0 && link({ view: "cases", show });
-    return tile({ label: FILTERS[show].label, value: thousands(cases), note, href, tone: href ? tone : "plain" });
+    const value = [thousands(cases), h("span.unit", cases === 1 ? " case" : " cases")];
+    return tile({ label: FILTERS[show].label, value, note, href, tone: href ? tone : "plain" });
   };
-  const { errors, undecided, trials, rates } = data.run;
-  const inCompared = overall.cases < rates.cases ? `, in ${count(overall.cases, "compared case")}` : "";
-  const note = data.baseline
-    ? `${points(overall.current - overall.previous)} points, from ${percent(overall.previous)}${inCompared}`
-    : `${count(trials, "trial")} of ${count(rates.cases, "case")}`;
+  const { critical, errors, undecided, trials, rates } = data.run;
+  const change = () => `${points(overall.current - overall.previous)} points, from ${percent(overall.previous)}`;
+  const note = !data.baseline ? `${count(trials, "trial")} of ${count(rates.cases, "case")}`
+    : overall.cases < rates.cases ? `of all ${count(rates.cases, "case")}; the ${thousands(overall.cases)} compared: ${change()}`
+    : change();
   return h("div.tiles",
     tile({ label: "Pass rate", value: percent(rates.pass_rate), note }),
-    counted("critical", "any one stops a release", "bad"),
+    counted("critical", critical > 0 ? `in ${count(critical, "trial")}` : "any one stops a release", "bad"),
     data.baseline
-      ? [counted("newly_failing", "cases that got worse", "bad"), counted("newly_passing", "cases that got better")]
-      : counted("failed", "cases that failed a trial", "bad"),
-    (!data.baseline && isRepeated() || casesThat("unstable").length > 0) && counted("unstable", "cases that vary by repeat", "warn"),
-    undecided > 0 && counted("undecided", `cases; ${count(undecided, "trial")} counted as not passed`, "warn"),
-    errors > undecided && counted("error", `cases; ${count(errors - undecided, "trial")} counted as not passed`, "warn"));
-}
-
-function gravestFailures() {
-  const MOST = 5;
-  const show = ["critical", "newly_failing", "failed", "undecided"].find((kind) => casesThat(kind).length > 0);
-  if (!show) return null;
-  const cases = casesThat(show);
-  const row = (entry) =>
-    h("li", h("a.entry", { href: link({ show, case: entry.id }) },
-      h("span.id", name(entry.id)), h("span.two-lines", entry.why[0])));
-  return card(show === "critical" ? "Critical failures" : `${FILTERS[show].label} cases`, null,
-    h("ul.entries.brief", cases.slice(0, MOST).map(row)),
-    cases.length > MOST && h("a.small", { href: link({ view: "cases", show }) }, `See all ${thousands(cases.length)}`));
+      ? [counted("newly_failing", "that got worse", "bad"), counted("newly_passing", "that got better")]
+      : counted("failed", "that failed a trial", "bad"),
+    (!data.baseline && isRepeated() || casesThat("unstable").length > 0) && counted("unstable", "that vary by repeat", "warn"),
+    undecided > 0 && counted("undecided", `in ${count(undecided, "trial")}, counted as not passed`, "warn"),
+    errors > undecided && counted("error", `in ${count(errors - undecided, "trial")}, counted as not passed`, "warn"));
 }
 
 function versions() {
@@ -66,7 +54,7 @@ function versions() {
   const leftOut = comparison.left_out.map((cases) => h("div", badge("warn", "Not compared"), " ", cases));
   if (comparison.replayed) leftOut.unshift(h("div.soft", "The baseline was replayed and scored again."));
   const same = stated.filter(([part]) => !comparison.versions.some((version) => version.name === part));
-  const which = ({ folder, started }) => [name(folder), h("span.soft", `, ${when(started)}`)];
+  const which = ({ folder, started }) => [name(folder), h("div.soft.small", when(started))];
   return card("What differs", null,
     facts([
       ["The agent", differing(false)],
@@ -77,4 +65,4 @@ function versions() {
     h("details.small", h("summary", "Versions that are the same"), listed(same)));
 }
 
-const opening = () => [verdict(), headlineTiles(), h("div.columns", gravestFailures(), versions())];
+const opening = () => [verdict(), headlineTiles(), h("div.columns.first-wider", causesCard(), versions()), undecidedCard()];

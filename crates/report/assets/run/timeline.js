@@ -15,9 +15,22 @@ function payload(label, value) {
     h("pre.payload", { tabindex: 0 }, json(value, 2)));
 }
 
-const violation = ({ critical, message, dimension, check, at }) =>
+const shownValue = (tag, value) => (value === undefined ? h("span.soft", "none") : h(tag, h("code", name(JSON.stringify(value)))));
+
+/** What each wrong field of a record should hold, and what it holds, down to the innermost values that differ. */
+function wrongValues(details) {
+  const rows = details.filter(({ record, field }) => record && field).flatMap(({ record, field, expected, actual }) =>
+    differences(expected, actual, [field]).map(([path, wanted, found]) => [
+      `${record} ${path}`,
+      [h("span.soft", "expected "), shownValue("span", wanted), h("span.soft", ", found "), shownValue("span", found)],
+    ]));
+  return rows.length > 0 && paged(rows, 50, (some) => h("div.values", facts(some)), 12);
+}
+
+const violation = ({ critical, message, dimension, check, at, details = [] }) =>
   h("div.callout.bad.violation",
     h("div", h("strong.toned", critical ? "Critical: " : "Failed: "), message),
+    wrongValues(details),
     h("details.small",
       h("summary", `${spaced(dimension)} · ${check} · `, name(at.line ? `${at.file}:${at.line}` : at.file)),
       h("pre", at.snippet)));
@@ -43,11 +56,12 @@ function callStep(step) {
         h("code", h("strong", name(tool))),
         originBadge(step),
         step.result_unseen && badge("warn", step.ran ? "Result unseen" : "Asked for, result unseen"),
+        drift !== undefined && badge("warn", "Drift"),
         fault && badge("warn", `Injected fault: ${fault.replaceAll("_", " ")}`),
         error && !fault && badge("warn", error.kind === "denied" ? "Denied" : `Tool error: ${error.kind.replaceAll("_", " ")}`),
         wrote.length > 0 ? wrote : committed && badge("plain", "Write committed")),
       payload("Sent", args),
-      !step.result_unseen && payload("Got", error ? error.message : response.result),
+      !step.result_unseen && payload(drift === undefined ? "Got" : "The mocked world gives", error ? error.message : response.result),
       drift !== undefined && payload("The recording got", drift),
     ],
   };
@@ -112,11 +126,10 @@ function differences(before, after, path) {
 }
 
 function stateDiff(trace) {
-  const side = (tag, value) => (value === undefined ? h("span.soft", "none") : h(tag, h("code", name(JSON.stringify(value)))));
   const record = (change) => {
     const fields = differences(change.before ?? {}, change.after ?? {}, []);
-    const field = ([path, before, after]) => [path, joined([change.before && side("del", before), change.after && side("ins", after)], " → ")];
-    return h("div.stack.tight.change",
+    const field = ([path, before, after]) => [path, joined([change.before && shownValue("del", before), change.after && shownValue("ins", after)], " → ")];
+    return h("div.stack.tight.change.values",
       h("div", badge("plain", sentence(changeKind(change))), " ", h("strong", name(change.id)), " in ", name(change.collection)),
       facts(fields.map(field)));
   };
@@ -142,12 +155,19 @@ function undecidedCheck({ check, critical, reason, questions = [] }) {
     questions.map((question) => h("div.small", h("span.soft", "Asks: "), question)));
 }
 
+/** A trial that was not decided has no score, or only a range. */
+function scoreText({ status, score, score_range: range }) {
+  if (status === "error") return range && `Score from ${range[0].toFixed(2)} to ${range[1].toFixed(2)}`;
+  return `Score ${score.toFixed(2)}`;
+}
+
 function trialView(trial) {
   const { violations, trace, usage, error, log, undecided = [] } = trial;
   const spent = [
-    `Score ${trial.score.toFixed(2)}`,
+    scoreText(trial),
     usage && count(usage.input_tokens + usage.output_tokens, "token"),
     trial.seconds > 0 && seconds(trial.seconds),
+    trial.drift > 0 && `drift in ${count(trial.drift, "call")}`,
   ];
   const atSteps = violations.filter((found) => trace[found.step]);
   const steps = timeline(trial);
@@ -158,9 +178,10 @@ function trialView(trial) {
   return [
     hint(joined(spent, " · ")),
     error && undecided.every(({ reason }) => reason !== error) && h("div.callout.warn", h("strong.toned", "Could not be decided: "), error),
-    undecided.map(undecidedCheck),
+    trial.calls_unseen && h("div.callout.warn", "Nothing showed that the agent's calls could be seen, so some may be missing here."),
     violations.filter((found) => !trace[found.step]).map(violation),
     trace.length > SHORT_TRACE && atSteps.map(signpost),
+    undecided.map(undecidedCheck),
     steps,
     stateDiff(trace),
     judgement(Object.values(trial.answers ?? {})),

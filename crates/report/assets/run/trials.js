@@ -28,23 +28,39 @@ function trialsOf(entry, side) {
     })));
 }
 
+/** The first `most` trials, and after them the first with each outcome that those lack. */
+function firstTrials(trials, most) {
+  const shown = trials.slice(0, most);
+  for (const trial of trials.slice(most)) {
+    if (shown.every(({ letter }) => letter !== trial.letter)) shown.push(trial);
+  }
+  return shown;
+}
+
 /**
- * With `href`, each mark of a trial that ran is a link.
+ * Each mark of a trial that ran is a link. `group` tells two rows of marks in one view apart.
  * @param {any[]} trials
- * @param {{href?: (trial: any) => string, current?: any, most?: number, size?: string}} options
+ * @param {{href: (trial: any) => string, current?: any, most?: number, size?: string, group?: string}} options
  */
-function marks(trials, { href, current, most = Infinity, size = "" } = {}) {
+function marks(trials, { href, current, most = Infinity, size = "", group }) {
   const mark = (trial, at) => {
     const { word, sign, look } = MARKS[trial.letter];
     const label = `${word}: variation ${trial.variation}, repeat ${trial.repeat}`;
-    const target = trial.place !== null && href?.(trial);
-    return h(`${target ? "a" : "span"}.mark.${look}.${at > 0 && trial.repeat === 0 ? "starts-variation" : ""}`,
-      { href: target, role: !target && "img", title: label, "aria-label": label, "aria-current": trial === current },
-      sign);
+    const target = trial.place !== null && href(trial);
+    return h(`${target ? "a" : "span"}.mark.${look}.${at > 0 && trial.repeat === 0 ? "starts-variation" : ""}`, {
+      href: target, role: !target && "img", title: label, "aria-label": label,
+      "aria-current": trial === current, "data-control": group && `${group} ${trial.key}`,
+    }, sign);
   };
-  const more = trials.length > most && h("span.soft.small", `+${thousands(trials.length - most)}`);
-  return h(`span.marks.${size}`, trials.slice(0, most).map(mark), more);
+  const shown = firstTrials(trials, most);
+  const passed = trials.filter((trial) => trial.letter === "p").length;
+  const tally = shown.length < trials.length && h("span.soft.small", `… ${thousands(passed)} of ${thousands(trials.length)} passed`);
+  return h(`span.marks.${size}`, shown.map(mark), tally);
 }
+
+/** The marks of a case in a list, whose `state` its trials are opened with. */
+const caseMarks = (entry, most, state = {}) =>
+  marks(trialsOf(entry, "run"), { most, href: (trial) => link({ ...state, view: null, case: entry.id, trial: trial.key }) });
 
 function marksLegend() {
   const used = Object.entries(MARKS).filter(([letter]) => data.cases.some((entry) => has(entry, letter)));

@@ -27,10 +27,22 @@ impl Answer {
                 reasons: vec![reason.to_owned()],
             };
         }
-        match comparison {
+        let mut answer = match comparison {
             Some(comparison) => Self::against_baseline(comparison),
             None => Self::without_baseline(summary),
+        };
+        if let Some(selection) = &summary.selection
+            && answer.standing == Standing::Pass
+        {
+            if selection.failed_in.is_some() {
+                answer.standing = Standing::Undecided;
+                "Not yet: only the cases that had failed were run".clone_into(&mut answer.title);
+            } else {
+                let (cases, all) = (selection.cases, selection.suite_cases);
+                answer.title += &format!(", on {cases} of {all} cases");
+            }
         }
+        answer
     }
 
     fn without_baseline(summary: &Summary) -> Self {

@@ -3,15 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use callsheet_core::dimension::Dimension;
-use callsheet_core::verdict::{Status, Violation};
-use callsheet_files::json::shortened;
-use callsheet_runs::{CaseTrials, Outcome, Run, RunError, Summary};
-use serde::{Deserialize, Serialize};
+use callsheet_core::verdict::Status;
+use callsheet_runs::{CaseTrials, Outcome, Run, Summary};
+use serde::Serialize;
 
 use super::against::Against;
+use super::findings::CaseIndex;
 use crate::views::comparison::{Direction, directions};
-
-const MOST_CHARS: usize = 300;
 
 /// One case in the list.
 #[derive(Serialize)]
@@ -21,9 +19,11 @@ pub(super) struct CaseRow<'a> {
     category: &'a str,
     feature: Option<&'a str>,
     tags: &'a [String],
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    roles: &'a [String],
     known_failure: Option<&'a str>,
     #[serde(flatten)]
-    preview: Preview,
+    index: CaseIndex,
     failed_in: Vec<Dimension>,
     unstable: bool,
     /// Whether it passes only in some variations.
@@ -31,30 +31,6 @@ pub(super) struct CaseRow<'a> {
     change: Option<Direction>,
     run: TrialMarks,
     baseline: Option<TrialMarks>,
-}
-
-/// The words that stand for a case in the list.
-#[derive(Default, Serialize)]
-struct Preview {
-    /// What the user said first.
-    said: String,
-    /// Why its worst trial did not pass.
-    why: Vec<String>,
-}
-
-/// The little that a [`Preview`] needs of a trial, which is far quicker to read than the whole.
-#[derive(Deserialize)]
-struct PartialTrial {
-    violations: Vec<Violation>,
-    error: Option<String>,
-    trace: Vec<PartialStep>,
-}
-
-#[derive(Deserialize)]
-struct PartialStep {
-    r#type: String,
-    #[serde(default)]
-    text: String,
 }
 
 /// How one case's trials went in one run.
@@ -66,12 +42,13 @@ struct TrialMarks {
     first: usize,
 }
 
-/// A row for each case, with derived cases after their parent.
+/// A row for each case, with derived cases after their parent. `indexes` has one for each case.
 pub(super) fn case_rows<'a>(
     run: &'a Run,
     summary: &Summary,
     against: Option<Against>,
-) -> Result<Vec<CaseRow<'a>>, RunError> {
+    mut indexes: Vec<CaseIndex>,
+) -> Vec<CaseRow<'a>> {
     let mut baseline_marks = HashMap::new();
     if let Some(Against { baseline, .. }) = against {
         for (index, trials) in baseline.by_case().iter().enumerate() {
@@ -90,7 +67,6 @@ pub(super) fn case_rows<'a>(
         .iter()
         .map(|case| &case.id)
         .collect();
-    let mut previews = previews(run)?;
     let by_case = run.by_case();
 
     let mut rows = Vec::with_capacity(by_case.len());
@@ -105,8 +81,9 @@ pub(super) fn case_rows<'a>(
             category: &case.category,
             feature: case.feature.as_deref(),
             tags: &case.tags,
+            roles: &case.roles,
             known_failure: case.known_failure.as_deref(),
-            preview: previews.remove(&index).unwrap_or_default(),
+            index: std::mem::take(&mut indexes[index]),
             failed_in,
             unstable: unstable.contains(&case.id),
             by_variation: sensitive.contains(&case.id),
@@ -115,7 +92,7 @@ pub(super) fn case_rows<'a>(
             baseline: baseline_marks.remove(&(&case.id, &case.digest)),
         });
     }
-    Ok(rows)
+    rows
 }
 
 fn any_failed_in(dimension: Dimension, outcomes: &[Outcome]) -> bool {
@@ -144,37 +121,5 @@ fn mark(trial: Option<&Outcome>) -> char {
         Status::Failed => 'f',
         Status::Error if trial.is_undecided() => 'u',
         Status::Error => 'e',
-    }
-}
-
-/// A preview of each case by its index, from its worst trial, or from its first if all passed.
-fn previews(run: &Run) -> Result<HashMap<usize, Preview>, RunError> {
-    let mut chosen: HashMap<usize, &Outcome> = HashMap::new();
-    for outcome in run.worst_outcomes().into_iter().chain(&run.outcomes) {
-        chosen.entry(outcome.key.case).or_insert(outcome);
-    }
-    let mut previews = HashMap::new();
-    for (case, trial) in chosen
-        .keys()
-        .zip(run.shown_trials_as(chosen.values().copied())?)
-    {
-        previews.insert(*case, Preview::of(&trial?));
-    }
-    Ok(previews)
-}
-
-impl Preview {
-    fn of(trial: &PartialTrial) -> Self {
-        let mut preview = Self::default();
-        if let Some(first) = trial.trace.iter().find(|step| step.r#type == "user") {
-            preview.said = shortened(&first.text, MOST_CHARS);
-        }
-        for violation in &trial.violations {
-            preview.why.push(shortened(&violation.message, MOST_CHARS));
-        }
-        if let Some(error) = &trial.error {
-            preview.why.push(shortened(error, MOST_CHARS));
-        }
-        preview
     }
 }

@@ -3,10 +3,14 @@
 mod against;
 mod answer;
 mod cases;
+mod causes;
+mod findings;
 mod history;
+mod origins;
 mod page;
 mod rates;
 mod run;
+mod run_names;
 mod traces;
 
 pub use against::Against;

@@ -82,7 +82,8 @@ pub(super) fn rate_rows(run: &Run) -> Vec<RateRow<'_>> {
 /// The rows of a run against its baseline.
 pub(super) fn change_rows<'a>(run: &Run, against: Against<'a>) -> Vec<RateRow<'a>> {
     let mut rows = Vec::new();
-    for figure in &against.comparison.figures {
+    let comparison = against.comparison;
+    for figure in comparison.figures.iter().chain(&comparison.uncompared) {
         rows.push(RateRow::GatedChange {
             kind: figure.kind,
             name: &figure.name,

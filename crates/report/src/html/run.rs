@@ -11,16 +11,24 @@ use serde_json::json;
 use super::against::Against;
 use super::answer::Answer;
 use super::cases::{CaseRow, case_rows};
-use super::history::{HistoryPoint, folder_name, history};
+use super::causes::{CauseRow, cause_rows};
+use super::findings::index_trials;
+use super::history::{HistoryPoint, history};
+use super::origins::Origins;
 use super::page::Page;
 use super::rates::{RateRow, change_rows, rate_rows};
+use super::run_names::run_names;
 use super::traces::{TRIALS_A_BLOCK, append_traces};
+use crate::views::causes::title;
 use crate::views::comparison::not_compared;
+use crate::views::undecided::{UndecidedView, undecided_views};
 
 const SCRIPT: &str = concat!(
     include_str!("../../assets/run/trials.js"),
     include_str!("../../assets/run/opening.js"),
+    include_str!("../../assets/run/causes.js"),
     include_str!("../../assets/run/figures.js"),
+    include_str!("../../assets/run/origins.js"),
     include_str!("../../assets/run/history.js"),
     include_str!("../../assets/run/cases.js"),
     include_str!("../../assets/run/timeline.js"),
@@ -39,6 +47,9 @@ struct PageData<'a> {
     run: RunView<'a>,
     baseline: Option<RunView<'a>>,
     comparison: Option<ComparisonView<'a>>,
+    causes: Vec<CauseRow<'a>>,
+    undecided: Vec<UndecidedView>,
+    origins: Origins,
     rates: Vec<RateRow<'a>>,
     history: Vec<HistoryPoint<'a>>,
     trials_a_block: usize,
@@ -49,10 +60,13 @@ struct PageData<'a> {
 #[derive(Serialize)]
 struct RunView<'a> {
     folder: String,
+    /// When its agent started.
     started: &'a str,
     agent: &'a str,
     versions: &'a BTreeMap<String, String>,
     trials: usize,
+    /// The trials with a critical failure, apart from known failures.
+    critical: usize,
     errors: usize,
     undecided: usize,
     drift: usize,
@@ -67,6 +81,7 @@ struct RunView<'a> {
 struct ComparisonView<'a> {
     versions: &'a [VersionChange],
     left_out: Vec<String>,
+    gone_causes: Vec<String>,
     replayed: bool,
     remedy: Option<&'a String>,
     tokens: Option<Cost>,
@@ -78,19 +93,26 @@ pub fn html(run: &Run, against: Option<Against>, earlier: &[Run]) -> Result<Stri
     let summary = Summary::of(run);
     let comparison = against.map(|against| against.comparison);
     let baseline = against.map(|against| against.baseline);
+    let (indexes, origins) = index_trials(run)?;
+    let names = run_names(&[run, baseline.unwrap_or(run)]);
+    let in_order: Vec<&Run> = earlier.iter().chain([run]).collect();
     let data = PageData {
         suite: &summary.suite,
         answer: Answer::new(run, &summary, comparison),
-        run: RunView::new(run, &summary),
-        baseline: baseline.map(|baseline| RunView::new(baseline, &Summary::of(baseline))),
+        run: RunView::new(run, &names[0], &summary),
+        baseline: baseline
+            .map(|baseline| RunView::new(baseline, &names[1], &Summary::of(baseline))),
         comparison: comparison.map(ComparisonView::new),
+        causes: cause_rows(run, comparison)?,
+        undecided: undecided_views(run)?,
+        origins,
         rates: match against {
             Some(against) => change_rows(run, against),
             None => rate_rows(run),
         },
-        history: history(earlier.iter().chain([run])),
+        history: history(&in_order),
         trials_a_block: TRIALS_A_BLOCK,
-        cases: case_rows(run, &summary, against)?,
+        cases: case_rows(run, &summary, against, indexes),
     };
     let page = Page {
         title: &format!("{}{QUESTION}{}", summary.suite, data.answer.title),
@@ -111,13 +133,14 @@ pub(crate) fn is_report(text: &str) -> bool {
 }
 
 impl<'a> RunView<'a> {
-    fn new(run: &'a Run, summary: &Summary) -> Self {
+    fn new(run: &'a Run, folder: &str, summary: &Summary) -> Self {
         Self {
-            folder: folder_name(run),
-            started: &run.manifest.started,
+            folder: folder.to_owned(),
+            started: run.manifest.played(),
             agent: &run.manifest.agent,
             versions: &run.manifest.versions,
             trials: summary.trials,
+            critical: summary.gated.critical,
             errors: summary.errors,
             undecided: summary.undecided,
             drift: summary.drift,
@@ -134,6 +157,7 @@ impl<'a> ComparisonView<'a> {
         Self {
             versions: &comparison.versions,
             left_out: not_compared(comparison),
+            gone_causes: comparison.gone_causes.iter().map(title).collect(),
             replayed: comparison.replayed,
             remedy: comparison.remedy.as_ref().map(|remedy| &remedy.message),
             tokens: comparison.tokens,

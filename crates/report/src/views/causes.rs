@@ -52,6 +52,7 @@ fn describe(mistake: &Mistake) -> Option<String> {
         (_, "mentioned", ..) => "said what it must not".to_owned(),
         (_, "no_source", ..) => "stated a value that has no source".to_owned(),
         (_, "wrong_answer", ..) => "gave a wrong answer".to_owned(),
+        (_, "returned_false", _, Some(code)) => format!("failed the check {code}"),
         (check, "judged_no", ..) => format!("was judged to fail {check}"),
         (check, "over_limit", ..) => format!("went over {check}"),
         _ => return None,
