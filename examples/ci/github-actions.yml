@@ -1,62 +1,42 @@
-# Runs a suite in four parts, merges them, and gates the pull request on the committed baseline.
+# Gates each pull request on the baseline that the last passing run on main left.
 name: agent
-on: pull_request
+on:
+  pull_request:
+  push:
+    branches: [main]
+  workflow_dispatch:
+    inputs:
+      new-baseline:
+        description: Make this run the baseline, even if it is worse
+        type: boolean
 
 permissions:
+  actions: read # to fetch the baseline
   contents: read
+  pull-requests: write # to comment
 
-env:
-  SUITE: evals/suite
-  BASELINE: evals/baseline
+# A newer commit cancels the older one's job, whose comment would be out of date.
+concurrency:
+  group: agent-${{ github.ref }}
+  cancel-in-progress: true
 
 jobs:
-  part:
-    runs-on: ubuntu-latest
-    # An image of yours that holds callsheet and what the agent needs.
-    container: registry.example.com/agent-evals:1.0.0
-    strategy:
-      fail-fast: false
-      matrix:
-        part: [1, 2, 3, 4]
-    steps:
-      - uses: actions/checkout@v4
-      - name: Run this part
-        env:
-          PART: ${{ matrix.part }}
-          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
-        run: |
-          run_part() {
-            callsheet run "$SUITE" --locked --repeats 5 --partition "$PART/4" --out "parts/$PART" --resume
-          }
-          # The second try pays only for the trials that ended in an error.
-          run_part || run_part
-      - uses: actions/upload-artifact@v4
-        with:
-          name: part-${{ matrix.part }}
-          path: parts/${{ matrix.part }}
-
   gate:
-    needs: part
-    # A skipped job counts as a pass for a required check, so this one runs even when a part is lost.
-    if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
-    container: registry.example.com/agent-evals:1.0.0
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
         with:
-          pattern: part-*
-          path: parts
-      - name: Merge and compare
-        run: callsheet merge parts/* --out merged --baseline "$BASELINE"
-      - name: Summarize
-        if: ${{ !cancelled() }}
-        run: callsheet report merged --baseline "$BASELINE" --format markdown >> "$GITHUB_STEP_SUMMARY"
-      - name: Write the page
-        if: ${{ !cancelled() }}
-        run: callsheet report merged --baseline "$BASELINE" --out report.html
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
+          persist-credentials: false
+      - uses: actions/setup-python@v5
         with:
-          name: report
-          path: report.html
+          python-version: "3.12"
+      # The file names Callsheet's wheel, and what the agent needs.
+      - run: pip install --requirement evals/requirements.txt
+      # OWNER/callsheet is where you have Callsheet's repository.
+      - uses: OWNER/callsheet@main
+        with:
+          suite: evals
+          args: --repeats 5
+          new-baseline: ${{ inputs.new-baseline }}
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
