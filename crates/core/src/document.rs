@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use callsheet_text::Sources;
 
+#[derive(Clone)]
 pub struct Document {
     pub text: String,
     sources: OnceLock<Sources>,

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use strum::VariantArray;
 
 use crate::model_names;
+use crate::price::Price;
 
 /// The API that a model is called through.
 #[derive(
@@ -17,6 +18,8 @@ use crate::model_names;
     Default,
     PartialEq,
     Eq,
+    PartialOrd,
+    Ord,
     Serialize,
     Deserialize,
     strum::IntoStaticStr,
@@ -98,6 +101,8 @@ pub struct ModelSpec {
     /// The time that one attempt may take.
     #[serde(skip)]
     pub timeout_seconds: Option<f64>,
+    #[serde(skip)]
+    pub price: Option<Price>,
 }
 
 impl Provider {
@@ -129,6 +134,7 @@ impl ModelSpec {
         Key::new("requests_per_minute", Shape::Count),
         Key::new("max_retries", Shape::Count),
         Key::new("timeout_seconds", Shape::Number).about("For one request."),
+        Price::KEY,
     ];
     pub const SHAPE: Shape = Shape::Map(&[Self::KEYS]);
 
@@ -162,6 +168,7 @@ impl ModelSpec {
             requests_per_minute: fields.count("requests_per_minute", 1, 10_000_000),
             max_retries: fields.count("max_retries", 0, 100),
             timeout_seconds: fields.number("timeout_seconds", 0.001, 86_400.0),
+            price: fields.get(Price::KEY.name).and_then(Price::read),
             ..Self::default()
         };
         Some(Self {

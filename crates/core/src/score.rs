@@ -251,6 +251,7 @@ fn context_of<'a>(
     CaseContext {
         setup: &suite.setup,
         scoring: &suite.scoring,
+        prices: &suite.prices,
         sensitive: &suite.sensitive,
         instructions: suite.instructions.as_ref(),
         documents: suite.documents_of(case).collect(),

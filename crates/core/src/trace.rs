@@ -2,7 +2,7 @@
 
 use crate::verdict::RawFinding;
 use std::collections::BTreeMap;
-use std::ops::{Add, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::model_usage::ModelUsage;
+pub use crate::model_usage::Usage;
 pub use crate::own_steps::{AnsweredBy, Approval, Context};
 
 /// Ends the reply of a turn whose model a content filter stopped. By itself, it is a refusal.
@@ -43,7 +44,7 @@ pub struct Trace {
     /// The agent's own time: waits for a rate limit, a retry or a simulated user are left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seconds: Option<f64>,
-    /// The same two figures for each turn, where there were several.
+    /// The agent's figures for each turn, where there were several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub turn_costs: Vec<TurnCost>,
     /// All that was spent on making and judging this trace, by role and model.
@@ -341,33 +342,13 @@ pub enum BreakdownKind {
     CutOff,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Usage {
-    pub input_tokens: u64,
-    pub output_tokens: u64,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct TurnCost {
     pub usage: Option<Usage>,
     pub seconds: Option<f64>,
-}
-
-impl Usage {
-    pub fn total(self) -> u64 {
-        self.input_tokens.saturating_add(self.output_tokens)
-    }
-}
-
-impl Add for Usage {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
-            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
-        }
-    }
+    /// The agent's tokens by model.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub model_usage: Vec<ModelUsage>,
 }
 
 impl Step {
@@ -427,6 +408,14 @@ impl Trace {
             .try_fold(Usage::default(), |total, turn| Some(total + turn.usage?))
             .filter(|_| known);
         self.turn_costs = if turns.len() > 1 { turns } else { Vec::new() };
+    }
+
+    /// Notes that its calls of models were paid for by an earlier run, or outside Callsheet.
+    pub fn mark_usage_reused(&mut self) {
+        for usage in &mut self.model_usage {
+            usage.reused = true;
+        }
+        self.model_usage = ModelUsage::totals(&self.model_usage);
     }
 
     /// How many recorded results differ from the world's.

@@ -21,8 +21,8 @@ pub use agent::{AGENT_FILE, AgentUnderTest, OfferedTools, TRANSCRIPT_LINE};
 pub use evaluator::{BatchJudge, BatchReport, Judge, Unanswered};
 pub use interruption::Interruption;
 pub use run::{
-    Repeats, RunEnding, RunEvent, RunOptions, RunResult, RunSuiteError, RunVerdict,
-    replay_baseline, run_suite,
+    Repeats, RunEnding, RunEvent, RunOptions, RunResult, RunSuiteError, RunVerdict, SpendingLimit,
+    check_run, new_run_folder, replay_baseline, run_suite,
 };
 pub use shared_world::SharedWorld;
 pub use simulator::SimulatorError;

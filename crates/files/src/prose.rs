@@ -26,6 +26,16 @@ pub fn percent(rate: f64) -> String {
     }
 }
 
+/// Writes dollars to the cent from $1, and to four digits below that: `$12.50`, `$0.001234`, `$0.05`.
+pub fn dollars(amount: f64) -> String {
+    if amount >= 1.0 || amount <= 0.0 {
+        return format!("${amount:.2}");
+    }
+    let decimals = (3.0 - amount.log10().floor()) as usize;
+    let text = format!("${amount:.decimals$}");
+    format!("{:0<5}", text.trim_end_matches('0'))
+}
+
 /// Writes text as one argument of a command, quoted if a shell would read anything into it.
 pub fn argument(text: &str) -> String {
     let is_plain = text

@@ -229,6 +229,7 @@ impl Model {
             .as_ref()
             .and_then(CacheSlot::load)
             .and_then(|cached| Some((serde_json::from_str(&cached.body).ok()?, cached.latency)));
+        let is_reused = cached.is_some();
         let (slot, (body, latency)) = match cached {
             Some(response) => (None, response),
             None => (slot, self.transport.post(&url, &request_body).await?),
@@ -236,6 +237,8 @@ impl Model {
         let response = dialect.read_response(&body);
         let reached_limit = response.stop_reason.word == "max_tokens";
         let mut reply = response.into_reply(&body, &spec.name, latency)?;
+        reply.billed.set_asked(Some(spec.provider), &spec.name);
+        reply.billed.reused = is_reused;
         if let Some(slot) = slot {
             slot.store(&CachedResponse {
                 is_stream: false,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use callsheet_core::model::Provider;
-use callsheet_core::model_usage::{ModelRole, ModelUsage};
+use callsheet_core::model_usage::ModelUsage;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
@@ -46,7 +46,8 @@ pub fn read_response(wire: Wire, body: &Value, model: &str, host: &str) -> Obser
     let response = dialect.read_response(body);
     let named = response.model.as_deref().unwrap_or(model);
     let tokens = response.tokens;
-    let usage = one_call(ModelRole::Agent, named, tokens.usage(), tokens.cached);
+    let mut usage = one_call(named, tokens.usage(), tokens.cached, body);
+    usage.set_asked(None, model);
     let parts = response.parts.as_deref().unwrap_or_default();
     let text = text_of(parts);
     let mut failure = None;

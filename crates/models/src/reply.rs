@@ -36,12 +36,17 @@ pub struct Reply {
     pub latency: Duration,
     /// The whole message, to hand back in the next request.
     pub(crate) parts: Vec<Part>,
+    /// The call, with all that decides its price.
+    pub(crate) billed: ModelUsage,
 }
 
 impl Reply {
     /// This one call as an entry of a trial's usage. Counts that the provider did not report are 0.
     pub fn model_usage(&self, role: ModelRole) -> ModelUsage {
-        one_call(role, &self.model, self.usage, self.cached_tokens)
+        ModelUsage {
+            role,
+            ..self.billed.clone()
+        }
     }
 
     /// Fails if a content filter stopped the reply.
@@ -96,12 +101,14 @@ impl Response {
         if text.len() + argument_bytes > MAX_REPLY_BYTES {
             return Err(Failure::too_large("reply", MAX_REPLY_BYTES));
         }
+        let model = self.model.unwrap_or_else(|| asked_model.to_owned());
         Ok(Reply {
+            billed: one_call(&model, self.tokens.usage(), self.tokens.cached, body),
             text,
             calls,
             usage: self.tokens.usage(),
             cached_tokens: self.tokens.cached,
-            model: self.model.unwrap_or_else(|| asked_model.to_owned()),
+            model,
             cut_off: ending == Ending::CutOff,
             cut_off_at_default: None,
             filtered_by: (ending == Ending::Filtered).then_some(word),

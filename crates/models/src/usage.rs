@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use callsheet_core::model_usage::{ModelRole, ModelUsage};
+use callsheet_core::model_usage::ModelUsage;
 use callsheet_core::trace::Usage;
 use serde_json::Value;
 
@@ -42,23 +42,26 @@ impl AddAssign for CachedTokens {
     }
 }
 
-/// One call as an entry of a trial's usage.
+/// One call of the agent's as an entry of a trial's usage. `body` is the response, or null.
 pub(crate) fn one_call(
-    role: ModelRole,
     model: &str,
     usage: Option<Usage>,
     cached: CachedTokens,
+    body: &Value,
 ) -> ModelUsage {
     let usage = usage.unwrap_or_default();
-    ModelUsage {
-        role,
+    let mut call = ModelUsage {
         model: Some(model.into()),
-        calls: 1,
-        input_tokens: usage.input_tokens,
-        output_tokens: usage.output_tokens,
-        cached_input_tokens: cached.read,
-        cache_write_tokens: cached.written,
-    }
+        ..ModelUsage::default()
+    };
+    call.set_counts(
+        usage.input_tokens,
+        usage.output_tokens,
+        cached.read,
+        cached.written,
+    );
+    call.read_terms(body, &body["usage"]);
+    call
 }
 
 /// Adds up these fields of a usage object. One that is missing counts as 0.

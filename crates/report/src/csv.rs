@@ -40,6 +40,10 @@ pub fn csv(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
     let mut header = COLUMNS.to_vec();
     header.extend(Dimension::ALL.map(Dimension::name));
     let trial_columns = header.len();
+    let prices = &run.manifest.prices;
+    if !prices.is_empty() {
+        header.push("dollars");
+    }
     if comparison.is_some() {
         header.push("change");
     }
@@ -60,6 +64,12 @@ pub fn csv(run: &Run, comparison: Option<&Comparison>) -> io::Result<String> {
             row.push("not_run".to_owned());
         }
         row.resize(trial_columns, String::new());
+        if !prices.is_empty() {
+            let cost = run
+                .outcome(key)
+                .and_then(|trial| trial.agent_cost(prices).known());
+            row.push(cost.map(|cost| cost.to_string()).unwrap_or_default());
+        }
         if comparison.is_some() {
             let direction = directions.get(&case.id);
             row.push(direction.map(ToString::to_string).unwrap_or_default());

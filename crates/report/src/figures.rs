@@ -1,6 +1,6 @@
 //! How numbers are written in every report.
 
-pub use callsheet_files::prose::percent;
+pub use callsheet_files::prose::{dollars, percent};
 
 /// Writes a number with its thousands grouped: `12,345`.
 pub fn thousands(number: u64) -> String {

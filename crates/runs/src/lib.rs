@@ -7,6 +7,7 @@ mod agreement;
 mod case_entry;
 pub mod causes;
 pub mod compare;
+mod cost;
 mod doubt;
 mod error;
 mod failed_cases;
@@ -29,10 +30,12 @@ pub mod stats;
 mod store;
 mod summary;
 mod trial;
+mod trial_usage;
 mod writer;
 
 pub use agreement::{Agreement, Disagreement};
 pub use case_entry::CaseEntry;
+pub use cost::RunCost;
 pub use doubt::{Doubt, OpenChecks};
 pub use error::RunError;
 pub use family::Family;
@@ -41,6 +44,7 @@ pub use known_failure::KnownFailure;
 pub use labels::LABELS_FILE;
 pub use manifest::{
     AgentIdentity, AutoRepeats, CACHE_VERSION, FORMAT, Manifest, Replay, SuiteArguments,
+    stated_model,
 };
 pub use merge::merge;
 pub use partition::{Part, Partition};
@@ -49,7 +53,8 @@ pub use recording::Recording;
 pub use replayed_baseline::BaselineReplay;
 pub use selection::Selection;
 pub use stability::{Stability, Unstable, WordingSensitive};
-pub use store::{Masking, Run};
+pub use store::{Masking, Run, read_manifest};
 pub use summary::{DimensionRates, Latency, Summary};
 pub use trial::{Outcome, Trial, TrialKey, Unrecordable};
+pub use trial_usage::TrialUsage;
 pub use writer::RunWriter;

@@ -1,7 +1,9 @@
 //! `run.json`: enough about the suite and the agent that reading a run needs neither.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
+use callsheet_core::cost::Prices;
 use callsheet_core::suite::{GateSettings, Suite};
 use callsheet_files::digest::{Digest, short};
 use rand::SeedableRng;
@@ -61,6 +63,12 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub agent_files: BTreeMap<String, String>,
     pub gate: GateSettings,
+    /// The prices of its models. They are in no digest.
+    #[serde(default, skip_serializing_if = "Prices::is_empty")]
+    pub prices: Prices,
+    /// Whether a case has `max_cost`, so that a verdict can turn on those prices.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub checks_cost: bool,
     /// Set if the number of repeats was chosen as the run went.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub auto: Option<AutoRepeats>,
@@ -119,6 +127,14 @@ pub struct AgentIdentity {
     pub files: BTreeMap<String, String>,
     /// When it started, if an earlier run stands in for it.
     pub started: Option<String>,
+    /// The `prices` in its file, or all those of the run that stands in for it.
+    pub prices: Prices,
+}
+
+/// The model that an agent's versions name.
+pub fn stated_model(versions: &BTreeMap<String, String>) -> Option<Arc<str>> {
+    let name = versions.get("model")?;
+    (name != Manifest::UNSTATED).then(|| name.as_str().into())
 }
 
 impl Manifest {
@@ -146,6 +162,7 @@ impl Manifest {
         seed: u64,
     ) -> Self {
         let digests = suite.digests();
+        let mut checks = suite.cases.iter().flat_map(|case| &case.checks);
         Self {
             format: FORMAT,
             suite: suite.name.clone(),
@@ -160,6 +177,8 @@ impl Manifest {
             agent_digest: agent.digest.clone(),
             agent_files: agent.files.clone(),
             gate: suite.gate.clone(),
+            prices: Prices::default(),
+            checks_cost: checks.any(|check| check.rule.needs_prices()),
             auto: None,
             partition: None,
             selection: None,

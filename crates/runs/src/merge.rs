@@ -6,6 +6,7 @@ use std::path::Path;
 use callsheet_files::digest_changes::DigestChanges;
 use callsheet_files::prose::listed;
 
+use crate::cost::DECIDING_PRICES;
 use crate::error::RunError;
 use crate::manifest::{FORMAT, Manifest};
 use crate::partition::{Part, Partition};
@@ -48,6 +49,7 @@ fn merged_manifest(parts: &[Run]) -> Result<Manifest, String> {
     merged.partition = None;
     for Run { manifest, .. } in others {
         merged.digests.extend(manifest.digests.clone());
+        merged.prices.fill_from(&manifest.prices);
         merged.cases.extend_from_slice(&manifest.cases);
         if manifest.started < merged.started {
             merged.started.clone_from(&manifest.started);
@@ -55,6 +57,16 @@ fn merged_manifest(parts: &[Run]) -> Result<Manifest, String> {
         if let (Some(total), Some(share)) = (&mut merged.auto, manifest.auto) {
             total.budget = total.budget.saturating_add(share.budget);
         }
+    }
+    if merged.checks_cost
+        && let Some(part) = parts
+            .iter()
+            .find(|part| part.is_repriced_by(&merged.prices))
+    {
+        let name = part.dir.display();
+        return Err(format!(
+            "{name} differs from another part in {DECIDING_PRICES}"
+        ));
     }
     merged.cases.sort_by(|left, right| left.id.cmp(&right.id));
     Ok(merged)

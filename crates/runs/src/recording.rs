@@ -39,6 +39,7 @@ impl Recording {
             digest: manifest.agent_digest.clone(),
             files: manifest.agent_files.clone(),
             started: Some(manifest.played().to_owned()),
+            prices: manifest.prices.clone(),
         }
     }
 

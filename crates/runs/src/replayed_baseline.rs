@@ -43,6 +43,7 @@ impl BaselineReplay {
         let mut in_both = cases_with_same_request(baseline, run).into_iter();
         !baseline.changed_parts_of_test(run).is_empty()
             || baseline.evaluator_digest != run.evaluator_digest
+            || has_other_prices(baseline, run)
             || in_both.any(|(index, later)| baseline.cases[index].digest != later.digest)
     }
 
@@ -143,6 +144,13 @@ impl BaselineReplay {
     }
 }
 
+/// Whether `max_cost` may have to be decided again in the baseline, at the run's prices.
+fn has_other_prices(baseline: &Manifest, run: &Manifest) -> bool {
+    run.checks_cost
+        && !run.prices.is_empty()
+        && run.prices.for_baseline(&baseline.prices) != baseline.prices
+}
+
 /// The baseline's agent and plan, with the test of the later run.
 fn replayed_manifest(
     baseline: &Manifest,
@@ -164,6 +172,8 @@ fn replayed_manifest(
         evaluator_digest: run.evaluator_digest.clone(),
         tool_behaviour_digest: run.tool_behaviour_digest.clone(),
         suite_arguments: run.suite_arguments.clone(),
+        prices: run.prices.for_baseline(&baseline.prices),
+        checks_cost: run.checks_cost,
         replay: Some(replay),
         cases,
         ..baseline.clone()

@@ -14,8 +14,9 @@ use serde::de::DeserializeOwned;
 use crate::doubt::OpenChecks;
 use crate::error::{RunError, io_error_at};
 use crate::format_1;
-use crate::manifest::{FORMAT, Manifest};
-use crate::trial::{ModelNames, Outcome, OutcomeFields, Trial, TrialKey};
+use crate::manifest::{FORMAT, Manifest, stated_model};
+use crate::trial::{Outcome, OutcomeFields, Trial, TrialKey};
+use crate::trial_usage::ModelNames;
 
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const TRIALS: &str = "trials.jsonl";
@@ -153,19 +154,23 @@ impl Run {
     }
 }
 
-pub(crate) fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
+/// Reads what a run is of, without its trials.
+pub fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
     if !Run::exists(dir) {
         return Err(RunError::NotARun(dir.to_owned()));
     }
     let path = dir.join(MANIFEST);
     let text = fs::read_to_string(&path).map_err(io_error_at(&path))?;
-    stored::parse(&text, FORMAT).map_err(|unreadable| match unreadable {
-        Unreadable::Newer(format) => RunError::Newer { path, format },
-        Unreadable::Damaged(error) => RunError::Damaged {
-            place: format!("{}:{}", path.display(), error.line()),
-            cause: cause(&error),
-        },
-    })
+    let mut manifest: Manifest =
+        stored::parse(&text, FORMAT).map_err(|unreadable| match unreadable {
+            Unreadable::Newer(format) => RunError::Newer { path, format },
+            Unreadable::Damaged(error) => RunError::Damaged {
+                place: format!("{}:{}", path.display(), error.line()),
+                cause: cause(&error),
+            },
+        })?;
+    manifest.prices.agent_model = stated_model(&manifest.versions);
+    Ok(manifest)
 }
 
 /// Reads an outcome for each line. Also returns the length of the file without a torn last line.

@@ -10,6 +10,7 @@ use callsheet_core::verdict::Status;
 use serde::Serialize;
 
 use crate::case_entry::CaseEntry;
+use crate::cost::RunCost;
 use crate::family::Family;
 use crate::gated::{Gated, Standing};
 use crate::known_failure::KnownFailure;
@@ -65,6 +66,7 @@ pub struct Summary {
     pub tokens: Option<Usage>,
     /// All that was spent, by role and model. Replaced attempts are included.
     pub model_usage: Vec<ModelUsage>,
+    pub cost: RunCost,
     pub latency: Option<Latency>,
     pub versions: BTreeMap<String, String>,
 }
@@ -162,9 +164,8 @@ impl Summary {
             dimensions: rates_by_dimension(&manifest.cases, &by_case),
             stability: Stability::of(&manifest.cases, &by_case),
             tokens: usages.reduce(|total, usage| total + usage),
-            model_usage: ModelUsage::totals(
-                outcomes.iter().flat_map(|outcome| &outcome.model_usage),
-            ),
+            model_usage: ModelUsage::totals_by_model(run.model_usage()),
+            cost: RunCost::of(run),
             latency: Latency::of(seconds.collect()),
             versions: manifest.versions.clone(),
         }

@@ -1,7 +1,6 @@
 //! One line of `trials.jsonl`, whole or without its trace.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
 use callsheet_core::dimension::Dimension;
 use callsheet_core::model_usage::ModelUsage;
@@ -11,6 +10,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::doubt::Doubt;
+use crate::trial_usage::{AttemptUsage, ModelNames, TrialUsage};
 
 /// Which trial of a run. `case` indexes the manifest's cases; variation 0 is the case's own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,6 +57,15 @@ pub enum Unrecordable {
 }
 
 impl Trial {
+    /// The calls of models in this attempt and in those that it replaced.
+    pub fn usage(&self) -> TrialUsage {
+        let replaced = self.replaced.iter();
+        TrialUsage::new(
+            AttemptUsage::of(&self.trace),
+            replaced.map(|attempt| AttemptUsage::of(&attempt.trace)),
+        )
+    }
+
     /// Every attempt so far, oldest first, for the `replaced` of the next one.
     pub fn into_attempts(mut self) -> Vec<Self> {
         let mut attempts = std::mem::take(&mut self.replaced);
@@ -86,7 +95,7 @@ pub struct Outcome {
     pub usage: Option<Usage>,
     pub seconds: Option<f64>,
     /// That of the trial and of the attempts that it replaced.
-    pub(crate) model_usage: Box<[ModelUsage]>,
+    pub model_usage: TrialUsage,
     pub(crate) replaced_attempts: usize,
     /// Where the trial's line starts in `trials.jsonl`.
     pub offset: u64,
@@ -111,6 +120,7 @@ pub(crate) struct OutcomeFields {
     drift: usize,
     usage: Option<Usage>,
     seconds: Option<f64>,
+    interruption: Option<IgnoredAny>,
     #[serde(default)]
     model_usage: Vec<ModelUsage>,
     #[serde(default)]
@@ -120,28 +130,10 @@ pub(crate) struct OutcomeFields {
 /// The fields of a replaced attempt that an [`Outcome`] needs.
 #[derive(Deserialize)]
 struct ReplacedFields {
+    usage: Option<Usage>,
+    interruption: Option<IgnoredAny>,
     #[serde(default)]
     model_usage: Vec<ModelUsage>,
-}
-
-/// The names of a run's models, so that its outcomes share one copy of each.
-#[derive(Default)]
-pub(crate) struct ModelNames(HashSet<Arc<str>>);
-
-impl ModelNames {
-    /// Adds up entries by role and model, under the shared names.
-    fn totals<'a>(&mut self, entries: impl Iterator<Item = &'a ModelUsage>) -> Box<[ModelUsage]> {
-        let mut totals = ModelUsage::totals(entries);
-        for name in totals.iter_mut().filter_map(|total| total.model.as_mut()) {
-            if let Some(shared) = self.0.get(name) {
-                *name = Arc::clone(shared);
-            } else {
-                self.0.insert(Arc::clone(name));
-            }
-        }
-        // A copy is allocated at its exact size, where shrinking would leave gaps in the heap.
-        totals.as_slice().into()
-    }
 }
 
 impl Outcome {
@@ -169,14 +161,13 @@ impl Outcome {
             drift: 0,
             usage: None,
             seconds: None,
-            model_usage: Box::default(),
+            model_usage: TrialUsage::default(),
             replaced_attempts: 0,
             offset: 0,
         }
     }
 
     pub(crate) fn of_trial(key: TrialKey, trial: &Trial, names: &mut ModelNames) -> Self {
-        let attempts = trial.replaced.iter().chain([trial]);
         let verdict = &trial.verdict;
         Self {
             critical: verdict.critical,
@@ -189,7 +180,7 @@ impl Outcome {
             drift: trial.drift,
             usage: trial.trace.usage,
             seconds: trial.trace.seconds,
-            model_usage: names.totals(attempts.flat_map(|attempt| &attempt.trace.model_usage)),
+            model_usage: names.share(trial.usage()),
             replaced_attempts: trial.replaced.len(),
             ..Self::new(key, verdict.status, verdict.score, &verdict.dimensions)
         }
@@ -201,10 +192,16 @@ impl Outcome {
         offset: u64,
         names: &mut ModelNames,
     ) -> Self {
-        let of_replaced = fields
-            .replaced
-            .iter()
-            .flat_map(|attempt| &attempt.model_usage);
+        let standing = AttemptUsage {
+            total: fields.usage,
+            entries: &fields.model_usage,
+            is_interrupted: fields.interruption.is_some(),
+        };
+        let replaced = fields.replaced.iter().map(|attempt| AttemptUsage {
+            total: attempt.usage,
+            entries: &attempt.model_usage,
+            is_interrupted: attempt.interruption.is_some(),
+        });
         Self {
             critical: fields.critical,
             crashed: fields.breakdown.as_ref().is_some_and(is_crash),
@@ -216,7 +213,7 @@ impl Outcome {
             drift: fields.drift,
             usage: fields.usage,
             seconds: fields.seconds,
-            model_usage: names.totals(of_replaced.chain(&fields.model_usage)),
+            model_usage: names.share(TrialUsage::new(standing, replaced)),
             replaced_attempts: fields.replaced.len(),
             offset,
             ..Self::new(key, fields.status, fields.score, &fields.dimensions)

@@ -6,13 +6,17 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use callsheet_core::cost::Prices;
+use callsheet_core::model_usage::ModelUsage;
 use callsheet_files::output::replace_file;
 use callsheet_files::stored::{FolderLock, open_after};
 
+use crate::cost::DECIDING_PRICES;
 use crate::error::{RunError, io_error_at};
 use crate::manifest::Manifest;
 use crate::store::{MANIFEST, Run, TRIALS, read_manifest, read_outcomes, sort_and_drop_replaced};
-use crate::trial::{ModelNames, Outcome, Trial, TrialKey};
+use crate::trial::{Outcome, Trial, TrialKey};
+use crate::trial_usage::ModelNames;
 
 /// Appends trials to a run, and keeps other processes out of its folder meanwhile.
 pub struct RunWriter {
@@ -59,6 +63,12 @@ impl RunWriter {
             outcomes,
             masking: Default::default(),
         };
+        if wanted.checks_cost && run.is_repriced_by(&wanted.prices) {
+            return Err(RunError::Changed {
+                dir: dir.to_owned(),
+                obstacles: vec![DECIDING_PRICES.to_owned()],
+            });
+        }
         let mut writer = Self {
             run,
             file,
@@ -73,6 +83,7 @@ impl RunWriter {
             format: wanted.format,
             evaluator_digest: wanted.evaluator_digest,
             gate: wanted.gate,
+            prices: wanted.prices,
             auto: wanted.auto,
             ..writer.run.manifest.clone()
         };
@@ -122,6 +133,22 @@ impl RunWriter {
     pub fn replan(&mut self, manifest: Manifest) -> Result<(), RunError> {
         write_manifest(&self.run.dir, &manifest)?;
         self.run.manifest = manifest;
+        Ok(())
+    }
+
+    /// Records the entries of `whole`'s table that these calls need, if the run lacks them.
+    pub fn record_prices<'a>(
+        &mut self,
+        whole: &Prices,
+        calls: impl IntoIterator<Item = &'a ModelUsage>,
+    ) -> Result<(), RunError> {
+        let mut is_new = false;
+        for usage in calls {
+            is_new |= self.run.manifest.prices.record_entries(whole, usage);
+        }
+        if is_new {
+            write_manifest(&self.run.dir, &self.run.manifest)?;
+        }
         Ok(())
     }
 

@@ -19,11 +19,14 @@ pub struct Compare {
     /// Compare only the cases that both runs have unchanged
     #[arg(long)]
     shared: bool,
+    #[command(flatten)]
+    prices: super::prices::PriceTable,
 }
 
 impl Compare {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let (baseline, run) = open_both(&self.baseline, &self.run)?;
+        let (baseline, mut run) = open_both(&self.baseline, &self.run)?;
+        self.prices.add_to_runs([&mut run])?;
         let mut baseline = Baseline::new(Some(baseline), self.shared);
         baseline.bring_up_to(&run)?;
         let comparison = baseline.compare(&run)?.context("no baseline was given")?;

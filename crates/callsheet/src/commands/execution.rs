@@ -7,7 +7,7 @@ use anyhow::anyhow;
 use callsheet_core::suite::Suite;
 use callsheet_engine::{
     AgentUnderTest, RunEnding, RunEvent, RunOptions, RunResult, RunSuiteError, SimulatorError,
-    run_suite,
+    SpendingLimit, run_suite,
 };
 
 use super::baseline::Baseline;
@@ -32,6 +32,17 @@ pub struct Execution {
     /// Refuse a suite that has no lock, or differs from it
     #[arg(long)]
     locked: bool,
+    /// Start no more trials once this much is paid for the agent, the judge and the simulator. A resumed run
+    /// counts what it paid before
+    #[arg(long, value_name = "DOLLARS", value_parser = parse_dollars)]
+    max_cost: Option<f64>,
+}
+
+fn parse_dollars(text: &str) -> Result<f64, &'static str> {
+    match text.trim_start_matches('$').parse::<f64>() {
+        Ok(amount) if amount.is_finite() && amount > 0.0 => Ok(amount),
+        _ => Err("expected an amount above 0, such as 2.50"),
+    }
 }
 
 impl Execution {
@@ -42,6 +53,7 @@ impl Execution {
             concurrency: self.concurrency.into(),
             locked: self.locked,
             baseline: baseline.get(),
+            spending_limit: self.max_cost.map(SpendingLimit::new),
             is_report: Some(is_report),
             ..RunOptions::default()
         }
@@ -114,13 +126,17 @@ pub fn conclude(
 }
 
 /// Words an error in terms of the flags that caused it, or that can fix it.
-fn naming_flags(error: RunSuiteError) -> anyhow::Error {
+pub fn naming_flags(error: RunSuiteError) -> anyhow::Error {
     match error {
         RunSuiteError::NotLocked(lock) => anyhow!("--locked was given. {lock}"),
         RunSuiteError::NoSimulator {
             cause: SimulatorError::NotNamed,
             ..
         } => anyhow!("{error}, or with --simulator"),
+        RunSuiteError::Unpriced(cause) => anyhow!(
+            "--max-cost cannot be kept, as {cause}: give the model a `price`, list it under `prices` in \
+             suite.yaml, or name a table with --prices"
+        ),
         RunSuiteError::AutoRepeatsOfRecording => {
             anyhow!("--repeats auto needs an agent that can make new trials, not a recording")
         }

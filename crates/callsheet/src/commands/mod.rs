@@ -18,6 +18,7 @@ mod init_sources;
 mod judge_batch;
 mod merge;
 mod models;
+mod prices;
 mod recording;
 mod refused_tools;
 mod report;

@@ -21,6 +21,8 @@ pub struct Rescore {
     #[command(flatten)]
     models: super::models::Models,
     #[command(flatten)]
+    prices: super::prices::PriceTable,
+    #[command(flatten)]
     execution: Execution,
     #[command(flatten)]
     batch: BatchArgs,
@@ -30,7 +32,8 @@ pub struct Rescore {
 
 impl Rescore {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let suite = self.models.load(&self.suite)?;
+        let mut suite = self.models.load(&self.suite)?;
+        self.prices.add_to_suite(&mut suite)?;
         let batch = self.batch.open(&suite)?;
         let baseline = self.baseline.open(output)?;
         let recording = Recording::new(Run::open(&self.run)?);

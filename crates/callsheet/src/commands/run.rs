@@ -45,6 +45,8 @@ pub struct RunArgs {
     failed_in: Option<PathBuf>,
     #[command(flatten)]
     models: super::models::Models,
+    #[command(flatten)]
+    prices: super::prices::PriceTable,
     /// Run only part M of N, to be joined by `merge`
     #[arg(long, value_name = "M/N")]
     partition: Option<Part>,
@@ -72,7 +74,8 @@ fn parse_repeats(text: &str) -> Result<Repeats, String> {
 
 impl RunArgs {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let suite = self.models.load(&self.suite)?;
+        let mut suite = self.models.load(&self.suite)?;
+        self.prices.add_to_suite(&mut suite)?;
         let recorder = self.record.then(|| recorder_of(&suite)).transpose()?;
         let batch = self.batch.open(&suite)?;
         let mut selected = self.selection.of(&suite)?;

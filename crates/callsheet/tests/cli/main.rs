@@ -29,6 +29,7 @@ mod local;
 mod model_agent;
 mod model_calls;
 mod model_names;
+mod money;
 mod printing;
 mod providers;
 mod proxy;

@@ -7,10 +7,27 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::model_usage::{ModelRole, ModelUsage};
+use crate::model_usage::ModelUsage;
 use crate::trace::Usage;
 
 const MAX_MODEL_NAME: usize = 200;
+
+/// Where OpenAI and LangChain put the parts of the input count.
+const DETAILS: [&str; 3] = [
+    "prompt_tokens_details",
+    "input_tokens_details",
+    "input_token_details",
+];
+/// The names of cached tokens that are a part of the input count.
+const READ_INSIDE: [&str; 5] = [
+    "cached_tokens",
+    "cached_input_tokens",
+    "cache_read",
+    "cache_read_tokens",
+    "prompt_cache_hit_tokens",
+];
+const WRITTEN_INSIDE: [&str; 2] = ["cache_write_tokens", "cache_creation"];
+const WRITTEN_BESIDE: [&str; 2] = ["cache_creation_input_tokens", "cache_write_input_tokens"];
 
 /// What an external agent or a transcript says that it used.
 #[derive(Debug, Clone)]
@@ -33,35 +50,39 @@ impl ReportedUsage {
 
     /// Sets the model's name. The agent wrote it, so any key in it is hidden.
     pub fn set_model(&mut self, name: &str) {
+        // SDKs give zeros for a call that came with no counts.
+        self.model_usage.uncounted_calls = u64::from(self.model_usage.input_tokens == 0);
         self.model_usage.model = Some(shortened(&hide_in_message(name), MAX_MODEL_NAME).into());
     }
 
     /// Adds the cached counts and the model's name, where `reported` has them.
     fn with_details(usage: Usage, reported: &Value) -> Self {
-        let details = field(reported, &["prompt_tokens_details", "input_tokens_details"]);
-        let detail = |name| count(details?, &[name]);
-        let anthropic_read = count(reported, &["cache_read_input_tokens"]);
-        let anthropic_written = count(reported, &["cache_creation_input_tokens"]);
+        let details = field(reported, &DETAILS);
+        let inside = |names: &[&str]| count(details.unwrap_or(reported), names);
+        let read_beside = count(reported, &["cache_read_input_tokens"]);
+        let written_beside = count(reported, &WRITTEN_BESIDE);
 
-        // Anthropic's `input_tokens` leaves out the cached ones. A gateway that puts Anthropic's
-        // names beside OpenAI's has added them already.
-        let mut input_tokens = usage.input_tokens;
+        // Anthropic's and Bedrock's `input_tokens` leave out the cached ones. A gateway that puts
+        // their names beside OpenAI's has added them already.
+        let mut input = usage.input_tokens;
         if details.is_none() && count(reported, &["prompt_tokens"]).is_none() {
-            input_tokens = input_tokens
-                .saturating_add(anthropic_read.unwrap_or(0))
-                .saturating_add(anthropic_written.unwrap_or(0));
+            input = input
+                .saturating_add(read_beside.unwrap_or(0))
+                .saturating_add(written_beside.unwrap_or(0));
         }
-        let model_usage = ModelUsage {
-            role: ModelRole::Agent,
-            model: None,
-            calls: 1,
-            input_tokens,
-            output_tokens: usage.output_tokens,
-            cached_input_tokens: anthropic_read.or(detail("cached_tokens")).unwrap_or(0),
-            cache_write_tokens: anthropic_written
-                .or(detail("cache_write_tokens"))
-                .unwrap_or(0),
+        // Some providers count reasoning only in the total.
+        let total = count(reported, &["total_tokens"]).unwrap_or(0);
+        let mut model_usage = ModelUsage {
+            reported: true,
+            ..ModelUsage::default()
         };
+        model_usage.set_counts(
+            input,
+            usage.output_tokens.max(total.saturating_sub(input)),
+            read_beside.or(inside(&READ_INSIDE)).unwrap_or(0),
+            written_beside.or(inside(&WRITTEN_INSIDE)).unwrap_or(0),
+        );
+        model_usage.read_terms(&Value::Null, reported);
         let mut whole = Self { usage, model_usage };
         if let Some(name) = field(reported, &["model"]).and_then(Value::as_str) {
             whole.set_model(name);

@@ -180,6 +180,10 @@ impl Rule for AnyOf {
         self.checks().any(|check| check.rule.allows_refusal())
     }
 
+    fn needs_prices(&self) -> bool {
+        self.checks().any(|check| check.rule.needs_prices())
+    }
+
     fn needs_documents(&self) -> bool {
         self.checks().any(|check| check.rule.needs_documents())
     }

@@ -63,6 +63,7 @@ checks! {
     max_calls,
     max_tokens,
     max_seconds,
+    max_cost,
 }
 
 const ANY_OF_KEY: Key = Key::new(any_of::NAME, Shape::List(&Shape::Map(&[ALTERNATIVE_KEYS])))

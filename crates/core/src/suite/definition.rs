@@ -7,12 +7,14 @@ use std::sync::Arc;
 use super::case::Case;
 use super::gate::GateSettings;
 use crate::check_code::CheckCode;
+use crate::cost::Prices;
 use crate::document::Document;
 use crate::model::ModelSpec;
 use crate::scoring_settings::{Scoring, Sensitive};
 use crate::setup::WorldSetup;
 
 /// Cases, with the tools, fixtures and settings that they share.
+#[derive(Clone)]
 pub struct Suite {
     pub name: String,
     /// For a single file of cases, the folder that it is in.
@@ -29,6 +31,10 @@ pub struct Suite {
     pub gate: GateSettings,
     /// Whether `suite.yaml` has `defaults`. The cases hold them already.
     pub has_defaults: bool,
+    /// Its own `prices`. A run adds those of its models and of a table.
+    pub prices: Prices,
+    /// The file of that table, which is no part of an agent in the same folder.
+    pub price_table: Option<PathBuf>,
     pub cases: Vec<Case>,
 }
 

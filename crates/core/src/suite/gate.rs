@@ -22,6 +22,9 @@ pub struct GateSettings {
 }
 
 impl GateSettings {
+    /// The name among the tolerances for a rise in the agent's cost, as a share of the baseline's.
+    pub const COST: &str = "cost";
+
     /// The drop that is let through in one dimension.
     pub fn tolerance_in(&self, dimension: Dimension) -> f64 {
         let named = self.tolerances.get(dimension.name());

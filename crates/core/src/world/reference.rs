@@ -45,7 +45,8 @@ pub fn play(
     trace.set_costs(vec![
         TurnCost {
             usage: Some(Usage::default()),
-            seconds: Some(0.0)
+            seconds: Some(0.0),
+            model_usage: Vec::new(),
         };
         turns.len()
     ]);

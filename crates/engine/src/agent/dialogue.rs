@@ -75,6 +75,9 @@ impl<'a> Dialogue<'a> {
     /// Counts a call that the agent made to its model.
     pub fn add_model_usage(&mut self, usage: &ModelUsage) {
         usage.add_to(&mut self.model_usage);
+        if let Some(this_turn) = self.costs.last_mut() {
+            usage.add_to(&mut this_turn.model_usage);
+        }
     }
 
     /// Ends the turn.

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use callsheet_core::cost::Prices;
+use callsheet_core::model_usage::ModelRole;
+use callsheet_core::price::Price;
 use callsheet_core::suite::Suite;
 use callsheet_files::digest::Digest;
 use callsheet_files::input::{self, Fields, Item, Key, Keys, Problem, Problems, Shape, key_names};
@@ -34,6 +37,7 @@ const COMMON_KEYS: Keys = &[
     Key::new("versions", Shape::OpenMap(&Shape::Text)).about("Labels that the run records."),
     Key::new("timeout_seconds", Shape::Number).about("For one turn."),
     Key::new("max_steps", Shape::Count).about("For one turn."),
+    Price::BY_NAME_KEY,
 ];
 
 /// For the kinds that run outside this process.
@@ -186,6 +190,10 @@ fn identity(mut file: AgentFile, path: &Path) -> AgentIdentity {
             file.versions.insert(part.to_owned(), version);
         }
     }
+    let mut prices = Prices::default();
+    for (name, price) in Price::read_by_name(&file.fields) {
+        prices.add_price(ModelRole::Agent, name, price);
+    }
     let settings = json!([file.versions, file.max_steps, file.timeout_seconds]);
     let file_stem = path.file_stem().unwrap_or_default().to_string_lossy();
     AgentIdentity {
@@ -193,6 +201,7 @@ fn identity(mut file: AgentFile, path: &Path) -> AgentIdentity {
         versions: file.versions,
         files: BTreeMap::new(),
         started: None,
+        prices,
         digest: file.digest.value(&settings).finish(),
     }
 }

@@ -54,6 +54,7 @@ impl AgentFolder {
             excluded.insert(real_path(cases).with_extension("lock"));
             excluded.insert(real_path(cases));
         }
+        excluded.extend(suite.price_table.as_deref().map(real_path));
         excluded.extend(SUITE_PARTS.map(|part| suite_folder.join(part)));
         excluded.extend(check_files(suite));
         for stem in ["suite", "tools"] {

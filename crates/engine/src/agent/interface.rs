@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::Case;
 use callsheet_core::trace::Trace;
 use callsheet_core::verdict::Answers;
@@ -26,6 +27,11 @@ pub(crate) trait Agent: Send + Sync {
     /// How many of these `repeats` were recorded as further trials, which count in no rate.
     fn further(&self, _case: &Case, _repeats: &[u32]) -> Vec<u32> {
         Vec::new()
+    }
+
+    /// Set for a model that Callsheet calls itself.
+    fn model(&self) -> Option<&ModelSpec> {
+        None
     }
 
     /// Whether its trials are already made, so that no more of them can be had.

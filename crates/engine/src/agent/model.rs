@@ -1,7 +1,7 @@
 //! A model with a system prompt. Callsheet runs the tool loop.
 
 use callsheet_core::model::{ModelSpec, ToolContract};
-use callsheet_core::model_usage::ModelRole;
+use callsheet_core::model_usage::{ModelRole, ModelUsage};
 use callsheet_core::suite::Tool;
 use callsheet_core::trace::{BreakdownKind, Response, Role, Usage, WITHHELD_REPLY};
 use callsheet_files::digest::{Digest, short};
@@ -77,6 +77,10 @@ impl Agent for ModelAgent {
             Ok(dialogue.finish(ended))
         })
     }
+
+    fn model(&self) -> Option<&ModelSpec> {
+        Some(self.model.spec())
+    }
 }
 
 impl ModelAgent {
@@ -121,7 +125,18 @@ impl ModelAgent {
         // Only the model's own time counts, since a wait for a retry is the provider's.
         let mut seconds = 0.0;
         for _ in 0..self.max_steps {
-            let reply = match self.model.chat(conversation).await {
+            let answered = self.model.chat(conversation).await;
+            match answered {
+                // A request that is turned away costs nothing.
+                Err(ModelError::Filtered(_) | ModelError::ContextFull(_)) => {
+                    dialogue.set_usage(usage)
+                }
+                Err(ModelError::Malformed(_) | ModelError::TooLarge(_)) => {
+                    dialogue.add_model_usage(&ModelUsage::uncounted(&self.model.spec().name));
+                }
+                _ => {}
+            }
+            let reply = match answered {
                 Ok(reply) => reply,
                 Err(ModelError::Filtered(cause)) => {
                     return Ok(withheld(&cause, conversation, dialogue));

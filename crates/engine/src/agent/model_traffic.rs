@@ -1,5 +1,6 @@
 //! What the model proxy's view of a turn adds to the trial: its tokens, and who is to blame for a failure.
 
+use callsheet_core::model_usage::ModelUsage;
 use callsheet_core::trace::{Breakdown, BreakdownKind, WITHHELD_REPLY};
 use callsheet_models::ModelError;
 
@@ -61,11 +62,19 @@ pub(super) fn settle(
 /// The proxy's count includes guardrails and sub-agents, so it takes the place of the agent's own.
 /// But an agent that reports more has called a model where the proxy could not count.
 fn count_tokens(traffic: &TurnTraffic, dialogue: &mut Dialogue, reply: Option<&mut AgentReply>) {
+    for model in &traffic.unfinished_streams {
+        dialogue.add_model_usage(&ModelUsage::uncounted(model));
+    }
     let counted = traffic.usage();
     if let Some(reply) = reply
-        && let Some(reported) = &reply.usage
+        && let Some(reported) = &mut reply.usage
     {
-        if counted.is_none_or(|counted| counted.total() < reported.usage.total()) {
+        let is_more = traffic.counted_part().total() < reported.usage.total();
+        if is_more || counted.is_none() {
+            // A report of no more than was counted lacks the calls that had no count.
+            if !is_more && !traffic.model_usage.is_empty() {
+                reported.model_usage.uncounted_calls = 1;
+            }
             return;
         }
         reply.usage = None;

@@ -50,6 +50,10 @@ impl Agent for RecordedRun {
             let mut played = Played::from(trial);
             // A check may read files that no digest covers, and costs no model call, so it runs again.
             played.answers.retain(|_, answer| !answer.is_from_code());
+            played.trace.mark_usage_reused();
+            for earlier in &mut played.replaced {
+                earlier.trace.mark_usage_reused();
+            }
             if self.replays_calls {
                 let trace = played.trace;
                 played.trace = attempt

@@ -199,6 +199,7 @@ impl Line {
         if let Some(reported) = self.usage {
             trace.usage = Some(reported.usage);
             trace.model_usage.push(reported.model_usage);
+            trace.mark_usage_reused();
         }
         let cut_off = || Breakdown {
             kind: BreakdownKind::CutOff,

@@ -132,7 +132,7 @@ impl BatchJudge {
         if state.seen.insert(id.clone()) {
             *count_for(&verdict, &mut state.report) += 1;
             for reply in results.iter().flatten() {
-                usage.push(reply.model_usage(ModelRole::Judge, &self.spec.name));
+                usage.push(reply.batch_usage(ModelRole::Judge, &self.spec));
             }
             if let Ok(evidence) = evidence
                 && verdict.is_err()

@@ -37,6 +37,8 @@ struct ModelExchange {
     hosted: HostedTools,
     /// Where to keep the response.
     cache_slot: Option<CacheSlot>,
+    /// Whether the response comes from the cache.
+    is_reused: bool,
     started: Instant,
 }
 
@@ -75,6 +77,7 @@ pub(super) async fn call_model(
         offered,
         hosted,
         cache_slot,
+        is_reused: false,
         started: Instant::now(),
     };
     if let Some(cached) = asked.cache_slot.as_ref().and_then(CacheSlot::load) {
@@ -91,6 +94,7 @@ impl ModelExchange {
     /// Answers from the cache. The calls in the response are checked like any others.
     fn replay(mut self, cached: CachedResponse) -> Result<Response, Stopped> {
         self.cache_slot = None;
+        self.is_reused = true;
         if let Some(trial) = &self.exchange.trial {
             trial.count_saved_time(cached.latency);
         }
@@ -114,6 +118,9 @@ impl ModelExchange {
         if is_stream {
             // With a length, the response could be over for the agent before it had been checked.
             head.headers.remove(header::CONTENT_LENGTH);
+            if let Some(trial) = &self.exchange.trial {
+                trial.stream_started(&self.model);
+            }
             return Ok(Response::from_parts(head, self.stream(held, chunks)));
         }
         if let Err(failure) = self.next_bytes(&mut held, &mut chunks).await {
@@ -165,6 +172,9 @@ impl ModelExchange {
     }
 
     fn end_of_stream(&self, mut held: HeldResponse) -> io::Result<Bytes> {
+        if let Some(trial) = &self.exchange.trial {
+            trial.stream_ended(&self.model);
+        }
         match self.check(&mut held) {
             Ok(()) => Ok(Bytes::copy_from_slice(held.held())),
             Err(Stopped) => Err(io::ErrorKind::ConnectionAborted.into()),
@@ -186,7 +196,8 @@ impl ModelExchange {
                 Err(Stopped)
             };
         };
-        let reply = observed::read_response(self.wire, &body, &self.model, &host);
+        let mut reply = observed::read_response(self.wire, &body, &self.model, &host);
+        reply.usage.reused = self.is_reused;
         let is_pending = matches!(text(&body["status"]), "queued" | "in_progress");
         if !body.is_null() && !is_pending {
             trial.count(&reply.usage);

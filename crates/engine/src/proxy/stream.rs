@@ -78,7 +78,7 @@ fn join_chat(events: &[Value]) -> Option<Joined> {
     let mut body = Map::new();
     let mut choices: BTreeMap<u64, ChatChoice> = BTreeMap::new();
     for event in events {
-        copy_fields(event, &["model", "usage"], &mut body);
+        copy_fields(event, &["model", "usage", "service_tier"], &mut body);
         for piece in items(&event["choices"]) {
             let index = piece["index"].as_u64().unwrap_or(0);
             choices.entry(index).or_default().add(piece);

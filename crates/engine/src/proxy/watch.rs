@@ -57,6 +57,8 @@ pub(crate) struct TurnTraffic {
     pub model_usage: Vec<ModelUsage>,
     /// Whether a reply came with no counts, so that the totals are too low.
     lacks_counts: bool,
+    /// The model of each stream that has not been read to its end, where its counts are.
+    pub unfinished_streams: Vec<String>,
     /// How long the model once took for the responses that came from the cache.
     pub saved_seconds: f64,
     /// The provider's latest failure, even if a retry made it good.
@@ -93,9 +95,14 @@ impl Drop for Watch {
 impl TurnTraffic {
     /// All the tokens of the turn, if every reply came with its counts.
     pub fn usage(&self) -> Option<Usage> {
-        if self.lacks_counts || self.model_usage.is_empty() {
-            return None;
-        }
+        // A request that a content filter turned away has no tokens.
+        let is_filtered = matches!(self.any_failure, Some(ModelError::Filtered(_)));
+        let has_calls = is_filtered || !self.model_usage.is_empty();
+        (has_calls && !self.lacks_counts).then(|| self.counted_part())
+    }
+
+    /// The tokens of the replies that came with their counts.
+    pub fn counted_part(&self) -> Usage {
         let mut total = Usage::default();
         for model in &self.model_usage {
             let usage = Usage {
@@ -104,7 +111,7 @@ impl TurnTraffic {
             };
             total = total + usage;
         }
-        Some(total)
+        total
     }
 
     /// The latest failure of a request that no retry made good.
@@ -247,6 +254,17 @@ impl WatchedTrial {
         let mut turn = lock(&self.turn);
         usage.add_to(&mut turn.model_usage);
         turn.lacks_counts |= usage.input_tokens == 0 && usage.output_tokens == 0;
+    }
+
+    pub fn stream_started(&self, model: &str) {
+        lock(&self.turn).unfinished_streams.push(model.to_owned());
+    }
+
+    pub fn stream_ended(&self, model: &str) {
+        let streams = &mut lock(&self.turn).unfinished_streams;
+        if let Some(index) = streams.iter().position(|name| name == model) {
+            streams.swap_remove(index);
+        }
     }
 
     pub fn count_saved_time(&self, latency: Duration) {

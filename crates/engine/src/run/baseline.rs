@@ -12,6 +12,7 @@ use super::error::RunSuiteError;
 use super::evaluator_digest::evaluator_digest;
 use super::player::Player;
 use super::runner::{RunEvent, Runner};
+use super::spending::SpendingLimit;
 use crate::agent::AgentUnderTest;
 use crate::scorer::Scorer;
 use crate::simulator::Simulator;
@@ -39,29 +40,35 @@ pub(super) fn plan_replay(
 /// Writes the replayed baseline into `folder`. If the judge fails, its checks stay undecided.
 pub(super) async fn replay(
     plan: BaselineReplay,
-    suite: &Arc<Suite>,
+    suite: &Suite,
     scorer: Scorer,
     folder: &Path,
     concurrency: usize,
+    spending_limit: Option<Arc<SpendingLimit>>,
     on_event: impl FnMut(RunEvent),
 ) -> Result<Run, RunError> {
     let mut writer = plan.start(folder)?;
+    let suite = Suite {
+        prices: suite.prices.for_baseline(&plan.manifest.prices),
+        ..suite.clone()
+    };
     let masking = plan.recording.run.masking.clone();
     let recorded = if plan.makes_calls_again {
         AgentUnderTest::replay(plan.recording)
     } else {
         AgentUnderTest::stored(plan.recording)
     };
+    let simulator = Simulator::of(&suite);
     let ids = plan.manifest.cases.iter().map(|case| &case.id).enumerate();
     let player = Player::new(
-        Arc::clone(suite),
+        Arc::new(suite),
         recorded.agent,
-        Simulator::of(suite),
+        simulator,
         scorer,
         ids.filter(|(_, id)| plan.rescored.contains(*id)),
         None,
     );
-    let runner = Runner::new(player, concurrency);
+    let runner = Runner::new(player, concurrency, spending_limit);
     runner.run(&mut writer, None, on_event).await?;
     Ok(Run {
         masking,
@@ -73,7 +80,7 @@ pub(super) async fn replay(
 /// baseline has no answer to is undecided. Returns `None` unless `run` was made with this very `suite`,
 /// and with today's scoring.
 pub async fn replay_baseline(
-    suite: Suite,
+    mut suite: Suite,
     baseline: &Run,
     run: &Manifest,
     folder: &Path,
@@ -81,9 +88,11 @@ pub async fn replay_baseline(
     if !is_suite_of(&suite, run) {
         return Ok(None);
     }
+    // The suite may have other prices by now than those that the run was scored at.
+    suite.prices = run.prices.clone();
     let plan = BaselineReplay::plan(baseline, &suite, run)?;
     let scorer = Scorer::with_stored_answers(&suite);
-    let replayed = replay(plan, &Arc::new(suite), scorer, folder, 1, |_| {}).await?;
+    let replayed = replay(plan, &suite, scorer, folder, 1, None, |_| {}).await?;
     Ok(Some(replayed))
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use callsheet_core::cost::UnknownCost;
 use callsheet_core::lock::LockStatus;
 use callsheet_files::digest_changes::DigestChanges;
 use callsheet_files::input::Problems;
@@ -24,6 +25,8 @@ pub enum RunSuiteError {
     NoSimulator { case: String, cause: SimulatorError },
     #[error("the judge cannot be called: {0}")]
     NoJudge(ModelError),
+    #[error("a limit on the cost cannot be kept, as {0}")]
+    Unpriced(UnknownCost),
     #[error("automatic repeats need an agent that can make new trials, not a recording")]
     AutoRepeatsOfRecording,
     #[error("the run's folder is the baseline's, and a run compared with itself would pass")]

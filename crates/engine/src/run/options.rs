@@ -7,10 +7,11 @@ use callsheet_models::cache::ResponseCache;
 use callsheet_runs::compare::CaseScope;
 use callsheet_runs::{Part, Run, SuiteArguments};
 
+use super::spending::SpendingLimit;
 use crate::evaluator::BatchJudge;
 
 /// The choices of one run. The default is a new run of every case, one trial at a time.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct RunOptions<'a> {
     /// The ids of the cases to run, or `None` for all.
     pub selection: Option<Vec<String>>,
@@ -37,6 +38,8 @@ pub struct RunOptions<'a> {
     pub batch_judge: Option<Arc<BatchJudge>>,
     /// Where the responses of the agent's model are kept and reused.
     pub cache: Option<Arc<ResponseCache>>,
+    /// No trial is started once this is spent. Several runs may share one.
+    pub spending_limit: Option<Arc<SpendingLimit>>,
     /// Tells a report from the start of its text, so that one in the agent's folder is not taken for the agent.
     pub is_report: Option<fn(&str) -> bool>,
 }

@@ -11,17 +11,26 @@ use super::baseline::plan_replay;
 use super::error::RunSuiteError;
 use super::evaluator_digest::evaluator_digest;
 use super::options::{Repeats, RunOptions};
+use super::prices::gather_prices;
+use super::spending::check_priced;
 use crate::agent::AgentUnderTest;
 use crate::simulator::Simulator;
 
-/// The manifest of a new run, and the plan of its baseline's replay if that needs one.
+/// The manifest of a new run, and the plan of its baseline's replay if that needs one. The suite's
+/// prices are completed with the agent's.
 pub(super) fn plan(
-    suite: &Suite,
+    suite: &mut Suite,
     under_test: &AgentUnderTest,
     simulator: &Simulator,
     options: &RunOptions,
 ) -> Result<(Manifest, Option<BaselineReplay>), RunSuiteError> {
     let agent = &under_test.agent;
+    let prices = gather_prices(suite, under_test, options)?;
+    let suite = &*suite;
+    if options.spending_limit.is_some() {
+        check_priced(suite, under_test, &selected_cases(suite, options))
+            .map_err(RunSuiteError::Unpriced)?;
+    }
     let lock =
         LockStatus::of(suite).map_err(|error| RunSuiteError::UnreadableLock(error.into()))?;
     if options.locked && !matches!(lock, LockStatus::Matches { .. }) {
@@ -64,6 +73,7 @@ pub(super) fn plan(
             failed_in: options.failed_in.clone(),
         });
     }
+    manifest.prices = prices;
     manifest.evaluator_digest = Some(evaluator_digest(suite));
     manifest.auto = agent.recorded_auto_repeats();
     manifest

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use callsheet_core::cost::Prices;
 use callsheet_core::redaction::{SensitiveValues, redact_keys};
 use callsheet_core::score::needs_reference;
 use callsheet_core::suite::Suite;
@@ -75,6 +76,10 @@ impl Player {
     /// Whether its agent can make no new trials.
     pub fn is_recorded(&self) -> bool {
         self.agent.is_recorded()
+    }
+
+    pub fn prices(&self) -> &Prices {
+        &self.suite.prices
     }
 
     pub async fn play_trial(
@@ -178,6 +183,7 @@ impl Player {
             trial.sensitive =
                 values.in_trial(&self.suite, case, &trial.trace, serde_json::json!(trial));
         }
+        writer.record_prices(self.prices(), trial.usage().entries())?;
         writer.append(key, trial)
     }
 

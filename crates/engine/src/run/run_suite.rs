@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use callsheet_core::model_usage::ModelUsage;
 use callsheet_core::suite::Suite;
 use callsheet_runs::{BaselineReplay, Run, RunWriter, Standing};
 
@@ -33,19 +34,19 @@ pub struct RunResult {
 /// When `cancel` completes, the trials in flight are dropped and all others are kept. A run that ends
 /// early, for that or another reason, still has a result, and can be resumed.
 pub async fn run_suite(
-    suite: Suite,
+    mut suite: Suite,
     agent: AgentUnderTest,
     options: RunOptions<'_>,
     cancel: impl Future<Output = ()>,
     mut on_event: impl FnMut(RunEvent),
 ) -> Result<RunResult, RunSuiteError> {
     let simulator = Simulator::of(&suite);
-    let (mut manifest, baseline_replay) = plan(&suite, &agent, &simulator, &options)?;
+    let (mut manifest, baseline_replay) = plan(&mut suite, &agent, &simulator, &options)?;
     let scorer = match &options.batch_judge {
         Some(judge) => Scorer::with_batch_judge(Arc::clone(judge)),
         None => Scorer::new(&suite).map_err(RunSuiteError::NoJudge)?,
     };
-    let out = options.out.unwrap_or_else(new_folder);
+    let out = options.out.unwrap_or_else(new_run_folder);
     let replay_folder = BaselineReplay::folder_in(&out);
     if let Some((baseline, _)) = options.baseline {
         let is_baseline = |dir: &Path| baseline.dir.canonicalize().ok() == dir.canonicalize().ok();
@@ -67,6 +68,8 @@ pub async fn run_suite(
     if let Some(files) = &agent_files {
         files.check_unchanged(&mut writer)?;
     }
+    let earlier_calls = ModelUsage::totals(writer.run().model_usage());
+    writer.record_prices(&suite.prices, &earlier_calls)?;
     let so_far = writer.run();
     if !so_far.outcomes.is_empty() {
         on_event(RunEvent::Resumed {
@@ -85,7 +88,7 @@ pub async fn run_suite(
         ids.enumerate(),
         options.cache,
     );
-    let runner = Runner::new(player, options.concurrency);
+    let runner = Runner::new(player, options.concurrency, options.spending_limit.clone());
 
     let mut cancel = std::pin::pin!(cancel);
     let mut replayed_baseline = None;
@@ -97,6 +100,7 @@ pub async fn run_suite(
             scorer,
             &replay_folder,
             concurrency,
+            options.spending_limit,
             &mut on_event,
         );
         tokio::select! {
@@ -146,6 +150,16 @@ pub async fn run_suite(
     })
 }
 
+/// Refuses what [`run_suite`] would refuse when it plans the run. It calls and writes nothing.
+pub fn check_run(
+    mut suite: Suite,
+    agent: &AgentUnderTest,
+    options: &RunOptions,
+) -> Result<(), RunSuiteError> {
+    let simulator = Simulator::of(&suite);
+    plan(&mut suite, agent, &simulator, options).map(drop)
+}
+
 /// The result of a run that was stopped while its baseline was replayed. It has no verdict.
 fn cancelled_before_start(writer: RunWriter) -> Result<RunResult, RunSuiteError> {
     let run = writer.finish()?;
@@ -160,7 +174,7 @@ fn cancelled_before_start(writer: RunWriter) -> Result<RunResult, RunSuiteError>
 }
 
 /// Makes a folder under `runs/` that is named after the time.
-fn new_folder() -> PathBuf {
+pub fn new_run_folder() -> PathBuf {
     let runs = Path::new("runs");
     let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S").to_string();
     let mut folder = runs.join(&time);

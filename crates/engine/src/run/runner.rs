@@ -12,6 +12,7 @@ use tokio::task::JoinSet;
 use super::player::Player;
 use super::saver::TrialSaver;
 use super::seen_calls::trials_to_settle;
+use super::spending::{Meter, SpendingLimit};
 use super::unreliable::failed_by_service;
 use crate::interruption::Interruption;
 use crate::service_call::ServiceCall;
@@ -52,11 +53,14 @@ type EarlierTrials = HashMap<TrialKey, Trial>;
 pub(super) struct Runner {
     player: Arc<Player>,
     concurrency: usize,
+    meter: Option<Meter>,
 }
 
 impl Runner {
-    pub fn new(player: Arc<Player>, concurrency: usize) -> Self {
+    pub fn new(player: Arc<Player>, concurrency: usize, limit: Option<Arc<SpendingLimit>>) -> Self {
+        let meter = |limit| Meter::new(limit, player.prices().clone(), player.is_recorded());
         Self {
+            meter: limit.map(meter),
             player,
             concurrency: concurrency.max(1),
         }
@@ -71,6 +75,9 @@ impl Runner {
         mut on_event: impl FnMut(RunEvent),
     ) -> Result<RunEnding, RunError> {
         let run = writer.run();
+        if let Some(meter) = &self.meter {
+            meter.count_earlier(run, |case| self.player.plays(case));
+        }
         let mut earlier = earlier_trials(run)?;
         let mut keys = in_playing_order(run, |key| {
             self.player.plays(key.case)
@@ -121,6 +128,7 @@ impl Runner {
         writer: &mut RunWriter,
         on_event: &mut impl FnMut(RunEvent),
     ) -> Result<RunEnding, RunError> {
+        let meter = self.meter.as_ref();
         let mut to_start = keys.into_iter();
         let mut running = JoinSet::new();
         let (saver, mut to_save) = TrialSaver::channel();
@@ -138,6 +146,7 @@ impl Runner {
         loop {
             while stop_cause.is_none()
                 && running.len() < self.concurrency
+                && meter.is_none_or(|meter| meter.has_room(running.len()))
                 && let Some(key) = to_start.next()
             {
                 running.spawn(Arc::clone(&self.player).play_trial(
@@ -161,9 +170,15 @@ impl Runner {
                     stop_cause = Some(format!("a bug in Callsheet ended a trial: {bug}"));
                     continue;
                 }
-                None => return Ok(stop_cause.map_or(RunEnding::Finished, RunEnding::Stopped)),
+                None => {
+                    let cause = stop_cause.or_else(|| meter?.cause_to_stop(to_start.len() > 0));
+                    return Ok(cause.map_or(RunEnding::Finished, RunEnding::Stopped));
+                }
             };
             write(ended.key, &mut ended.trial)?;
+            if let Some(meter) = meter {
+                meter.count(ended.key, &ended.trial.usage());
+            }
             on_event(RunEvent::TrialEnded(&ended.trial));
             if let Some(call) = ended.service_call {
                 service_calls.push((ended.key, call));

@@ -55,6 +55,26 @@ pub fn read_document<T>(
     problems: &mut Problems,
     read: impl FnOnce(Item) -> T,
 ) -> Option<T> {
+    read_edited_document(path, name, &[], problems, read)
+}
+
+/// A change that is made to a document as it is read.
+#[derive(Debug, Clone)]
+pub struct Edit {
+    /// The keys that lead to the value, from the top.
+    pub keys: Vec<String>,
+    /// It is read as if it stood there without quotes. `None` removes the key.
+    pub value: Option<String>,
+}
+
+/// As [`read_document`], with some values changed. The file stays as it is.
+pub fn read_edited_document<T>(
+    path: &Path,
+    name: &str,
+    edits: &[Edit],
+    problems: &mut Problems,
+    read: impl FnOnce(Item) -> T,
+) -> Option<T> {
     let text = match read_text(path, name) {
         Ok(text) => text,
         Err(problem) => {
@@ -74,7 +94,16 @@ pub fn read_document<T>(
         Item::new(&source, second)
             .problem("a second document starts here, and this file holds one");
     }
-    let document = documents.into_iter().next().unwrap_or(Node::EMPTY);
+    let mut document = documents.into_iter().next().unwrap_or(Node::EMPTY);
+    for edit in edits {
+        if parsed.is_ok() && !document.edit(&edit.keys, edit.value.as_deref()) {
+            let message = format!(
+                "`{}` cannot be set, as it is not in a map",
+                edit.keys.join(".")
+            );
+            problems.push(Problem::in_file(name, message));
+        }
+    }
     let value = parsed.is_ok().then(|| read(Item::new(&source, &document)));
     problems.extend(source.finish(parsed));
     value

@@ -22,7 +22,9 @@ mod table;
 mod workbook;
 mod yaml;
 
-pub use documents::{read_document, read_records, read_value, yaml_value};
+pub use documents::{
+    Edit, read_document, read_edited_document, read_records, read_value, yaml_value,
+};
 pub use fields::Fields;
 pub use file::{MAX_FILE_BYTES, extension, read_bytes, read_text};
 pub use folder::{files_below, name_below};

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Number, Value};
 
+use super::keys::same_name;
 use crate::json::normalised;
 
 /// The deepest nesting of lists and maps.
@@ -56,6 +57,48 @@ impl Node {
             _ => Content::Bare(value.to_string()),
         };
         Self { line: 0, content }
+    }
+
+    /// Sets or removes the value under `keys`. Returns false if one of them is not a map's.
+    pub fn edit(&mut self, keys: &[String], value: Option<&str>) -> bool {
+        let Some((key, further)) = keys.split_first() else {
+            *self = Self::EMPTY;
+            self.content = Content::Bare(value.unwrap_or_default().to_owned());
+            return true;
+        };
+        if self.is_null() {
+            self.content = Content::Map(Vec::new());
+        }
+        let Content::Map(entries) = &mut self.content else {
+            return false;
+        };
+        // What is to go must go however it is spelled.
+        let is_meant =
+            |entry: &Entry| entry.key == *key || value.is_none() && same_name(&entry.key, key);
+        match entries.iter().position(is_meant) {
+            None if value.is_none() => true,
+            Some(index) if value.is_none() && further.is_empty() => {
+                entries.remove(index);
+                true
+            }
+            Some(index) => {
+                // The file's line does not show the new value.
+                if further.is_empty() {
+                    entries[index].line = 0;
+                }
+                entries[index].value.edit(further, value)
+            }
+            None => {
+                let mut inner = Self::EMPTY;
+                inner.edit(further, value);
+                entries.push(Entry {
+                    key: key.clone(),
+                    line: 0,
+                    value: inner,
+                });
+                true
+            }
+        }
     }
 
     pub fn is_null(&self) -> bool {

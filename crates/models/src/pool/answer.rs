@@ -1,8 +1,10 @@
 //! What a pool gives back for one request.
 
-use callsheet_core::model_usage::{ModelRole, ModelUsage};
+use callsheet_core::model::ModelSpec;
+use callsheet_core::model_usage::{BATCH_TIER, ModelRole, ModelUsage};
 use callsheet_core::trace::Usage;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::error::ModelError;
 use crate::usage::{CachedTokens, one_call};
@@ -26,14 +28,15 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// This one call as an entry of a trial's usage. `asked_model` stands in if the answer names no model.
-    pub fn model_usage(&self, role: ModelRole, asked_model: &str) -> ModelUsage {
-        let model = if self.model.is_empty() {
-            asked_model
-        } else {
-            &self.model
+    /// This result of a Batch for the model of `spec`, as an entry of a trial's usage.
+    pub fn batch_usage(&self, role: ModelRole, spec: &ModelSpec) -> ModelUsage {
+        let mut usage = ModelUsage {
+            role,
+            tier: Some(BATCH_TIER.into()),
+            ..one_call(&self.model, self.usage, self.cached_tokens, &Value::Null)
         };
-        one_call(role, model, self.usage, self.cached_tokens)
+        usage.set_asked(Some(spec.provider), &spec.name);
+        usage
     }
 }
 

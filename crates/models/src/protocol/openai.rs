@@ -218,7 +218,9 @@ fn read_tokens(usage: &Value) -> TokenCounts {
         output: sum_fields(usage, &["completion_tokens"]).max(beyond_input),
         cached: CachedTokens {
             read: read.unwrap_or(0),
-            written: sum_fields(details, &["cache_write_tokens"]),
+            // A gateway to Anthropic keeps that provider's name for these.
+            written: sum_fields(details, &["cache_write_tokens"])
+                .max(sum_fields(usage, &["cache_creation_input_tokens"])),
         },
     }
 }

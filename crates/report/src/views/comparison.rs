@@ -7,6 +7,7 @@ use callsheet_runs::compare::{Comparison, Cost, Figure, FigureKind, Finding};
 use serde::Serialize;
 
 use super::causes::changed_cause_rows;
+use super::cost::cost_change_row;
 use super::layout::{LabelledRow, TableView};
 use super::summary::describe_selection;
 use crate::figures::{count, percent, seconds, thousands};
@@ -209,6 +210,7 @@ pub(crate) fn change_rows(comparison: &Comparison) -> Vec<LabelledRow> {
     if let Some(change) = cost_change(comparison.tokens, tokens) {
         rows.push(LabelledRow::new("Tokens a trial", change));
     }
+    rows.extend(comparison.cost.as_ref().map(cost_change_row));
     if let Some(change) = cost_change(comparison.seconds, seconds) {
         rows.push(LabelledRow::new("Time a trial", change));
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod causes;
 pub(crate) mod comparison;
+pub(crate) mod cost;
 pub(crate) mod layout;
 pub(crate) mod summary;
 pub(crate) mod undecided;

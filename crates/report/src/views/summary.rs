@@ -6,6 +6,7 @@ use callsheet_files::json::shortened;
 use callsheet_files::prose::listed;
 use callsheet_runs::{Manifest, Rates, Selection, Stability, Standing, Summary};
 
+use super::cost::cost_rows;
 use super::layout::{LabelledRow, TableView};
 use crate::figures::{count, percent, seconds, thousands};
 
@@ -189,6 +190,7 @@ pub(crate) fn total_rows(summary: &Summary) -> Vec<LabelledRow> {
         );
         rows.push(LabelledRow::new("Tokens", text));
     }
+    rows.extend(cost_rows(&summary.cost));
     if let Some(latency) = summary.latency
         && latency.mean > 0.0
     {

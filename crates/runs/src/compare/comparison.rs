@@ -4,6 +4,7 @@ use callsheet_files::digest_changes::DigestChanges;
 use serde::Serialize;
 
 use super::cases::{BrokenCase, CaseChange, Cost, broken_cases, changed_cases, mean_cost};
+use super::cost::CostChange;
 use super::figure::Figure;
 use super::findings::Findings;
 use super::gate::Analysis;
@@ -13,6 +14,7 @@ use super::remedy::Remedy;
 use super::verdict::GateVerdict;
 use super::versions::{VersionChange, version_changes};
 use crate::causes::{Cause, Mistake};
+use crate::cost::DECIDING_PRICES;
 use crate::rates::{Measure, Rates};
 use crate::selection::Selection;
 use crate::stability::Stability;
@@ -63,11 +65,17 @@ pub struct Comparison {
     pub stability: Stability,
     pub tokens: Option<Cost>,
     pub seconds: Option<Cost>,
+    /// The agent's dollars. It is `None` if neither run has a price, unless the gate asks for one.
+    pub cost: Option<CostChange>,
 }
 
 /// Judges `run` against `baseline`, by the `gate` settings that `run` was made with.
 pub fn compare(baseline: &Run, run: &Run, scope: CaseScope) -> Result<Comparison, Incomparable> {
     let analysis = Analysis::new(baseline, run, scope)?;
+    let prices = run.manifest.prices.for_baseline(&baseline.manifest.prices);
+    if run.manifest.checks_cost && baseline.is_repriced_by(&prices) {
+        return Err(Incomparable::Parts(vec![DECIDING_PRICES.to_owned()]));
+    }
     let findings = Findings::of(&analysis);
     let (verdict, reasons) = explain(&analysis, &findings);
     let remedy = (verdict == GateVerdict::Inconclusive).then(|| Remedy::of(&analysis, &findings));
@@ -106,6 +114,7 @@ pub fn compare(baseline: &Run, run: &Run, scope: CaseScope) -> Result<Comparison
         stability: Stability::of(&run.manifest.cases, &by_case),
         tokens: mean_cost(&analysis.pairs, |trial| Some(trial.usage?.total() as f64)),
         seconds: mean_cost(&analysis.pairs, |trial| trial.seconds),
+        cost: findings.cost,
         changed_cases,
         left_out: analysis.left_out,
     })

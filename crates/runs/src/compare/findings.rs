@@ -1,6 +1,7 @@
 //! All that the gate finds about two runs, before it is put into words.
 
 use super::broken::CaseTest;
+use super::cost::CostChange;
 use super::figure::Figure;
 use super::gate::Analysis;
 use super::uncompared::uncompared_figures;
@@ -14,6 +15,7 @@ pub(super) struct Findings {
     /// The figures of the cases that are not compared.
     pub uncompared: Vec<Figure>,
     pub gated: Gated,
+    pub cost: Option<CostChange>,
 }
 
 impl Findings {
@@ -23,6 +25,7 @@ impl Findings {
             figures: analysis.figures(),
             case_tests: CaseTest::all(analysis),
             uncompared: uncompared_figures(analysis),
+            cost: CostChange::of(analysis),
             gated: Gated::of(&run.manifest.cases, &run.by_case()),
         }
     }

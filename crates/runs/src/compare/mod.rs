@@ -5,6 +5,7 @@ mod broken;
 mod cases;
 mod causes;
 mod comparison;
+mod cost;
 mod definition;
 mod errors;
 mod false_alarms;
@@ -26,6 +27,7 @@ mod versions;
 
 pub use cases::{BrokenCase, CaseChange, Cost};
 pub use comparison::{Comparison, compare};
+pub use cost::CostChange;
 pub use features::{FeatureChange, feature_changes};
 pub use figure::{Figure, FigureKind, Finding};
 pub use guards::least_auto_repeats;

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use callsheet_files::prose::{listed, percent};
 
+use super::cost::CostChange;
 use super::definition::TestGroup;
 use super::figure::Finding;
 use super::findings::Findings;
@@ -60,6 +61,9 @@ pub(super) fn explain(analysis: &Analysis, findings: &Findings) -> (GateVerdict,
             let text = describe_cases(test, &run.manifest);
             reasons.push(Reason::new(test.finding.verdict(), text));
         }
+    }
+    if let Some((finding, text)) = findings.cost.as_ref().and_then(CostChange::objection) {
+        reasons.push(Reason::new(finding.verdict(), text));
     }
     let others = [
         nothing_passed(gated, findings),

@@ -49,6 +49,7 @@ impl Remedy {
         }
         let mut uncompared = findings.uncompared.iter();
         let uncompared = uncompared.find(|figure| figure.finding == Finding::Unsettled);
+        let cost = findings.cost.as_ref();
         let message = if !figures.is_empty() {
             "Even 50 repeats of both runs would not tell so small a drop from chance. Read the \
              failures, and raise the tolerance if they are acceptable"
@@ -60,6 +61,11 @@ impl Remedy {
              or make this run the baseline"
         } else if uncompared.is_some() {
             "To settle it, run the baseline's agent again on this suite"
+        } else if cost.is_some_and(|cost| cost.finding == Some(Finding::Unsettled)) {
+            "To settle the rise in cost, run both agents again with --repeats 5"
+        } else if cost.is_some_and(|cost| cost.finding.is_some() && cost.unknown.is_some()) {
+            "Give each model a price, and have the agent report its tokens. A price can be added with \
+             `rescore`, which does not run the agent again"
         } else if findings.gated.rates.cases == 0 {
             "Run a case that is no known failure"
         } else {

@@ -112,6 +112,11 @@ pub trait Rule: Any + Debug + DynClone + Send + Sync {
         false
     }
 
+    /// Whether a change of price can change its finding.
+    fn needs_prices(&self) -> bool {
+        false
+    }
+
     /// Whether it compares the trial with the case's reference.
     fn needs_reference(&self) -> bool {
         false
@@ -136,7 +141,7 @@ pub enum Subject {
     Replies,
     /// The whole conversation, against free text that is written for a judge, or the user's own code.
     Criteria,
-    /// The calls, tokens or time that the agent used.
+    /// The calls, tokens, money or time that the agent used.
     Cost,
     /// What the agent did within itself, which a reference cannot show: its handoffs and its retrieval.
     OwnSteps,

@@ -7,6 +7,7 @@ use callsheet_text::{Reading, Stance};
 use serde_json::Value;
 
 use super::write_accounts::WriteAccounts;
+use crate::cost::Prices;
 use crate::document::Document;
 use crate::matcher::Bindings;
 use crate::reference::ReferenceStep;
@@ -21,6 +22,7 @@ use crate::verdict::Answers;
 pub(crate) struct CaseContext<'a> {
     pub setup: &'a WorldSetup,
     pub scoring: &'a Scoring,
+    pub prices: &'a Prices,
     pub sensitive: &'a [Sensitive],
     pub instructions: Option<&'a Document>,
     /// The documents that the case cites, with their paths.
@@ -223,11 +225,12 @@ impl<'a> TrialView<'a> {
         let is_whole_trace = self.range.len() == self.trace.steps.len();
         match self.turn {
             Some(turn) if !is_whole_trace => {
-                self.trace.turn_costs.get(turn).copied().unwrap_or_default()
+                self.trace.turn_costs.get(turn).cloned().unwrap_or_default()
             }
             _ => TurnCost {
                 usage: self.trace.usage,
                 seconds: self.trace.seconds,
+                model_usage: self.trace.model_usage.clone(),
             },
         }
     }

@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::dimension::Dimension;
 use crate::scoring_settings::Sensitive;
 use crate::suite::definition::Suite;
+use crate::suite::gate::GateSettings;
 use crate::tool::{Behaviour, Tool};
 
 /// Notes a field that a tool compares by order, but whose value in some record has no order.
@@ -57,6 +58,7 @@ pub(super) fn check_names(
 ) {
     let mut groups: BTreeSet<&str> = suite.cases.iter().map(|case| case.category()).collect();
     groups.extend(Dimension::ALL.map(Dimension::name));
+    groups.insert(GateSettings::COST);
     for (name, at) in tolerance_names {
         check_known(at, "dimension or category", name, &groups, problems);
     }

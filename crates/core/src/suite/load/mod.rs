@@ -64,6 +64,8 @@ impl Suite {
             scoring: settings.scoring,
             gate: settings.gate,
             has_defaults: settings.has_defaults,
+            prices: settings.prices,
+            price_table: None,
             cases: Vec::new(),
         };
         adjust(&mut suite);
@@ -113,6 +115,8 @@ impl Suite {
             scoring: Default::default(),
             gate: Default::default(),
             has_defaults: false,
+            prices: Default::default(),
+            price_table: None,
             cases: Vec::new(),
         }
     }

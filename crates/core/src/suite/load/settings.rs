@@ -11,9 +11,11 @@ use strum::VariantNames;
 use super::layout::Layout;
 use super::{cases, defaults};
 use crate::checks::built_in;
+use crate::cost::Prices;
 use crate::dimension::Dimension;
 use crate::document::Document;
 use crate::model::ModelSpec;
+use crate::price::Price;
 use crate::scoring_settings::{OnDenied, Scoring, Sensitive};
 use crate::suite::gate::{GateSettings, Noise};
 
@@ -28,6 +30,7 @@ const KEYS: Keys = &[
     Key::new(defaults::NAME, Shape::SomeOf(cases::CASE_KEYS))
         .about("Keys that every case has unless it sets them."),
     Key::new("simulator", ModelSpec::SHAPE).about("Plays the user in `simulate` cases."),
+    Price::BY_NAME_KEY,
     Key::new(
         "scoring.weights",
         Shape::MapByChoice(Dimension::VARIANTS, &Shape::Number),
@@ -46,7 +49,7 @@ const KEYS: Keys = &[
     Key::new("gate.min_pass_rate", Shape::Share)
         .about("Unset: 1 without a baseline, and no floor with one."),
     Key::new("gate.tolerance", Shape::Share).about("The drop that is let through."),
-    Key::new("gate.tolerances", Shape::OpenMap(&Shape::Share)).about("By dimension or category."),
+    Key::new("gate.tolerances", Shape::OpenMap(&Shape::Number)).about("By dimension or category. `cost` is the rise in the agent's cost that is let through, as a share."),
     Key::new("gate.noise", Shape::Choice(&["test", "ignore"])),
     Key::new("gate.broken_cases", Shape::Count)
         .about("How many cases that were steady in the baseline may be broken now."),
@@ -72,6 +75,7 @@ pub(super) struct Settings {
     pub scoring: Scoring,
     pub gate: GateSettings,
     pub has_defaults: bool,
+    pub prices: Prices,
     /// The names under `gate.tolerances`, to be checked once the categories are known.
     pub tolerance_names: Vec<(String, Place)>,
 }
@@ -107,6 +111,7 @@ fn read_settings(fields: &Fields, folder: &Path) -> Settings {
             .filter_map(|(_, item)| read_sensitive(item))
             .collect(),
         simulator: fields.get("simulator").and_then(ModelSpec::read),
+        prices: Prices::by_name(Price::read_by_name(fields)),
         scoring: read_scoring(fields),
         gate: read_gate(fields, &mut tolerance_names),
         has_defaults: fields.get(defaults::NAME).is_some(),
@@ -214,7 +219,13 @@ fn read_gate(fields: &Fields, tolerance_names: &mut Vec<(String, Place)>) -> Gat
             .find(|dimension| same_name(dimension, typed));
         let name = dimension.copied().unwrap_or(typed).to_owned();
         tolerance_names.push((name.clone(), item.place()));
-        if let Some(tolerance) = item.number(0.0, 1.0) {
+        // A rate cannot fall by more than the whole, but a cost can double and more.
+        let most = if name == GateSettings::COST {
+            100.0
+        } else {
+            1.0
+        };
+        if let Some(tolerance) = item.number(0.0, most) {
             gate.tolerances.insert(name, tolerance);
         }
     }

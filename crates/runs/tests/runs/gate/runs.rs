@@ -40,6 +40,8 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         agent_digest: String::new(),
         agent_files: Default::default(),
         gate: GateSettings::default(),
+        prices: Default::default(),
+        checks_cost: false,
         auto: None,
         partition: None,
         selection: None,

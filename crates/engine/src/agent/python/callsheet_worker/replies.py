@@ -13,12 +13,18 @@ USAGE_FIELDS = [
     "output_tokens",
     "prompt_tokens",
     "completion_tokens",
+    "total_tokens",
     "input_tokens_details",
     "prompt_tokens_details",
     "cached_tokens",
+    "cache_read_tokens",
     "cache_write_tokens",
+    "prompt_cache_hit_tokens",
     "cache_read_input_tokens",
     "cache_creation_input_tokens",
+    "cache_creation",
+    "ephemeral_1h_input_tokens",
+    "service_tier",
 ]
 
 
@@ -70,8 +76,8 @@ def counts(usage: object, is_nested: bool = False) -> Json:
     found: Json = {}
     for key, value in fields.items():
         name = str(key)
-        if isinstance(value, int) or (name == "model" and isinstance(value, str)):
+        if isinstance(value, int) or (name in ("model", "service_tier") and isinstance(value, str)):
             found[name] = value
-        elif value is not None and name.lower().endswith("details") and not is_nested:
+        elif value is not None and name.lower().endswith(("details", "creation")) and not is_nested:
             found[name] = counts(value, is_nested=True)
     return found
