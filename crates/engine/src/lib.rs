@@ -17,7 +17,7 @@ mod shared_world;
 mod simulator;
 pub mod tool_server;
 
-pub use agent::{AGENT_FILE, AgentUnderTest, OfferedTools, TRANSCRIPT_LINE};
+pub use agent::{AGENT_FILE, AgentUnderTest, OfferedTools, Setting, TRANSCRIPT_LINE};
 pub use evaluator::{BatchJudge, BatchReport, Judge, Unanswered};
 pub use interruption::Interruption;
 pub use run::{

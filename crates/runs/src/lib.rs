@@ -19,6 +19,7 @@ mod labels;
 mod manifest;
 mod merge;
 mod partition;
+pub mod rank;
 mod rates;
 mod recording;
 mod replayed_baseline;

@@ -1,5 +1,6 @@
 //! What `run`, `rescore` and `silver calibrate` share: running a suite in a terminal.
 
+use callsheet_report::html::is_ranking_page;
 use callsheet_report::replacing::is_run_report;
 use std::path::PathBuf;
 
@@ -154,7 +155,11 @@ pub fn naming_flags(error: RunSuiteError) -> anyhow::Error {
     }
 }
 
-/// Whether a text is a report of a run, or what `run --json` printed.
+/// Whether a text is a report of a run or a ranking, or what `--json` printed of one.
 fn is_report(text: &str) -> bool {
-    is_run_report(text) || text.starts_with(r#"{"run":""#) && text.contains(r#","standing":""#)
+    let is_ranking = is_ranking_page(text)
+        || text.starts_with(r#"{"suite":""#) && text.contains(r#","unranked":["#);
+    is_ranking
+        || is_run_report(text)
+        || text.starts_with(r#"{"run":""#) && text.contains(r#","standing":""#)
 }

@@ -16,14 +16,17 @@ mod init;
 mod init_agent;
 mod init_sources;
 mod judge_batch;
+mod lineup;
 mod merge;
 mod models;
 mod prices;
+mod rank;
 mod recording;
 mod refused_tools;
 mod report;
 mod rescore;
 mod run;
+mod run_several;
 mod sanitising;
 mod schemas;
 mod selection;
@@ -54,6 +57,8 @@ pub enum Command {
     Agreement(agreement::AgreementArgs),
     /// Tell whether a run is worse than its baseline
     Compare(compare::Compare),
+    /// Set several agents' runs side by side, by quality, cost and time
+    Rank(rank::Rank),
     /// Write a run as a web page, Markdown, JUnit or CSV
     Report(report::Report),
     /// Give a suite's content a version, with a lock and a changelog entry
@@ -93,6 +98,7 @@ impl Command {
             Self::Show(command) => command.execute(output),
             Self::Agreement(command) => command.execute(output),
             Self::Compare(command) => command.execute(output),
+            Self::Rank(command) => command.execute(output),
             Self::Report(command) => command.execute(output),
             Self::Freeze(command) => command.execute(output),
             Self::Rescore(command) => command.execute(output),

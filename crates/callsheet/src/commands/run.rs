@@ -1,19 +1,21 @@
 //! `callsheet run`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::bail;
 use callsheet_core::suite::{MAX_REPEATS, Suite};
-use callsheet_engine::{AgentUnderTest, Repeats, RunOptions};
+use callsheet_engine::{Repeats, RunOptions};
 use callsheet_models::cache::ResponseCache;
-use callsheet_runs::{Part, Recording, Run};
+use callsheet_runs::Part;
 
 use super::baseline::BaselineArgs;
 use super::execution::{Execution, conclude, run_with_progress};
 use super::failed_in::keep_failed;
 use super::judge_batch::{Batch, BatchArgs};
+use super::lineup::Lineup;
 use super::recording::{record, recorder_of};
+use super::run_several::run_several;
 use super::selection::Selection;
 use super::settling::warn_of_missing_judge;
 use crate::output::{Exit, Output};
@@ -22,10 +24,8 @@ use crate::output::{Exit, Output};
 pub struct RunArgs {
     /// A suite's folder, or a file of cases
     suite: PathBuf,
-    /// An agent file, a run to replay, or `reference` to play each case's own [default: agent.yaml in the
-    /// suite's folder]
-    #[arg(long, value_name = "FILE|RUN|reference")]
-    agent: Option<PathBuf>,
+    #[command(flatten)]
+    lineup: Lineup,
     /// Trials of each variation, or `auto` to spend them where outcomes vary [default: the case's `repeats`, or 1]
     #[arg(long, value_name = "N|auto", value_parser = parse_repeats)]
     repeats: Option<Repeats>,
@@ -84,7 +84,12 @@ impl RunArgs {
         }
         let selection = selected.iter().map(|case| case.id.clone()).collect();
         let repeats = self.repeats()?;
-        let agent = self.agent(&suite)?;
+        let mut agents = self.lineup.load(&suite)?;
+        if agents.len() > 1 && (self.record || self.partition.is_some() || batch.is_some()) {
+            bail!(
+                "--record, --partition and Batch files are for one agent: make each run by itself, and `rank` them"
+            );
+        }
         let baseline = self.baseline.open(output)?;
         warn_of_missing_judge(&suite, &selected, output);
         let cache = self.open_cache(&suite)?;
@@ -105,16 +110,16 @@ impl RunArgs {
                  an earlier run, use `rescore`, or --resume.",
             );
         }
-        let result = run_with_progress(suite, agent, options, output)?;
+        if agents.len() > 1 {
+            let exit = run_several(&suite, agents, &options, output)?;
+            note_reuse(cache.as_deref(), output);
+            return Ok(exit);
+        }
+        let result = run_with_progress(suite, agents.remove(0), options, output)?;
         if let Some(recorder) = &recorder {
             record(recorder, &result, output)?;
         }
-        if let Some(cache) = cache {
-            let (reused, calls) = (cache.reused(), cache.reused() + cache.missed());
-            output.note(&format!(
-                "The cache answered {reused} of {calls} model calls."
-            ));
-        }
+        note_reuse(cache.as_deref(), output);
         conclude(result, &baseline, batch.as_ref(), output)
     }
 
@@ -135,13 +140,13 @@ impl RunArgs {
             repeats => Ok(repeats),
         }
     }
+}
 
-    fn agent(&self, suite: &Suite) -> anyhow::Result<AgentUnderTest> {
-        Ok(match &self.agent {
-            Some(name) if name == Path::new("reference") => AgentUnderTest::reference(),
-            Some(run) if run.is_dir() => AgentUnderTest::replay(Recording::new(Run::open(run)?)),
-            Some(file) => AgentUnderTest::load(file, suite)?,
-            None => AgentUnderTest::load(&suite.folder.join("agent.yaml"), suite)?,
-        })
+fn note_reuse(cache: Option<&ResponseCache>, output: Output) {
+    if let Some(cache) = cache {
+        let (reused, calls) = (cache.reused(), cache.reused() + cache.missed());
+        output.note(&format!(
+            "The cache answered {reused} of {calls} model calls."
+        ));
     }
 }

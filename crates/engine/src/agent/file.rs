@@ -9,7 +9,10 @@ use callsheet_core::model_usage::ModelRole;
 use callsheet_core::price::Price;
 use callsheet_core::suite::Suite;
 use callsheet_files::digest::Digest;
-use callsheet_files::input::{self, Fields, Item, Key, Keys, Problem, Problems, Shape, key_names};
+use callsheet_files::input::{
+    self, Edit, Fields, Item, Key, Keys, Problem, Problems, Shape, key_names,
+};
+use callsheet_files::redact::hide_in_message;
 use callsheet_runs::AgentIdentity;
 use serde_json::json;
 
@@ -19,6 +22,7 @@ use super::interface::AgentUnderTest;
 use super::kind::{AgentFile, AgentKind};
 use super::launcher::ENV_KEY;
 use super::proxy_settings::MODEL_PROXY_KEY;
+use super::setting::{Setting, edits};
 use super::{command, http, model, node, python, transcripts};
 use crate::proxy::Explorer;
 
@@ -76,7 +80,21 @@ pub const AGENT_FILE: Shape = Shape::Map(ALL_KEYS);
 impl AgentUnderTest {
     /// Reads an agent file.
     pub fn load(path: &Path, suite: &Suite) -> Result<Self, Problems> {
-        Self::load_with(path, suite, None)
+        Self::load_with(path, suite, &[], None)
+    }
+
+    /// Reads an agent file as if it had these settings, which become a part of the agent's name.
+    pub fn load_as(path: &Path, suite: &Suite, settings: &[Setting]) -> Result<Self, Problems> {
+        let mut agent = Self::load_with(path, suite, &edits(path, settings), None)?;
+        for setting in settings {
+            agent.identity.name += &format!(" {}", hide_in_message(&setting.to_string()));
+        }
+        Ok(agent)
+    }
+
+    /// What reports call it.
+    pub fn name(&self) -> &str {
+        &self.identity.name
     }
 
     /// The keys by which an agent file selects its kind.
@@ -88,6 +106,7 @@ impl AgentUnderTest {
     pub(super) fn load_with(
         path: &Path,
         suite: &Suite,
+        edits: &[Edit],
         explorer: Option<&Arc<Explorer>>,
     ) -> Result<Self, Problems> {
         let name = path.display().to_string();
@@ -98,7 +117,7 @@ impl AgentUnderTest {
         }
         let mut problems = Problems::default();
         let mut elsewhere = Problems::default();
-        let agent = input::read_document(path, &name, &mut problems, |item| {
+        let agent = input::read_edited_document(path, &name, edits, &mut problems, |item| {
             read(item, path, suite, explorer, &mut elsewhere)
         });
         // Any line of a file with an address, headers or variables may hold a key, so none is quoted.

@@ -34,7 +34,7 @@ impl OfferedTools {
         suite.cases.push(suite.read_case(&greeting, &name)?);
         let suite = Arc::new(suite);
         let explorer = Arc::new(Explorer::default());
-        let agent = AgentUnderTest::load_with(agent_file, &suite, Some(&explorer))?.agent;
+        let agent = AgentUnderTest::load_with(agent_file, &suite, &[], Some(&explorer))?.agent;
         let simulator = Simulator::of(&suite);
 
         let mut first_failure = None;

@@ -8,6 +8,7 @@ mod findings;
 mod history;
 mod origins;
 mod page;
+mod ranking;
 mod rates;
 mod run;
 mod run_names;
@@ -15,5 +16,6 @@ mod traces;
 
 pub use against::Against;
 pub use page::Page;
+pub use ranking::{is_ranking_page, ranking_page};
 pub use run::html;
 pub(crate) use run::is_report;

@@ -4,6 +4,7 @@
 mod agreement;
 mod comparison;
 mod coverage;
+mod ranking;
 mod run;
 mod summary;
 mod table;
@@ -12,6 +13,7 @@ mod trial;
 pub use agreement::agreement;
 pub use comparison::{comparison_details, comparison_opening, comparison_verdict};
 pub use coverage::coverage;
+pub use ranking::ranking;
 pub use run::{by_case, by_cause, failures, whole_run};
 pub use summary::{standing, summary, totals};
 pub use table::Table;

@@ -4,5 +4,6 @@ pub(crate) mod causes;
 pub(crate) mod comparison;
 pub(crate) mod cost;
 pub(crate) mod layout;
+pub(crate) mod ranking;
 pub(crate) mod summary;
 pub(crate) mod undecided;

@@ -3,6 +3,8 @@
 mod counting;
 mod gating;
 mod limits;
+mod ranking;
+mod several;
 mod table;
 
 use axum::Json;

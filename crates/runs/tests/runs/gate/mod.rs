@@ -2,6 +2,7 @@
 
 mod cases;
 mod planner;
+mod ranking;
 mod runs;
 mod scipy;
 mod simulation;
