@@ -16,5 +16,6 @@ mod safe_text;
 pub mod steps;
 pub mod terminal;
 mod views;
+pub mod worklist;
 
-pub use page_server::{PageServer, RunningPageServer};
+pub use page_server::PageServer;

@@ -26,8 +26,8 @@ use tokio::task::JoinHandle;
 /// How long a server that is stopping waits for its last answer to reach the page.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
-const REFUSAL: &str =
-    "This link is incomplete or out of date. Use the one that Callsheet printed in the terminal.";
+const REFUSAL: &str = "This link is incomplete or out of date. Callsheet prints a new one each time that it \
+    starts: use the latest, or ask whoever sent you this one.";
 
 /// A port on loopback and the secret link to it, before anything is served there.
 pub struct PageServer {
@@ -37,7 +37,7 @@ pub struct PageServer {
 }
 
 /// A [`PageServer`] that is answering requests. Dropping it stops the server too.
-pub struct RunningPageServer {
+pub(crate) struct RunningPageServer {
     stop: oneshot::Sender<()>,
     task: JoinHandle<io::Result<()>>,
 }
@@ -77,7 +77,7 @@ impl PageServer {
     /// Serves `page` at `/`, and `routes` to requests that have the secret as their bearer token.
     ///
     /// Anyone on this machine can ask for the page itself, so it must hold nothing private.
-    pub fn start(self, page: String, routes: Router) -> RunningPageServer {
+    pub(crate) fn start(self, page: String, routes: Router) -> RunningPageServer {
         let authorization_digest = Digest::of_text(&format!("Bearer {}", self.secret));
         let router = routes
             .route("/", get(Html(page)))

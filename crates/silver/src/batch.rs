@@ -1,20 +1,39 @@
 //! A batch on disk, at `batches/FEATURE/N`, with a file for each step that it has been through.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use callsheet_core::model::ModelSpec;
 use callsheet_files::input::Problems;
-use serde::Serialize;
+use callsheet_files::prose::argument;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::project::{Feature, Project};
-use crate::store::problem;
+use crate::store::{problem, shown};
 use crate::{Result, store};
 
 /// A batch exists once it has this file.
 pub(crate) const PLAN_FILE: &str = "plan.json";
 /// A batch is frozen once it has this file.
 pub(crate) const FROZEN_FILE: &str = "frozen.json";
+
+const DATES_FILE: &str = "dates.json";
+
+/// The day, in UTC, on which each record was last written. It is kept apart, so that the same replies give the
+/// same records on any day, and it outlasts a checkout, as a file's own time does not.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Dates {
+    /// By the record's file.
+    pub written: BTreeMap<String, Date>,
+}
+
+pub(crate) fn today() -> Date {
+    TimeZone::UTC.to_datetime(Timestamp::now()).date()
+}
 
 /// The cases that are generated together for one feature.
 #[derive(Clone, Copy)]
@@ -49,7 +68,11 @@ impl<'a> Batch<'a> {
         Self::all(project, feature).pop().ok_or_else(|| {
             let problem = project.problem(format!("`{name}` has no batch yet"));
             problem
-                .help(format!("next: callsheet silver generate {name}"))
+                .help(format!(
+                    "next: callsheet silver generate {}{}",
+                    argument(name),
+                    project_flag(project)
+                ))
                 .into()
         })
     }
@@ -97,7 +120,17 @@ impl<'a> Batch<'a> {
     }
 
     pub(crate) fn store<T: Record>(self, record: &T) -> Result<()> {
-        store::write(&self.folder().join(T::FILE), record)
+        store::write(&self.folder().join(T::FILE), record)?;
+        let mut dates = self.dates()?;
+        let today = today();
+        if dates.written.insert(T::FILE.to_owned(), today) != Some(today) {
+            store::write(&self.folder().join(DATES_FILE), &dates)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn dates(self) -> Result<Dates> {
+        Ok(store::read(&self.folder().join(DATES_FILE))?.unwrap_or_default())
     }
 
     pub(crate) fn is_frozen(self) -> bool {
@@ -117,9 +150,18 @@ impl<'a> Batch<'a> {
     pub(crate) fn refusal(self, why: &str, next: &str) -> Problems {
         problem(&self.folder(), why)
             .help(format!(
-                "next: callsheet silver {next} {}",
-                self.feature.name
+                "next: callsheet silver {next} {}{}",
+                argument(&self.feature.name),
+                project_flag(self.project)
             ))
             .into()
     }
+}
+
+/// Writes the flag, after a space, without which a command would not find the project.
+pub(crate) fn project_flag(project: &Project) -> String {
+    if project.folder == Path::new(".") {
+        return String::new();
+    }
+    format!(" --project {}", argument(&shown(&project.folder)))
 }

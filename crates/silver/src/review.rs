@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use callsheet_files::input::{Problem, Problems};
+use callsheet_files::stored::FolderLock;
 use callsheet_runs::stats::least_rate;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -12,8 +14,10 @@ use crate::batch::{Batch, Record};
 use crate::candidate::Candidate;
 use crate::cast::{CastPersona, Scenario};
 use crate::corpus::Excerpt;
+use crate::project::Project;
 use crate::random::seeded;
-use crate::records::gated::Gated;
+use crate::records::gated::{Claim, Gated};
+use crate::store::problem;
 
 /// How many cases of a batch a reviewer reads.
 const SLICE_SIZE: usize = 20;
@@ -38,7 +42,37 @@ pub struct Card {
     pub persona: Option<CastPersona>,
     pub scenario: Option<Scenario>,
     pub evidence: Vec<Excerpt>,
+    pub claims: Vec<Claim>,
     pub decision: Option<Decision>,
+    /// What was noted about it while it is undecided.
+    pub early_note: String,
+}
+
+impl Card {
+    /// The note on it, whether or not it is decided.
+    pub fn note(&self) -> &str {
+        match &self.decision {
+            Some(decision) => &decision.note,
+            None => &self.early_note,
+        }
+    }
+}
+
+/// Why a review that has begun no longer says anything about the batch that would be frozen.
+#[derive(Debug)]
+pub enum Lapse {
+    /// Its cases, its documents or gold are not what they were.
+    Changed(Problems),
+    Superseded(Problems),
+    Unreadable(Problems),
+}
+
+impl From<Lapse> for Problems {
+    fn from(lapse: Lapse) -> Self {
+        let (Lapse::Changed(problems) | Lapse::Superseded(problems) | Lapse::Unreadable(problems)) =
+            lapse;
+        problems
+    }
 }
 
 /// What a reviewer decided about one case.
@@ -79,6 +113,9 @@ struct Decisions {
     batch: String,
     /// By case id.
     decisions: BTreeMap<String, Decision>,
+    /// The notes on undecided cases, by case id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    notes: BTreeMap<String, String>,
 }
 
 impl Record for Decisions {
@@ -122,7 +159,9 @@ impl Review {
             persona: plan.persona(&kept.case.origin.persona).cloned(),
             scenario: plan.scenario(&kept.case.origin.scenario).cloned(),
             evidence: kept.evidence.clone(),
+            claims: kept.claims.clone(),
             decision: stored.decisions.remove(&kept.case.id),
+            early_note: stored.notes.remove(&kept.case.id).unwrap_or_default(),
         });
         Ok(Self {
             cards: cards.collect(),
@@ -132,21 +171,81 @@ impl Review {
         })
     }
 
-    /// Saves a decision on one of this review's cases, in place of any earlier one.
-    pub fn decide(&mut self, batch: Batch, case: &str, decision: Decision) -> Result<()> {
-        // Read again, since the batch may have changed and someone else may have decided other cases.
-        let mut now = Self::open(batch.unless_frozen()?)?;
-        if now.batch != self.batch {
-            return Err(batch.refusal("it has changed since this review began", "review"));
-        }
-        let Some(card) = now.cards.iter_mut().find(|card| card.case.id == case) else {
-            return Err(batch.refusal(&format!("`{case}` is not in its slice"), "review"));
+    /// Reads the decisions again, since another tab or another command may have made some.
+    pub fn refresh(&mut self, batch: Batch) -> std::result::Result<(), Lapse> {
+        let now = match Self::open(batch) {
+            Ok(now) => now,
+            Err(problems) if batch.gated().is_ok() => return Err(Lapse::Changed(problems)),
+            Err(problems) => return Err(Lapse::Unreadable(problems)),
         };
-        card.decision = Some(decision.clone());
-        let (mut stored, _) = Decisions::still_valid(batch, &now.batch)?;
-        stored.decisions.insert(case.to_owned(), decision);
-        batch.store(&stored)?;
+        if now.batch != self.batch || !now.ids().eq(self.ids()) {
+            let why = "it has changed since this review began";
+            return Err(Lapse::Changed(batch.refusal(why, "review")));
+        }
         *self = now;
+        let latest = Batch::latest(batch.project, batch.feature).map_err(Lapse::Unreadable)?;
+        if latest.number != batch.number {
+            let why = format!("batch {} has taken its place", latest.number);
+            return Err(Lapse::Superseded(batch.refusal(&why, "status")));
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::refresh`], but it reads the settings, gold and any suite again too, as the next step will.
+    pub fn refresh_with_project(&mut self, batch: Batch) -> std::result::Result<(), Lapse> {
+        let project = Project::load(&batch.project.folder).map_err(Lapse::Unreadable)?;
+        let feature = project.feature(Some(&batch.feature.name));
+        self.refresh(Batch {
+            project: &project,
+            feature: feature.map_err(|problems| Lapse::Changed(problems.into()))?,
+            number: batch.number,
+        })
+    }
+
+    fn ids(&self) -> impl Iterator<Item = &String> {
+        self.cards.iter().map(|card| &card.case.id)
+    }
+
+    /// Saves a decision on the card at this index, in place of the one that the card shows.
+    pub fn decide(&mut self, batch: Batch, at: usize, decision: Decision) -> Result<()> {
+        self.change(batch, at, |stored, id| {
+            stored.notes.remove(&id);
+            stored.decisions.insert(id, decision);
+        })
+    }
+
+    /// Saves a note on the card at this index, and leaves the card undecided.
+    pub fn note(&mut self, batch: Batch, at: usize, note: String) -> Result<()> {
+        self.change(batch, at, |stored, id| {
+            stored.decisions.remove(&id);
+            stored.notes.insert(id, note);
+            stored.notes.retain(|_, note| !note.is_empty());
+        })
+    }
+
+    /// Edits what is stored for one case, unless someone else has decided it since its card was read.
+    fn change(
+        &mut self,
+        batch: Batch,
+        at: usize,
+        edit: impl FnOnce(&mut Decisions, String),
+    ) -> Result<()> {
+        let folder = batch.unless_frozen()?.folder();
+        let _lock = FolderLock::of(&folder)
+            .map_err(|error| Problem::unwritable(&folder, &error))?
+            .ok_or_else(|| problem(&folder, "another command is writing it: try again"))?;
+        let id = self.cards[at].case.id.clone();
+        let seen = self.cards[at].decision.clone();
+        self.refresh(batch)?;
+        if self.cards[at].decision != seen {
+            let why = format!("`{id}` was decided in another review meanwhile, and that stands");
+            return Err(batch.refusal(&why, "review"));
+        }
+        let (mut stored, _) = Decisions::still_valid(batch, &self.batch)?;
+        edit(&mut stored, id.clone());
+        batch.store(&stored)?;
+        self.cards[at].decision = stored.decisions.remove(&id);
+        self.cards[at].early_note = stored.notes.remove(&id).unwrap_or_default();
         Ok(())
     }
 
@@ -242,7 +341,7 @@ pub(crate) fn notes_for(batch: Batch) -> Result<Vec<String>> {
                 && !decision.note.trim().is_empty()
             {
                 let said = case.turns.join(" / ");
-                let (note, answer) = (&decision.note, &case.expected_answer);
+                let (note, answer) = (decision.note.replace('\n', " "), &case.expected_answer);
                 notes.push(format!(
                     "{note} (of \"{said}\", which expected \"{answer}\")"
                 ));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use callsheet_files::prose::argument;
 use serde::Serialize;
 
-use crate::batch::Batch;
+use crate::batch::{Batch, project_flag};
 use crate::calls::awaited;
 use crate::cast::read_sheets;
 use crate::gold::GoldAdvice;
@@ -52,9 +52,7 @@ pub fn status(project: &Project, feature: &Feature) -> Result<Status> {
     if let Some(folder) = calling_folder(project, stage, latest) {
         flags += &awaited::flags(&folder)?;
     }
-    if project.folder != Path::new(".") {
-        flags += &format!(" --project {}", path_argument(&project.folder));
-    }
+    flags += &project_flag(project);
     let next = if stage == Stage::Frozen {
         run_command(project, feature)
     } else {

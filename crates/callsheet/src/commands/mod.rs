@@ -19,6 +19,7 @@ mod judge_batch;
 mod lineup;
 mod merge;
 mod models;
+mod page;
 mod prices;
 mod rank;
 mod recording;

@@ -1,82 +1,31 @@
 """The review of a silver batch, and the batch's page."""
 
 import json
-import shutil
+import re
 import signal
-import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from http.client import HTTPConnection
-from typing import Any
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import Page, expect
+import silver_batch
+from firefox import ENTER, Firefox
+from playwright.sync_api import Locator, Page, expect
 from scripted_judge import scripted_judge
+from served import DESKTOP, PHONE, expect_title, resize
+from silver_batch import BATCH, REPLIES, accept, open_batch_page, reviewing, stored
 from support import (
     AWKWARD,
     AWKWARD_SHOWN,
-    BINARY,
     HEBREW,
-    REPO,
     Project,
     assert_fits_a_phone,
     assert_nothing_became_markup,
 )
 
-BATCH = "batches/repayment/1"
-REPLIES = ["repayment", "--batch-in", "replies/repayment.jsonl"]
-
-
-@dataclass
-class Review:
-    process: subprocess.Popen[str]
-    link: str
-
-    def result(self) -> tuple[int, Any]:
-        printed, _ = self.process.communicate(timeout=30)
-        return self.process.returncode, json.loads(printed)
-
-
-@contextmanager
-def reviewing(project: Project, feature: str = "repayment") -> Iterator[Review]:
-    command = [str(BINARY), "silver", "review", feature, "--json"]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        command, cwd=project.folder, stdout=pipe, stderr=pipe, text=True
-    ) as process:
-        try:
-            assert process.stderr
-            yield Review(
-                process, next(line.split()[-1] for line in process.stderr if "http://" in line)
-            )
-        finally:
-            process.kill()
-
 
 @pytest.fixture
 def gated(project: Project) -> Project:
-    shutil.copytree(REPO / "examples/microfinance", project.folder, dirs_exist_ok=True)
-    project.run("silver", "cast", "--batch-in", "replies/cast.jsonl")
-    project.run("silver", "generate", *REPLIES)
-    project.run("silver", "gate", *REPLIES)
-    return project
-
-
-def expect_title(page: Page, title: str) -> None:
-    expect(page.get_by_role("heading", level=1)).to_have_text(title)
-
-
-def accept(page: Page, first: int, last: int) -> None:
-    for number in range(first, last + 1):
-        expect_title(page, f"Case {number} of 20")
-        page.keyboard.press("a")
-
-
-def open_batch_page(page: Page, project: Project) -> None:
-    project.run("silver", "report", "repayment")
-    page.goto((project.folder / BATCH / "report.html").as_uri())
+    return silver_batch.gated(project)
 
 
 def test_accept_a_batch_with_a_reload_halfway(page: Page, gated: Project) -> None:
@@ -100,10 +49,10 @@ def test_accept_a_batch_with_a_reload_halfway(page: Page, gated: Project) -> Non
         gated.run("silver", "calibrate", "repayment")
     open_batch_page(page, gated)
     expect_title(page, "Calibrated")
-    gate = json.loads((gated.folder / BATCH / "gate.json").read_text())
+    gate = stored(gated, "gate.json")
     kept, rejected = len(gate["kept"]), gate["rejected"]
     expect(page.get_by_role("row", name="Generated")).to_contain_text(str(kept + len(rejected)))
-    assert sum(map(int, page.locator(".heat td strong").all_inner_texts())) == kept
+    assert sum(map(int, page.locator(".heat td.pair strong").all_inner_texts())) == kept
     duplicate = next(case for case in rejected if case["reason"] == "duplicate")
     page.get_by_text("Repeats another case").click()
     expect(page.get_by_role("row", name="Median words")).to_contain_text("7.5")
@@ -120,6 +69,9 @@ def test_kill_a_batch_with_a_reload_halfway(page: Page, gated: Project) -> None:
         page.keyboard.press("r")
         page.keyboard.press("Escape")
         page.keyboard.type("rThe fee was raised in March\n")
+        expect(page.get_by_role("alert")).to_contain_text("Rejected, and saved")
+        page.keyboard.press("Escape")
+        page.keyboard.press("ArrowRight")
         expect_title(page, "Case 4 of 20")
         page.reload()
         expect_title(page, "Case 4 of 20")
@@ -142,14 +94,11 @@ def test_a_decision_that_is_not_saved_says_so(page: Page, gated: Project) -> Non
         page.goto(review.link)
         accept(page, 1, 1)
         expect_title(page, "Case 2 of 20")
-        gated.write("docs/repayment/new.md", "The rules have changed.")
-        page.keyboard.press("a")
-        expect(page.get_by_role("alert")).to_contain_text("changed since the gate")
         review.process.send_signal(signal.SIGINT)
         code, result = review.result()
     assert (code, result["accepted"]) == (130, 1)
     page.keyboard.press("a")
-    expect(page.get_by_role("alert")).to_contain_text("Not saved. The review is no longer running")
+    expect(page.get_by_role("alert")).to_contain_text("Not saved. Callsheet is no longer running")
     expect_title(page, "Case 2 of 20")
 
 
@@ -158,25 +107,30 @@ def test_only_the_holder_of_the_link_can_read_or_decide(page: Page, gated: Proje
         link = urlsplit(review.link)
         own = {"Authorization": f"Bearer {link.fragment}"}
 
-        def ask(path: str, headers: dict[str, str], body: str | None = None) -> tuple[int, str]:
+        def ask(headers: dict[str, str], action: object) -> tuple[int, str]:
             connection = HTTPConnection(link.netloc)
             headers = {"Content-Type": "application/json"} | headers
-            connection.request("POST" if body else "GET", path, body, headers)
+            connection.request("POST", "/work", json.dumps(action), headers)
             response = connection.getresponse()
             return response.status, response.read().decode()
 
-        case = json.loads(ask("/review", own)[1])["cards"][0]["case"]["id"]
-        decision = json.dumps({"case": case, "accepted": False})
+        card = {"action": "card", "at": 0}
+        case = json.loads(ask(own, card)[1])["card"]["case"]["id"]
+        undecided, rejected = ({"yes": yes, "note": ""} for yes in [None, False])
+        decision = {"action": "save", "at": 0, "entry": rejected, "seen": [undecided]}
         for headers in [
             {},
             {"Authorization": "Bearer 0"},
             own | {"Origin": "http://elsewhere.example"},
             own | {"Host": "elsewhere.example"},
         ]:
-            for path, body in [("/review", None), ("/decision", decision), ("/finish", "{}")]:
-                assert ask(path, headers, body)[0] == 403
+            for action in [card, decision, {"action": "finish"}]:
+                assert ask(headers, action)[0] == 403
         assert not (gated.folder / BATCH / "review.json").exists()
-        assert ask("/decision", own, decision)[0] == 200
+        assert ask(own, decision)[0] == 200
+        # Only the feature's own documents are served, and only the slice's cases.
+        assert ask(own, {"action": "document", "at": 0, "name": "../../silver.yaml"})[0] == 500
+        assert ask(own, decision | {"at": 20})[0] == 500
 
         page.goto(review.link.split("#")[0])
         expect(page.get_by_text("This link is incomplete")).to_be_visible()
@@ -184,11 +138,12 @@ def test_only_the_holder_of_the_link_can_read_or_decide(page: Page, gated: Proje
 
 
 def test_awkward_text_stays_text_and_key_facts_are_marked(page: Page, gated: Project) -> None:
-    gate = json.loads((gated.folder / BATCH / "gate.json").read_text())
+    gate = stored(gated, "gate.json")
     passage = f"## Fees\n\n{AWKWARD}\n\n{HEBREW}\n\nThe fee is 1,200 shillings, not 11,200."
     for kept in gate["kept"]:
         kept["case"] |= {"turns": [AWKWARD], "key_facts": ["1200 Shillings"]}
         kept["case"]["history"] = [{"role": "assistant", "content": AWKWARD}]
+        kept["claims"] = [{"text": AWKWARD, "quotes": [{"document": "a.md", "text": AWKWARD}]}]
         kept["evidence"] = [{"document": "<b>fees</b>.md", "text": passage}]
     gate["rejected"][0]["detail"] = AWKWARD
     gate["conflicts"] = [{"about": "The fee", "sides": [{"document": "a.md", "text": AWKWARD}]}]
@@ -197,12 +152,73 @@ def test_awkward_text_stays_text_and_key_facts_are_marked(page: Page, gated: Pro
         page.goto(review.link)
         expect(page.locator(".bubble.user")).to_have_text(AWKWARD_SHOWN)
         expect(page.get_by_text("Earlier in the conversation")).to_be_visible()
-        paragraphs = page.locator(".passage .written")
+        paragraphs = page.locator(".excerpt .written")
         expect(paragraphs).to_contain_text(["Fees", AWKWARD_SHOWN, HEBREW, "The fee"])
         expect(paragraphs.nth(2)).to_have_css("direction", "rtl")
-        expect(page.locator(".passage mark")).to_have_text(["1,200"])
+        expect(page.locator(".excerpt mark")).to_have_text(["1,200"])
         assert_nothing_became_markup(page)
     open_batch_page(page, gated)
     expect(page.locator(".funnel")).to_contain_text(AWKWARD_SHOWN)
     expect(page.get_by_text("Where the documents disagree")).to_be_visible()
     assert_nothing_became_markup(page)
+
+
+@pytest.mark.parametrize("width", [DESKTOP, PHONE])
+def test_the_batch_page_shows_who_is_missing_and_why_a_case_was_removed(
+    page: Page, project: Project, width: int
+) -> None:
+    resize(page, width)
+    silver_batch.cast(project).run("silver", "generate", "repayment", "--batch-out", "q.jsonl")
+    seeds = stored(project, "plan.json")["seeds"]
+    silent = seeds[0]["persona"]
+    unanswered = [seed["id"] for seed in seeds if seed["persona"] == silent]
+    replies = (project.folder / REPLIES[-1]).read_text().splitlines(keepends=True)
+    project.write(REPLIES[-1], "".join(r for r in replies if not any(id in r for id in unanswered)))
+    project.run("silver", "generate", *REPLIES, "--finish")
+    project.run("silver", "gate", *REPLIES, "--finish")
+    gate = stored(project, "gate.json")
+    open_batch_page(page, project)
+
+    def row(persona: str) -> Locator:
+        return page.get_by_role("row", name=persona.replace("-", " "))
+
+    expect(row(silent).locator(".total")).to_have_text("0 of 0")
+    expect(row(silent)).to_contain_text("no reply")
+    expect(page.get_by_text("No case is left of")).to_contain_text(
+        silent.replace("-", " "), ignore_case=True
+    )
+    other = seeds[-1]["persona"]
+    kept, lost = (
+        sum(one["case"]["persona"] == other for one in gate[part]) for part in ["kept", "rejected"]
+    )
+    expect(row(other).locator(".total")).to_have_text(f"{kept} of {kept + lost}")
+    expect(page.locator(".banner")).to_contain_text(re.compile(r"Generated on \d{4}-\d\d-\d\d"))
+    removed = next(one for one in gate["rejected"] if one["reason"] == "unsupported_number")
+    page.get_by_text("Has a number that its documents lack").click()
+    shown = page.locator(".examples > li", has_text=removed["detail"])
+    expect(shown.get_by_text(removed["case"]["expected_answer"])).to_be_visible()
+    assert_fits_a_phone(page)
+
+
+def test_the_main_paths_in_firefox(firefox: Firefox, gated: Project) -> None:
+    with reviewing(gated) as review:
+        firefox.goto(review.link)
+        firefox.find("h1", "Case 1 of 20")
+        firefox.click(".excerpt button")
+        firefox.find("dialog .written")
+        firefox.click("dialog button", "Close")
+        firefox.type("textarea", f"fair{ENTER}and clear")
+        firefox.click("button", "Accept")
+        firefox.find("h1", "Case 2 of 20")
+        firefox.type("main", "r")
+        firefox.type("textarea", f"Wrong fee{ENTER}")
+        firefox.find("[role=alert]", "Rejected, and saved")
+        firefox.click("button", "Summary")
+        firefox.find(".entry", "fair and clear")
+        firefox.click("button", "Finish")
+        firefox.find(".banner", "You can close this page")
+        code, result = review.result()
+    assert (code, result["accepted"], result["rejected"]) == (1, 1, 1)
+    gated.run("silver", "report", "repayment")
+    firefox.goto((gated.folder / BATCH / "report.html").as_uri())
+    firefox.find(".examples", "Wrong fee")

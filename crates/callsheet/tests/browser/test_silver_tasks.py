@@ -3,8 +3,9 @@
 import shutil
 
 from playwright.sync_api import Page, expect
+from served import expect_title
+from silver_batch import reviewing
 from support import REPO, Project, assert_fits_a_phone
-from test_silver import expect_title, reviewing
 
 
 def test_a_task_shows_its_request_its_calls_and_what_changes(page: Page, project: Project) -> None:
@@ -18,10 +19,10 @@ def test_a_task_shows_its_request_its_calls_and_what_changes(page: Page, project
             expect_title(page, f"Case {number} of 20")
             expect(page.get_by_role("heading", name="What changes")).to_be_visible()
             shown += page.locator("body").inner_text()
-            if number == 20:
+            if number > 10:
                 assert_fits_a_phone(page)
             page.keyboard.press("a")
-    for text in ["FinanceManager", "Refuse", "refund_issue {", "is created", "Only a draft"]:
+    for text in ["FinanceManager", "Refuse", "refund_issue\n", "is created", "Only a draft"]:
         assert text in shown
 
     silver.run("silver", "report", "desk")

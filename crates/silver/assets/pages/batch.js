@@ -17,7 +17,25 @@ function standing() {
     data.stage === "killed" && h("p", data.review.account),
     ["calibrated", "diverged"].includes(data.stage) && written(data.calibration_account),
     data.release && h("p", "It is in version ", name(data.release.version), " of the suite.", waived && [" Calibration was waived: ", name(waived)]),
-    data.next && h("p", "Next: ", h("code", data.next)));
+    data.next && h("p", "Next: ", h("code", data.next)),
+    hint(dates()));
+}
+
+const STEPS = { "generated.json": "generated", "gate.json": "gated", "review.json": "last reviewed", "calibration.json": "calibrated", "frozen.json": "frozen" };
+
+function dates() {
+  const steps = Object.entries(STEPS).filter(([file]) => data.dates[file]).map(([file, step]) => `${step} on ${data.dates[file]}`);
+  return `${steps.length > 0 ? `${sentence(steps.join(", "))}. ` : ""}This page was written on ${data.today}.`;
+}
+
+/** A case with what it expects, since that is often what was wrong with it. */
+function caseView({ history, said, kind, calls, answer, cites }) {
+  return [
+    earlierMessages(history),
+    written(said || "(nothing could be read)", "bubble.user"),
+    calls.map((call) => h("code", name(call))),
+    answer && [written(answer, "bubble"), hint(KINDS[kind], cites.length > 0 && [" · cites ", name(cites.join(", "))])],
+  ];
 }
 
 function tiles() {
@@ -34,7 +52,7 @@ function tiles() {
 }
 
 function funnel() {
-  const example = ({ said, detail }) => h("li.stack.tight", written(said || "(nothing could be read)", "bubble.user"), hint(detail));
+  const example = (removed) => h("li.stack.tight", caseView(removed.case), h("div.callout.warn.small", h("strong", "Removed: "), name(removed.detail)));
   const reason = ({ reason, cases }) =>
     h("details", h("summary", sentence(reason)), paged(cases, 50, (some) => h("ul.stack.examples", some.map(example)), 5));
   let left = data.generated;
@@ -53,20 +71,29 @@ function funnel() {
 }
 
 function grid() {
-  const { grid: counts, scenarios, kinds, families, tools, roles } = data.coverage;
+  const { grid: counts, personas, scenarios, kinds, families, tools, roles } = data.coverage;
+  const own = (group, key) => (group && Object.hasOwn(group, key) ? group[key] : undefined);
   const most = Object.values(counts).flatMap(Object.values).reduce((top, { kept }) => Math.max(top, kept), 1);
   const title = (id) => name(sentence(id.replace(/[-_]/g, " ")));
-  const cell = (count) =>
-    count
-      ? h(`td.${count.kept === 0 ? "bad" : ""}`, { style: `--heat:${count.kept / most}` }, h("strong", count.kept), ` of ${count.generated}`)
-      : h("td.soft", "–");
-  const columns = Object.keys(scenarios);
-  const row = ([persona, cells]) => h("tr", h("th", { scope: "row" }, title(persona)), columns.map((scenario) => cell(Object.hasOwn(cells, scenario) && cells[scenario])));
+  const rows = [...new Set([...Object.keys(personas), ...Object.keys(data.planned)])].sort();
+  const columns = [...new Set([...Object.keys(scenarios), ...Object.values(data.planned).flat()])].sort();
+  // A batch that is made of another's cases asked for nothing itself.
+  const wasAsked = (persona, scenario) => !data.survivors_of && own(data.planned, persona)?.includes(scenario);
+  const cell = (persona, scenario) => {
+    const count = own(own(counts, persona), scenario);
+    if (!count) return wasAsked(persona, scenario) ? h("td.bad", "no reply") : h("td.soft", "–");
+    return h(`td.pair.${count.kept === 0 ? "bad" : ""}`, { style: `--heat:${count.kept / most}` }, h("strong", count.kept), ` of ${count.generated}`);
+  };
+  const total = ({ kept, generated } = { kept: 0, generated: 0 }) => h(`td.total.${kept === 0 ? "bad" : ""}`, h("strong", kept), ` of ${generated}`);
+  const row = (persona) => h("tr", h("th", { scope: "row" }, title(persona)), total(own(personas, persona)), columns.map((scenario) => cell(persona, scenario)));
+  const missing = rows.filter((persona) => !own(personas, persona)?.kept);
   const kept = (group, write) => joined(Object.entries(group).map(([key, count]) => [name(write(key)), `: ${count.kept} of ${count.generated}`]), " · ");
-  return card("Personas × scenarios", "Cases kept, of those generated. A dash means that none was generated.",
+  return card("Personas × scenarios", "Cases kept, of those generated. A dash means that none was asked for.",
+    missing.length > 0 && h("div.callout.warn", "No case is left of: ", joined(missing.map(title), ", ")),
     h("div.scrolls", h("table.heat",
-      h("thead", h("tr", h("th"), columns.map((scenario) => h("th", { scope: "col" }, title(scenario))))),
-      h("tbody", Object.entries(counts).map(row)))),
+      h("thead", h("tr", h("th"), h("th", { scope: "col" }, "All"), columns.map((scenario) => h("th", { scope: "col" }, title(scenario))))),
+      h("tbody", rows.map(row),
+        h("tr", h("th", { scope: "row" }, h("strong", "All")), total(data), columns.map((scenario) => total(own(scenarios, scenario))))))),
     facts([["By kind", kept(kinds, (kind) => KINDS[kind])], ["By model family", kept(families, String)],
       ["By tool", tools && kept(tools, String)], ["By role", roles && kept(roles, String)]]));
 }
@@ -135,8 +162,8 @@ function calibration() {
 
 function review() {
   if (!data.review) return null;
-  const remark = ([said, { accepted, note }]) =>
-    h("li.stack.tight", written(said, "bubble.user"), h("div", accepted ? badge("good", "✓ Accepted") : badge("bad", "✕ Rejected"), " ", name(note)));
+  const verdict = (accepted) => (accepted === null ? badge("plain", "Undecided") : accepted ? badge("good", "✓ Accepted") : badge("bad", "✕ Rejected"));
+  const remark = (noted) => h("li.stack.tight", caseView(noted.case), h("div", verdict(noted.accepted), " ", name(noted.note)));
   return card("Review", null, h("p", data.review.account), data.review.remarks.length > 0 && h("ul.stack.examples", data.review.remarks.map(remark)));
 }
 

@@ -34,21 +34,12 @@ function setting({ persona, scenario }) {
 
 const exchange = ({ history, turns, follow_up, kind, expected_answer, key_facts }) =>
   h("section.card",
-    history && h("div.stack.tight", h("h3", "Earlier in the conversation"),
-      history.map(({ role, content }) => written(content, role === "user" ? "bubble.user" : "bubble"))),
+    history && h("div.stack.tight", h("h3", "Earlier in the conversation"), earlierMessages(history)),
     h("div.stack.tight", h("h3", "They write"), turns.map((turn) => written(turn, "bubble.user.lead"))),
     follow_up && h("div.stack.tight", h("h3", "What they go on to ask"), written(follow_up, "bubble.aside")),
     h("div.stack.tight", h("h3", KINDS[kind].expected), written(expected_answer, "bubble.lead")),
     key_facts.length > 0 &&
       h("div.stack.tight", h("h3", "A good reply must mention"), h("div.row", key_facts.map((fact) => h("mark", name(fact))))));
-
-function sources({ case: { kind }, evidence }) {
-  const paragraph = ({ is_heading, pieces }) =>
-    written(pieces.map((piece, at) => (at % 2 ? h("mark", piece) : piece)), is_heading ? "heading" : "");
-  const passage = ({ document, paragraphs }) =>
-    h("div.stack.tight.passage", paragraphs.map(paragraph), hint("From ", name(document)));
-  return h("section.card", h("h3", KINDS[kind].source), evidence.length > 0 ? evidence.map(passage) : hint("Nothing in them is close."));
-}
 
 const OUTCOMES = {
   act: "Do it",
@@ -60,10 +51,9 @@ const OUTCOMES = {
 
 const titled = (title, ...content) => h("div.stack.tight", h("h3", title), content);
 
-function taskRequest({ turns, follow_up, expected_answer, key_facts, task }) {
-  const user = Object.entries(task.user ?? {}).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+function taskRequest({ turns, follow_up, expected_answer, key_facts, task }, { user }) {
   return h("section.card",
-    user.length > 0 && titled("Signed in as", written(user.join(", "))),
+    user.length > 0 && titled("Signed in as", facts(user)),
     titled("They write", turns.map((turn) => written(turn, "bubble.user.lead"))),
     follow_up && titled("What they say if asked", written(follow_up, "bubble.aside")),
     titled("The assistant should", h("p", h("strong", OUTCOMES[task.outcome])), written(expected_answer, "bubble.lead")),
@@ -71,19 +61,20 @@ function taskRequest({ turns, follow_up, expected_answer, key_facts, task }) {
     task.why && titled("Because", written(task.why)));
 }
 
-function taskEffects({ calls, effects, rules }) {
+function taskEffects({ effects, rules }, { calls }) {
   const lines = (texts, none) => (texts.length > 0 ? texts.map((text) => written(text, "passage")) : hint(none));
+  const call = ({ tool, args }) => h("li", h("code", h("strong", name(tool))), facts(args));
   return h("section.card",
     titled("What changes", lines(effects, "Nothing.")),
-    titled("The calls that do it", lines(calls.map(({ tool, args }) => `${tool} ${JSON.stringify(args, null, 1).replace(/\n */g, " ")}`), "None.")),
+    titled(effects.length > 0 ? "The calls that do it" : "The calls that it makes", calls.length > 0 ? h("ol.claims", calls.map(call)) : hint("None.")),
     rules.length > 0 && titled("What the policy says", lines(rules)));
 }
 
 const questionOn = ({ kind, task }) =>
   task ? "Might this person really write this, and does the policy call for just this?" : KINDS[kind].question;
 
-function cardView(card) {
-  const { task } = card.case;
-  const halves = task ? [taskRequest(card.case), taskEffects(task)] : [exchange(card.case), sources(card)];
-  return [setting(card), h("div.columns", halves)];
+function cardView(card, at) {
+  const { task, kind } = card.case;
+  const halves = task ? [taskRequest(card.case, card.task), taskEffects(task, card.task)] : [exchange(card.case), sources(card, at, KINDS[kind].source)];
+  return [setting(card), h("div.columns.tops", halves)];
 }

@@ -83,6 +83,19 @@ impl Corpus {
         problems.or_value(Some(corpus))
     }
 
+    /// Reads the one document in `docs` that has this path, and converts no other.
+    pub(crate) fn read_document(docs: &Path, path: &str) -> Result<String> {
+        for (file, name) in files(docs)? {
+            if path.starts_with(&name)
+                && let Some((found, text)) = convert::markdown(&file, &name)?
+                && found == path
+            {
+                return Ok(text);
+            }
+        }
+        Err(problem(docs, format!("there is no document `{path}`")).into())
+    }
+
     /// Leaves out menus and footers, for a writer of cases. The gate reads the documents whole, so a
     /// list that is mistaken for a menu makes no case wrong.
     pub(crate) fn without_menus(self) -> Self {

@@ -7,7 +7,7 @@ mod duplicates;
 mod evidence;
 mod negation;
 mod question;
-mod quotes;
+pub(crate) mod quotes;
 mod truth;
 mod verdict;
 

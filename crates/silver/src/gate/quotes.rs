@@ -25,7 +25,7 @@ pub(super) fn locate(quote: &str, passages: &[Excerpt], preferred: &[String]) ->
 }
 
 /// Whether a text holds the words of a quote, in order.
-pub(super) fn holds(text: &str, quote: &str) -> bool {
+pub(crate) fn holds(text: &str, quote: &str) -> bool {
     let text = bare_words(text);
     let mut rest = text.as_str();
     for piece in quote.replace('…', "...").split("...").map(bare_words) {

@@ -11,7 +11,7 @@ use crate::batch::Batch;
 use crate::candidate::{Candidate, Reason, Rejection};
 use crate::corpus::{Corpus, Excerpt};
 use crate::prompts::Prompt;
-use crate::records::gated::{Conflict, KeptCase};
+use crate::records::gated::{Conflict, KeptCase, quotes_of};
 use crate::review::notes_for;
 
 /// The cases that wait for a model's verdict, each with the passages that it is shown.
@@ -81,7 +81,8 @@ impl<'a> TruthGate<'a> {
                 }
             }
             match verdict.decide(&self.faults) {
-                Ok(quotes) => {
+                Ok(claims) => {
+                    let quotes = quotes_of(&claims);
                     // The frozen suite must hold every document that the answer rests on.
                     for quote in &quotes {
                         if !case.grounded_in.contains(&quote.document) {
@@ -93,6 +94,7 @@ impl<'a> TruthGate<'a> {
                         case,
                         evidence,
                         quotes,
+                        claims,
                     });
                 }
                 Err(objection) => rejected.push(case.rejected(objection)),

@@ -7,7 +7,7 @@ use callsheet_text::slug;
 use super::quotes::locate;
 use crate::candidate::{Candidate, ExpectedReply, Objection, Reason};
 use crate::corpus::Excerpt;
-use crate::records::gated::Conflict;
+use crate::records::gated::{Claim, Conflict, quotes_of};
 use crate::reply::object::{ReplyObject, objects_in};
 
 /// A model's reply, with the case and the passages that it is about.
@@ -29,9 +29,9 @@ impl<'a> Verdict<'a> {
         }
     }
 
-    /// Returns the quotes that bear a sound case out. `faults` are those that the model was asked about.
-    pub fn decide(&self, faults: &[String]) -> Result<Vec<Excerpt>, Objection> {
-        let quotes = match self.case.kind {
+    /// Returns a sound case's claims, with their quotes. `faults` are those that the model was asked about.
+    pub fn decide(&self, faults: &[String]) -> Result<Vec<Claim>, Objection> {
+        let claims = match self.case.kind {
             ExpectedReply::Answer => self.check_answer()?,
             ExpectedReply::Unanswerable | ExpectedReply::Clarify => {
                 self.check_label()?;
@@ -46,7 +46,7 @@ impl<'a> Verdict<'a> {
             }
         }
         self.check_faults(faults)?;
-        Ok(quotes)
+        Ok(claims)
     }
 
     /// Lists the disagreements between passages for which both quotes are there.
@@ -65,7 +65,7 @@ impl<'a> Verdict<'a> {
         })
     }
 
-    fn check_answer(&self) -> Result<Vec<Excerpt>, Objection> {
+    fn check_answer(&self) -> Result<Vec<Claim>, Objection> {
         let claims = self.reply.objects("claims");
         if claims.is_empty() || claims.len() < self.reply.list("claims").len() {
             return Err(self.unreadable());
@@ -84,16 +84,15 @@ impl<'a> Verdict<'a> {
             let detail = format!("no passage says \"{}\"", claim.text("claim"));
             return Err(Reason::UnsupportedClaim.because(detail));
         }
-        let mut quotes = Vec::new();
+        let mut supported = Vec::new();
         for claim in &claims {
             if slug(&claim.text("verdict")) != "supported" {
                 return Err(self.unreadable());
             }
-            for quote in self.quotes(claim)? {
-                if !quotes.contains(&quote) {
-                    quotes.push(quote);
-                }
-            }
+            supported.push(Claim {
+                text: claim.text("claim"),
+                quotes: self.quotes(claim)?,
+            });
         }
         match self.reply.flag("answers_user") {
             Some(true) => {}
@@ -101,11 +100,12 @@ impl<'a> Verdict<'a> {
             None => return Err(self.unreadable()),
         }
         let cited = &self.case.grounded_in;
+        let quotes = quotes_of(&supported);
         if !quotes.iter().any(|quote| cited.contains(&quote.document)) {
             let detail = format!("it is in {}, not {}", quotes[0].document, cited.join(", "));
             return Err(Reason::WrongDocument.because(detail));
         }
-        Ok(quotes)
+        Ok(supported)
     }
 
     /// The model was not told what the case expects, and must come to the same by itself.

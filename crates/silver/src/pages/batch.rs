@@ -1,5 +1,6 @@
 //! What became of a batch, as one page that works offline.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use callsheet_files::output::{ensure_replaceable, write_file};
@@ -7,13 +8,15 @@ use callsheet_report::html::Page;
 use serde_json::{Value, json};
 
 use crate::Result;
-use crate::batch::Batch;
-use crate::candidate::Reason;
+use crate::batch::{Batch, today};
+use crate::candidate::{Candidate, Reason};
 use crate::records::gated::Gated;
+use crate::records::plan::Plan;
 use crate::records::release::FrozenBatch;
 use crate::review::Review;
 use crate::status::status;
 use crate::style::Likeness;
+use crate::task::TaskCall;
 
 /// Writes a batch's page to `out`, which may hold an earlier such page but nothing else.
 pub fn write_batch_page(batch: Batch, out: &Path) -> Result<()> {
@@ -46,6 +49,9 @@ fn batch_page(batch: Batch) -> Result<String> {
         "feature": batch.feature.name,
         "batch": batch.number,
         "models": plan.models,
+        "dates": batch.dates()?.written,
+        "today": today(),
+        "planned": planned(&plan),
         "stage": stage,
         "stage_words": stage.describe(),
         "next": (latest.batch == Some(batch.number)).then_some(latest.next),
@@ -76,7 +82,10 @@ fn batch_page(batch: Batch) -> Result<String> {
     Ok(Page {
         title: &title,
         gist: &gist,
-        script: include_str!("../../assets/pages/batch.js"),
+        script: concat!(
+            include_str!("../../assets/pages/words.js"),
+            include_str!("../../assets/pages/batch.js")
+        ),
         data: &data,
     }
     .html())
@@ -86,12 +95,40 @@ fn is_batch_page(html: &str) -> bool {
     Page::is_titled(html, ", batch ")
 }
 
+/// Lists the scenarios that each persona was asked to play, whether or not a model replied.
+fn planned(plan: &Plan) -> BTreeMap<&String, BTreeSet<&String>> {
+    let questions = plan
+        .seeds
+        .iter()
+        .map(|seed| (&seed.persona, &seed.scenario));
+    let tasks = plan.tasks.iter().flat_map(|tasks| &tasks.seeds);
+    let mut planned: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for (persona, scenario) in questions.chain(tasks.map(|seed| (&seed.persona, &seed.scenario))) {
+        planned.entry(persona).or_default().insert(scenario);
+    }
+    planned
+}
+
+/// Gives as much of a case as it takes to see why it was removed.
+fn brief(case: &Candidate) -> Value {
+    let task = case.task.as_ref();
+    let calls = task.iter().flat_map(|task| &task.calls);
+    json!({
+        "history": case.history,
+        "said": case.said(),
+        "kind": task.map_or(case.kind.into(), |task| task.outcome.name()),
+        "calls": Vec::from_iter(calls.map(TaskCall::describe)),
+        "answer": case.expected_answer,
+        "cites": case.grounded_in,
+    })
+}
+
 /// Lists the cases that were rejected for one reason.
 fn rejected_for(reason: Reason, gated: &Gated) -> Value {
     let mut cases = Vec::new();
     for rejection in &gated.rejected {
         if rejection.reason == reason {
-            cases.push(json!({"said": rejection.case.said(), "detail": rejection.detail}));
+            cases.push(json!({"case": brief(&rejection.case), "detail": rejection.detail}));
         }
     }
     json!({"reason": reason.describe(), "cases": cases})
@@ -101,10 +138,11 @@ fn rejected_for(reason: Reason, gated: &Gated) -> Value {
 fn review_summary(review: &Review) -> Value {
     let mut remarks = Vec::new();
     for card in &review.cards {
-        if let Some(decision) = &card.decision
-            && (!decision.accepted || !decision.note.is_empty())
-        {
-            remarks.push((card.case.said(), decision));
+        let accepted = card.decision.as_ref().map(|decision| decision.accepted);
+        if accepted == Some(false) || !card.note().is_empty() {
+            remarks.push(
+                json!({"case": brief(&card.case), "accepted": accepted, "note": card.note()}),
+            );
         }
     }
     let outcome = review.outcome();

@@ -1,8 +1,8 @@
 //! A batch in the browser: its report, and its review. `assets/pages` draws them.
 
 mod batch;
+mod markdown;
 mod review;
-mod server;
 
 pub use batch::write_batch_page;
-pub use server::ReviewServer;
+pub use review::ReviewPage;

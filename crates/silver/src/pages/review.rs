@@ -1,102 +1,160 @@
-//! What the review page is sent.
+//! What the review page is sent, and what becomes of its decisions. `callsheet_report` serves it.
 
-use callsheet_report::html::Page;
-use callsheet_text::marked;
+use callsheet_files::input::Problems;
+use callsheet_files::output::inline_yaml;
+use callsheet_report::worklist::{Entry, Refusal, Worklist};
 use serde_json::{Value, json};
 
+use super::markdown::{Emphasis, blocks, without_markup};
 use crate::batch::Batch;
-use crate::corpus::Excerpt;
-use crate::review::{Card, Review};
+use crate::corpus::{Corpus, Excerpt};
+use crate::records::gated::quotes_of;
+use crate::review::{Card, Decision, Lapse, Review};
+use crate::task::Task;
 
-const SCRIPT: &str = concat!(
-    include_str!("../../assets/pages/card.js"),
-    include_str!("../../assets/pages/review.js")
-);
-
-/// Writes the empty page. It holds nothing of the batch, since anyone on this machine can ask for it.
-pub(super) fn page() -> String {
-    Page {
-        title: "Review test cases",
-        gist: "",
-        script: SCRIPT,
-        data: &Value::Null,
-    }
-    .html()
+/// A review, as the page works through it.
+pub struct ReviewPage<'a> {
+    pub batch: Batch<'a>,
+    pub review: &'a mut Review,
 }
 
-/// Gives all that the page shows: the cards, and the progress so far.
-pub(super) fn whole(batch: Batch, review: &Review) -> Value {
-    json!({
-        "feature": batch.feature.name,
-        "batch": batch.number,
-        "digest": review.batch,
-        "batch_size": review.batch_size,
-        "void": review.void,
-        "cards": Value::from_iter(review.cards.iter().map(card_data)),
-        "progress": progress(review),
-    })
-}
+impl Worklist for ReviewPage<'_> {
+    const TITLE: &'static str = "Review test cases";
+    const SCRIPT: &'static str = concat!(
+        include_str!("../../assets/pages/words.js"),
+        include_str!("../../assets/pages/sources.js"),
+        include_str!("../../assets/pages/card.js"),
+        include_str!("../../assets/pages/review.js")
+    );
 
-/// Gives what changes with each decision.
-pub(super) fn progress(review: &Review) -> Value {
-    let decisions = review.cards.iter().map(|card| &card.decision);
-    json!({"decisions": Vec::from_iter(decisions), "outcome": review.outcome()})
-}
-
-fn card_data(card: &Card) -> Value {
-    let evidence: Vec<Value> = card
-        .evidence
-        .iter()
-        .map(|excerpt| passage(excerpt, &card.case.key_facts))
-        .collect();
-    json!({"case": card.case, "persona": card.persona, "scenario": card.scenario, "evidence": evidence})
-}
-
-/// Cuts a passage into paragraphs, and each of those into pieces of which every other is a key fact.
-fn passage(excerpt: &Excerpt, facts: &[String]) -> Value {
-    let mut paragraphs = Vec::new();
-    for text in excerpt
-        .text
-        .replace("\r\n", "\n")
-        .split("\n\n")
-        .map(str::trim)
-    {
-        if text.is_empty() {
-            continue;
+    fn refresh(&mut self, is_finishing: bool) -> Result<(), Refusal> {
+        // A project with a large suite is too slow to load for every key that is pressed.
+        if is_finishing {
+            return self
+                .review
+                .refresh_with_project(self.batch)
+                .map_err(refusal);
         }
-        let heading = heading_text(text);
-        let pieces = json!(marked(&unwrapped(heading.unwrap_or(text)), facts));
-        paragraphs.push(json!({"is_heading": heading.is_some(), "pieces": pieces}));
+        self.review.refresh(self.batch).map_err(refusal)
     }
-    json!({"document": excerpt.document, "paragraphs": paragraphs})
-}
 
-/// Returns the words of a paragraph that is a Markdown heading.
-fn heading_text(paragraph: &str) -> Option<&str> {
-    if !paragraph.starts_with('#') || paragraph.contains('\n') {
-        return None;
+    fn overview(&self) -> Value {
+        json!({
+            "key": self.review.batch,
+            "feature": self.batch.feature.name,
+            "batch": self.batch.number,
+            "batch_size": self.review.batch_size,
+            "void": self.review.void,
+            "outcome": self.review.outcome(),
+        })
     }
-    paragraph.trim_start_matches('#').strip_prefix(' ')
-}
 
-/// Joins the lines that an editor broke in mid-sentence. Those of a list or a table stay apart.
-fn unwrapped(paragraph: &str) -> String {
-    const WRAPPED_FROM: usize = 60;
-    let mut text = String::new();
-    let mut last_width = 0;
-    for line in paragraph.lines() {
-        let is_item = line
-            .trim_start_matches(char::is_numeric)
-            .starts_with(['-', '*', '|', '.', ')', '#', ' ']);
-        if last_width > 0 {
-            text.push(if last_width >= WRAPPED_FROM && !is_item {
-                ' '
-            } else {
-                '\n'
+    fn entries(&self) -> Vec<Entry> {
+        let entry = |card: &Card| Entry {
+            yes: card.decision.as_ref().map(|decision| decision.accepted),
+            note: card.note().to_owned(),
+        };
+        self.review.cards.iter().map(entry).collect()
+    }
+
+    fn title(&self, at: usize) -> String {
+        self.review.cards[at].case.said()
+    }
+
+    fn card(&self, at: usize) -> Result<Value, Refusal> {
+        let card = &self.review.cards[at];
+        let emphasis = Emphasis {
+            facts: &card.case.key_facts,
+            quotes: &quotes_of(&card.claims),
+        };
+        let mut claims = card.claims.clone();
+        for quote in claims.iter_mut().flat_map(|claim| &mut claim.quotes) {
+            quote.text = without_markup(&quote.text);
+        }
+        let mut evidence = Vec::new();
+        for passage in &card.evidence {
+            evidence
+                .push(json!({"document": passage.document, "blocks": blocks(passage, &emphasis)}));
+        }
+        Ok(json!({
+            "case": card.case,
+            "persona": card.persona,
+            "scenario": card.scenario,
+            "claims": claims,
+            "evidence": evidence,
+            "task": card.case.task.as_ref().map(task_data),
+        }))
+    }
+
+    fn document(&self, at: usize, name: &str) -> Result<Value, Refusal> {
+        let Some(docs) = &self.batch.feature.docs else {
+            return Err(Refusal::unreadable("the feature has no documents"));
+        };
+        let document = Excerpt {
+            document: name.to_owned(),
+            text: Corpus::read_document(docs, name).map_err(Refusal::unreadable)?,
+        };
+        let emphasis = Emphasis {
+            facts: &[],
+            quotes: &quotes_of(&self.review.cards[at].claims),
+        };
+        Ok(json!(blocks(&document, &emphasis)))
+    }
+
+    fn save(&mut self, at: usize, Entry { yes, note }: Entry) -> Result<(), Refusal> {
+        if let Err(problems) = self.batch.unless_frozen() {
+            return Err(Refusal {
+                plain: "These cases are in use already, so their review can no longer be changed.",
+                cause: problems.to_string(),
             });
         }
-        text += line;
-        last_width = line.chars().count();
+        let saved = match yes {
+            Some(accepted) => {
+                let decision = Decision {
+                    accepted,
+                    note,
+                    scripted: false,
+                };
+                self.review.decide(self.batch, at, decision)
+            }
+            None => self.review.note(self.batch, at, note),
+        };
+        saved.map_err(Refusal::unwritable)
     }
-    text
+}
+
+fn refusal(lapse: Lapse) -> Refusal {
+    let plain = match lapse {
+        Lapse::Changed(_) => {
+            "The cases or their documents have changed since this review began, so it cannot accept the batch. \
+             Ask whoever sent you this link for a new review."
+        }
+        Lapse::Superseded(_) => {
+            "A newer batch has taken the place of this one, which will not be used. Ask whoever sent you this \
+             link for a review of the new one."
+        }
+        Lapse::Unreadable(problems) => return Refusal::unreadable(problems),
+    };
+    Refusal {
+        plain,
+        cause: Problems::from(lapse).to_string(),
+    }
+}
+
+/// Gives a task's user and calls as rows of text, since a browser would round a long number.
+fn task_data(task: &Task) -> Value {
+    let mut calls = Vec::new();
+    for call in &task.calls {
+        calls.push(json!({"tool": call.tool, "args": rows(&call.args)}));
+    }
+    json!({"user": rows(&task.user), "calls": calls})
+}
+
+fn rows(fields: &Value) -> Vec<(&String, String)> {
+    let text = |value: &Value| match value.as_str() {
+        Some(text) if !text.is_empty() => text.to_owned(),
+        _ => inline_yaml(value),
+    };
+    let fields = fields.as_object().into_iter().flatten();
+    fields.map(|(key, value)| (key, text(value))).collect()
 }

@@ -43,6 +43,27 @@ pub struct KeptCase {
     /// The sentences that bear the answer out, as the checking model quoted them.
     #[serde(default)]
     pub quotes: Vec<Excerpt>,
+    /// The answer's claims, each with those of the quotes that bear it out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<Claim>,
+}
+
+/// One thing that an answer says, as the checking model put it, and where the documents say it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Claim {
+    pub text: String,
+    pub quotes: Vec<Excerpt>,
+}
+
+/// Lists the quotes of some claims, each once.
+pub(crate) fn quotes_of(claims: &[Claim]) -> Vec<Excerpt> {
+    let mut quotes = Vec::new();
+    for quote in claims.iter().flat_map(|claim| &claim.quotes) {
+        if !quotes.contains(quote) {
+            quotes.push(quote.clone());
+        }
+    }
+    quotes
 }
 
 /// A point on which the documents disagree.

@@ -169,6 +169,7 @@ impl<'a> TaskGate<'a> {
                         case,
                         evidence: Vec::new(),
                         quotes: Vec::new(),
+                        claims: Vec::new(),
                     }),
                     Err(objection) => rejected.push(case.rejected(objection)),
                 }

@@ -48,7 +48,7 @@ pub fn review_by_lines(
     let mut current = next_card(review, 0);
     while let Some(at) = current {
         let card = &review.cards[at];
-        let id = card.case.id.clone();
+        let id = &card.case.id;
         show(&format!(
             "\n── {} of {} ── {id}\n{}\n\n{KEYS}",
             at + 1,
@@ -75,12 +75,16 @@ pub fn review_by_lines(
             }
             _ => continue,
         };
+        let note = match note.trim() {
+            "" => card.early_note.as_str(),
+            typed => typed,
+        };
         let decision = Decision {
             accepted,
-            note: note.trim().to_owned(),
+            note: note.to_owned(),
             scripted,
         };
-        review.decide(batch, &id, decision)?;
+        review.decide(batch, at, decision)?;
         if !accepted {
             show(
                 "That kills the batch. Read on to name more faults for the gate to look for, or quit.",
@@ -140,6 +144,12 @@ fn card_text(card: &Card) -> String {
             row("Must say", fact);
         }
     }
+    for claim in &card.claims {
+        row("Claim", &claim.text);
+        for quote in &claim.quotes {
+            row("", &quote.as_quote());
+        }
+    }
     for passage in &card.evidence {
         row(
             evidence_label,
@@ -153,6 +163,8 @@ fn card_text(card: &Card) -> String {
             "Rejected"
         };
         row(label, &decision.note);
+    } else if !card.early_note.is_empty() {
+        row("Note", &card.early_note);
     }
     format!("{text}\nWould this person write this, and {question}?")
 }

@@ -2,16 +2,17 @@
 
 use std::io::IsTerminal;
 
-use anyhow::Context;
+use callsheet_files::input::Problems;
 use callsheet_report::figures::count;
+use callsheet_report::terminal::plain;
 use callsheet_silver::batch::Batch;
-use callsheet_silver::pages::ReviewServer;
-use callsheet_silver::review::{Review, ReviewVerdict};
+use callsheet_silver::pages::ReviewPage;
+use callsheet_silver::review::{Lapse, Review, ReviewVerdict};
 use callsheet_silver::terminal::{ReviewInput, review_by_lines, review_text};
 
 use super::project_args::{FeatureArgs, conclude};
+use crate::commands::page::PageArgs;
 use crate::output::{Exit, Output};
-use crate::runtime::until_interrupted;
 
 #[derive(clap::Args)]
 pub struct ReviewArgs {
@@ -23,12 +24,8 @@ pub struct ReviewArgs {
     /// With --terminal, also show the cases that are already decided
     #[arg(long, requires = "terminal")]
     again: bool,
-    /// The page's port on 127.0.0.1 [default: any free one]
-    #[arg(long, value_name = "N")]
-    port: Option<u16>,
-    /// Print the page's link, and start no browser
-    #[arg(long)]
-    no_open: bool,
+    #[command(flatten)]
+    page: PageArgs,
 }
 
 impl ReviewArgs {
@@ -42,7 +39,8 @@ impl ReviewArgs {
                 count(review.void, "earlier decision")
             ));
         }
-        let is_interrupted = if self.terminal {
+        let mut is_finished = true;
+        if self.terminal {
             let stdin = std::io::stdin();
             let input = ReviewInput {
                 reader: stdin.lock(),
@@ -50,50 +48,59 @@ impl ReviewArgs {
                 again: self.again,
             };
             review_by_lines(batch, &mut review, input, |text| output.note(text))?;
-            false
         } else {
-            let served = until_interrupted(self.serve(batch, &mut review, output))?;
-            served.transpose()?.is_none()
+            output.note("To review in the terminal instead, add --terminal.");
+            let task = format!("Review {}", count(review.cards.len(), "case"));
+            let review = &mut review;
+            let mut page = ReviewPage { batch, review };
+            is_finished = self.page.serve(&mut page, &task, &batch.folder(), output)?;
+        }
+        let exit = self.print_outcome(batch, &mut review, output)?;
+        Ok(if is_finished { exit } else { Exit::Interrupted })
+    }
+
+    /// The verdict is that of the files as they are now, which someone else may have changed.
+    fn print_outcome(
+        &self,
+        batch: Batch,
+        review: &mut Review,
+        output: Output,
+    ) -> anyhow::Result<Exit> {
+        let lapse = match review.refresh_with_project(batch) {
+            Ok(()) => None,
+            Err(Lapse::Unreadable(problems)) => return Err(problems.into()),
+            Err(lapse) => Some(Problems::from(lapse)),
         };
         let outcome = review.outcome();
-        conclude(
-            output,
-            &project,
-            batch.feature,
-            &outcome,
-            &review_text(&outcome),
-        )?;
-        Ok(match outcome.verdict {
-            _ if is_interrupted => Exit::Interrupted,
+        let mut object = serde_json::to_value(&outcome)?;
+        let mut text = review_text(&outcome);
+        let mut exit = match outcome.verdict {
             ReviewVerdict::Accepted => Exit::Pass,
             ReviewVerdict::Killed => Exit::Fail,
             ReviewVerdict::Unfinished => Exit::NoVerdict,
-        })
-    }
-
-    /// Serves the page until the reviewer finishes there.
-    async fn serve(
-        &self,
-        batch: Batch<'_>,
-        review: &mut Review,
-        output: Output,
-    ) -> anyhow::Result<()> {
-        let server = ReviewServer::bind(self.port.unwrap_or(0)).await;
-        let server = server
-            .context("the page cannot be served: choose another --port, or use --terminal")?;
-        output.note(&format!(
-            "Review {} at {}\nFinish on the page, or stop with Ctrl-C: each decision is saved as it is made. \
-             To review here instead, add --terminal.",
-            count(review.cards.len(), "case"),
-            server.link
-        ));
-        // The file that leads the browser to the page lasts as long as this variable.
-        let launcher;
-        if !self.no_open && std::io::stderr().is_terminal() {
-            launcher = server.launcher(&batch.folder())?;
-            output.open(launcher.path());
+        };
+        if let Some(Problems(problems)) = lapse
+            && let Some(problem) = problems.first()
+            && outcome.verdict != ReviewVerdict::Killed
+        {
+            object["verdict"] = "void".into();
+            object["bad_at_most"] = serde_json::Value::Null;
+            object["reason"] = problem.message.as_str().into();
+            text = plain(&format!(
+                "The review of batch {} gives no verdict: {}.\n",
+                batch.number, problem.message
+            ))
+            .into();
+            exit = Exit::NoVerdict;
         }
-        server.serve(batch, review).await;
-        Ok(())
+        let project = self.target.project.load()?;
+        conclude(
+            output,
+            &project,
+            self.target.feature(&project)?,
+            &object,
+            &text,
+        )?;
+        Ok(exit)
     }
 }
