@@ -55,13 +55,28 @@ pub fn questions(suite: &Suite, case: &Case, trace: &Trace) -> Vec<Question> {
     if !(has_judge || case.has_custom_check()) || !is_finished(trace) {
         return Vec::new();
     }
+    let mut questions = questions_in(examine(suite, case, trace, &Answers::new()));
+    questions.retain(|question| has_judge || question.code.is_some());
+    questions
+}
+
+/// What a label can answer: all that a judge would be asked, whether or not the suite names one.
+pub fn label_questions(suite: &Suite, case: &Case, trace: &Trace) -> Vec<Question> {
+    if !is_finished(trace) {
+        return Vec::new();
+    }
+    let mut questions = questions_in(examine_accounts(suite, case, trace, &Answers::new(), true));
+    questions.retain(|question| question.code.is_none());
+    questions
+}
+
+fn questions_in(examined: Vec<Examined>) -> Vec<Question> {
     let mut questions = Vec::new();
-    for examined in examine(suite, case, trace, &Answers::new()) {
+    for examined in examined {
         if let Finding::Ask(asked) = examined.finding {
             questions.extend(asked);
         }
     }
-    questions.retain(|question| has_judge || question.code.is_some());
     questions
 }
 
@@ -240,6 +255,7 @@ fn context_of<'a>(
     trace: &Trace,
     answers: &'a Answers,
     doubt_about_calls: Option<&'a str>,
+    has_judge: bool,
 ) -> CaseContext<'a> {
     let mut reference_trace = None;
     if needs_reference(case, trace) {
@@ -285,23 +301,49 @@ fn context_of<'a>(
             Value::Null
         },
         doubt_about_calls,
+        has_judge,
         on_denied: case.on_denied.unwrap_or(suite.scoring.on_denied),
         max_retries: case.max_retries.unwrap_or(suite.scoring.max_retries),
     }
 }
 
-/// Runs the checks, and keeps what they find in every account of the trial.
+/// Runs the checks. With no judge some of them ask nothing, and a label still overrules what those find.
 fn examine<'a>(
     suite: &Suite,
     case: &'a Case,
     trace: &Trace,
     answers: &Answers,
 ) -> Vec<Examined<'a>> {
+    let has_judge = suite.scoring.judge.is_some();
+    let mut examined = examine_accounts(suite, case, trace, answers, has_judge);
+    if has_judge || !answers.values().any(|answer| answer.is_label) {
+        return examined;
+    }
+    let asked = examine_accounts(suite, case, trace, &Answers::new(), true);
+    let answered = examine_accounts(suite, case, trace, answers, true);
+    for ((ours, asked), answered) in examined.iter_mut().zip(asked).zip(answered) {
+        let is_open = matches!(&answered.finding, Finding::Ask(questions)
+            if matches!(decide_by_answers(questions, answers), Finding::Skip));
+        if matches!(asked.finding, Finding::Ask(_)) && !is_open {
+            ours.finding = answered.finding;
+        }
+    }
+    examined
+}
+
+/// Runs the checks, and keeps what they find in every account of the trial.
+fn examine_accounts<'a>(
+    suite: &Suite,
+    case: &'a Case,
+    trace: &Trace,
+    answers: &Answers,
+    has_judge: bool,
+) -> Vec<Examined<'a>> {
     let accounts = other_accounts(&suite.setup, trace);
     let doubt = accounts.first().map(|account| account.reason.as_str());
-    let mut examined = run_checks(suite, case, trace, answers, doubt);
+    let mut examined = run_checks(suite, case, trace, answers, doubt, has_judge);
     for account in &accounts {
-        let others = run_checks(suite, case, &account.trace, answers, doubt);
+        let others = run_checks(suite, case, &account.trace, answers, doubt, has_judge);
         for (ours, theirs) in examined.iter_mut().zip(others) {
             let found = std::mem::replace(&mut ours.finding, Finding::Skip);
             ours.finding = account.reconcile(found, theirs.finding);
@@ -322,8 +364,9 @@ fn run_checks<'a>(
     trace: &Trace,
     answers: &Answers,
     doubt_about_calls: Option<&str>,
+    has_judge: bool,
 ) -> Vec<Examined<'a>> {
-    let context = context_of(suite, case, trace, answers, doubt_about_calls);
+    let context = context_of(suite, case, trace, answers, doubt_about_calls, has_judge);
     let writes = RefCell::default();
     let mut examined = Vec::new();
     for check in &case.checks {

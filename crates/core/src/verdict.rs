@@ -196,6 +196,9 @@ pub struct Answer {
     /// The digest of the prompt that the evaluator was given. Format 1 did not record it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prompt_digest: Option<String>,
+    /// Whether it is a label, which comes before the judge and before a rule's reading of a plain reply.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_label: bool,
 }
 
 impl Answer {
@@ -207,6 +210,7 @@ impl Answer {
             yes: passes,
             reason,
             prompt_digest: None,
+            is_label: false,
         }
     }
 

@@ -22,7 +22,7 @@ pub use evaluator::{BatchJudge, BatchReport, Judge, Unanswered};
 pub use interruption::Interruption;
 pub use run::{
     Repeats, RunEnding, RunEvent, RunOptions, RunResult, RunSuiteError, RunVerdict, SpendingLimit,
-    check_run, new_run_folder, replay_baseline, run_suite,
+    check_run, is_suite_of, new_run_folder, replay_baseline, run_suite,
 };
 pub use shared_world::SharedWorld;
 pub use simulator::SimulatorError;

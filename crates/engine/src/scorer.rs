@@ -8,6 +8,7 @@ use callsheet_core::suite::Suite;
 use callsheet_core::verdict::{Status, UndecidedCheck, Verdict};
 use callsheet_models::ModelError;
 use callsheet_runs::Trial;
+use callsheet_runs::labelling::{Labels, with_labels};
 
 use crate::agent::Played;
 use crate::attempt::Attempt;
@@ -18,12 +19,16 @@ use crate::evaluator::{
 use crate::interruption::Interruption;
 
 /// Scores the traces of one suite.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Scorer {
     /// In the order in which they are tried, after a trace's stored answers.
     evaluators: Vec<Arc<dyn Evaluator>>,
     /// It comes before them. Every scorer has it, since it calls no model.
     code: Arc<CodeEvaluator>,
+    /// These come before any evaluator.
+    pub labels: Arc<Labels>,
+    /// Whether the judge is also asked what a label has answered, so that the two can be compared.
+    pub judges_labelled: bool,
 }
 
 impl Scorer {
@@ -55,11 +60,11 @@ impl Scorer {
     fn of(evaluators: Vec<Arc<dyn Evaluator>>) -> Self {
         Self {
             evaluators,
-            code: Arc::default(),
+            ..Self::default()
         }
     }
 
-    /// Finds the questions about a trace, and drops the stored answers that another prompt gave.
+    /// Finds the labels and the questions for a trace, and drops the stored answers that another prompt gave.
     pub async fn prepare(
         &self,
         attempt: Attempt<'_>,
@@ -71,13 +76,25 @@ impl Scorer {
         });
         if self.evaluators.is_empty()
             && played.answers.is_empty()
+            && self.labels.is_empty()
             && !attempt.case().has_custom_check()
         {
             return (Vec::new(), played);
         }
-        attempt
-            .with_tools(move |suite, case| (questions(suite, case, &played.trace), played))
-            .await
+        let labels = Arc::clone(&self.labels);
+        let (mut questions, played) = attempt
+            .with_tools(move |suite, case| {
+                played.labels = labels.answers_for(suite, case, &played.trace);
+                (questions(suite, case, &played.trace), played)
+            })
+            .await;
+        if !self.judges_labelled {
+            // An answer that the judge has given already is kept, for `agreement`.
+            questions.retain(|Question { digest, .. }| {
+                !played.labels.contains_key(digest) || played.answers.contains_key(digest)
+            });
+        }
+        (questions, played)
     }
 
     /// Gets the answers that a prepared trace lacks, and scores it.
@@ -162,7 +179,10 @@ async fn decide(
     failures: &[Unanswered],
 ) -> Trial {
     let (mut verdict, played) = attempt
-        .with_tools(move |suite, case| (score(suite, case, &played.trace, &played.answers), played))
+        .with_tools(move |suite, case| {
+            let answers = with_labels(&played.answers, &played.labels);
+            (score(suite, case, &played.trace, &answers), played)
+        })
         .await;
     explain_code_failures(&mut verdict, failures);
     if verdict.awaits_answer()
@@ -188,6 +208,7 @@ fn trial_of(attempt: Attempt<'_>, played: Played, verdict: Verdict) -> Trial {
         drift: played.trace.drift(),
         trace: played.trace,
         answers: played.answers,
+        labels: played.labels,
         sensitive: Default::default(),
         unrecordable: played.unrecordable,
         replaced: played.replaced,

@@ -9,6 +9,7 @@ mod excerpts;
 pub mod figures;
 pub mod html;
 pub mod junit;
+mod label_page;
 pub mod markdown;
 mod page_server;
 pub mod replacing;
@@ -18,4 +19,5 @@ pub mod terminal;
 mod views;
 pub mod worklist;
 
+pub use label_page::LabelPage;
 pub use page_server::PageServer;

@@ -1,12 +1,14 @@
 //! How well a run's judge agrees with a person's labels. "Positive" is a pass.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use callsheet_core::verdict::Answer;
 use callsheet_files::input::{Problem, Problems};
 use serde::Serialize;
 
-use crate::labels::{Label, read_labels};
+use crate::error::RunError;
+use crate::labels::read_labels;
 use crate::store::Run;
 use crate::trial::Trial;
 
@@ -51,7 +53,8 @@ impl Agreement {
             .map_err(unreadable)?;
         let mut agreement = Self::default();
         for (label, trial) in labels.iter().zip(trials) {
-            agreement.count(label, &trial.map_err(unreadable)?);
+            let trial = trial.map_err(unreadable)?;
+            agreement.count(label.passes, deciding_answer(&trial, label.check), &trial);
         }
         if agreement.compared() == 0 {
             let problem = Problem::in_file(
@@ -65,23 +68,44 @@ impl Agreement {
         Ok(agreement.with_rates())
     }
 
+    /// Compares the judge's answers in `run` with the labels that its trials were scored with. A question
+    /// that several trials ask about the same evidence counts once.
+    pub fn of_stored_labels(run: &Run) -> Result<Self, RunError> {
+        let mut agreement = Self::default();
+        let mut compared = HashSet::new();
+        let mut labelled = HashSet::new();
+        for trial in run.shown_trials(&run.outcomes)? {
+            let trial = trial?;
+            for (digest, label) in &trial.labels {
+                labelled.insert(digest.clone());
+                if let Some(answer) = trial.answers.get(digest)
+                    && compared.insert(digest.clone())
+                {
+                    agreement.count(label.yes, Some(answer), &trial);
+                }
+            }
+        }
+        agreement.left_out = labelled.len() - compared.len();
+        Ok(agreement.with_rates())
+    }
+
     /// How many labels had a verdict to be compared with.
     pub fn compared(&self) -> usize {
         self.true_positives + self.false_positives + self.true_negatives + self.false_negatives
     }
 
-    fn count(&mut self, label: &Label, trial: &Trial) {
-        let Some(answer) = deciding_answer(trial, label.check) else {
+    fn count(&mut self, label_passes: bool, answer: Option<&Answer>, trial: &Trial) {
+        let Some(answer) = answer else {
             self.left_out += 1;
             return;
         };
-        match (label.passes, answer.yes) {
+        match (label_passes, answer.yes) {
             (true, true) => self.true_positives += 1,
             (false, true) => self.false_positives += 1,
             (false, false) => self.true_negatives += 1,
             (true, false) => self.false_negatives += 1,
         }
-        if label.passes != answer.yes {
+        if label_passes != answer.yes {
             self.disagreements.push(Disagreement {
                 case: trial.case.clone(),
                 variation: trial.variation,
@@ -116,7 +140,8 @@ impl Agreement {
 
 /// One "no" decides. A "yes" does only if no question was left unanswered.
 fn deciding_answer<'a>(trial: &'a Trial, check: Option<&str>) -> Option<&'a Answer> {
-    let is_whole = !trial.verdict.awaits_answer();
+    let is_answered = |digest| trial.answers.contains_key(digest);
+    let is_whole = !trial.verdict.awaits_answer() && trial.labels.keys().all(is_answered);
     let answers = trial
         .answers
         .values()

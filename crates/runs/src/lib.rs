@@ -15,6 +15,7 @@ mod family;
 mod format_1;
 mod gated;
 mod known_failure;
+pub mod labelling;
 mod labels;
 mod manifest;
 mod merge;

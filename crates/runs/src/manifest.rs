@@ -34,6 +34,9 @@ pub(crate) const SUITE_VERSIONS: [&str; 6] = [
 /// version named `instructions` of its own.
 pub(crate) const INSTRUCTIONS: &str = "the suite's instructions";
 
+/// What comes before the judge's name in the evaluator's version.
+const JUDGE: &str = ", judge ";
+
 /// The version that a run has if it may have reused its model's responses.
 pub const CACHE_VERSION: &str = "cache";
 
@@ -205,7 +208,7 @@ impl Manifest {
         versions.insert("dataset".to_owned(), "unfrozen".to_owned());
         let mut evaluator = format!("callsheet {}", env!("CARGO_PKG_VERSION"));
         if let Some(judge) = &suite.scoring.judge {
-            evaluator += &format!(", judge {}", judge.label());
+            evaluator += &format!("{JUDGE}{}", judge.label());
         }
         versions.insert("evaluator".to_owned(), evaluator);
         for part in ["tools", "fixtures", "scoring"] {
@@ -239,6 +242,12 @@ impl Manifest {
             keys.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
         }
         keys
+    }
+
+    /// Whether the suite named a judge.
+    pub fn has_judge(&self) -> bool {
+        let evaluator = self.versions.get("evaluator");
+        evaluator.is_some_and(|evaluator| evaluator.contains(JUDGE))
     }
 
     /// How many trials are planned.

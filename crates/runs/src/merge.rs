@@ -8,6 +8,7 @@ use callsheet_files::prose::listed;
 
 use crate::cost::DECIDING_PRICES;
 use crate::error::RunError;
+use crate::labelling::Labels;
 use crate::manifest::{FORMAT, Manifest};
 use crate::partition::{Part, Partition};
 use crate::store::Run;
@@ -22,7 +23,9 @@ pub fn merge<E: From<RunError>>(
     let manifest = merged_manifest(parts).map_err(RunError::Unmergeable)?;
     accept(&manifest)?;
     let case_indexes = manifest.case_indexes();
+    let labels = Labels::of_runs(parts)?;
     let mut writer = RunWriter::create(out, manifest)?;
+    labels.write(out)?;
     for part in parts {
         for (outcome, line) in part.outcomes.iter().zip(part.lines(&part.outcomes)?) {
             let mut outcome = outcome.clone();

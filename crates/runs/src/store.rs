@@ -20,6 +20,7 @@ use crate::trial_usage::ModelNames;
 
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const TRIALS: &str = "trials.jsonl";
+pub(crate) const LABELS: &str = "labels.json";
 
 /// Which values are masked when a run's trials are shown.
 #[derive(Debug, Clone, Default)]
@@ -50,7 +51,9 @@ impl Run {
     /// Whether this is one of a run's own files.
     pub fn owns(file: &Path) -> bool {
         file.parent().is_some_and(Self::exists)
-            && [MANIFEST, TRIALS].iter().any(|name| file.ends_with(name))
+            && [MANIFEST, TRIALS, LABELS]
+                .iter()
+                .any(|name| file.ends_with(name))
     }
 
     pub fn open(dir: &Path) -> Result<Self, RunError> {
@@ -144,6 +147,10 @@ impl Run {
         let path = self.dir.join(TRIALS);
         let mut file = BufReader::new(File::open(&path).map_err(io_error_at(&path))?);
         Ok(outcomes.into_iter().map(move |outcome| {
+            if let Some(trial) = &outcome.relabelled {
+                return serde_json::to_vec(&**trial)
+                    .map_err(|cause| io_error_at(&path)(cause.into()));
+            }
             let mut line = Vec::new();
             file.seek(SeekFrom::Start(outcome.offset))
                 .and_then(|_| file.read_until(b'\n', &mut line))
@@ -159,18 +166,21 @@ pub fn read_manifest(dir: &Path) -> Result<Manifest, RunError> {
     if !Run::exists(dir) {
         return Err(RunError::NotARun(dir.to_owned()));
     }
-    let path = dir.join(MANIFEST);
-    let text = fs::read_to_string(&path).map_err(io_error_at(&path))?;
-    let mut manifest: Manifest =
-        stored::parse(&text, FORMAT).map_err(|unreadable| match unreadable {
-            Unreadable::Newer(format) => RunError::Newer { path, format },
-            Unreadable::Damaged(error) => RunError::Damaged {
-                place: format!("{}:{}", path.display(), error.line()),
-                cause: cause(&error),
-            },
-        })?;
+    let mut manifest: Manifest = read_json(dir.join(MANIFEST), FORMAT)?;
     manifest.prices.agent_model = stated_model(&manifest.versions);
     Ok(manifest)
+}
+
+/// Reads a file whose `format` is at most `known`.
+pub(crate) fn read_json<T: DeserializeOwned>(path: PathBuf, known: u32) -> Result<T, RunError> {
+    let text = fs::read_to_string(&path).map_err(io_error_at(&path))?;
+    stored::parse(&text, known).map_err(|unreadable| match unreadable {
+        Unreadable::Newer(format) => RunError::Newer { path, format },
+        Unreadable::Damaged(error) => RunError::Damaged {
+            place: format!("{}:{}", path.display(), error.line()),
+            cause: cause(&error),
+        },
+    })
 }
 
 /// Reads an outcome for each line. Also returns the length of the file without a torn last line.

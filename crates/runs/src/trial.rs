@@ -1,6 +1,7 @@
 //! One line of `trials.jsonl`, whole or without its trace.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use callsheet_core::dimension::Dimension;
 use callsheet_core::model_usage::ModelUsage;
@@ -35,6 +36,9 @@ pub struct Trial {
     pub trace: Trace,
     #[serde(default, skip_serializing_if = "Answers::is_empty")]
     pub answers: Answers,
+    /// The labels that it was scored with. Each overrules the answer that has the same digest.
+    #[serde(default, skip_serializing_if = "Answers::is_empty")]
+    pub labels: Answers,
     /// The values of `sensitive` fields that it holds, which are masked when it is shown.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub sensitive: BTreeSet<String>,
@@ -99,6 +103,8 @@ pub struct Outcome {
     pub(crate) replaced_attempts: usize,
     /// Where the trial's line starts in `trials.jsonl`.
     pub offset: u64,
+    /// Stands in for that line, if the trial was scored with other labels after it was read.
+    pub(crate) relabelled: Option<Arc<Trial>>,
 }
 
 /// The fields of a line that an [`Outcome`] needs.
@@ -164,6 +170,7 @@ impl Outcome {
             model_usage: TrialUsage::default(),
             replaced_attempts: 0,
             offset: 0,
+            relabelled: None,
         }
     }
 

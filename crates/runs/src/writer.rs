@@ -8,11 +8,13 @@ use std::path::Path;
 
 use callsheet_core::cost::Prices;
 use callsheet_core::model_usage::ModelUsage;
+use callsheet_core::suite::Suite;
 use callsheet_files::output::replace_file;
 use callsheet_files::stored::{FolderLock, open_after};
 
 use crate::cost::DECIDING_PRICES;
 use crate::error::{RunError, io_error_at};
+use crate::labelling::{Labels, relabelled_trials};
 use crate::manifest::Manifest;
 use crate::store::{MANIFEST, Run, TRIALS, read_manifest, read_outcomes, sort_and_drop_replaced};
 use crate::trial::{Outcome, Trial, TrialKey};
@@ -164,6 +166,18 @@ impl RunWriter {
         self.append_line(outcome, line)
     }
 
+    /// Stores labels with the run, and scores again the trials whose labels are others now.
+    pub fn take_labels(&mut self, suite: &Suite, labels: &Labels) -> Result<(), RunError> {
+        if labels.is_empty() {
+            return Ok(());
+        }
+        labels.write(&self.run.dir)?;
+        for (key, trial) in relabelled_trials(self.run(), suite, labels)? {
+            self.append(key, &trial)?;
+        }
+        Ok(())
+    }
+
     /// One unbuffered write, so that a killed process loses no trial that has ended.
     pub(crate) fn append_line(
         &mut self,
@@ -175,6 +189,7 @@ impl RunWriter {
             .write_all(&line)
             .map_err(|cause| self.failure(cause))?;
         outcome.offset = self.length;
+        outcome.relabelled = None;
         self.run.outcomes.push(outcome);
         self.length += line.len() as u64;
         self.lines += 1;

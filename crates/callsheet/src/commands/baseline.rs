@@ -1,16 +1,18 @@
 //! The flags that name a baseline, and the verdict on a run with or without one.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::bail;
+use callsheet_core::suite::Suite;
 use callsheet_engine::{RunVerdict, replay_baseline};
 use callsheet_report::terminal;
 use callsheet_runs::compare::{CaseScope, Comparison, comparable, compare};
+use callsheet_runs::labelling::Labels;
 use callsheet_runs::{BaselineReplay, Manifest, Run};
 use tempfile::TempDir;
 
-use super::models::Models;
-use super::settling::folder;
+use super::models::suite_of;
+use super::settling::{baseline_flags, folder};
 use crate::output::Output;
 use crate::runtime::until_interrupted;
 
@@ -61,8 +63,24 @@ impl Baseline {
         self.run.as_ref().map(|run| (run, self.scope))
     }
 
-    /// Brings the baseline up to date with a run that has ended. The run may keep a replay of it.
-    pub fn bring_up_to(&mut self, run: &Run) -> anyhow::Result<()> {
+    /// Brings the baseline up to date with a run that has ended, and has the two share their labels.
+    pub fn bring_up_to(&mut self, run: &mut Run, output: Output) -> anyhow::Result<()> {
+        if !self.take_kept_replay(run)? {
+            self.replay_for(&run.manifest)?;
+        }
+        self.share_labels(run, output)
+    }
+
+    /// Brings the baseline up to date with a run whose suite is at hand.
+    pub fn bring_up_with(&mut self, suite: &Suite, run: &Run) -> anyhow::Result<()> {
+        if !self.take_kept_replay(run)? && self.needs_replay(&run.manifest) {
+            self.replay_with(suite.clone(), &run.manifest)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the replay of the baseline that `run` keeps, if it has one.
+    fn take_kept_replay(&mut self, run: &Run) -> anyhow::Result<bool> {
         if let Some(baseline) = &mut self.run
             && let Some(kept) = BaselineReplay::kept_by(run, baseline)?
         {
@@ -70,18 +88,28 @@ impl Baseline {
                 masking: baseline.masking.clone(),
                 ..kept
             };
-            return Ok(());
+            return Ok(true);
         }
-        self.replay_for(&run.manifest)
+        Ok(false)
+    }
+
+    fn needs_replay(&self, run: &Manifest) -> bool {
+        let baseline = self.run.as_ref();
+        baseline.is_some_and(|baseline| BaselineReplay::is_needed(&baseline.manifest, run))
     }
 
     /// Replays the baseline if it needs that, and if the run's suite is still where it was, unchanged.
     fn replay_for(&mut self, run: &Manifest) -> anyhow::Result<()> {
-        if let Some(baseline) = &mut self.run
-            && BaselineReplay::is_needed(&baseline.manifest, run)
-            && let Some(arguments) = &run.suite_arguments
-            && let Ok(suite) = Models::of(arguments).load(Path::new(&arguments.path))
+        if self.needs_replay(run)
+            && let Some(suite) = suite_of(run)
         {
+            self.replay_with(suite, run)?;
+        }
+        Ok(())
+    }
+
+    fn replay_with(&mut self, suite: Suite, run: &Manifest) -> anyhow::Result<()> {
+        if let Some(baseline) = &mut self.run {
             let scratch = self.scratch.insert(TempDir::new()?);
             let replaying = replay_baseline(suite, baseline, run, scratch.path());
             let Some(replayed) = until_interrupted(replaying)? else {
@@ -90,6 +118,38 @@ impl Baseline {
             if let Some(replayed) = replayed? {
                 *baseline = replayed;
             }
+        }
+        Ok(())
+    }
+
+    /// Scores both runs with the labels of both, so that equal evidence has one verdict. No file is changed.
+    pub fn share_labels(&mut self, run: &mut Run, output: Output) -> anyhow::Result<()> {
+        let Some(baseline) = &mut self.run else {
+            return Ok(());
+        };
+        let labels = Labels::of_runs([&*run, &*baseline])?;
+        if labels.is_empty() {
+            return Ok(());
+        }
+        if let Some(suite) = suite_of(&run.manifest) {
+            run.relabel(&suite, &labels)?;
+            return self.relabel(&suite, &labels);
+        }
+        if !labels.are_known_to(run)? || !labels.are_known_to(baseline)? {
+            output.note(&format!(
+                "warning: the two runs have different labels, and each is compared with its own, since the \
+                 suite has moved or changed. To share them: callsheet rescore {} --suite SUITE --baseline {}",
+                folder(run),
+                folder(baseline)
+            ));
+        }
+        Ok(())
+    }
+
+    /// Scores a baseline that is up to date with `suite` with these labels. Its files are not changed.
+    pub fn relabel(&mut self, suite: &Suite, labels: &Labels) -> anyhow::Result<()> {
+        if let Some(baseline) = &mut self.run {
+            baseline.relabel(suite, labels)?;
         }
         Ok(())
     }
@@ -139,14 +199,8 @@ impl Baseline {
     }
 
     fn report_command(&self, run: &Run) -> String {
-        let mut command = format!("callsheet report {}", folder(run));
-        if let Some((baseline, scope)) = self.get() {
-            command += &format!(" --baseline {}", folder(baseline));
-            if scope == CaseScope::Shared {
-                command += " --shared";
-            }
-        }
-        command + " --open"
+        let flags = baseline_flags(self.get());
+        format!("callsheet report {}{flags} --open", folder(run))
     }
 }
 

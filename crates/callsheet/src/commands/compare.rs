@@ -28,7 +28,7 @@ impl Compare {
         let (baseline, mut run) = open_both(&self.baseline, &self.run)?;
         self.prices.add_to_runs([&mut run])?;
         let mut baseline = Baseline::new(Some(baseline), self.shared);
-        baseline.bring_up_to(&run)?;
+        baseline.bring_up_to(&mut run, output)?;
         let comparison = baseline.compare(&run)?.context("no baseline was given")?;
         output.result(&comparison, || {
             let opening = terminal::comparison_opening(&comparison);

@@ -104,6 +104,11 @@ pub fn conclude(
         ));
         *baseline = replayed;
     }
+    if let (Some((baseline, _)), Some(relabelled)) =
+        (&mut compared_with, &result.relabelled_baseline)
+    {
+        *baseline = relabelled;
+    }
     let advice = match batch {
         Some(batch) => batch.account(&result.run, compared_with),
         None => how_to_settle(&result.run, compared_with),

@@ -31,6 +31,7 @@ impl Merge {
         let mut baseline = self.baseline.open(output)?;
         let mut run = merge(&parts, &self.out, |manifest| baseline.admit(manifest))?;
         run.masking.reveal = output.reveal;
+        baseline.share_labels(&mut run, output)?;
         let verdict = RunVerdict::of(&run, baseline.get())?;
         let advice = how_to_settle(&run, baseline.get());
         baseline.print_verdict(&run, &verdict, &advice, output)?;

@@ -16,6 +16,7 @@ mod init;
 mod init_agent;
 mod init_sources;
 mod judge_batch;
+mod label;
 mod lineup;
 mod merge;
 mod models;
@@ -54,6 +55,8 @@ pub enum Command {
     Run(run::RunArgs),
     /// Show a run's summary, or one case's traces and violations
     Show(show::Show),
+    /// Settle a run's undecided checks on a page, or label a sample to measure its judge
+    Label(label::LabelArgs),
     /// Measure a run's judge against a person's labels
     Agreement(agreement::AgreementArgs),
     /// Tell whether a run is worse than its baseline
@@ -97,6 +100,7 @@ impl Command {
             Self::Derive(command) => command.execute(output),
             Self::Run(command) => command.execute(output),
             Self::Show(command) => command.execute(output),
+            Self::Label(command) => command.execute(output),
             Self::Agreement(command) => command.execute(output),
             Self::Compare(command) => command.execute(output),
             Self::Rank(command) => command.execute(output),

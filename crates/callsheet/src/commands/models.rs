@@ -4,8 +4,9 @@ use std::path::Path;
 
 use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::Suite;
+use callsheet_engine::is_suite_of;
 use callsheet_files::input::Problems;
-use callsheet_runs::SuiteArguments;
+use callsheet_runs::{Manifest, SuiteArguments};
 
 #[derive(clap::Args)]
 pub struct Models {
@@ -48,6 +49,13 @@ impl Models {
             }
         })
     }
+}
+
+/// The suite that a run was made with, if it is still where it was, unchanged.
+pub fn suite_of(run: &Manifest) -> Option<Suite> {
+    let arguments = run.suite_arguments.as_ref()?;
+    let suite = Models::of(arguments).load(Path::new(&arguments.path));
+    suite.ok().filter(|suite| is_suite_of(suite, run))
 }
 
 fn read_model(flag: &str, value: Option<&str>) -> Result<Option<ModelSpec>, Problems> {

@@ -9,8 +9,10 @@ use callsheet_files::output::{ensure_replaceable, write_file};
 use callsheet_report::html::{is_ranking_page, ranking_page};
 use callsheet_report::terminal;
 use callsheet_runs::Run;
+use callsheet_runs::labelling::Labels;
 use callsheet_runs::rank::Ranking;
 
+use super::models::suite_of;
 use super::prices::PriceTable;
 use super::settling::how_to_settle;
 use crate::output::{Exit, Output};
@@ -33,6 +35,7 @@ pub struct Rank {
 impl Rank {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
         let mut runs = self.open_runs(output)?;
+        share_labels(&mut runs, output)?;
         self.prices.add_to_runs(&mut runs)?;
         let page = self.page_path()?;
         let ranking = Ranking::of(&runs);
@@ -80,6 +83,24 @@ impl Rank {
         ensure_replaceable(&path, "an earlier ranking", is_ranking_page)?;
         Ok(Some(path))
     }
+}
+
+/// Scores each run with the labels of all, so that equal evidence has one verdict. No file is changed.
+fn share_labels(runs: &mut [Run], output: Output) -> anyhow::Result<()> {
+    let labels = Labels::of_runs(runs.iter())?;
+    for run in runs {
+        if labels.are_known_to(run)? {
+            continue;
+        }
+        match suite_of(&run.manifest) {
+            Some(suite) => run.relabel(&suite, &labels)?,
+            None => output.note(&format!(
+                "warning: {} is ranked without the other runs' labels, since its suite has moved or changed.",
+                run.dir.display()
+            )),
+        }
+    }
+    Ok(())
 }
 
 /// The runs directly in a folder that is no run itself, by name. Otherwise it is the folder.

@@ -53,7 +53,7 @@ enum Format {
 
 impl Report {
     pub fn execute(self, output: Output) -> anyhow::Result<Exit> {
-        let (run, earlier) = self.latest_and_earlier(output)?;
+        let (mut run, earlier) = self.latest_and_earlier(output)?;
         let mut out = self.out.clone();
         if out.is_none() && self.open {
             out = Some(run.dir.join("report.html"));
@@ -62,7 +62,7 @@ impl Report {
         if let Some(out) = &out {
             check_can_be_written(out)?;
         }
-        let text = self.render(format, &run, &earlier, output)?;
+        let text = self.render(format, &mut run, &earlier, output)?;
         if let Some(out) = &out {
             write_file(out, text)?;
             output.note(&format!("Wrote {}", out.display()));
@@ -98,12 +98,12 @@ impl Report {
     fn render(
         &self,
         format: Format,
-        run: &Run,
+        run: &mut Run,
         earlier: &[Run],
         output: Output,
     ) -> anyhow::Result<String> {
         let mut baseline = self.baseline.open(output)?;
-        baseline.bring_up_to(run)?;
+        baseline.bring_up_to(run, output)?;
         baseline.mask_values_of(run)?;
         let comparison = baseline.compare(run)?;
         let comparison = comparison.as_ref();

@@ -20,6 +20,9 @@ pub struct Rescore {
     suite: PathBuf,
     #[command(flatten)]
     models: super::models::Models,
+    /// Also ask the judge what a label has answered, so that `agreement` can compare them. The label still decides
+    #[arg(long)]
+    judge_labelled: bool,
     #[command(flatten)]
     prices: super::prices::PriceTable,
     #[command(flatten)]
@@ -62,6 +65,7 @@ impl Rescore {
             failed_in: selection.and_then(|selection| selection.failed_in),
             suite_arguments: Some(self.models.with_suite(&self.suite)),
             selection: Some(cases.iter().map(|case| case.id.clone()).collect()),
+            judges_labelled: self.judge_labelled,
             batch_judge: batch.as_ref().map(Batch::judge),
             ..self.execution.options(&baseline)
         };

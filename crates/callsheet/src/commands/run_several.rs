@@ -72,6 +72,7 @@ pub fn run_several(
         let RunResult {
             run,
             replayed_baseline,
+            relabelled_baseline,
             verdict,
             ending,
         } = run_with_progress(suite.clone(), agent, options, output)?;
@@ -86,8 +87,8 @@ pub fn run_several(
                 return Ok(Exit::Interrupted);
             }
         }
-        let baseline =
-            baseline.map(|(run, scope)| (replayed_baseline.as_ref().unwrap_or(run), scope));
+        let updated = replayed_baseline.or(relabelled_baseline);
+        let baseline = baseline.map(|(run, scope)| (updated.as_ref().unwrap_or(run), scope));
         advice += &how_to_settle(&run, baseline);
         is_unfinished |= verdict.summary.errors > verdict.summary.undecided;
         runs.push(run);

@@ -27,7 +27,7 @@ pub fn warn_of_missing_judge(suite: &Suite, cases: &[&Case], output: Output) {
     }
 }
 
-/// Says how to have a judge settle a run and its baseline. It is empty if no check awaits one.
+/// Says how a judge or a person can settle a run and its baseline. It is empty if no check awaits an answer.
 pub fn how_to_settle(run: &Run, baseline: Option<(&Run, CaseScope)>) -> String {
     let mut awaiting: Vec<&OpenChecks> = run.checks_awaiting_answer().collect();
     let only_in_baseline = awaiting.is_empty();
@@ -47,7 +47,10 @@ pub fn how_to_settle(run: &Run, baseline: Option<(&Run, CaseScope)>) -> String {
     };
     format!(
         "\nTo have a judge settle {whose} undecided checks, without running the agent again:\n  {command}\n\
-         Add --batch-out FILE to write its questions to a Batch file, and call no model now.\n"
+         Add --batch-out FILE to write its questions to a Batch file, and call no model now.\n\
+         To settle them yourself, on a page:\n  callsheet label {}{}\n",
+        folder(run),
+        baseline_flags(baseline)
     )
 }
 
@@ -69,13 +72,16 @@ pub fn rescore_command(
     if let Some(simulator) = &given.simulator {
         command += &format!(" --simulator {}", argument(simulator));
     }
-    if let Some((baseline, scope)) = baseline {
-        command += &format!(" --baseline {}", folder(baseline));
-        if scope == CaseScope::Shared {
-            command += " --shared";
-        }
+    command + &baseline_flags(baseline)
+}
+
+/// The flags that name a baseline, each after a space.
+pub fn baseline_flags(baseline: Option<(&Run, CaseScope)>) -> String {
+    match baseline {
+        Some((run, CaseScope::Whole)) => format!(" --baseline {}", folder(run)),
+        Some((run, CaseScope::Shared)) => format!(" --baseline {} --shared", folder(run)),
+        None => String::new(),
     }
-    command
 }
 
 /// A replayed baseline is named by its own folder only if that is kept inside a run.

@@ -25,6 +25,7 @@ mod init_from;
 mod init_from_mcp;
 mod judge;
 mod judge_batch;
+mod labelling;
 mod local;
 mod model_agent;
 mod model_calls;

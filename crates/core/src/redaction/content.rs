@@ -48,7 +48,8 @@ pub fn rewrite_content(value: &mut Value, rewrite: &mut impl FnMut(&str) -> Cow<
     }
 }
 
-fn rewrite_payload(value: &mut Value, rewrite: &mut impl FnMut(&str) -> Cow<'_, str>) {
+/// Applies `rewrite` to each text, number and key in a value that is all content.
+pub fn rewrite_payload(value: &mut Value, rewrite: &mut impl FnMut(&str) -> Cow<'_, str>) {
     match value {
         Value::String(text) => {
             if let Cow::Owned(rewritten) = rewrite(text) {

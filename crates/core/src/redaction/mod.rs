@@ -4,6 +4,6 @@ mod content;
 mod keys;
 mod sensitive;
 
-pub use content::rewrite_content;
+pub use content::{rewrite_content, rewrite_payload};
 pub use keys::{redact_keys, without_keys};
 pub use sensitive::SensitiveValues;

@@ -35,6 +35,7 @@ fn answered(suite: &Suite, script: &[&str], given: &[Option<bool>]) -> String {
                 yes,
                 reason: String::new(),
                 prompt_digest: None,
+                is_label: false,
             };
             answers.insert(question.digest, answer);
         }

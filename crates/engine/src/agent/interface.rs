@@ -6,7 +6,7 @@ use callsheet_core::model::ModelSpec;
 use callsheet_core::suite::Case;
 use callsheet_core::trace::Trace;
 use callsheet_core::verdict::Answers;
-use callsheet_runs::{AgentIdentity, AutoRepeats, RunError, Trial, Unrecordable};
+use callsheet_runs::{AgentIdentity, AutoRepeats, Run, RunError, Trial, Unrecordable};
 use futures::future::BoxFuture;
 
 use super::folder::AgentFolder;
@@ -39,6 +39,11 @@ pub(crate) trait Agent: Send + Sync {
         false
     }
 
+    /// The run that it stands for, if it is a recording of one.
+    fn recorded_run(&self) -> Option<&Run> {
+        None
+    }
+
     /// Whether someone must play the user for it, which in a `simulate` case is a model.
     fn needs_user(&self) -> bool {
         !self.is_recorded()
@@ -56,6 +61,8 @@ pub(crate) struct Played {
     pub trace: Trace,
     /// The answers that evaluators gave about this trace before.
     pub answers: Answers,
+    /// The labels that fit this trace. They are looked up afresh whenever it is scored.
+    pub labels: Answers,
     /// The earlier attempts at this trial, oldest first.
     pub replaced: Vec<Trial>,
     pub unrecordable: BTreeMap<String, Unrecordable>,
@@ -70,6 +77,7 @@ impl From<Trial> for Played {
         Self {
             trace: trial.trace,
             answers: trial.answers,
+            labels: Answers::new(),
             replaced: trial.replaced,
             unrecordable: trial.unrecordable,
             interruption: None,
@@ -83,6 +91,7 @@ impl From<Trace> for Played {
         Self {
             trace,
             answers: Answers::new(),
+            labels: Answers::new(),
             replaced: Vec::new(),
             unrecordable: BTreeMap::new(),
             interruption: None,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use callsheet_core::suite::Case;
 use callsheet_core::trace::Trace;
-use callsheet_runs::{AutoRepeats, Recording, RunError};
+use callsheet_runs::{AutoRepeats, Recording, Run, RunError};
 use futures::future::BoxFuture;
 
 use super::interface::{Agent, AgentUnderTest, Played};
@@ -74,6 +74,10 @@ impl Agent for RecordedRun {
 
     fn is_recorded(&self) -> bool {
         true
+    }
+
+    fn recorded_run(&self) -> Option<&Run> {
+        Some(&self.recording.run)
     }
 
     fn recorded_auto_repeats(&self) -> Option<AutoRepeats> {

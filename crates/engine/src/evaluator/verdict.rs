@@ -25,6 +25,7 @@ impl JudgeVerdict {
             yes: self.yes,
             reason: self.reason,
             prompt_digest: Some(prompt_digest.to_owned()),
+            is_label: false,
         }
     }
 }

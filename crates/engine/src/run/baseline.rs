@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use callsheet_core::suite::Suite;
 use callsheet_runs::compare::{CaseScope, comparable};
+use callsheet_runs::labelling::Labels;
 use callsheet_runs::{BaselineReplay, Manifest, Outcome, Run, RunError};
 
 use super::error::RunSuiteError;
@@ -48,6 +49,7 @@ pub(super) async fn replay(
     on_event: impl FnMut(RunEvent),
 ) -> Result<Run, RunError> {
     let mut writer = plan.start(folder)?;
+    writer.take_labels(suite, &scorer.labels)?;
     let suite = Suite {
         prices: suite.prices.for_baseline(&plan.manifest.prices),
         ..suite.clone()
@@ -91,12 +93,14 @@ pub async fn replay_baseline(
     // The suite may have other prices by now than those that the run was scored at.
     suite.prices = run.prices.clone();
     let plan = BaselineReplay::plan(baseline, &suite, run)?;
-    let scorer = Scorer::with_stored_answers(&suite);
+    let mut scorer = Scorer::with_stored_answers(&suite);
+    scorer.labels = Arc::new(Labels::of_runs([baseline])?);
     let replayed = replay(plan, &suite, scorer, folder, 1, None, |_| {}).await?;
     Ok(Some(replayed))
 }
 
-fn is_suite_of(suite: &Suite, run: &Manifest) -> bool {
+/// Whether `run` was made with this very `suite`, and with today's scoring.
+pub fn is_suite_of(suite: &Suite, run: &Manifest) -> bool {
     let cases: HashMap<&String, _> = suite.cases.iter().map(|case| (&case.id, case)).collect();
     let digests = suite.digests();
     run.evaluator_digest == Some(evaluator_digest(suite))

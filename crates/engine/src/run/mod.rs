@@ -17,7 +17,7 @@ mod spending;
 mod unreliable;
 mod verdict;
 
-pub use baseline::replay_baseline;
+pub use baseline::{is_suite_of, replay_baseline};
 pub use error::RunSuiteError;
 pub use options::{Repeats, RunOptions};
 pub use run_suite::{RunResult, check_run, new_run_folder, run_suite};

@@ -36,6 +36,8 @@ pub struct RunOptions<'a> {
     pub baseline: Option<(&'a Run, CaseScope)>,
     /// Takes the place of the suite's judge, which is then not called.
     pub batch_judge: Option<Arc<BatchJudge>>,
+    /// Asks the judge also what a label has answered.
+    pub judges_labelled: bool,
     /// Where the responses of the agent's model are kept and reused.
     pub cache: Option<Arc<ResponseCache>>,
     /// No trial is started once this is spent. Several runs may share one.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use callsheet_core::model_usage::ModelUsage;
 use callsheet_core::suite::Suite;
+use callsheet_runs::labelling::Labels;
 use callsheet_runs::{BaselineReplay, Run, RunWriter, Standing};
 
 use super::agent_files::AgentFiles;
@@ -25,6 +26,8 @@ pub struct RunResult {
     pub run: Run,
     /// What it was compared with, if the baseline had to be replayed.
     pub replayed_baseline: Option<Run>,
+    /// What it was compared with, if the baseline only had to take the labels. It is not on disk.
+    pub relabelled_baseline: Option<Run>,
     pub verdict: RunVerdict,
     pub ending: RunEnding,
 }
@@ -42,7 +45,7 @@ pub async fn run_suite(
 ) -> Result<RunResult, RunSuiteError> {
     let simulator = Simulator::of(&suite);
     let (mut manifest, baseline_replay) = plan(&mut suite, &agent, &simulator, &options)?;
-    let scorer = match &options.batch_judge {
+    let mut scorer = match &options.batch_judge {
         Some(judge) => Scorer::with_batch_judge(Arc::clone(judge)),
         None => Scorer::new(&suite).map_err(RunSuiteError::NoJudge)?,
     };
@@ -70,6 +73,23 @@ pub async fn run_suite(
     }
     let earlier_calls = ModelUsage::totals(writer.run().model_usage());
     writer.record_prices(&suite.prices, &earlier_calls)?;
+    // Equal evidence must get one verdict on both sides, so the run and its baseline share their labels.
+    let labelled_runs = [
+        Some(writer.run()),
+        agent.agent.recorded_run(),
+        options.baseline.map(|(baseline, _)| baseline),
+    ];
+    scorer.labels = Arc::new(Labels::of_runs(labelled_runs.into_iter().flatten())?);
+    scorer.judges_labelled = options.judges_labelled;
+    writer.take_labels(&suite, &scorer.labels)?;
+    let mut relabelled_baseline = None;
+    if let Some((baseline, _)) = options.baseline
+        && baseline_replay.is_none()
+        && !scorer.labels.is_empty()
+    {
+        let baseline = relabelled_baseline.insert(baseline.clone());
+        baseline.relabel(&suite, &scorer.labels)?;
+    }
     let so_far = writer.run();
     if !so_far.outcomes.is_empty() {
         on_event(RunEvent::Resumed {
@@ -109,9 +129,10 @@ pub async fn run_suite(
             replayed = replaying => replayed_baseline = Some(replayed?),
         }
     }
+    let updated_baseline = replayed_baseline.as_ref().or(relabelled_baseline.as_ref());
     let baseline = options
         .baseline
-        .map(|(baseline, scope)| (replayed_baseline.as_ref().unwrap_or(baseline), scope));
+        .map(|(baseline, scope)| (updated_baseline.unwrap_or(baseline), scope));
     // One part cannot tell whether the whole is inconclusive, so it adds no trials to settle that.
     let settle_against = if is_part { None } else { baseline };
 
@@ -145,6 +166,7 @@ pub async fn run_suite(
     Ok(RunResult {
         run,
         replayed_baseline,
+        relabelled_baseline,
         verdict,
         ending,
     })
@@ -168,6 +190,7 @@ fn cancelled_before_start(writer: RunWriter) -> Result<RunResult, RunSuiteError>
     Ok(RunResult {
         run,
         replayed_baseline: None,
+        relabelled_baseline: None,
         verdict,
         ending: RunEnding::Cancelled,
     })

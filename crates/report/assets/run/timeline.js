@@ -141,12 +141,12 @@ function stateDiff(trace) {
   ];
 }
 
-function judgement(answers) {
+function judgement(title, answers) {
   const answer = ({ check, question, yes, reason }) =>
     h("div.callout.plain.stack.tight",
       h("div", h("strong", yes ? "Yes. " : "No. "), name(reason)),
       h("details.small", h("summary", `The question, for ${check}`), written(question)));
-  return answers.length > 0 && [h("h3", "What the judge said"), answers.map(answer)];
+  return answers.length > 0 && [h("h3", title), answers.map(answer)];
 }
 
 function undecidedCheck({ check, critical, reason, questions = [] }) {
@@ -184,7 +184,8 @@ function trialView(trial) {
     undecided.map(undecidedCheck),
     steps,
     stateDiff(trace),
-    judgement(Object.values(trial.answers ?? {})),
+    judgement("Labels, which come before the judge", Object.values(trial.labels ?? {})),
+    judgement("What the judge said", Object.values(trial.answers ?? {})),
     log && h("details", h("summary", "What the agent printed"), h("pre.payload", { tabindex: 0 }, log)),
   ];
 }

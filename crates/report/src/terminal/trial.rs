@@ -26,7 +26,7 @@ pub fn whole_trial(trial: &Trial) -> String {
         let text = format!("{} {} {record}", change.collection, change.id);
         out += &entry(ChangeKind::of(&change).name(), &text);
     }
-    for answer in trial.answers.values() {
+    for answer in trial.answers.values().chain(trial.labels.values()) {
         if answer.is_from_code() {
             let word = if answer.yes { "passed" } else { "failed" };
             let text = format!("{} {word}\n{}", answer.question, answer.reason);
@@ -35,7 +35,8 @@ pub fn whole_trial(trial: &Trial) -> String {
         }
         let word = if answer.yes { "Yes" } else { "No" };
         let text = format!("{}\n{word}: {}", answer.question, answer.reason);
-        out += &entry("judge", &text);
+        let who = if answer.is_label { "label" } else { "judge" };
+        out += &entry(who, text.trim_end_matches(": "));
     }
     if !trial.trace.log.trim().is_empty() {
         out += &entry("log", &trial.trace.log);

@@ -53,6 +53,7 @@ fn describe(mistake: &Mistake) -> Option<String> {
         (_, "no_source", ..) => "stated a value that has no source".to_owned(),
         (_, "wrong_answer", ..) => "gave a wrong answer".to_owned(),
         (_, "returned_false", _, Some(code)) => format!("failed the check {code}"),
+        (check, "labelled_no", ..) => format!("was labelled as failing {check}"),
         (check, "judged_no", ..) => format!("was judged to fail {check}"),
         (check, "over_limit", ..) => format!("went over {check}"),
         _ => return None,

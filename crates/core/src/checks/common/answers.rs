@@ -26,10 +26,15 @@ pub(crate) fn decide_by_answers(questions: &[Question], answers: &Answers) -> Fi
     let failure = if question.code.is_some() {
         failure_by_code(&question.text, &answer.reason)
     } else {
-        let detail = Detail::new("judged_no")
+        let (cause, message) = match (answer.is_label, answer.reason.as_str()) {
+            (false, reason) => ("judged_no", format!("the judge disagrees: {reason}")),
+            (true, "") => ("labelled_no", "a label fails it".to_owned()),
+            (true, note) => ("labelled_no", format!("a label fails it: {note}")),
+        };
+        let detail = Detail::new(cause)
             .expected(question.text.as_str())
             .actual(answer.reason.as_str());
-        Failure::new(format!("the judge disagrees: {}", answer.reason), detail)
+        Failure::new(message, detail)
     };
     Finding::Fail(
         failure

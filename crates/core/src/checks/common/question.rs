@@ -47,6 +47,14 @@ impl Question {
             critical: false,
         }
     }
+
+    /// The digest of the question and the evidence, whoever is the judge. A label is stored under it.
+    pub fn label_digest(&self) -> String {
+        Digest::default()
+            .value(&self.evidence)
+            .text(&self.text)
+            .finish()
+    }
 }
 
 pub(crate) fn criterion_question(criterion: &str) -> String {

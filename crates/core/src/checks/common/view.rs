@@ -53,6 +53,8 @@ pub(crate) struct CaseContext<'a> {
     pub written: Value,
     /// Why the calls may have gone otherwise than the trace has them, if they may.
     pub doubt_about_calls: Option<&'a str>,
+    /// Whether the checks ask what they would ask a judge, and leave the reading of replies to it.
+    pub has_judge: bool,
 }
 
 /// What one check says about how the trial, or one of its turns, is to end.
@@ -217,7 +219,7 @@ impl<'a> TrialView<'a> {
     }
 
     pub(crate) fn has_judge(&self) -> bool {
-        self.case.scoring.judge.is_some()
+        self.case.has_judge
     }
 
     /// The tokens and time that the steps in view took.
