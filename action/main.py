@@ -73,6 +73,8 @@ def run() -> int:
         result = json.loads(printed)
     except ValueError:
         code, result = 2, {"error": f"callsheet gave no result, and exited with {code}"}
+    if code in VERDICTS and not (folder / "run" / "run.json").exists():
+        code, result = 2, {"error": "`args` made several runs: give each agent a step of its own"}
 
     verdict = VERDICTS.get(code, "error")
     report = error_report(result.get("error", "the run was interrupted"))

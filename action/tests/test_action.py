@@ -179,3 +179,11 @@ def test_text_is_never_a_command_and_the_agent_gets_no_token(github: FakeGitHub)
     obeyed = re.sub(r"::stop-commands::(\w+)\n.*?\n::\1::", "", job.log, flags=re.DOTALL)
     assert "from the agent" in job.log
     assert "from the agent" not in obeyed
+
+
+def test_several_agents_in_one_step_are_an_error(github: FakeGitHub) -> None:
+    Path("evals/other.yaml").write_text("command: [echo, hello]")
+    agents = "--agent evals/agent.yaml --agent evals/other.yaml"
+    job = run_job(github, "push", INPUTS | {"args": agents})
+    assert (job.code, baselines(github)) == (2, [])
+    assert "several runs" in job.summary

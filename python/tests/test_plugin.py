@@ -127,3 +127,9 @@ def test_it_changes_nothing_for_a_project_that_does_not_ask() -> None:
     )
     assert "1 passed in" in run_pytest(exits=0)
     assert not Path("runs").exists()
+
+
+def test_several_agents_at_once_pass_nothing() -> None:
+    Path("evals/other.yaml").write_text("command: [echo, good]")
+    agents = "--callsheet-args=--agent evals/agent.yaml --agent evals/other.yaml"
+    assert "several runs" in run_pytest("--callsheet", agents, "-k", "smoke", exits=1)
