@@ -149,6 +149,12 @@ function judgement(title, answers) {
   return answers.length > 0 && [h("h3", title), answers.map(answer)];
 }
 
+function customAnswers(answers) {
+  const answer = ({ question, yes, reason }) =>
+    h("div.callout.plain", h("strong", yes ? "Passed: " : "Failed: "), name(question), reason && [". ", name(reason)]);
+  return answers.length > 0 && [h("h3", "What the custom checks returned"), answers.map(answer)];
+}
+
 function undecidedCheck({ check, critical, reason, questions = [] }) {
   return h("div.callout.warn.stack.tight",
     h("div", h("strong.toned", "UNDECIDED "), name(check), critical && " (could be critical)", ": ", reason),
@@ -171,6 +177,7 @@ function trialView(trial) {
   ];
   const atSteps = violations.filter((found) => trace[found.step]);
   const steps = timeline(trial);
+  const answers = Object.values(trial.answers ?? {});
   // In a long conversation the step at fault is out of sight, so its violation is also told first.
   const signpost = ({ message, step }) =>
     h("div.callout.bad.small", message, " ",
@@ -185,7 +192,8 @@ function trialView(trial) {
     steps,
     stateDiff(trace),
     judgement("Labels, which come before the judge", Object.values(trial.labels ?? {})),
-    judgement("What the judge said", Object.values(trial.answers ?? {})),
+    judgement("What the judge said", answers.filter(({ check }) => check !== "custom")),
+    customAnswers(answers.filter(({ check }) => check === "custom")),
     log && h("details", h("summary", "What the agent printed"), h("pre.payload", { tabindex: 0 }, log)),
   ];
 }
