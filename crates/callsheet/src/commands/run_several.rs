@@ -43,7 +43,7 @@ pub fn run_several(
     };
     // A mistake in the last agent must not come to light only once the first is paid for.
     for (agent, name) in agents.iter().zip(&names) {
-        check(suite, agent, &options_in(options.out.as_deref(), name))?;
+        prepare(suite, agent, &options_in(options.out.as_deref(), name))?;
     }
     let parent = options.out.clone().unwrap_or_else(new_run_folder);
     if Run::exists(&parent) {
@@ -121,12 +121,15 @@ pub fn run_several(
     })
 }
 
-fn check(suite: &Suite, agent: &AgentUnderTest, options: &RunOptions) -> anyhow::Result<()> {
-    if let Some(out) = &options.out
-        && !options.resume
-        && Run::exists(out)
-    {
-        return Err(RunError::Exists(out.clone()).into());
+/// Refuses a run that could not be started. If it is to be resumed, what it has paid counts from now on.
+fn prepare(suite: &Suite, agent: &AgentUnderTest, options: &RunOptions) -> anyhow::Result<()> {
+    if let Some(out) = options.out.as_ref().filter(|out| Run::exists(out)) {
+        if !options.resume {
+            return Err(RunError::Exists(out.clone()).into());
+        }
+        if let Some(limit) = &options.spending_limit {
+            limit.count_run(&Run::open(out)?);
+        }
     }
     check_run(suite.clone(), agent, options)
         .map_err(naming_flags)

@@ -68,7 +68,7 @@ def test_the_page_shows_quality_against_cost_and_the_cases(
     for figure in ["95.0%", "$0.02", "2.00 s"]:
         expect(rows.first).to_contain_text(figure)
     expect(rows.last).to_contain_text("1 case")
-    expect(page.get_by_text("cut short: its trials are not all settled")).to_be_visible()
+    expect(page.get_by_text("cut short: of its 60 trials, 1 ended in an error")).to_be_visible()
     expect(page.get_by_text("old, by large, small")).to_be_visible()
     expect(page.get_by_text("Not drawn: unpriced (unknown)")).to_be_visible()
     expect(page.locator("table.pairs tbody tr").first).to_contain_text("Within chance")
@@ -81,6 +81,9 @@ def test_the_page_shows_quality_against_cost_and_the_cases(
 
     grid = page.locator("table.cases tbody tr")
     expect(grid.first.locator("td")).to_have_text(["pass", "pass", "pass", "pass", "critical"])
+    assert page.locator(".scrolls:has(.cases)").evaluate(
+        "box => box.scrollWidth <= box.clientWidth + 1"
+    )
     expect(grid).to_have_count(50)
     page.get_by_role("button", name="Show more (5 left)").click()
     expect(grid).to_have_count(55)
@@ -103,3 +106,12 @@ def test_agents_at_one_spot_keep_their_labels_and_names_stay_text(
         is_beside = one["right"] <= other["left"] or other["right"] <= one["left"]
         assert is_beside or abs(one["y"] - other["y"]) >= 14
     assert_nothing_became_markup(page)
+
+
+def test_a_page_with_nothing_ranked_names_no_winner(page: Page, suite: Project) -> None:
+    record(suite, "cut short", 59, 10, last="")
+    suite.run("rank", "all", "--out", "ranking.html", exits=3)
+    page.goto((suite.folder / "ranking.html").as_uri())
+    expect(page.get_by_role("heading", level=1)).to_have_text("No run can be ranked")
+    expect(page.get_by_text("Its pass rate is from 98.3% to 100.0%")).to_be_visible()
+    expect(page.locator("table, svg")).to_have_count(0)

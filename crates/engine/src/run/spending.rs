@@ -4,6 +4,7 @@
 //! comes near, and the last ones run one at a time.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use callsheet_core::cost::{Dollars, Prices, UnknownCost, rounded};
@@ -24,9 +25,16 @@ pub struct SpendingLimit {
 
 #[derive(Debug, Default)]
 struct Spent {
-    dollars: f64,
+    /// What each run has paid, by its folder.
+    by_run: HashMap<PathBuf, f64>,
     /// Why more may have been spent than that.
     why_unknown: Option<String>,
+}
+
+impl Spent {
+    fn dollars(&self) -> f64 {
+        rounded(self.by_run.values().sum())
+    }
 }
 
 impl SpendingLimit {
@@ -37,9 +45,20 @@ impl SpendingLimit {
         })
     }
 
+    /// Counts what a run has paid already, before its turn comes to be resumed.
+    pub fn count_run(&self, run: &Run) {
+        let trials = run.outcomes.iter();
+        let paid: Dollars = trials
+            .map(|trial| trial.model_usage.paid(&run.manifest.prices))
+            .sum();
+        lock(&self.spent)
+            .by_run
+            .insert(run.dir.clone(), paid.at_least());
+    }
+
     /// Why nothing more may be started, if that is so.
-    pub fn why_exhausted(&self) -> Option<String> {
-        let spent = rounded(lock(&self.spent).dollars);
+    fn why_exhausted(&self) -> Option<String> {
+        let spent = lock(&self.spent).dollars();
         let reached = || {
             let (spent, limit) = (dollars(spent), dollars(self.limit));
             format!("{spent} has been spent, and the limit is {limit}. Raise it, or leave it out")
@@ -93,6 +112,7 @@ pub(super) struct Meter {
 
 #[derive(Default)]
 struct CountedTrials {
+    run: PathBuf,
     /// A trial that is tried or judged again is counted again, with all that it had cost before.
     paid: HashMap<TrialKey, f64>,
     costliest: f64,
@@ -110,6 +130,8 @@ impl Meter {
 
     /// Counts what a resumed run has paid already, in the cases that it `plays`.
     pub fn count_earlier(&self, run: &Run, plays: impl Fn(usize) -> bool) {
+        lock(&self.trials).run.clone_from(&run.dir);
+        lock(&self.limit.spent).by_run.remove(&run.dir);
         for trial in run.outcomes.iter().filter(|trial| plays(trial.key.case)) {
             self.count(trial.key, &trial.model_usage);
         }
@@ -124,7 +146,7 @@ impl Meter {
         let before = trials.paid.insert(key, paid.at_least()).unwrap_or(0.0);
         trials.costliest = trials.costliest.max(paid.at_least());
         let mut spent = lock(&self.limit.spent);
-        spent.dollars += paid.at_least() - before;
+        *spent.by_run.entry(trials.run.clone()).or_default() += paid.at_least() - before;
         if spent.why_unknown.is_none() {
             spent.why_unknown = paid.why_unknown();
         }
@@ -138,7 +160,7 @@ impl Meter {
         }
         let trials = lock(&self.trials);
         let spent = lock(&self.limit.spent);
-        let at_worst = spent.dollars + (running + 1) as f64 * trials.costliest;
+        let at_worst = spent.dollars() + (running + 1) as f64 * trials.costliest;
         running < trials.paid.len() && at_worst <= self.limit.limit && spent.why_unknown.is_none()
     }
 

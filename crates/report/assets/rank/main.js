@@ -17,10 +17,12 @@ const lines = (texts) => h("ul.lines", texts.map((text) => h("li", text)));
 const listCard = (title, note, texts) => texts.length > 0 && card(title, note, lines(texts));
 
 function opening() {
+  const first = agents[0]?.agent;
+  const leads = ranking.differences.filter((pair) => pair.higher === first && pair.significant);
   let tone = "plain";
   if (agents[0]?.critical) tone = "bad";
   else if (ranking.unranked.length > 0 || agents[0].pass_rate === 0) tone = "warn";
-  else if (agents.length > 1) tone = "good";
+  else if (agents.length > 1 && leads.length === agents.length - 1) tone = "good";
   return banner(tone, "Which agent?", data.headline, data.reasons.length > 0 && lines(data.reasons));
 }
 
@@ -36,7 +38,7 @@ function agentsCard() {
     figure("Pass rate", (agent) => agent.shown.pass_rate),
     figure("95% interval", (agent) => agent.shown.interval),
     figure("Critical", (agent) => (agent.critical ? badge("bad", agent.shown.critical) : agent.shown.critical)),
-    figure("A passed case", (agent) => agent.shown.cost),
+    figure("$ a passed case", (agent) => agent.shown.cost),
     figure("Median", (agent) => agent.shown.median),
     figure("95th percentile", (agent) => agent.shown.p95),
   ];
@@ -49,10 +51,12 @@ function differencesCard() {
   const pairs = ranking.differences.map((pair, at) => ({ ...pair, finding: data.findings[at] }));
   const short = (agentName) => [letterOf(agentsByName.get(agentName)), h("span.wide-only", " ", name(agentName))];
   const columns = [
-    ["Pair", "", (pair) => [short(pair.higher), h("span.soft", " against "), short(pair.lower)]],
+    ["Pair", "pair", (pair) => [short(pair.higher), h("span.soft", " against "), short(pair.lower)]],
     ["Points", "number", (pair) => points(pair.difference)],
     ["95% interval", "number.soft.wide-only", (pair) => range(pair.interval, points)],
-    ["Finding", "", (pair) => h(pair.significant ? "strong" : "span.soft", sentence(pair.finding))],
+    ["Finding", "found", (pair) => [
+      h(pair.significant ? "strong" : "span.soft", sentence(pair.finding[0])), " ", h("span.soft.small", pair.finding[1]),
+    ]],
   ];
   const note = `Pass rates are paired by case. With ${count(pairs.length, "pair")}, a difference needs p ≤ ${pairs[0].p_needed.toFixed(4)}.`;
   return card("Which differences are more than chance", note, paged(pairs, 15, (shown) => table("pairs", columns, shown)));

@@ -1,5 +1,5 @@
 // What every page is built from. A string always becomes a text node, never markup.
-/* exported data, svg, spaced, joined, points, tile, table, paged -- not every page uses these */
+/* exported data, svg, written, spaced, joined, points, tile, table, paged -- not every page uses these */
 
 const data = JSON.parse(document.getElementById("data").textContent);
 

@@ -13,6 +13,7 @@ use crate::views::ranking::{
 
 const MOST_CASES: usize = 30;
 const MOST_PAIRS: usize = 15;
+const MOST_NAME_CHARS: usize = 48;
 const MOST_LINE_CHARS: usize = 700;
 
 /// The cases on which the agents differ, their figures, and which is first.
@@ -42,12 +43,18 @@ fn figures(ranking: &Ranking, rows: &[AgentRow]) -> String {
         "Pass rate",
         "95% interval",
         "Critical",
-        "A passed case",
+        "$ a passed case",
         "Median",
         "95th pct",
     ]);
+    // Names from several settings may differ only at their ends, so a long one stands under the table.
+    let mut long_names = String::new();
     for (agent, row) in ranking.agents.iter().zip(rows) {
-        let name = format!("{}: {}", row.letter, agent.figures.agent);
+        let mut name = format!("{}: {}", row.letter, agent.figures.agent);
+        if name.chars().count() > MOST_NAME_CHARS {
+            long_names += &format!("{}\n", line(&name, MOST_LINE_CHARS));
+            name.clone_from(&row.letter);
+        }
         table.row([
             &name,
             &agent.rank.to_string(),
@@ -59,7 +66,7 @@ fn figures(ranking: &Ranking, rows: &[AgentRow]) -> String {
             &row.p95,
         ]);
     }
-    table.to_string()
+    table.to_string() + &long_names
 }
 
 fn differences(ranking: &Ranking, rows: &[AgentRow]) -> String {
@@ -72,12 +79,14 @@ fn differences(ranking: &Ranking, rows: &[AgentRow]) -> String {
         found.map_or("", |(_, row)| row.letter.as_str())
     };
     let needed = format!("Needs p ≤ {:.4}", first.p_needed);
-    let mut table = Table::new(&["Pass rates", "Points", &needed]);
+    let mut table = Table::new(&["Pass rates", "Points", "Finding", &needed]);
     for pair in ranking.differences.iter().take(MOST_PAIRS) {
+        let [words, p_value] = finding(pair);
         table.row([
             format!("{} against {}", letter(&pair.higher), letter(&pair.lower)),
             format!("{:+.1}", pair.difference * 100.0),
-            finding(pair),
+            words,
+            p_value,
         ]);
     }
     table.to_string() + &left_out(ranking.differences.len(), MOST_PAIRS, "more pair")

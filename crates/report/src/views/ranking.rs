@@ -61,7 +61,7 @@ pub(crate) fn headline(ranking: &Ranking) -> String {
         [] => "No run can be ranked".to_owned(),
         [only] if ranking.agents.len() == 1 => format!("Only {only} can be ranked"),
         [only] => format!("{only} ranks first"),
-        _ => format!("{} are level in first place", listed(names, ", ")),
+        _ => format!("{} agents are level in first place", names.len()),
     }
 }
 
@@ -70,6 +70,9 @@ pub(crate) fn reasons(ranking: &Ranking) -> Vec<String> {
     let mut reasons = Vec::new();
     if let Some((first, others)) = ranking.agents.split_first() {
         let name = &first.figures.agent;
+        if others.first().is_some_and(|second| second.rank == 1) {
+            reasons.push(format!("The first one listed is {name}."));
+        }
         if first.figures.critical > 0 {
             reasons.push("Every ranked agent has a critical failure.".to_owned());
         } else if first.figures.pass_rate == 0.0 {
@@ -89,22 +92,21 @@ pub(crate) fn reasons(ranking: &Ranking) -> Vec<String> {
                 close.push(&other.agent);
             }
         }
-        for (names, opening) in [
+        for (names, before, after) in [
             (
                 higher,
-                "A higher pass rate does not make up for critical failures".to_owned(),
+                "The higher pass rate of",
+                "does not make up for critical failures",
             ),
-            (
-                lower,
-                format!("{name} passes more often, by more than chance, than"),
-            ),
+            (lower, "Its lead in pass rate over", "is more than chance"),
             (
                 close,
-                format!("On pass rate, these trials cannot tell {name} from"),
+                "Its pass rate cannot be told from that of",
+                "on these trials",
             ),
         ] {
             if !names.is_empty() {
-                reasons.push(format!("{opening}: {}.", listed(names, ", ")));
+                reasons.push(format!("{before} {} {after}.", listed(names, ", ")));
             }
         }
     }
@@ -195,18 +197,18 @@ fn all_figures(ranking: &Ranking) -> impl Iterator<Item = &AgentFigures> {
     ranked.chain(ranking.unranked.iter().map(|run| &run.figures))
 }
 
-/// What a pair's difference amounts to, with its p-value.
-pub(crate) fn finding(pair: &Difference) -> String {
+/// What a pair's difference amounts to, and its p-value.
+pub(crate) fn finding(pair: &Difference) -> [String; 2] {
     let words = if pair.significant {
         "more than chance"
     } else {
         "within chance"
     };
-    if pair.p_value < 0.0001 {
-        format!("{words} (p < 0.0001)")
-    } else {
-        format!("{words} (p = {:.4})", pair.p_value)
-    }
+    let p_value = match pair.p_value {
+        ..0.0001 => "p < 0.0001".to_owned(),
+        p_value => format!("p = {p_value:.4}"),
+    };
+    [words.to_owned(), p_value]
 }
 
 /// How one agent did in one case: a word for one trial, and a count for several.

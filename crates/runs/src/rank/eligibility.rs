@@ -99,18 +99,13 @@ fn gaps(run: &Run) -> Option<String> {
     }
     let mut gaps = Vec::new();
     for (count, state) in [
-        (planned - run.outcomes.len(), "not run"),
+        (planned - run.outcomes.len(), "did not run"),
         (errors, "ended in an error"),
-        (undecided, "undecided"),
+        (undecided, "stayed undecided"),
     ] {
         if count > 0 {
             gaps.push(format!("{count} {state}"));
         }
     }
-    (!gaps.is_empty()).then(|| {
-        format!(
-            "its trials are not all settled: {} of {planned}",
-            gaps.join(" and ")
-        )
-    })
+    (!gaps.is_empty()).then(|| format!("of its {planned} trials, {}", gaps.join(" and ")))
 }

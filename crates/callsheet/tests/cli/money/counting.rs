@@ -1,10 +1,13 @@
 //! From each provider's counts to a run's dollars.
 
+use std::convert::Infallible;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::Json;
+use axum::body::Body;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
+use futures::stream::{self, StreamExt};
 use serde_json::{Value, json};
 
 use super::{PRICE, agent_file, answer, cases, cost_of, project, settings, steady, tokens};
@@ -255,6 +258,28 @@ fn an_agent_behind_the_proxy_pays_each_models_price_and_nothing_for_the_cache() 
     project.write("suite.yaml", format!("prices: {{{small}}}"));
     assert_eq!(run("third"), json!([null, 0.0002, 0.0]));
     assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
+fn a_stream_that_the_agent_walks_away_from_is_not_free() {
+    let server = ScriptedModel::start(|request| {
+        if request["model"] == "large" {
+            return answer("large", "ok", &tokens(1000, 100));
+        }
+        let event = json!({"choices": [{"index": 0, "delta": {"content": "o"}}]});
+        let first = stream::iter([Ok::<_, Infallible>(format!("data: {event}\n\n"))]);
+        let endless = Body::from_stream(first.chain(stream::pending()));
+        ([("content-type", "text/event-stream")], endless).into_response()
+    });
+    let project = project(&cases(1, "max_cost: 1"), "command: [python3, agent.py]");
+    project.write("agent.py", TWO_MODELS.replace(".read()", ".readline()"));
+    project.write(
+        "suite.yaml",
+        format!("prices: {{small: {PRICE}, large: {PRICE}}}"),
+    );
+    let mut command = project.command(&["run", "."]);
+    let ran = Ran::of(command.env("OPENAI_BASE_URL", &server.url)).exits(3);
+    ran.says("a call of `small` came with no count");
 }
 
 #[test]

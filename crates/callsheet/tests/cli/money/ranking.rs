@@ -73,7 +73,7 @@ fn a_critical_failure_outweighs_every_other_count() {
     assert_eq!(ranking["differences"][0]["higher"], "leaky");
     project
         .line("rank leaky slow")
-        .says("does not make up for critical failures: leaky.")
+        .says("pass rate of leaky does not make up for critical failures")
         .says("leaky: 1 trial, in G");
     project
         .line("rank leaky")
@@ -129,7 +129,7 @@ fn a_run_that_is_not_whole_or_of_another_test_is_set_apart() {
     for (run, reason) in [
         (
             "cut",
-            "1 ended in an error of 10. Its pass rate is from 90.0% to 100.0%",
+            "of its 10 trials, 1 ended in an error. Its pass rate is from 90.0% to 100.0%",
         ),
         ("few", "its test is not that of one"),
         ("few", "few: 1 trial, in G"),
@@ -165,7 +165,7 @@ fn an_undecided_trial_keeps_its_run_out_until_it_is_settled() {
     record(&project, "known", 1, "no", &using(1000, 1.0), "");
     record(&project, "open", 9, "no", &json!({}), "");
     let ran = project.line("rank open known").exits(3);
-    ran.says("1 undecided of 10")
+    ran.says("1 stayed undecided")
         .says("Only known can be ranked");
 }
 

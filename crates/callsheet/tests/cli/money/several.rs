@@ -67,7 +67,7 @@ fn one_command_compares_three_priced_models() {
     project
         .line("rank all")
         .says("agent model=large ranks first")
-        .says("cannot tell agent model=large from: agent model=small.")
+        .says("cannot be told from that of agent model=small on these trials")
         .says("$0.000375");
 }
 
@@ -134,7 +134,7 @@ fn the_runs_share_one_limit_and_are_resumed_together() {
     project
         .line(&format!("{command} --max-cost 0.018"))
         .exits(3)
-        .says("2 not run of 4")
+        .says("of its 4 trials, 2 did not run")
         .says("Only agent (all/agent) can be ranked")
         .says("--resume --out all");
     assert_eq!(server.requests().len(), 6);
@@ -146,6 +146,19 @@ fn the_runs_share_one_limit_and_are_resumed_together() {
         .line(&format!("{command} --resume --max-cost 0.036"))
         .exits(0);
     assert_eq!(server.requests().len(), 12);
+}
+
+#[test]
+fn what_a_later_run_has_paid_counts_before_an_earlier_one_goes_on() {
+    let server = steady(tokens(1000, 100));
+    let project = project(&cases(4, ""), &agent_file(&server, "a", PRICE));
+    project.write("late.yaml", agent_file(&server, "b", PRICE));
+    project
+        .line("run . --agent late.yaml --out all/late")
+        .exits(0);
+    let both = "run . --agent agent.yaml --agent late.yaml --out all --resume --max-cost 0.015";
+    project.line(both).exits(3);
+    assert_eq!(server.requests().len(), 5);
 }
 
 #[test]
