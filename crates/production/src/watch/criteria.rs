@@ -30,6 +30,8 @@ pub enum CriteriaError {
     UnfinishedRun(PathBuf),
     #[error("some trials of {} are undecided, so its pass rate is not known", .0.display())]
     UndecidedRun(PathBuf),
+    #[error("{} has only cases that had failed, so its pass rate is not its suite's", .0.display())]
+    OnlyFailures(PathBuf),
     /// The suite, the feature or the judge cannot be used, for this reason.
     #[error("{0}")]
     Unusable(String),
@@ -166,6 +168,11 @@ fn rubric_of(case: &Case) -> impl Iterator<Item = &String> {
 
 /// A run's pass rate in the feature, and its number of cases. A run that names no features counts whole.
 fn pass_rate(run: &Summary, feature: Option<&str>) -> Result<(f64, usize), CriteriaError> {
+    if let Some(selection) = &run.selection
+        && selection.failed_in.is_some()
+    {
+        return Err(CriteriaError::OnlyFailures(run.run.clone()));
+    }
     let mut rates = &run.rates;
     if let Some(feature) = feature {
         if let Some(own) = run.features.get(feature).or(run.categories.get(feature)) {

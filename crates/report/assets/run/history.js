@@ -58,14 +58,14 @@ function historyChart(runs, width) {
 function runHistory() {
   if (data.history.length < 2) return null;
   const about = (run) => [
-    name(run.folder), " ", run.rescored && badge("plain", "rescored"), " ",
+    name(run.folder), " ", run.rescored && badge("plain", "rescored"), " ", run.new_test && badge("plain", "test changed"), " ",
     run.incomplete && [badge("warn", "incomplete"), hint(sentence(run.incomplete))],
   ];
   const columns = [
     ["Run", "", about],
     ["Started", "soft.wide-only", (run) => when(run.started)],
     ["Agent", "wide-only", (run) => name(run.agent)],
-    ["Dataset", "whole-words", (run) => [name(run.dataset), " ", run.new_test && badge("plain", "test changed")]],
+    ["Dataset", "wide-only", (run) => name(run.dataset)],
     ["Cases", "number.wide-only", (run) => thousands(run.cases)],
     ["Pass rate", "number", (run) => (run.incomplete ? "–" : percent(run.current))],
     ["Critical trials", "number", (run) => thousands(run.critical)],

@@ -16,7 +16,7 @@ function draw(state) {
     h("span.soft", name(data.suite), h("span.wide-only", " · ", name(data.run.agent), ` · ${when(data.run.started)}`)),
     h("nav", tab("Overview", "overview", isOverview), tab("Cases", "cases", !isOverview)),
   ];
-  showPage(heading, isOverview ? [opening(), runHistory(), figures(), origins()] : state.case ? caseView(state) : casesView(state));
+  showPage(heading, isOverview ? [opening(), runHistory(), figures()] : state.case ? caseView(state) : casesView(state));
 }
 
 /** @param {HashChangeEvent} change */

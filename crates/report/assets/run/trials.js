@@ -64,7 +64,7 @@ const caseMarks = (entry, most, state = {}) =>
 
 function marksLegend() {
   const used = Object.entries(MARKS).filter(([letter]) => data.cases.some((entry) => has(entry, letter)));
-  return h("div.row.soft.small", used.reverse().map(([, { word, sign, look }]) => [h(`span.mark.${look}`, sign), word]));
+  return h("div.row.soft.small", used.reverse().map(([, { word, sign, look }]) => h("span", h(`span.mark.${look}`, sign), " ", word)));
 }
 
 const wholePageIsRead = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));

@@ -17,7 +17,7 @@ pub struct Mistake {
 }
 
 impl Mistake {
-    pub(super) fn without_fault(&self) -> Self {
+    pub(crate) fn without_fault(&self) -> Self {
         Self {
             fault: None,
             ..self.clone()

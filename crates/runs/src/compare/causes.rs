@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use callsheet_core::verdict::Status;
 
 use super::comparison::Comparison;
-use crate::causes::Causes;
+use crate::causes::{Cause, Causes};
 use crate::error::RunError;
 use crate::store::Run;
 
@@ -16,7 +16,9 @@ impl Comparison {
         let decided = fully_decided_cases(run);
         for cause in &before.causes {
             let was_tried = cause.cases.iter().all(|id| decided.contains(id));
-            if was_tried && !now.has(&cause.mistake) && !self.gone_causes.contains(&cause.mistake) {
+            let only_under_fault = |other: &Cause| other.mistake.without_fault() == cause.mistake;
+            let is_left = now.has(&cause.mistake) || now.causes.iter().any(only_under_fault);
+            if was_tried && !is_left && !self.gone_causes.contains(&cause.mistake) {
                 self.gone_causes.push(cause.mistake.clone());
             }
         }
@@ -26,12 +28,14 @@ impl Comparison {
     }
 }
 
-/// The ids of the cases in which no error, undecided check or missing trial could hide a mistake.
+/// The ids of the cases in which no crash, error, undecided check or missing trial could hide a mistake.
 fn fully_decided_cases(run: &Run) -> HashSet<&String> {
     let mut ids = HashSet::new();
     for (case, trials) in run.manifest.cases.iter().zip(run.by_case()) {
         let is_decided = trials.all().all(|trial| {
-            trial.is_some_and(|it| it.status != Status::Error && it.doubt.open_checks().is_none())
+            trial.is_some_and(|it| {
+                !it.crashed && it.status != Status::Error && it.doubt.open_checks().is_none()
+            })
         });
         if is_decided {
             ids.insert(&case.id);
