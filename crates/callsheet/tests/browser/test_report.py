@@ -155,6 +155,24 @@ def test_the_figures_say_what_they_count(page: Page, project: Project) -> None:
     expect(page.locator("section", has_text="Added cases")).to_contain_text("1100.0%0.0%")
 
 
+def test_dollars_are_shown_and_an_unknown_cost_is_not_zero(screen: Page, project: Project) -> None:
+    write_cases(project, {"id": "A"}, {"id": "B"})
+    for run, model, tokens in [("old", "m", 1000), ("new", "m", 2000), ("unpriced", "other", 1)]:
+        usage = {"model": model, "input_tokens": tokens, "output_tokens": 500}
+        project.write("output.json", json.dumps({"reply": "right", "usage": usage}))
+        agent = "{command: [cat, output.json], output: json, prices: {m: {input: 10, output: 40}}}"
+        project.write("agent.yaml", agent)
+        project.run("run", "cases.json", "--out", run)
+    address = project.report("new", "--baseline", "old")
+    screen.goto(address)
+    expect(screen.locator(".tile", has_text="Cost")).to_have_text("Cost$0.08for 2 trials")
+    expect(screen.get_by_text("$0.03 → $0.04 (+33%)")).to_be_visible()
+    screen.goto(f"{address}#case=B")
+    expect(screen.get_by_text("the agent's cost")).to_contain_text(["$0.04", "$0.03"])
+    screen.goto(project.report("unpriced"))
+    expect(screen.locator(".tile", has_text="Cost")).to_contain_text("unknown")
+
+
 def test_derived_cases_follow_their_parent(page: Page, project: Project) -> None:
     write_cases(project, {"id": "A"}, {"id": "B"}, {"id": "A-typo", "parent": "A"})
     record(project, "run", {"A": ["right"], "B": ["right"], "A-typo": ["wrong"]}, exits=1)

@@ -162,6 +162,22 @@ fn a_fault_is_part_of_a_cause_only_if_the_mistake_needs_one() {
 }
 
 #[test]
+fn crashes_are_grouped_by_their_exception() {
+    let cases = "[{id: A, input: a, max_calls: 1}, {id: B, input: '0', max_calls: 1}, {id: C, input: c, max_calls: 1}]";
+    let app = "def respond(messages):\n    return str(1 / int(messages[-1]['content']))\n";
+    let project = Project::new(&[
+        ("cases.yaml", cases),
+        ("app.py", app),
+        ("agent.yaml", "python: app.py:respond"),
+    ]);
+    project
+        .line("run cases.yaml --out run")
+        .exits(1)
+        .says("CAUSE 1  crashed with ValueError  (2 trials of 2 cases)")
+        .says("CAUSE 2  crashed with ZeroDivisionError  (1 trial of 1 case)");
+}
+
+#[test]
 fn a_comparison_says_which_causes_are_new_and_which_are_gone() {
     let project = shop("ABC", &[]);
     let old = [

@@ -116,6 +116,19 @@ fn it_alerts_only_below_both_runs_and_recovers() {
 }
 
 #[test]
+fn a_run_of_only_failures_sets_no_bar() {
+    let model = judge();
+    let project = watched_project(&model);
+    record_run(&project, "whole", 9);
+    project
+        .line("run suite --agent agent.yaml --failed-in whole --out again")
+        .exits(1);
+    once(&project, &["--gold", "again"])
+        .exits(2)
+        .says("again has only cases that had failed");
+}
+
+#[test]
 fn failures_like_no_case_become_drafts_once() {
     let model = judge();
     let project = watched_project(&model);

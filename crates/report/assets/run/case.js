@@ -9,7 +9,8 @@ function chosen(trials, key, letters) {
 function sideView(title, trials, current, href) {
   const body = h("div.stack.trial", hint(current ? "Unpacking…" : "No trial of this case has ended."));
   if (current) {
-    unpack(current).then(trialView).then(
+    const cost = data[current.side].trial_costs[current.place];
+    unpack(current).then((trial) => trialView(trial, cost)).then(
       (view) => fill(body, view),
       (cause) => fill(body, h("div.callout.warn", `This trial cannot be read. The file may be cut short. (${cause.message})`)));
   }

@@ -80,7 +80,9 @@ function cost() {
   add("Tokens out, all trials", thousands, (side) => side.tokens?.output_tokens);
   const columns = [["", "", (row) => row[0]], baseline && ["Previous", "number.soft", (row) => row[1]], [baseline ? "Current" : "", "number", (row) => row[2]]];
   const missing = [!run.tokens && "tokens", !run.latency?.mean && "time"].filter(Boolean).join(" or ");
-  return rows.length > 0 && card("Tokens and latency", missing && `This agent reports no ${missing}.`, table("", columns, rows));
+  const title = data.cost ? "Cost, tokens and latency" : "Tokens and latency";
+  return (rows.length > 0 || data.cost) && card(title, missing && `This agent reports no ${missing}.`,
+    data.cost && facts(data.cost.facts), rows.length > 0 && table("", columns, rows));
 }
 
 function repeatsGrid() {

@@ -37,7 +37,8 @@ function headlineTiles() {
       : counted("failed", "that failed a trial", "bad"),
     (!data.baseline && isRepeated() || casesThat("unstable").length > 0) && counted("unstable", "that vary by repeat", "warn"),
     undecided > 0 && counted("undecided", `in ${count(undecided, "trial")}, counted as not passed`, "warn"),
-    errors > undecided && counted("error", `in ${count(errors - undecided, "trial")}, counted as not passed`, "warn"));
+    errors > undecided && counted("error", `in ${count(errors - undecided, "trial")}, counted as not passed`, "warn"),
+    data.cost && tile({ label: "Cost", value: data.cost.total, note: `for ${count(trials, "trial")}` }));
 }
 
 function versions() {

@@ -167,11 +167,13 @@ function scoreText({ status, score, score_range: range }) {
   return `Score ${score.toFixed(2)}`;
 }
 
-function trialView(trial) {
+/** `cost` is what the agent cost, in words, if the run has prices. */
+function trialView(trial, cost) {
   const { violations, trace, usage, error, log, undecided = [] } = trial;
   const spent = [
     scoreText(trial),
     usage && count(usage.input_tokens + usage.output_tokens, "token"),
+    cost && `the agent's cost: ${cost}`,
     trial.seconds > 0 && seconds(trial.seconds),
     trial.drift > 0 && `drift in ${count(trial.drift, "call")}`,
   ];

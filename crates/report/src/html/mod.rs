@@ -4,6 +4,7 @@ mod against;
 mod answer;
 mod cases;
 mod causes;
+mod cost;
 mod findings;
 mod history;
 mod origins;

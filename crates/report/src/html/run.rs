@@ -12,6 +12,7 @@ use super::against::Against;
 use super::answer::Answer;
 use super::cases::{CaseRow, case_rows};
 use super::causes::{CauseRow, cause_rows};
+use super::cost::{CostView, trial_costs};
 use super::findings::index_trials;
 use super::history::{HistoryPoint, history};
 use super::origins::Origins;
@@ -50,6 +51,7 @@ struct PageData<'a> {
     causes: Vec<CauseRow<'a>>,
     undecided: Vec<UndecidedView>,
     origins: Origins,
+    cost: Option<CostView>,
     rates: Vec<RateRow<'a>>,
     history: Vec<HistoryPoint<'a>>,
     trials_a_block: usize,
@@ -74,6 +76,7 @@ struct RunView<'a> {
     pass_k: BTreeMap<u32, f64>,
     tokens: Option<Usage>,
     latency: Option<Latency>,
+    trial_costs: Vec<String>,
 }
 
 /// What differs between the runs, beside their rates.
@@ -106,6 +109,7 @@ pub fn html(run: &Run, against: Option<Against>, earlier: &[Run]) -> Result<Stri
         causes: cause_rows(run, comparison)?,
         undecided: undecided_views(run)?,
         origins,
+        cost: CostView::new(&summary.cost, comparison),
         rates: match against {
             Some(against) => change_rows(run, against),
             None => rate_rows(run),
@@ -148,6 +152,7 @@ impl<'a> RunView<'a> {
             pass_k: summary.pass_k.clone(),
             tokens: summary.tokens,
             latency: summary.latency,
+            trial_costs: trial_costs(run),
         }
     }
 }

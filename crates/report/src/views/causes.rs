@@ -30,6 +30,7 @@ fn describe(mistake: &Mistake) -> Option<String> {
         (_, "repeated", ..) => "made the same write twice".to_owned(),
         ("false_success", ..) => "claimed a write that did not happen".to_owned(),
         ("max_retries", ..) => "retried too often".to_owned(),
+        (_, "crashed", _, Some(exception)) => format!("crashed with {exception}"),
         ("agent_failure", "crashed" | "hung", ..) => kind.to_owned(),
         (_, "out_of_steps", ..) => "ran out of steps".to_owned(),
         (_, "cut_off", ..) => "was cut off".to_owned(),

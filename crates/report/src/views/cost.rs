@@ -11,6 +11,14 @@ pub(crate) fn amount(value: Option<f64>) -> String {
     value.map_or("unknown".to_owned(), dollars)
 }
 
+/// A run's total, or as much of it as is known.
+pub(crate) fn total_cost(cost: &RunCost) -> String {
+    match cost.total {
+        None if cost.at_least > 0.0 => format!("at least {}", dollars(cost.at_least)),
+        total => amount(total),
+    }
+}
+
 /// A run's total and each role's part of it, and why any is unknown. A run with no price has no row.
 pub(crate) fn cost_rows(cost: &RunCost) -> Vec<LabelledRow> {
     if !cost.is_priced {
@@ -22,11 +30,7 @@ pub(crate) fn cost_rows(cost: &RunCost) -> Vec<LabelledRow> {
             parts.push(format!("{role} {}", amount(value)));
         }
     }
-    let total = match cost.total {
-        None if cost.at_least > 0.0 => format!("at least {}", dollars(cost.at_least)),
-        total => amount(total),
-    };
-    let mut text = format!("{total} ({})", parts.join(", "));
+    let mut text = format!("{} ({})", total_cost(cost), parts.join(", "));
     if let Some(paid) = cost.paid.filter(|paid| Some(*paid) != cost.total) {
         text += &format!(". This run paid {}, and reused the rest", dollars(paid));
     }

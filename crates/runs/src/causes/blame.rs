@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use callsheet_core::dimension::Dimension;
-use callsheet_core::trace::FaultKind;
+use callsheet_core::trace::{Breakdown, FaultKind};
 use callsheet_core::verdict::{Detail, Violation};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -38,6 +38,7 @@ const ABOUT_ONE_CALL: [&str; 6] = [
 pub(super) struct FailedTrial {
     pub violations: Vec<Violation>,
     pub trace: Vec<StepOutline>,
+    breakdown: Option<Breakdown>,
 }
 
 #[derive(Deserialize)]
@@ -122,7 +123,10 @@ impl FailedTrial {
         mistake.kind = Some(detail.cause.to_string());
         mistake.field.clone_from(&detail.field);
         match &*detail.cause {
-            "breakdown" => mistake.kind = first_name(detail.actual.as_ref()),
+            "breakdown" => {
+                mistake.kind = first_name(detail.actual.as_ref());
+                mistake.field = self.breakdown.as_ref().and_then(exception_name);
+            }
             "stance_not_taken" => mistake.field = first_name(detail.expected.as_ref()),
             _ => {}
         }
@@ -188,6 +192,13 @@ fn vagueness(violation: &Violation) -> usize {
     let mut telling = ABOUT_ANY_TOOL.iter().chain(&ABOUT_ONE_CALL);
     let place = telling.position(|check| *check == violation.check);
     place.unwrap_or(usize::MAX)
+}
+
+/// The type of the exception that a crash names, as Python, JavaScript and Java write it.
+fn exception_name(breakdown: &Breakdown) -> Option<String> {
+    let mut words = breakdown.message.split(|c: char| !c.is_alphanumeric());
+    let name = words.find(|word| word.ends_with("Error") || word.ends_with("Exception"));
+    name.map(str::to_owned)
 }
 
 /// A name, or the first of a list of names.

@@ -10,7 +10,7 @@ pub struct Mistake {
     pub kind: Option<String>,
     pub tool: Option<String>,
     pub collection: Option<String>,
-    /// An argument, a field of a record or of the reply, or the stance that was expected.
+    /// An argument, a field of a record or of the reply, an expected stance, or the type of an exception.
     pub field: Option<String>,
     /// The last injected fault that struck before it.
     pub fault: Option<&'static str>,
