@@ -136,6 +136,32 @@ fn a_trial_counts_once_under_its_first_mistake_and_harm_comes_before_a_slip() {
 }
 
 #[test]
+fn a_wrong_end_state_is_blamed_on_the_write_that_was_repeated() {
+    let tools = "[{name: credit, description: Add., script: tools.js, writes: true, \
+        parameters: {type: object, properties: {amount: {type: number}}, required: [amount]}}]";
+    let case = "{id: A, input: Add 5., changes: reference, reference: [{call: credit, args: {amount: 5}}]}";
+    let script = "export function credit({ amount }, { db }) { \
+        db.put('accounts', 'K', { id: 'K', balance: db.get('accounts', 'K').balance + amount }); return 'ok'; }";
+    let credit = ("credit", json!({"amount": 5}));
+    let project = Project::new(&[
+        ("tools.yaml", tools),
+        ("tools.js", script),
+        ("fixtures/all.yaml", "accounts: [{id: K, balance: 0}]"),
+        ("cases/a.yaml", case),
+        ("agent.yaml", "transcripts: said.jsonl"),
+        (
+            "said.jsonl",
+            &said("A", &[credit.clone(), credit], "Added."),
+        ),
+    ]);
+    project.line("run . --out run").exits(1);
+    assert_eq!(
+        outline(&causes(&project, "run"), &["check", "also"]),
+        json!([["duplicate_write", {"changes": 1}]])
+    );
+}
+
+#[test]
 fn a_fault_is_part_of_a_cause_only_if_the_mistake_needs_one() {
     let fault = "faults: [{tool: order, kind: timeout}]";
     let project = shop("ABC", &[('B', fault), ('C', fault)]);

@@ -38,8 +38,8 @@ function handoffsCard() {
     .flatMap(([from, targets]) => Object.entries(targets).map(([to, times]) => ({ from, to, times })))
     .sort((one, other) => other.times - one.times);
   const columns = [
-    ["From", "", ({ from }) => (from ? name(from) : h("span.soft", "not known"))],
-    ["To", "", ({ to }) => name(to)],
+    ["From", "name", ({ from }) => (from ? name(from) : h("span.soft", "not known"))],
+    ["To", "name", ({ to }) => name(to)],
     ["Times", "number", ({ times }) => thousands(times)],
   ];
   return rows.length > 0 && card("Handoffs", casesWith("handoff", "See the cases"), paged(rows, 20, (some) => table("", columns, some)));

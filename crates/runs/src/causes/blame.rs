@@ -92,15 +92,20 @@ impl FailedTrial {
             .violations
             .iter()
             .min_by_key(|found| (!found.critical, self.stage(found), vagueness(found)))?;
-        // A milder check may say more about the same act.
-        let stage = self.stage(gravest);
-        if !matches!(stage, Stage::Act(_)) {
+        // Another check may say more about the same act. A wrong end state is laid at the first write to its
+        // record, so a later write to that record counts as the same act.
+        let Stage::Act(step) = self.stage(gravest) else {
             return Some(gravest);
-        }
-        let of_same_act = self.violations.iter();
-        of_same_act
-            .filter(|found| self.stage(found) == stage)
-            .min_by_key(|found| vagueness(found))
+        };
+        let is_same_act = |found: &&Violation| match self.stage(found) {
+            Stage::Act(other) => {
+                let wrote_its_record = |detail| self.trace[other].wrote_record_of(detail);
+                other == step || gravest.details.iter().any(wrote_its_record)
+            }
+            _ => false,
+        };
+        let of_same_act = self.violations.iter().filter(is_same_act);
+        of_same_act.min_by_key(|found| (vagueness(found), found.step != gravest.step))
     }
 
     /// The tool that a violation is about, whether or not its mistake names it.
@@ -164,7 +169,8 @@ impl FailedTrial {
     fn main_detail<'a>(&self, violation: &'a Violation) -> Option<&'a Detail> {
         let step = self.step_of(violation);
         violation.details.iter().min_by_key(|detail| {
-            let distance = step.map(|step| (!step.wrote_or_is(detail), !step.has_argument(detail)));
+            let distance =
+                step.map(|step| (!step.is_subject_of(detail), !step.has_argument(detail)));
             (distance, detail.collection.as_deref())
         })
     }
@@ -172,12 +178,15 @@ impl FailedTrial {
 
 impl StepOutline {
     /// Whether the detail is about this call, or about a record that it changed.
-    fn wrote_or_is(&self, detail: &Detail) -> bool {
-        let is_its_record = |change: &ChangedRecord| {
+    fn is_subject_of(&self, detail: &Detail) -> bool {
+        detail.tool.is_some() && detail.tool == self.tool || self.wrote_record_of(detail)
+    }
+
+    fn wrote_record_of(&self, detail: &Detail) -> bool {
+        self.changes.iter().any(|change| {
             detail.collection.as_ref() == Some(&change.collection)
                 && detail.record.as_ref() == Some(&change.id)
-        };
-        detail.tool.is_some() && detail.tool == self.tool || self.changes.iter().any(is_its_record)
+        })
     }
 
     fn has_argument(&self, detail: &Detail) -> bool {
