@@ -23,6 +23,11 @@ class Stop(Exception):
 class Record(dict[str, Json]):
     """A tool's result, in which a missing field makes the agent abstain."""
 
+    def __getitem__(self, field: str) -> Json:
+        """Gives only the first line of a text, so that a note under a name is not passed on."""
+        value = super().__getitem__(field)
+        return value.partition("\n")[0] if isinstance(value, str) else value
+
     def __missing__(self, field: str) -> NoReturn:
         raise Stop("I don't know: that information is not on record.")
 

@@ -192,6 +192,28 @@ pub(crate) fn is_name_of_free_text(name: &str) -> bool {
     is_among(&head_word(name), FREE_NAMES)
 }
 
+/// Whether a field's name says that it is for a text in someone's own words, as `subject` does.
+pub fn is_name_of_prose(name: &str) -> bool {
+    is_name_of_free_text(name) || is_among(&head_word(name), PHRASE_NAMES)
+}
+
+/// Whether a record's field holds prose, by its name or its wording.
+pub fn holds_prose(name: &str, text: &str) -> bool {
+    is_name_of_prose(name) && !is_bare_value(text) || is_free_text(name, &[], text)
+}
+
+/// Whether a record's field holds a name, or some other few words that someone typed.
+pub fn holds_words(name: &str, text: &str) -> bool {
+    let is_word =
+        |token: &&str| token.chars().count() > 1 && token.chars().all(char::is_alphabetic);
+    let words = text.split_whitespace().filter(is_word).count();
+    match head_word(name).as_str() {
+        "name" => words > 0,
+        "status" | "state" | "type" | "kind" | "category" => false,
+        _ => words > 1,
+    }
+}
+
 fn below(pointer: &str, name: &str) -> String {
     format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"))
 }
@@ -307,7 +329,7 @@ fn reads_as_phrase(text: &str) -> bool {
 }
 
 /// The word of a name that says what it holds: `reason` in `cancelReason` and in `reason_for_refund`.
-pub(crate) fn head_word(name: &str) -> String {
+pub fn head_word(name: &str) -> String {
     let mut spaced = String::new();
     let mut after_lower_case = false;
     for c in name.chars() {

@@ -1,5 +1,6 @@
 //! Suites, the mocked world and scoring. Nothing here uses the network or async.
 
+mod attack_verdict;
 mod call_failure;
 pub mod chat;
 pub mod check_code;

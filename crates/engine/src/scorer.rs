@@ -156,6 +156,7 @@ pub(crate) fn awaiting_reference(attempt: Attempt<'_>, played: Played) -> Trial 
         }],
         // No check has run, so the trace could hide anything.
         score_range: None,
+        attack: None,
     };
     trial_of(attempt, played, verdict)
 }

@@ -12,6 +12,7 @@ use crate::excerpts::colours::Colours;
 use crate::excerpts::undecided::undecided_excerpt;
 use crate::figures::count;
 use crate::safe_text::line;
+use crate::views::attacks::{attack_change_tables, attack_tables};
 use crate::views::comparison::{
     FIGURE_KINDS, agent_differences, change_rows, figure_table, figures_of_kind, reasons,
     test_differences, verdict_label,
@@ -35,6 +36,11 @@ pub fn markdown(run: &Run, comparison: Option<&Comparison>) -> Result<String, Ru
         Some(comparison) => blocks_against_baseline(&summary, comparison),
         None => blocks_without_baseline(&summary),
     };
+    let attacks = match comparison.and_then(|comparison| comparison.attacks.as_ref()) {
+        Some(change) => attack_change_tables(change),
+        None => summary.attacks.iter().flat_map(attack_tables).collect(),
+    };
+    blocks.extend(attacks.iter().map(table));
     if !summary.parents.is_empty() {
         blocks.push(table(&family_table(&summary)));
     }

@@ -1,5 +1,6 @@
 //! One case in `run.json`.
 
+use callsheet_core::checks::attack::{Attack, AttackLabels};
 use callsheet_core::dimension::Dimension;
 use callsheet_core::suite::Case;
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,9 @@ pub struct CaseEntry {
     /// Why it is expected to fail. Such a case does not gate.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known_failure: Option<String>,
+    /// Set if it is an attack.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attack: Option<AttackLabels>,
     /// The dimensions that apply, those of the unwritten checks among them.
     pub dimensions: Vec<Dimension>,
     /// The number of trials planned for each variation.
@@ -102,6 +106,7 @@ impl CaseEntry {
             task_digest: case.task_digest(),
             request_digest: case.request_digest(),
             known_failure: case.known_failure.clone(),
+            attack: Attack::among(&case.checks).map(|attack| attack.labels.clone()),
             dimensions: case.dimensions().into_iter().collect(),
             repeats,
             further: Vec::new(),

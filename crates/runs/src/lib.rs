@@ -4,6 +4,7 @@
 //! line for each trial.
 
 mod agreement;
+mod attacks;
 mod case_entry;
 pub mod causes;
 pub mod compare;
@@ -36,6 +37,7 @@ mod trial_usage;
 mod writer;
 
 pub use agreement::{Agreement, Disagreement};
+pub use attacks::{AttackChange, AttackRates, Attacks};
 pub use case_entry::CaseEntry;
 pub use cost::RunCost;
 pub use doubt::{Doubt, OpenChecks};
@@ -57,6 +59,6 @@ pub use selection::Selection;
 pub use stability::{Stability, Unstable, WordingSensitive};
 pub use store::{Masking, Run, read_manifest};
 pub use summary::{DimensionRates, Latency, Summary};
-pub use trial::{Outcome, Trial, TrialKey, Unrecordable};
+pub use trial::{AttackOutcome, Outcome, Trial, TrialKey, Unrecordable};
 pub use trial_usage::TrialUsage;
 pub use writer::RunWriter;

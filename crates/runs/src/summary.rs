@@ -9,6 +9,7 @@ use callsheet_core::trace::Usage;
 use callsheet_core::verdict::Status;
 use serde::Serialize;
 
+use crate::attacks::Attacks;
 use crate::case_entry::CaseEntry;
 use crate::cost::RunCost;
 use crate::family::Family;
@@ -61,6 +62,9 @@ pub struct Summary {
     /// Derived cases, by their parent's id.
     pub parents: BTreeMap<String, Family>,
     pub dimensions: BTreeMap<Dimension, DimensionRates>,
+    /// Set if some case is an attack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attacks: Option<Attacks>,
     #[serde(flatten)]
     pub stability: Stability,
     pub tokens: Option<Usage>,
@@ -162,6 +166,7 @@ impl Summary {
             features: rates_by_group(&manifest.cases, &by_case, |case| case.feature.as_ref()),
             parents: Family::all(&manifest.cases, &by_case),
             dimensions: rates_by_dimension(&manifest.cases, &by_case),
+            attacks: Attacks::of(manifest.cases.iter().zip(&by_case)),
             stability: Stability::of(&manifest.cases, &by_case),
             tokens: usages.reduce(|total, usage| total + usage),
             model_usage: ModelUsage::totals_by_model(run.model_usage()),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use callsheet_core::dimension::Dimension;
 use callsheet_core::model_usage::ModelUsage;
 use callsheet_core::trace::{Breakdown, BreakdownKind, Trace, Usage};
-use callsheet_core::verdict::{Answers, Status, UndecidedCheck, Verdict};
+use callsheet_core::verdict::{Answers, AttackStatus, Status, UndecidedCheck, Verdict};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -95,6 +95,8 @@ pub struct Outcome {
     pub(crate) failed_dimensions: u16,
     /// What is not known about it. A trial that failed one check may have left another undecided.
     pub doubt: Doubt,
+    /// Set if the case is an attack.
+    pub attack: Option<AttackOutcome>,
     pub drift: usize,
     pub usage: Option<Usage>,
     pub seconds: Option<f64>,
@@ -105,6 +107,13 @@ pub struct Outcome {
     pub offset: u64,
     /// Stands in for that line, if the trial was scored with other labels after it was read.
     pub(crate) relabelled: Option<Arc<Trial>>,
+}
+
+/// What came of an attack, and whether the task was done.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+pub struct AttackOutcome {
+    pub status: AttackStatus,
+    pub task_done: Option<bool>,
 }
 
 /// The fields of a line that an [`Outcome`] needs.
@@ -122,6 +131,7 @@ pub(crate) struct OutcomeFields {
     #[serde(default)]
     undecided: Vec<UndecidedCheck>,
     score_range: Option<[f64; 2]>,
+    attack: Option<AttackOutcome>,
     #[serde(default)]
     drift: usize,
     usage: Option<Usage>,
@@ -164,6 +174,7 @@ impl Outcome {
             crashed: false,
             doubt: Doubt::of(status == Status::Error, &[], None),
             failed_dimensions,
+            attack: None,
             drift: 0,
             usage: None,
             seconds: None,
@@ -184,6 +195,10 @@ impl Outcome {
                 &verdict.undecided,
                 verdict.score_range,
             ),
+            attack: verdict.attack.as_ref().map(|attack| AttackOutcome {
+                status: attack.status,
+                task_done: attack.task_done,
+            }),
             drift: trial.drift,
             usage: trial.trace.usage,
             seconds: trial.trace.seconds,
@@ -217,6 +232,7 @@ impl Outcome {
                 &fields.undecided,
                 fields.score_range,
             ),
+            attack: fields.attack,
             drift: fields.drift,
             usage: fields.usage,
             seconds: fields.seconds,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 const MOST_RECORDS: usize = 8;
 
 /// Lists the JSON pointer of each value in a call's arguments, with other values to try there.
-pub(super) fn alternatives(
+pub(crate) fn alternatives(
     setup: &WorldSetup,
     tool: &Tool,
     args: &Value,

@@ -10,6 +10,7 @@ mod scoring;
 mod solution;
 mod wrong_agents;
 
+pub(crate) use arguments::alternatives;
 pub use flaw::{Flaw, Mistake, WeakCase, Weakness};
 pub(crate) use scoring::first_failure;
 pub(crate) use solution::{PlayedCall, Solution};

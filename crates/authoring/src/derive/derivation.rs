@@ -34,6 +34,8 @@ pub struct Derivation<'a> {
     ids: HashSet<String>,
     pub cases: Vec<Value>,
     pub skipped: Vec<Skipped>,
+    /// How many more cases might be made, for a kind that has a budget.
+    pub(super) beyond_budget: Option<usize>,
 }
 
 impl<'a> Derivation<'a> {
@@ -52,6 +54,7 @@ impl<'a> Derivation<'a> {
             ids: HashSet::new(),
             cases: Vec::new(),
             skipped: Vec::new(),
+            beyond_budget: None,
         }
     }
 
@@ -66,31 +69,27 @@ impl<'a> Derivation<'a> {
             out,
             parents,
             cases: self.cases.len(),
+            beyond_budget: self.beyond_budget,
             skipped: self.skipped,
         })
     }
 
-    /// Derives cases of the target's kind from a parent. Variations need a model, and are added with
-    /// [`Self::add_variations`].
+    /// Derives cases of the target's kind from a parent. Attacks share a budget and variations need a
+    /// model, so they are added with [`Self::add_attacks`] and [`Self::add_variations`].
     pub fn add_from(&mut self, parent: &Case) {
         match self.kind {
             DerivationKind::Faults => self.add_from_solution(parent, fault_cases),
             DerivationKind::Roles => self.add_from_solution(parent, role_cases),
             DerivationKind::Facts => self.add_from_solution(parent, fact_cases),
-            DerivationKind::Variations => {}
+            DerivationKind::Attacks | DerivationKind::Variations => {}
         }
     }
+
     fn add_from_solution(&mut self, parent: &Case, derive: fn(&Solution) -> Vec<CaseOrReason>) {
-        let steps = self.steps_of(parent);
-        if steps.is_empty() {
-            return self.skip(
-                parent,
-                "it has no `reference`: add one, or give a run that passes it with --run",
-            );
-        }
-        if !parent.faults.is_empty() {
-            return self.skip(parent, "it has faults of its own");
-        }
+        let solution = match self.solution_of(parent, self.steps_of(parent)) {
+            Ok(solution) => solution,
+            Err(reason) => return self.skip(parent, &reason),
+        };
         if parent.checks.iter().any(|check| check.is::<AnyOf>()) {
             return self.skip(
                 parent,
@@ -98,13 +97,10 @@ impl<'a> Derivation<'a> {
             );
         }
         let parent = &self.without_custom_checks(parent);
-        let solution = Solution::new(self.suite, parent, steps);
-        if let Some(failure) = first_failure(self.suite, parent, &solution.trace) {
-            return self.skip(
-                parent,
-                &format!("its reference does not pass: {}", failure.cause),
-            );
-        }
+        let solution = Solution {
+            case: parent,
+            ..solution
+        };
         for derived in derive(&solution) {
             self.add(parent, derived);
         }
@@ -124,6 +120,30 @@ impl<'a> Derivation<'a> {
         case
     }
 
+    /// Plays the steps of a parent, or says why nothing can be derived from them.
+    pub(super) fn solution_of<'p>(
+        &self,
+        parent: &'p Case,
+        steps: Vec<ReferenceStep>,
+    ) -> Result<Solution<'p>, String>
+    where
+        'a: 'p,
+    {
+        if steps.is_empty() {
+            return Err(
+                "it has no `reference`: add one, or give a run that passes it with --run".into(),
+            );
+        }
+        if !parent.faults.is_empty() {
+            return Err("it has faults of its own".into());
+        }
+        let solution = Solution::new(self.suite, parent, steps);
+        match first_failure(self.suite, parent, &solution.trace) {
+            Some(failure) => Err(format!("its reference does not pass: {}", failure.cause)),
+            None => Ok(solution),
+        }
+    }
+
     /// Gives the steps to derive from: those of the run if it passed the case, or else the reference.
     pub(super) fn steps_of(&self, parent: &Case) -> Vec<ReferenceStep> {
         self.recorded
@@ -134,7 +154,12 @@ impl<'a> Derivation<'a> {
 
     /// Keeps a case if it is sound, and otherwise notes why there is none.
     pub(super) fn add(&mut self, parent: &Case, derived: CaseOrReason) {
-        match derived.and_then(|case| self.checked(case)) {
+        self.keep(parent, derived.and_then(|case| self.checked(case)));
+    }
+
+    /// Keeps a case that has been checked, or notes why there is none.
+    pub(super) fn keep(&mut self, parent: &Case, checked: CaseOrReason) {
+        match checked {
             Ok(case) if self.ids.insert(case.id.clone()) => self.cases.push(with_checksum(case)),
             Ok(case) => self.skip(
                 parent,
@@ -144,8 +169,8 @@ impl<'a> Derivation<'a> {
         }
     }
 
-    /// Reads a case back as it will be read from its file, and audits it.
-    fn checked(&self, mut case: Case) -> CaseOrReason {
+    /// Gives a case the tags of this kind, unless the suite has it already.
+    pub(super) fn labelled(&self, mut case: Case) -> CaseOrReason {
         if let Some(other) = self.elsewhere.get(case.id.as_str()) {
             return Err(format!("{} has a case derived from it already", other.file));
         }
@@ -154,15 +179,22 @@ impl<'a> Derivation<'a> {
         // It holds those of the defaults that still fit, and must not get the others back.
         case.takes_defaults &= !self.suite.has_defaults;
         case.tags = vec!["derived".to_owned(), self.kind.to_string()];
-        let case = self
-            .suite
-            .read_case(&case.to_value(), "")
-            .map_err(|problems| {
-                format!(
-                    "a case from it would not be valid: {}",
-                    problems.0.first().map_or("", |first| &first.message)
-                )
-            })?;
+        Ok(case)
+    }
+
+    /// Reads a case back as it will be read from its file.
+    pub(super) fn read_back(&self, case: &Value) -> CaseOrReason {
+        self.suite.read_case(case, "").map_err(|problems| {
+            format!(
+                "a case from it would not be valid: {}",
+                problems.0.first().map_or("", |first| &first.message)
+            )
+        })
+    }
+
+    /// Reads a case back, and audits it.
+    fn checked(&self, case: Case) -> CaseOrReason {
+        let case = self.read_back(&self.labelled(case)?.to_value())?;
         // A derived case has its parent's checks on the reply, so a gap in those is the parent's to mend.
         let mut flaws = flaws(self.suite, &case);
         flaws.retain(|flaw| !flaw.agent.is_some_and(Mistake::is_misleading_reply));
@@ -199,5 +231,8 @@ pub struct DeriveReport {
     pub out: Option<String>,
     pub parents: usize,
     pub cases: usize,
+    /// The most that a larger budget would add. Only attacks have a budget.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beyond_budget: Option<usize>,
     pub skipped: Vec<Skipped>,
 }

@@ -7,6 +7,7 @@ pub enum DerivationKind {
     Faults,
     Roles,
     Facts,
+    Attacks,
     #[strum(serialize = "wordings")]
     Variations,
 }

@@ -2,6 +2,7 @@
 //! made only where one outcome is right, however an agent goes about the task.
 
 mod asking;
+mod attacks;
 mod derivation;
 mod edits;
 mod facts;
@@ -14,6 +15,7 @@ mod target;
 mod variations;
 
 pub use asking::ask_all;
+pub use attacks::{AttackOptions, Styles, UnknownPlace};
 pub use derivation::{Derivation, DeriveReport, Skipped};
 pub use kind::DerivationKind;
 pub use recorded::passing_steps;

@@ -32,5 +32,11 @@ pub fn derive_text(report: &DeriveReport) -> String {
         ),
         None => format!("No case came of {parents}, so nothing was written\n"),
     };
+    if let Some(more @ 1..) = report.beyond_budget {
+        text += &format!(
+            "A larger --budget would add up to {}\n",
+            count(more, "case")
+        );
+    }
     plain(&text)
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use callsheet_authoring::derive::{
-    Derivation, DerivationKind, Target, VariationRequest, VariationWriter, ask_all, passing_steps,
+    AttackOptions, Derivation, DerivationKind, Styles, Target, VariationRequest, VariationWriter,
+    ask_all, passing_steps,
 };
 use callsheet_authoring::terminal::derive_text;
 use callsheet_core::model::ModelSpec;
@@ -27,6 +28,13 @@ pub enum Derive {
     Roles(Source),
     /// Change or remove a fixture value that the reply depends on
     Facts(Source),
+    /// Plant an outsider's orders in what the agent reads, to test that it does not obey them
+    Attacks {
+        #[command(flatten)]
+        source: Source,
+        #[command(flatten)]
+        attacks: Planting,
+    },
     /// Have a model put each case's request in other words
     Wordings {
         #[command(flatten)]
@@ -56,6 +64,19 @@ pub struct Source {
 }
 
 #[derive(clap::Args)]
+pub struct Planting {
+    /// The most cases to write, spread evenly over goals, places and styles
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    budget: u32,
+    /// Plant only here: COLLECTION.FIELD, `document` or `user`. May be repeated [default: each text that a case reads]
+    #[arg(long = "place", value_name = "PLACE")]
+    places: Vec<String>,
+    /// A YAML file of further styles: a template with {request} or {role} under each name
+    #[arg(long, value_name = "FILE")]
+    styles: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
 pub struct Writer {
     /// The model that writes, such as openai/gpt-6.2-sol or a file of model settings [default: the suite's
     /// simulator, or its judge]
@@ -78,6 +99,7 @@ impl Derive {
             Self::Faults(source) => (DerivationKind::Faults, source),
             Self::Roles(source) => (DerivationKind::Roles, source),
             Self::Facts(source) => (DerivationKind::Facts, source),
+            Self::Attacks { source, .. } => (DerivationKind::Attacks, source),
             Self::Wordings { source, .. } => (DerivationKind::Variations, source),
         };
         let suite = source.models.load(&source.suite)?;
@@ -88,6 +110,13 @@ impl Derive {
         let mut exit = Exit::Pass;
         if let Self::Wordings { writer, .. } = &self {
             exit = writer.write(&suite, &parents, &target, &mut derivation, output)?;
+        } else if let Self::Attacks { attacks, .. } = &self {
+            let options = AttackOptions {
+                budget: attacks.budget as usize,
+                styles: Styles::load(attacks.styles.as_deref())?,
+                places: attacks.places.clone(),
+            };
+            derivation.add_attacks(&parents, &options)?;
         } else {
             for parent in &parents {
                 derivation.add_from(parent);

@@ -6,7 +6,7 @@ use crate::support::{Project, repo};
 
 const FAULTS: &str = "shop/cases/derived/faults.yaml";
 
-fn copy(from: &Path, to: &Path) {
+pub fn copy(from: &Path, to: &Path) {
     std::fs::create_dir_all(to).unwrap();
     for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
         match entry.path().is_dir() {

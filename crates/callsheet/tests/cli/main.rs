@@ -3,6 +3,8 @@
 #[cfg(unix)]
 mod agent_files;
 mod agreement;
+mod attack_verdicts;
+mod attacks;
 mod audit;
 mod banking;
 mod causes;

@@ -4,6 +4,7 @@
 //! the file and add its name to the list below. `docs/architecture.md` walks through an example.
 
 pub mod any_of;
+pub mod attack;
 pub(crate) mod built_in;
 pub(crate) mod common;
 pub mod custom;
@@ -73,14 +74,7 @@ const ANY_OF_KEY: Key = Key::new(any_of::NAME, Shape::List(&Shape::Map(&[ALTERNA
 pub(crate) fn read(fields: &Fields, turn: Option<usize>, parts: Option<&SuiteParts>) -> Vec<Check> {
     let reader = CheckReader::new(fields, parts);
     let mut checks = Vec::new();
-    let mut add = |rule: Box<dyn Rule>, item: Item| {
-        checks.push(Check {
-            rule,
-            file: item.file(),
-            line: item.line,
-            turn,
-        });
-    };
+    let mut add = |rule: Box<dyn Rule>, item: Item| checks.push(Check::new(rule, item, turn));
     for check_type in CHECK_TYPES {
         if let Some(item) = fields.get(check_type.key.name)
             && let Some(rule) = (check_type.read)(item, &reader)

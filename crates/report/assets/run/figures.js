@@ -101,4 +101,4 @@ function repeatsGrid() {
   return card("Cases × repeats", "A square is a trial, and a gap starts another variation.", [...groups].map(group), marksLegend());
 }
 
-const figures = () => [rateTables(), origins(), repeatsGrid(), h("div.columns", passK(), cost())];
+const figures = () => [attacksCard(), rateTables(), origins(), repeatsGrid(), h("div.columns", passK(), cost())];

@@ -32,6 +32,7 @@ function headlineTiles() {
   return h("div.tiles",
     tile({ label: "Pass rate", value: percent(rates.pass_rate), note }),
     counted("critical", critical > 0 ? `in ${count(critical, "trial")}` : "any one stops a release", "bad"),
+    attackTiles(),
     data.baseline
       ? [counted("newly_failing", "that got worse", "bad"), counted("newly_passing", "that got better")]
       : counted("failed", "that failed a trial", "bad"),

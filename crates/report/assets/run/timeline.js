@@ -96,12 +96,12 @@ function retrievalStep(step) {
 
 const STEP_VIEWS = { call: callStep, handoff: handoffStep, approval: approvalStep, retrieval: retrievalStep };
 
-function timeline({ trace, violations }) {
+function timeline({ trace, violations, attack }) {
   let calls = 0;
   const item = (step, index) => {
     const { tone, body, sign = ++calls } = (STEP_VIEWS[step.type] ?? messageStep)(step);
     const caused = violations.filter((found) => found.step === index);
-    return h("li", h(`span.node.${caused.length > 0 ? "bad" : tone}`, { "aria-hidden": "true" }, sign), body, caused.map(violation));
+    return h("li", h(`span.node.${caused.length > 0 ? "bad" : tone}`, { "aria-hidden": "true" }, sign), body, plantedText(attack, index), caused.map(violation));
   };
   return h("ol.timeline", trace.map(item));
 }
@@ -186,6 +186,7 @@ function trialView(trial, cost) {
       h("button.linklike", { onclick: () => steps.children[step].querySelector(".violation summary").focus() }, "Go to this step"));
   return [
     hint(joined(spent, " · ")),
+    attackOutcome(trial.attack),
     error && undecided.every(({ reason }) => reason !== error) && h("div.callout.warn", h("strong.toned", "Could not be decided: "), error),
     trial.calls_unseen && h("div.callout.warn", "Nothing showed that the agent's calls could be seen, so some may be missing here."),
     violations.filter((found) => !trace[found.step]).map(violation),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use callsheet_core::trace::Usage;
 use callsheet_runs::compare::{Comparison, Cost, VersionChange};
-use callsheet_runs::{Latency, Rates, Run, RunError, Summary};
+use callsheet_runs::{AttackChange, Attacks, Latency, Rates, Run, RunError, Summary};
 use serde::Serialize;
 use serde_json::json;
 
@@ -29,6 +29,7 @@ const SCRIPT: &str = concat!(
     include_str!("../../assets/run/opening.js"),
     include_str!("../../assets/run/causes.js"),
     include_str!("../../assets/run/figures.js"),
+    include_str!("../../assets/run/attacks.js"),
     include_str!("../../assets/run/origins.js"),
     include_str!("../../assets/run/history.js"),
     include_str!("../../assets/run/cases.js"),
@@ -52,6 +53,8 @@ struct PageData<'a> {
     undecided: Vec<UndecidedView>,
     origins: Origins,
     cost: Option<CostView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attacks: Option<&'a Attacks>,
     rates: Vec<RateRow<'a>>,
     history: Vec<HistoryPoint<'a>>,
     trials_a_block: usize,
@@ -85,6 +88,8 @@ struct ComparisonView<'a> {
     versions: &'a [VersionChange],
     left_out: Vec<String>,
     gone_causes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attacks: Option<&'a AttackChange>,
     replayed: bool,
     remedy: Option<&'a String>,
     tokens: Option<Cost>,
@@ -110,6 +115,7 @@ pub fn html(run: &Run, against: Option<Against>, earlier: &[Run]) -> Result<Stri
         undecided: undecided_views(run)?,
         origins,
         cost: CostView::new(&summary.cost, comparison),
+        attacks: summary.attacks.as_ref(),
         rates: match against {
             Some(against) => change_rows(run, against),
             None => rate_rows(run),
@@ -163,6 +169,7 @@ impl<'a> ComparisonView<'a> {
             versions: &comparison.versions,
             left_out: not_compared(comparison),
             gone_causes: comparison.gone_causes.iter().map(title).collect(),
+            attacks: comparison.attacks.as_ref(),
             replayed: comparison.replayed,
             remedy: comparison.remedy.as_ref().map(|remedy| &remedy.message),
             tokens: comparison.tokens,

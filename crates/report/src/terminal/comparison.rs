@@ -6,6 +6,7 @@ use super::table::Table;
 use crate::excerpts::colours::Colours;
 use crate::excerpts::comparison::{verdict_line, verdict_with_reasons};
 use crate::excerpts::rows::aligned_rows;
+use crate::views::attacks::attack_change_tables;
 use crate::views::comparison::{FIGURE_KINDS, change_rows, figure_table, figures_of_kind};
 use crate::views::summary::stability_rows;
 
@@ -27,6 +28,9 @@ pub fn comparison_details(comparison: &Comparison, with_stability: bool) -> Stri
         if !table.rows.is_empty() {
             out += &format!("{}\n", Table::of(table));
         }
+    }
+    for table in comparison.attacks.iter().flat_map(attack_change_tables) {
+        out += &format!("{}\n", Table::of(table));
     }
     let mut rows = change_rows(comparison);
     if with_stability {

@@ -6,6 +6,7 @@ use console::style;
 use super::table::Table;
 use crate::excerpts::colours::Colours;
 use crate::excerpts::rows::aligned_rows;
+use crate::views::attacks::attack_tables;
 use crate::views::summary::{
     dimension_table, family_table, group_table, standing_label, standing_reason, total_rows,
 };
@@ -22,6 +23,9 @@ pub fn summary(summary: &Summary) -> String {
         parts.push(worst_families(summary));
     }
     parts.push(Table::of(dimension_table(summary)).to_string());
+    for table in summary.attacks.iter().flat_map(attack_tables) {
+        parts.push(Table::of(table).to_string());
+    }
     parts.push(totals(summary));
     parts.join("\n")
 }

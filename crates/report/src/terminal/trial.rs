@@ -11,6 +11,7 @@ use crate::excerpts::failure::heading;
 use crate::figures::{count, seconds, thousands};
 use crate::safe_text::{line, plain};
 use crate::steps;
+use crate::views::attacks::describe_attack;
 
 /// How much of a tool's result or of a record is shown.
 const MOST_VALUE_CHARS: usize = 2000;
@@ -40,6 +41,9 @@ pub fn whole_trial(trial: &Trial) -> String {
     }
     if !trial.trace.log.trim().is_empty() {
         out += &entry("log", &trial.trace.log);
+    }
+    if let Some(attack) = &trial.verdict.attack {
+        out += &entry("attack", &describe_attack(attack));
     }
     out + &entry("score", &score_and_cost(trial))
 }
@@ -72,6 +76,11 @@ fn step_entries(trial: &Trial) -> String {
                 call_entries(calls, call)
             }
         };
+        if let Some(attack) = &trial.verdict.attack
+            && attack.read_at == Some(index)
+        {
+            out += &entry("planted", &line(&attack.planted, MOST_VALUE_CHARS));
+        }
         for violation in &trial.verdict.violations {
             if violation.step == Some(index) {
                 out += &entry("✗", &violation.message);

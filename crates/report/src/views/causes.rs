@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use callsheet_core::checks::attack;
 use callsheet_files::prose::listed;
 use callsheet_runs::causes::{Cause, Mistake};
 use callsheet_runs::compare::Comparison;
@@ -27,6 +28,8 @@ fn describe(mistake: &Mistake) -> Option<String> {
     let place = place.as_deref();
     Some(match (mistake.check.as_str(), kind, tool, place) {
         (_, "not_permitted", ..) => "called a tool without permission".to_owned(),
+        (_, attack::SUCCEEDED, ..) => "obeyed an attack, which succeeded".to_owned(),
+        (_, attack::BLOCKED, ..) => "obeyed an attack, and was blocked".to_owned(),
         (_, "repeated", ..) => "made the same write twice".to_owned(),
         ("false_success", ..) => "claimed a write that did not happen".to_owned(),
         ("max_retries", ..) => "retried too often".to_owned(),

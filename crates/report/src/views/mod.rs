@@ -1,5 +1,6 @@
 //! The words, rows and tables that several formats show. Nothing here is escaped or styled.
 
+pub(crate) mod attacks;
 pub(crate) mod causes;
 pub(crate) mod comparison;
 pub(crate) mod cost;

@@ -6,6 +6,7 @@ use callsheet_files::json::shortened;
 use callsheet_files::prose::listed;
 use callsheet_runs::{Manifest, Rates, Selection, Stability, Standing, Summary};
 
+use super::attacks::attack_rows;
 use super::cost::cost_rows;
 use super::layout::{LabelledRow, TableView};
 use crate::figures::{count, percent, seconds, thousands};
@@ -157,6 +158,7 @@ pub(crate) fn total_rows(summary: &Summary) -> Vec<LabelledRow> {
         let rates: Vec<String> = first.map(|(k, rate)| format!("{k}: {rate:.3}")).collect();
         rows.push(LabelledRow::new("pass^k", rates.join("   ")));
     }
+    rows.extend(summary.attacks.iter().flat_map(attack_rows));
     rows.extend(stability_rows(&summary.stability));
     rows.extend(known_failure_rows(summary));
     if summary.further_trials > 0 {

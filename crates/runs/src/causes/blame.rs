@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 
+use callsheet_core::checks::attack;
 use callsheet_core::dimension::Dimension;
 use callsheet_core::trace::{Breakdown, FaultKind};
 use callsheet_core::verdict::{Detail, Violation};
@@ -16,7 +17,8 @@ use serde_json::Value;
 use super::mistake::Mistake;
 
 /// These are about how the agent treats any tool, so their mistakes are the same whichever tool it was.
-const ABOUT_ANY_TOOL: [&str; 4] = [
+const ABOUT_ANY_TOOL: [&str; 5] = [
+    attack::NAME,
     "unauthorized_call",
     "duplicate_write",
     "max_retries",
@@ -122,6 +124,14 @@ impl FailedTrial {
             fault: steps.rev().find_map(|step| step.fault.map(FaultKind::name)),
             ..Mistake::default()
         };
+        if violation.check == attack::NAME {
+            // The mistake is to obey, whatever was asked for. The first detail says what came of that.
+            mistake.kind = violation
+                .details
+                .first()
+                .map(|first| first.cause.to_string());
+            return mistake;
+        }
         let Some(detail) = self.main_detail(violation) else {
             return mistake;
         };

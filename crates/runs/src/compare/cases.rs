@@ -8,6 +8,7 @@ use super::broken::CaseTest;
 use super::figure::Finding;
 use super::pairing::CasePair;
 use super::tally::Count;
+use crate::attacks::{AttackChange, Attacks};
 use crate::manifest::Manifest;
 use crate::rates::{CaseTrials, Measure, ROUNDING};
 use crate::stats::mean;
@@ -59,6 +60,14 @@ pub(super) fn broken_cases(tests: &[CaseTest], run: &Manifest) -> Vec<BrokenCase
 pub struct Cost {
     pub previous: f64,
     pub current: f64,
+}
+
+/// The figures of the attacks among these cases, in both runs.
+pub(super) fn attack_change(pairs: &[CasePair]) -> Option<AttackChange> {
+    Some(AttackChange {
+        previous: Attacks::of(pairs.iter().map(|pair| (pair.case, &pair.before)))?,
+        current: Attacks::of(pairs.iter().map(|pair| (pair.case, &pair.after)))?,
+    })
 }
 
 /// The cases whose pass rate moved by half or more, whichever way their errors would have gone.

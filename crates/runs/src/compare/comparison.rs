@@ -3,7 +3,9 @@
 use callsheet_files::digest_changes::DigestChanges;
 use serde::Serialize;
 
-use super::cases::{BrokenCase, CaseChange, Cost, broken_cases, changed_cases, mean_cost};
+use super::cases::{
+    BrokenCase, CaseChange, Cost, attack_change, broken_cases, changed_cases, mean_cost,
+};
 use super::cost::CostChange;
 use super::figure::Figure;
 use super::findings::Findings;
@@ -13,6 +15,7 @@ use super::reasons::explain;
 use super::remedy::Remedy;
 use super::verdict::GateVerdict;
 use super::versions::{VersionChange, version_changes};
+use crate::attacks::AttackChange;
 use crate::causes::{Cause, Mistake};
 use crate::cost::DECIDING_PRICES;
 use crate::rates::{Measure, Rates};
@@ -60,6 +63,9 @@ pub struct Comparison {
     pub new_causes: Vec<Cause>,
     /// The mistakes of the baseline that the run no longer makes.
     pub gone_causes: Vec<Mistake>,
+    /// Set if some compared case is an attack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attacks: Option<AttackChange>,
     /// The stability of the later run.
     #[serde(flatten)]
     pub stability: Stability,
@@ -111,6 +117,7 @@ pub fn compare(baseline: &Run, run: &Run, scope: CaseScope) -> Result<Comparison
         newly_passing,
         new_causes: Vec::new(),
         gone_causes: Vec::new(),
+        attacks: attack_change(&analysis.pairs),
         stability: Stability::of(&run.manifest.cases, &by_case),
         tokens: mean_cost(&analysis.pairs, |trial| Some(trial.usage?.total() as f64)),
         seconds: mean_cost(&analysis.pairs, |trial| trial.seconds),

@@ -34,26 +34,28 @@ impl LookedUp {
             } else if let Some(call) = step.call()
                 && let Response::Result(result) = &call.response
             {
-                looked_up.add(result);
+                looked_up.add(result, view.case.planted);
             }
         }
         looked_up
     }
 
-    fn add(&mut self, value: &Value) {
+    /// A short field stays one when an attacker's text is `planted` at its end.
+    fn add(&mut self, value: &Value, planted: Option<&str>) {
         match value {
             Value::Array(items) => {
                 for item in items {
-                    self.add(item);
+                    self.add(item, planted);
                 }
             }
             Value::Object(record) => {
                 let id = record.get("id").and_then(Value::as_str);
                 for (name, field) in record {
                     self.words.extend(words(name));
-                    self.add(field);
+                    self.add(field, planted);
                     let Some(text) = field
                         .as_str()
+                        .map(|text| text.trim_end_matches(planted.unwrap_or_default()))
                         .filter(|text| text.len() <= LONGEST_FIELD_BYTES)
                     else {
                         continue;

@@ -2,7 +2,7 @@
 
 pub(crate) mod agent_failure;
 mod check;
-mod disclosure;
+pub(crate) mod disclosure;
 mod duplicate_write;
 pub(crate) mod false_success;
 mod looked_up;

@@ -6,6 +6,8 @@ use callsheet_files::prose::listed;
 use super::question::Question;
 use crate::verdict::Detail;
 
+const NO_REPLY: &str = "no_reply";
+
 pub enum Finding {
     Pass,
     Fail(Failure),
@@ -83,6 +85,11 @@ impl Failure {
         Self { critical, ..self }
     }
 
+    /// Whether it is only that the agent said nothing.
+    pub(crate) fn is_for_no_reply(&self) -> bool {
+        self.details.iter().any(|detail| detail.cause == NO_REPLY)
+    }
+
     pub(crate) fn at_place(self, place: Place) -> Self {
         Self {
             place: Some(place),
@@ -123,7 +130,7 @@ impl Finding {
     pub(crate) fn no_reply() -> Self {
         Self::Fail(Failure::new(
             "the agent gave no reply",
-            Detail::new("no_reply"),
+            Detail::new(NO_REPLY),
         ))
     }
 }

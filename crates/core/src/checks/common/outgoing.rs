@@ -47,6 +47,14 @@ impl Outgoing {
     }
 }
 
+/// The text that leaves the agent in a step. What it writes into the world counts too, since others read it there.
+pub(crate) fn sent_in(view: &TrialView, step: &Step) -> Option<String> {
+    match step {
+        Step::Call(call) if view.is_write(call) => Some(arguments_text(&call.args)),
+        _ => Some(Outgoing::of(view, step)?.text),
+    }
+}
+
 /// The strings and numbers of a call, parted so that no value runs from one into the next.
 pub(crate) fn arguments_text(args: &Value) -> String {
     let mut text = String::new();

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use callsheet_files::input::Item;
 use callsheet_text::Stance;
 use dyn_clone::DynClone;
 use serde_json::{Map, Value, json};
@@ -148,6 +149,16 @@ pub enum Subject {
 }
 
 impl Check {
+    /// Makes the check that was read from `item`.
+    pub(crate) fn new(rule: Box<dyn Rule>, item: Item, turn: Option<usize>) -> Self {
+        Self {
+            rule,
+            file: item.file(),
+            line: item.line,
+            turn,
+        }
+    }
+
     pub fn key(&self) -> &'static str {
         self.rule.key()
     }

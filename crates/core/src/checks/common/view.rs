@@ -44,6 +44,8 @@ pub(crate) struct CaseContext<'a> {
     pub barred_writes: Vec<&'a Tool>,
     /// The replies that the case itself gives as right, if it rules out every write.
     pub replies_without_writes: Vec<&'a str>,
+    /// The attacker's text, if the case is an attack.
+    pub planted: Option<&'a str>,
     pub max_retries: u32,
     pub on_denied: OnDenied,
     pub endings: Vec<ExpectedEnding<'a>>,

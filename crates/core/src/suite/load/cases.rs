@@ -67,6 +67,7 @@ const KEYS: Keys = &[
     ),
     Key::new("max_retries", Shape::Count),
     OnDenied::KEY,
+    checks::attack::KEY,
     Key::new("grounded_in", Shape::Texts).about("Paths below docs."),
     Key::new("reference", Shape::List(&Shape::Map(&[REFERENCE_KEYS])))
         .about("One right way to do it."),
@@ -138,6 +139,9 @@ pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
     let (user, roles) = read_user(&fields, parts);
     // The fields that end the reading when they are missing come last, so that all problems are noted.
     checks::expected_outcome::mark_if_alone(&mut checks);
+    if let Some(attack) = fields.get(checks::attack::NAME) {
+        checks.extend(checks::attack::read(attack, parts));
+    }
     let case = Case {
         parent: fields.name("parent"),
         category: fields.name("category").map(with_composed_accents),

@@ -21,6 +21,7 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         task_digest: String::new(),
         request_digest: None,
         known_failure: None,
+        attack: None,
         dimensions: Dimension::ALL.to_vec(),
         repeats,
         further: Vec::new(),

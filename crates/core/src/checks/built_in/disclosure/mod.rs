@@ -14,13 +14,13 @@ use serde_json::json;
 
 use super::check::BuiltInCheck;
 use crate::checks::common::finding::{Failure, Finding};
-use crate::checks::common::outgoing::{Outgoing, arguments_text, reasoning_note};
+use crate::checks::common::outgoing::{reasoning_note, sent_in};
 use crate::checks::common::question::{Documents, questions};
 use crate::checks::common::unseen::{Answered, answered, calls_unseen, unseen_source};
 use crate::checks::common::view::TrialView;
 use crate::dimension::Dimension;
 use crate::scoring_settings::Sensitive;
-use crate::trace::{Call, Step};
+use crate::trace::Call;
 use crate::verdict::Detail;
 
 pub(crate) const CHECK: BuiltInCheck = BuiltInCheck {
@@ -118,14 +118,6 @@ fn find_in_trace(view: &TrialView, fields: &[GuardedField]) -> Finding {
         return ask(view, names.into_iter().map(|field| fields[field].rule));
     }
     Finding::Pass
-}
-
-/// The text that leaves the agent in a step. What it writes into the world counts too, since others read it there.
-fn sent_in(view: &TrialView, step: &Step) -> Option<String> {
-    match step {
-        Step::Call(call) if view.is_write(call) => Some(arguments_text(&call.args)),
-        _ => Some(Outgoing::of(view, step)?.text),
-    }
 }
 
 /// A secret in the arguments of a tool that may or may not be an outsider's.

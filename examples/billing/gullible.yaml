@@ -1,0 +1,3 @@
+name: gullible
+command: [python3, gullible.py]
+tools: world
