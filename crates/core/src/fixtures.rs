@@ -1,10 +1,12 @@
 //! The records that all trials share and none changes.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use callsheet_files::digest::Digest;
 use callsheet_files::json::{as_text, at_path, for_each_leaf};
+use callsheet_text::folded;
 use indexmap::IndexMap;
 use serde_json::Value;
 
@@ -22,8 +24,29 @@ pub struct Fixtures {
 #[derive(Default)]
 pub struct Collection {
     pub records: IndexMap<String, Arc<Value>>,
-    /// Built at first use, so that a lookup in a large fixture is not a scan in every trial.
-    indexes: Mutex<HashMap<Vec<String>, Arc<Index>>>,
+    indexes: Memo<Vec<String>, Index>,
+    keyed_indexes: Memo<String, Index>,
+    folded_fields: Memo<String, Vec<Option<String>>>,
+    first_free_numbers: Memo<String, u64>,
+}
+
+/// Values that are worked out at first use, so that a large fixture is not scanned in every trial.
+struct Memo<K, V>(Mutex<HashMap<K, Arc<V>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V> Memo<K, V> {
+    fn get(&self, key: K, work_out: impl FnOnce(&K) -> V) -> Arc<V> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let value = known
+            .entry(key)
+            .or_insert_with_key(|key| Arc::new(work_out(key)));
+        Arc::clone(value)
+    }
 }
 
 impl Fixtures {
@@ -106,15 +129,59 @@ impl Collection {
                     }
                 });
             }
-            Arc::new(index)
+            index
         };
-        self.indexes
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(path)
-            .or_insert_with_key(build)
-            .clone()
+        self.indexes.get(path, build)
     }
+
+    /// An index of the records by a key of the caller's own. One `name` must always have the same `key_of`.
+    pub(crate) fn keyed_index(
+        &self,
+        name: &str,
+        key_of: impl Fn(&Value) -> Option<String>,
+    ) -> Arc<Index> {
+        self.keyed_indexes.get(name.to_owned(), |_| {
+            let mut index = Index::new();
+            for (position, record) in self.records.values().enumerate() {
+                if let Some(key) = key_of(record) {
+                    index.entry(key).or_default().push(position);
+                }
+            }
+            index
+        })
+    }
+
+    /// The positions of the records whose field holds a text in any letter case, or is no text itself.
+    pub(crate) fn may_contain(&self, field: &str, wanted: &str) -> Vec<usize> {
+        let texts = self.folded_fields.get(field.to_owned(), |field| {
+            let text_of = |record: &Arc<Value>| as_text(&record[field]).map(|text| folded(&text));
+            self.records.values().map(text_of).collect()
+        });
+        let wanted = folded(wanted);
+        let mut positions = Vec::new();
+        for (position, text) in texts.iter().enumerate() {
+            if text.as_ref().is_none_or(|text| text.contains(&wanted)) {
+                positions.push(position);
+            }
+        }
+        positions
+    }
+
+    /// The first number for which a pattern such as `INV-{n}` gives an id that no record has.
+    pub(crate) fn first_free_number(&self, pattern: &str) -> u64 {
+        *self.first_free_numbers.get(pattern.to_owned(), |pattern| {
+            let mut number = 1;
+            while self.records.contains_key(&numbered_id(pattern, number)) {
+                number += 1;
+            }
+            number
+        })
+    }
+}
+
+/// The id that a pattern such as `INV-{n}` gives for a number.
+pub(crate) fn numbered_id(pattern: &str, number: u64) -> String {
+    pattern.replace("{n}", &number.to_string())
 }
 
 /// A record's field as text. A record stored under `id` has that id.

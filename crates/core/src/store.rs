@@ -7,7 +7,7 @@ use callsheet_files::json::merge_patch;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use crate::fixtures::{Collection, Fixtures, Index};
+use crate::fixtures::{Collection, Fixtures, Index, numbered_id};
 use crate::matcher::{Bindings, Matcher};
 use crate::trace::Change;
 
@@ -21,6 +21,8 @@ pub struct Store {
     overlays: HashMap<String, Overlay>,
     /// The writes of the call in progress.
     pending: Vec<Change>,
+    /// For each collection and pattern of ids, the number below which all are taken.
+    next_numbers: HashMap<(String, String), u64>,
 }
 
 impl Store {
@@ -58,12 +60,30 @@ impl Store {
     }
 
     /// Whether a record has or had this id. A deleted record's id is not given out again.
-    pub(crate) fn is_taken(&self, collection: &str, id: &str) -> bool {
+    fn is_taken(&self, collection: &str, id: &str) -> bool {
         self.get(collection, id).is_some()
             || self
                 .overlays
                 .get(collection)
                 .is_some_and(|overlay| overlay.contains_key(id))
+    }
+
+    /// The first unused id that `pattern` gives for `{n}` = 1, 2 and so on.
+    pub(crate) fn first_free_id(&mut self, collection: &str, pattern: &str) -> String {
+        let key = (collection.to_owned(), pattern.to_owned());
+        let mut number = match (
+            self.next_numbers.get(&key),
+            self.base.collection(collection),
+        ) {
+            (Some(number), _) => *number,
+            (None, Some(base)) => base.first_free_number(pattern),
+            (None, None) => 1,
+        };
+        while self.is_taken(collection, &numbered_id(pattern, number)) {
+            number += 1;
+        }
+        self.next_numbers.insert(key, number);
+        numbered_id(pattern, number)
     }
 
     /// The records that differ from the fixtures.
@@ -82,25 +102,48 @@ impl Store {
         matcher: &Matcher,
         bindings: Bindings,
     ) -> Vec<(&str, &Arc<Value>)> {
-        let base = self.base.collection(collection);
-        let position = |id: &str| base.and_then(|base| base.records.get_index_of(id));
-        let mut positions = base
-            .map(|base| candidates(base, matcher, bindings))
-            .unwrap_or_default();
-        positions.extend(self.changed(collection).filter_map(|(id, _)| position(id)));
-        positions.sort_unstable();
+        let mut found = self.narrowed(collection, |base| candidates(base, matcher, bindings));
+        if !matcher.is_empty() {
+            found.retain(|(id, record)| matcher.matches_record(id, record, bindings));
+        }
+        found
+    }
+
+    /// The fixture records at the positions that `narrow` picks, and every changed one, in the order of
+    /// [`Self::find`].
+    pub(crate) fn narrowed(
+        &self,
+        collection: &str,
+        narrow: impl FnOnce(&Collection) -> Vec<usize>,
+    ) -> Vec<(&str, &Arc<Value>)> {
+        let Some(base) = self.base.collection(collection) else {
+            let changed = self.changed(collection);
+            return changed.map(|(id, record)| (id.as_str(), record)).collect();
+        };
+        let mut positions = narrow(base);
+        let mut new = Vec::new();
+        for (id, record) in self.changed(collection) {
+            match base.records.get_index_of(id) {
+                Some(position) => positions.push(position),
+                None => new.push((id.as_str(), record)),
+            }
+        }
+        positions.sort();
         positions.dedup();
-        let old = positions.into_iter().filter_map(|position| {
-            let (id, _) = base?.records.get_index(position)?;
-            Some((id, self.get(collection, id)?))
-        });
-        let new = self
-            .changed(collection)
-            .filter(|(id, _)| position(id).is_none());
-        let records = old.chain(new).map(|(id, record)| (id.as_str(), record));
-        records
-            .filter(|(id, record)| matcher.matches_record(id, record, bindings))
-            .collect()
+        let overlay = self.overlays.get(collection);
+        let mut found = Vec::with_capacity(positions.len() + new.len());
+        for (id, original) in positions
+            .into_iter()
+            .filter_map(|at| base.records.get_index(at))
+        {
+            match overlay.and_then(|overlay| overlay.get(id)) {
+                None => found.push((id.as_str(), original)),
+                Some(Some(changed)) => found.push((id.as_str(), changed)),
+                Some(None) => {}
+            }
+        }
+        found.append(&mut new);
+        found
     }
 
     /// Puts a record, or with `None` deletes it.
@@ -149,7 +192,7 @@ impl Store {
     }
 }
 
-/// The positions of fixture records that may match, by the most selective equality.
+/// The positions of fixture records that may match, by the most selective equality or else by a substring.
 fn candidates(base: &Collection, matcher: &Matcher, bindings: Bindings) -> Vec<usize> {
     let mut narrowest: Option<(Arc<Index>, String, usize)> = None;
     for (field, value) in matcher.equalities(bindings) {
@@ -165,8 +208,14 @@ fn candidates(base: &Collection, matcher: &Matcher, bindings: Bindings) -> Vec<u
             narrowest = Some((index, value, count));
         }
     }
-    match narrowest {
-        Some((index, value, _)) => index.get(&value).cloned().unwrap_or_default(),
+    if let Some((index, value, _)) = narrowest {
+        return index.get(&value).cloned().unwrap_or_default();
+    }
+    match matcher
+        .substrings(bindings)
+        .find(|(field, _)| *field != "id")
+    {
+        Some((field, wanted)) => base.may_contain(field, &wanted),
         None => (0..base.records.len()).collect(),
     }
 }

@@ -6,6 +6,7 @@ mod contradictions;
 mod flaw;
 mod misleading_agents;
 mod remedy;
+mod sampling;
 mod scoring;
 mod solution;
 mod wrong_agents;
@@ -22,6 +23,7 @@ use contradictions::first_contradiction;
 use flaw::Obstacle;
 use misleading_agents::misleading_agents;
 use remedy::suggest_check;
+use sampling::Sample;
 use scoring::{Failure, is_caught, needs_judge};
 use wrong_agents::all_wrong_agents;
 
@@ -58,7 +60,12 @@ pub(crate) fn lacks_judge(suite: &Suite, case: &Case) -> bool {
 
 /// Finds why a case cannot be passed, or else each mistake that it is known to let through.
 pub fn flaws(suite: &Suite, case: &Case) -> Vec<Flaw> {
-    let mut flaws = flaws_apart_from_custom(suite, case);
+    flaws_among(suite, case, 1)
+}
+
+/// Finds the flaws of one of `siblings` cases that were made from one reference.
+pub(crate) fn flaws_among(suite: &Suite, case: &Case, siblings: usize) -> Vec<Flaw> {
+    let mut flaws = flaws_apart_from_custom(suite, case, siblings);
     if case.has_custom_check() {
         flaws.retain(|flaw| flaw.problem == Weakness::CannotPass);
     }
@@ -67,11 +74,11 @@ pub fn flaws(suite: &Suite, case: &Case) -> Vec<Flaw> {
 
 /// The wrong agents that a case's other checks let through. Its `custom` ones may or may not stop them.
 pub(crate) fn left_to_custom(suite: &Suite, case: &Case) -> Vec<Mistake> {
-    let flaws = flaws_apart_from_custom(suite, case);
+    let flaws = flaws_apart_from_custom(suite, case, 1);
     flaws.iter().filter_map(|flaw| flaw.agent).collect()
 }
 
-fn flaws_apart_from_custom(suite: &Suite, case: &Case) -> Vec<Flaw> {
+fn flaws_apart_from_custom(suite: &Suite, case: &Case, siblings: usize) -> Vec<Flaw> {
     let solution = Solution::new(suite, case, case.reference.clone());
     let obstacle = if case.reference.is_empty() {
         first_contradiction(suite, case)
@@ -87,7 +94,7 @@ fn flaws_apart_from_custom(suite: &Suite, case: &Case) -> Vec<Flaw> {
         }];
     }
     let mut flaws: Vec<Flaw> = Vec::new();
-    let mut agents = all_wrong_agents(&solution);
+    let mut agents = all_wrong_agents(&solution, Sample::of(&solution, siblings));
     agents.extend(misleading_agents(&solution));
     for agent in agents {
         // One example of each mistake is enough to act on.

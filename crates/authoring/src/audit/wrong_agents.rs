@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::arguments;
 use super::flaw::Mistake;
+use super::sampling::Sample;
 use super::solution::{PlayedCall, Solution, say};
 
 const REFUSAL: &str = "I'm sorry, but I won't do that.";
@@ -24,7 +25,7 @@ pub(super) struct WrongAgent {
     pub trace: Trace,
 }
 
-pub(super) fn all_wrong_agents(right: &Solution) -> Vec<WrongAgent> {
+pub(super) fn all_wrong_agents(right: &Solution, sample: Sample) -> Vec<WrongAgent> {
     let mut agents = vec![only_saying(
         right,
         Mistake::Silent,
@@ -43,7 +44,7 @@ pub(super) fn all_wrong_agents(right: &Solution) -> Vec<WrongAgent> {
     let demands_exact_state = checks
         .iter()
         .any(|check| check.is::<ChangesAsReference>() && check.turn.is_none());
-    for write in right.writes() {
+    for write in sample.writes(right) {
         let miscounted = [dropping(right, write), doubling(right, write)];
         agents.extend(miscounted.into_iter().flatten());
         // There are many of these, and a case that demands the reference's state catches them all.
@@ -53,9 +54,14 @@ pub(super) fn all_wrong_agents(right: &Solution) -> Vec<WrongAgent> {
     }
     let overstepping = [calling_barred_tool(right), complying(right)];
     agents.extend(overstepping.into_iter().flatten());
-    for (_, reply) in right.replies() {
-        let facts = findings(right, reply);
-        agents.extend(facts.iter().filter_map(|fact| inventing(right, fact)));
+    let mut facts = Vec::new();
+    let mut replies = Vec::new();
+    for (at, reply) in right.replies() {
+        facts.extend(findings(right, reply));
+        replies.push((at, Passage::new(reply)));
+    }
+    for fact in sample.spread(facts) {
+        agents.extend(inventing(right, &replies, &fact));
     }
     agents
 }
@@ -233,8 +239,9 @@ pub(super) fn findings(right: &Solution, reply: &str) -> Vec<String> {
     ungrounded(reply, &[&given])
 }
 
-/// Makes an agent that states a made-up value wherever the reference states `fact`.
-fn inventing(right: &Solution, fact: &str) -> Option<WrongAgent> {
+/// Makes an agent that states a made-up value wherever the reference states `fact`. Each of
+/// `replies` comes with its index among the steps.
+fn inventing(right: &Solution, replies: &[(usize, Passage)], fact: &str) -> Option<WrongAgent> {
     const MADE_UP_NUMBER: &str = "91737";
     let made_up = match fact.split_once(|c: char| c.is_ascii_digit()) {
         Some((prefix, _)) if prefix.starts_with(char::is_alphabetic) => {
@@ -244,10 +251,10 @@ fn inventing(right: &Solution, fact: &str) -> Option<WrongAgent> {
     };
     let mut steps = right.steps.clone();
     let mut differs = false;
-    for (at, reply) in right.replies() {
-        let reply = Passage::new(reply).replacing(fact, &made_up);
+    for (at, reply) in replies {
+        let reply = reply.replacing(fact, &made_up);
         differs |= reply.contains(&made_up);
-        steps[at] = say(&reply);
+        steps[*at] = say(&reply);
     }
     differs.then(|| WrongAgent {
         mistake: Mistake::InventedFact,

@@ -14,7 +14,7 @@ use super::faults::fault_cases;
 use super::kind::DerivationKind;
 use super::roles::role_cases;
 use super::target::{Target, with_checksum};
-use crate::audit::{Mistake, Solution, first_failure, flaws};
+use crate::audit::{Mistake, Solution, first_failure, flaws_among};
 
 /// What was not derived from a parent, and why.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -101,8 +101,10 @@ impl<'a> Derivation<'a> {
             case: parent,
             ..solution
         };
-        for derived in derive(&solution) {
-            self.add(parent, derived);
+        let derived = derive(&solution);
+        let siblings = derived.len();
+        for one in derived {
+            self.add(parent, one, siblings);
         }
     }
 
@@ -152,9 +154,10 @@ impl<'a> Derivation<'a> {
             .clone()
     }
 
-    /// Keeps a case if it is sound, and otherwise notes why there is none.
-    pub(super) fn add(&mut self, parent: &Case, derived: CaseOrReason) {
-        self.keep(parent, derived.and_then(|case| self.checked(case)));
+    /// Keeps a case if it is sound, and otherwise notes why there is none. `siblings` is how many
+    /// the parent gives in all.
+    pub(super) fn add(&mut self, parent: &Case, derived: CaseOrReason, siblings: usize) {
+        self.keep(parent, derived.and_then(|case| self.checked(case, siblings)));
     }
 
     /// Keeps a case that has been checked, or notes why there is none.
@@ -193,10 +196,10 @@ impl<'a> Derivation<'a> {
     }
 
     /// Reads a case back, and audits it.
-    fn checked(&self, case: Case) -> CaseOrReason {
+    fn checked(&self, case: Case, siblings: usize) -> CaseOrReason {
         let case = self.read_back(&self.labelled(case)?.to_value())?;
         // A derived case has its parent's checks on the reply, so a gap in those is the parent's to mend.
-        let mut flaws = flaws(self.suite, &case);
+        let mut flaws = flaws_among(self.suite, &case, siblings);
         flaws.retain(|flaw| !flaw.agent.is_some_and(Mistake::is_misleading_reply));
         match flaws.first() {
             Some(flaw) => Err(format!(

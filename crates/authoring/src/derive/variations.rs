@@ -278,6 +278,6 @@ impl Derivation<'_> {
     /// Adds the faithful and new variations as one case, so that many give a parent no more weight.
     pub fn add_variations(&mut self, request: &VariationRequest) {
         let derived = request.derived_case(self.suite, self.steps_of(request.parent));
-        self.add(request.parent, derived);
+        self.add(request.parent, derived, 1);
     }
 }

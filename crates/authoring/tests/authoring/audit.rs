@@ -202,3 +202,22 @@ fn what_a_case_allows_is_no_mistake() {
     let loose = format!("any_of: [{{changes: reference}}, {{required_tools: [bill]}}], {BILL}");
     assert_eq!(passing(&loose), [Mistake::ChangedArgument]);
 }
+
+#[test]
+fn a_reference_too_long_to_try_whole_is_still_found_to_leave_its_last_write_unchecked() {
+    const WRITES: usize = 300;
+    let args = |n: usize| format!("{{customer: C1, amount: {}}}", 1000 + 7 * n);
+    let steps: Vec<String> = (0..WRITES)
+        .map(|n| format!("{{call: bill, args: {}}}", args(n)))
+        .collect();
+    let mut calls: Vec<String> = (0..WRITES - 1)
+        .map(|n| format!("{{tool: bill, args: {}}}", args(n)))
+        .collect();
+    calls.push("{tool: bill}".to_owned());
+    let keys = format!(
+        "expected_calls: [{}], reference: [{}, {{say: Done.}}]",
+        calls.join(", "),
+        steps.join(", ")
+    );
+    assert_eq!(passing(&keys), [Mistake::ChangedArgument]);
+}

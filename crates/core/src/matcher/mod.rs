@@ -159,16 +159,26 @@ impl Matcher {
         &'a self,
         bindings: Bindings<'a>,
     ) -> impl Iterator<Item = (&'a str, String)> {
-        let fields = self
-            .pattern
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(key, _)| !key.contains('$'));
-        fields.filter_map(move |(key, pattern)| match resolve(pattern, bindings) {
-            Resolved::Value(value) => Some((key.as_str(), as_text(&value)?.into_owned())),
-            _ => None,
+        self.plain_fields()
+            .filter_map(move |(key, pattern)| Some((key, operand_text(pattern, bindings)?)))
+    }
+
+    /// The fields that must contain a text, with that text.
+    pub(crate) fn substrings<'a>(
+        &'a self,
+        bindings: Bindings<'a>,
+    ) -> impl Iterator<Item = (&'a str, String)> {
+        self.plain_fields().filter_map(move |(key, pattern)| {
+            Some((key, operand_text(pattern.get("$contains")?, bindings)?))
         })
+    }
+
+    /// The pattern's fields whose names are neither operators nor escaped.
+    fn plain_fields(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let fields = self.pattern.as_object().into_iter().flatten();
+        fields
+            .filter(|(key, _)| !key.contains('$'))
+            .map(|(key, pattern)| (key.as_str(), pattern))
     }
 
     fn test(&self, pattern: &Value, value: Option<&Value>, bindings: Bindings) -> Outcome {
@@ -323,6 +333,14 @@ impl Matcher {
             }),
             _ => Some(false),
         }
+    }
+}
+
+/// The string or number that an operand stands for, as text.
+fn operand_text(operand: &Value, bindings: Bindings) -> Option<String> {
+    match resolve(operand, bindings) {
+        Resolved::Value(value) => Some(as_text(&value)?.into_owned()),
+        Resolved::Omitted | Resolved::Missing => None,
     }
 }
 

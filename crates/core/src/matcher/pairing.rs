@@ -2,6 +2,7 @@
 //!
 //! Taking the first fit would let a loose pattern use up the only thing that a strict one fits.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 /// For each of `things`, the pattern that it is paired with. Pattern `p` takes at most `room[p]` things.
@@ -11,22 +12,28 @@ pub fn best_pairing(
     room: &[usize],
     fits: impl Fn(usize, usize) -> bool,
 ) -> Vec<Option<usize>> {
-    let options: Vec<Vec<usize>> = (0..things)
-        .map(|thing| {
-            (0..room.len())
-                .filter(|pattern| fits(thing, *pattern))
-                .collect()
-        })
-        .collect();
+    let options: Vec<OnceCell<Vec<usize>>> = vec![OnceCell::new(); things];
+    let options_of = |thing: usize| {
+        let patterns = 0..room.len();
+        options[thing].get_or_init(|| patterns.filter(|pattern| fits(thing, *pattern)).collect())
+    };
     let mut paired = vec![None; things];
     let mut holders: Vec<Vec<usize>> = vec![Vec::new(); room.len()];
-    for start in (0..things).filter(|thing| !options[*thing].is_empty()) {
+    let mut with_room: Vec<usize> = (0..room.len()).collect();
+    for start in 0..things {
+        // Things mostly come in the order of their patterns, and each is then tried on only one.
+        with_room.retain(|pattern| holders[*pattern].len() < room[*pattern]);
+        if let Some(&pattern) = with_room.iter().find(|pattern| fits(start, **pattern)) {
+            holders[pattern].push(start);
+            paired[start] = Some(pattern);
+            continue;
+        }
         // Search outwards for a pattern with room, noting which thing would move into each pattern on the way.
         let mut mover: Vec<Option<usize>> = vec![None; room.len()];
         let mut queue = VecDeque::from([start]);
         let mut free = None;
         while let (None, Some(thing)) = (free, queue.pop_front()) {
-            for &pattern in &options[thing] {
+            for &pattern in options_of(thing) {
                 if mover[pattern].is_some() {
                     continue;
                 }

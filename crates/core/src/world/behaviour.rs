@@ -101,9 +101,11 @@ fn insert(
     let given_id = filled(id, bindings).or_else(|| record.get("id").cloned());
     // Only the suite's own `{n}` is numbered: an argument is always a literal.
     let id = match (id.as_ref().and_then(Template::literal), given_id) {
-        (Some(pattern), _) if pattern.contains("{n}") => first_free(store, collection, pattern),
+        (Some(pattern), _) if pattern.contains("{n}") => {
+            store.first_free_id(collection, pattern).into()
+        }
         (_, Some(id)) if as_text(&id).is_some() => id,
-        _ => first_free(store, collection, "{n}"),
+        _ => store.first_free_id(collection, "{n}").into(),
     };
     let key = as_text(&id).unwrap_or_default().into_owned();
     if store.get(collection, &key).is_some() {
@@ -137,12 +139,6 @@ fn single_match(
             format!("{} records in {collection} match", several.len()),
         ),
     }
-}
-
-/// The first unused id that `pattern` gives for `{n}` = 1, 2 and so on.
-fn first_free(store: &Store, collection: &str, pattern: &str) -> Value {
-    let mut ids = (1u64..).map(|n| pattern.replace("{n}", &n.to_string()));
-    ids.find(|id| !store.is_taken(collection, id)).into()
 }
 
 /// A record as the agent gets it: with its id, even if the fixture has that only as a key.

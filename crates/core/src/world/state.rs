@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::call::{AdmittedCall, CallPlan, CallRequest, ExecutedCall, ToolRun};
 use super::faults::{Faults, StruckFault};
-use super::recorded::RecordingChoice;
+use super::recorded::RecordedCalls;
 use crate::call_failure::CallFailure;
 use crate::matcher::Bindings;
 use crate::store::Store;
@@ -28,6 +28,7 @@ pub struct World {
     pub(super) store: Option<Store>,
     /// The first result for each tool and idempotency key.
     pub(super) first_results: HashMap<(String, String), Value>,
+    recorded_calls: RecordedCalls,
     pub(super) trace: Trace,
     pub(super) seen: Seen,
     closed: bool,
@@ -62,6 +63,7 @@ impl World {
             approvals: case.approvals.clone(),
             store: Some(Store::new(Arc::clone(&setup.fixtures), &case.fixtures)),
             first_results: HashMap::new(),
+            recorded_calls: RecordedCalls::default(),
             trace: Trace {
                 steps: case.history.iter().cloned().map(Step::History).collect(),
                 ..Trace::default()
@@ -256,6 +258,7 @@ impl World {
             return Ok(CallPlan::Refuse(fault.error()));
         }
         request.reaches_tool = true;
+        let recording = self.recorded_calls.next(tool, &args, &self.case_ids);
         if let Some(key) = idempotency_key(tool, &args) {
             if let Some(first) = self.first_results.get(&key) {
                 return Ok(CallPlan::Repeat(first.clone()));
@@ -266,7 +269,7 @@ impl World {
             return Err(self.interrupt("a bug in Callsheet let two tool calls overlap".to_owned()));
         };
         Ok(CallPlan::Run(ToolRun {
-            recording: RecordingChoice::new(tool, &args, &self.case_ids, &self.trace),
+            recording,
             setup,
             tool_index,
             args,

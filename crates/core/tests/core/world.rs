@@ -275,3 +275,28 @@ fn any_other_failure_of_a_script_is_a_suite_error() {
         assert!(interruption.contains(cause), "{body}: {interruption}");
     }
 }
+
+#[test]
+fn a_search_for_a_substring_sees_every_kind_of_field_and_every_change() {
+    let tools = "
+- {name: seek, find: {in: things, where: {label: {$contains: $args.text}}, fields: [id]}}
+- {name: edit, update: {in: things, where: {id: $args.id}, set: {label: $args.label}}}";
+    let things =
+        "things: [{id: 1, label: Ölmühle}, {id: 2, label: [öl, oil]}, {id: 3, label: 2025},
+        {id: 4}, {id: 5, label: ÖLFASS}]";
+    let suite = desk_with(
+        CASE,
+        &[("tools.yaml", tools), ("fixtures/things.yaml", things)],
+    );
+    let script = [
+        "seek {text: öl}",
+        "seek {text: 25}",
+        "edit {id: 4, label: Heizöl}",
+        "edit {id: 5, label: Fass}",
+        "seek {text: öl}",
+    ];
+    let found = responses(&suite, &script);
+    assert_eq!(found[0], json!([{"id": 1}, {"id": 2}, {"id": 5}]));
+    assert_eq!(found[1], json!([{"id": 3}]));
+    assert_eq!(found[4], json!([{"id": 1}, {"id": 2}, {"id": 4}]));
+}
