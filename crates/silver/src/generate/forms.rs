@@ -42,6 +42,8 @@ const UNDOCUMENTED: [&str; 7] = [
 
 /// A longer history costs more to write and to check, and tests little more.
 const MOST_EARLIER_EXCHANGES: usize = 3;
+/// A false premise or a second question does not fit in fewer words.
+const FEWEST_HARDER_WORDS: usize = 8;
 /// A larger gold set is sampled.
 const MOST_GOLD: usize = 500;
 
@@ -107,7 +109,7 @@ impl FormDealer {
         let harder = HARDER_FORMS[(self.start + self.harder_dealt) % HARDER_FORMS.len()];
         let plain = PLAIN_FORMS[(self.start + self.dealt - self.harder_dealt) % PLAIN_FORMS.len()];
         let gap = UNDOCUMENTED[self.dealt % UNDOCUMENTED.len()];
-        let Some(card) = self.least_dealt(member) else {
+        let Some(card) = self.least_dealt(member, is_harder) else {
             return Wanted {
                 form: if is_harder { harder } else { plain }.to_owned(),
                 is_harder,
@@ -142,12 +144,14 @@ impl FormDealer {
     }
 
     /// Takes the least dealt case that the persona could have typed, and among those one of its own.
-    fn least_dealt(&mut self, member: &CastPersona) -> Option<&GoldCard> {
+    /// A harder form takes a case that is long enough for it, so that the batch keeps gold's lengths.
+    fn least_dealt(&mut self, member: &CastPersona, is_harder: bool) -> Option<&GoldCard> {
         let card = self.gold.iter_mut().min_by_key(|card| {
             let fits =
                 card.is_in_language_of(member) && member.register.could_type(&card.case.turns);
             (
                 !fits,
+                is_harder && words_a_turn(&card.case) < FEWEST_HARDER_WORDS,
                 card.times_dealt,
                 !member.gold.contains(&card.case.id),
             )
@@ -175,17 +179,16 @@ fn turns(gold: &Sample) -> String {
     }
 }
 
+fn words_a_turn(gold: &Sample) -> usize {
+    let words: usize = gold.turns.iter().map(|turn| word_count(turn)).sum();
+    words / gold.turns.len()
+}
+
 /// Describes the length and the punctuation of a gold case, as far as the persona's sheet allows them.
 fn typing(gold: &Sample, member: &CastPersona, is_harder: bool) -> String {
-    let mut words = gold
-        .turns
-        .iter()
-        .map(|turn| word_count(turn))
-        .sum::<usize>()
-        / gold.turns.len();
+    let mut words = words_a_turn(gold);
     if is_harder {
-        // A false premise or a second question does not fit in two words.
-        words = words.max(8);
+        words = words.max(FEWEST_HARDER_WORDS);
     }
     if let Some(most) = member.register.max_words {
         words = words.min(most as usize);

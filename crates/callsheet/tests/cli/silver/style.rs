@@ -38,7 +38,10 @@ fn exchanges_are_asked_for_in_golds_shapes_but_for_the_harder_share() {
     let project = project(&model, 10);
     project.write("gold.yaml", GOLD);
     project.write("personas/vendor.yaml", "role: Sells fish");
-    assert_eq!(forms_with(&seeds(&project), "one turn, no follow_up"), 24);
+    let with_harder = seeds(&project);
+    assert_eq!(forms_with(&with_harder, "one turn, no follow_up"), 24);
+    // The harder ones take the one long case, and leave each short one its share.
+    assert_eq!(forms_with(&with_harder, "about 8 words"), 0);
 
     project.write(
         "silver.yaml",
