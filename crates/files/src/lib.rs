@@ -6,6 +6,7 @@ pub mod digest_changes;
 pub mod input;
 pub mod json;
 pub mod output;
+pub mod program;
 pub mod prose;
 pub mod redact;
 pub mod stored;

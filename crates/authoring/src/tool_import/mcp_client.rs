@@ -5,6 +5,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use callsheet_files::json::shortened;
+use callsheet_files::program::program_path;
 use callsheet_files::redact;
 use callsheet_models::network;
 use reqwest::redirect::Policy;
@@ -49,7 +50,7 @@ pub async fn list_mcp_tools(server: &McpServer) -> Result<Value, String> {
             env,
             folder,
         } => {
-            let mut command = Command::new(program);
+            let mut command = Command::new(program_path(program));
             command.args(arguments).envs(env.iter().cloned());
             if let Some(folder) = folder {
                 command.current_dir(folder);

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
+use callsheet_files::program::program_path;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 
@@ -95,13 +96,10 @@ fn command(
     folder: &Path,
     env: &[(String, String)],
 ) -> io::Result<Command> {
-    let mut command = if cfg!(windows) && program == "python3" {
-        // On Windows a virtual environment has no `python3`, and the system's only opens the Store.
-        Command::new("python")
-    } else if Path::new(program).components().count() > 1 {
+    let mut command = if Path::new(program).components().count() > 1 {
         Command::new(std::path::absolute(folder.join(program))?)
     } else {
-        Command::new(program)
+        Command::new(program_path(program))
     };
     command
         .args(arguments)

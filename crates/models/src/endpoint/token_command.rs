@@ -3,6 +3,7 @@
 use std::process::Stdio;
 use std::time::Duration;
 
+use callsheet_files::program::program_path;
 use callsheet_files::redact;
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
@@ -53,7 +54,7 @@ impl TokenCommand {
     }
 
     async fn run(&self) -> Result<String, String> {
-        let mut child = Command::new(&self.program)
+        let mut child = Command::new(program_path(&self.program))
             .args(&self.arguments)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
