@@ -21,6 +21,14 @@ pub(crate) fn said(case: &Case) -> String {
     }
 }
 
+/// Whether [`said`] gives words that a user typed. A simulated user's goal is only a brief for an actor.
+pub(crate) fn is_typed(case: &Case) -> bool {
+    match &case.conversation {
+        Conversation::Turns(_) => true,
+        Conversation::Simulated(user) => user.opening.is_some(),
+    }
+}
+
 /// Puts the user's last earlier message before what they say, since "and how long?" has no subject alone.
 pub(crate) fn in_context(history: &[Message], said: &str) -> String {
     match history.iter().rfind(|message| message.role == Role::User) {

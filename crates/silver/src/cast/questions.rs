@@ -45,7 +45,8 @@ pub(super) fn request(project: &Project, attempt: u32) -> Result<Request> {
         .iter()
         .map(|feature| &feature.name)
         .collect();
-    let gold: Vec<Sample> = project.gold.iter().map(Sample::of_gold).collect();
+    let typed = project.gold.iter().filter(|case| queries::is_typed(case));
+    let gold: Vec<Sample> = typed.map(Sample::of_gold).collect();
     let prompt = Prompt::load(project, "cast")?.render(&json!({
         "product": project.product,
         "features": features,
@@ -143,7 +144,8 @@ fn gold_sample(project: &Project) -> Vec<Value> {
         if spent > GOLD_TOKENS {
             break;
         }
-        sample.push(json!({"id": case.id, "history": history, "text": text}));
+        let is_brief = !queries::is_typed(case);
+        sample.push(json!({"id": case.id, "history": history, "text": text, "is_brief": is_brief}));
     }
     sample
 }

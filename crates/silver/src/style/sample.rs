@@ -72,11 +72,7 @@ impl Sample {
 
 /// Gives the feature's gold, or the whole project's if the feature has too little, or else none.
 pub(crate) fn gold_to_follow(project: &Project, feature: &Feature) -> Vec<Sample> {
-    // A simulated user's goal is not something that anyone typed.
-    let is_typed = |case: &&Case| match &case.conversation {
-        Conversation::Turns(_) => true,
-        Conversation::Simulated(user) => user.opening.is_some(),
-    };
+    let is_typed = |case: &&Case| queries::is_typed(case);
     let mut gold: Vec<&Case> = project.gold_of(feature).filter(is_typed).collect();
     if gold.len() < FEWEST_TO_FOLLOW {
         gold = project.gold.iter().filter(is_typed).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use callsheet_core::suite::{Case, Conversation};
+use callsheet_core::suite::Case;
 use callsheet_files::digest::Digest;
 use callsheet_text::search::Index;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -52,9 +52,8 @@ pub(crate) fn plan(batch: Batch, sheets: &Sheets) -> Result<Option<TaskPlan>> {
     let mut focuses = sampler.focuses();
     focuses.shuffle(&mut random);
     let mut focuses = focuses.into_iter().cycle();
-    // A simulated user's goal is no message, so it shows nothing of how people write.
     let mut messages = gold.clone();
-    messages.retain(|case| !matches!(&case.conversation, Conversation::Simulated(user) if user.opening.is_none()));
+    messages.retain(|case| queries::is_typed(case));
     let mut rules_index = Index::default();
     for rule in &policy.rules {
         rules_index.add(rule);

@@ -94,3 +94,22 @@ fn a_useless_cast_is_a_failure_that_can_be_tried_again() {
     silver(&project, "cast --again").exits(1);
     assert_eq!(model.requests().len(), 2);
 }
+
+#[test]
+fn a_simulated_users_goal_is_not_taken_for_how_people_type() {
+    let model = ScriptedModel::start(|_| says(&answer()));
+    let project = project(&model, 0);
+    project.write(
+        "gold.yaml",
+        "- {id: g1, input: how much}\n- {id: g2, simulate: {goal: You are late and want to know the fee.}}",
+    );
+    silver(&project, "cast").exits(0);
+    for text in [
+        "[g1] how much",
+        "[g2] (brief) You are late",
+        "is no message",
+        "median words: 2\n",
+    ] {
+        assert!(prompt(&model.requests()[0]).contains(text), "{text}");
+    }
+}
