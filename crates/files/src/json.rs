@@ -123,7 +123,7 @@ pub fn instant(text: &str) -> Option<Timestamp> {
         return Some(with_offset);
     }
     let civil: DateTime = text.parse().ok()?;
-    Some(civil.to_zoned(TimeZone::UTC).ok()?.timestamp())
+    Some(civil.to_zoned_datetime(TimeZone::UTC).ok()?.timestamp())
 }
 
 /// Orders two numbers or two ISO dates. A bare date equals every time on that day.

@@ -41,7 +41,7 @@ pub(super) fn may_be_birth_year(year: u32) -> bool {
 }
 
 static THIS_YEAR: LazyLock<u32> = LazyLock::new(|| {
-    let today = jiff::Timestamp::now().to_zoned(jiff::tz::TimeZone::UTC);
+    let today = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::UTC);
     today.year().unsigned_abs().into()
 });
 
