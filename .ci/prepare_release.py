@@ -1,4 +1,4 @@
-"""Puts the repository's address into a checkout that is about to be packed: prepare_release.py URL TAG
+"""Puts the repository's address into a checkout before packing: prepare_release.py URL TAG
 
 PyPI and crates.io show the README by itself, where a relative link leads nowhere.
 """

@@ -157,7 +157,10 @@ impl<'a> Derivation<'a> {
     /// Keeps a case if it is sound, and otherwise notes why there is none. `siblings` is how many
     /// the parent gives in all.
     pub(super) fn add(&mut self, parent: &Case, derived: CaseOrReason, siblings: usize) {
-        self.keep(parent, derived.and_then(|case| self.checked(case, siblings)));
+        self.keep(
+            parent,
+            derived.and_then(|case| self.checked(case, siblings)),
+        );
     }
 
     /// Keeps a case that has been checked, or notes why there is none.

@@ -109,7 +109,7 @@ fn the_pages_on_suites_and_runs_work_on_the_starter_suite() {
                 .iter()
                 .any(|word| line.contains(word))
         };
-        for line in commands(Path::new(&repo(&format!("docs/{page}.md"))))
+        for line in commands(Path::new(&repo(&format!("docs/reference/{page}.md"))))
             .iter()
             .filter(|line| !needs_more(line))
         {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::state::Status;
 use crate::sanitise::PrivateKind;
 
-/// Something that happened while watching. `docs/watch.md` describes each.
+/// Something that happened while watching. `docs/reference/watch.md` describes each.
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum WatchEvent {

@@ -1,4 +1,4 @@
-//! The regression gate: a pure function of two runs. `docs/statistics.md` gives the reasons.
+//! The regression gate: a pure function of two runs. `docs/reference/statistics.md` gives the reasons.
 
 pub mod auto;
 mod broken;

@@ -1,4 +1,4 @@
-//! Sets several agents' runs of one suite side by side. `docs/ranking.md` gives the rules.
+//! Sets several agents' runs of one suite side by side. `docs/reference/ranking.md` gives the rules.
 
 mod differences;
 mod eligibility;

@@ -1,7 +1,7 @@
 //! An alarm on a stream of passes and failures, which may be looked at after every one.
 //!
 //! A test repeated at 5% a look goes off sooner or later on any stream. This one spends its 5% once, over a
-//! stream of any length. `docs/watch.md` gives the argument.
+//! stream of any length. `docs/reference/watch.md` gives the argument.
 
 use serde::{Deserialize, Serialize};
 

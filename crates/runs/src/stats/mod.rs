@@ -1,4 +1,4 @@
-//! The statistics behind the gate, on plain numbers. `docs/statistics.md` gives the reasons.
+//! The statistics behind the gate, on plain numbers. `docs/reference/statistics.md` gives the reasons.
 
 mod alarm;
 mod broken;

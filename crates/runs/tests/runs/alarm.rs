@@ -1,4 +1,4 @@
-//! The alarm on simulated streams. For the table in docs/watch.md:
+//! The alarm on simulated streams. For the table in docs/reference/watch.md:
 //! `CALLSHEET_STREAMS=500 cargo test --workspace --test runs alarm -- --nocapture`
 
 use callsheet_runs::stats::{Alarm, Benchmark};

@@ -290,7 +290,7 @@ fn the_typescript_example_passes() {
 #[ignore = "needs the SDKs"]
 fn the_first_page_catches_a_double_refund_in_typescript() {
     let project = example("first-test");
-    let page = std::fs::read_to_string(repo("docs/your-agent.md")).unwrap();
+    let page = std::fs::read_to_string(repo("docs/guides/your-agent.md")).unwrap();
     assert!(page.contains(&project.read("adapter.ts")));
     let model = responses_model(2, |_| {
         ("refund_create", r#"{"order_id": "ORD-1", "amount": 35}"#)

@@ -49,7 +49,7 @@ fn follow(project: &Project, command: &str) -> Ran {
 
 #[test]
 fn the_manuals_commands_lead_from_gold_to_a_run_for_each_feature() {
-    let manual = std::fs::read_to_string(repo("docs/silver.md")).unwrap();
+    let manual = std::fs::read_to_string(repo("docs/reference/silver.md")).unwrap();
     let commands = commands_in(&manual);
     assert_eq!(commands.len(), 4);
     let project = example();
@@ -114,7 +114,7 @@ fn init_finds_the_gold_set_and_the_features() {
 
 #[test]
 fn the_manual_of_tasks_leads_to_a_suite_that_catches_the_careless_agent() {
-    let manual = std::fs::read_to_string(repo("docs/silver-tasks.md")).unwrap();
+    let manual = std::fs::read_to_string(repo("docs/reference/silver-tasks.md")).unwrap();
     // The project is the test's folder, so the suite cannot be the one above it.
     let project = Project::new(&[]);
     project.copy("examples/billing", "billing");
