@@ -197,7 +197,7 @@ impl Review {
         let feature = project.feature(Some(&batch.feature.name));
         self.refresh(Batch {
             project: &project,
-            feature: feature.map_err(|problems| Lapse::Changed(problems))?,
+            feature: feature.map_err(Lapse::Changed)?,
             number: batch.number,
         })
     }
