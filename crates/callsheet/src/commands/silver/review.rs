@@ -89,8 +89,7 @@ impl ReviewArgs {
             text = plain(&format!(
                 "The review of batch {} gives no verdict: {}.\n",
                 batch.number, problem.message
-            ))
-            .into();
+            ));
             exit = Exit::NoVerdict;
         }
         let project = self.target.project.load()?;
