@@ -1,7 +1,7 @@
 //! Grows a gold set into frozen silver suites: cast, generate, gate, review, calibrate, freeze.
 //!
 //! Each step reads and writes a [`batch::Batch`] on disk and returns plain values, so that
-//! [`terminal`] and [`pages`] can show the same things. `docs/reference/silver.md` walks through the loop.
+//! [`terminal`] and [`pages`] can show the same things. `docs/guides/silver.md` walks through the loop.
 
 pub mod batch;
 pub mod calibrate;

@@ -2,7 +2,7 @@
 //!
 //! A model proposes a request with its right calls. The gate runs them, and their effects become the
 //! expectation. A second model, which has not seen the calls, must reach the same state. That takes one
-//! round of calls in `generate`, and one in `gate`. `docs/reference/silver-tasks.md` has the whole way.
+//! round of calls in `generate`, and one in `gate`. `docs/reference/silver.md` has the settings.
 
 mod aims;
 mod briefing;

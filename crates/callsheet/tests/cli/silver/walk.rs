@@ -14,11 +14,11 @@ fn example() -> Project {
     project
 }
 
-/// The commands in the first shell block of a page.
-fn commands_in(manual: &str) -> Vec<&str> {
+/// The commands in one shell block of a page, counted from 1.
+fn commands_in(manual: &str, block: usize) -> Vec<&str> {
     let block = manual
         .split("```sh")
-        .nth(1)
+        .nth(block)
         .unwrap()
         .split("```")
         .next()
@@ -49,8 +49,8 @@ fn follow(project: &Project, command: &str) -> Ran {
 
 #[test]
 fn the_manuals_commands_lead_from_gold_to_a_run_for_each_feature() {
-    let manual = std::fs::read_to_string(repo("docs/reference/silver.md")).unwrap();
-    let commands = commands_in(&manual);
+    let manual = std::fs::read_to_string(repo("docs/guides/silver.md")).unwrap();
+    let commands = commands_in(&manual, 1);
     assert_eq!(commands.len(), 4);
     let project = example();
     for feature in ["repayment", "eligibility", "savings"] {
@@ -114,7 +114,7 @@ fn init_finds_the_gold_set_and_the_features() {
 
 #[test]
 fn the_manual_of_tasks_leads_to_a_suite_that_catches_the_careless_agent() {
-    let manual = std::fs::read_to_string(repo("docs/reference/silver-tasks.md")).unwrap();
+    let manual = std::fs::read_to_string(repo("docs/guides/silver.md")).unwrap();
     // The project is the test's folder, so the suite cannot be the one above it.
     let project = Project::new(&[]);
     project.copy("examples/billing", "billing");
@@ -123,7 +123,7 @@ fn the_manual_of_tasks_leads_to_a_suite_that_catches_the_careless_agent() {
         "silver.yaml",
         project.read("silver.yaml").replace("..", "billing"),
     );
-    let commands = commands_in(&manual);
+    let commands = commands_in(&manual, 2);
     let (run, steps) = commands.split_last().unwrap();
     let ran: Vec<Ran> = steps
         .iter()
@@ -146,5 +146,5 @@ fn the_manual_of_tasks_leads_to_a_suite_that_catches_the_careless_agent() {
         &format!("{} --tag refuse", run.replace("..", "billing")),
     )
     .exits(1)
-    .says("critical failures");
+    .says("a critical failure in 6 trials");
 }
