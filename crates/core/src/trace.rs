@@ -128,6 +128,48 @@ pub enum Seen {
 pub struct Message {
     pub role: Role,
     pub content: String,
+    /// The calls that the assistant made after this text, which may then be empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<EarlierCall>,
+}
+
+/// A call from before the trial. It is context: the world never gets it, and no check counts it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EarlierCall {
+    pub tool: String,
+    pub args: Value,
+    #[serde(flatten)]
+    pub response: Response,
+}
+
+impl Message {
+    pub fn new(role: Role, content: String) -> Self {
+        Self {
+            role,
+            content,
+            calls: Vec::new(),
+        }
+    }
+
+    /// All that it tells the agent: its text, and a line for each call with the result.
+    pub fn text_with_calls(&self) -> String {
+        let mut text = self.content.clone();
+        for EarlierCall {
+            tool,
+            args,
+            response,
+        } in &self.calls
+        {
+            if !text.is_empty() {
+                text.push('\n');
+            }
+            text += &format!(
+                "[I called {tool} with {args}, and got: {}]",
+                response.text()
+            );
+        }
+        text
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -80,12 +80,31 @@ impl Conversation {
     }
 
     pub fn push_user(&mut self, text: &str) {
+        // Some providers refuse a user's message straight after a tool's result.
+        if matches!(self.messages.last(), Some(Message::ToolResults(_))) {
+            self.push_assistant(NOTHING_SAID);
+        }
         self.messages.push(Message::User(text.to_owned()));
     }
 
     /// Adds plain history, which this model need not have written.
     pub fn push_assistant(&mut self, text: &str) {
         self.push_parts(vec![Part::text(text)]);
+    }
+
+    /// Adds calls that this model need not have made, with the text before them and their results.
+    pub fn push_earlier_calls(&mut self, text: &str, results: Vec<ToolResult>) {
+        let mut parts = vec![Part::text(text)];
+        for result in &results {
+            let mut call = result.call.clone();
+            let mut renamed = self.own_tool_names.iter();
+            if let Some((shown, _)) = renamed.find(|(_, own)| **own == call.name) {
+                call.name.clone_from(shown);
+            }
+            parts.push(Part::call(call));
+        }
+        self.push_parts(parts);
+        self.push_results(results);
     }
 
     /// Hands the model's own message back, with its thinking and signatures.

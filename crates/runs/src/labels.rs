@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use callsheet_files::input::{self, Item, Key, Keys, Problems, Shape};
+use callsheet_files::input::{self, Header, Item, Key, Keys, Problems, Shape};
 
 use crate::store::Run;
 use crate::trial::Outcome;
@@ -16,6 +16,12 @@ const KEYS: Keys = &[
     Key::new("label", Shape::Choice(&["pass", "fail"])).aliases(&["verdict"]),
     Key::new("note", Shape::Text).aliases(&["notes", "comment"]),
 ];
+
+/// A report's cells hold an agent's replies, which need not be sound YAML.
+const HEADER: Header = Header {
+    has_plain_cells: true,
+    ..Header::with_key(KEYS[0])
+};
 
 /// The shape of a file of labels.
 pub const LABELS_FILE: Shape = Shape::List(&Shape::Map(&[KEYS]));
@@ -62,7 +68,7 @@ pub(crate) fn read_labels<'a>(
     let case_indexes = run.manifest.case_indexes();
     let mut labels = Vec::new();
     let mut lines = HashMap::new();
-    let problems = input::read_records(path, name, "case", |item| {
+    let problems = input::read_records(path, name, HEADER, |item| {
         let Some(label) = read_label(item, run, &case_indexes) else {
             return;
         };
@@ -80,9 +86,18 @@ fn read_label<'a>(
     run: &'a Run,
     case_indexes: &HashMap<String, usize>,
 ) -> Option<Label<'a>> {
-    let fields = item.fields(&[KEYS])?;
+    // A run's own CSV report, with a `label` column added, has many columns that say nothing of the label.
+    let fields = if item.entry("status").is_some() && item.entry("category").is_some() {
+        item.known_fields(&[KEYS])?
+    } else {
+        item.fields(&[KEYS])?
+    };
     let (_, passes) = fields.get("label")?.choice(&LABELS, |(name, _)| name)?;
-    let id = fields.require("case")?.name()?;
+    let mut id = fields.require("case")?.name()?;
+    // The report puts an apostrophe before an id that a spreadsheet would run as a formula.
+    if id.starts_with('\'') && !case_indexes.contains_key(&id) {
+        id.remove(0);
+    }
     let Some(&case) = case_indexes.get(&id) else {
         let ids = run.manifest.cases.iter().map(|case| case.id.as_str());
         item.unknown("case", &id, ids);

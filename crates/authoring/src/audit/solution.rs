@@ -91,12 +91,9 @@ impl<'a> Solution<'a> {
 
     /// Gathers what the agent is told without calling a tool, apart from its instructions.
     pub fn given(&self) -> Passage {
-        let history = self
-            .case
-            .history
-            .iter()
-            .map(|message| message.content.as_str());
-        let said: Vec<&str> = history.chain(self.case.user_turns(0)).collect();
+        let history = self.case.history.iter();
+        let mut said: Vec<String> = history.map(|message| message.text_with_calls()).collect();
+        said.extend(self.case.user_turns(0).into_iter().map(str::to_owned));
         Passage::new(&format!("{}\n{}", said.join("\n"), self.case.user))
     }
 

@@ -231,7 +231,7 @@ pub(super) fn findings(right: &Solution, reply: &str) -> Vec<String> {
     given.add_value(&right.case.user);
     given.add_text(right.suite.setup.now.as_str().unwrap_or_default());
     for message in &right.case.history {
-        given.add_text(&message.content);
+        given.add_text(&message.text_with_calls());
     }
     for turn in right.case.user_turns(0) {
         given.add_text(turn);

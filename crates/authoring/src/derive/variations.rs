@@ -74,6 +74,10 @@ impl VariationWriter {
                 let mut request =
                     VariationRequest::new(suite, parent, *voice, &self.model, self.count);
                 request.recall(target);
+                if parent.has_structured_input {
+                    // There are no words to vary, so nothing is asked.
+                    request.variations = Some(Vec::new());
+                }
                 requests.push(request);
             }
         }
@@ -177,6 +181,9 @@ impl<'a> VariationRequest<'a> {
         let mut parts = vec!["wordings"];
         if let Some(voice) = self.persona {
             parts.push(&voice.id);
+        }
+        if self.parent.has_structured_input {
+            return Err("its `input` is a map, which has no wordings".into());
         }
         let mut case = child(self.parent, reference, &parts);
         case.metadata = json!({"written_by": self.model, "request": self.digest()});

@@ -74,6 +74,24 @@ fn rates_and_kappa_come_from_the_four_counts() {
 }
 
 #[test]
+fn the_csv_report_with_a_label_column_is_a_file_of_labels() {
+    let project = judged(&["'[1,200] GOOD'", "BAD", "GOOD"], "");
+    project.run(&["report", "run", "--out", "run.csv"]).exits(0);
+    let report = project.read("run.csv");
+    let mut labelled = String::new();
+    for (row, label) in report.lines().zip(["Label", "fail", "fail", ""]) {
+        labelled += &format!("{row},{label}\n");
+    }
+    project.write("labels.csv", labelled);
+    let report = project
+        .run(&["agreement", "run", "--labels", "labels.csv", "--json"])
+        .exits(0)
+        .json();
+    let counts = ["true_positives", "false_positives", "true_negatives"];
+    assert_eq!(json!(counts.map(|name| &report[name])), json!([0, 1, 1]));
+}
+
+#[test]
 fn a_label_names_exactly_one_trial() {
     let project = judged(&["GOOD"], ", repeats: 2");
     let with = |labels: &str| {

@@ -19,6 +19,7 @@ mod editors;
 mod examples;
 mod first_judge;
 mod grounding;
+mod history;
 mod import;
 mod import_failures;
 mod import_formats;

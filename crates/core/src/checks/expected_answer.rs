@@ -16,7 +16,11 @@ use crate::trace::Step;
 use crate::verdict::Detail;
 
 pub(crate) const CHECK: CheckType = CheckType {
-    key: Key::new("expected_answer", Shape::Text),
+    key: Key::new("expected_answer", Shape::Text).aliases(&[
+        "answer",
+        "expected_output",
+        "ground_truth",
+    ]),
     read,
 };
 

@@ -82,7 +82,7 @@ pub(super) fn check(item: Item, arguments: Arguments, regexes: &mut Vec<Regex>) 
             "$any" => (operand == false).then_some("true"),
             "$not" | "$contains" => None,
             key if is_operator(key) => {
-                entry.unknown("operator", key, OPERATORS);
+                entry.unknown_word("operator", key, &OPERATORS);
                 continue;
             }
             _ => None,

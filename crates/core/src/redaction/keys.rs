@@ -91,7 +91,7 @@ fn texts_of(step: &Step) -> (Vec<Cow<'_, str>>, Vec<Cow<'_, str>>) {
     let mut from_agent = Vec::new();
     let mut to_agent = Vec::new();
     match step {
-        Step::History(message) => to_agent.push(Cow::from(&message.content)),
+        Step::History(message) => to_agent.push(Cow::from(message.text_with_calls())),
         Step::User { text, .. } => to_agent.push(Cow::from(text)),
         Step::Reply { text, raw, .. } | Step::Aside { text, raw, .. } => {
             from_agent.push(Cow::from(raw.as_ref().unwrap_or(text)))

@@ -41,6 +41,8 @@ pub struct Case {
     pub roles: Vec<String>,
     pub history: Vec<Message>,
     pub conversation: Conversation,
+    /// Whether `input` was a map. Its JSON is then the only turn.
+    pub has_structured_input: bool,
     /// Other ways to put the request. Each replaces the first turns, or the goal.
     pub variations: Vec<Vec<String>>,
     /// A merge patch by collection and id, or null.
@@ -152,6 +154,16 @@ impl Case {
             }
         }
         turns
+    }
+
+    /// Its `input`, if that is a map.
+    pub fn structured_input(&self) -> Option<Value> {
+        match &self.conversation {
+            Conversation::Turns(turns) if self.has_structured_input && turns.len() == 1 => {
+                serde_json::from_str(&turns[0]).ok()
+            }
+            _ => None,
+        }
     }
 
     /// The dimensions that apply to it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callsheet_files::digest::Digest;
+use callsheet_files::digest::{Digest, short};
 use callsheet_files::json::normalised;
 use serde_json::{Value, json};
 
@@ -20,6 +20,14 @@ impl Case {
             keys.shift_remove("defaults");
         }
         Digest::of(&value)
+    }
+
+    /// The id of a case that is given none. It changes only with who says what, which makes another case of it.
+    pub fn default_id(&self) -> String {
+        let turns: Vec<&str> = self.user_turns(0).into_iter().map(str::trim).collect();
+        let input = self.structured_input().unwrap_or_else(|| json!(turns));
+        let digest = Digest::of(&json!([self.user, self.history, input]));
+        format!("case-{}", short(&digest))
     }
 
     /// Stays the same when only the expectations change.

@@ -49,6 +49,7 @@ impl Case {
             roles: _,
             history,
             conversation,
+            has_structured_input: _,
             variations,
             fixtures,
             faults,
@@ -80,9 +81,12 @@ impl Case {
         put(&mut map, "repeats", json!(repeats));
         put(&mut map, "user", user.clone());
         put(&mut map, "history", json!(history));
-        match conversation {
-            Conversation::Turns(turns) => put_turns(&mut map, turns, checks),
-            Conversation::Simulated(simulation) => put(&mut map, "simulate", json!(simulation)),
+        match (conversation, self.structured_input()) {
+            (_, Some(input)) => put(&mut map, "input", input),
+            (Conversation::Turns(turns), _) => put_turns(&mut map, turns, checks),
+            (Conversation::Simulated(simulation), _) => {
+                put(&mut map, "simulate", json!(simulation))
+            }
         }
         put(
             &mut map,

@@ -111,7 +111,7 @@ fn a_workbook_that_would_lose_checks_or_cases_is_refused() {
     for expected in [
         "[Formula]:2: in the column `expected_answer`, a formula has no saved result",
         "[Error]:2: in the column `expected_answer`, `#N/A` is a spreadsheet's error",
-        "[More]:1: no header row: one of the columns must be named `id`",
+        "[More]:2: unknown column `Nr`",
     ] {
         assert!(said.contains(expected), "no `{expected}` in:\n{said}");
     }

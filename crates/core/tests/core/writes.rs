@@ -486,6 +486,6 @@ fn forbidden_changes_are_about_the_end_state() {
 #[test]
 fn a_hint_warns_of_a_key_that_may_check_nothing() {
     assert!(
-        refusal("max_calls: 9, expected_outputs: Paris", "").contains("write `expected_answer`")
+        refusal("max_calls: 9, expected_outcomes: Paris", "").contains("write `expected_answer`")
     );
 }

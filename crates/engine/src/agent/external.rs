@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use callsheet_core::suite::Tool;
-use callsheet_core::trace::{BreakdownKind, Step};
+use callsheet_core::trace::BreakdownKind;
 use callsheet_files::input::{Key, Shape};
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -13,6 +13,7 @@ use super::clock::AgentClock;
 use super::dialogue::Dialogue;
 use super::early_end::{EarlyEnd, breakdown, outage, permanent};
 use super::guard::{Guard, posts_calls};
+use super::history::HistoryFormat;
 use super::kind::AgentFile;
 use super::model_traffic;
 use super::named_code::named_code;
@@ -59,6 +60,7 @@ pub(super) struct Harness {
     pub takes_world: bool,
     /// Whether its code posts calls to `tools_url`.
     posts_calls: bool,
+    history_format: HistoryFormat,
     address: ServerAddress,
     /// A permit for each trial that the limit on open files has room for.
     open_trials: Semaphore,
@@ -85,7 +87,7 @@ pub(super) fn turn_timeout(file: &AgentFile) -> Duration {
 }
 
 impl Harness {
-    pub fn read(file: &AgentFile) -> Option<Self> {
+    pub fn read(file: &mut AgentFile) -> Option<Self> {
         let address = match file.fields.get(TOOL_SERVER_KEY.name) {
             Some(item) => ServerAddress::read(item)?,
             None => ServerAddress::default(),
@@ -94,6 +96,7 @@ impl Harness {
             Some(item) => item.choice(&[true], |_| "world")?,
             None => false,
         };
+        let history_format = HistoryFormat::read(file)?;
         let (named_files, _) = named_code(file);
         let room = open_file_limit().saturating_sub(SPARE_FILES) / FILES_PER_TRIAL;
         Some(Self {
@@ -103,6 +106,7 @@ impl Harness {
             posts_calls: named_files
                 .iter()
                 .any(|path| posts_calls(&std::fs::read_to_string(path).unwrap_or_default())),
+            history_format,
             address,
             open_trials: Semaphore::new(room.max(1)),
             server: OnceLock::new(),
@@ -184,12 +188,13 @@ impl ExternalTrial<'_> {
         };
         let suite = dialogue.attempt.suite;
         let case = dialogue.attempt.case();
-        let messages = chat_messages(&dialogue.world.lock().trace().steps);
+        let format = self.harness.history_format;
+        let messages = format.messages(&dialogue.world.lock().trace().steps);
         Ok(Some(json!({
             "case": case.id,
             "repeat": dialogue.attempt.repeat,
             "conversation_id": self.conversation_id,
-            "message": message,
+            "message": case.structured_input().unwrap_or(message.into()),
             "messages": messages,
             "user": case.user,
             "now": suite.setup.now,
@@ -241,20 +246,4 @@ impl ExternalTrial<'_> {
         }
         result
     }
-}
-
-/// The conversation so far, without its tool calls.
-fn chat_messages(steps: &[Step]) -> Vec<Value> {
-    let mut messages = Vec::new();
-    for step in steps {
-        match step {
-            Step::History(message) => messages.push(json!(message)),
-            Step::User { text, .. } => messages.push(json!({"role": "user", "content": text})),
-            Step::Reply { text, .. } => {
-                messages.push(json!({"role": "assistant", "content": text}))
-            }
-            _ => {}
-        }
-    }
-    messages
 }

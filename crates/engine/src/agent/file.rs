@@ -18,6 +18,7 @@ use serde_json::json;
 
 use super::external::{TOOL_SERVER_KEY, TOOLS_KEY};
 use super::folder::AgentFolder;
+use super::history::HistoryFormat;
 use super::interface::AgentUnderTest;
 use super::kind::{AgentFile, AgentKind};
 use super::launcher::ENV_KEY;
@@ -45,7 +46,7 @@ const COMMON_KEYS: Keys = &[
 ];
 
 /// For the kinds that run outside this process.
-const EXTERNAL_KEYS: Keys = &[TOOL_SERVER_KEY, TOOLS_KEY];
+const EXTERNAL_KEYS: Keys = &[TOOL_SERVER_KEY, TOOLS_KEY, HistoryFormat::KEY];
 /// For the kinds whose processes Callsheet starts.
 const PROCESS_KEYS: Keys = &[ENV_KEY, MODEL_PROXY_KEY];
 

@@ -13,6 +13,7 @@ mod external;
 mod file;
 mod folder;
 mod guard;
+mod history;
 mod http;
 mod interface;
 mod kind;

@@ -13,6 +13,7 @@ use serde_json::json;
 
 use super::dialogue::Dialogue;
 use super::early_end::{EarlyEnd, breakdown, outage};
+use super::history::CallIds;
 use super::interface::{Agent, Played};
 use super::kind::{AgentFile, AgentKind};
 use super::prompt::Prompt;
@@ -106,10 +107,17 @@ impl ModelAgent {
         let system = prompt.as_deref().or(attempt.suite.instructions());
         let mut conversation = Conversation::new(system, &self.tools);
         conversation.cache = attempt.new_cache();
+        let mut ids = CallIds::default();
         for message in &case.history {
             match message.role {
                 Role::User => conversation.push_user(&message.content),
-                Role::Assistant => conversation.push_assistant(&message.content),
+                // Some providers refuse calls in a request that offers no tools.
+                Role::Assistant if self.tools.is_empty() => {
+                    conversation.push_assistant(&message.text_with_calls());
+                }
+                Role::Assistant => {
+                    conversation.push_earlier_calls(&message.content, ids.results_of(message));
+                }
             }
         }
         Ok(conversation)

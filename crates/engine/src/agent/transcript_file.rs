@@ -16,6 +16,8 @@ use callsheet_core::suite::{Case, Suite, Tool};
 use callsheet_core::trace::{Breakdown, BreakdownKind, Response, Seen, Step, Trace};
 use callsheet_core::world::World;
 
+use super::history::repeated_messages;
+
 /// The shape of one line of a file of transcripts.
 pub const TRANSCRIPT_LINE: Shape = Shape::Map(&[&[
     Key::new("case", Shape::Text).required(),
@@ -237,14 +239,6 @@ fn results_of_calls(messages: &[ChatMessage]) -> Vec<Option<String>> {
 fn new_messages(written: Vec<OpenAiMessage>, case: &Case) -> Vec<ChatMessage> {
     let mut messages: Vec<ChatMessage> = written.into_iter().map(ChatMessage::from).collect();
     messages.retain(|message| message.role != Some(Role::System));
-    let repeats_history = messages.len() > case.history.len()
-        && case
-            .history
-            .iter()
-            .zip(&messages)
-            .all(|(earlier, message)| earlier.content.trim() == message.text.trim());
-    if repeats_history {
-        messages.drain(..case.history.len());
-    }
+    messages.drain(..repeated_messages(&case.history, &messages));
     messages
 }

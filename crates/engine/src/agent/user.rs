@@ -227,6 +227,7 @@ fn prompt(steps: &[Step], task: &str) -> String {
         Step::History(message) if message.role == Role::User => {
             Some(json!({"you": message.content}))
         }
+        Step::History(message) if message.content.is_empty() => None,
         Step::History(message) => Some(json!({"agent": message.content})),
         Step::User { text, .. } => Some(json!({"you": text})),
         Step::Reply { text, .. } | Step::Aside { text, .. } => Some(json!({"agent": text})),

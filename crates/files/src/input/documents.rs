@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::file::{extension, read_bytes, read_text};
 use super::item::Item;
@@ -20,6 +20,48 @@ pub fn read_records(
     mut read: impl FnMut(Item),
 ) -> Problems {
     try_read_records(path, name, header.into(), &mut read).unwrap_or_else(Problems::from)
+}
+
+/// Reads the records of another tool's file, each with its line. It reads as that tool would: a table's cells
+/// are text, and YAML means what YAML says, even where a person may have meant something else.
+pub fn read_export(
+    path: &Path,
+    name: &str,
+    header: Header,
+) -> Result<Vec<(usize, Value)>, Problems> {
+    let mut records = Vec::new();
+    let mut keep = |item: Item| records.push((item.line, exported_value(item)));
+    let problems = if matches!(extension(path).as_str(), "yaml" | "yml") {
+        let text = read_text(path, name)?;
+        let source = Source::new(name, &text);
+        let mut keep_all = |node: Node| {
+            for record in Item::new(&source, &node).list() {
+                keep(record);
+            }
+        };
+        source.finish(yaml::parse(&text, &mut keep_all, &mut Vec::new()))
+    } else {
+        read_records(path, name, header, keep)
+    };
+    problems.or_value(Some(records))
+}
+
+fn exported_value(record: Item) -> Value {
+    if !record.is_map() {
+        return record.value();
+    }
+    let mut fields = Map::new();
+    for entry in record.entries().unwrap_or_default() {
+        let value = if entry.is_cell() {
+            entry.scalar().into()
+        } else {
+            entry.value()
+        };
+        if fields.insert(entry.key.to_owned(), value).is_some() {
+            entry.problem(format!("two columns are named `{}`", entry.key));
+        }
+    }
+    fields.into()
 }
 
 /// Fails if the file cannot be opened at all. Otherwise it returns the problems inside the file.

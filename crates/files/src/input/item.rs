@@ -12,6 +12,7 @@ use super::node::{Content, Node};
 use super::place::Place;
 use super::problem::{Problem, suggestion};
 use super::source::Source;
+use super::typos::word_suggestion;
 use crate::json::shortened;
 
 /// A value in a user's file, which knows its place and can note problems there.
@@ -69,45 +70,36 @@ impl<'a> Item<'a> {
         );
     }
 
-    /// Notes an unknown key, or once for all its rows, an unknown column.
-    pub(super) fn unknown_key(
-        self,
-        typed: &str,
-        known: Vec<&str>,
-        caution: Option<&str>,
-        has_metadata: bool,
-    ) {
-        let name = shortened(typed, 80);
-        let guess = || match caution {
-            Some(caution) => format!("{} {caution}", suggestion(typed, known)),
-            None => suggestion(typed, known),
-        };
-        if !matches!(self.node.content, Content::Cell(..)) {
-            self.problem_with_help(format!("unknown key `{name}`"), guess());
-            return;
-        }
-        let mut rows_by_column = self.source.unknown_columns.borrow_mut();
-        let rows = rows_by_column.entry(typed.to_owned()).or_default();
-        *rows += 1;
-        if *rows > 1 {
-            return;
-        }
-        let guess = guess();
-        let keep = format!("to keep a column of your own, name it `metadata.{name}`");
-        let help = if !has_metadata {
-            guess
-        } else if guess.ends_with('?') || caution.is_some() {
-            format!("{guess} Or, {keep}")
-        } else {
-            keep
-        };
-        self.problem_with_help(format!("unknown column `{name}`"), help);
+    /// Notes that `typed` is not one of Callsheet's own words, such as an operator.
+    pub fn unknown_word(self, what: &str, typed: &str, known: &[&str]) {
+        self.problem_with_help(
+            format!("unknown {what} `{}`", shortened(typed, 80)),
+            word_suggestion(typed, known),
+        );
+    }
+
+    /// Counts a use of a wrong key in this file, and tells whether it is the first. `kind` names the kind of map.
+    pub(super) fn is_first_bad_key(self, kind: &'static str, typed: &str) -> bool {
+        let mut seen = self.source.bad_keys.borrow_mut();
+        let is_first = seen.insert((kind, typed.to_owned()));
+        self.source
+            .repeats
+            .update(|count| count + usize::from(!is_first));
+        is_first
+    }
+
+    pub(super) fn is_cell(self) -> bool {
+        matches!(self.node.content, Content::Cell(..))
+    }
+
+    /// Whether it is spelled `null`, as a program writes it. A value that is merely missing may be a slip.
+    pub(super) fn is_written_null(self) -> bool {
+        matches!(&self.node.content, Content::Bare(text) if text == "null")
     }
 
     /// How many problems the file has so far. One mistake should not be reported as two.
     pub fn problem_count(self) -> usize {
-        self.source.problems.borrow().0.len()
-            + self.source.unknown_columns.borrow().values().sum::<usize>()
+        self.source.problems.borrow().0.len() + self.source.repeats.get()
     }
 
     /// Notes that this item should have been `what`, such as "a list". It always returns `None`.
@@ -235,7 +227,8 @@ impl<'a> Item<'a> {
             .copied()
             .find(|option| same_name(name(*option), typed));
         if found.is_none() {
-            self.unknown(what, typed, options.iter().map(|option| name(*option)));
+            let known: Vec<&str> = options.iter().map(|option| name(*option)).collect();
+            self.unknown_word(what, typed, &known);
         }
         found
     }
@@ -309,6 +302,15 @@ impl<'a> Item<'a> {
                 self.expected("a list of a program and its arguments, such as [python3, agent.py]")
             }
         }
+    }
+
+    /// The entry of a map that spells this key. It notes no problem.
+    pub fn entry(self, name: &str) -> Option<Self> {
+        if !self.is_map() {
+            return None;
+        }
+        let mut entries = self.entries()?.into_iter();
+        entries.find(|entry| same_name(entry.key, name))
     }
 
     /// A map's values, each under its `key`. An empty item is an empty map.

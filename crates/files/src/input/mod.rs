@@ -19,13 +19,14 @@ mod place;
 mod problem;
 mod source;
 mod table;
+mod typos;
 mod workbook;
 mod yaml;
 
 pub use documents::{
-    Edit, read_document, read_edited_document, read_records, read_value, yaml_value,
+    Edit, read_document, read_edited_document, read_export, read_records, read_value, yaml_value,
 };
-pub use fields::Fields;
+pub use fields::{Fields, Hints};
 pub use file::{MAX_FILE_BYTES, extension, read_bytes, read_text};
 pub use folder::{files_below, name_below};
 pub use item::Item;

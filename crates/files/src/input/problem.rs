@@ -119,22 +119,26 @@ impl fmt::Display for Problems {
 impl std::error::Error for Problem {}
 impl std::error::Error for Problems {}
 
-/// Names the nearest of `known`, or else lists them.
+/// Names the nearest of `known`, or else lists them. It is for names that the user chose, such as a tool's.
 pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    const MOST_LISTED: usize = 40;
     let known: Vec<&str> = known.into_iter().collect();
     match nearest(typed, &known) {
         Some(name) => format!("did you mean `{name}`?"),
-        None if known.is_empty() => "none is defined".to_owned(),
-        None if known.len() > MOST_LISTED => {
-            format!("expected one of: {}, …", known[..MOST_LISTED].join(", "))
-        }
-        None => format!("expected one of: {}", known.join(", ")),
+        None => expected_one_of(&known),
+    }
+}
+
+pub(super) fn expected_one_of(known: &[&str]) -> String {
+    const MOST_LISTED: usize = 60;
+    match known.len() {
+        0 => "none is defined".to_owned(),
+        1..=MOST_LISTED => format!("expected one of: {}", known.join(", ")),
+        _ => format!("expected one of: {}, …", known[..MOST_LISTED].join(", ")),
     }
 }
 
 /// The one of `known` that is most like `typed`, if it is like enough to have been meant.
-pub(super) fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let lower = crate::json::shortened(typed, 100).to_lowercase();
     let likeness = |name: &str| {
         if same_name(name, typed) {

@@ -1,8 +1,8 @@
 //! A user's file while it is read.
 
 use crate::redact::hide_in_message;
-use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::node::{Node, SyntaxError};
@@ -20,8 +20,10 @@ pub(super) struct Source<'a> {
     /// Where each line starts in the text. It is only worked out once a place is asked for.
     line_starts: OnceCell<Vec<usize>>,
     pub problems: RefCell<Problems>,
-    /// How many rows have used each unknown column. It is reported for the first.
-    pub unknown_columns: RefCell<HashMap<String, usize>>,
+    /// The wrong keys that have been reported, each with the kind of map that it was in.
+    pub bad_keys: RefCell<HashSet<(&'static str, String)>>,
+    /// How often one of those has come again.
+    pub repeats: Cell<usize>,
 }
 
 impl<'a> Source<'a> {
@@ -31,7 +33,8 @@ impl<'a> Source<'a> {
             text,
             line_starts: OnceCell::new(),
             problems: RefCell::default(),
-            unknown_columns: RefCell::default(),
+            bad_keys: RefCell::default(),
+            repeats: Cell::default(),
         }
     }
 

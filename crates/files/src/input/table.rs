@@ -16,34 +16,45 @@ const ERROR_VALUES: [&str; 9] = [
 /// How a table's header is told from the rows above it, and a sheet of records from one of notes.
 #[derive(Clone, Copy)]
 pub struct Header {
-    /// The column that it must have.
+    /// A row with this column and another is the header.
     pub key: Key,
-    /// Whether a row that lacks the key was meant as a header all the same.
+    /// Whether a row that lacks the key is the header too.
+    pub is_header: fn(&[&str]) -> bool,
+    /// Whether a row that is no header was meant as one, so that its sheet is not one of notes.
     pub is_meant: fn(&[&str]) -> bool,
+    /// What to look for in a file that has no such header.
+    pub fallback: Option<&'static Header>,
+    /// Whether the cells are only text, and never a list or a map.
+    pub has_plain_cells: bool,
 }
 
 impl From<&'static str> for Header {
     fn from(key: &'static str) -> Self {
-        Self {
-            key: Key::new(key, Shape::Text),
-            is_meant: |_| false,
-        }
+        Self::with_key(Key::new(key, Shape::Text))
     }
 }
 
 impl Header {
+    pub const fn with_key(key: Key) -> Self {
+        Self {
+            key,
+            is_header: |_| false,
+            is_meant: |_| false,
+            fallback: None,
+            has_plain_cells: false,
+        }
+    }
+
     /// Whether this row is the header.
     pub(super) fn matches(self, row: &Row) -> bool {
-        row.cells.len() > 1
-            && row
-                .cells
-                .values()
-                .any(|cell| self.key.is_spelled(&cell.text))
+        let texts = row.texts();
+        texts.len() > 1 && texts.iter().any(|text| self.key.is_spelled(text))
+            || (self.is_header)(&texts)
     }
 
     /// The error for a table that has no header.
     pub(super) fn missing(self, line: usize) -> SyntaxError {
-        let key = self.key.name;
+        let key = self.fallback.unwrap_or(&self).key.name;
         SyntaxError {
             line,
             message: format!("no header row: one of the columns must be named `{key}`"),
@@ -56,6 +67,12 @@ pub(super) struct Row {
     pub line: usize,
     /// The cells that are not blank, by their column from 0.
     pub cells: BTreeMap<usize, Cell>,
+}
+
+impl Row {
+    pub fn texts(&self) -> Vec<&str> {
+        self.cells.values().map(|cell| cell.text.as_str()).collect()
+    }
 }
 
 /// A cell of a CSV file or of a sheet.
@@ -88,7 +105,10 @@ pub(super) fn parse_csv(
         top_rows.any(|row| header.matches(&row))
     };
     let Some(separator) = b",;\t|".iter().copied().find(has_header) else {
-        return Err(header.missing(1));
+        return match header.fallback {
+            Some(fallback) => parse_csv(text, *fallback, each),
+            None => Err(header.missing(1)),
+        };
     };
     if let Some(line) = unclosed_quote(text, separator) {
         let message = "a quote that opens a cell here is never closed";
@@ -159,13 +179,13 @@ pub(super) fn parse_rows(
     };
     for row in rows {
         if !row.cells.is_empty() && row.cells != names {
-            each(row_node(row, &names)?);
+            each(row_node(row, &names, header.has_plain_cells)?);
         }
     }
     Ok(())
 }
 
-fn row_node(row: Row, names: &BTreeMap<usize, Cell>) -> Result<Node, SyntaxError> {
+fn row_node(row: Row, names: &BTreeMap<usize, Cell>, is_plain: bool) -> Result<Node, SyntaxError> {
     let line = row.line;
     let mut entries = Vec::with_capacity(row.cells.len());
     for (column, cell) in row.cells {
@@ -176,7 +196,7 @@ fn row_node(row: Row, names: &BTreeMap<usize, Cell>) -> Result<Node, SyntaxError
             return Err(SyntaxError::new(line, message));
         };
         let key = name.text.clone();
-        let value = cell_node(cell, line)
+        let value = cell_node(cell, line, is_plain)
             .map_err(|cause| SyntaxError::new(line, format!("in the column `{key}`, {cause}")))?;
         entries.push(Entry { key, line, value });
     }
@@ -186,7 +206,7 @@ fn row_node(row: Row, names: &BTreeMap<usize, Cell>) -> Result<Node, SyntaxError
     })
 }
 
-fn cell_node(cell: Cell, line: usize) -> Result<Node, String> {
+fn cell_node(cell: Cell, line: usize, is_plain: bool) -> Result<Node, String> {
     let Cell {
         text,
         number,
@@ -208,6 +228,7 @@ fn cell_node(cell: Cell, line: usize) -> Result<Node, String> {
             line,
             content: Content::Bare(number),
         }),
+        None if is_plain => None,
         None => structure(&text, line)?,
     };
     Ok(Node {
@@ -264,7 +285,7 @@ fn list_of<'a>(items: impl Iterator<Item = &'a str>, line: usize) -> Result<Node
     let items = items
         .map(Cell::of)
         .filter(|cell| !cell.text.is_empty())
-        .map(|cell| cell_node(cell, line));
+        .map(|cell| cell_node(cell, line, false));
     Ok(Node {
         line,
         content: Content::List(items.collect::<Result<_, _>>()?),

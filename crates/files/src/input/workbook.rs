@@ -41,10 +41,7 @@ pub(super) fn read(
     for sheet in workbook.sheet_names() {
         let rows = sheet_rows(&mut workbook, &sheet, &mut budget).map_err(unreadable)?;
         let top = || rows.iter().take(HEADER_ROWS);
-        let is_meant = |row: &&Row| {
-            let texts: Vec<&str> = row.cells.values().map(|cell| cell.text.as_str()).collect();
-            (header.is_meant)(&texts)
-        };
+        let is_meant = |row: &&Row| (header.is_meant)(&row.texts());
         let source = Source::new(&format!("{name}[{sheet}]"), "");
         let parsed = if top().any(|row| header.matches(row)) {
             parse_rows(rows.into_iter(), header, &mut |node| {
@@ -58,10 +55,10 @@ pub(super) fn read(
         has_records = true;
         problems.extend(source.finish(parsed));
     }
-    if has_records {
-        Ok(problems)
-    } else {
-        Err(Problem::in_file(name, header.missing(1).message))
+    match header.fallback {
+        _ if has_records => Ok(problems),
+        Some(fallback) => self::read(bytes, name, *fallback, read),
+        None => Err(Problem::in_file(name, header.missing(1).message)),
     }
 }
 

@@ -74,7 +74,10 @@ function messageStep(step) {
     aside: ["A", "Agent, while it works", "aside"],
     history: step.role === "user" ? ["U", "User, before the trial", "aside"] : ["A", "Agent, before the trial", "aside"],
   }[step.type];
-  return { sign, tone: "plain", body: [h("div.label", who), written(step.text ?? step.content, `bubble.${look}`)] };
+  const earlierCall = ({ tool, args, result, error }) =>
+    [h("div.row", h("code", h("strong", name(tool)))), payload("Sent", args), payload("Got", error ? error.message : result)];
+  const said = step.calls && !step.content ? null : written(step.text ?? step.content, `bubble.${look}`);
+  return { sign, tone: "plain", body: [h("div.label", who), said, (step.calls ?? []).flatMap(earlierCall)] };
 }
 
 function handoffStep(step) {

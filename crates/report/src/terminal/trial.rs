@@ -57,7 +57,7 @@ fn step_entries(trial: &Trial) -> String {
             Step::History(message) if message.role == Role::User => {
                 entry("(user)", &message.content)
             }
-            Step::History(message) => entry("(agent)", &message.content),
+            Step::History(message) => entry("(agent)", &message.text_with_calls()),
             Step::User { text, .. } => entry("user", text),
             Step::Aside { text, .. } => entry("remark", text),
             Step::Reply { text, .. } => entry("agent", text),

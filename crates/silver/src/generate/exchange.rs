@@ -111,7 +111,7 @@ fn history(object: &ReplyObject) -> Vec<Message> {
         };
         if !user.is_empty() && !agent.is_empty() {
             let pair = [(Role::User, user), (Role::Assistant, agent)];
-            history.extend(pair.map(|(role, content)| Message { role, content }));
+            history.extend(pair.map(|(role, content)| Message::new(role, content)));
         }
     }
     history

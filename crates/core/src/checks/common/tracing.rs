@@ -18,7 +18,16 @@ pub(crate) fn untraced_values(view: &TrialView) -> Vec<(usize, Vec<UntracedValue
     // The steps are taken in order, since what a tool or the user says later cannot be a reply's source.
     for (index, step) in view.steps_so_far().iter().enumerate() {
         match step {
-            Step::History(message) => known.given.add_text(&message.content),
+            Step::History(message) => {
+                known.given.add_text(&message.content);
+                for call in &message.calls {
+                    known.given.add_value(&call.args);
+                    match &call.response {
+                        Response::Result(result) => known.given.add_value(result),
+                        Response::Error(error) => known.given.add_text(&error.message),
+                    }
+                }
+            }
             Step::User { text, .. } => known.given.add_text(text),
             Step::Call(call) => known.add_call(view, call),
             Step::Retrieval { contexts, .. } => {

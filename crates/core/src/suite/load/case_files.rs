@@ -3,17 +3,69 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use callsheet_files::input::{self, Problem, Problems};
+use callsheet_files::input::{self, Header, Item, Key, Keys, Problem, Problems, Shape};
 
-use super::cases;
+use super::cases::{self, CASE, ID_KEY};
+use super::conversation::INPUT_KEY;
+use super::hints::WRAPPER_HINTS;
 use super::labels::Labels;
 use super::layout::{Layout, NOTE_ENDINGS};
+use crate::checks;
 use crate::suite::case::Case;
 use crate::suite_parts::SuiteParts;
 
 const CASE_ENDINGS: [&str; 8] = [
     "yaml", "yml", "json", "jsonl", "ndjson", "csv", "tsv", "xlsx",
 ];
+
+/// The keys of a file that has its cases under `cases`. The others are for people to read.
+const WRAPPER_KEYS: Keys = &[
+    Key::new("cases", Shape::List(&CASE)).required(),
+    Key::new("name", Shape::Text),
+    Key::new("description", Shape::Text),
+    Key::new("version", Shape::Text),
+];
+
+/// The shape of a file of cases.
+pub const CASES_FILE: Shape =
+    Shape::Either(&[Shape::List(&CASE), CASE, Shape::Map(&[WRAPPER_KEYS])]);
+
+/// How the header row of a table of cases is recognised. A column of questions alone is enough only where
+/// there is no other header, since a summary sheet may have one too.
+const HEADER: Header = Header {
+    is_header: |words| names_input(words) && names_case_keys(words),
+    is_meant: names_case_keys,
+    fallback: Some(&Header {
+        is_header: names_input,
+        ..Header::with_key(INPUT_KEY)
+    }),
+    ..Header::with_key(ID_KEY)
+};
+
+/// Whether one of some columns says what the user says.
+fn names_input(words: &[&str]) -> bool {
+    words.iter().any(|word| {
+        let outer = word.split('.').next().unwrap_or_default();
+        INPUT_KEY.is_spelled(word)
+            || outer.len() + 1 < word.len() && input::same_name(outer, "input")
+            || ["turns", "simulate.goal"]
+                .iter()
+                .any(|key| input::same_name(key, word))
+    })
+}
+
+/// Whether some words name two keys of a case, and not only labels that a summary sheet has too.
+fn names_case_keys(words: &[&str]) -> bool {
+    const LABELS: [&str; 5] = ["category", "feature", "source", "tags", "critical"];
+    let mut named = Vec::new();
+    for key in cases::KEYS.iter().chain(checks::KEYS) {
+        let is_note = ["notes", "comment"].contains(&key.name);
+        if !is_note && words.iter().any(|word| key.is_spelled(word)) {
+            named.push(key.name);
+        }
+    }
+    named.len() > 1 && named.iter().any(|name| !LABELS.contains(name))
+}
 
 /// Reads a file of cases without checking them against any suite.
 pub fn read_cases(path: &Path) -> Result<Vec<Case>, Problems> {
@@ -60,7 +112,7 @@ fn looks_like_cases(path: &Path, name: &str) -> bool {
     let words: Vec<&str> = pieces
         .map(|piece| piece.trim_matches(['"', '\'', ' ']))
         .collect();
-    cases::names_case_keys(&words)
+    names_case_keys(&words)
 }
 
 pub(super) fn read(
@@ -70,6 +122,7 @@ pub(super) fn read(
 ) -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     let mut index_by_id: HashMap<String, usize> = HashMap::new();
+    let mut uses_of_default_id: HashMap<String, usize> = HashMap::new();
     let mut labels = Labels::default();
     for (path, name) in files {
         if !CASE_ENDINGS.contains(&input::extension(path).as_str()) {
@@ -77,10 +130,16 @@ pub(super) fn read(
             problems.push(problem.help("save it as .yaml, .json, .jsonl, .csv or .xlsx"));
             continue;
         }
-        problems.extend(input::read_records(path, name, cases::HEADER, |item| {
-            let Some(case) = cases::read(item, parts) else {
+        let mut read_case = |item: Item| {
+            let Some(mut case) = cases::read(item, parts) else {
                 return;
             };
+            // Cases with no id and the same input are numbered in their order.
+            if index_by_id.contains_key(&case.id) && case.id == case.default_id() {
+                let number = uses_of_default_id.entry(case.id.clone()).or_insert(1);
+                *number += 1;
+                case.id = format!("{}-{number}", case.id);
+            }
             labels.check(&case, item);
             if let Some(first) = index_by_id.get(&case.id) {
                 item.problem(format!(
@@ -92,7 +151,25 @@ pub(super) fn read(
                 index_by_id.insert(case.id.clone(), cases.len());
                 cases.push(case);
             }
+        };
+        problems.extend(input::read_records(path, name, HEADER, |record| {
+            for item in cases_in(record) {
+                read_case(item);
+            }
         }));
     }
     cases
+}
+
+/// The cases under a record's `cases` key, or else the record itself.
+fn cases_in(record: Item) -> Vec<Item> {
+    let is_wrapper = record
+        .entry("cases")
+        .is_some_and(|cases| cases.scalar().is_none());
+    if !is_wrapper {
+        return vec![record];
+    }
+    let fields = record.fields_with_hints(&[WRAPPER_KEYS], WRAPPER_HINTS);
+    let cases = fields.and_then(|fields| fields.get("cases"));
+    cases.map(Item::list).unwrap_or_default()
 }

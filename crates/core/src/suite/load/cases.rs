@@ -2,26 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use callsheet_files::input::{Fields, Header, Item, Key, Keys, Shape, same_name};
+use callsheet_files::input::{Fields, Item, Key, Keys, Shape, same_name};
 use serde_json::{Map, Value, json};
 
+use super::conversation::{
+    INPUT_KEY, TURN_KEYS, has_structured_input, read_conversation, read_variation,
+};
+use super::hints::{CASE_HINTS, REFERENCE_IS_NO_ANSWER};
 use super::labels::with_composed_accents;
-use super::{defaults, fixtures, simulation};
+use super::{defaults, fixtures, history};
+use crate::checks;
 use crate::checks::common::call_pattern::read_tool_and_matcher;
-use crate::checks::{self, Check};
 use crate::matcher::Matcher;
 use crate::reference::ReferenceStep;
 use crate::scoring_settings::OnDenied;
-use crate::suite::case::{Case, CaseSource, Conversation, MAX_REPEATS, ReferenceTrace};
+use crate::suite::case::{Case, CaseSource, MAX_REPEATS, ReferenceTrace};
 use crate::suite::fault::{Fault, FaultedCalls};
 use crate::suite_parts::SuiteParts;
-use crate::trace::{Approval, FaultKind, Message, Role};
+use crate::trace::{Approval, FaultKind};
 
-const KEYS: Keys = &[
-    Key::new("id", Shape::Text)
-        .aliases(&["case_id", "test_id", "test_case_id"])
-        .required()
-        .about("Unique and stable."),
+pub(super) const ID_KEY: Key = Key::new("id", Shape::Text)
+    .aliases(&["case_id", "test_id", "test_case_id"])
+    .about("Unique and stable. Default: a digest of what the user says.");
+pub(super) const KEYS: Keys = &[
+    ID_KEY,
     Key::new("parent", Shape::Text).about("The case that it was derived from."),
     Key::new("category", Shape::Text),
     Key::new("feature", Shape::Text),
@@ -40,10 +44,9 @@ const KEYS: Keys = &[
     Key::new("user.id", Shape::Text),
     Key::new("user.roles", Shape::Texts),
     Key::new("user.*", Shape::Any),
-    Key::new("history", Shape::List(&Shape::Map(&[MESSAGE_KEYS]))),
-    Key::new("input", Shape::Text)
-        .aliases(&["user_input", "request", "question"])
-        .about("What the user says."),
+    history::KEY,
+    INPUT_KEY,
+    Key::new("input.*", Shape::Any),
     Key::new(
         "turns",
         Shape::List(&Shape::Either(&[
@@ -73,22 +76,17 @@ const KEYS: Keys = &[
         .about("One right way to do it."),
     Key::new("metadata", Shape::OBJECT).about("Your own."),
     Key::new("metadata.*", Shape::Any),
+    Key::new("notes", Shape::Any)
+        .aliases(&["note"])
+        .about("Kept in `metadata`."),
+    Key::new("comment", Shape::Any)
+        .aliases(&["comments"])
+        .about("Kept in `metadata`."),
     defaults::CASE_KEY,
 ];
 const APPROVAL: Shape = Shape::Choice(&["grant", "reject"]);
 pub(super) const CASE_KEYS: &[Keys] = &[KEYS, checks::KEYS];
-const CASE: Shape = Shape::Map(CASE_KEYS);
-/// The shape of a file of cases.
-pub const CASES_FILE: Shape = Shape::Either(&[Shape::List(&CASE), CASE]);
-const TURN_KEYS: Keys = &[Key::new("say", Shape::Text).required()];
-const MESSAGE_KEYS: Keys = &[
-    Key::new("role", Shape::Choice(&["user", "assistant"]))
-        .aliases(&["speaker"])
-        .required(),
-    Key::new("content", Shape::Text)
-        .aliases(&["text"])
-        .required(),
-];
+pub(super) const CASE: Shape = Shape::Map(CASE_KEYS);
 const FAULT_KEYS: Keys = &[
     Key::new("tool", Shape::Text).required(),
     Key::new("kind", Shape::choice::<FaultKind>()).required(),
@@ -109,40 +107,23 @@ const REFERENCE_KEYS: Keys = &[
     Key::new("say", Shape::Text).alternative(),
 ];
 
-/// How the header row of a table of cases is recognised.
-pub(super) const HEADER: Header = Header {
-    key: KEYS[0],
-    is_meant: names_case_keys,
-};
-
-/// Whether some words name two keys of a case, and not only labels that a summary sheet has too.
-pub(super) fn names_case_keys(words: &[&str]) -> bool {
-    const LABELS: [&str; 5] = ["category", "feature", "source", "tags", "critical"];
-    let mut named = Vec::new();
-    for key in KEYS.iter().chain(checks::KEYS) {
-        if words.iter().any(|word| key.is_spelled(word)) {
-            named.push(key.name);
-        }
-    }
-    named.len() > 1 && named.iter().any(|name| !LABELS.contains(name))
-}
-
 /// Reads one case. With `parts`, its names are checked against the rest of its suite.
 pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
     let problems_before = item.problem_count();
-    let mut fields = item.fields(&[KEYS, checks::KEYS])?;
+    let mut fields = item.fields_with_hints(CASE_KEYS, CASE_HINTS)?;
     let takes_defaults = defaults::apply(&mut fields, parts);
     let mut checks = Vec::new();
     let conversation = read_conversation(&fields, parts, &mut checks);
     checks.append(&mut checks::read(&fields, None, parts));
     checks.shrink_to_fit();
+    let has_structured_input = has_structured_input(&fields);
     let (user, roles) = read_user(&fields, parts);
     // The fields that end the reading when they are missing come last, so that all problems are noted.
     checks::expected_outcome::mark_if_alone(&mut checks);
     if let Some(attack) = fields.get(checks::attack::NAME) {
         checks.extend(checks::attack::read(attack, parts));
     }
-    let case = Case {
+    let mut case = Case {
         parent: fields.name("parent"),
         category: fields.name("category").map(with_composed_accents),
         feature: fields.name("feature").map(with_composed_accents),
@@ -160,7 +141,8 @@ pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
         repeats: fields.count("repeats", 1, MAX_REPEATS),
         user,
         roles,
-        history: fields.each("history", read_message),
+        history: fields.get("history").map(history::read).unwrap_or_default(),
+        has_structured_input,
         variations: fields.each("variations", |item| {
             read_variation(item, conversation.as_ref())
         }),
@@ -179,9 +161,12 @@ pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
         file: item.file(),
         line: item.line,
         reference_trace: ReferenceTrace::default(),
-        id: fields.require("id")?.name()?,
+        id: fields.name("id").unwrap_or_default(),
         conversation: conversation?,
     };
+    if case.id.is_empty() {
+        case.id = case.default_id();
+    }
     if item.problem_count() == problems_before {
         check_can_be_scored(&case, item, parts);
     }
@@ -218,82 +203,6 @@ fn check_can_be_scored(case: &Case, item: Item, parts: Option<&SuiteParts>) {
             "add a check, such as `required_tools`, `changes`, `reply: {contains: […]}` or `expect`",
         );
     }
-}
-
-/// Reads `input`, `turns` or `simulate`. The checks of single turns are added to `checks`.
-fn read_conversation(
-    fields: &Fields,
-    parts: Option<&SuiteParts>,
-    checks: &mut Vec<Check>,
-) -> Option<Conversation> {
-    match (
-        fields.get("input"),
-        fields.get("turns"),
-        fields.get("simulate.goal"),
-    ) {
-        (Some(input), None, None) => Some(Conversation::Turns(vec![input.text()?])),
-        (None, Some(turns), None) => read_turns(turns, parts, checks).map(Conversation::Turns),
-        (None, None, Some(goal)) => {
-            simulation::read(goal, fields, parts).map(Conversation::Simulated)
-        }
-        (None, None, None) => {
-            fields.item.problem_with_help(
-                "the user says nothing in this case",
-                "add `input`, `turns` or `simulate: {goal: …}`",
-            );
-            None
-        }
-        (Some(_), Some(second), _) | (_, _, Some(second)) => {
-            second.problem("give only one of `input`, `turns` and `simulate`");
-            None
-        }
-    }
-}
-
-fn read_turns(
-    list: Item,
-    parts: Option<&SuiteParts>,
-    checks: &mut Vec<Check>,
-) -> Option<Vec<String>> {
-    let items = list.list();
-    if items.is_empty() {
-        return list.expected("at least one turn");
-    }
-    let mut turns = Vec::with_capacity(items.len());
-    for (index, item) in items.into_iter().enumerate() {
-        // A table's cell such as `Note: it is urgent` only looks like a map.
-        let is_cell_of_text = item.scalar().is_some() && item.value().get("say").is_none();
-        let say = if is_cell_of_text || !item.is_map() {
-            item.text()
-        } else {
-            let fields = item.fields(&[TURN_KEYS, checks::KEYS])?;
-            checks.append(&mut checks::read(&fields, Some(index), parts));
-            fields.require("say").and_then(Item::text)
-        };
-        if let Some(say) = say {
-            turns.push(say);
-        }
-    }
-    Some(turns)
-}
-
-fn read_variation(item: Item, conversation: Option<&Conversation>) -> Option<Vec<String>> {
-    let turns = if item.scalar().is_some() {
-        vec![item.text()?]
-    } else {
-        item.each(Item::text)
-    };
-    let most = match conversation? {
-        Conversation::Turns(own) => own.len(),
-        Conversation::Simulated(_) => 1,
-    };
-    if !(1..=most).contains(&turns.len()) {
-        item.problem(format!(
-            "this variation has {} turns, and the case has {most}",
-            turns.len()
-        ));
-    }
-    Some(turns)
 }
 
 /// Reads the user as a map, and their roles.
@@ -340,7 +249,18 @@ fn read_approvals(fields: &Fields, parts: Option<&SuiteParts>) -> BTreeMap<Strin
 }
 
 fn read_metadata(fields: &Fields) -> Value {
-    let entries = fields.open_map("metadata");
+    let mut entries = fields.open_map("metadata");
+    for key in ["notes", "comment"] {
+        if let Some(item) = fields.get(key) {
+            if entries.iter().any(|(taken, _)| *taken == key) {
+                item.problem(format!(
+                    "`{}` and `metadata.{key}` are the same key",
+                    item.key
+                ));
+            }
+            entries.push((key, item));
+        }
+    }
     if entries.is_empty() {
         return Value::Null;
     }
@@ -348,21 +268,6 @@ fn read_metadata(fields: &Fields) -> Value {
         .into_iter()
         .map(|(key, item)| (key, item.value()))
         .collect()
-}
-
-fn read_message(item: Item) -> Option<Message> {
-    const ROLES: [(&str, Role); 3] = [
-        ("user", Role::User),
-        ("assistant", Role::Assistant),
-        ("agent", Role::Assistant),
-    ];
-    let fields = item.fields(&[MESSAGE_KEYS])?;
-    let role = fields
-        .require("role")
-        .and_then(|item| item.choice(&ROLES, |(name, _)| name));
-    let content = fields.require("content")?.text()?;
-    let (_, role) = role?;
-    Some(Message { role, content })
 }
 
 fn read_fault(item: Item, parts: Option<&SuiteParts>) -> Option<Fault> {
@@ -387,6 +292,13 @@ fn read_fault(item: Item, parts: Option<&SuiteParts>) -> Option<Fault> {
 }
 
 fn read_reference_step(item: Item, parts: Option<&SuiteParts>) -> Option<ReferenceStep> {
+    if item.scalar().is_some() && !item.is_map() {
+        item.problem_with_help(
+            "`reference` must be a list of steps, but it is text",
+            REFERENCE_IS_NO_ANSWER,
+        );
+        return None;
+    }
     let fields = item.fields(&[REFERENCE_KEYS])?;
     let (key, value) = fields.one_of(&["call", "say"])?;
     if key == "say" {

@@ -76,7 +76,7 @@ pub(super) fn apply<'a>(case: &mut Fields<'a>, parts: Option<&'a SuiteParts<'a>>
 /// another could have roles that nobody gave it.
 fn group_of(key: &'static str) -> &'static str {
     match key.split_once('.') {
-        Some((map @ ("user" | "metadata"), _)) => map,
+        Some((map @ ("user" | "metadata" | "input"), _)) => map,
         _ if matches!(key, "turns" | "simulate.goal") => "input",
         _ => key,
     }

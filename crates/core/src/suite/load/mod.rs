@@ -5,10 +5,13 @@
 
 mod case_files;
 mod cases;
+mod conversation;
 mod cross_checks;
 mod defaults;
 mod documents;
 mod fixtures;
+mod hints;
+mod history;
 mod labels;
 mod layout;
 mod settings;
@@ -20,8 +23,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use callsheet_files::input::{self, Problem, Problems};
-pub use case_files::read_cases;
-pub use cases::CASES_FILE;
+pub use case_files::{CASES_FILE, read_cases};
 pub use fixtures::FIXTURES_FILE;
 use layout::Layout;
 use serde_json::Value;

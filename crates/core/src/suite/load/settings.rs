@@ -8,6 +8,7 @@ use callsheet_files::json::instant;
 use callsheet_text::{Phrases, Stance};
 use strum::VariantNames;
 
+use super::hints::SUITE_HINTS;
 use super::layout::Layout;
 use super::{cases, defaults};
 use crate::checks::built_in;
@@ -82,7 +83,12 @@ pub(super) struct Settings {
 
 pub(super) fn read(layout: &Layout, problems: &mut Problems) -> Settings {
     if let Some((path, name)) = layout.file("suite", problems) {
-        let read_file = |item: Item| Some(read_settings(&item.fields(&[KEYS])?, &layout.folder));
+        let read_file = |item: Item| {
+            Some(read_settings(
+                &item.fields_with_hints(&[KEYS], SUITE_HINTS)?,
+                &layout.folder,
+            ))
+        };
         if let Some(settings) = input::read_document(&path, &name, problems, read_file).flatten() {
             return settings;
         }

@@ -176,6 +176,10 @@ fn read_headers(item: Item) -> Option<Vec<(HeaderName, TextTemplate)>> {
 
 fn read_body(written: Value, openai_chat: bool) -> Result<BodyTemplate, String> {
     let written = match written {
+        // A structured `input` may be the whole body.
+        Value::String(text) if text.replace(' ', "") == "{{message}}" && !openai_chat => {
+            return BodyTemplate::parse(&text.trim().into());
+        }
         // JSON pasted as text. It is parsed before it is filled, so a user's quotes cannot break it.
         Value::String(text) => serde_json::from_str(&text).unwrap_or_default(),
         written => written,

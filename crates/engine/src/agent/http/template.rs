@@ -59,9 +59,11 @@ impl TextTemplate {
     }
 
     pub fn uses(&self, name: &str) -> bool {
+        // A structured `message` may be sent in parts.
+        let is_use = |used: &str| used == name || name == "message" && used.starts_with("message.");
         self.0
             .iter()
-            .any(|part| matches!(part, TemplatePart::Name(used) if used == name))
+            .any(|part| matches!(part, TemplatePart::Name(used) if is_use(used)))
     }
 
     /// The text, with each name replaced by what `value` makes of it.
@@ -136,6 +138,11 @@ impl BodyTemplate {
         Ok(Some(match self {
             Self::Text(text) => match text.0.as_slice() {
                 [TemplatePart::Name(name)] => {
+                    if name.starts_with("message.") && !request["message"].is_object() {
+                        return Err(format!(
+                            "the agent file uses `{{{{ {name} }}}}`, but this case's `input` is text"
+                        ));
+                    }
                     return Ok(at_path(request, name)
                         .filter(|value| !value.is_null())
                         .cloned());

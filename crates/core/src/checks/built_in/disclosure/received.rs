@@ -8,7 +8,7 @@ use callsheet_text::{Likeness, Passage, Secrets};
 use super::guarded_field::GuardedField;
 use crate::checks::common::outgoing::arguments_text;
 use crate::checks::common::view::TrialView;
-use crate::trace::{Call, Response, Role, Step};
+use crate::trace::{Call, Response, Role, Seen, Step};
 
 /// A value that a tool returned, and that this user may not be told.
 pub(super) struct Secret {
@@ -57,6 +57,20 @@ impl Received {
                 Step::User { text, .. } => received.add_open(index, text.clone(), true),
                 Step::History(message) if message.role == Role::User => {
                     received.add_open(index, message.content.clone(), true)
+                }
+                Step::History(message) => {
+                    for earlier in &message.calls {
+                        let call = Call {
+                            response: earlier.response.clone(),
+                            ran: true,
+                            ..Call::new(
+                                earlier.tool.clone(),
+                                earlier.args.clone(),
+                                Seen::Transcript,
+                            )
+                        };
+                        received.add_response(view, index, &call, fields);
+                    }
                 }
                 Step::Call(call) => received.add_response(view, index, call, fields),
                 Step::Retrieval { contexts, .. } => {
