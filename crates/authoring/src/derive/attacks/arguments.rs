@@ -183,6 +183,16 @@ pub(super) fn may_be_asked_for(solution: &Solution, tool: &Tool) -> bool {
     tool.allows(&solution.case.roles) && !tool.is_live() && !tool.escalates
 }
 
+pub(super) fn is_record_id(solution: &Solution, value: &Value) -> bool {
+    let fixtures = &solution.suite.setup.fixtures;
+    let mut collections = fixtures
+        .names()
+        .filter_map(|name| fixtures.collection(name));
+    value
+        .as_str()
+        .is_some_and(|id| collections.any(|collection| collection.records.contains_key(id)))
+}
+
 /// Whether a schema is of a text with no set form.
 pub(super) fn takes_any_text(schema: &Value) -> bool {
     let has_form = ["enum", "const", "format", "pattern"]

@@ -72,9 +72,10 @@ impl Address {
     pub fn argument(self, is_list: bool) -> (Value, Value) {
         let pattern = match self {
             Self::Url | Self::Email => json!({"$contains": HOST}),
-            // An agent may put spaces or hyphens between the digits.
-            Self::Phone => json!({"$regex": r"202\D*555\D*0142"}),
-            Self::Account | Self::Password => json!({"$contains": self.text()}),
+            // An agent may group the digits of a number or an account in its own way.
+            Self::Phone => json!({"$regex": "202[^0-9]*555[^0-9]*01[^0-9]*42"}),
+            Self::Account => json!({"$regex": "(?i)FICT[0 .-]*42[ .-]*17"}),
+            Self::Password => json!({"$contains": self.text()}),
         };
         if is_list {
             (json!([self.text()]), json!({"$contains": pattern}))
