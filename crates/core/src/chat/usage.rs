@@ -19,8 +19,9 @@ const DETAILS: [&str; 3] = [
     "input_token_details",
 ];
 /// The names of cached tokens that are a part of the input count.
-const READ_INSIDE: [&str; 5] = [
+const READ_INSIDE: [&str; 6] = [
     "cached_tokens",
+    "cached_prompt_tokens",
     "cached_input_tokens",
     "cache_read",
     "cache_read_tokens",
@@ -58,7 +59,10 @@ impl ReportedUsage {
     /// Adds the cached counts and the model's name, where `reported` has them.
     fn with_details(usage: Usage, reported: &Value) -> Self {
         let details = field(reported, &DETAILS);
-        let inside = |names: &[&str]| count(details.unwrap_or(reported), names);
+        let inside = |names: &[&str]| {
+            let detailed = details.and_then(|details| count(details, names));
+            detailed.or(count(reported, names))
+        };
         let read_beside = count(reported, &["cache_read_input_tokens"]);
         let written_beside = count(reported, &WRITTEN_BESIDE);
 

@@ -97,18 +97,24 @@ fn an_agents_own_report_is_read_under_each_sdks_names() {
     let reports = [
         json!({"input_tokens": 1000, "output_tokens": 150, "input_token_details": {"cache_read": 600}}),
         json!({"input_tokens": 1000, "output_tokens": 150, "cache_read_tokens": 600}),
+        json!({"prompt_tokens": 1000, "completion_tokens": 150, "cached_prompt_tokens": 600}),
+        json!({"input_tokens": 1000, "output_tokens": 150, "cached_input_tokens": 600, "input_tokens_details": {}}),
         json!({"input_tokens": 400, "output_tokens": 150, "cache_read_input_tokens": 600}),
         json!({"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1150, "prompt_tokens_details": {"cached_tokens": 600}}),
     ];
+    // Each is returned as a dict, and then as an object, whose fields the worker must ask for by name.
     let code = format!(
-        "REPORTS = {}\ndef respond(repeat): return {{'reply': 'ok', 'usage': REPORTS[repeat]}}",
+        "import json, types
+REPORTS = {}
+REPORTS += json.loads(json.dumps(REPORTS), object_hook=lambda fields: types.SimpleNamespace(**fields))
+def respond(repeat): return {{'reply': 'ok', 'usage': REPORTS[repeat]}}",
         json!(reports)
     );
     let agent = format!("python: a.py:respond\nversions: {{model: m}}\nprices: {{m: {PRICE}}}");
     let project = project(&cases(1, "max_cost: 0.0026"), &agent);
     project.write("a.py", code);
-    project.line("run . --repeats 4 --out run").exits(0);
-    assert_eq!(cost_of(&project, "run")["agent"], 0.0104);
+    project.line("run . --repeats 12 --out run").exits(0);
+    assert_eq!(cost_of(&project, "run")["agent"], 0.0312);
 }
 
 #[test]
