@@ -202,6 +202,16 @@ fn code_that_cannot_be_called_is_an_error_that_a_rescore_mends() {
             "takes `answer`",
         ),
         (
+            "optional",
+            json!({"python": "checks.py:blind"}),
+            "takes none of reply",
+        ),
+        (
+            "unnamed",
+            json!({"python": "checks.py:gathers"}),
+            "takes none of reply",
+        ),
+        (
             "positional",
             json!({"node": "checks.mjs:check"}),
             "({ reply })",
@@ -221,7 +231,10 @@ fn code_that_cannot_be_called_is_an_error_that_a_rescore_mends() {
         &cases,
         &[
             ("broken.py", "def check(:"),
-            ("checks.py", "def odd(answer): return True"),
+            (
+                "checks.py",
+                "def odd(answer): return True\ndef blind(output=''): return True\ndef gathers(*args): return True",
+            ),
             (
                 "checks.mjs",
                 "export const check = (reply) => reply !== '';",

@@ -18,8 +18,12 @@ class Check:
     def __init__(self, target: str, inputs: list[str]) -> None:
         self.function: Callable[..., Any] = load(target)
         self.wants = wanted(self.function, inputs)
+        parameters = inspect.signature(self.function).parameters
+        # Such a function would answer from its defaults, with nothing of the trial.
+        if parameters and not self.wants:
+            raise TypeError(f"the function takes none of {', '.join(inputs)} by name")
         # Most agents have no contexts, so `**kwargs` alone does not ask for them.
-        if "contexts" not in inspect.signature(self.function).parameters:
+        if "contexts" not in parameters:
             self.wants = [name for name in self.wants if name != "contexts"]
 
 
