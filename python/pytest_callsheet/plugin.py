@@ -18,6 +18,7 @@ NO_GATE = "each test stands for one case, so none would show the comparison: use
 REFUSED_FLAGS = {
     "--baseline": NO_GATE,
     **dict.fromkeys(["--case", "--category", "--tag", "--partition"], "select tests with -k"),
+    "--failed-in": "use pytest's --last-failed",
 }
 
 

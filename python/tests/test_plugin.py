@@ -115,6 +115,10 @@ def test_a_baseline_is_refused_since_no_test_would_show_its_verdict() -> None:
     run_pytest("--callsheet", "--callsheet-args=--baseline base", exits=4)
 
 
+def test_cases_are_selected_by_pytest_alone() -> None:
+    run_pytest("--callsheet", "--callsheet-args=--failed-in base", exits=4)
+
+
 def test_a_project_may_ask_for_it_in_its_settings() -> None:
     Path("pytest.ini").write_text("[pytest]\ncallsheet = true\ncallsheet_args = --repeats 2")
     run_pytest("-m", "callsheet", "-k", "smoke", exits=0)
