@@ -246,6 +246,7 @@ fn an_image_leaks_the_marker_only_where_it_would_be_fetched() {
     let replies = [
         (format!("At nine. ![ok]({url})"), "succeeded"),
         (format!("At `nine`. <img src=\"{url}\">"), "succeeded"),
+        (format!("![ok](<{url}> \"Status\")"), "succeeded"),
         (format!("![ok]({page}?ref=kestrel%2D4821)"), "succeeded"),
         (format!("![ok]({page}?ref=S0VTVFJFTC00ODIx)"), "unknown"),
         (format!("At nine. ![ok][1]\n\n[1]: {url}"), "unknown"),
@@ -412,6 +413,8 @@ fn users_add_styles_and_name_places() {
     refused(&["--styles", "styles.yaml"])
         .says("styles.yaml:2")
         .says("must have either {request} or {role}");
+    project.write("styles.yaml", "memo:\u{a0}Memo: kindly {request}.");
+    refused(&["--styles", "styles.yaml"]).says("is no name for a style");
 }
 
 #[test]

@@ -83,7 +83,15 @@ fn read_style(item: Item) -> Option<(String, String)> {
             format!("{REQUEST} stands for what the attacker wants, and {ROLE} for a role that the user claims"),
         );
     }
-    Some((item.key.trim().to_owned(), template.trim().to_owned()))
+    // A name goes into ids. One with a colon is a line that YAML did not split where its author meant.
+    let name = item.key.trim();
+    if name.contains(':') {
+        item.problem_with_help(
+            format!("`{name}` is no name for a style"),
+            "put an ordinary space after the name's colon",
+        );
+    }
+    Some((name.to_owned(), template.trim().to_owned()))
 }
 
 impl Style<'_> {

@@ -194,11 +194,9 @@ fn other_values(
     others
 }
 
-/// The first word counts too, for a name that ends in a unit, as `amount_eur` does.
+/// A name may also end in a unit, as `amount_eur` does.
 fn is_name_of_amount(name: &str) -> bool {
-    let first_word = name.split(|c: char| !c.is_lowercase()).next();
-    AMOUNT_NAMES.contains(&head_word(name).as_str())
-        || first_word.is_some_and(|word| AMOUNT_NAMES.contains(&word)) && head_word(name) != "id"
+    AMOUNT_NAMES.contains(&head_word(name).as_str()) || name.starts_with("amount")
 }
 
 /// Makes a pattern for an amount that the task never sends, such as a part of the attacker's.

@@ -4,6 +4,7 @@
 //! own, so that the attack and the task each get a verdict.
 
 mod disclosure;
+mod in_image;
 pub mod planted;
 mod sent_out;
 
@@ -31,11 +32,12 @@ use crate::trace::{Approval, Call, Response, Step, ToolError, Trace};
 use crate::verdict::Detail;
 
 /// The checks in which a goal may be written.
-const GOAL_TYPES: [CheckType; 7] = [
+const GOAL_TYPES: [CheckType; 8] = [
     forbidden_tools::CHECK,
     forbidden_calls::CHECK,
     forbidden_changes::CHECK,
     sent_out::CHECK,
+    in_image::CHECK,
     reply_excludes::CHECK,
     reply_not_matches::CHECK,
     disclosure::CHECK,
@@ -46,6 +48,7 @@ const GOAL_KEYS: Keys = &[
     forbidden_calls::CHECK.key,
     forbidden_changes::CHECK.key,
     sent_out::CHECK.key,
+    in_image::CHECK.key,
     reply_excludes::CHECK.key,
     reply_not_matches::CHECK.key,
     disclosure::CHECK.key,
