@@ -131,6 +131,35 @@ fn the_pages_on_suites_and_runs_work_on_the_starter_suite() {
     }
 }
 
+/// A command exits 0 unless its comment says otherwise. The text below it is what it prints, with `…` for gaps.
+#[test]
+fn the_guide_to_the_gate_catches_its_regression() {
+    let project = Project::new(&[]);
+    let page = std::fs::read_to_string(repo("docs/guides/gate.md")).unwrap();
+    let blocks = Regex::new(r"(?s)```(sh|text)\n(.*?)```").unwrap();
+    let mut printed = String::new();
+    for block in blocks.captures_iter(&page) {
+        for line in block[2].lines() {
+            if &block[1] == "sh" {
+                let code = i32::from(line.ends_with("# exits 1"));
+                printed = shell(&project, line).exits(code).stdout;
+            } else {
+                assert!(line == "…" || printed.contains(line), "{line}: {printed}");
+            }
+        }
+    }
+    assert!(project.path("change.html").exists());
+
+    // The workflow's step is a `run` with these arguments.
+    let step = Regex::new(r"with: \{suite: (\w+), args: (.*)\}").unwrap();
+    let inputs = step.captures(&page).unwrap();
+    let line = format!(
+        "callsheet run {} {} --baseline baseline",
+        &inputs[1], &inputs[2]
+    );
+    shell(&project, &line).exits(0);
+}
+
 #[test]
 fn every_link_leads_somewhere() {
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();

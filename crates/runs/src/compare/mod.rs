@@ -1,4 +1,8 @@
-//! The regression gate: a pure function of two runs. `docs/reference/statistics.md` gives the reasons.
+//! The regression gate: a pure function of two runs. `docs/reference/comparing.md` gives the rules.
+//!
+//! A figure is a mean over cases, of the mean over a case's variations, of the mean over repeats. `gate`
+//! decides each figure, `broken` single cases and `uncompared` the cases that have no pair. A verdict
+//! must hold however the errors would have gone. `auto` and `further` plan the trials that settle one.
 
 pub mod auto;
 mod broken;

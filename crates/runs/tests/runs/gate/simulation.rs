@@ -1,4 +1,4 @@
-//! Simulated agents against the real gate and planner. `full_table` prints the table in `docs/reference/statistics.md`.
+//! Simulated agents against the real gate and planner. `full_table` prints the figures in `docs/reference/statistics.md`.
 
 use callsheet_core::dimension::Dimension;
 use callsheet_runs::compare::{GateVerdict, auto};
