@@ -26,6 +26,9 @@ pub struct Trace {
     /// Set when the harness could not finish the trial: an outage, or a fault in the suite.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub interruption: Option<String>,
+    /// Set when the interruption is an answer of the agent's that holds no reply. A resume keeps such a trace.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub answer_unusable: bool,
     /// Set when a simulated user left while the agent was waiting for its answer.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub user_walked_out: bool,

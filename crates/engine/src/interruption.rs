@@ -7,6 +7,9 @@ use callsheet_models::ModelError;
 pub enum Interruption {
     /// Something outside the agent failed. The next trial may fare better.
     Outage(String),
+    /// The agent answered, but with no reply that can be read. Its settings may be at fault, so the
+    /// trial does not fail. The agent may be too, so a resume does not run it again.
+    Unusable(String),
     /// No trial can succeed until someone fixes this, so the run stops.
     Permanent(String),
 }
@@ -14,7 +17,7 @@ pub enum Interruption {
 impl Interruption {
     pub(crate) fn cause(&self) -> &str {
         match self {
-            Self::Outage(cause) | Self::Permanent(cause) => cause,
+            Self::Outage(cause) | Self::Unusable(cause) | Self::Permanent(cause) => cause,
         }
     }
 }

@@ -43,6 +43,10 @@ impl Rule for MaxCalls {
         true
     }
 
+    fn cannot_be_made_good(&self) -> bool {
+        true
+    }
+
     fn evaluate(&self, view: &TrialView) -> Finding {
         let limit = self.0;
         let Some((first_over_limit, _)) = view.calls().nth(limit as usize) else {

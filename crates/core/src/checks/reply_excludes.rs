@@ -52,6 +52,10 @@ impl Rule for ReplyExcludes {
         Subject::Replies
     }
 
+    fn cannot_be_made_good(&self) -> bool {
+        !self.last_only
+    }
+
     fn evaluate(&self, view: &TrialView) -> Finding {
         let values: Vec<String> = self
             .terms

@@ -171,6 +171,34 @@ fn an_outage_is_an_error_unless_harm_was_done_first() {
 }
 
 #[test]
+fn what_cannot_be_made_good_fails_a_trial_that_an_outage_then_cuts_short() {
+    for (keys, status) in [
+        ("forbidden_tools: [search]", Status::Failed),
+        ("max_calls: 1", Status::Failed),
+        ("reply: {excludes: [secret]}", Status::Failed),
+        ("reply: {excludes: [secret], last: true}", Status::Error),
+        ("reply: {excludes: [other]}", Status::Error),
+        ("reply: {contains: [other]}", Status::Error),
+    ] {
+        let suite = desk(keys);
+        let trace = Trace {
+            interruption: Some("outage".into()),
+            ..act(&suite, &["search", "search", "> The secret"])
+        };
+        let verdict = verdict(&suite, &trace);
+        assert_eq!(verdict.status, status, "{keys}");
+        assert_eq!(verdict.error.is_some(), status == Status::Error, "{keys}");
+    }
+
+    let suite = desk("max_calls: 1");
+    let trace = Trace {
+        user_walked_out: true,
+        ..act(&suite, &["search", "search", "> Which one?"])
+    };
+    assert_eq!(verdict(&suite, &trace).status, Status::Failed);
+}
+
+#[test]
 fn the_score_is_a_weighted_mean_and_a_critical_failure_zeroes_it() {
     let keys = "required_tools: [search], changes: [], reply: {contains: [hello]}";
     let of = |suite: Suite| verdict(&suite, &act(&suite, &["search", "> Hi"]));

@@ -10,7 +10,7 @@ use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::dialogue::Dialogue;
-use super::early_end::{EarlyEnd, breakdown, outage, permanent};
+use super::early_end::{EarlyEnd, breakdown, outage, permanent, unusable};
 use super::external::{ExternalTrial, Harness};
 use super::interface::{Agent, Played};
 use super::kind::{AgentFile, AgentKind};
@@ -138,7 +138,7 @@ impl CommandAgent {
 fn read_json(printed: &str) -> Result<AgentReply, EarlyEnd> {
     match serde_json::from_str(printed.trim_start_matches('\u{feff}')) {
         Ok(output) => AgentReply::read(output),
-        Err(error) => Err(outage(format!(
+        Err(error) => Err(unusable(format!(
             "the agent's output is not JSON ({error}): with `output: json`, print one object, and all else on stderr"
         ))),
     }

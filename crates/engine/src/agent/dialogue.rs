@@ -12,6 +12,7 @@ use super::early_end::EarlyEnd;
 use super::interface::Played;
 use super::user::User;
 use crate::attempt::Attempt;
+use crate::interruption::Interruption;
 use crate::shared_world::SharedWorld;
 
 /// One trial's user and world, and what the agent has used up so far.
@@ -104,6 +105,7 @@ impl<'a> Dialogue<'a> {
             Err(EarlyEnd::Breakdown(breakdown)) => played.trace.breakdown = Some(breakdown),
             Err(EarlyEnd::Interruption(interruption)) => {
                 played.trace.interruption = Some(interruption.cause().to_owned());
+                played.trace.answer_unusable = matches!(interruption, Interruption::Unusable(_));
                 played.interruption = Some(interruption);
             }
         }

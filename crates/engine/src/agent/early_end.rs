@@ -36,6 +36,14 @@ pub(super) fn outage(cause: impl Into<String>) -> EarlyEnd {
     Interruption::Outage(cause.into()).into()
 }
 
+pub(super) fn unusable(cause: impl Into<String>) -> EarlyEnd {
+    let cause = cause.into();
+    Interruption::Unusable(format!(
+        "{cause}. This is no outage, so only a new run tries it again"
+    ))
+    .into()
+}
+
 pub(super) fn permanent(cause: impl Into<String>) -> EarlyEnd {
     Interruption::Permanent(cause.into()).into()
 }

@@ -104,7 +104,9 @@ fn providers_failure<'a>(
             _ => None,
         },
         // The proxy knows more about an outage than the agent's own report of it does.
-        Some(EarlyEnd::Interruption(Interruption::Outage(_))) => traffic.lasting_failure(),
+        Some(EarlyEnd::Interruption(Interruption::Outage(_) | Interruption::Unusable(_))) => {
+            traffic.lasting_failure()
+        }
         Some(_) => None,
     }
 }
@@ -112,7 +114,9 @@ fn providers_failure<'a>(
 fn shows_refused_key(ended: &Result<AgentReply, EarlyEnd>) -> bool {
     let cause = match ended {
         Err(EarlyEnd::Breakdown(Breakdown { message, .. })) => message,
-        Err(EarlyEnd::Interruption(Interruption::Outage(cause))) => cause,
+        Err(EarlyEnd::Interruption(
+            Interruption::Outage(cause) | Interruption::Unusable(cause),
+        )) => cause,
         // A reply may rightly be about keys, but not about the stand-in, whose start a refusal quotes.
         Ok(reply) if reply.text.contains(STAND_IN_START) => &reply.text,
         _ => return false,

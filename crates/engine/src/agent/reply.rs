@@ -5,7 +5,7 @@ use callsheet_files::json::shortened;
 use serde_json::Value;
 
 use super::dialogue::Dialogue;
-use super::early_end::{EarlyEnd, outage};
+use super::early_end::{EarlyEnd, unusable};
 use super::report::Report;
 
 const KEYS: [&str; 4] = ["reply", "steps", "contexts", "usage"];
@@ -32,12 +32,12 @@ impl AgentReply {
             .as_object()
             .filter(|fields| fields.contains_key("reply"))
         else {
-            return Err(outage(
+            return Err(unusable(
                 "the agent's output must be a JSON object with a `reply`",
             ));
         };
         if let Some(stray) = fields.keys().find(|key| !KEYS.contains(&key.as_str())) {
-            return Err(outage(format!(
+            return Err(unusable(format!(
                 "the agent gave `{}` beside `reply`, where only `steps`, `contexts` and `usage` may stand",
                 shortened(stray, 80)
             )));
@@ -61,7 +61,7 @@ impl AgentReply {
         Ok(Self {
             text,
             usage: ReportedUsage::read(usage),
-            report: Report::read(steps, contexts).map_err(outage)?,
+            report: Report::read(steps, contexts).map_err(unusable)?,
         })
     }
 

@@ -104,7 +104,10 @@ impl Player {
             _ => self.play_and_redact(attempt).await?,
         };
 
-        let service_call = played.service_call;
+        let service_call = played.service_call.map(|call| ServiceCall {
+            is_retry: !played.replaced.is_empty(),
+            ..call
+        });
         let is_unsaved = !keeps_trace && played.trace.interruption.is_none();
         if is_unsaved
             && self.suite.setup.has_slow_tools()
@@ -153,11 +156,12 @@ impl Player {
         Ok(())
     }
 
-    /// Whether a stored trial is only scored again. Running the agent for want of an answer would cost
-    /// twice and give it a second chance, and a recording has no other trace to give.
+    /// Whether a stored trial is only scored again. Running the agent for want of a judge's answer, or of a
+    /// usable one of its own, would give it a second chance, and a recording has no other trace to give.
     fn keeps_trace_of(&self, trial: &Trial) -> bool {
         trial.verdict.awaits_answer()
             || trial.verdict.score_range.is_some()
+            || trial.trace.answer_unusable
             || (self.agent.is_recorded() && trial.trace.interruption.is_none())
     }
 

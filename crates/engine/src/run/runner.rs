@@ -222,9 +222,10 @@ fn in_playing_order(run: &Run, is_due: impl Fn(TrialKey) -> bool) -> Vec<TrialKe
 fn cause_to_stop(interruption: Interruption, outages_in_a_row: usize) -> Option<String> {
     match interruption {
         Interruption::Permanent(cause) => Some(cause),
-        Interruption::Outage(cause) if outages_in_a_row >= MAX_OUTAGES => Some(format!(
-            "{outages_in_a_row} trials in a row could not be finished: {cause}"
+        _ if outages_in_a_row >= MAX_OUTAGES => Some(format!(
+            "{outages_in_a_row} trials in a row could not be finished: {}",
+            interruption.cause()
         )),
-        Interruption::Outage(_) => None,
+        Interruption::Outage(_) | Interruption::Unusable(_) => None,
     }
 }

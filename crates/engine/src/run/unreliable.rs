@@ -8,37 +8,45 @@ use callsheet_runs::TrialKey;
 
 use crate::service_call::ServiceCall;
 
-/// A service is unreliable once it has gone away and come back this often in one run.
-const LEAST_SPELLS: usize = 2;
+/// Requests that failed one after another, until the service answered again.
+type Spell = Vec<(TrialKey, ServiceCall)>;
 
-/// The trials that an unreliable service failed. There are none if it had only an outage.
+/// The trials that an unreliable service failed. There are none if one outage explains its failures.
 ///
-/// Failures before its first answer and after its last are left out, as it may have been down then.
+/// Failures after its last answer are left out, as it may be down now. So are those before its first,
+/// as it may have been starting. A run gets that benefit of the doubt once: where a resume tries
+/// requests again, each failure that is followed by an answer counts.
 pub(super) fn failed_by_service(mut calls: Vec<(TrialKey, ServiceCall)>) -> Vec<TrialKey> {
     calls.sort_by_key(|(_, call)| call.sent);
-    let mut failed = Vec::new();
-    let mut spells = 0;
-    let mut spell = Vec::new();
+    let had_outage = calls.iter().any(|(_, call)| call.is_retry);
+    let mut spells = Vec::new();
+    let mut spell = Spell::new();
     let mut spell_ended = None;
     for (key, call) in calls
         .into_iter()
-        .skip_while(|(_, call)| !call.was_available)
+        .skip_while(|(_, call)| !call.was_available && !had_outage)
     {
         if !call.was_available {
-            spell.push(key);
+            spell.push((key, call));
             spell_ended = spell_ended.max(Some(call.ended));
-        } else if spell_ended.is_some_and(|ended| ended < call.ended) {
+        } else if spell_ended.is_some_and(|ended| ended < call.ended || had_outage) {
             // A quick answer just before a crash may be later than a slow request that the crash
             // cut off. Only an answer that came after the failures shows that the service was back.
-            spells += 1;
-            failed.append(&mut spell);
+            spells.push(std::mem::take(&mut spell));
             spell_ended = None;
         }
     }
-    if spells < LEAST_SPELLS {
-        failed.clear();
+    if !had_outage && spells.len() == 1 && stayed_down(&spells[0]) {
+        return Vec::new();
     }
-    failed
+    spells.into_iter().flatten().map(|(key, _)| key).collect()
+}
+
+/// Whether a request that was sent after one had failed found the service down too.
+fn stayed_down(spell: &Spell) -> bool {
+    let first_failure = spell.iter().map(|(_, call)| call.ended).min();
+    let last_request = spell.iter().map(|(_, call)| call.sent).max();
+    first_failure < last_request
 }
 
 /// Makes the outage that ended a trace the agent's own failure.
@@ -61,7 +69,7 @@ mod tests {
     use super::*;
 
     /// Each request is when it was sent, when it ended and whether it was answered.
-    fn blamed(requests: &[(u64, u64, bool)]) -> Vec<usize> {
+    fn blamed(requests: &[(u64, u64, bool)], is_retry: bool) -> Vec<usize> {
         let start = Instant::now();
         let mut calls = Vec::new();
         for (case, &(sent, ended, was_available)) in requests.iter().enumerate() {
@@ -74,6 +82,7 @@ mod tests {
                 sent: start + Duration::from_secs(sent),
                 ended: start + Duration::from_secs(ended),
                 was_available,
+                is_retry,
             };
             calls.push((key, call));
         }
@@ -84,22 +93,29 @@ mod tests {
     }
 
     /// One request at a time, with `x` for a failure.
-    fn in_turn(outcomes: &str) -> Vec<usize> {
+    fn in_turn(outcomes: &str, is_retry: bool) -> Vec<usize> {
         let requests: Vec<_> = (0..)
             .zip(outcomes.chars())
             .map(|(at, outcome)| (2 * at, 2 * at + 1, outcome != 'x'))
             .collect();
-        blamed(&requests)
+        blamed(&requests, is_retry)
     }
 
     #[test]
     fn failures_among_answers_are_the_services() {
-        assert_eq!(in_turn("x.x..xx.x"), [2, 5, 6]);
+        assert_eq!(in_turn("x.x..xx.x", false), [2, 5, 6]);
+        assert_eq!(in_turn("...x...", false), [3]);
+    }
+
+    #[test]
+    fn a_resume_excuses_only_a_service_that_may_still_be_down() {
+        assert_eq!(in_turn("xx..x", true), [0, 1]);
+        assert!(in_turn("xxx", true).is_empty());
     }
 
     #[test]
     fn a_late_start_one_outage_and_an_early_end_are_not() {
-        assert!(in_turn("xx..xxx..xx").is_empty());
+        assert!(in_turn("xx..xxx..xx", false).is_empty());
     }
 
     #[test]
@@ -111,8 +127,9 @@ mod tests {
             (4, 10, false),
             (5, 6, true),
             (7, 10, false),
+            (11, 12, false),
             (20, 21, true),
         ];
-        assert!(blamed(&requests).is_empty());
+        assert!(blamed(&requests, false).is_empty());
     }
 }

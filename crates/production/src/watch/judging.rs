@@ -55,7 +55,9 @@ impl<'a> Judging<'a> {
             }
             match interruption {
                 Interruption::Outage(message) if self.waits => self.report(message)?,
-                Interruption::Outage(message) | Interruption::Permanent(message) => {
+                Interruption::Outage(message)
+                | Interruption::Unusable(message)
+                | Interruption::Permanent(message) => {
                     return Err(Stopped::Judge(message));
                 }
             }

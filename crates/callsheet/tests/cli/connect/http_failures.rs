@@ -60,7 +60,6 @@ fn a_crash_is_a_failure_an_outage_is_an_error_and_nothing_is_sent_twice() {
         (choice("abort"), "error", "did not finish its reply"),
         (choice("tool_use"), "error", "as a `model` agent"),
         (choice("tool_calls"), "error", "as a `model` agent"),
-        (response(503, "text/html", "<html>"), "error", "HTTP 503;"),
         (
             response(429, "text/plain", "Slow down"),
             "error",

@@ -169,3 +169,66 @@ fn an_outage_is_tried_again_and_stays_on_record() {
     project.shell(line).exits(3);
     project.shell(line).exits(0).says("4 earlier attempts");
 }
+
+#[test]
+fn a_small_suite_is_not_resumed_until_its_service_is_lucky() {
+    let line = "run suite --agent service.yaml --concurrency 1 --out r --resume";
+    let once = project(12);
+    let _service = service(&once, |request| request == 5);
+    once.shell(line).exits(1).says("11 passed, 1 failed");
+
+    let again = project(12);
+    let _service = service(&again, |request| [0, 10, 11, 12].contains(&request));
+    again.shell(line).exits(3).says("HTTP 502");
+    again.shell(line).exits(1).says("11 passed, 1 failed");
+}
+
+/// An agent that does `first` the first time that it is called, and is right from then on.
+fn agent_that_recovers(first: &str) -> Project {
+    let agent = format!(
+        "import json, os, sys, urllib.request as web
+url = json.load(sys.stdin)['tools_url']
+if not os.path.exists('.called'):
+    open('.called', 'w').close()
+    {first}
+print(json.dumps({{'reply': 'right'}}))"
+    );
+    Project::new(&[
+        ("tools.yaml", "[{name: wipe, writes: true, returns: ok}]"),
+        (
+            "cases/all.yaml",
+            "[{id: A, input: hi, reply: {contains: [right]}}]",
+        ),
+        ("agent.py", &agent),
+        (
+            "agent.yaml",
+            "{command: [python3, agent.py], output: json, tools: world}",
+        ),
+    ])
+}
+
+#[test]
+fn a_resume_wipes_out_an_outage_and_nothing_that_the_agent_did() {
+    let wipes = "web.build_opener(web.ProxyHandler({})).open(url + '/wipe', b'{}'); sys.exit(75)";
+    for (first, codes, says) in [
+        ("sys.exit(75)", [3, 0], "1 earlier attempt"),
+        (wipes, [1, 1], "a write that nothing asked for"),
+        ("print('Oops')", [3, 3], "only a new run tries it again"),
+    ] {
+        let project = agent_that_recovers(first);
+        let line = "run . --out r --resume";
+        project.shell(line).exits(codes[0]);
+        project.shell(line).exits(codes[1]).says(says);
+    }
+}
+
+#[test]
+fn a_critical_cases_failed_turn_outlasts_an_outage_in_the_next() {
+    let turns = "critical: true, turns: [{say: hi, reply: {contains: [right]}}, bye]";
+    let agent = "command: [sh, -c, 'grep -q bye && exit 75; echo wrong']";
+    let project = Project::new(&[
+        ("cases/all.yaml", &format!("[{{id: A, {turns}}}]")),
+        ("agent.yaml", agent),
+    ]);
+    assert_eq!(project.shell("run . --json").exits(1).json()["critical"], 1);
+}

@@ -58,6 +58,11 @@ pub trait Rule: Any + Debug + DynClone + Send + Sync {
         false
     }
 
+    /// Whether a failure at some step stands whatever the agent does next, and so outlasts an outage.
+    fn cannot_be_made_good(&self) -> bool {
+        self.only_forbids() && self.subject() == Subject::Calls
+    }
+
     /// The tools that must run for it to pass, once for each call.
     fn required_tools(&self) -> Vec<&str> {
         Vec::new()

@@ -21,7 +21,7 @@ use reqwest::{Client, Response};
 use serde_json::{Value, json};
 
 use super::dialogue::Dialogue;
-use super::early_end::{EarlyEnd, breakdown, outage, permanent, too_long};
+use super::early_end::{EarlyEnd, breakdown, outage, permanent, too_long, unusable};
 use super::external::{Harness, MAX_REPLY_BYTES, turn_timeout};
 use super::interface::{Agent, Played};
 use super::kind::{AgentFile, AgentKind};
@@ -186,7 +186,10 @@ impl HttpAgent {
             Ok(response) => !is_unavailable(response.status().as_u16()),
             Err(error) => !error.is_connect(),
         };
-        *last_call = Some(ServiceCall::sent_at(sent_at, was_available));
+        let timed_out = sent
+            .as_ref()
+            .is_ok_and(|response| matches!(response.status().as_u16(), 408 | 504 | 524));
+        *last_call = Some(ServiceCall::sent_at(sent_at, was_available, timed_out));
         let mut response = sent.map_err(|error| self.connection_failure(&error))?;
         let content_type = media_type(&response);
         let framing = Framing::of(&content_type);
@@ -290,6 +293,7 @@ impl HttpAgent {
             404 | 405 | 501 => outage(said("check `url` and `method`")),
             429 => outage(said("lower --concurrency")),
             _ if is_unavailable(status) => outage(said("the service is not available")),
+            400 | 413 | 422 => unusable(said("check `body`")),
             _ => outage(said("check `body`")),
         }
     }

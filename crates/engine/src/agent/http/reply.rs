@@ -11,7 +11,7 @@ use callsheet_models::{Ending, StopReason};
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
-use crate::agent::early_end::{EarlyEnd, breakdown, outage};
+use crate::agent::early_end::{EarlyEnd, breakdown, outage, unusable};
 use crate::agent::reply::AgentReply;
 use crate::agent::report::Report;
 use crate::response_events::{Framing, ResponseEvent};
@@ -121,7 +121,7 @@ impl ReplyReader {
         Ok(AgentReply {
             text,
             usage: reported,
-            report: self.report(events).map_err(outage)?,
+            report: self.report(events).map_err(unusable)?,
         })
     }
 
@@ -220,7 +220,7 @@ impl ReplyReader {
         } else {
             "`reply`"
         };
-        outage(format!(
+        unusable(format!(
             "there is no reply in the agent's response ({holds}): set {keys} to where it is"
         ))
     }
@@ -245,7 +245,7 @@ fn check_finish(reason: Option<&StopReason>, needs_reason: bool) -> Result<(), E
     };
     let stopped = format!("its `finish_reason` is `{}`", quote(&reason.word));
     match reason.ending {
-        Ending::Finished if reason.asks_for_tool() => Err(outage(
+        Ending::Finished if reason.asks_for_tool() => Err(unusable(
             "the service asks its caller to run a tool: test it as a `model` agent with `base_url`",
         )),
         Ending::Finished | Ending::Filtered => Ok(()),
