@@ -29,7 +29,7 @@ pub struct RunArgs {
     /// Trials of each variation, or `auto` to spend them where outcomes vary [default: the case's `repeats`, or 1]
     #[arg(long, value_name = "N|auto", value_parser = parse_repeats)]
     repeats: Option<Repeats>,
-    /// The most trials that `--repeats auto` may run [default: 5 for each variation]
+    /// The most trials that `--repeats auto` may run [default: 5 for each variation; with a baseline 6, and 40 more]
     #[arg(long, value_name = "TRIALS")]
     budget: Option<u64>,
     #[command(flatten)]
