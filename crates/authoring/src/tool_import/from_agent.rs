@@ -80,7 +80,7 @@ fn seems_to_be_an_agent(parameters: &Value) -> bool {
     is_only("input") || is_only("request")
 }
 
-fn seems_to_write(name: &str) -> bool {
+pub(super) fn seems_to_write(name: &str) -> bool {
     let mut spaced = String::new();
     for letter in name.chars() {
         if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {

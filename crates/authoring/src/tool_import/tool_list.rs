@@ -3,6 +3,7 @@
 use callsheet_files::prose::listed;
 use serde_json::{Value, json};
 
+use super::from_agent::seems_to_write;
 use super::imported::ImportedTools;
 
 pub(super) fn add_tools(document: &Value, imported: &mut ImportedTools) -> Result<(), String> {
@@ -12,14 +13,15 @@ pub(super) fn add_tools(document: &Value, imported: &mut ImportedTools) -> Resul
         match (tool["name"].as_str(), entry["type"].as_str()) {
             (Some(name), _) => {
                 let description = tool["description"].as_str().unwrap_or_default();
-                if writes(tool) && !has_hints(tool) {
+                let writes = writes(name, tool);
+                if writes && is_mcp(tool) && !has_hints(tool) {
                     without_hints.push(format!("`{name}`"));
                 }
                 imported.add(
                     name,
                     description,
                     parameters(tool),
-                    writes(tool),
+                    writes,
                     "no behaviour yet",
                 );
             }
@@ -66,10 +68,18 @@ fn parameters(tool: &Value) -> Value {
     parameters
 }
 
-/// By MCP's specification, a tool may have effects unless it says that it only reads. Other formats do not say.
-fn writes(tool: &Value) -> bool {
-    let is_mcp = tool.get("inputSchema").is_some() || tool.get("annotations").is_some();
-    is_mcp && tool["annotations"]["readOnlyHint"] != true
+/// By MCP's specification, a tool may have effects unless it says that it only reads. Other formats do not
+/// say, so the name decides: a write that is not marked could be made twice and still pass.
+fn writes(name: &str, tool: &Value) -> bool {
+    if is_mcp(tool) {
+        tool["annotations"]["readOnlyHint"] != true
+    } else {
+        seems_to_write(name)
+    }
+}
+
+fn is_mcp(tool: &Value) -> bool {
+    tool.get("inputSchema").is_some() || tool.get("annotations").is_some()
 }
 
 fn has_hints(tool: &Value) -> bool {

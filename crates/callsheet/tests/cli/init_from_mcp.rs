@@ -37,7 +37,9 @@ fn only_a_tool_that_says_so_is_taken_to_read() {
         tool("unmarked", Value::Null),
         tool("adds", json!({"destructiveHint": false})),
         tool("reads", json!({"readOnlyHint": true, "destructiveHint": true})),
-        {"name": "not_mcp", "parameters": {}},
+        // OpenAI's format has no hints, so the name decides.
+        {"name": "get_order", "parameters": {}},
+        {"name": "refund", "parameters": {}},
     ]);
     let project = Project::new(&[("t.json", &tools.to_string())]);
     project
@@ -46,7 +48,7 @@ fn only_a_tool_that_says_so_is_taken_to_read() {
         .says("only reads: `unmarked`\n");
     assert_eq!(
         writes(&project),
-        json!({"unmarked": true, "adds": true, "reads": false, "not_mcp": false})
+        json!({"unmarked": true, "adds": true, "reads": false, "get_order": false, "refund": true})
     );
 }
 
