@@ -25,6 +25,18 @@ const KEY_REFUSALS: [&str; 11] = [
     "error: 401",
 ];
 
+/// How SDKs say that they have no key, in lower case. They then send nothing for the proxy to see.
+const MISSING_KEYS: [&str; 8] = [
+    "missing credentials. please pass",
+    "api_key client option must be set",
+    "could not resolve authentication method",
+    "_api_key environment variable is missing",
+    "_api_key` environment variable or pass it",
+    "no api key was provided",
+    "missing key inputs argument",
+    "ai_loadapikeyerror",
+];
+
 /// Records the tokens of the turn that has just ended. If a failure of the model's provider explains how
 /// it ended, that takes the place of `ended`.
 pub(super) fn settle(
@@ -55,7 +67,12 @@ pub(super) fn settle(
         None if !watch.stand_ins.is_empty() && shows_refused_key(&ended) => {
             Err(went_round(&watch.stand_ins))
         }
-        None => ended,
+        None => match failure_text(&ended) {
+            Some(cause) if has_any(cause, &MISSING_KEYS) => Err(permanent(format!(
+                "the agent has no API key, so set the variable that it usually reads ({cause})"
+            ))),
+            _ => ended,
+        },
     }
 }
 
@@ -111,19 +128,30 @@ fn providers_failure<'a>(
     }
 }
 
-fn shows_refused_key(ended: &Result<AgentReply, EarlyEnd>) -> bool {
-    let cause = match ended {
-        Err(EarlyEnd::Breakdown(Breakdown { message, .. })) => message,
+/// What was said of a turn that ended in a breakdown, an outage or an unusable reply.
+fn failure_text(ended: &Result<AgentReply, EarlyEnd>) -> Option<&str> {
+    match ended {
+        Err(EarlyEnd::Breakdown(Breakdown { message, .. })) => Some(message),
         Err(EarlyEnd::Interruption(
             Interruption::Outage(cause) | Interruption::Unusable(cause),
-        )) => cause,
+        )) => Some(cause),
+        _ => None,
+    }
+}
+
+fn shows_refused_key(ended: &Result<AgentReply, EarlyEnd>) -> bool {
+    let cause = match ended {
         // A reply may rightly be about keys, but not about the stand-in, whose start a refusal quotes.
         Ok(reply) if reply.text.contains(STAND_IN_START) => &reply.text,
-        _ => return false,
+        _ => failure_text(ended).unwrap_or_default(),
     };
-    let cause = cause.to_lowercase();
     // The OpenAI Agents SDK logs that it could not upload its traces, and goes on.
-    !cause.contains("[non-fatal]") && KEY_REFUSALS.iter().any(|words| cause.contains(words))
+    !has_any(cause, &["[non-fatal]"]) && has_any(cause, &KEY_REFUSALS)
+}
+
+fn has_any(text: &str, phrases: &[&str]) -> bool {
+    let text = text.to_lowercase();
+    phrases.iter().any(|phrase| text.contains(phrase))
 }
 
 /// A key was refused, and not by any server behind the proxy.

@@ -4,6 +4,7 @@ use axum::response::IntoResponse;
 use serde_json::json;
 
 use super::{KEY, Provider, agents_variable, chat, project, run, run_on_openai};
+use crate::support::Project;
 use crate::support::model::says;
 
 #[test]
@@ -193,5 +194,24 @@ fn only_a_providers_own_key_goes_to_an_address_that_nothing_named() {
             "{ran:?}"
         );
         assert_eq!(way_out.received().is_empty(), !is_sent);
+    }
+}
+
+#[test]
+fn an_sdk_with_no_key_stops_the_run_and_any_other_crash_fails() {
+    for (last_words, code) in [
+        (
+            "OpenAIError: Missing credentials. Please pass an `api_key`",
+            3,
+        ),
+        ("TypeError: Could not resolve authentication method.", 3),
+        ("ValueError: No API key was provided.", 3),
+        ("ValueError: the user has missing credentials", 1),
+    ] {
+        let script = format!("import sys; sys.exit({last_words:?})");
+        let agent = json!({"command": ["python3", "-c", script]}).to_string();
+        let case = "{id: A, input: Hi, reply: {contains: [ok]}}";
+        let project = Project::new(&[("agent.yaml", &agent), ("cases/a.yaml", case)]);
+        project.run(&["run", "."]).exits(code).says(last_words);
     }
 }
