@@ -2,7 +2,6 @@
 #![cfg(unix)]
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use callsheet_files::input::{Problems, files_below};
 use regex::Regex;
@@ -47,12 +46,7 @@ fn commands(page: &Path) -> Vec<String> {
 }
 
 fn shell(project: &Project, line: &str) -> Ran {
-    let script = format!("callsheet() {{ \"$0\" \"$@\"; }}; {line}");
-    Ran::of(
-        Command::new("sh")
-            .args(["-c", &script, env!("CARGO_BIN_EXE_callsheet")])
-            .current_dir(project.path("")),
-    )
+    Ran::of(&mut project.in_shell(line))
 }
 
 #[test]

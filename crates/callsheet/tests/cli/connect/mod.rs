@@ -11,6 +11,8 @@ mod python_agent;
 mod python_tools;
 mod sdks;
 #[cfg(unix)]
+mod sdks_guide;
+#[cfg(unix)]
 mod sdks_node;
 mod sdks_python;
 pub mod service;

@@ -239,65 +239,17 @@ fn an_outage_is_an_error_even_where_a_stream_hides_it_and_no_proxy_sees_it() {
     }
 }
 
-/// A model on the Responses API. It makes the call that `choose` gives this many times, and repeats the first result.
-fn responses_model(times: usize, choose: fn(&str) -> (&str, &str)) -> ScriptedModel {
-    ScriptedModel::start(move |request| {
-        let input = request["input"].as_array().unwrap().iter();
-        let results: Vec<_> = input
-            .filter(|item| item["type"] == "function_call_output")
-            .collect();
-        let id = results.len().to_string();
-        let item = if results.len() < times {
-            let asked = request["input"].to_string();
-            let (name, arguments) = choose(&asked);
-            json!({"type": "function_call", "id": id, "call_id": id, "name": name, "arguments": arguments})
-        } else {
-            let text = json!({"type": "output_text", "text": words(&results[0]["output"]), "annotations": []});
-            json!({"type": "message", "id": id, "role": "assistant", "content": [text]})
-        };
-        let usage = json!({"input_tokens": 10, "output_tokens": 5});
-        Json(json!({"id": id, "status": "completed", "output": [item], "usage": usage}))
-            .into_response()
-    })
-}
-
-/// A copy of an example, with its packages.
-fn example(name: &str) -> Project {
-    let project = Project::new(&[]);
-    for folder in ["", "cases/", "fixtures/"] {
-        copy_files(&project, &format!("examples/{name}/{folder}"), folder);
-    }
-    link_packages(&project, "example");
-    project
-}
-
 #[test]
 #[ignore = "needs the SDKs"]
 fn the_typescript_example_passes() {
-    let model = responses_model(1, |asked| {
-        if asked.contains("Refund") {
-            ("refund_create", REFUND)
-        } else {
-            ("order_get", r#"{"orderId": "ORD-1"}"#)
-        }
-    });
-    let flags = ["--agent", "own-vercel.yaml", "--json"];
-    let ran = run_with(&example("frameworks"), &model, &flags);
+    let project = Project::new(&[]);
+    for folder in ["", "cases/", "fixtures/"] {
+        copy_files(&project, &format!("examples/frameworks/{folder}"), folder);
+    }
+    link_packages(&project, "example");
+    let model = ScriptedModel::start(super::sdks_python::shop);
+    let ran = run_with(&project, &model, &["--agent", "own-vercel.yaml", "--json"]);
     assert_eq!(ran.exits(0).json()["passed"], 3);
-}
-
-#[test]
-#[ignore = "needs the SDKs"]
-fn the_first_page_catches_a_double_refund_in_typescript() {
-    let project = example("first-test");
-    let page = std::fs::read_to_string(repo("docs/guides/your-agent.md")).unwrap();
-    assert!(page.contains(&project.read("adapter.ts")));
-    let model = responses_model(2, |_| {
-        ("refund_create", r#"{"order_id": "ORD-1", "amount": 35}"#)
-    });
-    run_with(&project, &model, &["--agent", "typescript.yaml"])
-        .exits(1)
-        .says("refund_create made the same write twice");
 }
 
 #[test]

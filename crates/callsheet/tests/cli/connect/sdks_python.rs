@@ -188,24 +188,3 @@ fn each_example_with_its_own_tools_passes() {
         assert_eq!(ran.exits(0).json()["passed"], 3, "{name}");
     }
 }
-
-#[test]
-#[ignore = "needs the SDKs"]
-fn the_first_page_catches_a_double_write() {
-    // As its instructions say, it calls once more after a failure.
-    let model = ScriptedModel::start(|request| match responses::results(request).len() {
-        2 => responses::says("I refunded 35."),
-        tries => {
-            let args = json!({"order_id": "ORD-1", "amount": 35});
-            responses::calls(&format!("call_{tries}"), "refund_create", &args)
-        }
-    });
-    run(
-        &Project::new(&[]),
-        &model,
-        &[&repo("examples/first-test")],
-        false,
-    )
-    .exits(1)
-    .says("refund_create made the same write twice");
-}

@@ -42,7 +42,19 @@ impl Project {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_callsheet"));
+        self.program(env!("CARGO_BIN_EXE_callsheet"), args)
+    }
+
+    /// A line of the manual, for a shell. `CALLSHEET_INSTALLED` may name an installed binary to try.
+    pub fn in_shell(&self, line: &str) -> Command {
+        let built = env!("CARGO_BIN_EXE_callsheet");
+        let binary = std::env::var("CALLSHEET_INSTALLED").unwrap_or(built.into());
+        let script = format!("callsheet() {{ \"$0\" \"$@\"; }}; {line}");
+        self.program("sh", &["-c", &script, &binary])
+    }
+
+    fn program(&self, program: &str, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.args(args).current_dir(self.0.path());
         // With a developer's own key, `init` would write a judge that the tests then paid for. With
         // their gateway, requests would go elsewhere than a test expects.

@@ -1,1 +1,0 @@
-node: adapter.ts:respond
