@@ -64,6 +64,7 @@ impl SensitiveValues {
         let mut values = BTreeSet::new();
         for rule in &self.rules {
             add_values_of_trial(&mut values, rule, suite, case, trace);
+            add_expected_values(&mut values, rule, &stored);
         }
         rewrite_content(&mut stored, &mut |text| {
             values.extend(self.in_suite.values_in(text).into_iter().cloned());
@@ -133,6 +134,22 @@ fn add_values_of_trial(
                 }
             });
         }
+    }
+}
+
+/// Adds the values of one field that a violation expects. The reference may have computed them, so they need be
+/// in neither the suite nor the trace.
+fn add_expected_values(values: &mut BTreeSet<String>, rule: &Sensitive, stored: &Value) {
+    let violations = stored["violations"].as_array().into_iter().flatten();
+    let details = violations.filter_map(|violation| violation["details"].as_array());
+    for detail in details.flatten() {
+        let path = detail["field"].as_str().unwrap_or_default();
+        for_each_leaf(&detail["expected"], &mut |keys, leaf| {
+            let mut names = path.split('.').chain(keys.iter().copied());
+            if names.any(|name| name == last_name(&rule.field)) {
+                add_value(values, &leaf);
+            }
+        });
     }
 }
 

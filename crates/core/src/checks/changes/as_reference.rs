@@ -138,10 +138,18 @@ fn explain_missed(missed: &Change, near: Option<&Change>) -> Mismatch {
             details: fields.iter().map(detail).collect(),
         };
     }
-    Mismatch::new(
-        format!("{} in the reference, but not here", describe(missed)),
-        record_detail("missing_change", missed),
-    )
+    let mut detail = record_detail("missing_change", missed);
+    detail.expected = written_fields(missed);
+    let message = format!("{} in the reference, but not here", describe(missed));
+    Mismatch::new(message, detail)
+}
+
+/// The fields that a change sets, with their new values. A deletion has none.
+fn written_fields(change: &Change) -> Option<Value> {
+    let before = change.before.as_deref().unwrap_or(&Value::Null);
+    let mut fields = change.after.as_deref()?.as_object()?.clone();
+    fields.retain(|name, value| before[name] != *value);
+    Some(fields.into())
 }
 
 /// A digest for each change, in which a generated id is replaced by the content of its record. The order in
