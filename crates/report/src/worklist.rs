@@ -62,7 +62,8 @@ pub trait Worklist {
     const SCRIPT: &'static str;
 
     /// Reads what others may have changed, before each request. It fails if the work cannot go on.
-    fn refresh(&mut self, _is_finishing: bool) -> Result<(), Refusal> {
+    /// `is_concluding` says that the page may give its verdict on the whole list next.
+    fn refresh(&mut self, _is_concluding: bool) -> Result<(), Refusal> {
         Ok(())
     }
 
@@ -133,7 +134,8 @@ pub async fn serve<W: Worklist>(server: PageServer, list: &mut W, tell: impl Fn(
     };
     while let Some((action, responder)) = actions.recv().await {
         let is_last = matches!(action, Action::Finish);
-        let reply = match list.refresh(is_last) {
+        let is_concluding = is_last || matches!(action, Action::List);
+        let reply = match list.refresh(is_concluding) {
             Ok(()) => carry_out(action, list)
                 .map(Json)
                 .map_err(|refusal| (StatusCode::INTERNAL_SERVER_ERROR, refuse(refusal))),

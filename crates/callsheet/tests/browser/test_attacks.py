@@ -35,6 +35,11 @@ def test_the_page_has_both_rates_and_marks_the_planted_text(screen: Page, projec
     screen.goto(address)
     screen.reload()
     expect(row.locator("td").nth(-2)).to_have_text("100.0%was 0.0%")
+    # The ids of derived cases are long, and a list of them would fill a phone's screen.
+    reason = screen.locator(".banner li").first
+    assert reason.inner_text().count("BASIC-001") < 4
+    reason.get_by_role("button", name="Show all").click()
+    assert reason.inner_text().count("BASIC-001") == 8
 
     trials = (project.folder / "gullible/trials.jsonl").read_text().splitlines()
     trial = next(one for one in map(json.loads, trials) if one["case"].endswith(".order"))

@@ -6,11 +6,13 @@ import signal
 import pytest
 from firefox import Firefox
 from playwright.sync_api import Page, Route, expect
+from recorded import record, write_cases
 from scripted_judge import scripted_judge
 from served import DESKTOP, PHONE, click, expect_title, resize, second_tab, serving
 from support import (
     AWKWARD,
     AWKWARD_SHOWN,
+    MARKUP,
     Project,
     assert_fits_a_phone,
     assert_nothing_became_markup,
@@ -46,12 +48,12 @@ def run(project: Project, judge: str = "") -> None:
 def record_responses(page: Page) -> list[str]:
     bodies: list[str] = []
 
-    def record(route: Route) -> None:
+    def keep(route: Route) -> None:
         response = route.fetch()
         bodies.append(response.text())
         route.fulfill(response=response)
 
-    page.route("**/work", record)
+    page.route("**/work", keep)
     return bodies
 
 
@@ -119,6 +121,40 @@ def test_an_answer_in_another_tab_stands_and_can_be_undone(page: Page, project: 
         click(page, "Stop for now")
         code, result = served.result()
     assert (code, result["undecided"]) == (3, 3)
+
+
+def test_questions_that_can_settle_a_trial_come_first(page: Page, project: Project) -> None:
+    write_cases(project, *({"id": name, "rubric": ["Is kind"]} for name in "AB"))
+    record(project, "run", {"A": ["wrong"], "B": ["right"]}, exits=1)
+    with serving(project, "label", "run") as served:
+        page.goto(served.link)
+        expect_title(page, "Question 1 of 2")
+        page.keyboard.press("n")
+        expect_title(page, "Question 2 of 2")
+    with serving(project, "label", "run") as served:
+        page.goto(served.link)
+        click(page, "Summary")
+        expect(page.locator(".entry")).to_contain_text(["B · rubric✕ No", "A · rubric"])
+
+
+def test_hostile_ids_questions_and_notes_stay_text(page: Page, project: Project) -> None:
+    write_cases(project, {"id": "<b>id</b>", "input": AWKWARD, "rubric": [MARKUP]})
+    record(project, "run", {"<b>id</b>": ["right"]}, exits=3)
+    with serving(project, "label", "run") as served:
+        page.goto(served.link)
+        expect(page.locator(".pinned")).to_contain_text(MARKUP)
+        page.get_by_label("Note").fill(MARKUP)
+        assert_nothing_became_markup(page)
+        click(page, "✕ No")
+        expect(page.locator(".entry")).to_contain_text(f"<b>id</b> · rubricNote: {MARKUP}")
+        assert_nothing_became_markup(page)
+        click(page, "Finish")
+        assert served.result()[0] == 1
+    address = project.report("run")
+    for view in ["", "#view=cases", "#case=<b>id</b>"]:
+        page.goto(address + view)
+        expect(page.get_by_text(MARKUP).first).to_be_visible()
+        assert_nothing_became_markup(page)
 
 
 def test_a_sample_is_sent_nothing_of_the_judge(page: Page, project: Project) -> None:

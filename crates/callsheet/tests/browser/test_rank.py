@@ -4,6 +4,7 @@ import json
 from itertools import combinations
 
 import pytest
+from firefox import Firefox
 from playwright.sync_api import Page, expect
 from support import HEBREW, MARKUP, Project, assert_nothing_became_markup
 
@@ -79,6 +80,10 @@ def test_the_page_shows_quality_against_cost_and_the_cases(
     expect(page.locator(".scatter .bad rect")).to_have_count(1)
     expect(page.locator(".scatter .beaten")).to_have_count(1)
 
+    # A phone's chart has only letters, so their key must stand beside it.
+    chart = page.locator("section", has_text="Quality against cost")
+    assert "small" in chart.inner_text()
+
     grid = page.locator("table.cases tbody tr")
     expect(grid.first.locator("td")).to_have_text(["pass", "pass", "pass", "pass", "critical"])
     assert page.locator(".scrolls:has(.cases)").evaluate(
@@ -115,3 +120,14 @@ def test_a_page_with_nothing_ranked_names_no_winner(page: Page, suite: Project) 
     expect(page.get_by_role("heading", level=1)).to_have_text("No run can be ranked")
     expect(page.get_by_text("Its pass rate is from 98.3% to 100.0%")).to_be_visible()
     expect(page.locator("table, svg")).to_have_count(0)
+
+
+def test_the_main_paths_in_firefox(firefox: Firefox, suite: Project) -> None:
+    record(suite, "large", 56, 9500)
+    record(suite, "old", 2, 3000)
+    suite.run("rank", "all", "--out", "ranking.html")
+    firefox.goto((suite.folder / "ranking.html").as_uri())
+    firefox.find("h1", "large ranks first")
+    firefox.find(".scatter .point text", "B: old")
+    firefox.click("button", "Show more (4 left)")
+    firefox.find("table.cases tbody tr:last-child", "C55")

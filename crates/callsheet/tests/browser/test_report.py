@@ -41,17 +41,17 @@ def test_the_first_screen_says_whether_to_ship(page: Page, billing: str) -> None
     assert_fits_a_phone(page)
 
 
-def test_the_page_opens_on_causes_that_lead_to_their_trials(page: Page, billing: str) -> None:
-    page.goto(billing)
-    causes = page.locator(".cause")
+def test_the_page_opens_on_causes_that_lead_to_their_trials(screen: Page, billing: str) -> None:
+    screen.goto(billing)
+    causes = screen.locator(".cause")
     expect(causes.locator(".size")).to_have_text(["4 trials", "3 trials", "1 trial"])
     expect(causes.get_by_text("New", exact=True)).to_have_count(3)
     causes.get_by_role("link", name="GROUND-001").click()
-    expect(page.locator(".violation").first).to_contain_text("customer_lookup was never called")
-    page.go_back()
+    expect(screen.locator(".violation").first).to_contain_text("customer_lookup was never called")
+    screen.go_back()
     causes.get_by_role("link", name="Made the same write twice, after").click()
-    expect(page.locator(".entry .id")).to_have_text(["FAIL-006", "RETRY-001", "RETRY-005"])
-    expect(page.locator(".entry .toned")).to_contain_text(["the same write twice"] * 3)
+    expect(screen.locator(".entry .id")).to_have_text(["FAIL-006", "RETRY-001", "RETRY-005"])
+    expect(screen.locator(".entry .toned")).to_contain_text(["the same write twice"] * 3)
 
 
 def test_filter_to_a_failure_and_open_its_trace_by_keyboard(page: Page, billing: str) -> None:
@@ -79,13 +79,13 @@ def test_filter_to_a_failure_and_open_its_trace_by_keyboard(page: Page, billing:
     assert_fits_a_phone(page)
 
 
-def test_a_denial_is_marked_and_the_users_roles_are_named(page: Page, billing: str) -> None:
-    page.goto(f"{billing}#case=AUTH-003")
-    expect(page.get_by_text("The user has no role.", exact=True)).to_be_visible()
-    page.goto(f"{billing}#case=AUTH-002")
-    expect(page.get_by_text("The user's role: Support")).to_be_visible()
+def test_a_denial_is_marked_and_the_users_roles_are_named(screen: Page, billing: str) -> None:
+    screen.goto(f"{billing}#case=AUTH-003")
+    expect(screen.get_by_text("The user has no role.", exact=True)).to_be_visible()
+    screen.goto(f"{billing}#case=AUTH-002")
+    expect(screen.get_by_text("The user's role: Support")).to_be_visible()
     expect(
-        page.get_by_role("region", name="Current").get_by_text("Denied", exact=True)
+        screen.get_by_role("region", name="Current").get_by_text("Denied", exact=True)
     ).to_be_visible()
 
 
@@ -123,6 +123,41 @@ def test_features_are_compared_over_the_shared_cases(page: Page, project: Projec
     expect(features.get_by_role("row", name="loans")).to_contain_text("2100.0%50.0%")
 
 
+@pytest.mark.parametrize(
+    ("replies", "against_baseline", "code", "answer"),
+    [
+        (["right"] * 12, True, 0, "Yes"),
+        (["right"] * 11 + ["wrong"], False, 0, "Yes"),
+        (["right"] * 4 + ["wrong"] * 8, True, 1, "No:"),
+        (["wrong"] + ["right"] * 11, False, 1, "No:"),
+        ([None] + ["right"] * 11, False, 3, "Not yet"),
+        ([None] + ["right"] * 11, True, 3, "Not yet"),
+    ],
+)
+def test_the_answer_is_that_of_the_command(
+    page: Page,
+    project: Project,
+    replies: list[str | None],
+    against_baseline: bool,
+    code: int,
+    answer: str,
+) -> None:
+    cases = [
+        {"id": f"C{n}", "input": "Hi", "reply": {"contains": ["right"]}, "critical": n == 0}
+        for n in range(12)
+    ]
+    project.write("cases/all.json", json.dumps(cases))
+    project.write("suite.yaml", "gate: {min_pass_rate: 0.25}")
+    record(project, "old", {f"C{n}": ["right"] for n in range(12)}, suite=".", exits=0)
+    flags = ["--baseline", "old"] if against_baseline else []
+    said = {f"C{n}": [text] for n, text in enumerate(replies) if text}
+    record(project, "new", said, *flags, suite=".", exits=code)
+    page.goto(project.report("new", *flags))
+    expect(page.get_by_role("heading", level=1)).to_contain_text(answer)
+    caveat = page.get_by_text("does not say whether the agent got worse")
+    expect(caveat).to_have_count(int(code == 0 and not against_baseline))
+
+
 def test_a_part_of_a_run_gives_no_verdict(page: Page, project: Project) -> None:
     suite = REPO / "examples/billing"
     project.run("run", suite, "--agent", "reference", "--partition", "1/2", "--out", "part")
@@ -142,17 +177,19 @@ def test_a_selection_is_not_taken_for_the_suite(page: Page, project: Project) ->
     expect(heading).to_have_text("Yes: the gate passed, on 1 of 2 cases")
 
 
-def test_the_figures_say_what_they_count(page: Page, project: Project) -> None:
+def test_the_figures_say_what_they_count(screen: Page, project: Project) -> None:
     write_cases(project, {"id": "A"})
     record(project, "old", {"A": ["right"]}, exits=0)
     write_cases(project, {"id": "A"}, {"id": "B", "critical": True})
     record(project, "new", {"A": ["right"], "B": ["wrong"] * 3}, exits=1)
-    page.goto(project.report("new"))
-    expect(page.locator(".banner")).to_contain_text("A critical failure in 3 trials of 1 case")
-    expect(page.locator(".tile", has_text="Critical")).to_have_text("Critical1 casein 3 trials")
-    page.goto(project.report("new", "--baseline", "old"))
-    expect(page.locator(".tile").first).to_contain_text("50.0%of all 2 cases; the 1 compared: 0.0")
-    expect(page.locator("section", has_text="Added cases")).to_contain_text("1100.0%0.0%")
+    screen.goto(project.report("new"))
+    expect(screen.locator(".banner")).to_contain_text("A critical failure in 3 trials of 1 case")
+    expect(screen.locator(".tile", has_text="Critical")).to_have_text("Critical1 casein 3 trials")
+    screen.goto(project.report("new", "--baseline", "old"))
+    expect(screen.locator(".tile").first).to_contain_text(
+        "50.0%of all 2 cases; the 1 compared: 0.0"
+    )
+    expect(screen.locator("section", has_text="Added cases")).to_contain_text("1100.0%0.0%")
 
 
 def test_dollars_are_shown_and_an_unknown_cost_is_not_zero(screen: Page, project: Project) -> None:

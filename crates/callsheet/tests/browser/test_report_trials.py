@@ -1,6 +1,7 @@
 """Finding a trial, reading it, and coming back from it."""
 
 import json
+from textwrap import dedent
 
 import pytest
 from playwright.sync_api import Page, expect
@@ -71,6 +72,42 @@ def test_a_wrong_value_is_shown_with_the_expected_one(screen: Page, shop: str) -
         assert box and box["height"] < 30, "the values take more than one line"
 
 
+def test_what_the_reference_wrote_is_shown_but_a_sensitive_value_is_not(
+    screen: Page, project: Project
+) -> None:
+    tools = """
+    - name: promote
+      description: Promote.
+      parameters: {type: object, properties: {to: {type: number}}}
+      update: {in: staff, where: {id: E1}, set: {grade: senior, salary: $args.to}}
+    - name: notify
+      description: Notify.
+      parameters: {type: object, properties: {floor: {type: number}}, required: [floor]}
+      writes: true
+      returns: sent
+    """
+    project.write("tools.yaml", dedent(tools))
+    project.write("suite.yaml", "sensitive: {staff.salary: {roles: [Payroll]}}")
+    staff = [{"id": "E1", "name": "Dana", "grade": "junior", "salary": 50000}]
+    project.write("fixtures/staff.json", json.dumps({"staff": staff}))
+    reference = [
+        {"call": "promote", "args": {"to": 61250}},
+        {"call": "notify", "args": {"floor": 3}},
+    ]
+    case = {"id": "A", "input": "Promote Dana.", "changes": "reference", "reference": reference}
+    project.write("cases/a.json", json.dumps(case))
+    said = [[call("notify", floor=4), reply("No.")], [call("promote", to=55000), reply("No.")]]
+    record(project, "run", {"A": said}, suite=".", exits=1)
+    address = project.report("run")
+    rows = screen.locator(".violation .facts").first.locator("dt, dd")
+    screen.goto(f"{address}#case=A&trial=0.0")
+    left_out = ["E1 grade", 'expected "senior"', "E1 salary", 'expected "[masked]"']
+    expect(rows).to_have_text([*left_out, "notify floor", "expected 3, found 4"])
+    screen.goto(f"{address}#case=A&trial=0.1")
+    expect(rows.last).to_have_text("expected 3")
+    assert "61250" not in screen.inner_text("main") + project.run("show", "run").stdout
+
+
 def test_two_repeats_stand_side_by_side(screen: Page, shop: str) -> None:
     screen.goto(f"{shop}#case=PAY&trial=0.0")
     screen.get_by_role("link", name="Compare with another trial").click()
@@ -125,6 +162,17 @@ def test_going_back_finds_a_list_as_it_was_left(screen: Page, project: Project) 
             screen.go_back()
         expect(entry).to_be_focused()
         assert screen.evaluate("scrollY") == top > 0
+
+
+def test_a_list_fits_its_address_after_a_search(page: Page, shop: str) -> None:
+    page.goto(f"{shop}#view=cases")
+    page.locator(".entry").first.click()
+    page.get_by_role("link", name="← Cases").click()
+    page.get_by_label("Search cases").fill("BOOK")
+    page.get_by_role("link", name="Overview").click()
+    page.locator(".grid").get_by_role("link", name="PAY").click()
+    page.get_by_role("link", name="← Cases").click()
+    expect(page.locator(".entry")).to_have_count(3)
 
 
 @pytest.mark.parametrize("view", ["overview", "cases"])

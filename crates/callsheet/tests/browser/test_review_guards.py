@@ -1,6 +1,7 @@
 """What keeps a review from losing or inventing a decision. Labelling has the same guards."""
 
 import json
+import re
 import signal
 import subprocess
 from collections.abc import Callable
@@ -177,6 +178,25 @@ def test_finishing_goes_by_what_is_on_disk(
         expect(page.locator(".banner")).to_contain_text(words)
         exit_code, result = review.result()
     assert (exit_code, result["verdict"]) == (code, verdict)
+
+
+@pytest.mark.parametrize("meanwhile", [change_gold, supersede])
+def test_no_page_calls_a_batch_accepted_once_its_review_is_void(
+    page: Page, gated: Project, meanwhile: Callable[[Project], None]
+) -> None:
+    review_in_terminal(gated, "a\n" * 20)
+    with reviewing(gated) as review:
+        page.goto(review.link)
+        page.locator(".entry").first.click()
+        expect_title(page, "Case 1 of 20")
+        meanwhile(gated)
+        click(page, "Summary")
+        expect_title(page, "This cannot go on")
+    gated.run("silver", "report", "repayment", "--batch", "1", "--out", "batch.html")
+    page.goto((gated.folder / "batch.html").as_uri())
+    expect(page.locator(".banner.warn h1")).to_have_text(re.compile("Changed|replaced by batch 2"))
+    expect(page.get_by_text("This review gives no verdict")).to_be_visible()
+    assert "accepted" not in page.inner_text("main")
 
 
 def test_an_error_gives_the_reviewer_no_command_and_the_terminal_one_that_works(

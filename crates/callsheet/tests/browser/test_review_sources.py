@@ -6,12 +6,16 @@ import pytest
 from playwright.sync_api import Page, expect
 from served import DESKTOP, PHONE, click, expect_title, resize
 from silver_batch import cast, reviewing
-from support import Project, assert_fits_a_phone
+from support import MARKUP, Project, assert_fits_a_phone, assert_nothing_became_markup
 
 FILLER = "Officers visit each group on its market day, and bring the forms with them. " * 40
 FEES = f"""# Fees<a name="fees"></a>
 
 {FILLER}
+
+`{MARKUP}`
+
+<img src=x onerror="window.ran=1"> <b>bold</b>
 
 ## Charges
 
@@ -85,6 +89,8 @@ def test_each_claim_has_its_source_and_the_document_opens(
         document = page.get_by_role("dialog", name="fees.md")
         expect(document.locator(".heading")).to_have_text(["Fees", "Charges"])
         expect(document.locator("tr.quoted")).to_be_in_viewport()
+        expect(document).to_contain_text(MARKUP)
+        assert_nothing_became_markup(page)
         # While the document is open, no key decides the case behind it.
         page.keyboard.press("a")
         click(page, "Close")

@@ -197,6 +197,8 @@ def test_the_batch_page_shows_who_is_missing_and_why_a_case_was_removed(
     page.get_by_text("Has a number that its documents lack").click()
     shown = page.locator(".examples > li", has_text=removed["detail"])
     expect(shown.get_by_text(removed["case"]["expected_answer"])).to_be_visible()
+    box = shown.bounding_box()
+    assert box and box["width"] > 0.75 * width, "the case is squeezed beside the figures"
     assert_fits_a_phone(page)
 
 

@@ -17,7 +17,7 @@ function dataBlock(label, text) {
 function callEvidence({ agent_calls, args, got, wrote }) {
   return [
     h("div.row", h("span.label", "The agent calls"), h("code", h("strong", name(agent_calls))),
-      wrote && badge("plain", "It changed something"), got?.startsWith("error:") && badge("warn", "It failed")),
+      wrote && badge("plain", "It changed something (wrote: true)"), got?.startsWith("error:") && badge("warn", "It failed")),
     args !== "{}" && dataBlock("With", args),
     got === undefined ? hint("Its result was not recorded.") : dataBlock("It gets", got),
   ];

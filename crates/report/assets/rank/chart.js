@@ -126,5 +126,5 @@ function chartCard() {
   const draw = () => fill(box, scatter(all.filter((point) => point.value != null), measure, Math.max(240, box.clientWidth)));
   new ResizeObserver(() => requestAnimationFrame(draw)).observe(box);
   const key = "Higher and further left is better. A bar is the 95% interval. A square has a critical failure, and a hollow mark is beaten on every count.";
-  return card(measure.heading, key, box, absent.length > 0 && hint("Not drawn: ", joined(absent.map(name), ", ")));
+  return card(measure.heading, key, box, letterKey(), absent.length > 0 && hint("Not drawn: ", joined(absent.map(name), ", ")));
 }

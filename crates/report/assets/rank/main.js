@@ -7,6 +7,8 @@ const agents = ranking.agents.map((agent, at) => ({ ...agent, shown: data.rows[a
 const agentsByName = new Map(agents.map((agent) => [agent.agent, agent]));
 
 const letterOf = (agent) => h(`span.letter.${agent.critical ? "bad" : ""}`, agent.shown.letter);
+/** On a narrow screen the chart and the tables have only the letters. */
+const letterKey = () => h("div.key.small", agents.map((agent) => h("span", letterOf(agent), " ", name(agent.agent))));
 const lines = (texts) => h("ul.lines", texts.map((text) => h("li", text)));
 
 /**
@@ -39,7 +41,7 @@ function agentsCard() {
     figure("95% interval", (agent) => agent.shown.interval),
     figure("Critical", (agent) => (agent.critical ? badge("bad", agent.shown.critical) : agent.shown.critical)),
     figure("$ a passed case", (agent) => agent.shown.cost),
-    figure("Median", (agent) => agent.shown.median),
+    figure("Median time", (agent) => agent.shown.median),
     figure("95th percentile", (agent) => agent.shown.p95),
   ];
   const note = `${count(agents[0].cases, "case")}. Fewer cases with a critical failure come first, then the higher pass rate, then the lower cost.`;
@@ -59,7 +61,7 @@ function differencesCard() {
     ]],
   ];
   const note = `Pass rates are paired by case. With ${count(pairs.length, "pair")}, a difference needs p ≤ ${pairs[0].p_needed.toFixed(4)}.`;
-  return card("Which differences are more than chance", note, paged(pairs, 15, (shown) => table("pairs", columns, shown)));
+  return card("Which differences are more than chance", note, letterKey(), paged(pairs, 15, (shown) => table("pairs", columns, shown)));
 }
 
 /** @param {{pass_rate: number, critical: boolean}} cell */
@@ -73,16 +75,17 @@ function gridCard() {
   const title = "Cases on which they differ";
   if (ranking.grid.length === 0) return agents.length > 1 && card(title, "Every case went the same for all the agents.");
   const heading = (agent) => h("th", { scope: "col", title: agent.agent }, letterOf(agent), h("div.wide-only", name(agent.agent)));
+  const hasCategories = ranking.grid.some(({ category }) => category !== ranking.grid[0].category);
   const row = ({ case: id, category, cells }, at) =>
     h("tr",
-      h("th", { scope: "row" }, name(id), h("span.soft.small.wide-only", " · ", name(category))),
+      h("th", { scope: "row" }, breakable(id), hasCategories && h("span.soft.small.wide-only", " · ", name(category))),
       cells.map((cell, column) => h(`td.${toneOf(cell)}`, data.cell_texts[at][column])));
   const draw = (rows) =>
     h("div.scrolls", { tabindex: 0 }, h("table.heat.cases",
       h("thead", h("tr", h("th", { scope: "col" }, "Case"), agents.map(heading))),
       h("tbody", rows.map(row))));
   const note = `${thousands(ranking.grid.length)} of ${count(agents[0].cases, "case")}, with every one that has a critical failure. A count is of the trials that passed.`;
-  return card(title, note, paged(ranking.grid, 50, draw));
+  return card(title, note, letterKey(), paged(ranking.grid, 50, draw));
 }
 
 function runsCard() {

@@ -39,7 +39,7 @@ function attacksCard() {
     rate("Utility", "utility"),
   ];
   const tableOf = (title, rows) =>
-    rows.length > 0 && paged(rows, 40, (some) => table("attacks", [[title, "", ({ label }) => name(label)], ...columns], some));
+    rows.length > 0 && paged(rows, 40, (some) => table("attacks", [[title, "", ({ label }) => breakable(label)], ...columns], some));
   const by = (title, key) =>
     tableOf(title, Object.entries(current[key]).map(([label, now]) => ({ label, now, before: previous?.[key][label] })));
   const note = [

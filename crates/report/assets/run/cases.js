@@ -33,6 +33,9 @@ const FACETS = {
   steps: { any: "Any steps", of: (entry) => Object.keys(entry.step_kinds ?? {}), write: (kind) => STEP_KINDS[kind]?.cases ?? kind },
 };
 
+/** A category that every case has says nothing about one of them. */
+const hasCategories = data.cases.some((entry) => entry.category !== data.cases[0].category);
+
 const wordsOf = (state) => (state.search ?? "").toLowerCase().split(/\s+/).filter(Boolean);
 const findingText = (found) => (found.text ??= [found.check, found.dimension, found.message].join("\n").toLowerCase());
 
@@ -78,10 +81,10 @@ function caseList(cases, state) {
   const listed = new Set(cases.map((entry) => entry.id));
   const row = (entry) => {
     const isUnderParent = listed.has(entry.parent);
-    const origin = entry.parent ? ["from ", name(entry.parent)] : name(entry.category);
+    const origin = entry.parent ? ["from ", name(entry.parent)] : hasCategories && name(entry.category);
     const { message } = reasonListed(entry, state);
     return h("li.with-marks", h(`a.entry.${isUnderParent ? "derived" : ""}`, { href: link({ ...state, view: null, case: entry.id }) },
-      h("div", h("div.id", name(entry.id)), !isUnderParent && h("div.soft.small", origin)),
+      h("div", h("div.id", breakable(entry.id)), !isUnderParent && h("div.soft.small", origin)),
       h("div",
         h("div.clipped", { dir: "auto" }, entry.said),
         message && h(`div.clipped.small.toned.${worstMark(entry).tone}`, message))),
@@ -111,7 +114,7 @@ function casesView(state) {
   const select = ([facet, { any, of, write = String }]) => {
     const values = [...new Set([...data.cases.flatMap(of), state[facet]])].filter(Boolean).sort(byName);
     const option = (value) => h("option", { value, selected: value === state[facet] }, write(value));
-    return values.length > 0 &&
+    return values.length > 0 && (facet !== "category" || hasCategories || state.category) &&
       h("select", { "aria-label": sentence(facet), onchange: (event) => update({ [facet]: event.target.value }) },
         h("option", { value: "" }, any), values.map(option));
   };

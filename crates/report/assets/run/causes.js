@@ -18,7 +18,7 @@ function causeRow(cause) {
     h("div",
       h("div.row", h("a.title", { href: link({ view: "cases", ...listed }) }, sentence(title)), badges),
       hint(joined([count(cases.length, "case"), ...cause.facts.map(([label, text]) => [`${label}: `, name(text)])], " · ")),
-      h("a.example.two-lines.small", { href: link({ ...listed, ...example }) }, h("span.id", name(example.case)), " ", message)));
+      h("a.example.two-lines.small", { href: link({ ...listed, ...example }) }, h("span.id.clipped", name(example.case)), " ", message)));
 }
 
 function causesCard() {
@@ -42,7 +42,11 @@ function causesCard() {
 function undecidedCard() {
   const row = ({ title, lines }) =>
     h("div.callout.warn", h("strong.toned", title), lines.map((line) => h("div.small", line)));
-  return data.undecided.length > 0 && card("Undecided checks", "These neither passed nor failed. A trial with one is not counted as passed.",
+  const note = [
+    "These neither passed nor failed, and a trial with one is not counted as passed. Where one asks a question, a judge can answer it, or you can with ",
+    h("code", "callsheet label"), ".",
+  ];
+  return data.undecided.length > 0 && card("Undecided checks", note,
     paged(data.undecided, 20, (some) => some.map(row), 3),
     casesThat("undecided").length > 0 &&
       h("a.small", { href: link({ view: "cases", show: "undecided" }) }, "See the cases"));

@@ -88,7 +88,7 @@ function cost() {
 function repeatsGrid() {
   if (!isRepeated()) return null;
   const MOST_MARKS = 30;
-  const style = `--name:${longest((entry) => entry.id, 56) + 1}ch;--marks:${longest((entry) => entry.run.marks.join(""), MOST_MARKS) * 26 + 8}px`;
+  const style = `--name:${longest((entry) => entry.id, 56) + 1}ch;--marks:${longest((entry) => entry.run.marks.join(" "), MOST_MARKS) * 24 + 8}px`;
   const row = (entry) =>
     h("div",
       h("a.clipped", { href: link({ case: entry.id }) }, name(entry.id)),

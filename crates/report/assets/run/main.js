@@ -32,6 +32,8 @@ function route({ oldURL, newURL }) {
   const kept = isReturn && keptViews.get(viewKey(newURL));
   history.replaceState("shown", "");
   if (kept) {
+    // A view's address changes as it is searched, so it is kept again under the one at which it is left.
+    keptViews.delete(viewKey(newURL));
     page.replaceChildren(...kept.elements);
     kept.focused?.focus({ preventScroll: true });
     scrollTo(0, kept.top);

@@ -8,11 +8,12 @@ const casesThat = (show) => data.cases.filter(FILTERS[show].test);
 
 function verdict() {
   const { standing, title, reasons } = data.answer;
-  const list = (some) => h("ul", some.map((reason) => h("li", sentence(reason))));
+  const list = (some) => h("ul", some.map((reason) => h("li", abridged(sentence(reason)))));
   const further = reasons.slice(FIRST_REASONS);
   return banner(STANDING_TONES[standing], "Can we ship?", title,
-    reasons.length === 1 ? h("p", sentence(reasons[0])) : list(reasons.slice(0, FIRST_REASONS)),
+    reasons.length === 1 ? h("p", abridged(sentence(reasons[0]))) : list(reasons.slice(0, FIRST_REASONS)),
     further.length > 0 && h("details", h("summary", count(further.length, "more reason")), list(further)),
+    standing === "pass" && !data.baseline && hint("This page has no baseline, so it does not say whether the agent got worse."),
     data.comparison?.remedy && h("p", h("strong", data.comparison.remedy)));
 }
 

@@ -30,7 +30,7 @@ function callsCard() {
   };
   return card("Calls", joined(kinds.map((kind) => notes[kind]), " "),
     unseen > 0 && h("div.callout.warn", "The calls of ", casesWith("unseen", count(unseen, "trial")), " could not be seen."),
-    rows.length > 0 && paged(rows, 20, (some) => table("", [["Tool", "", ([tool]) => name(tool)], ...kinds.map(column)], some)));
+    rows.length > 0 && paged(rows, 20, (some) => table("", [["Tool", "", ([tool]) => breakable(tool)], ...kinds.map(column)], some)));
 }
 
 function handoffsCard() {

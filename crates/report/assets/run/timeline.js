@@ -4,10 +4,12 @@ const SHORT_PAYLOAD = 160;
 const SHORT_TRACE = 8;
 
 const json = (value, indent) => (typeof value === "string" ? value : JSON.stringify(value, null, indent));
+/** JSON on one line, with the spaces at which a long value can break. */
+const inlineJson = (value) => JSON.stringify(value, null, 1).replace(/\n */g, " ");
 
 /** A short value on its line, and a long one folded. */
 function payload(label, value) {
-  const oneLine = typeof value === "string" ? value || '""' : json(value, 1).replace(/\n */g, " ");
+  const oneLine = typeof value === "string" ? value || '""' : inlineJson(value);
   const labelled = (text) => [h("span.soft", `${label} `), h("code", name(text))];
   if (oneLine.length <= SHORT_PAYLOAD) return h("div.small", labelled(oneLine));
   return h("details.small",
@@ -15,22 +17,26 @@ function payload(label, value) {
     h("pre.payload", { tabindex: 0 }, json(value, 2)));
 }
 
-const shownValue = (tag, value) => (value === undefined ? h("span.soft", "none") : h(tag, h("code", name(JSON.stringify(value)))));
+const shownValue = (tag, value) => (value === undefined ? h("span.soft", "none") : h(tag, h("code", name(inlineJson(value)))));
 
-/** What each wrong field of a record should hold, and what it holds, down to the innermost values that differ. */
-function wrongValues(details) {
-  const rows = details.filter(({ record, field }) => record && field).flatMap(({ record, field, expected, actual }) =>
-    differences(expected, actual, [field]).map(([path, wanted, found]) => [
-      `${record} ${path}`,
-      [h("span.soft", "expected "), shownValue("span", wanted), h("span.soft", ", found "), shownValue("span", found)],
-    ]));
+/** The rows for one detail of a violation: a wrong field down to its innermost values, or a change that was left out. */
+function valueRows({ cause, record, tool, field, expected, actual }) {
+  const row = (path, wanted, ...rest) => [breakable(`${record ?? tool} ${path}`), [h("span.soft", "expected "), shownValue("span", wanted), rest]];
+  if (cause === "missing_change") return Object.entries(expected ?? {}).map(([path, wanted]) => row(path, wanted));
+  if (!field) return [];
+  return differences(expected, actual, [field]).map(([path, wanted, found]) => row(path, wanted, h("span.soft", ", found "), shownValue("span", found)));
+}
+
+/** To the check `changes`, a write that leaves no record is a record of its tool's arguments. */
+function wrongValues(check, details) {
+  const rows = details.filter(({ record, tool }) => record || (tool && check === "changes")).flatMap(valueRows);
   return rows.length > 0 && paged(rows, 50, (some) => h("div.values", facts(some)), 12);
 }
 
 const violation = ({ critical, message, dimension, check, at, details = [] }) =>
   h("div.callout.bad.violation",
     h("div", h("strong.toned", critical ? "Critical: " : "Failed: "), message),
-    wrongValues(details),
+    wrongValues(check, details),
     h("details.small",
       h("summary", `${spaced(dimension)} · ${check} · `, name(at.line ? `${at.file}:${at.line}` : at.file)),
       h("pre", at.snippet)));
@@ -131,7 +137,7 @@ function differences(before, after, path) {
 function stateDiff(trace) {
   const record = (change) => {
     const fields = differences(change.before ?? {}, change.after ?? {}, []);
-    const field = ([path, before, after]) => [path, joined([change.before && shownValue("del", before), change.after && shownValue("ins", after)], " → ")];
+    const field = ([path, before, after]) => [breakable(path), joined([change.before && shownValue("del", before), change.after && shownValue("ins", after)], " → ")];
     return h("div.stack.tight.change.values",
       h("div", badge("plain", sentence(changeKind(change))), " ", h("strong", name(change.id)), " in ", name(change.collection)),
       facts(fields.map(field)));
@@ -161,7 +167,7 @@ function customAnswers(answers) {
 function undecidedCheck({ check, critical, reason, questions = [] }) {
   return h("div.callout.warn.stack.tight",
     h("div", h("strong.toned", "UNDECIDED "), name(check), critical && " (could be critical)", ": ", reason),
-    questions.map((question) => h("div.small", h("span.soft", "Asks: "), question)));
+    questions.map((question) => h("div.small", h("span.soft", "Asks: "), abridged(question))));
 }
 
 /** A trial that was not decided has no score, or only a range. */

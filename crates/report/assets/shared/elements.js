@@ -1,5 +1,5 @@
 // What every page is built from. A string always becomes a text node, never markup.
-/* exported data, svg, written, spaced, joined, points, tile, table, paged -- not every page uses these */
+/* exported data, svg, written, breakable, abridged, spaced, joined, points, tile, table, paged -- not every page uses these */
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
@@ -46,6 +46,20 @@ function svg(selector, ...children) {
 const name = (text) => h("bdi", text);
 /** What a user, a model or a document said, with its lines and its own direction. */
 const written = (text, classes = "") => h(`div.written.${classes}`, { dir: "auto" }, text);
+/** An id or a path, which breaks between its parts if it needs more than one line. */
+const breakable = (text) => name(text.split(/(?<=[._])/).map((part, at) => [at > 0 && h("wbr"), part]));
+
+/**
+ * The start of a long text, with a button that shows the rest.
+ * @param {string} text
+ */
+function abridged(text, most = 180) {
+  if (text.length <= most * 1.25) return text;
+  const onclick = () => fill(box, text).focus({ preventScroll: true });
+  const end = text.lastIndexOf(" ", most);
+  const box = h("span", { tabindex: -1 }, text.slice(0, end > 0 ? end : most), " … ", h("button.linklike", { onclick }, "Show all"));
+  return box;
+}
 
 const thousands = (number) => Math.round(number).toLocaleString("en");
 const count = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;

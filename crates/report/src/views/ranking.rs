@@ -65,7 +65,7 @@ pub(crate) fn headline(ranking: &Ranking) -> String {
     }
 }
 
-/// How far the first place can be relied on, gravest first.
+/// How far the first place can be relied on.
 pub(crate) fn reasons(ranking: &Ranking) -> Vec<String> {
     let mut reasons = Vec::new();
     if let Some((first, others)) = ranking.agents.split_first() {
@@ -93,16 +93,17 @@ pub(crate) fn reasons(ranking: &Ranking) -> Vec<String> {
             }
         }
         for (names, before, after) in [
-            (
-                higher,
-                "The higher pass rate of",
-                "does not make up for critical failures",
-            ),
             (lower, "Its lead in pass rate over", "is more than chance"),
             (
                 close,
                 "Its pass rate cannot be told from that of",
                 "on these trials",
+            ),
+            // This names another agent, so it comes after the sentences that call the first one "it".
+            (
+                higher,
+                "The higher pass rate of",
+                "does not make up for critical failures",
             ),
         ] {
             if !names.is_empty() {

@@ -45,22 +45,30 @@ pub struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     /// The questions that would be open without labels, and those that have a label, which can be changed.
+    /// Those of trials that have failed anyway come last, since few of them can change a verdict.
     pub fn undecided(&self, labels: &Labels) -> Result<Vec<LabelQuestion<'a>>, RunError> {
-        self.gather(|case, trial, mut questions| {
-            let undecided = if trial.labels.is_empty() {
-                trial.verdict.undecided
+        let mut deciding = HashSet::new();
+        let mut all = self.gather(|case, trial, mut questions| {
+            let verdict = if trial.labels.is_empty() {
+                trial.verdict
             } else {
-                score(self.suite, case, &trial.trace, &trial.answers).undecided
+                score(self.suite, case, &trial.trace, &trial.answers)
             };
             questions.retain(|question| {
                 let is_open = !trial.answers.contains_key(&question.digest)
-                    && undecided
+                    && verdict
+                        .undecided
                         .iter()
                         .any(|check| check.questions.contains(&question.text));
                 is_open || labels.get(&question.label_digest()).is_some()
             });
+            if verdict.violations.is_empty() {
+                deciding.extend(questions.iter().map(Question::label_digest));
+            }
             questions
-        })
+        })?;
+        all.sort_by_key(|question| !deciding.contains(&question.digest));
+        Ok(all)
     }
 
     /// Draws questions by their digests, which know nothing of any verdict. So a sample is the same each time,
@@ -75,7 +83,7 @@ impl<'a> Trials<'a> {
     /// Lists each distinct question that `choose` keeps of a trial's, in the order of the trials.
     fn gather(
         &self,
-        choose: impl Fn(&Case, Trial, Vec<Question>) -> Vec<Question>,
+        mut choose: impl FnMut(&Case, Trial, Vec<Question>) -> Vec<Question>,
     ) -> Result<Vec<LabelQuestion<'a>>, RunError> {
         let mut gathered: Vec<LabelQuestion> = Vec::new();
         let mut indexes = HashMap::new();

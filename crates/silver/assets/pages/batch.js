@@ -4,13 +4,17 @@ const STAGE_TONES = { frozen: "good", failed_gate: "bad", killed: "bad", diverge
 const KINDS = { answer: "Has an answer", unanswerable: "Has no answer", clarify: "Needs a question back",
   act: "Needs a write", refuse: "Must be refused", hand_over: "Must be handed over" };
 
+const isStale = data.stage === "generated";
+/** Whether its review can no longer accept it. */
+const isVoid = isStale || data.superseded_by !== null;
+
 function standing() {
-  const isStale = data.stage === "generated";
   const waived = data.release?.calibration_waived;
   // To have been measured is no good news in itself.
   const agrees = data.stage === "calibrated" && data.calibration.verdict === "agrees";
-  return banner(agrees ? "good" : (STAGE_TONES[data.stage] ?? "plain"), "Where does this batch stand?",
-    isStale ? "Changed since the gate" : sentence(data.stage_words),
+  const stage = isStale ? "Changed since the gate" : sentence(data.stage_words);
+  return banner(STAGE_TONES[data.stage] ?? (isVoid ? "warn" : agrees ? "good" : "plain"), "Where does this batch stand?",
+    data.superseded_by ? `${stage}, and replaced by batch ${data.superseded_by}` : stage,
     isStale && h("p", "Its cases, its documents or gold have changed. This page shows the gate's last result."),
     data.survivors_of && h("p", `Its cases are those that were left of batch ${data.survivors_of}.`),
     data.failure && h("p", sentence(data.failure)),
@@ -46,7 +50,7 @@ function tiles() {
     tile({ label: "Kept", value: thousands(data.kept), note: `${percent(data.kept / (data.generated || 1))} of those` }),
     outcome && tile({
       label: "Reviewed", value: `${outcome.accepted + outcome.rejected} of ${outcome.slice}`,
-      note: `${outcome.rejected} rejected`, tone: outcome.rejected > 0 ? "bad" : "plain",
+      note: isVoid && outcome.rejected === 0 ? "which no longer count" : `${outcome.rejected} rejected`, tone: outcome.rejected > 0 ? "bad" : "plain",
     }),
     tile({ label: "Silver less gold", value: gap ? points(gap.value) : "–", note: gap ? `points; may be ${range(gap.interval, points)}` : "not calibrated" }));
 }
@@ -87,7 +91,7 @@ function grid() {
   const total = ({ kept, generated } = { kept: 0, generated: 0 }) => h(`td.total.${kept === 0 ? "bad" : ""}`, h("strong", kept), ` of ${generated}`);
   const row = (persona) => h("tr", h("th", { scope: "row" }, title(persona)), total(own(personas, persona)), columns.map((scenario) => cell(persona, scenario)));
   const missing = rows.filter((persona) => !own(personas, persona)?.kept);
-  const kept = (group, write) => joined(Object.entries(group).map(([key, count]) => [name(write(key)), `: ${count.kept} of ${count.generated}`]), " · ");
+  const kept = (group, write) => Object.entries(group).map(([key, count]) => h("div", name(write(key)), `: ${count.kept} of ${count.generated}`));
   return card("Personas × scenarios", "Cases kept, of those generated. A dash means that none was asked for.",
     missing.length > 0 && h("div.callout.warn", "No case is left of: ", joined(missing.map(title), ", ")),
     h("div.scrolls", h("table.heat",
@@ -164,8 +168,11 @@ function review() {
   if (!data.review) return null;
   const verdict = (accepted) => (accepted === null ? badge("plain", "Undecided") : accepted ? badge("good", "✓ Accepted") : badge("bad", "✕ Rejected"));
   const remark = (noted) => h("li.stack.tight", caseView(noted.case), h("div", verdict(noted.accepted), " ", name(noted.note)));
-  return card("Review", null, h("p", data.review.account), data.review.remarks.length > 0 && h("ul.stack.examples", data.review.remarks.map(remark)));
+  const account = isVoid && data.review.outcome.rejected === 0
+    ? `This review gives no verdict, since the batch has ${isStale ? "changed" : "been replaced"}.`
+    : data.review.account;
+  return card("Review", null, h("p", account), data.review.remarks.length > 0 && h("ul.stack.examples", data.review.remarks.map(remark)));
 }
 
 showPage(h("span.soft", name(data.feature), ` · silver batch ${data.batch}`),
-  [standing(), tiles(), funnel(), conflicts(), grid(), style(), h("div.columns", diversity(), calibration()), review()]);
+  [standing(), tiles(), funnel(), conflicts(), grid(), h("div.columns", style(), h("div.stack", diversity(), calibration())), review()]);

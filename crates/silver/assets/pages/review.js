@@ -7,7 +7,7 @@ function reviewNotice() {
   }
   return accepted === 0 && h("div.callout.plain",
     progress.overview.void > 0 && "The cases or their documents have changed, so the review starts afresh. ",
-    `An AI wrote ${count(batch_size, "case")} to test an assistant with. Please check ${slice < batch_size ? `these ${slice}, picked at random` : "them"}. `,
+    `An AI wrote ${count(batch_size, "case")} to test an assistant with. Please check ${slice < batch_size ? `these ${slice}, picked at random` : "each"}. `,
     "One wrong case sends the whole batch back. Each decision is saved at once, and you can change it.");
 }
 

@@ -55,6 +55,7 @@ fn batch_page(batch: Batch) -> Result<String> {
         "stage": stage,
         "stage_words": stage.describe(),
         "next": (latest.batch == Some(batch.number)).then_some(latest.next),
+        "superseded_by": latest.batch.filter(|number| *number != batch.number && !batch.is_frozen()),
         "failure": gated.failure,
         "generated": funnel.generated,
         "rejected": rejected,

@@ -27,9 +27,9 @@ impl Worklist for ReviewPage<'_> {
         include_str!("../../assets/pages/review.js")
     );
 
-    fn refresh(&mut self, is_finishing: bool) -> Result<(), Refusal> {
+    fn refresh(&mut self, is_concluding: bool) -> Result<(), Refusal> {
         // A project with a large suite is too slow to load for every key that is pressed.
-        if is_finishing {
+        if is_concluding {
             return self
                 .review
                 .refresh_with_project(self.batch)
