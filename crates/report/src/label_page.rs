@@ -16,8 +16,8 @@ use serde_json::{Value, json};
 
 use crate::worklist::{Entry, Refusal, Worklist};
 
-/// The fields of a step that hold the agent's or a tool's own JSON.
-const PAYLOADS: [&str; 2] = ["args", "got"];
+/// The places in a step that hold the agent's or a tool's own JSON.
+const PAYLOADS: [&str; 3] = ["/args", "/got", "/earlier_message/calls"];
 const LONGEST_TITLE: usize = 200;
 
 /// The questions that are put to a person, with the labels so far.
@@ -162,8 +162,8 @@ fn write_payloads_as_text(evidence: &mut Value) {
             as_text(part);
         }
         for step in part.as_array_mut().into_iter().flatten() {
-            for key in PAYLOADS {
-                if let Some(payload) = step.get_mut(key) {
+            for pointer in PAYLOADS {
+                if let Some(payload) = step.pointer_mut(pointer) {
                     as_text(payload);
                 }
             }

@@ -6,7 +6,7 @@ import signal
 import pytest
 from firefox import Firefox
 from playwright.sync_api import Page, Route, expect
-from recorded import record, write_cases
+from recorded import call, record, write_cases
 from scripted_judge import scripted_judge
 from served import DESKTOP, PHONE, click, expect_title, resize, second_tab, serving
 from support import (
@@ -135,6 +135,17 @@ def test_questions_that_can_settle_a_trial_come_first(page: Page, project: Proje
         page.goto(served.link)
         click(page, "Summary")
         expect(page.locator(".entry")).to_contain_text(["B · rubric✕ No", "A · rubric"])
+
+
+def test_a_call_before_the_test_is_evidence_too(page: Page, project: Project) -> None:
+    result = {"role": "tool", "tool_call_id": "c", "content": "Sent on Monday"}
+    history = [{"role": "user", "content": "Where is it?"}, call("track", id=LONG_ID), result]
+    write_cases(project, {"id": "A", "history": history, "rubric": ["Is kind"]})
+    record(project, "run", {"A": ["right"]}, exits=3)
+    with serving(project, "label", "run") as served:
+        page.goto(served.link)
+        for text in [f"id: {LONG_ID}", "Sent on Monday"]:
+            expect(page.locator(".step", has_text="track")).to_contain_text(text)
 
 
 def test_hostile_ids_questions_and_notes_stay_text(page: Page, project: Project) -> None:

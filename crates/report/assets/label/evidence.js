@@ -35,7 +35,10 @@ const STEP_EVIDENCE = {
   user: ({ user }) => message("User", user, "user"),
   agent_reply: ({ agent_reply }) => message("Agent", agent_reply, "lead"),
   agent_remark: ({ agent_remark }) => message("Agent, while it works", agent_remark, "aside"),
-  earlier_message: ({ earlier_message: { role, content } }) => message(role === "user" ? "User, before the test" : "Agent, before the test", content, "aside"),
+  earlier_message: ({ earlier_message: { role, content, calls } }) => [
+    message(role === "user" ? "User, before the test" : "Agent, before the test", content, "aside"),
+    calls && dataBlock("Its calls, and what they got", calls),
+  ],
   agent_calls: callEvidence,
   agent_hands_off_to_its_sub_agent: (step) => h("div", h("span.label", "The agent hands off to "), name(step.agent_hands_off_to_its_sub_agent)),
   agent_asks_approval_for: (step) => [
