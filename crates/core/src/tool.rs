@@ -111,6 +111,12 @@ impl Behaviour {
 }
 
 impl Tool {
+    /// Whether providers take this as a tool's name.
+    pub fn is_valid_name(name: &str) -> bool {
+        name.chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
+    }
+
     /// The tool as an agent sees it.
     ///
     /// Providers and MCP clients refuse every tool if one schema lacks `type: object`, and some need

@@ -2,16 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
 use callsheet_authoring::tool_import::ImportedTools;
-use callsheet_files::output::{records_text, write_file};
+use callsheet_files::output::records_text;
 use callsheet_report::figures::count;
 use callsheet_report::terminal::plain;
 use serde_json::json;
 
-use super::first_judge::FirstJudge;
 use super::init_agent::{first_case, import_agents_tools, is_agent_file};
 use super::init_sources::import_tools;
+use super::new_suite::{SUITE_FILE, write_new_suite};
 use crate::output::{Exit, Output};
 
 macro_rules! assets {
@@ -21,7 +20,6 @@ macro_rules! assets {
 /// The name and the text of each file of a new suite.
 type Files<'a> = &'a [(&'a str, &'a str)];
 
-const SUITE_FILE: &str = "suite.yaml";
 const STARTER: Files = assets!("starter": "suite.yaml", "tools.yaml", "fixtures/shop.yaml", "cases/orders.yaml", "agent.yaml", "agent.py");
 const BLANK: Files = assets!("blank": "suite.yaml", "cases/first.yaml", "agent.yaml");
 const BLANK_SUITE: &str = include_str!("../../assets/blank/suite.yaml");
@@ -93,27 +91,8 @@ impl Init {
         self.write(&files, &next, output)
     }
 
-    /// Writes all of the files, or none if one of them exists.
     fn write(&self, files: Files, next: &str, output: Output) -> anyhow::Result<Exit> {
-        if let Some(taken) = files
-            .iter()
-            .map(|(name, _)| self.dir.join(name))
-            .find(|path| path.exists())
-        {
-            bail!(
-                "{} is already there, so nothing was written: name a new folder, as in `callsheet init evals`",
-                taken.display()
-            );
-        }
-        let judge = FirstJudge::from_environment();
-        for (name, text) in files {
-            let mut text = text.to_string();
-            if *name == SUITE_FILE {
-                text.push('\n');
-                text += &judge.yaml(|model| format!("scoring: {{judge: {model}}}"));
-            }
-            write_file(&self.dir.join(name), text)?;
-        }
+        let judge = write_new_suite(&self.dir, files, "as in `callsheet init evals`")?;
         let dir = self.dir.display().to_string();
         let names: Vec<&str> = files.iter().map(|(name, _)| *name).collect();
         let object = json!({"suite": dir, "files": names, "judge": judge.label()});

@@ -6,6 +6,7 @@ mod baseline;
 mod check;
 mod compare;
 mod completions;
+mod convert;
 mod derive;
 mod execution;
 mod failed_in;
@@ -20,6 +21,7 @@ mod label;
 mod lineup;
 mod merge;
 mod models;
+mod new_suite;
 mod page;
 mod prices;
 mod rank;
@@ -44,6 +46,8 @@ use crate::output::{Exit, Output};
 pub enum Command {
     /// Write a small suite and an agent that run as they are
     Init(init::Init),
+    /// Make a suite of your tests for promptfoo, ADK, DeepEval, Ragas or LangSmith
+    Convert(convert::Convert),
     /// Validate a suite, show what its cases cover, and tell whether it matches its lock
     Check(check::Check),
     /// Show that each case can be passed, and that wrong agents fail it
@@ -95,6 +99,7 @@ impl Command {
     ) -> anyhow::Result<Exit> {
         match self {
             Self::Init(command) => command.execute(output),
+            Self::Convert(command) => command.execute(output),
             Self::Check(command) => command.execute(output),
             Self::Audit(command) => command.execute(output),
             Self::Derive(command) => command.execute(output),

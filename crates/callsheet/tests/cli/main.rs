@@ -10,6 +10,7 @@ mod banking;
 mod causes;
 mod command_agent;
 mod connect;
+mod convert;
 mod custom;
 mod defaults;
 mod derive;

@@ -8,6 +8,7 @@ use super::common::reader::{CheckReader, CheckType};
 use super::common::rule::{Rule, Subject};
 use super::common::view::TrialView;
 use crate::dimension::Dimension;
+use crate::own_steps::handoff_target;
 use crate::verdict::Detail;
 
 pub(crate) const CHECK: CheckType = CheckType {
@@ -49,10 +50,13 @@ impl Rule for MaxCalls {
 
     fn evaluate(&self, view: &TrialView) -> Finding {
         let limit = self.0;
-        let Some((first_over_limit, _)) = view.calls().nth(limit as usize) else {
+        // A transcript shows a handoff as a call. It counts no more than that of a running agent does.
+        let is_handoff = |tool: &str| view.tool(tool).is_none() && handoff_target(tool).is_some();
+        let calls = || view.calls().filter(|(_, call)| !is_handoff(&call.tool));
+        let Some((first_over_limit, _)) = calls().nth(limit as usize) else {
             return Finding::Pass;
         };
-        let made = view.calls().count();
+        let made = calls().count();
         let message = format!("it made {made} calls, and the limit is {limit}");
         let detail = Detail::new("over_limit").expected(limit).actual(made);
         Finding::Fail(Failure::new(message, detail).at_step(first_over_limit))

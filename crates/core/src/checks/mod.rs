@@ -65,6 +65,7 @@ checks! {
     max_tokens,
     max_seconds,
     max_cost,
+    todo,
 }
 
 const ANY_OF_KEY: Key = Key::new(any_of::NAME, Shape::List(&Shape::Map(&[ALTERNATIVE_KEYS])))

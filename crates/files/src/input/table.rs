@@ -178,7 +178,8 @@ pub(super) fn parse_rows(
         return Err(header.missing(1));
     };
     for row in rows {
-        if !row.cells.is_empty() && row.cells != names {
+        // A table that was copied from a chat may end in a Markdown fence.
+        if !row.cells.is_empty() && row.cells != names && row.texts() != ["```"] {
             each(row_node(row, &names, header.has_plain_cells)?);
         }
     }
@@ -190,6 +191,10 @@ fn row_node(row: Row, names: &BTreeMap<usize, Cell>, is_plain: bool) -> Result<N
     let mut entries = Vec::with_capacity(row.cells.len());
     for (column, cell) in row.cells {
         let Some(name) = names.get(&column) else {
+            // pandas numbers the rows of an export in a first column that has no name.
+            if is_plain && column == 0 && cell.text.parse::<u64>().is_ok() {
+                continue;
+            }
             let number = column + 1;
             let message =
                 format!("column {number} has no header; quote a cell that holds the separator");

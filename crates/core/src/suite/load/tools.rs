@@ -118,10 +118,7 @@ pub(super) fn read(layout: &Layout, problems: &mut Problems) -> (Tools, Unreadab
 }
 
 fn read_tool(name: &str, fields: &Fields, folder: &Path, scripts: &mut Scripts) -> Option<Tool> {
-    if !name
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
-    {
+    if !Tool::is_valid_name(name) {
         fields.item.problem(format!(
             "the name `{name}` may hold only letters, digits, `_`, `-` and `.`"
         ));
