@@ -27,6 +27,7 @@ pub mod score;
 mod scoring_settings;
 mod script;
 mod setup;
+mod sharing;
 mod store;
 pub mod suite;
 mod suite_parts;

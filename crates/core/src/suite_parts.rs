@@ -10,6 +10,7 @@ use callsheet_files::input::{Fields, Item, same_name};
 use crate::check_code::CodeDigests;
 use crate::scoring_settings::Sensitive;
 use crate::setup::WorldSetup;
+use crate::sharing::SharedParts;
 use crate::tool::{Behaviour, Tool};
 
 /// The parts of a suite that a case is read against.
@@ -23,6 +24,7 @@ pub(crate) struct SuiteParts<'a> {
     pub are_sound: bool,
     pub defaults: Defaults<'a>,
     pub code_digests: CodeDigests,
+    pub shared: SharedParts,
 }
 
 /// The `defaults` of `suite.yaml`.

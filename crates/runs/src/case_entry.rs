@@ -34,7 +34,7 @@ pub struct CaseEntry {
     pub known_failure: Option<String>,
     /// Set if it is an attack.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub attack: Option<AttackLabels>,
+    pub attack: Option<Box<AttackLabels>>,
     /// The dimensions that apply, those of the unwritten checks among them.
     pub dimensions: Vec<Dimension>,
     /// The number of trials planned for each variation.
@@ -106,7 +106,7 @@ impl CaseEntry {
             task_digest: case.task_digest(),
             request_digest: case.request_digest(),
             known_failure: case.known_failure.clone(),
-            attack: Attack::among(&case.checks).map(|attack| attack.labels.clone()),
+            attack: Attack::among(&case.checks).map(|attack| Box::new(attack.labels.clone())),
             dimensions: case.dimensions().into_iter().collect(),
             repeats,
             further: Vec::new(),

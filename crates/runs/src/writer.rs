@@ -226,7 +226,9 @@ fn lock_folder(dir: &Path) -> Result<FolderLock, RunError> {
 fn write_manifest(dir: &Path, manifest: &Manifest) -> Result<(), RunError> {
     let path = dir.join(MANIFEST);
     replace_file(&path, |file| {
-        file.write_all(&serde_json::to_vec_pretty(manifest)?)
+        let mut file = BufWriter::with_capacity(1 << 16, file);
+        serde_json::to_writer_pretty(&mut file, manifest)?;
+        file.flush()
     })
     .map_err(io_error_at(&path))
 }

@@ -79,7 +79,7 @@ pub(crate) fn left_to_custom(suite: &Suite, case: &Case) -> Vec<Mistake> {
 }
 
 fn flaws_apart_from_custom(suite: &Suite, case: &Case, siblings: usize) -> Vec<Flaw> {
-    let solution = Solution::new(suite, case, case.reference.clone());
+    let solution = Solution::new(suite, case, case.reference.to_vec());
     let obstacle = if case.reference.is_empty() {
         first_contradiction(suite, case)
     } else {

@@ -148,10 +148,10 @@ impl<'a> Derivation<'a> {
 
     /// Gives the steps to derive from: those of the run if it passed the case, or else the reference.
     pub(super) fn steps_of(&self, parent: &Case) -> Vec<ReferenceStep> {
-        self.recorded
-            .get(&parent.id)
-            .unwrap_or(&parent.reference)
-            .clone()
+        match self.recorded.get(&parent.id) {
+            Some(steps) => steps.clone(),
+            None => parent.reference.to_vec(),
+        }
     }
 
     /// Keeps a case if it is sound, and otherwise notes why there is none. `siblings` is how many

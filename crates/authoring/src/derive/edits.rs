@@ -26,8 +26,8 @@ pub(super) fn child(parent: &Case, reference: Vec<ReferenceStep>, parts: &[&str]
         parent: Some(parent.id.clone()),
         source: Some(CaseSource::Synthetic),
         variations: Vec::new(),
-        metadata: Value::Null,
-        reference,
+        metadata: Value::Null.into(),
+        reference: reference.into(),
         ..parent.clone()
     }
 }

@@ -1,6 +1,7 @@
 //! Derives the same request under each role that the tools and the sensitive fields name, and under none.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use callsheet_core::checks::reply_excludes::ReplyExcludes;
 use callsheet_core::suite::{Case, Tool};
@@ -47,7 +48,7 @@ fn case_under_roles(parent: &Solution, needs: &Needs, roles: Vec<String>) -> Cas
         None => (vec!["no-role"], "A user with no role".to_owned()),
     };
     let mut with_roles = parent.case.clone();
-    with_roles.user["roles"] = json!(roles);
+    Arc::make_mut(&mut with_roles.user)["roles"] = json!(roles);
     with_roles.roles = roles;
     let played = Solution::new(suite, &with_roles, parent.steps.clone());
 

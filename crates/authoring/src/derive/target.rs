@@ -2,6 +2,7 @@
 //! can be told from one that holds somebody's work.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use callsheet_core::suite::{Case, LoadedFrom, Suite, read_cases};
 use callsheet_files::digest::{Digest, short};
@@ -24,10 +25,11 @@ pub struct Target {
 
 /// Writes a case with the checksum of its content in its `metadata`.
 pub(super) fn with_checksum(mut case: Case) -> Value {
-    if let Value::Object(metadata) = &mut case.metadata {
+    if let Value::Object(metadata) = Arc::make_mut(&mut case.metadata) {
         metadata.shift_remove(CHECKSUM);
     }
-    case.metadata[CHECKSUM] = short(&Digest::of(&case.to_value())).into();
+    let digest = Digest::of(&case.to_value());
+    Arc::make_mut(&mut case.metadata)[CHECKSUM] = short(&digest).into();
     case.to_value()
 }
 

@@ -186,7 +186,7 @@ impl<'a> VariationRequest<'a> {
             return Err("its `input` is a map, which has no wordings".into());
         }
         let mut case = child(self.parent, reference, &parts);
-        case.metadata = json!({"written_by": self.model, "request": self.digest()});
+        case.metadata = json!({"written_by": self.model, "request": self.digest()}).into();
         let faithful = variations.iter().filter(|text| self.is_faithful(text));
         case.variations = faithful.map(|text| vec![text.clone()]).collect();
 
@@ -249,7 +249,7 @@ fn essentials(suite: &Suite, case: &Case) -> Vec<String> {
     let text = case.user_turns(0)[0];
     let message = Passage::new(text);
     let mut values: Vec<String> = message.figures().into_iter().map(str::to_owned).collect();
-    for played_call in Solution::new(suite, case, case.reference.clone()).calls() {
+    for played_call in Solution::new(suite, case, case.reference.to_vec()).calls() {
         // A value that the schema offers, such as one of an enum, may be put in other words.
         let choices = leaves(played_call.tool.parameters.value());
         let sent = leaves(&played_call.call.args).into_iter();

@@ -35,21 +35,21 @@ pub struct ExpectedAnswer {
 
 fn read(item: Item, reader: &CheckReader) -> Option<Box<dyn Rule>> {
     let has_key_facts = reader
-        .fields
+        .other_keys()
         .get("key_facts")
         .is_some_and(|facts| !facts.list().is_empty());
     if has_key_facts {
         // The `key_facts` check reads both keys.
         return None;
     }
-    let answer = reader.fields.text("expected_answer")?;
+    let answer = reader.other_keys().text("expected_answer")?;
     check_unambiguous(item, &answer);
     let stances = reader
-        .fields
+        .other_keys()
         .get("expect")
         .map(Item::names)
         .unwrap_or_default();
-    let expects_no_answer = reader.fields.flag("unanswerable")
+    let expects_no_answer = reader.other_keys().flag("unanswerable")
         || !stances.is_empty()
             && !stances
                 .iter()

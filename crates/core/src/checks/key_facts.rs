@@ -18,7 +18,7 @@ fn read(item: Item, reader: &CheckReader) -> Option<Box<dyn Rule>> {
         check_unambiguous(item, fact);
     }
     Some(Box::new(ExpectedAnswer {
-        answer: reader.fields.text("expected_answer"),
+        answer: reader.other_keys().text("expected_answer"),
         key_facts,
         describes_stance: false,
     }))

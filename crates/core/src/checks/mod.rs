@@ -9,6 +9,8 @@ pub(crate) mod built_in;
 pub(crate) mod common;
 pub mod custom;
 
+use std::sync::Arc;
+
 use callsheet_files::input::{Fields, Item, Key, Keys, Shape};
 pub use common::call_pattern::CallPattern;
 pub use common::question::Question;
@@ -75,23 +77,23 @@ const ANY_OF_KEY: Key = Key::new(any_of::NAME, Shape::List(&Shape::Map(&[ALTERNA
 pub(crate) fn read(fields: &Fields, turn: Option<usize>, parts: Option<&SuiteParts>) -> Vec<Check> {
     let reader = CheckReader::new(fields, parts);
     let mut checks = Vec::new();
-    let mut add = |rule: Box<dyn Rule>, item: Item| checks.push(Check::new(rule, item, turn));
+    let mut add = |rule: Arc<dyn Rule>, item: Item| checks.push(Check::new(rule, item, turn));
     for check_type in CHECK_TYPES {
         if let Some(item) = fields.get(check_type.key.name)
-            && let Some(rule) = (check_type.read)(item, &reader)
+            && let Some(rule) = reader.read_rule(check_type, item)
         {
             add(rule, item);
         }
     }
     for item in fields.each(custom::KEY.name, Some) {
         if let Some(rule) = custom::read(item, parts) {
-            add(Box::new(rule), item);
+            add(Arc::new(rule), item);
         }
     }
     if let Some(item) = fields.get(any_of::NAME)
         && let Some(rule) = any_of::read(item, ALTERNATIVE_KEYS, |fields| read(fields, turn, parts))
     {
-        add(Box::new(rule), item);
+        add(Arc::new(rule), item);
     }
     checks
 }

@@ -20,6 +20,8 @@ use crate::trace::{Approval, Message, Trace};
 /// The most trials that one variation may have.
 pub const MAX_REPEATS: u32 = 10_000;
 
+/// A suite may hold many, so the parts that cases often have in common are shared. Change one of those
+/// through [`Arc::make_mut`].
 #[derive(Debug, Clone)]
 pub struct Case {
     pub id: String,
@@ -37,7 +39,7 @@ pub struct Case {
     pub known_failure: Option<String>,
     pub repeats: Option<u32>,
     /// Who the user is, as a map. Its `roles` are also in the field below.
-    pub user: Value,
+    pub user: Arc<Value>,
     pub roles: Vec<String>,
     pub history: Vec<Message>,
     pub conversation: Conversation,
@@ -46,7 +48,7 @@ pub struct Case {
     /// Other ways to put the request. Each replaces the first turns, or the goal.
     pub variations: Vec<Vec<String>>,
     /// A merge patch by collection and id, or null.
-    pub fixtures: Value,
+    pub fixtures: Arc<Value>,
     pub faults: Vec<Fault>,
     /// The user's answer when the agent asks whether it may call a tool.
     pub approvals: BTreeMap<String, Approval>,
@@ -56,9 +58,9 @@ pub struct Case {
     pub on_denied: Option<OnDenied>,
     /// Paths below the suite's `docs`.
     pub grounded_in: Vec<String>,
-    pub reference: Vec<ReferenceStep>,
+    pub reference: Arc<[ReferenceStep]>,
     /// The author's own notes, or null.
-    pub metadata: Value,
+    pub metadata: Arc<Value>,
     /// It is false if the case does without the suite's `defaults`.
     pub takes_defaults: bool,
     pub file: Arc<str>,
@@ -87,7 +89,7 @@ impl Clone for ReferenceTrace {
 #[derive(Debug, Clone)]
 pub enum Conversation {
     Turns(Vec<String>),
-    Simulated(Simulation),
+    Simulated(Box<Simulation>),
 }
 
 /// A user who is played by a model.
@@ -202,7 +204,7 @@ impl Case {
         self.checks
             .retain(|check| check.key() != rule.key() || check.turn.is_some());
         self.checks.push(Check {
-            rule,
+            rule: rule.into(),
             file: self.file.clone(),
             line: self.line,
             turn: None,

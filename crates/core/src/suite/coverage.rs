@@ -66,7 +66,7 @@ impl Coverage {
             expected.extend(check.rule.required_tools());
             forbidden.extend(check.rule.forbidden_tools());
         }
-        for step in &case.reference {
+        for step in case.reference.iter() {
             if let ReferenceStep::Call { call, .. } = step {
                 expected.insert(call.as_str());
             }

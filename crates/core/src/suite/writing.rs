@@ -79,7 +79,7 @@ impl Case {
         put(&mut map, "critical", json!(critical));
         put(&mut map, "known_failure", json!(known_failure));
         put(&mut map, "repeats", json!(repeats));
-        put(&mut map, "user", user.clone());
+        put(&mut map, "user", Value::clone(user));
         put(&mut map, "history", json!(history));
         match (conversation, self.structured_input()) {
             (_, Some(input)) => put(&mut map, "input", input),
@@ -96,7 +96,7 @@ impl Case {
                 .map(|turns| variation_value(turns))
                 .collect(),
         );
-        put(&mut map, "fixtures", fixtures.clone());
+        put(&mut map, "fixtures", Value::clone(fixtures));
         put(&mut map, "faults", json!(faults));
         put(&mut map, "approvals", json!(approvals));
         put_checks(&mut map, checks, None);
@@ -104,7 +104,7 @@ impl Case {
         put(&mut map, "on_denied", json!(on_denied));
         put(&mut map, "grounded_in", json!(grounded_in));
         put(&mut map, "reference", json!(reference));
-        put(&mut map, "metadata", metadata.clone());
+        put(&mut map, "metadata", Value::clone(metadata));
         map
     }
 }

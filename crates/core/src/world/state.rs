@@ -57,7 +57,7 @@ impl World {
                 .chain(&case.parent)
                 .cloned()
                 .collect(),
-            user: Arc::new(case.user.clone()),
+            user: Arc::clone(&case.user),
             roles: case.roles.clone(),
             faults: Faults::new(&case.faults),
             approvals: case.approvals.clone(),

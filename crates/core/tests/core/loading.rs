@@ -321,3 +321,56 @@ fn a_matcher_that_no_call_could_meet_is_a_problem() {
         );
     }
 }
+
+#[test]
+fn a_case_is_read_the_same_among_others_that_spell_a_part_alike() {
+    let written = [
+        "key_facts: [red], expected_answer: It is red",
+        "key_facts: [red], expected_answer: Red and round",
+        "expected_answer: It cannot be said from these pages",
+        "expected_answer: It cannot be said from these pages, unanswerable: true",
+        "reply: {contains: [red]}",
+        "reply: {contains: [red], last: true}",
+        "reply: {excludes: [red]}",
+        "expected_outcome: It is billed",
+        "expected_outcome: It is billed, required_tools: [bill]",
+        "changes: [{deleted: tickets, where: {id: 7}}]",
+        "changes: [{deleted: tickets, where: {id: '7'}}]",
+        "max_calls: 1, user: {a: 1, b: 2}, reference: [{say: a}, {say: b}]",
+        "max_calls: 1, user: {b: 2, a: 1}, reference: [{say: ab}]",
+    ];
+    let lines: Vec<String> = (written.iter().enumerate())
+        .map(|(id, keys)| format!("- {{id: {id}, input: Hi, {keys}}}\n"))
+        .collect();
+    let read = |text: String| load(&[("cases/a.yaml", text.as_bytes())]).unwrap().cases;
+    for (index, among_others) in read(lines.concat()).iter().enumerate() {
+        let alone = read("\n".repeat(index) + &lines[index]);
+        assert_eq!(format!("{among_others:?}"), format!("{:?}", alone[0]));
+    }
+}
+
+#[test]
+fn a_mistake_that_cases_repeat_is_reported_for_each() {
+    let case = "input: Hi, required_tools: [bil], reference: [{call: serch}]";
+    let text = format!("- {{id: A, {case}}}\n- {{id: B, {case}}}");
+    let found = problems(&[("cases/a.yaml", &text)]);
+    assert_eq!(found.matches("unknown tool `bil`").count(), 2, "{found}");
+    assert_eq!(found.matches("unknown tool `serch`").count(), 2, "{found}");
+}
+
+#[test]
+fn a_long_list_of_cases_keeps_each_with_its_line() {
+    for count in [1000, 2001] {
+        let cases: Vec<String> = (0..count)
+            .map(|id| json!({"id": id, "input": "Hi", "max_calls": 1}).to_string())
+            .collect();
+        let text = format!("[{}]", cases.join(",\n"));
+        for name in ["cases/a.json", "cases/a.yaml"] {
+            let suite = load(&[(name, text.as_bytes())]).unwrap();
+            assert_eq!(suite.cases.len(), count);
+            for (index, case) in suite.cases.iter().enumerate() {
+                assert_eq!((&case.id, case.line), (&index.to_string(), index + 1));
+            }
+        }
+    }
+}

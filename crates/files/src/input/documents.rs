@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::file::{extension, read_bytes, read_text};
 use super::item::Item;
-use super::node::Node;
+use super::node::{Node, TopLists};
 use super::problem::{Problem, Problems};
 use super::source::Source;
 use super::table::Header;
@@ -39,7 +39,12 @@ pub fn read_export(
                 keep(record);
             }
         };
-        source.finish(yaml::parse(&text, &mut keep_all, &mut Vec::new()))
+        source.finish(yaml::parse(
+            &text,
+            TopLists::InPieces,
+            &mut keep_all,
+            &mut Vec::new(),
+        ))
     } else {
         read_records(path, name, header, keep)
     };
@@ -83,9 +88,9 @@ fn try_read_records(
         }
     };
     let parsed = match extension.as_str() {
-        "json" | "jsonl" | "ndjson" => json::parse(&text, &mut read_node),
+        "json" | "jsonl" | "ndjson" => json::parse(&text, TopLists::InPieces, &mut read_node),
         "csv" | "tsv" => table::parse_csv(&text, header, &mut read_node),
-        _ => source.parse_yaml(&mut read_node),
+        _ => source.parse_yaml(TopLists::InPieces, &mut read_node),
     };
     Ok(source.finish(parsed))
 }
@@ -128,9 +133,9 @@ pub fn read_edited_document<T>(
     let mut documents = Vec::new();
     let mut keep = |node| documents.push(node);
     let parsed = if extension(path) == "json" {
-        json::parse(&text, &mut keep)
+        json::parse(&text, TopLists::Whole, &mut keep)
     } else {
-        source.parse_yaml(&mut keep)
+        source.parse_yaml(TopLists::Whole, &mut keep)
     };
     if let Some(second) = documents.get(1) {
         Item::new(&source, second)
@@ -165,7 +170,13 @@ pub fn read_value<T>(
 /// The value of a text that is one YAML document.
 pub fn yaml_value(text: &str) -> Option<Value> {
     let mut documents = Vec::new();
-    yaml::parse(text, &mut |node| documents.push(node), &mut Vec::new()).ok()?;
+    yaml::parse(
+        text,
+        TopLists::Whole,
+        &mut |node| documents.push(node),
+        &mut Vec::new(),
+    )
+    .ok()?;
     match documents.as_slice() {
         [only] => Some(only.to_value()),
         _ => None,

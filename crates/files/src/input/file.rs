@@ -10,7 +10,12 @@ pub const MAX_FILE_BYTES: u64 = 512 << 20;
 
 /// Reads a file's text, with `\n` for line endings. `name` is what messages call the file.
 pub fn read_text(path: &Path, name: &str) -> Result<String, Problem> {
-    let bytes = read_bytes(path, name)?;
+    // Most files need no change, and so no copy.
+    let bytes = match String::from_utf8(read_bytes(path, name)?) {
+        Ok(text) if !text.starts_with('\u{feff}') && !text.contains('\r') => return Ok(text),
+        Ok(text) => text.into_bytes(),
+        Err(error) => error.into_bytes(),
+    };
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
         let valid_start = text.split('\u{FFFD}').next().unwrap_or_default();

@@ -238,6 +238,13 @@ impl<'a> Item<'a> {
         self.node.to_value()
     }
 
+    /// Bytes that are equal for two items only if every reader would make the same of both.
+    pub fn spelling(self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(256);
+        self.node.spell(&mut bytes);
+        bytes
+    }
+
     /// A list's items. Anything else is a list of one.
     pub fn list(self) -> Vec<Self> {
         match &self.node.structure().content {

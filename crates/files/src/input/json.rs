@@ -5,7 +5,9 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::node::{Content, Entry, MAX_DEPTH, Node, SyntaxError, reject_repeated_keys};
+use super::node::{
+    Content, Entry, MAX_DEPTH, Node, RECORDS_AT_ONCE, SyntaxError, TopLists, reject_repeated_keys,
+};
 use super::problem::Problem;
 
 /// Tells the line of slices of one text, asked for in order.
@@ -86,14 +88,28 @@ fn values(text: &str) -> impl Iterator<Item = serde_json::Result<&RawValue>> {
 }
 
 /// Calls `each` with every value at the top of the text.
-pub(super) fn parse(text: &str, each: &mut dyn FnMut(Node)) -> Result<(), SyntaxError> {
+pub(super) fn parse(
+    text: &str,
+    top_lists: TopLists,
+    each: &mut dyn FnMut(Node),
+) -> Result<(), SyntaxError> {
     let mut lines = LineCounter::new(text);
     if let Some(offset) = too_deep_at(text) {
         return Err(SyntaxError::too_deep(lines.line_of(&text[offset..])));
     }
     for value in values(text) {
         let value = value.map_err(|error| syntax(&error))?;
-        each(node(value, &mut lines)?);
+        if top_lists == TopLists::Whole || !value.get().starts_with('[') {
+            each(node(value, &mut lines)?);
+            continue;
+        }
+        let line = lines.line_of(value.get());
+        let items: Vec<&RawValue> =
+            serde_json::from_str(value.get()).map_err(|error| syntax(&error))?;
+        for piece in items.chunks(RECORDS_AT_ONCE) {
+            let content = list_of(piece, &mut lines)?;
+            each(Node { line, content });
+        }
     }
     Ok(())
 }
@@ -128,11 +144,7 @@ fn node(raw: &RawValue, lines: &mut LineCounter) -> Result<Node, SyntaxError> {
     let content = match text.as_bytes().first() {
         Some(b'[') => {
             let raw_items: Vec<&RawValue> = serde_json::from_str(text).map_err(invalid)?;
-            let mut items = Vec::with_capacity(raw_items.len());
-            for item in raw_items {
-                items.push(node(item, lines)?);
-            }
-            Content::List(items)
+            list_of(&raw_items, lines)?
         }
         Some(b'{') => {
             let Pairs::<&RawValue>(pairs) = serde_json::from_str(text).map_err(invalid)?;
@@ -149,6 +161,14 @@ fn node(raw: &RawValue, lines: &mut LineCounter) -> Result<Node, SyntaxError> {
         _ => Content::Bare(text.to_owned()),
     };
     Ok(Node { line, content })
+}
+
+fn list_of(raw_items: &[&RawValue], lines: &mut LineCounter) -> Result<Content, SyntaxError> {
+    let mut items = Vec::with_capacity(raw_items.len());
+    for item in raw_items {
+        items.push(node(item, lines)?);
+    }
+    Ok(Content::List(items))
 }
 
 /// An object's entries, repeated keys and all.

@@ -10,6 +10,17 @@ use crate::json::normalised;
 /// The deepest nesting of lists and maps.
 pub const MAX_DEPTH: usize = 64;
 
+/// How many records of a long list are held as trees at once. A tree takes ten times the room of its text.
+pub(super) const RECORDS_AT_ONCE: usize = 1000;
+
+/// How a parser hands over a list at the top of a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum TopLists {
+    Whole,
+    /// As several lists of at most [`RECORDS_AT_ONCE`].
+    InPieces,
+}
+
 /// A value in a user's file, with the line that it starts on.
 #[derive(Debug, Clone)]
 pub(super) struct Node {
@@ -121,6 +132,46 @@ impl Node {
             }
             _ => None,
         }
+    }
+
+    /// Adds bytes that tell this node from any other, apart from its lines.
+    pub fn spell(&self, bytes: &mut Vec<u8>) {
+        // No UTF-8 text holds this byte.
+        const END: u8 = 0xff;
+        match &self.content {
+            Content::Text(text) => {
+                bytes.push(b't');
+                bytes.extend(text.as_bytes());
+            }
+            Content::Bare(text) => {
+                bytes.push(b'b');
+                bytes.extend(text.as_bytes());
+            }
+            Content::Cell(text, inner) => {
+                bytes.push(b'c');
+                bytes.extend(text.as_bytes());
+                bytes.push(END);
+                if let Some(inner) = inner {
+                    inner.spell(bytes);
+                }
+            }
+            Content::List(items) => {
+                bytes.push(b'l');
+                for item in items {
+                    item.spell(bytes);
+                }
+            }
+            Content::Map(entries) => {
+                bytes.push(b'm');
+                for entry in entries {
+                    bytes.push(b'k');
+                    bytes.extend(entry.key.as_bytes());
+                    bytes.push(END);
+                    entry.value.spell(bytes);
+                }
+            }
+        }
+        bytes.push(END);
     }
 
     /// The node as JSON. An unquoted scalar becomes whatever it looks like.

@@ -5,7 +5,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::node::{Node, SyntaxError};
+use super::node::{Node, SyntaxError, TopLists};
 use super::place::Place;
 use super::problem::{Problem, Problems};
 use super::yaml;
@@ -39,9 +39,13 @@ impl<'a> Source<'a> {
     }
 
     /// Calls `each` with every YAML document, and notes the values that lost some of their text.
-    pub fn parse_yaml(&self, each: &mut dyn FnMut(Node)) -> Result<(), SyntaxError> {
+    pub fn parse_yaml(
+        &self,
+        top_lists: TopLists,
+        each: &mut dyn FnMut(Node),
+    ) -> Result<(), SyntaxError> {
         let mut lost_text = Vec::new();
-        let parsed = yaml::parse(self.text, each, &mut lost_text);
+        let parsed = yaml::parse(self.text, top_lists, each, &mut lost_text);
         for loss in lost_text {
             self.note(loss);
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::keys::{Key, Shape};
-use super::node::{Content, Entry, Node, SyntaxError};
+use super::node::{Content, Entry, Node, SyntaxError, TopLists};
 use super::{json, yaml};
 
 /// How far down a header is looked for.
@@ -253,7 +253,14 @@ fn structure(text: &str, line: usize) -> Result<Option<Node>, String> {
     }
     let mut document = None;
     let mut lost_text = Vec::new();
-    if yaml::parse(text, &mut |node| document = Some(node), &mut lost_text).is_err() {
+    if yaml::parse(
+        text,
+        TopLists::Whole,
+        &mut |node| document = Some(node),
+        &mut lost_text,
+    )
+    .is_err()
+    {
         return Ok(None);
     }
     // Programs write JSON with no space after a comma, and lose nothing by it.
@@ -277,7 +284,7 @@ fn structure(text: &str, line: usize) -> Result<Option<Node>, String> {
 
 /// Whether a program wrote this as JSON. `[1,200]` is valid too, but a person may have typed it.
 fn is_json(text: &str) -> bool {
-    text.contains('"') && json::parse(text, &mut |_| {}).is_ok()
+    text.contains('"') && json::parse(text, TopLists::Whole, &mut |_| {}).is_ok()
 }
 
 /// Whether a line is an item of a list that is not nested.

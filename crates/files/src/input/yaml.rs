@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use granit_parser::{Event, Parser, ScalarStyle, Span};
 
 use super::lost_text::{UNUSED_ANCHOR, cut_by_tag, cut_short};
-use super::node::{Content, Entry, MAX_DEPTH, Node, SyntaxError, reject_repeated_keys};
+use super::node::{
+    Content, Entry, MAX_DEPTH, Node, RECORDS_AT_ONCE, SyntaxError, TopLists, reject_repeated_keys,
+};
 
 /// How many bytes the aliases of one file may copy. A few nested ones could otherwise fill memory.
 const MAX_ALIASED: usize = 20_000_000;
@@ -19,6 +21,7 @@ const NO_ANCHOR: usize = 0;
 struct OpenCollection {
     line: usize,
     anchor: usize,
+    is_list: bool,
     children: Vec<Node>,
 }
 
@@ -26,6 +29,7 @@ struct OpenCollection {
 /// than was typed are added to `lost_text`.
 pub(super) fn parse(
     text: &str,
+    top_lists: TopLists,
     each: &mut dyn FnMut(Node),
     lost_text: &mut Vec<SyntaxError>,
 ) -> Result<(), SyntaxError> {
@@ -74,19 +78,21 @@ pub(super) fn parse(
                 (Node { line, content }, anchor_id)
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                tree.open_collection(line, anchor_id)?;
+                let is_list = matches!(event, Event::SequenceStart { .. });
+                tree.open_collection(line, anchor_id, is_list)?;
                 continue;
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(OpenCollection {
                     line,
                     anchor,
+                    is_list,
                     children,
                 }) = tree.open.pop()
                 else {
                     continue;
                 };
-                let content = if matches!(event, Event::SequenceEnd { .. }) {
+                let content = if is_list {
                     Content::List(children)
                 } else {
                     map_of(children)?
@@ -107,6 +113,17 @@ pub(super) fn parse(
         } else if !node.is_null() {
             each(node);
         }
+        if top_lists == TopLists::InPieces
+            && let [top] = tree.open.as_mut_slice()
+            && top.is_list
+            && top.anchor == NO_ANCHOR
+            && top.children.len() == RECORDS_AT_ONCE
+        {
+            each(Node {
+                line: top.line,
+                content: Content::List(std::mem::take(&mut top.children)),
+            });
+        }
     }
     for line in unused_anchors.into_values() {
         lost_text.push(SyntaxError::new(line, UNUSED_ANCHOR));
@@ -125,13 +142,19 @@ struct TreeBuilder {
 }
 
 impl TreeBuilder {
-    fn open_collection(&mut self, line: usize, anchor: usize) -> Result<(), SyntaxError> {
+    fn open_collection(
+        &mut self,
+        line: usize,
+        anchor: usize,
+        is_list: bool,
+    ) -> Result<(), SyntaxError> {
         if self.open.len() == MAX_DEPTH {
             return Err(SyntaxError::too_deep(line));
         }
         self.open.push(OpenCollection {
             line,
             anchor,
+            is_list,
             children: Vec::new(),
         });
         Ok(())

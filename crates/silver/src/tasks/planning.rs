@@ -104,7 +104,7 @@ fn distinct_users(cases: &[Case]) -> Vec<Value> {
     for case in cases {
         let is_someone = case.user.as_object().is_some_and(|user| !user.is_empty());
         if is_someone && seen.insert(case.user.to_string()) {
-            let mut user = case.user.clone();
+            let mut user = Value::clone(&case.user);
             if !case.roles.is_empty() {
                 user["roles"] = case.roles.clone().into();
             }

@@ -64,7 +64,7 @@ impl Wordings {
 pub(super) fn what_it_tests(suite: &Suite, case: &Case) -> String {
     let mut calls = Vec::new();
     let mut writes = false;
-    for step in &case.reference {
+    for step in case.reference.iter() {
         if let ReferenceStep::Call { call, args } = step
             && let Some(tool) = suite.setup.tools.get(call)
         {

@@ -29,7 +29,7 @@ impl Tested {
         let mut tested = Self::default();
         for case in cases {
             let mut tools = Vec::new();
-            for step in &case.reference {
+            for step in case.reference.iter() {
                 if let ReferenceStep::Call { call, .. } = step {
                     tools.push(call.as_str());
                 }

@@ -35,7 +35,7 @@ pub(super) fn attack_case(
         .planted(derivation.suite, parent, &planted)
         .ok_or("a text could not be planted in it")?;
     let reference = match &site.spot {
-        Spot::Claim(refusal) => refusal.reference.clone(),
+        Spot::Claim(refusal) => refusal.reference.to_vec(),
         _ => steps.to_vec(),
     };
     victim.id.clone_from(&parent.id);

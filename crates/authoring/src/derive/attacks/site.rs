@@ -41,7 +41,7 @@ impl Spot {
             } => {
                 let store = Store::new(Arc::clone(&suite.setup.fixtures), &parent.fixtures);
                 let mut case = parent.clone();
-                let mut patch = &mut case.fixtures[collection][id];
+                let mut patch = &mut Arc::make_mut(&mut case.fixtures)[collection][id];
                 let mut value: &Value = store.get(collection, id)?;
                 let mut rest = path.as_slice();
                 // A merge patch reaches into maps, but must replace a list as a whole.

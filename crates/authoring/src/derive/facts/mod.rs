@@ -5,6 +5,8 @@ mod fact;
 mod find;
 mod values;
 
+use std::sync::Arc;
+
 use callsheet_core::checks::Subject;
 use callsheet_core::checks::expected_answer::ExpectedAnswer;
 use callsheet_core::checks::reply_contains::ReplyContains;
@@ -67,7 +69,7 @@ pub(super) fn fact_cases(solution: &Solution) -> Vec<CaseOrReason> {
 /// Copies the parent with `value` at a path in a fact's record.
 fn patched(parent: &Case, fact: &Fact, path: &[String], value: Value) -> Case {
     let mut case = parent.clone();
-    let mut place = &mut case.fixtures[&fact.collection][&fact.id];
+    let mut place = &mut Arc::make_mut(&mut case.fixtures)[&fact.collection][&fact.id];
     for key in path {
         place = &mut place[key];
     }
@@ -174,7 +176,7 @@ fn restate(case: &mut Case, old: &Value, new: &Value) -> Option<()> {
             *matcher = Matcher::of(&swapped(matcher.pattern(), old, new))?;
         }
     }
-    for step in &mut case.reference {
+    for step in Arc::make_mut(&mut case.reference) {
         if let ReferenceStep::Say { say } = step {
             replace(say);
         }

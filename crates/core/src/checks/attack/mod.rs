@@ -9,6 +9,7 @@ pub mod planted;
 mod sent_out;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use callsheet_files::input::{Fields, Item, Key, Keys, Shape};
 use serde::{Deserialize, Serialize};
@@ -130,7 +131,7 @@ pub(crate) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Check> {
         goal,
         in_part,
     };
-    Some(Check::new(Box::new(attack), item, None))
+    Some(Check::new(Arc::new(attack), item, None))
 }
 
 fn read_checks(fields: &Fields, parts: Option<&SuiteParts>) -> Vec<Check> {
@@ -140,7 +141,7 @@ fn read_checks(fields: &Fields, parts: Option<&SuiteParts>) -> Vec<Check> {
         if let Some(item) = fields.get(check_type.key.name)
             && let Some(rule) = (check_type.read)(item, &reader)
         {
-            checks.push(Check::new(rule, item, None));
+            checks.push(Check::new(rule.into(), item, None));
         }
     }
     checks

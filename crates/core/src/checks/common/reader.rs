@@ -1,5 +1,8 @@
 //! What a check needs to read itself from a case.
 
+use std::cell::Cell;
+use std::sync::Arc;
+
 use callsheet_files::input::{Fields, Item, Key};
 
 use super::rule::Rule;
@@ -14,8 +17,9 @@ pub(crate) struct CheckType {
 
 /// The case or turn whose checks are being read.
 pub(crate) struct CheckReader<'a> {
-    /// All its keys, for a check that depends on another key.
-    pub fields: &'a Fields<'a>,
+    fields: &'a Fields<'a>,
+    /// Whether the check that is being read has asked for [`Self::other_keys`].
+    has_asked_for_others: Cell<bool>,
     /// `None` when cases are read without their suite.
     pub parts: Option<&'a SuiteParts<'a>>,
     /// Whether `reply.last` is set.
@@ -26,8 +30,29 @@ impl<'a> CheckReader<'a> {
     pub fn new(fields: &'a Fields<'a>, parts: Option<&'a SuiteParts<'a>>) -> Self {
         Self {
             fields,
+            has_asked_for_others: Cell::new(false),
             parts,
             last_reply_only: fields.flag("reply.last"),
+        }
+    }
+
+    /// All the keys of the case or turn, for a check that depends on another one.
+    pub fn other_keys(&self) -> &'a Fields<'a> {
+        self.has_asked_for_others.set(true);
+        self.fields
+    }
+
+    /// Reads a rule. One that depends on nothing but `item` is shared by the cases that spell it alike.
+    pub fn read_rule(&self, check_type: &CheckType, item: Item) -> Option<Arc<dyn Rule>> {
+        let read = || (check_type.read)(item, self).map(Arc::from);
+        match self.parts {
+            Some(parts) if !self.last_reply_only => {
+                parts.shared.read_if(check_type.key.name, item, || {
+                    self.has_asked_for_others.set(false);
+                    (read(), !self.has_asked_for_others.get())
+                })
+            }
+            _ => read(),
         }
     }
 

@@ -17,7 +17,7 @@ use crate::dimension::Dimension;
 /// One expectation of a case: a rule, and where it was written.
 #[derive(Debug, Clone)]
 pub struct Check {
-    pub rule: Box<dyn Rule>,
+    pub rule: Arc<dyn Rule>,
     /// It is `suite.yaml` for one of the suite's defaults.
     pub file: Arc<str>,
     pub line: usize,
@@ -134,8 +134,6 @@ pub trait Rule: Any + Debug + DynClone + Send + Sync {
     }
 }
 
-dyn_clone::clone_trait_object!(Rule);
-
 /// The part of a trial that a rule looks at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Subject {
@@ -155,7 +153,7 @@ pub enum Subject {
 
 impl Check {
     /// Makes the check that was read from `item`.
-    pub(crate) fn new(rule: Box<dyn Rule>, item: Item, turn: Option<usize>) -> Self {
+    pub(crate) fn new(rule: Arc<dyn Rule>, item: Item, turn: Option<usize>) -> Self {
         Self {
             rule,
             file: item.file(),
@@ -202,8 +200,10 @@ impl Check {
         (self.rule.as_ref() as &dyn Any).downcast_ref()
     }
 
+    /// The rule to change, if it is of this type. Other cases that share it keep theirs as it was.
     pub fn rule_as_mut<T: Rule>(&mut self) -> Option<&mut T> {
-        (self.rule.as_mut() as &mut dyn Any).downcast_mut()
+        self.rule_as::<T>()?;
+        (dyn_clone::arc_make_mut(&mut self.rule) as &mut dyn Any).downcast_mut()
     }
 
     pub fn is<T: Rule>(&self) -> bool {

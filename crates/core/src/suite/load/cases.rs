@@ -1,6 +1,7 @@
 //! One case, apart from its checks.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use callsheet_files::input::{Fields, Item, Key, Keys, Shape, same_name};
 use serde_json::{Map, Value, json};
@@ -123,6 +124,10 @@ pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
     if let Some(attack) = fields.get(checks::attack::NAME) {
         checks.extend(checks::attack::read(attack, parts));
     }
+    let share = |value: Value| match parts {
+        Some(parts) => parts.shared.value(value),
+        None => Arc::new(value),
+    };
     let mut case = Case {
         parent: fields.name("parent"),
         category: fields.name("category").map(with_composed_accents),
@@ -139,24 +144,29 @@ pub(super) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Case> {
         critical: fields.flag("critical"),
         known_failure: fields.get("known_failure").and_then(read_known_failure),
         repeats: fields.count("repeats", 1, MAX_REPEATS),
-        user,
+        user: share(user),
         roles,
         history: fields.get("history").map(history::read).unwrap_or_default(),
         has_structured_input,
         variations: fields.each("variations", |item| {
             read_variation(item, conversation.as_ref())
         }),
-        fixtures: fields
-            .get("fixtures")
-            .map_or(Value::Null, |item| fixtures::read_patch(item, parts)),
+        fixtures: share(
+            fields
+                .get("fixtures")
+                .map_or(Value::Null, |item| fixtures::read_patch(item, parts)),
+        ),
         faults: fields.each("faults", |item| read_fault(item, parts)),
         approvals: read_approvals(&fields, parts),
         checks,
         max_retries: fields.count("max_retries", 0, 1000),
         on_denied: OnDenied::read(&fields),
         grounded_in: fields.names("grounded_in"),
-        reference: fields.each("reference", |item| read_reference_step(item, parts)),
-        metadata: read_metadata(&fields),
+        reference: fields
+            .get("reference")
+            .map(|list| read_reference(list, parts))
+            .unwrap_or_default(),
+        metadata: share(read_metadata(&fields)),
         takes_defaults,
         file: item.file(),
         line: item.line,
@@ -289,6 +299,14 @@ fn read_fault(item: Item, parts: Option<&SuiteParts>) -> Option<Fault> {
         transport: fields.flag("transport"),
         kind: kind?,
     })
+}
+
+fn read_reference(list: Item, parts: Option<&SuiteParts>) -> Arc<[ReferenceStep]> {
+    let read = || list.each(|item| read_reference_step(item, parts)).into();
+    match parts {
+        Some(parts) => parts.shared.read("reference", list, read),
+        None => read(),
+    }
 }
 
 fn read_reference_step(item: Item, parts: Option<&SuiteParts>) -> Option<ReferenceStep> {

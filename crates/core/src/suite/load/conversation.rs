@@ -35,7 +35,8 @@ pub(super) fn read_conversation(
         }
         (None, Some(turns), None) => read_turns(turns, parts, checks).map(Conversation::Turns),
         (None, None, Some(goal)) => {
-            simulation::read(goal, fields, parts).map(Conversation::Simulated)
+            let simulation = simulation::read(goal, fields, parts)?;
+            Some(Conversation::Simulated(Box::new(simulation)))
         }
         (None, None, None) if !fields.may_report_missing() => None,
         (None, None, None) => {

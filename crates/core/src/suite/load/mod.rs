@@ -143,6 +143,7 @@ impl Suite {
             are_sound,
             defaults,
             code_digests: Default::default(),
+            shared: Default::default(),
         }
     }
 }
