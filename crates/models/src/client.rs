@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use callsheet_core::model::{Api, ModelSpec};
+use reqwest::Url;
 use serde_json::Value;
 use tracing::debug;
 
@@ -26,6 +27,9 @@ pub struct Model {
     spec: ModelSpec,
     protocol: &'static dyn Protocol,
     transport: Transport,
+    /// The addresses of the provider's usual API and of the Responses API.
+    usual_url: Url,
+    responses_url: Url,
     pace: Option<Pace>,
     wait_notice: WaitNotice,
     /// Whether requests go to the Responses API. Once a server has asked for that, all of them do.
@@ -50,7 +54,18 @@ impl Model {
         let protocol = protocol::of(spec.provider);
         let uses_responses =
             protocol::starts_with_responses(spec, endpoint.base_url.path(), endpoint.is_own_host);
+        let url_of = |is_responses| {
+            endpoint.url(
+                Dialect {
+                    protocol,
+                    is_responses,
+                },
+                spec,
+            )
+        };
         Ok(Self {
+            usual_url: url_of(false),
+            responses_url: url_of(true),
             uses_responses: uses_responses.into(),
             stated_max_tokens: OnceLock::new(),
             spec: spec.clone(),
@@ -222,9 +237,14 @@ impl Model {
             schema,
             is_own_host: endpoint.is_own_host,
         });
-        let url = endpoint.url(dialect, &spec);
+        let url = if dialect.is_responses {
+            &self.responses_url
+        } else {
+            &self.usual_url
+        };
+        let request_fields = || serde_json::from_str::<Value>(&request_body).unwrap_or_default();
         let cache = conversation.cache.as_ref();
-        let slot = cache.map(|cache| cache.slot(&url, &Value::Null, &request_body));
+        let slot = cache.map(|cache| cache.slot(url, &Value::Null, &request_fields()));
         let cached = slot
             .as_ref()
             .and_then(CacheSlot::load)
@@ -232,7 +252,7 @@ impl Model {
         let is_reused = cached.is_some();
         let (slot, (body, latency)) = match cached {
             Some(response) => (None, response),
-            None => (slot, self.transport.post(&url, &request_body).await?),
+            None => (slot, self.transport.post(url, &request_body).await?),
         };
         let response = dialect.read_response(&body);
         let reached_limit = response.stop_reason.word == "max_tokens";
@@ -250,8 +270,9 @@ impl Model {
             reply.cut_off_at_default = self.protocol.chosen_max_tokens(&spec);
         }
         // Over the Responses API, llama.cpp calls a reply completed even when it stopped at the limit.
-        if !endpoint.is_own_host
-            && let Some(limit) = request_body["max_output_tokens"].as_u64()
+        if dialect.is_responses
+            && !endpoint.is_own_host
+            && let Some(limit) = request_fields()["max_output_tokens"].as_u64()
         {
             reply.cut_off |= reply
                 .usage

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use reqwest::header::{CONTENT_TYPE, HeaderValue};
 use reqwest::{StatusCode, Url};
 use serde_json::Value;
 
@@ -41,10 +42,14 @@ impl Transport {
     }
 
     /// Makes one attempt. Returns the JSON of a successful response, and the time that the server took.
-    pub async fn post(&self, url: &Url, body: &Value) -> Result<(Value, Duration), Failure> {
+    pub async fn post(&self, url: &Url, body: &str) -> Result<(Value, Duration), Failure> {
         let mut may_renew = true;
         loop {
-            let mut request = self.client()?.post(url.clone()).json(body);
+            let mut request = self
+                .client()?
+                .post(url.clone())
+                .header(CONTENT_TYPE, HeaderValue::from_static("application/json"))
+                .body(body.to_owned());
             for (name, value) in self.protocol.fixed_headers() {
                 request = request.header(*name, *value);
             }
@@ -81,23 +86,23 @@ impl Transport {
     }
 }
 
-async fn read_json(response: reqwest::Response) -> Result<Value, Failure> {
+async fn read_json(mut response: reqwest::Response) -> Result<Value, Failure> {
     let status = response.status();
-    let headers = response.headers().clone();
-    let bytes = read_bounded(response).await?;
+    let bytes = read_bounded(&mut response).await?;
     if !status.is_success() {
         // An error of any size still has its status.
         let bytes = bytes.unwrap_or_default();
         return Err(Failure::of_response(
             status.as_u16(),
-            &headers,
+            response.headers(),
             &String::from_utf8_lossy(&bytes),
         ));
     }
     let Some(bytes) = bytes else {
         return Err(Failure::too_large("response", MAX_RESPONSE_BYTES));
     };
-    let text = String::from_utf8_lossy(&bytes);
+    let text = String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
     // Some servers start with a byte order mark.
     serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|_| {
         Failure::new(
@@ -108,7 +113,7 @@ async fn read_json(response: reqwest::Response) -> Result<Value, Failure> {
 }
 
 /// Reads a body as it arrives, and gives up with `None` as soon as it is too large, once decompressed.
-async fn read_bounded(mut response: reqwest::Response) -> reqwest::Result<Option<Vec<u8>>> {
+async fn read_bounded(response: &mut reqwest::Response) -> reqwest::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         if bytes.len() + chunk.len() > MAX_RESPONSE_BYTES {

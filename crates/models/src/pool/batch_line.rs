@@ -12,7 +12,7 @@ use super::request::Request;
 use crate::conversation::{Conversation, SCHEMA_INSTRUCTION, with_schema_instruction};
 use crate::failure::FailureKind;
 use crate::network::error_message;
-use crate::protocol::openai::SCHEMA_NAME;
+use crate::protocol::SCHEMA_NAME;
 use crate::protocol::{self, ChatRequest, Dialect, responses};
 use crate::reply::Response;
 
@@ -68,12 +68,13 @@ fn request_body(request: &Request, is_responses: bool) -> Value {
         protocol,
         is_responses,
     };
-    let mut body = dialect.request_body(&ChatRequest {
+    let text = dialect.request_body(&ChatRequest {
         spec: &request.model,
         conversation: &conversation,
         schema,
         is_own_host: true,
     });
+    let mut body = serde_json::from_str(&text).unwrap_or_default();
     if let Value::Object(fields) = &mut body {
         fields.retain(|name, value| name != "stream" && !value.is_null());
     }

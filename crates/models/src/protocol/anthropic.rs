@@ -52,7 +52,7 @@ impl Protocol for Anthropic {
         (!is_set).then_some(DEFAULT_MAX_TOKENS)
     }
 
-    fn request_body(&self, request: &ChatRequest) -> Value {
+    fn request_body(&self, request: &ChatRequest) -> String {
         let ChatRequest {
             spec, conversation, ..
         } = request;
@@ -83,7 +83,7 @@ impl Protocol for Anthropic {
             let declare = |tool| declare_tool(tool, "input_schema");
             body["tools"] = conversation.tools.iter().map(declare).collect();
         }
-        body
+        body.to_string()
     }
 
     fn read_response(&self, body: &Value) -> Response {

@@ -3,6 +3,7 @@
 use callsheet_core::model::ModelSpec;
 use serde_json::Value;
 
+use super::chat_request;
 use super::interface::{ChatRequest, Env, Protocol, Route, without_version};
 use super::openai::{self, NEW_LIMIT_FIELD, OLD_LIMIT_FIELD};
 use crate::reply::Response;
@@ -71,12 +72,12 @@ impl Protocol for Azure {
         ("api-key", key.to_owned())
     }
 
-    fn request_body(&self, request: &ChatRequest) -> Value {
+    fn request_body(&self, request: &ChatRequest) -> String {
         let limit_field = match request.spec.api_version.as_deref() {
             Some(date) if date < NEW_LIMIT_FIELD_SINCE => OLD_LIMIT_FIELD,
             _ => NEW_LIMIT_FIELD,
         };
-        openai::request_body(request, limit_field)
+        chat_request::request_body(request, limit_field)
     }
 
     fn read_response(&self, body: &Value) -> Response {

@@ -60,7 +60,7 @@ impl Protocol for Bedrock {
         (!is_set).then(|| default_max_tokens(&spec.name))
     }
 
-    fn request_body(&self, request: &ChatRequest) -> Value {
+    fn request_body(&self, request: &ChatRequest) -> String {
         let ChatRequest {
             spec, conversation, ..
         } = request;
@@ -90,7 +90,7 @@ impl Protocol for Bedrock {
                 config.entry("temperature").or_insert(temperature.into());
             }
         }
-        body
+        body.to_string()
     }
 
     fn read_response(&self, body: &Value) -> Response {

@@ -40,7 +40,7 @@ impl Dialect {
         self.protocol.route(spec, base_path)
     }
 
-    pub fn request_body(self, request: &ChatRequest) -> Value {
+    pub fn request_body(self, request: &ChatRequest) -> String {
         if self.is_responses {
             responses::request_body(request)
         } else {

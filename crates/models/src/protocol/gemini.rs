@@ -47,7 +47,7 @@ impl Protocol for Gemini {
         ("x-goog-api-key", key.to_owned())
     }
 
-    fn request_body(&self, request: &ChatRequest) -> Value {
+    fn request_body(&self, request: &ChatRequest) -> String {
         let conversation = request.conversation;
         let mut body = json!({});
         if let Some(system) = &conversation.system {
@@ -65,7 +65,7 @@ impl Protocol for Gemini {
         if let Value::Object(config) = &mut body["generationConfig"] {
             add_settings(config, request);
         }
-        body
+        body.to_string()
     }
 
     fn read_response(&self, body: &Value) -> Response {

@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 use crate::conversation::Conversation;
 use crate::reply::Response;
 
+/// The name that the schema of a reply is sent under.
+pub(crate) const SCHEMA_NAME: &str = "reply";
+
 /// Looks up an environment variable.
 pub(crate) type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
 
@@ -63,7 +66,8 @@ pub(crate) trait Protocol: Sync {
         None
     }
 
-    fn request_body(&self, request: &ChatRequest) -> Value;
+    /// Returns the body as JSON text.
+    fn request_body(&self, request: &ChatRequest) -> String;
 
     fn read_response(&self, body: &Value) -> Response;
 }

@@ -5,6 +5,7 @@
 mod anthropic;
 mod azure;
 mod bedrock;
+mod chat_request;
 mod dialect;
 mod gemini;
 mod interface;
@@ -14,7 +15,7 @@ pub(crate) mod responses;
 
 use callsheet_core::model::Provider;
 pub(crate) use dialect::{Dialect, may_use_responses, starts_with_responses};
-pub(crate) use interface::{ChatRequest, Env, Protocol, bearer_header};
+pub(crate) use interface::{ChatRequest, Env, Protocol, SCHEMA_NAME, bearer_header};
 
 pub(crate) fn of(provider: Provider) -> &'static dyn Protocol {
     match provider {

@@ -3,6 +3,7 @@
 use callsheet_core::model::ModelSpec;
 use serde_json::Value;
 
+use super::chat_request;
 use super::interface::{ChatRequest, Env, Protocol, Route, without_version};
 use super::openai::{self, OLD_LIMIT_FIELD};
 use crate::reply::Response;
@@ -47,8 +48,8 @@ impl Protocol for Ollama {
         None
     }
 
-    fn request_body(&self, request: &ChatRequest) -> Value {
-        openai::request_body(request, OLD_LIMIT_FIELD)
+    fn request_body(&self, request: &ChatRequest) -> String {
+        chat_request::request_body(request, OLD_LIMIT_FIELD)
     }
 
     fn read_response(&self, body: &Value) -> Response {

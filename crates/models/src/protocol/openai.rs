@@ -6,15 +6,12 @@ use callsheet_core::chat::arguments;
 use callsheet_core::model::ModelSpec;
 use serde_json::{Value, json};
 
-use super::interface::{ChatRequest, Env, Protocol, Route, declare_tool, items};
-use crate::conversation::Conversation;
-use crate::message::{Message, Part, ToolRequest, native_fields, text_of, with_native_fields};
+use super::chat_request;
+use super::interface::{ChatRequest, Env, Protocol, Route, items};
+use crate::message::{Part, ToolRequest, native_fields};
 use crate::reply::Response;
 use crate::stop_reason::StopReason;
 use crate::usage::{CachedTokens, TokenCounts, sum_fields};
-
-/// The name that the schema of a reply is sent under.
-pub(crate) const SCHEMA_NAME: &str = "reply";
 
 /// OpenAI's reasoning models refuse the old name of the token limit, and many other servers ignore the new.
 pub(super) const OLD_LIMIT_FIELD: &str = "max_tokens";
@@ -56,89 +53,18 @@ impl Protocol for OpenAi {
         Some("OPENAI_API_KEY")
     }
 
-    fn request_body(&self, request: &ChatRequest) -> Value {
+    fn request_body(&self, request: &ChatRequest) -> String {
         let limit_field = if request.is_own_host {
             NEW_LIMIT_FIELD
         } else {
             OLD_LIMIT_FIELD
         };
-        request_body(request, limit_field)
+        chat_request::request_body(request, limit_field)
     }
 
     fn read_response(&self, body: &Value) -> Response {
         read_response(body)
     }
-}
-
-pub(super) fn request_body(request: &ChatRequest, limit_field: &str) -> Value {
-    let ChatRequest {
-        spec, conversation, ..
-    } = request;
-    let mut body = json!({"model": spec.name, "stream": false, "messages": messages(conversation)});
-    if let Some(schema) = request.schema {
-        body["response_format"] = response_format(schema);
-    }
-    if let Some(temperature) = spec.temperature {
-        body["temperature"] = temperature.into();
-    }
-    if let Some(max_tokens) = spec.max_tokens {
-        body[limit_field] = max_tokens.into();
-    }
-    request.add_extra(&mut body);
-    if !conversation.tools.is_empty() {
-        let declare =
-            |tool| json!({"type": "function", "function": declare_tool(tool, "parameters")});
-        body["tools"] = conversation.tools.iter().map(declare).collect();
-    }
-    body
-}
-
-fn response_format(schema: &Value) -> Value {
-    json!({"type": "json_schema", "json_schema": {"name": SCHEMA_NAME, "strict": true, "schema": schema}})
-}
-
-fn messages(conversation: &Conversation) -> Vec<Value> {
-    let mut messages = Vec::new();
-    if let Some(system) = &conversation.system {
-        messages.push(json!({"role": "system", "content": system}));
-    }
-    for message in &conversation.messages {
-        match message {
-            Message::User(text) => messages.push(json!({"role": "user", "content": text})),
-            Message::Assistant(parts) => messages.push(assistant_message(parts)),
-            Message::ToolResults(results) => {
-                for result in results {
-                    messages.push(json!({"role": "tool", "content": result.text, "tool_call_id": result.call.id}));
-                }
-            }
-        }
-    }
-    messages
-}
-
-fn assistant_message(parts: &[Part]) -> Value {
-    let mut message = json!({"role": "assistant", "content": text_of(parts)});
-    let mut calls = Vec::new();
-    for part in parts {
-        match part {
-            Part::Call { call, native } => calls.push(with_native_fields(tool_call(call), native)),
-            // In this protocol, a native item holds fields of the message.
-            Part::Native(Value::Object(fields)) => message = with_native_fields(message, fields),
-            Part::Native(_) | Part::Text { .. } => {}
-        }
-    }
-    if !calls.is_empty() {
-        message["tool_calls"] = calls.into();
-    }
-    message
-}
-
-fn tool_call(call: &ToolRequest) -> Value {
-    json!({
-        "type": "function",
-        "id": call.id,
-        "function": {"name": call.name, "arguments": call.args.to_string()},
-    })
 }
 
 pub(crate) fn read_response(body: &Value) -> Response {

@@ -7,8 +7,8 @@ use callsheet_core::chat::arguments;
 use callsheet_core::model::ToolContract;
 use serde_json::{Value, json};
 
-use super::interface::{ChatRequest, declare_tool, items};
-use super::openai::{CallIds, SCHEMA_NAME};
+use super::interface::{ChatRequest, SCHEMA_NAME, declare_tool, items};
+use super::openai::CallIds;
 use crate::message::{Message, Part, ToolRequest, native_fields, with_native_fields};
 use crate::reply::Response;
 use crate::stop_reason::StopReason;
@@ -20,7 +20,7 @@ const MOVED_FIELDS: [(&str, &str, &str); 2] = [
     ("verbosity", "text", "verbosity"),
 ];
 
-pub(super) fn request_body(request: &ChatRequest) -> Value {
+pub(super) fn request_body(request: &ChatRequest) -> String {
     let ChatRequest {
         spec, conversation, ..
     } = request;
@@ -50,7 +50,7 @@ pub(super) fn request_body(request: &ChatRequest) -> Value {
     if !conversation.tools.is_empty() {
         body["tools"] = conversation.tools.iter().map(write_tool).collect();
     }
-    body
+    body.to_string()
 }
 
 /// Adds a field to an object that the user's `extra` may have begun.
