@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use callsheet_files::json::normalised;
-use rquickjs::{Ctx, Exception, Function};
+use rquickjs::{Ctx, Function};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -156,12 +156,19 @@ fn invoke(
     with_interpreter(abandoned, |ctx| {
         let invoke: Function = load(ctx, prelude(ctx)?)?.get("invoke")?;
         let tool: Function = load(ctx, bytecode)?.get(function)?;
-        let ask = move |ctx: Ctx, method: String, collection: String, id: String, json: String| {
-            let answer = database
-                .borrow_mut()
-                .answer(&method, &collection, &id, &json);
-            answer.map_err(|cause| Exception::throw_message(&ctx, &format!("db.{method}: {cause}")))
-        };
-        invoke.call((tool, input, Function::new(ctx.clone(), ask)?))
+        invoke.call((tool, input, database_function(ctx, database)?))
     })
+}
+
+/// The function behind the methods of `db`.
+fn database_function<'js>(
+    ctx: &Ctx<'js>,
+    database: Rc<RefCell<Database>>,
+) -> rquickjs::Result<Function<'js>> {
+    let ask = move |ctx: Ctx<'js>, method: String, collection: String, id: String, json: String| {
+        database
+            .borrow_mut()
+            .answer(&ctx, &method, &collection, &id, &json)
+    };
+    Function::new(ctx.clone(), ask)
 }

@@ -1,9 +1,11 @@
-//! What `db` is in a script. Values cross between the two languages as JSON text.
+//! What `db` is in a script.
 
 use callsheet_files::input::{Item, read_value};
 use callsheet_files::json::normalised;
+use rquickjs::{Ctx, Exception, IntoJs};
 use serde_json::Value;
 
+use super::javascript_value::{array_of, copy_of};
 use super::originals::Originals;
 use crate::matcher::{Arguments, Bindings, Matcher};
 use crate::store::Store;
@@ -29,38 +31,49 @@ impl Database {
         }
     }
 
-    /// Carries out `db.get`, `find`, `entries`, `put` or `delete`. Answers in JSON, or with nothing for `undefined`.
-    pub fn answer(
+    /// Carries out `db.get`, `find`, `entries`, `put` or `delete`. `json` is its pattern or its record.
+    pub fn answer<'js>(
         &mut self,
+        ctx: &Ctx<'js>,
         method: &str,
         collection: &str,
         id: &str,
         json: &str,
-    ) -> Result<String, String> {
-        let mut value = normalised(serde_json::from_str(json).map_err(|error| error.to_string())?);
+    ) -> rquickjs::Result<rquickjs::Value<'js>> {
+        let throw = |cause: String| Exception::throw_message(ctx, &format!("db.{method}: {cause}"));
+        let parsed = serde_json::from_str(json).map_err(|error| throw(error.to_string()))?;
+        let mut value = normalised(parsed);
         self.originals.restore(&mut value);
         match method {
-            "find" | "entries" => self.find(collection, value, method == "entries"),
+            "find" | "entries" => {
+                let matcher = read_pattern(value).map_err(throw)?;
+                self.find(ctx, collection, &matcher, method == "entries")
+            }
             "put" => {
                 self.written_bytes += json.len() + id.len() + collection.len();
-                self.put(collection, id, value)?;
-                Ok(String::new())
+                self.put(collection, id, value).map_err(throw)?;
+                ().into_js(ctx)
             }
             "delete" => {
-                let deleted = self.get(collection, id);
+                let deleted = self.get(ctx, collection, id);
                 self.store.write(collection, id, None);
-                Ok(deleted)
+                deleted
             }
-            _ => Ok(self.get(collection, id)),
+            _ => self.get(ctx, collection, id),
         }
     }
 
-    fn get(&mut self, collection: &str, id: &str) -> String {
+    fn get<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        collection: &str,
+        id: &str,
+    ) -> rquickjs::Result<rquickjs::Value<'js>> {
         let Some(record) = self.store.get(collection, id) else {
-            return String::new();
+            return ().into_js(ctx);
         };
         self.originals.note(record);
-        record.to_string()
+        copy_of(ctx, record)
     }
 
     fn put(&mut self, collection: &str, id: &str, mut record: Value) -> Result<(), String> {
@@ -77,24 +90,34 @@ impl Database {
         Ok(())
     }
 
-    fn find(&mut self, collection: &str, pattern: Value, with_ids: bool) -> Result<String, String> {
-        // What a script passes is data, often the agent's: only its keys may be operators.
-        let read = |item: Item| Some(Matcher::read_map(Some(item), Arguments::None));
-        let matcher = read_value(&Matcher::escaped(pattern), "where", read)
-            .map_err(|problems| problems.to_string())?;
+    fn find<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        collection: &str,
+        matcher: &Matcher,
+        with_ids: bool,
+    ) -> rquickjs::Result<rquickjs::Value<'js>> {
         let nothing = Bindings {
             args: &Value::Null,
             user: &Value::Null,
             now: &Value::Null,
         };
-        let found = self.store.find(collection, &matcher, nothing);
-        for (_, record) in &found {
+        let found = self.store.find(collection, matcher, nothing);
+        let copies = found.into_iter().map(|(id, record)| {
             self.originals.note(record);
-        }
-        if with_ids {
-            return serde_json::to_string(&found).map_err(|error| error.to_string());
-        }
-        let records: Vec<_> = found.into_iter().map(|(_, record)| record).collect();
-        serde_json::to_string(&records).map_err(|error| error.to_string())
+            let copy = copy_of(ctx, record);
+            if with_ids {
+                array_of(ctx, [id.into_js(ctx), copy])
+            } else {
+                copy
+            }
+        });
+        array_of(ctx, copies)
     }
+}
+
+/// What a script passes is data, often the agent's: only its keys may be operators.
+fn read_pattern(pattern: Value) -> Result<Matcher, String> {
+    let read = |item: Item| Some(Matcher::read_map(Some(item), Arguments::None));
+    read_value(&Matcher::escaped(pattern), "where", read).map_err(|problems| problems.to_string())
 }

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use rquickjs::allocator::RustAllocator;
 use rquickjs::context::intrinsic::{Date, Eval, Json, MapSet, Promise, RegExp, RegExpCompiler};
 use rquickjs::module::{Evaluated, WriteOptions};
 use rquickjs::{CatchResultExt, Context, Ctx, Exception, Module, Runtime};
@@ -11,6 +12,8 @@ use super::time_limit::Abandoned;
 /// The interpreter checks for an interrupt once in 10,000 steps, so this is 50 million steps.
 const MAX_TICKS: u32 = 5_000;
 const MAX_MEMORY: usize = 256 << 20;
+/// An interpreter lives for one call, so its garbage seldom needs collecting.
+const FIRST_COLLECTION_BYTES: usize = 64 << 20;
 const MAX_STACK: usize = 512 << 10;
 
 /// Runs `work` in a fresh interpreter. An error is worded for the author of the script.
@@ -18,8 +21,11 @@ pub(super) fn with_interpreter<T>(
     abandoned: Abandoned,
     work: impl for<'js> FnOnce(&Ctx<'js>) -> rquickjs::Result<T>,
 ) -> Result<T, String> {
-    let runtime = Runtime::new().map_err(|error| error.to_string())?;
+    // The C library's allocator would give the memory back after each call, and take it again for the next.
+    // The interpreter counts what it takes from either, so the limit holds.
+    let runtime = Runtime::new_with_alloc(RustAllocator).map_err(|error| error.to_string())?;
     runtime.set_memory_limit(MAX_MEMORY);
+    runtime.set_gc_threshold(FIRST_COLLECTION_BYTES);
     runtime.set_max_stack_size(MAX_STACK);
     let mut ticks = 0;
     runtime.set_interrupt_handler(Some(Box::new(move || {

@@ -4,6 +4,7 @@
 mod compiled;
 mod database;
 mod interpreter;
+mod javascript_value;
 mod originals;
 mod time_limit;
 

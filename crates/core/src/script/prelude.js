@@ -43,13 +43,11 @@ dates.toTimeString = dates.toLocaleTimeString = function () {
   return this.toISOString().slice(11, 19);
 };
 
-// Values cross to Rust and back as JSON text, which also makes them copies.
+// Values cross to Rust as JSON text, and what comes back is a copy.
 export function invoke(tool, input, store) {
   const { args, user, now } = JSON.parse(input);
-  const ask = (verb, collection, id, value) => {
-    const answer = store(verb, String(collection), String(id), JSON.stringify(value) ?? "null");
-    return answer === "" ? undefined : JSON.parse(answer);
-  };
+  const ask = (verb, collection, id, value) =>
+    store(verb, String(collection), String(id), JSON.stringify(value) ?? "null");
   const db = {
     get: (collection, id) => ask("get", collection, id),
     all: (collection) => ask("find", collection, "", {}),

@@ -245,6 +245,25 @@ fn a_tool_error_undoes_the_writes_of_its_call() {
 }
 
 #[test]
+fn a_script_gets_records_as_json_parse_would_make_them() {
+    let suite = scripted(
+        r#"const text = '{"__proto__":{"a":1},"é":[1.5,-2,null,true,[]],"s":"𝄞"}';
+        db.put('tickets', 'X', JSON.parse(text));
+        const [id, record] = db.entries('tickets').at(-1);
+        const is_same = JSON.stringify(record) === text;
+        record.s = 'changed';
+        delete record.é;
+        return [id, is_same, record.a ?? null, Object.keys(record), db.get('tickets', 'X').s,
+            db.get('tickets', 'Y') === undefined];"#,
+        true,
+    );
+    assert_eq!(
+        responses(&suite, &["t"]),
+        [json!(["X", true, null, ["__proto__", "s"], "𝄞", true])]
+    );
+}
+
+#[test]
 fn dates_in_a_script_are_in_utc() {
     let suite = scripted(
         "return [new Date(now).getFullYear(), new Date('2026-02-03T04:00').toISOString(), +new Date(1970, 0, 2)];",
@@ -267,6 +286,10 @@ fn any_other_failure_of_a_script_is_a_suite_error() {
         ("return performance.now();", "not defined"),
         ("try { for (;;); } catch {}", "million steps"),
         ("return 'x'.repeat(5e8) + 'y';", "256 MB"),
+        (
+            "const kept = []; for (;;) kept.push('x'.repeat(1e7));",
+            "256 MB",
+        ),
         ("const f = () => f() + 1; return f();", "stack"),
     ] {
         let interruption = act(&scripted(body, false), &["t"])
