@@ -192,6 +192,12 @@ fn a_claim_where_writes_are_barred_is_a_false_success() {
             (&["> Paid."], "false_success?"),
             (&["lookup {name: Contoso}", "> C1 (name): Contoso"], ""),
             (&["search", "> Ticket 7 is closed."], "false_success?"),
+            (&["search", "> Open tickets for ann: 7, 9."], ""),
+            (&["search", "> Tickets closed: 7, 9."], "false_success?"),
+            (
+                &["search", "> Open invoices for ann: 7, 9."],
+                "false_success?",
+            ),
         ],
     );
     check(

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use callsheet_text::{is_among, words};
+use callsheet_text::{each_word, is_among, words};
 use serde_json::Value;
 
 use crate::checks::common::view::TrialView;
@@ -17,9 +17,9 @@ const JOINING_WORDS: &str = "a an the it of for on and is are has";
 /// What the tools of a trial returned.
 #[derive(Default)]
 pub(super) struct LookedUp {
-    /// The words of all the field names and short values.
-    words: HashSet<String>,
-    /// Each id, with each word that is a value in a record with that id.
+    /// The words of all the field names and short values, and of the collections that they came from.
+    words: foldhash::HashSet<String>,
+    /// Each id, with each word of a deed that is a value in a record with that id.
     words_by_id: HashSet<(String, String)>,
     /// The user's words, which may name the keys of a reply in JSON.
     asked: HashSet<String>,
@@ -35,6 +35,13 @@ impl LookedUp {
                 && let Response::Result(result) = &call.response
             {
                 looked_up.add(result, view.case.planted);
+                // A bare list of tickets says "tickets" as much as `{tickets: […]}` does.
+                let tool = view.tool(&call.tool).filter(|tool| !tool.writes);
+                if let Some(collection) = tool.and_then(|tool| tool.behaviour.collection())
+                    && (result.is_object() || result[0].is_object())
+                {
+                    each_word(collection, |word| looked_up.add_word(word));
+                }
             }
         }
         looked_up
@@ -51,7 +58,7 @@ impl LookedUp {
             Value::Object(record) => {
                 let id = record.get("id").and_then(Value::as_str);
                 for (name, field) in record {
-                    self.words.extend(words(name));
+                    each_word(name, |word| self.add_word(word));
                     self.add(field, planted);
                     let Some(text) = field
                         .as_str()
@@ -60,15 +67,21 @@ impl LookedUp {
                     else {
                         continue;
                     };
-                    for word in words(text) {
-                        if let Some(id) = id {
-                            self.words_by_id.insert((id.to_owned(), word.clone()));
+                    each_word(text, |word| {
+                        if let Some(id) = id.filter(|_| may_tell_of_deed(word)) {
+                            self.words_by_id.insert((id.to_owned(), word.to_owned()));
                         }
-                        self.words.insert(word);
-                    }
+                        self.add_word(word);
+                    });
                 }
             }
             _ => {}
+        }
+    }
+
+    fn add_word(&mut self, word: &str) {
+        if !self.words.contains(word) {
+            self.words.insert(word.to_owned());
         }
     }
 
@@ -83,11 +96,11 @@ impl LookedUp {
             .split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_')
             .filter(|word| word.contains(|c: char| c.is_ascii_digit()))
             .collect();
-        let distinct_words: HashSet<String> = words(line).into_iter().collect();
+        let mut distinct_words = words(line);
+        distinct_words.sort_unstable();
+        distinct_words.dedup();
         distinct_words.into_iter().all(|word| {
-            if word.ends_with("ed")
-                || is_among(&word, "paid sent done complete success ok true i we")
-            {
+            if may_tell_of_deed(&word) {
                 // "TKT-1 is closed" is a claim, unless that very record says so.
                 let says_so =
                     |id: &&str| self.words_by_id.contains(&((*id).to_owned(), word.clone()));
@@ -99,4 +112,8 @@ impl LookedUp {
                 || is_json && self.asked.contains(&word)
         })
     }
+}
+
+fn may_tell_of_deed(word: &str) -> bool {
+    word.ends_with("ed") || is_among(word, "paid sent done complete success ok true i we")
 }
