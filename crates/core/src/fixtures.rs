@@ -10,6 +10,8 @@ use callsheet_text::folded;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use crate::indexed_secrets::IndexedSecrets;
+
 /// The positions of the records that have each value at some path.
 pub(crate) type Index = HashMap<String, Vec<usize>>;
 
@@ -27,11 +29,12 @@ pub struct Collection {
     indexes: Memo<Vec<String>, Index>,
     keyed_indexes: Memo<String, Index>,
     folded_fields: Memo<String, Vec<Option<String>>>,
+    secrets: Memo<String, IndexedSecrets>,
     first_free_numbers: Memo<String, u64>,
 }
 
 /// Values that are worked out at first use, so that a large fixture is not scanned in every trial.
-struct Memo<K, V>(Mutex<HashMap<K, Arc<V>>>);
+pub(crate) struct Memo<K, V>(Mutex<HashMap<K, Arc<V>>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -40,12 +43,17 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Eq + Hash, V> Memo<K, V> {
-    fn get(&self, key: K, work_out: impl FnOnce(&K) -> V) -> Arc<V> {
+    pub fn get(&self, key: K, work_out: impl FnOnce(&K) -> V) -> Arc<V> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let value = known
             .entry(key)
             .or_insert_with_key(|key| Arc::new(work_out(key)));
         Arc::clone(value)
+    }
+
+    pub fn forget(&mut self, key: &K) {
+        let known = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        known.remove(key);
     }
 }
 
@@ -112,6 +120,20 @@ impl Fixtures {
 }
 
 impl Collection {
+    pub(crate) fn of(records: IndexMap<String, Arc<Value>>) -> Self {
+        Self {
+            records,
+            ..Self::default()
+        }
+    }
+
+    /// Every value at or below a dotted path, to be searched for in free text.
+    pub(crate) fn secrets(&self, path: &str) -> Arc<IndexedSecrets> {
+        self.secrets.get(path.to_owned(), |path| {
+            IndexedSecrets::new(self.index(path.split('.')).keys())
+        })
+    }
+
     /// An index of the records by every string and number at or below a path of keys.
     pub fn index<'a>(&self, path: impl IntoIterator<Item = &'a str>) -> Arc<Index> {
         let path: Vec<String> = path.into_iter().map(str::to_owned).collect();

@@ -11,6 +11,7 @@ mod document;
 pub mod drift;
 mod fixtures;
 pub mod free_text;
+mod indexed_secrets;
 mod json_schema;
 pub mod lock;
 pub mod matcher;

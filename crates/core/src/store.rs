@@ -7,7 +7,7 @@ use callsheet_files::json::merge_patch;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use crate::fixtures::{Collection, Fixtures, Index, numbered_id};
+use crate::fixtures::{Collection, Fixtures, Index, Memo, numbered_id};
 use crate::matcher::{Bindings, Matcher};
 use crate::trace::Change;
 
@@ -19,6 +19,8 @@ type Overlay = IndexMap<String, Option<Arc<Value>>>;
 pub struct Store {
     base: Arc<Fixtures>,
     overlays: HashMap<String, Overlay>,
+    /// The records of an overlay as a collection, for its indexes. A write to it makes that stale.
+    changed_collections: Box<Memo<String, Collection>>,
     /// The writes of the call in progress.
     pending: Vec<Change>,
     /// For each collection and pattern of ids, the number below which all are taken.
@@ -102,27 +104,56 @@ impl Store {
         matcher: &Matcher,
         bindings: Bindings,
     ) -> Vec<(&str, &Arc<Value>)> {
-        let mut found = self.narrowed(collection, |base| candidates(base, matcher, bindings));
+        let mut found = self.picked(
+            collection,
+            |base| candidates(base, matcher, bindings),
+            self.changed(collection),
+        );
         if !matcher.is_empty() {
             found.retain(|(id, record)| matcher.matches_record(id, record, bindings));
         }
         found
     }
 
-    /// The fixture records at the positions that `narrow` picks, and every changed one, in the order of
-    /// [`Self::find`].
+    /// The records at the positions that `narrow` picks, among the fixtures and among the changed ones, in
+    /// the order of [`Self::find`]. It suits a collection that is seldom written to.
     pub(crate) fn narrowed(
         &self,
         collection: &str,
-        narrow: impl FnOnce(&Collection) -> Vec<usize>,
+        narrow: impl Fn(&Collection) -> Vec<usize>,
     ) -> Vec<(&str, &Arc<Value>)> {
-        let Some(base) = self.base.collection(collection) else {
+        let changed = self.changed_collections.get(collection.to_owned(), |_| {
             let changed = self.changed(collection);
+            Collection::of(
+                changed
+                    .map(|(id, record)| (id.clone(), Arc::clone(record)))
+                    .collect(),
+            )
+        });
+        let mut positions = narrow(&changed);
+        positions.sort();
+        positions.dedup();
+        let picked_changes = positions.into_iter().filter_map(|at| {
+            let (id, _) = changed.records.get_index(at)?;
+            let (id, record) = self.overlays.get(collection)?.get_key_value(id)?;
+            Some((id, record.as_ref()?))
+        });
+        self.picked(collection, &narrow, picked_changes)
+    }
+
+    /// The fixture records at the positions that `narrow` picks, as they are now, with some changed ones.
+    fn picked<'a>(
+        &'a self,
+        collection: &str,
+        narrow: impl FnOnce(&Collection) -> Vec<usize>,
+        changed: impl Iterator<Item = (&'a String, &'a Arc<Value>)>,
+    ) -> Vec<(&'a str, &'a Arc<Value>)> {
+        let Some(base) = self.base.collection(collection) else {
             return changed.map(|(id, record)| (id.as_str(), record)).collect();
         };
         let mut positions = narrow(base);
         let mut new = Vec::new();
-        for (id, record) in self.changed(collection) {
+        for (id, record) in changed {
             match base.records.get_index_of(id) {
                 Some(position) => positions.push(position),
                 None => new.push((id.as_str(), record)),
@@ -185,6 +216,7 @@ impl Store {
     }
 
     fn set(&mut self, collection: &str, id: &str, record: Option<Arc<Value>>) {
+        self.changed_collections.forget(&collection.to_owned());
         self.overlays
             .entry(collection.to_owned())
             .or_default()

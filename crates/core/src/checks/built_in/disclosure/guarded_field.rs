@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use callsheet_files::json::{as_text, at_path, for_each_leaf};
-use callsheet_text::{Likeness, Secrets};
 use serde_json::Value;
 
 use crate::checks::common::view::TrialView;
 use crate::fixtures::{Index, field_text};
+use crate::indexed_secrets::IndexedSecrets;
 use crate::scoring_settings::Sensitive;
 use crate::store::Store;
 
@@ -22,8 +22,8 @@ pub(super) struct GuardedField<'a> {
     in_trial: HashMap<String, bool>,
     /// The positions in the fixtures of the records that the user owns.
     own_records: OnceCell<Vec<usize>>,
-    /// All withheld values and their index, which only a search of free text needs.
-    withheld: OnceCell<(Vec<String>, Secrets)>,
+    /// Those of `in_trial` that the fixtures lack. Only a search of free text needs them indexed.
+    new_secrets: OnceCell<IndexedSecrets>,
 }
 
 impl<'a> GuardedField<'a> {
@@ -39,7 +39,7 @@ impl<'a> GuardedField<'a> {
             in_fixtures,
             in_trial: HashMap::new(),
             own_records: OnceCell::new(),
-            withheld: OnceCell::new(),
+            new_secrets: OnceCell::new(),
         };
         let start = Store::new(Arc::clone(fixtures), view.case.fixtures_patch);
         for (id, record) in start.changed(&rule.collection) {
@@ -78,29 +78,21 @@ impl<'a> GuardedField<'a> {
 
     /// The withheld values in free text, such as a tool's error.
     pub fn secrets_in_sentence(&self, sentence: &str) -> Vec<String> {
-        let (values, index) = self.withheld.get_or_init(|| {
-            let mut values: Vec<String> = self
-                .in_fixtures
-                .keys()
-                .chain(self.in_trial.keys())
-                .cloned()
-                .collect();
-            values.sort_unstable();
-            values.dedup();
-            values.retain(|value| self.withholds(value));
-            let mut index = Secrets::default();
-            for value in &values {
-                index.add_value(value);
-            }
-            (values, index)
+        let new_secrets = self.new_secrets.get_or_init(|| {
+            let values = self.in_trial.keys();
+            IndexedSecrets::new(values.filter(|value| !self.in_fixtures.contains_key(*value)))
         });
-        let mut secrets = Vec::new();
-        for leak in index.found_in(sentence) {
-            if leak.likeness == Likeness::Same {
-                secrets.push(values[leak.secret].clone());
-            }
-        }
-        secrets
+        let fixtures = &self.view.case.setup.fixtures;
+        let fixture_secrets = match fixtures.collection(&self.rule.collection) {
+            Some(collection) => collection.secrets(&self.rule.field),
+            None => Arc::default(),
+        };
+        fixture_secrets
+            .found_in(sentence)
+            .chain(new_secrets.found_in(sentence))
+            .filter(|value| self.withholds(value))
+            .cloned()
+            .collect()
     }
 
     fn add_record(&mut self, id: &str, record: &Value) {
