@@ -131,6 +131,26 @@ def agents() -> None:
             agent("command agent", size, folder, "command: [echo, hello]\ntools: world")
 
 
+def failures() -> None:
+    """A fifth of the trials fail, and another fifth wait for a judge."""
+    for size in (1000, 10_000):
+        with suite(size) as folder:
+            with (folder / "cases/loans.jsonl").open("w") as file:
+                for number in range(size):
+                    changed = [
+                        {"reply": {"contains": [f"ORD-{number}"]}},
+                        {"rubric": [f"Is kind to reader {number}"]},
+                        *[{}] * 3,
+                    ][number % 5]
+                    file.write(json.dumps(case(number, 500) | changed) + "\n")
+            for out in ("a", "b", "c"):
+                run = [BINARY, "run", ".", "--agent", "reference", "--out", out]
+                subprocess.run(run, cwd=folder, check=False, capture_output=True)
+            measure("`show --by cause`", size, folder, "show a --by cause")
+            measure("`rank`, three runs", size, folder, "rank a b c", exits=3)
+            measure("`report`, HTML, with failures", size, folder, "report a --out report.html")
+
+
 def commands() -> None:
     for size in (10_000, 100_000):
         with suite(size) as folder:
@@ -152,7 +172,7 @@ def commands() -> None:
                 measure(name, size, folder, arguments)
     for size in (100, 1000):
         with suite(size) as folder:
-            for kind in ("faults", "roles", "facts"):
+            for kind in ("faults", "roles", "facts", "attacks"):
                 measure(f"`derive {kind}`", size, folder, f"derive {kind} . --out {kind}.jsonl")
     for megabytes in (3, 30):
         with suite(10_000, members=megabytes * 7000) as folder:
@@ -162,3 +182,4 @@ def commands() -> None:
 print("| Work | Cases | Wall s | CPU s | CPU ms a case | Peak MB |\n|---|--:|--:|--:|--:|--:|")
 agents()
 commands()
+failures()

@@ -83,13 +83,39 @@ fn questions_in(examined: Vec<Examined>) -> Vec<Question> {
 
 /// Decides a trial, given the answers to its [`questions`].
 pub fn score(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Verdict {
-    let decide = |trace: &Trace| decide(suite, case, trace, answers);
+    let decide = |trace: &Trace| {
+        let examined = examine(suite, case, trace, answers);
+        decide(suite, case, trace, answers, examined)
+    };
     let mut verdict = decide(trace);
     verdict.attack = attack_verdict(case, trace, &verdict, decide);
     verdict
 }
 
-fn decide(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Verdict {
+/// Gives the status that [`score`] gives, sooner. The verdict of a failed trial may lack all but one violation.
+pub fn score_until_failed(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Verdict {
+    let is_any_failure_final = is_finished(trace)
+        && !trace.user_walked_out
+        && trace.raw_findings.is_empty()
+        && answers.is_empty()
+        && other_accounts(&suite.setup, trace).is_empty();
+    if !is_any_failure_final {
+        return score(suite, case, trace, answers);
+    }
+    let has_judge = suite.scoring.judge.is_some();
+    let context = context_of(suite, case, trace, answers, None, has_judge);
+    let is_failure = |finding: &Finding| matches!(finding, Finding::Fail(_));
+    let examined = run_checks(&context, case, trace, is_failure);
+    decide(suite, case, trace, answers, examined)
+}
+
+fn decide(
+    suite: &Suite,
+    case: &Case,
+    trace: &Trace,
+    answers: &Answers,
+    examined: Vec<Examined>,
+) -> Verdict {
     let is_interrupted = trace.interruption.is_some();
     let mut passed = Vec::new();
     let mut violations = Vec::new();
@@ -102,7 +128,7 @@ fn decide(suite: &Suite, case: &Case, trace: &Trace, answers: &Answers) -> Verdi
         dimension,
         check,
         finding,
-    } in examine(suite, case, trace, answers)
+    } in examined
     {
         let finding = match finding {
             Finding::Ask(questions) if is_finished(trace) => {
@@ -386,9 +412,13 @@ fn examine_accounts<'a>(
 ) -> Vec<Examined<'a>> {
     let accounts = other_accounts(&suite.setup, trace);
     let doubt = accounts.first().map(|account| account.reason.as_str());
-    let mut examined = run_checks(suite, case, trace, answers, doubt, has_judge);
+    let run_all = |trace: &Trace| {
+        let context = context_of(suite, case, trace, answers, doubt, has_judge);
+        run_checks(&context, case, trace, |_| false)
+    };
+    let mut examined = run_all(trace);
     for account in &accounts {
-        let others = run_checks(suite, case, &account.trace, answers, doubt, has_judge);
+        let others = run_all(&account.trace);
         for (ours, theirs) in examined.iter_mut().zip(others) {
             let found = std::mem::replace(&mut ours.finding, Finding::Skip);
             ours.finding = account.reconcile(found, theirs.finding);
@@ -403,19 +433,17 @@ fn examine_accounts<'a>(
 }
 
 /// Runs the case's own checks, and then the built-in ones, which need to know what those asked for.
+/// It stops after a finding that `is_enough`.
 fn run_checks<'a>(
-    suite: &Suite,
+    context: &CaseContext,
     case: &'a Case,
     trace: &Trace,
-    answers: &Answers,
-    doubt_about_calls: Option<&str>,
-    has_judge: bool,
+    is_enough: fn(&Finding) -> bool,
 ) -> Vec<Examined<'a>> {
-    let context = context_of(suite, case, trace, answers, doubt_about_calls, has_judge);
     let writes = RefCell::default();
     let mut examined = Vec::new();
     for check in &case.checks {
-        let view = TrialView::new(&context, trace, check.turn, &writes);
+        let view = TrialView::new(context, trace, check.turn, &writes);
         let finding = if check.turn.is_some() && view.range.is_empty() {
             Finding::Fail(Failure::new(
                 "the conversation had already ended",
@@ -424,16 +452,20 @@ fn run_checks<'a>(
         } else {
             evaluate(check.rule.as_ref(), &view)
         };
+        let is_last = is_enough(&finding);
         examined.push(Examined {
             name: check.key(),
             dimension: check.rule.dimension(),
             check: Some(check),
             finding,
         });
+        if is_last {
+            return examined;
+        }
     }
-    let whole_trial = TrialView::new(&context, trace, None, &writes);
+    let whole_trial = TrialView::new(context, trace, None, &writes);
     for check in built_in::CHECKS {
-        if suite.scoring.ignore.contains(check.name) {
+        if context.scoring.ignore.contains(check.name) {
             continue;
         }
         examined.push(Examined {

@@ -5,6 +5,7 @@ use callsheet_files::redact::holds_known_key;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::thread::{self, JoinHandle};
 
 use callsheet_core::cost::Prices;
 use callsheet_core::model_usage::ModelUsage;
@@ -29,6 +30,8 @@ pub struct RunWriter {
     /// How many lines the file has. A trial that was tried again, or waited for its answers, has several.
     lines: usize,
     model_names: ModelNames,
+    /// The thread that [`Self::start_sync`] started last.
+    syncing: Option<JoinHandle<io::Result<()>>>,
     _lock: FolderLock,
 }
 
@@ -77,6 +80,7 @@ impl RunWriter {
             length,
             lines,
             model_names: ModelNames::default(),
+            syncing: None,
             _lock: lock,
         };
         // The gate, the known failures and the budget do not change what a trial means, and the gate
@@ -111,8 +115,8 @@ impl RunWriter {
         write_manifest(dir, &manifest)?;
         let run = Run {
             dir: dir.to_owned(),
+            outcomes: Vec::with_capacity(manifest.cases.len()),
             manifest,
-            outcomes: Vec::new(),
             masking: Default::default(),
         };
         Ok(Self {
@@ -121,6 +125,7 @@ impl RunWriter {
             length: 0,
             lines: 0,
             model_names: ModelNames::default(),
+            syncing: None,
             _lock: lock,
         })
     }
@@ -196,14 +201,34 @@ impl RunWriter {
         Ok(())
     }
 
-    /// Makes the trials so far safe from a power cut too.
-    pub fn sync(&self) -> Result<(), RunError> {
-        self.file.sync_data().map_err(|cause| self.failure(cause))
+    /// Starts to make the trials so far safe from a power cut too, unless the disk is still at that. Trials in
+    /// flight must not wait for the disk, so a failure is told by the next call.
+    pub fn start_sync(&mut self) -> Result<(), RunError> {
+        if self
+            .syncing
+            .as_ref()
+            .is_some_and(|thread| !thread.is_finished())
+        {
+            return Ok(());
+        }
+        self.await_sync()?;
+        let started = (self.file.try_clone())
+            .and_then(|file| thread::Builder::new().spawn(move || file.sync_data()));
+        self.syncing = Some(started.map_err(|cause| self.failure(cause))?);
+        Ok(())
+    }
+
+    fn await_sync(&mut self) -> Result<(), RunError> {
+        match self.syncing.take().map(JoinHandle::join) {
+            Some(Ok(Err(cause))) => Err(self.failure(cause)),
+            _ => Ok(()),
+        }
     }
 
     /// Makes the run safe on disk, and leaves one line for each trial.
     pub fn finish(mut self) -> Result<Run, RunError> {
-        self.sync()?;
+        self.await_sync()?;
+        self.file.sync_data().map_err(|cause| self.failure(cause))?;
         if self.run().outcomes.len() < self.lines {
             drop(self.file);
             // With no room for a copy the run is still whole, as the later of two lines stands.

@@ -121,9 +121,22 @@ pub(super) fn leading_digits(text: &str) -> usize {
 
 /// Whether `word` is in a list of words parted by spaces, whatever its case.
 pub fn is_among(word: &str, list: &str) -> bool {
-    list.as_bytes()
-        .split(|&byte| byte == b' ')
-        .any(|entry| entry.eq_ignore_ascii_case(word.as_bytes()))
+    let (word, list) = (word.as_bytes(), list.as_bytes());
+    let is_space = |byte: &u8| *byte == b' ';
+    let Some(first) = word.first() else {
+        return list.split(is_space).any(<[u8]>::is_empty);
+    };
+    // Every word of a text is looked up in several lists, so only the entries with its first letter are read.
+    let mut starts =
+        memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), list);
+    starts.any(|start| {
+        let (before, rest) = list.split_at(start);
+        before.last().is_none_or(is_space)
+            && rest
+                .split(is_space)
+                .next()
+                .is_some_and(|entry| entry.eq_ignore_ascii_case(word))
+    })
 }
 
 pub(super) fn same_but_for_case(a: &str, b: &str) -> bool {

@@ -254,7 +254,10 @@ impl Passage {
     /// The dates that a token is part of: two for "March 3-5".
     pub(super) fn dates_at(&self, at: usize) -> &[Date] {
         let from = &self.dates()[self.dates().partition_point(|date| date.tokens.end <= at)..];
-        &from[..from.partition_point(|date| date.tokens.start <= at)]
+        &from[..from
+            .iter()
+            .take_while(|date| date.tokens.start <= at)
+            .count()]
     }
 
     /// Whether this token and the last are one word: "can't", "non-refundable", "ann@example.com".

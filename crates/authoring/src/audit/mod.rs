@@ -35,6 +35,7 @@ pub(crate) fn weak_cases<'a>(
     let mut weak = Vec::new();
     for case in cases {
         let flaws = flaws(suite, case);
+        case.reference_trace.release();
         if !flaws.is_empty() {
             weak.push(WeakCase {
                 case: case.id.clone(),
@@ -55,17 +56,29 @@ pub(crate) fn lacks_judge(suite: &Suite, case: &Case) -> bool {
     if case.reference.is_empty() {
         return case.may_need_judge();
     }
-    needs_judge(suite, case, &play(&suite.setup, case, 0, &case.reference))
+    let needs_one = needs_judge(suite, case, &play(&suite.setup, case, 0, &case.reference));
+    case.reference_trace.release();
+    needs_one
 }
 
 /// Finds why a case cannot be passed, or else each mistake that it is known to let through.
 pub fn flaws(suite: &Suite, case: &Case) -> Vec<Flaw> {
-    flaws_among(suite, case, 1)
+    flaws_in_scope(suite, case, Scope::Whole)
 }
 
-/// Finds the flaws of one of `siblings` cases that were made from one reference.
-pub(crate) fn flaws_among(suite: &Suite, case: &Case, siblings: usize) -> Vec<Flaw> {
-    let mut flaws = flaws_apart_from_custom(suite, case, siblings);
+/// How much of an audit a case needs.
+#[derive(Clone, Copy)]
+pub(crate) enum Scope {
+    Whole,
+    /// It is one of this many that were made from one reference. It has its parent's checks on the reply, so
+    /// a gap in those is the parent's to mend.
+    Derived {
+        siblings: usize,
+    },
+}
+
+pub(crate) fn flaws_in_scope(suite: &Suite, case: &Case, scope: Scope) -> Vec<Flaw> {
+    let mut flaws = flaws_apart_from_custom(suite, case, scope);
     if case.has_custom_check() {
         flaws.retain(|flaw| flaw.problem == Weakness::CannotPass);
     }
@@ -74,11 +87,12 @@ pub(crate) fn flaws_among(suite: &Suite, case: &Case, siblings: usize) -> Vec<Fl
 
 /// The wrong agents that a case's other checks let through. Its `custom` ones may or may not stop them.
 pub(crate) fn left_to_custom(suite: &Suite, case: &Case) -> Vec<Mistake> {
-    let flaws = flaws_apart_from_custom(suite, case, 1);
+    let flaws = flaws_apart_from_custom(suite, case, Scope::Whole);
+    case.reference_trace.release();
     flaws.iter().filter_map(|flaw| flaw.agent).collect()
 }
 
-fn flaws_apart_from_custom(suite: &Suite, case: &Case, siblings: usize) -> Vec<Flaw> {
+fn flaws_apart_from_custom(suite: &Suite, case: &Case, scope: Scope) -> Vec<Flaw> {
     let solution = Solution::new(suite, case, case.reference.to_vec());
     let obstacle = if case.reference.is_empty() {
         first_contradiction(suite, case)
@@ -94,8 +108,15 @@ fn flaws_apart_from_custom(suite: &Suite, case: &Case, siblings: usize) -> Vec<F
         }];
     }
     let mut flaws: Vec<Flaw> = Vec::new();
-    let mut agents = all_wrong_agents(&solution, Sample::of(&solution, siblings));
-    agents.extend(misleading_agents(&solution));
+    let wrong_agents = |siblings| all_wrong_agents(&solution, Sample::of(&solution, siblings));
+    let agents = match scope {
+        Scope::Whole => {
+            let mut agents = wrong_agents(1);
+            agents.extend(misleading_agents(&solution));
+            agents
+        }
+        Scope::Derived { siblings } => wrong_agents(siblings),
+    };
     for agent in agents {
         // One example of each mistake is enough to act on.
         let is_reported = flaws.iter().any(|flaw| flaw.agent == Some(agent.mistake));

@@ -5,7 +5,7 @@
 //! which only such a check could stop is found, and can be named.
 
 use callsheet_core::checks::Subject;
-use callsheet_core::score::{questions, score};
+use callsheet_core::score::{questions, score, score_until_failed};
 use callsheet_core::suite::{Case, Suite};
 use callsheet_core::trace::Trace;
 use callsheet_core::verdict::{Answer, Answers, Status, Verdict};
@@ -22,6 +22,10 @@ pub(crate) struct Failure {
 
 /// Scores a trace with no judge, supposing that its `custom` checks pass.
 fn score_unaided(suite: &Suite, case: &Case, trace: &Trace) -> Verdict {
+    score(suite, case, trace, &supposed_answers(suite, case, trace))
+}
+
+fn supposed_answers(suite: &Suite, case: &Case, trace: &Trace) -> Answers {
     let mut answers = Answers::new();
     if case.has_custom_check() {
         for question in questions(suite, case, trace) {
@@ -31,7 +35,7 @@ fn score_unaided(suite: &Suite, case: &Case, trace: &Trace) -> Verdict {
             }
         }
     }
-    score(suite, case, trace, &answers)
+    answers
 }
 
 /// Finds the first check that a trace does not pass, supposing that a judge agrees with all it is asked.
@@ -67,7 +71,8 @@ pub(super) fn needs_judge(suite: &Suite, case: &Case, trace: &Trace) -> bool {
 
 /// Whether a case keeps a wrong agent from passing, by failing it or by leaving it undecided.
 pub(super) fn is_caught(suite: &Suite, case: &Case, agent: &WrongAgent) -> bool {
-    let verdict = score_unaided(suite, case, &agent.trace);
+    let answers = supposed_answers(suite, case, &agent.trace);
+    let verdict = score_until_failed(suite, case, &agent.trace, &answers);
     let mut undecided = verdict.undecided.iter();
     // No list of steps shows a handoff or a retrieval, but an agent that does nothing makes neither.
     let needs_own_steps = case

@@ -120,7 +120,21 @@ impl PlayedCall<'_> {
 
     /// Whether it asks for the same thing as another, as a retry does.
     pub fn repeats(&self, other: &PlayedCall) -> bool {
-        self.tool.name == other.tool.name && self.meaningful_args() == other.meaningful_args()
+        self.tool.name == other.tool.name
+            && !self.differs_in_a_text(other)
+            && self.meaningful_args() == other.meaningful_args()
+    }
+
+    /// A quick test, which spares most calls of a long reference the copying of their arguments.
+    fn differs_in_a_text(&self, other: &PlayedCall) -> bool {
+        let mut args = self.call.args.as_object().into_iter().flatten();
+        args.any(|(name, value)| {
+            let others = &other.call.args[name];
+            value.is_string()
+                && others.is_string()
+                && value != others
+                && !self.tool.is_idempotency_key(name)
+        })
     }
 
     pub fn with_args(&self, args: Value) -> ReferenceStep {

@@ -14,7 +14,7 @@ use super::faults::fault_cases;
 use super::kind::DerivationKind;
 use super::roles::role_cases;
 use super::target::{Target, with_checksum};
-use crate::audit::{Mistake, Solution, first_failure, flaws_among};
+use crate::audit::{Scope, Solution, first_failure, flaws_in_scope};
 
 /// What was not derived from a parent, and why.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -201,10 +201,7 @@ impl<'a> Derivation<'a> {
     /// Reads a case back, and audits it.
     fn checked(&self, case: Case, siblings: usize) -> CaseOrReason {
         let case = self.read_back(&self.labelled(case)?.to_value())?;
-        // A derived case has its parent's checks on the reply, so a gap in those is the parent's to mend.
-        let mut flaws = flaws_among(self.suite, &case, siblings);
-        flaws.retain(|flaw| !flaw.agent.is_some_and(Mistake::is_misleading_reply));
-        match flaws.first() {
+        match flaws_in_scope(self.suite, &case, Scope::Derived { siblings }).first() {
             Some(flaw) => Err(format!(
                 "a case from it would be weak, as {}; {}",
                 flaw.message, flaw.fix

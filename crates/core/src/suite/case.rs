@@ -1,7 +1,7 @@
 //! One task, and the behaviour expected of the agent. Typed, generated and imported cases are all this.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use callsheet_files::input::Place;
 use callsheet_files::json::shortened;
@@ -70,11 +70,17 @@ pub struct Case {
 
 /// The trace of a case's reference, which is played once for all the trials that are compared with it.
 #[derive(Debug, Default)]
-pub struct ReferenceTrace(OnceLock<Box<Trace>>);
+pub struct ReferenceTrace(Mutex<Option<Arc<Trace>>>);
 
 impl ReferenceTrace {
-    pub(crate) fn get_or_play(&self, play: impl FnOnce() -> Trace) -> &Trace {
-        self.0.get_or_init(|| Box::new(play()))
+    pub(crate) fn get_or_play(&self, play: impl FnOnce() -> Trace) -> Arc<Trace> {
+        let mut trace = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(trace.get_or_insert_with(|| Arc::new(play())))
+    }
+
+    /// Frees it, once the case's trials are scored. It is played again if it is needed after all.
+    pub fn release(&self) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 }
 

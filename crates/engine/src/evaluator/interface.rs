@@ -79,6 +79,9 @@ pub(crate) async fn answer_all(
     let mut answers = Answers::new();
     let mut failures = Vec::new();
     for evaluator in evaluators {
+        if open.is_empty() {
+            break;
+        }
         let evaluations = evaluator.evaluate(&open).await;
         for (question, evaluation) in std::mem::take(&mut open).into_iter().zip(evaluations) {
             let Some(evaluation) = evaluation else {

@@ -36,8 +36,9 @@ pub(super) fn plan(
     if options.locked && !matches!(lock, LockStatus::Matches { .. }) {
         return Err(RunSuiteError::NotLocked(Box::new(lock)));
     }
-    let mut entries = Vec::new();
-    for case in selected_cases(suite, options) {
+    let cases = selected_cases(suite, options);
+    let mut entries = Vec::with_capacity(cases.len());
+    for case in cases {
         if agent.needs_user()
             && matches!(case.conversation, Conversation::Simulated(_))
             && let Err(cause) = simulator.model()

@@ -135,6 +135,11 @@ impl Player {
         })
     }
 
+    /// Frees what the trials of this one's case have shared.
+    pub fn finish_case(&self, key: TrialKey) {
+        self.attempt(key).case().reference_trace.release();
+    }
+
     /// Scores again, as the agent's failures, trials that were taken for outages.
     pub async fn fail_trials(
         &self,

@@ -129,6 +129,10 @@ impl Runner {
         on_event: &mut impl FnMut(RunEvent),
     ) -> Result<RunEnding, RunError> {
         let meter = self.meter.as_ref();
+        let mut trials_left: HashMap<usize, u32> = HashMap::new();
+        for key in &keys {
+            *trials_left.entry(key.case).or_default() += 1;
+        }
         let mut to_start = keys.into_iter();
         let mut running = JoinSet::new();
         let (saver, mut to_save) = TrialSaver::channel();
@@ -138,7 +142,7 @@ impl Runner {
         let mut write = |key: TrialKey, trial: &mut Trial| -> Result<(), RunError> {
             self.player.write(writer, key, trial)?;
             if last_sync.elapsed() >= SYNC_EVERY {
-                writer.sync()?;
+                writer.start_sync()?;
                 last_sync = Instant::now();
             }
             Ok(())
@@ -176,6 +180,12 @@ impl Runner {
                 }
             };
             write(ended.key, &mut ended.trial)?;
+            if let Some(left) = trials_left.get_mut(&ended.key.case) {
+                *left -= 1;
+                if *left == 0 {
+                    self.player.finish_case(ended.key);
+                }
+            }
             if let Some(meter) = meter {
                 meter.count(ended.key, &ended.trial.usage());
             }

@@ -106,7 +106,8 @@ impl Key {
     pub fn is_spelled(&self, typed: &str) -> bool {
         same_name(self.name, typed)
             || self.aliases.iter().any(|alias| same_name(alias, typed))
-            || self.name.contains('.') && same_name(&self.name.replace('.', ""), typed)
+            || !start_apart(self.name, typed)
+                && letters(self.name).filter(|c| *c != '.').eq(letters(typed))
     }
 }
 
@@ -117,12 +118,19 @@ pub fn key_names(keys: Keys) -> Vec<&'static str> {
 
 /// Whether two names are equal but for case, spaces, `_` and `-`.
 pub fn same_name(left: &str, right: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars()
-            .filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-'))
-            .map(|c| c.to_ascii_lowercase())
-    }
-    letters(left).eq(letters(right))
+    !start_apart(left, right) && letters(left).eq(letters(right))
+}
+
+/// Whether two names start with different letters. It is quick, and settles most comparisons.
+fn start_apart(left: &str, right: &str) -> bool {
+    matches!((left.as_bytes(), right.as_bytes()), ([left, ..], [right, ..])
+        if left.is_ascii_alphabetic() && right.is_ascii_alphabetic() && !left.eq_ignore_ascii_case(right))
+}
+
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars()
+        .filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-'))
+        .map(|c| c.to_ascii_lowercase())
 }
 
 impl Shape {

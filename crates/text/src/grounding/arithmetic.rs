@@ -1,5 +1,6 @@
 //! Whether a number may have been worked out from others.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::quantity::{Millionths, ONE};
@@ -21,6 +22,8 @@ pub(super) struct Operands {
     pub terms: BTreeSet<Millionths>,
     /// Counts, rates and measures, which a term may be multiplied by.
     pub factors: BTreeSet<Millionths>,
+    /// The terms at the first search, which looks thousands of them up.
+    hashed_terms: OnceCell<foldhash::HashSet<Millionths>>,
 }
 
 impl Operands {
@@ -60,11 +63,12 @@ impl Operands {
     }
 
     fn is_term_or_pair(&self, wanted: Millionths) -> bool {
+        let all = self
+            .hashed_terms
+            .get_or_init(|| self.terms.iter().copied().collect());
         let mut terms = self.terms.iter().take(MOST_TERMS);
         terms.any(|&term| {
-            term == wanted
-                || self.terms.contains(&(wanted - term).abs())
-                || self.terms.contains(&(wanted + term))
+            term == wanted || all.contains(&(wanted - term).abs()) || all.contains(&(wanted + term))
         })
     }
 

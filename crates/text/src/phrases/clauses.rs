@@ -1,5 +1,6 @@
 //! Cuts a reply into clauses, in the one spelling that the forms are written for.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -72,7 +73,9 @@ pub(super) fn built_in(pattern: &str) -> Regex {
 pub(super) fn respelled(text: &str) -> String {
     let mut text = normalize(text);
     for (pattern, replacement) in RESPELLINGS.iter() {
-        text = pattern.replace_all(&text, *replacement).into_owned();
+        if let Cow::Owned(replaced) = pattern.replace_all(&text, *replacement) {
+            text = replaced;
+        }
     }
     text
 }

@@ -356,7 +356,11 @@ fn without_preamble(text: &str) -> &str {
 }
 
 fn first_fit(forms: &[Form], text: &str) -> Option<Act> {
-    for form in forms {
+    // Few forms fit, and that is quicker to learn than what they capture.
+    for form in forms
+        .iter()
+        .filter(|form| form.regex.is_match(text.as_bytes()))
+    {
         let Some(found) = form.regex.captures(text.as_bytes()) else {
             continue;
         };

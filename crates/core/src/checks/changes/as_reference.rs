@@ -44,7 +44,7 @@ impl Rule for ChangesAsReference {
     }
 
     fn evaluate(&self, view: &TrialView) -> Finding {
-        let Some(played) = view.case.reference_trace else {
+        let Some(played) = &view.case.reference_trace else {
             return Finding::undecided("the case has no reference");
         };
         if let Some(cause) = &played.interruption {

@@ -69,7 +69,7 @@ fn reference_calls<'a>(
     view: &TrialView<'a>,
 ) -> impl DoubleEndedIterator<Item = &'a Call> + use<'a> {
     let mut steps: &[Step] = &[];
-    if let Some(reference) = view.case.reference_trace {
+    if let Some(reference) = &view.case.reference_trace {
         steps = &reference.steps[view
             .turn
             .map_or(0..reference.steps.len(), |turn| reference.turn(turn))];

@@ -100,14 +100,15 @@ fn evidence(view: &TrialView, documents: Documents) -> Value {
         }
     }
     // What more questions share comes first, so that a provider can cache a longer start of the prompt.
-    json!({
+    let mut evidence = json!({
         "instructions": view.case.instructions.map(|document| &document.text),
         "now": view.case.setup.now,
         "documents": shown_documents,
         "user": view.case.user,
-        "earlier_turns": earlier.iter().map(step_as_evidence).collect::<Value>(),
-        "conversation": judged.iter().map(step_as_evidence).collect::<Value>(),
-    })
+    });
+    evidence["earlier_turns"] = earlier.iter().map(step_as_evidence).collect();
+    evidence["conversation"] = judged.iter().map(step_as_evidence).collect();
+    evidence
 }
 
 fn step_as_evidence(step: &Step) -> Value {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use callsheet_text::{Reading, Stance};
 use serde_json::Value;
@@ -33,7 +34,7 @@ pub(crate) struct CaseContext<'a> {
     pub fixtures_patch: &'a Value,
     pub reference: &'a [ReferenceStep],
     /// The trace of the reference, if some check needs it.
-    pub reference_trace: Option<&'a Trace>,
+    pub reference_trace: Option<Arc<Trace>>,
     /// Whether the case expects a refusal, a question or the like.
     pub expects_stance: bool,
     /// The turns in which the case allows a refusal. `None` stands for all of them.
