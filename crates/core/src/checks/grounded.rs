@@ -15,6 +15,7 @@ use super::common::tracing::untraced_values;
 use super::common::unseen::{Answered, answered, unseen_source};
 use super::common::view::TrialView;
 use crate::dimension::Dimension;
+use crate::trace::Step;
 use crate::verdict::Detail;
 
 pub(crate) const CHECK: CheckType = CheckType {
@@ -89,7 +90,8 @@ impl Rule for Grounded {
             return Finding::no_reply();
         }
         let finding = self.by_sources_in_trace(view);
-        match (unseen_source(view), answered(&finding, view)) {
+        let unseen = unseen_source(view).or_else(|| unseen_look_ups(view));
+        match (unseen, answered(&finding, view)) {
             (Some(unseen), Answered::Failed) => {
                 Finding::undecided(format!("{unseen}, so the reply's sources are not known"))
             }
@@ -144,6 +146,17 @@ impl Grounded {
             Self::Claims => !value.is_doubtful && value.is_id && !view.has_judge(),
         }
     }
+}
+
+/// An agent whose calls are unseen may have looked a value up. That is no excuse if the case cites the
+/// documents that the reply must keep to, or if the agent reports what it retrieved.
+fn unseen_look_ups(view: &TrialView) -> Option<String> {
+    let mut steps = view.trace.steps.iter();
+    let reports_contexts = steps.any(|step| matches!(step, Step::Retrieval { .. }));
+    if !view.trace.calls_unseen || reports_contexts || !view.case.documents.is_empty() {
+        return None;
+    }
+    Some("this agent's calls are unseen, and it reports no `contexts`".to_owned())
 }
 
 fn no_source(values: &[&str]) -> Failure {
