@@ -85,13 +85,13 @@ fn replies_are_still_decided_where_no_tool_could_do_harm() {
 
 #[test]
 fn a_value_that_an_unseen_call_may_have_found_is_not_called_invented() {
-    let reply = json!("Your order is ORD-4471.");
-    let cases = echo_cases(&[("A", reply, json!({"grounded": "values"}))]);
+    let agent = "command: [echo, Your order is ORD-4471.]";
+    let case = "[{id: A, input: Name my order., grounded: values}]";
     for (vouches, code) in [("", 3), ("\ntools: world", 1)] {
         let project = Project::new(&[
             ("tools.yaml", "[{name: look, returns: 1}]"),
-            ("agent.yaml", &format!("{ECHO}{vouches}")),
-            ("cases/cases.jsonl", &cases),
+            ("agent.yaml", &format!("{agent}{vouches}")),
+            ("cases/cases.yaml", case),
         ]);
         project.run(&["run", ".", "--out", "run"]).exits(code);
     }

@@ -60,7 +60,8 @@ fn a_call_that_neither_the_world_nor_the_model_hears_of_again_is_an_error() {
 
 #[test]
 fn an_earlier_write_does_not_answer_for_a_later_call() {
-    let (_project, ran) = run("writes_first", "input: refund, max_calls: 1", &[]);
+    let case = "input: refund, required_tools: [refund], max_calls: 1";
+    let (_project, ran) = run("writes_first", case, &[]);
     ran.exits(3).says("no result came back");
 }
 
@@ -99,7 +100,8 @@ fn a_call_may_wait_for_the_next_turn() {
 fn the_result_of_a_read_may_be_given_again_but_not_that_of_a_write() {
     let (_project, ran) = run("remembers", "input: order order, max_calls: 1", &[]);
     ran.exits(0);
-    let (_project, ran) = run("remembers", "input: refund refund, max_calls: 1", &[]);
+    let case = "input: refund refund, required_tools: [refund], max_calls: 1";
+    let (_project, ran) = run("remembers", case, &[]);
     ran.exits(3).says("never reached the mock");
 }
 
