@@ -56,9 +56,8 @@ jobs:
         run: |
           python -m zipfile --extract dist/*.whl wheel
           mkdir package
-          cp wheel/*.data/scripts/callsheet* LICENSE-* package
-          cp crates/production/words/README.md package/WORD-LISTS.md
-          cp crates/production/words/LICENSE-* package
+          cp wheel/*.data/scripts/callsheet* LICENSE-* crates/production/words/LICENSE-* package
+          cp crates/production/words/README.md package/LICENSE-WORDS.md
           chmod +x package/callsheet*
           tar -czf "callsheet-$TARGET.tar.gz" -C package .
       - uses: actions/upload-artifact@v4
