@@ -1,8 +1,8 @@
 //! `watch` says when it could not see, and no one conversation stops it.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::traffic::{chat, lines};
+use crate::support::traffic::{chat, lines, otlp, span};
 use crate::watch::{Running, append, judge, once, record_run, traffic, watched_project};
 
 const AS_IT_IS: &str = "--no-sanitise";
@@ -64,6 +64,30 @@ fn it_exits_with_3_until_it_sees_again() {
         append(&project, "log.jsonl", &traffic(1, 10));
         once(&project, &[AS_IT_IS]).exits(0);
     }
+}
+
+#[test]
+fn traces_that_never_get_a_reply_are_judged_though_the_log_stays_fresh() {
+    let model = judge();
+    let project = watched_project(&model);
+    let unanswered = |trace: &str| {
+        let asked = json!({"gen_ai.prompt.0.role": "user", "gen_ai.prompt.0.content": "WRONG"});
+        lines([otlp(&[span(trace, "1", "", 1, asked)])])
+    };
+    append(&project, "log.jsonl", &(traffic(5, 10) + &unanswered("a")));
+    assert_eq!(once(&project, &[AS_IT_IS]).json()["judged"], 5);
+
+    // An hour passes.
+    let mut state: Value = serde_json::from_str(&project.read("watch/suite/state.json")).unwrap();
+    let since = &mut state["unanswered"][0][1];
+    *since = json!(since.as_i64().unwrap() - 3600);
+    project.write("watch/suite/state.json", state.to_string());
+    append(&project, "log.jsonl", &unanswered("b"));
+    let status = once(&project, &[AS_IT_IS]).json();
+    assert_eq!(
+        (&status["judged"], &status["passed"]),
+        (&json!(6), &json!(5))
+    );
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! Turns what a watch reads and receives into a queue of conversations that are over.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use callsheet_files::input::{Problem, Problems};
+use jiff::Timestamp;
 
 use super::follow::Follower;
 use super::receiver::{Delivery, MAX_BODY_BYTES};
@@ -26,6 +27,8 @@ pub(super) struct Intake {
     assembler: Assembler,
     /// The records of the conversations that had no reply yet at the end of the log.
     unfinished: Vec<RecordPosition>,
+    /// By the last record of such a conversation, when it was first seen, in seconds since 1970.
+    unanswered_since: HashMap<RecordPosition, i64>,
     /// The bytes that were received since the queue was last empty.
     received_bytes: usize,
     started: Instant,
@@ -37,6 +40,7 @@ impl Intake {
         let mut follower = None;
         let mut backlog = 0;
         if let Some(log) = &settings.log {
+            // An even sample needs the count before the first choice, and the log may not fit in memory.
             backlog = Follower::new(log, folder, state.bookmark.clone())?.count_conversations();
             follower = Some(Follower::new(log, folder, state.bookmark.clone())?);
         }
@@ -48,6 +52,7 @@ impl Intake {
             spool: Spool::open(folder, &state.spool, &mut assembler)?,
             assembler,
             unfinished: Vec::new(),
+            unanswered_since: state.unanswered.iter().copied().collect(),
             received_bytes: 0,
             started: Instant::now(),
         };
@@ -116,7 +121,7 @@ impl Intake {
             let may_go_on = settings.once
                 && !conversation.ends_in_reply()
                 && self
-                    .log_age(&conversation)
+                    .silence(&conversation)
                     .is_some_and(|age| age < settings.idle);
             if may_go_on {
                 self.unfinished.extend(conversation.positions);
@@ -126,10 +131,16 @@ impl Intake {
         }
     }
 
-    /// How long ago the log that holds the end of a conversation was last written.
-    fn log_age(&self, conversation: &Conversation) -> Option<Duration> {
+    /// How long a conversation is known to have been silent. A busy log is always fresh, so the time since
+    /// a watch first saw its last record counts too.
+    fn silence(&mut self, conversation: &Conversation) -> Option<Duration> {
+        let last = conversation.positions.iter().max()?;
+        let now = Timestamp::now().as_second();
+        let since = *self.unanswered_since.entry(*last).or_insert(now);
+        let waited = Duration::from_secs(now.saturating_sub(since).try_into().unwrap_or(0));
         let path = self.path_of(conversation.positions.last()?)?;
-        path.metadata().ok()?.modified().ok()?.elapsed().ok()
+        let log_age = path.metadata().ok()?.modified().ok()?.elapsed().ok()?;
+        Some(log_age.max(waited))
     }
 
     pub fn path_of(&self, position: &RecordPosition) -> Option<&Path> {
@@ -150,6 +161,13 @@ impl Intake {
             .chain(with_judge)
             .partition(Spool::holds);
         state.spool = self.spool.mark(spooled.into_iter());
+        let since =
+            |position: &RecordPosition| Some((*position, *self.unanswered_since.get(position)?));
+        state.unanswered = if self.caught_up {
+            logged.iter().filter_map(since).collect()
+        } else {
+            self.unanswered_since.keys().filter_map(since).collect()
+        };
         if let Some(follower) = &self.follower {
             state.bookmark = follower.bookmark(logged.into_iter());
         }

@@ -18,6 +18,7 @@ use super::budget::Spent;
 use super::counts::{Blindness, Counts};
 use super::follow::Bookmark;
 use super::spool::SpoolMark;
+use crate::conversation::RecordPosition;
 use crate::known_cases::KnownCases;
 use crate::sanitise::Sanitised;
 
@@ -64,6 +65,9 @@ pub struct State {
     /// It stands until there is new traffic, so that running the watch again does not hide it.
     #[serde(default)]
     pub blind: Option<Blindness>,
+    /// The last record of each conversation that `--once` left for want of a reply, and when it first did.
+    #[serde(default)]
+    pub unanswered: Vec<(RecordPosition, i64)>,
     /// When a watch last started, in seconds since 1970.
     #[serde(default)]
     pub last_started: Option<i64>,
