@@ -1,8 +1,8 @@
-"""Measures what sanitising misses and what it spoils: sanitising.py BINARY [ORDINARY.txt ...]
+"""Measures what sanitising misses and what it spoils: sanitising.py BINARY FILE...
 
-private_values.txt has a language and a message on each line, with each private value between « and
-». The messages are fictional, model-written and model-labelled. Each other file has one ordinary
-message a line.
+A file such as private_values.txt has a language, a tab and a message on each line, with each
+private value between « and ». Its messages are fictional, model-written and model-labelled. Any
+other file has one ordinary message a line.
 """
 
 import json
@@ -10,10 +10,12 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 MARKED = re.compile("«(.*?)»")
+# In a script without spaces, each character counts as a word.
+WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
 
 def sanitised(binary: str, texts: list[str]) -> list[str]:
@@ -25,20 +27,21 @@ def sanitised(binary: str, texts: list[str]) -> list[str]:
         return [json.loads(line)["input"] for line in out.read_text().splitlines()]
 
 
-def measure_leaks(binary: str) -> None:
-    lines = Path(__file__).with_name("private_values.txt").read_text().splitlines()
-    rows = [line.split("\t") for line in lines]
+def measure_leaks(binary: str, path: Path) -> None:
+    rows = [line.split("\t", 1) for line in path.read_text().splitlines() if line.strip()]
     texts = sanitised(binary, [MARKED.sub(r"\1", marked) for _, marked in rows])
-    values: Counter[str] = Counter()
-    left: Counter[str] = Counter()
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
     for (language, marked), text in zip(rows, texts, strict=True):
-        for value in MARKED.findall(marked):
-            values[language] += 1
-            if value in text:
-                left[language] += 1
-                print(f"{value} is left in: {text}")
-    each = ", ".join(f"{language} {left[language]}/{values[language]}" for language in values)
-    print(f"{left.total()} of {values.total()} private values survive: {each}")
+        values, words = MARKED.findall(marked), WORD.findall(MARKED.sub(" ", marked))
+        left = [value for value in values if value in text]
+        lost = sum(word not in text for word in words)
+        for name in (language, "all"):
+            counts[name].update(values=len(values), left=len(left), words=len(words), lost=lost)
+        for value in left:
+            print(f"{value} is left in: {text}")
+    for name, count in sorted(counts.items()):
+        leaks = f"{count['left']} of {count['values']} private values survive"
+        print(f"{name}: {leaks}, and {count['lost']} of {count['words']} other words change")
 
 
 def measure_changes(binary: str, path: Path) -> None:
@@ -49,6 +52,6 @@ def measure_changes(binary: str, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    measure_leaks(sys.argv[1])
-    for name in sys.argv[2:]:
-        measure_changes(sys.argv[1], Path(name))
+    for file in map(Path, sys.argv[2:]):
+        measure = measure_leaks if "«" in file.read_text() else measure_changes
+        measure(sys.argv[1], file)

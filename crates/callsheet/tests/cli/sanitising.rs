@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 use crate::support::traffic::{call, chat, jaeger, lines, otlp, span};
-use crate::support::{Project, json_lines};
+use crate::support::{Project, Ran, json_lines};
 use crate::watch::{judge, watched_project};
 
 const RULES: &str = "patterns: ['MBR-\\d{6}']\nfields: [diagnosis]\nnames: [Zoë Quixwell]\n";
@@ -282,15 +282,15 @@ pub fn sanitised(texts: &[&str]) -> Vec<String> {
         "log.jsonl",
         &lines(texts.iter().map(|text| chat(text, "Yes"))),
     )]);
-    project
-        .run(&[
-            "import",
-            "log.jsonl",
-            "--keep-duplicates",
-            "--out",
-            "d.jsonl",
-        ])
-        .exits(0);
+    let mut import = project.command(&[
+        "import",
+        "log.jsonl",
+        "--keep-duplicates",
+        "--out",
+        "d.jsonl",
+    ]);
+    // Under a random key, a short stand-in would now and then spell a part of the real text.
+    Ran::of(import.env("CALLSHEET_SANITISE_KEY", "k".repeat(32))).exits(0);
     json_lines(&project.path("d.jsonl"))
         .iter()
         .map(|draft| draft["input"].as_str().unwrap().to_owned())

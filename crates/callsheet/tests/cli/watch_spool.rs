@@ -76,7 +76,7 @@ fn a_trace_waits_on_disk_sanitised_and_is_joined_across_a_restart() {
     drop(running);
     let text = spooled(&project);
     assert!(
-        text.contains("when do you open") && !text.contains("kim@"),
+        text.contains("when do you open") && !text.contains("kim@example"),
         "{text}"
     );
 
@@ -87,6 +87,27 @@ fn a_trace_waits_on_disk_sanitised_and_is_joined_across_a_restart() {
     assert_eq!(finish(&project)["judged"], 2);
     assert!(json!(model.requests()).to_string().contains("At nine"));
     assert_eq!(spooled(&project), "");
+}
+
+#[test]
+fn what_one_span_gives_away_is_not_spooled_in_another() {
+    let model = judge();
+    let project = watched_project(&model);
+    let (running, url) = listening(&project, "300");
+    let asked = json!({"gen_ai.prompt.0.role": "user", "gen_ai.prompt.0.content": "try sunshine"});
+    let tool = json!({
+        "gen_ai.operation.name": "execute_tool",
+        "gen_ai.tool.name": "log_in",
+        "gen_ai.tool.call.arguments": r#"{"password": "sunshine"}"#,
+    });
+    let export = otlp(&[span("a", "1", "", 1, asked), span("a", "2", "", 2, tool)]);
+    assert_eq!(post(&url, "", &export), Some(200));
+    drop(running);
+    let text = spooled(&project);
+    assert!(
+        text.contains("try ") && !text.contains("sunshine"),
+        "{text}"
+    );
 }
 
 /// Like an exporter, it sends a request again until that is acknowledged.

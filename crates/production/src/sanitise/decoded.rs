@@ -143,7 +143,7 @@ fn lower(character: char) -> char {
 
 /// Thai, Hangul (whose particles join a name), kana and Han.
 pub(super) fn is_unspaced(character: char) -> bool {
-    matches!(character, '\u{e00}'..='\u{e7f}' | '\u{1100}'..='\u{11ff}' | '\u{3040}'..='\u{9fff}')
+    matches!(character, '\u{e00}'..='\u{e7f}' | '\u{1100}'..='\u{11ff}' | '々' | '\u{3040}'..='\u{9fff}')
 }
 
 /// Whether it is a vowel or a last consonant of Hangul, which is decoded letter by letter.

@@ -13,8 +13,11 @@ use super::walk::{Visitor, Walk};
 use super::{labelled, patterns, stated, tables, unknown};
 use crate::conversation::Conversation;
 
-/// The texts whose readings are held come to about this many bytes.
+/// The texts whose readings are held come to at most about this many bytes.
 const MOST_HELD: usize = 1 << 18;
+/// Between conversations, they are thinned out once there are this many bytes of new ones. Memory that is
+/// used again soon is still in the processor's cache.
+const THINNED_AT: usize = 1 << 13;
 
 /// All that one text shows by itself.
 pub(super) struct Reading {
@@ -53,14 +56,38 @@ impl Reading {
 /// The readings of recent texts. Each text is needed twice, and keys and instructions come again and again.
 #[derive(Default)]
 pub(super) struct Readings {
-    by_text: HashMap<Box<str>, Arc<Reading>>,
+    by_text: HashMap<Box<str>, HeldReading>,
+    /// The bytes of the texts that have come since the last thinning.
     held: usize,
+    conversations: u64,
+}
+
+struct HeldReading {
+    reading: Arc<Reading>,
+    /// The number of the conversation that first had the text.
+    first_needed: u64,
+    /// Whether another conversation has had it since the last thinning.
+    is_shared: bool,
 }
 
 impl Readings {
+    /// Forgets the texts that only one conversation had, if there are enough of them.
+    pub fn start_conversation(&mut self) {
+        self.conversations += 1;
+        if self.held > THINNED_AT {
+            // The latest conversation's have had no chance to be shared.
+            let latest = self.conversations - 1;
+            self.by_text.retain(|_, held| {
+                std::mem::take(&mut held.is_shared) || held.first_needed == latest
+            });
+            self.held = 0;
+        }
+    }
+
     pub fn of(&mut self, text: &DecodedText, rules: &Rules) -> Arc<Reading> {
-        if let Some(reading) = self.by_text.get(&*text.text) {
-            return reading.clone();
+        if let Some(held) = self.by_text.get_mut(&*text.text) {
+            held.is_shared |= held.first_needed != self.conversations;
+            return held.reading.clone();
         }
         if self.held > MOST_HELD {
             self.by_text.clear();
@@ -68,7 +95,12 @@ impl Readings {
         }
         let reading = Arc::new(Reading::of(text, rules));
         self.held += text.text.len() + 32;
-        self.by_text.insert((*text.text).into(), reading.clone());
+        let held = HeldReading {
+            reading: reading.clone(),
+            first_needed: self.conversations,
+            is_shared: false,
+        };
+        self.by_text.insert((*text.text).into(), held);
         reading
     }
 }
@@ -123,7 +155,7 @@ struct Learner<'a, F> {
 impl<F: FnMut(&str, PrivateKind)> Visitor for Learner<'_, F> {
     fn text(&mut self, text: &str, field: FieldMeaning) -> Option<String> {
         if field.is_amount(text) {
-            self.amounts.insert(text.to_owned());
+            self.amounts.insert(text.trim_start_matches('-').to_owned());
             return None;
         }
         if field == FieldMeaning::Kept {

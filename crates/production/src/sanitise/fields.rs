@@ -45,6 +45,8 @@ pub(super) enum FieldMeaning {
     Key,
     /// A number here is a sum, a count or a time.
     Amount,
+    /// It is a JSON number below a key that says nothing. A short one is a measure of something.
+    Figure,
     /// They are private values of this kind.
     Is(PrivateKind),
     /// It holds a person's name, or a record about a person.
@@ -120,7 +122,9 @@ impl FieldMeaning {
     /// The kind of a value in this field, if it is private.
     pub fn kind(self, value: &str) -> Option<PrivateKind> {
         let kind = match self {
-            Self::Open | Self::Kept | Self::Schema | Self::Key | Self::Amount => return None,
+            Self::Open | Self::Kept | Self::Schema | Self::Key | Self::Amount | Self::Figure => {
+                return None;
+            }
             Self::Person | Self::Name => {
                 let is_full_name = value.contains(' ') && name_length(value) == value.len();
                 if !is_full_name {
@@ -132,10 +136,13 @@ impl FieldMeaning {
         };
         let fits = match kind {
             PrivateKind::Email => value.contains('@'),
-            PrivateKind::Phone | PrivateKind::NationalId | PrivateKind::BirthDate => {
-                digit_count(value) >= 4
+            PrivateKind::Phone | PrivateKind::NationalId => digit_count(value) >= 4,
+            // A day may have a field of its own.
+            PrivateKind::BirthDate => digit_count(value) >= value.len().clamp(1, 4),
+            // Four digits alone are the end of the number.
+            PrivateKind::Card | PrivateKind::Account => {
+                digit_count(value) >= value.len().clamp(4, 5)
             }
-            PrivateKind::Card | PrivateKind::Account => digit_count(value) >= 5,
             PrivateKind::Secret => value.len() >= 3,
             PrivateKind::Address => value.contains(' ') || digit_count(value) > 0,
             _ => true,
@@ -153,7 +160,10 @@ impl FieldMeaning {
         let is_wording = matches!(kind, PrivateKind::Word | PrivateKind::Name);
         match self {
             Self::Schema => is_wording || digit_count(text) < 6 || text.parse::<f64>().is_ok(),
+            // As in a map by user names, such as `priya.nair`.
+            Self::Key if kind == PrivateKind::Name && text.contains('.') => false,
             Self::Key if is_wording => text.starts_with(char::is_lowercase) && !text.contains(' '),
+            Self::Figure => text.len() <= 4,
             Self::Key => digit_count(text) < 3 && text.len() < 16,
             _ => false,
         }
@@ -168,6 +178,7 @@ impl FieldMeaning {
                 | PrivateKind::Account
                 | PrivateKind::NationalId,
             ) => is_among(key, "number value home work primary"),
+            Self::Is(PrivateKind::BirthDate) => is_among(key, "year day y d date value"),
             Self::Is(PrivateKind::Secret | PrivateKind::Address) => !is_among(key, DESCRIPTIVE),
             _ => false,
         }

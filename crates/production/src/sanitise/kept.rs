@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::dates::{Day, days_within};
 use super::decoded::{Words, fold};
 use super::kind::PrivateKind;
+use super::lexicon::look_up;
 
 /// The cache of answers is emptied at this size.
 const MOST_ANSWERS: usize = 50_000;
@@ -94,7 +95,10 @@ impl KeptValues {
             && !self.days.is_empty()
             && days_within(value).iter().any(|day| self.days.contains(day));
         let folded = fold(value);
-        let is_term = kind == PrivateKind::Word && self.terms.contains(&folded);
+        // A common word is taken for a name by its capital, which a product's name has too.
+        let is_term = self.terms.contains(&folded)
+            && (kind == PrivateKind::Word
+                || kind == PrivateKind::Name && look_up(&folded).is_foreign);
         if is_held_day || is_term || self.named.contains(&folded) {
             return true;
         }

@@ -17,7 +17,8 @@ const ENDINGS: &[(PrivateKind, &str)] = &[
     (
         PrivateKind::Name,
         "firstname lastname fullname givenname familyname middlename maidenname legalname surname forename nickname nameoncard cardholder accountholder \
-         fname lname vorname nachname apellido apellidos prenom sobrenome cognome voornaam achternaam 姓名 氏名",
+         fname lname vorname nachname apellido apellidos prenom sobrenome cognome voornaam achternaam 姓名 氏名 \
+         imie nazwisko soyad soyadi fornamn efternamn jmeno prijmeni имя фамилия 名前 顧客名 宛名 名義 受取人 フリガナ ふりがな 이름 성명 收件人",
     ),
     (PrivateKind::Email, "email emailaddress"),
     (
@@ -27,7 +28,8 @@ const ENDINGS: &[(PrivateKind, &str)] = &[
     ),
     (
         PrivateKind::Card,
-        "card cardnumber cardno creditcard ccnumber pan",
+        "card cardnumber cardno creditcard ccnumber pan \
+         last4 lastfour last4digits lastfourdigits lastdigits endingin endsin cardending cardsuffix",
     ),
     (
         PrivateKind::Account,
@@ -35,22 +37,25 @@ const ENDINGS: &[(PrivateKind, &str)] = &[
     ),
     (
         PrivateKind::NationalId,
-        "ssn socialsecuritynumber nationalid nationalidnumber taxid passport passportnumber passportno licensenumber licencenumber driverslicense nino insurancenumber aadhaar cpf",
+        "ssn socialsecuritynumber nationalid nationalidnumber taxid passport passportnumber passportno licensenumber licencenumber driverslicense nino insurancenumber aadhaar cpf pesel bsn dni \
+         personnummer codicefiscale",
     ),
     (
         PrivateKind::Secret,
         "password passwd pwd passphrase passcode pin cvv cvc otp secret secretkey apikey accesskey privatekey token authorization cookie \
          pw credential securityanswer secretanswer recoverycode backupcode mnemonic seedphrase signingkey encryptionkey \
-         passwort kennwort contrasena clave senha motdepasse wachtwoord пароль 密码",
+         passwort kennwort contrasena clave senha motdepasse wachtwoord пароль 密码 haslo sifre losenord heslo パスワード 暗証番号 비밀번호",
     ),
     (
         PrivateKind::BirthDate,
-        "dob dateofbirth birthdate birthday bday geburtsdatum nacimiento naissance nascimento",
+        "dob dateofbirth birthdate birthday bday geburtsdatum nacimiento naissance nascimento nascita geboortedatum urodzenia \
+         birth birthyear yearofbirth 生年月日 生日 생년월일",
     ),
     (
         PrivateKind::Address,
         "address1 address2 addressline1 addressline2 street streetaddress address addr addr1 addr2 housenumber \
-         zip zipcode postcode postalcode lat lng lon latitude longitude strasse adresse plz anschrift direccion domicilio адрес endereco indirizzo 地址 住所",
+         zip zipcode postcode postalcode lat lng lon latitude longitude strasse adresse plz anschrift direccion domicilio адрес endereco indirizzo 地址 住所 \
+         adres adress adresa ulica 주소",
     ),
     (
         PrivateKind::Health,
@@ -66,7 +71,7 @@ pub(super) const THINGS: &str = "product item sku price file document company or
 /// Words for a field that holds a sum, a count or a time.
 const AMOUNTS: &str = "amount total subtotal price cost balance fee tax limit budget cent quantity qty count sum size \
     byte token point mile mileage distance duration second ms timeout offset revenue refund discount rate weight \
-    timestamp time at created updated min max minimum maximum";
+    timestamp time at ts created updated modified expires start end since until epoch unix nano min max minimum maximum";
 
 /// What a key says by itself.
 #[derive(Clone, Copy, PartialEq)]
@@ -130,10 +135,14 @@ fn read_key(key: &Words) -> KeyMeaning {
 
 /// The kind of value that a key's longest known ending names.
 fn kind_of(key: &Words) -> Option<PrivateKind> {
-    static KINDS: LazyLock<HashMap<&str, PrivateKind>> = LazyLock::new(|| {
+    static KINDS: LazyLock<HashMap<String, PrivateKind>> = LazyLock::new(|| {
         ENDINGS
             .iter()
-            .flat_map(|(kind, endings)| endings.split_whitespace().map(|ending| (ending, *kind)))
+            .flat_map(|(kind, endings)| {
+                endings
+                    .split_whitespace()
+                    .map(|ending| (Words::of(ending).folded, *kind))
+            })
             .collect()
     });
     key.endings().find_map(|ending| {

@@ -29,6 +29,8 @@ pub(super) struct KnownValues {
     longest: HashMap<[u8; START], u16>,
     /// A bit for the length of each value that is too short for `longest`.
     short_lengths: u8,
+    /// A bit for each [`opening`] that a value has, which rules out most words at once.
+    openings: [u64; 16],
     birth_dates: HashSet<u64>,
     hasher: RandomState,
 }
@@ -106,6 +108,8 @@ impl KnownValues {
         if matches!(known, PrivateKind::Number | PrivateKind::Identifier) {
             *known = kind;
         }
+        let (index, bit) = opening(folded.as_bytes());
+        self.openings[index] |= bit;
         match folded.as_bytes().first_chunk() {
             Some(start) => {
                 let longest = self.longest.entry(*start).or_default();
@@ -130,6 +134,10 @@ impl KnownValues {
         }
         let Words { folded, spans } = &reading.words;
         for (first, (start, written)) in spans.iter().enumerate() {
+            let (index, bit) = opening(&folded.as_bytes()[start.start..]);
+            if self.openings[index] & bit == 0 {
+                continue;
+            }
             let longest = folded.as_bytes()[start.start..]
                 .first_chunk()
                 .and_then(|start| self.longest.get(start))
@@ -154,6 +162,13 @@ impl KnownValues {
             }
         }
     }
+}
+
+/// Where the bit is for the first two bytes of a value. No value is shorter.
+fn opening(bytes: &[u8]) -> (usize, u64) {
+    let [first, second] = bytes.first_chunk().unwrap_or(&[0, 0]).map(usize::from);
+    let number = first * 32 + second;
+    (number / 64 % 16, 1 << (number % 64))
 }
 
 /// Whether a name such as Will or May stands here as an everyday word: in lower case, or in a date.

@@ -2,10 +2,13 @@
 //!
 //! The lists are in the crate's `words` folder, with their credits and the script that makes them.
 
+use std::cell::Cell;
+use std::hash::BuildHasher;
 use std::io::Read;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 
 use super::decoded::Words;
 use super::kind::PrivateKind;
@@ -18,6 +21,8 @@ pub(super) enum WordClass {
     #[default]
     Unknown,
     Common,
+    /// A less common word, in a text of its own language.
+    Rarer,
     /// A common word that is also a name, such as Baker.
     Either,
     /// A common word that is also a given name, such as Rose.
@@ -25,6 +30,8 @@ pub(super) enum WordClass {
     Name,
     /// One Chinese or Korean character that starts a name.
     Surname,
+    /// An illness, in a script where its pieces would pass as common words.
+    Health,
 }
 
 /// All that is known of one word.
@@ -33,25 +40,31 @@ pub(super) struct Entry {
     pub class: WordClass,
     /// The kind of a number that follows the word.
     pub label: Option<PrivateKind>,
+    /// Whether it is a common word of a language that gives it no capital in mid-sentence.
+    pub is_foreign: bool,
     /// A bit for each [`Role`].
-    roles: u16,
+    roles: u32,
 }
 
 impl Entry {
     pub fn is(self, role: Role) -> bool {
-        self.roles & (1 << role as u16) != 0
+        self.roles & (1 << role as u32) != 0
     }
 
     /// Whether it is a word of some language, whether or not it is a name too.
     pub fn is_everyday(self) -> bool {
         matches!(
             self.class,
-            WordClass::Common | WordClass::Either | WordClass::Given
+            WordClass::Common | WordClass::Rarer | WordClass::Either | WordClass::Given
         )
     }
 }
 
-type Lexicon = HashMap<&'static str, Entry>;
+/// The entries by the hashes of their words, which spares a second trip to memory for the word itself.
+type Lexicon = HashMap<u64, Entry>;
+
+/// How many of the latest entries are kept at hand.
+const RECENT: usize = 4096;
 
 static LATIN: LazyLock<Lexicon> =
     LazyLock::new(|| read_list(include_bytes!("../../words/latin.txt.gz")));
@@ -60,14 +73,31 @@ static OTHER_SCRIPTS: LazyLock<Lexicon> =
 
 /// Looks up a folded word.
 pub(super) fn look_up(word: &str) -> Entry {
-    let found = if word.is_ascii() {
-        LATIN.get(word)
-    } else if word.starts_with(|first| first < '\u{370}') {
-        LATIN.get(word.replace('ß', "ss").as_str())
-    } else {
-        OTHER_SCRIPTS.get(word)
-    };
-    found.copied().unwrap_or_default()
+    // The lists are too large for the processor's cache, and most words of a text are the same few.
+    thread_local! {
+        static LATEST: Vec<Cell<(u64, Entry)>> = vec![Cell::default(); RECENT];
+    }
+    let hash = hash_of(word);
+    LATEST.with(|latest| {
+        let slot = &latest[hash as usize % RECENT];
+        if slot.get().0 != hash {
+            let found = if word.starts_with(|first| first < '\u{370}') {
+                LATIN.get(&hash)
+            } else {
+                OTHER_SCRIPTS.get(&hash)
+            };
+            slot.set((hash, found.copied().unwrap_or_default()));
+        }
+        slot.get().1
+    })
+}
+
+/// The key of a folded word.
+pub(super) fn hash_of(word: &str) -> u64 {
+    if !word.is_ascii() && word.contains('ß') {
+        return hash_of(&word.replace('ß', "ss"));
+    }
+    FixedState::default().hash_one(word)
 }
 
 /// Whether a word that no list has is a form of a common one, or a slip in typing one.
@@ -107,27 +137,37 @@ pub(super) fn is_compound(word: &str) -> bool {
         })
 }
 
-/// Reads a list in which a line such as `#common` gives the class of the words below it.
-fn read_list(packed: &[u8]) -> Lexicon {
+/// The lines of a built-in list.
+pub(super) fn unpack(packed: &[u8]) -> String {
     let mut text = String::new();
     flate2::read::GzDecoder::new(packed)
         .read_to_string(&mut text)
         .expect("a built-in word list is valid");
+    text
+}
+
+/// Reads a list in which a line such as `#common` gives the class of the words below it.
+fn read_list(packed: &[u8]) -> Lexicon {
+    let text = unpack(packed);
     let mut lexicon = Lexicon::with_capacity_and_hasher(text.len() / 8, Default::default());
     let mut entry = Entry::default();
-    for line in text.leak().lines() {
+    for line in text.lines() {
+        if line.starts_with('#') {
+            entry.is_foreign = line == "#foreign";
+        }
         match line {
-            "#common" => entry.class = WordClass::Common,
+            "#common" | "#foreign" => entry.class = WordClass::Common,
             "#either" => entry.class = WordClass::Either,
             "#given" => entry.class = WordClass::Given,
             "#name" => entry.class = WordClass::Name,
             "#surname" => entry.class = WordClass::Surname,
-            word => drop(lexicon.insert(word, entry)),
+            "#health" => entry.class = WordClass::Health,
+            word => drop(lexicon.insert(hash_of(word), entry)),
         }
     }
     for (role, words) in ROLES {
         for word in words.split_whitespace() {
-            known_word(&mut lexicon, word).roles |= 1 << *role as u16;
+            known_word(&mut lexicon, word).roles |= 1 << *role as u32;
         }
     }
     for (kind, words) in LABELS {
@@ -140,7 +180,8 @@ fn read_list(packed: &[u8]) -> Lexicon {
 
 /// The entry of a word that has a role, and so is an everyday one.
 fn known_word<'a>(lexicon: &'a mut Lexicon, word: &str) -> &'a mut Entry {
-    let entry = lexicon.entry(Words::of(word).folded.leak()).or_default();
+    let entry = lexicon.entry(hash_of(&Words::of(word).folded)).or_default();
+    entry.is_foreign = false;
     match entry.class {
         WordClass::Unknown => entry.class = WordClass::Common,
         WordClass::Name => entry.class = WordClass::Either,

@@ -2,7 +2,7 @@
 //!
 //! A conversation is read twice. The first reading learns its private values, from fields and labels and
 //! from all that is no common word, amount or date. The second replaces them wherever they stand, in any
-//! spelling. `docs/reference/sanitising.md` has the rules.
+//! spelling. `docs/reference/sanitising.md` is the users' page.
 
 mod checksums;
 mod dates;

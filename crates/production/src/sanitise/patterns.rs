@@ -47,6 +47,13 @@ const PATTERNS: &[Pattern] = &[
         source: r"(?-u)(?:[Bb]earer|BEARER|Basic) +([\w.~+/-]{12,}=*)",
         accept: |found| (looks_random(found) || found.len() >= 16).then_some(found.len()),
     },
+    // A handle on a social network.
+    whole(PrivateKind::Identifier, r"(?-u)(?:^|[ (])@(\w[\w.]+\w)"),
+    // A user name or a password of two words and a number.
+    whole(
+        PrivateKind::Identifier,
+        r"(?-u)(?:^| )([a-z]{3,}-[a-z]{3,}-\d{2,4}|[a-z]{3,}\.[a-z]{3,}\.\d{2,4})(?:[ ,]|\.?$|\. )",
+    ),
     // A UUID, and the address of a network card or of IPv6.
     whole(
         PrivateKind::Identifier,

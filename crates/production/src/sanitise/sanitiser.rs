@@ -59,6 +59,14 @@ impl Sanitised {
     }
 }
 
+/// What one conversation shows about its own values.
+#[derive(Default)]
+pub(crate) struct OwnValues {
+    private: KnownValues,
+    /// The numbers in its fields for amounts.
+    amounts: HashSet<String>,
+}
+
 /// Replaces private values, and remembers them from one conversation to the next.
 pub struct Sanitiser {
     /// `None` if the user has turned sanitising off.
@@ -127,7 +135,14 @@ impl Sanitiser {
         if !self.is_on() {
             return has_room;
         }
+        // Most conversations have the same long instructions, which need to be read only once.
+        let is_seen = |text: &String| {
+            self.requests
+                .contains_key(&self.requests.hasher().hash_one(text))
+        };
+        let are_seen = conversation.instructions.as_ref().is_some_and(is_seen);
         self.note_terms(conversation);
+        let seen = conversation.instructions.take_if(|_| are_seen);
         if has_room {
             learn(conversation, &self.rules, None, |value, kind| {
                 // These are found anywhere without being known, and would only take up room.
@@ -140,6 +155,7 @@ impl Sanitiser {
                 }
             });
         }
+        conversation.instructions = conversation.instructions.take().or(seen);
         has_room
     }
 
@@ -174,18 +190,36 @@ impl Sanitiser {
 
     /// Replaces the conversation's private values, and drops the log's other fields and ids.
     pub(crate) fn sanitise(&mut self, mut conversation: Conversation) -> Sanitised {
-        if self.is_on() {
-            self.note_terms(&conversation);
-            let mut own = KnownValues::default();
-            let note = |value: &str, kind| own.add(value, kind);
-            let amounts = learn(
-                &mut conversation,
-                &self.rules,
-                Some(&mut self.readings),
-                note,
-            );
-            self.replace_in(&mut conversation, &own, &amounts);
+        let own = self.own_values([&mut conversation]);
+        self.sanitise_with(conversation, &own)
+    }
+
+    /// The private values in some parts of one conversation. What one part gives away may stand in another.
+    pub(crate) fn own_values<'a>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'a mut Conversation>,
+    ) -> OwnValues {
+        let mut own = OwnValues::default();
+        if !self.is_on() {
+            return own;
         }
+        self.readings.start_conversation();
+        for part in parts {
+            self.note_terms(part);
+            let note = |value: &str, kind| own.private.add(value, kind);
+            let amounts = learn(part, &self.rules, Some(&mut self.readings), note);
+            own.amounts.extend(amounts);
+        }
+        own
+    }
+
+    /// As [`Sanitiser::sanitise`], for one of the parts that `own` was learned from.
+    pub(crate) fn sanitise_with(
+        &mut self,
+        mut conversation: Conversation,
+        own: &OwnValues,
+    ) -> Sanitised {
+        self.replace_in(&mut conversation, own);
         let is_random =
             |id: &String| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let trace = conversation.trace.filter(is_random);
@@ -203,18 +237,13 @@ impl Sanitiser {
     }
 
     fn text_in(&mut self, text: &str, field: FieldMeaning) -> String {
-        self.walk(&KnownValues::default(), &HashSet::default())
+        self.walk(&OwnValues::default())
             .and_then(|mut walk| walk.visitor.text(text, field))
             .unwrap_or_else(|| text.to_owned())
     }
 
-    fn replace_in(
-        &mut self,
-        conversation: &mut Conversation,
-        own: &KnownValues,
-        amounts: &HashSet<String>,
-    ) {
-        let Some(mut walk) = self.walk(own, amounts) else {
+    fn replace_in(&mut self, conversation: &mut Conversation, own: &OwnValues) {
+        let Some(mut walk) = self.walk(own) else {
             return;
         };
         walk.conversation(conversation);
@@ -233,11 +262,7 @@ impl Sanitiser {
     }
 
     /// A walk that replaces values, given a conversation's `own`. It is `None` if sanitising is off.
-    fn walk<'a>(
-        &'a mut self,
-        own: &'a KnownValues,
-        amounts: &'a HashSet<String>,
-    ) -> Option<Walk<'a, Replacer<'a>>> {
+    fn walk<'a>(&'a mut self, own: &'a OwnValues) -> Option<Walk<'a, Replacer<'a>>> {
         let Self {
             key,
             rules,
@@ -251,9 +276,9 @@ impl Sanitiser {
         let visitor = Replacer {
             key: key.as_ref()?,
             rules,
-            known: [own, remembered],
+            known: [&own.private, remembered],
             kept,
-            amounts,
+            amounts: &own.amounts,
             readings,
             listed,
             replaced,

@@ -36,7 +36,7 @@ fn alphabet(real: char) -> [&'static str; 2] {
         '\u{11a8}'..='\u{11ff}' => ["\u{11a8}\u{11ab}\u{11af}\u{11b7}\u{11bc}"; 2],
         '\u{3040}'..='\u{309f}' => ["あかきさしたとなのはまみやゆりる"; 2],
         '\u{30a0}'..='\u{30ff}' => ["アカキサシタトナノハマミヤユリル"; 2],
-        '\u{3400}'..='\u{9fff}' => [
+        '々' | '\u{3400}'..='\u{9fff}' => [
             "林森高石田山川江金白方安宋唐夏秋原松竹井池谷岩島",
             "明文美英平和光正春清永志子元真良千花月雪青宇浩佳",
         ],
@@ -89,21 +89,19 @@ impl StandInKey {
     /// A character for each letter and digit of `value`, in lower case.
     pub(super) fn stand_in(&self, value: &str, kind: PrivateKind) -> String {
         let folded = fold(value);
+        let is_number = folded.bytes().all(|byte| byte.is_ascii_digit());
         let is_postcode = folded.len() <= 7 && folded.contains(char::is_numeric);
         match kind {
             _ if value.parse::<Ipv4Addr>().is_ok() => self.ip_address(value, &folded),
+            PrivateKind::BirthDate if folded.len() <= 4 => self.word(&folded, kind),
             PrivateKind::Address if is_postcode => self.scramble(&folded),
-            PrivateKind::Name
-            | PrivateKind::Word
-            | PrivateKind::Address
-            | PrivateKind::BirthDate
-                if !folded.bytes().all(|byte| byte.is_ascii_digit()) =>
-            {
+            PrivateKind::Address if !is_number => self.address(value),
+            PrivateKind::Name | PrivateKind::Word | PrivateKind::BirthDate if !is_number => {
                 let words = value.split(|c: char| !c.is_alphanumeric());
                 words.map(|word| self.word(&fold(word), kind)).collect()
             }
             PrivateKind::Email => self.email(value, &folded),
-            _ if folded.bytes().all(|byte| byte.is_ascii_digit()) => self.number(&folded),
+            _ if is_number => self.number(&folded),
             _ if folded.is_ascii() && is_iban(&folded) => self.iban(&folded),
             _ if folded.len() >= 12 && folded.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
                 self.hex(&folded)
@@ -125,6 +123,22 @@ impl StandInKey {
         other
     }
 
+    /// In "12 Park Road" and "4 Green Acres", the first word names the street, though it could end one.
+    fn address(&self, value: &str) -> String {
+        let mut other = String::new();
+        let mut is_named = false;
+        for word in value.split(|c: char| !c.is_alphanumeric()).map(fold) {
+            let entry = look_up(&word);
+            if !is_named && entry.is(Role::StreetAfter) && !entry.is(Role::StreetBefore) {
+                other += &self.scramble(&word);
+            } else {
+                other += &self.word(&word, PrivateKind::Address);
+            }
+            is_named |= word.contains(char::is_alphabetic);
+        }
+        other
+    }
+
     /// One word of a name, an address or a date. A street stays a street, and a month a month.
     fn word(&self, folded: &str, kind: PrivateKind) -> String {
         let is_number = folded.starts_with(char::is_numeric);
@@ -137,7 +151,7 @@ impl StandInKey {
                 );
             }
             PrivateKind::BirthDate if is_number && folded.len() == 2 => {
-                return format!("1{}", self.scramble(folded).chars().last().unwrap_or('1'));
+                return format!("1{}", self.scramble(folded.get(1..).unwrap_or("0")));
             }
             PrivateKind::BirthDate => &[Role::Month, Role::Particle],
             PrivateKind::Address => &[
@@ -198,7 +212,7 @@ impl StandInKey {
 
     /// An IBAN keeps its country, and passes its check.
     fn iban(&self, folded: &str) -> String {
-        let scrambled = self.scramble(folded);
+        let scrambled = self.scramble_with_ending(folded);
         for check in 2..99 {
             let iban = format!("{}{check:02}{}", &folded[..2], &scrambled[4..]);
             if is_iban(&iban) {
@@ -245,12 +259,12 @@ impl StandInKey {
     /// real ones do, as a phone number's spellings do.
     fn number(&self, digits: &str) -> String {
         if digits.len() >= 14 && is_luhn(digits) {
-            let body = &self.scramble(digits)[1..digits.len() - 1];
-            let mut checked = (0..10).map(|check| format!("{}{body}{check}", &digits[..1]));
+            let rest = &self.scramble_with_ending(digits)[2..];
+            let mut checked = (0..10).map(|check| format!("{}{check}{rest}", &digits[..1]));
             return checked.find(|card| is_luhn(card)).unwrap_or_default();
         }
         if digits.len() > 15 {
-            return self.scramble(digits);
+            return self.scramble_with_ending(digits);
         }
         let split = digits.len().saturating_sub(NATIONAL_DIGITS);
         let leading = (0..split).map(|place| match &digits[..=place] {
@@ -258,7 +272,20 @@ impl StandInKey {
             "1" if digits.len() == 11 => "1".to_owned(),
             _ => self.scramble(&digits[place..])[..1].to_owned(),
         });
-        leading.chain([self.scramble(&digits[split..])]).collect()
+        leading
+            .chain([self.scramble_with_ending(&digits[split..])])
+            .collect()
+    }
+
+    /// A long number ends in the stand-in of its last four digits, which are often quoted alone. In a
+    /// shorter one, too few digits would be left to tell two numbers apart.
+    fn scramble_with_ending(&self, ascii: &str) -> String {
+        let mut other = self.scramble(ascii);
+        if ascii.len() >= 8 {
+            let ending = ascii.len() - 4;
+            other.replace_range(ending.., &self.scramble(&ascii[ending..]));
+        }
+        other
     }
 
     /// `03/04/1980` may be either of two days, so swapping a day and a month swaps them in the stand-in too.

@@ -32,18 +32,23 @@ const REMARKS: &str = "wrong incorrect invalid correct right valid fine ok okay 
     fake real plain lowercase uppercase numeric alphanumeric part being length strength expiry hash value field \
     characters digits letters need want help unless until since before after inside within near beside behind between among \
     against across into through throughout outside somewhat slightly totally completely probably apparently \
-    nicht falsch abgelaufen ungultig incorrecta incorrecto muy pas invalide trop incorreta errada invalida niet verkeerd";
+    nicht falsch abgelaufen ungultig incorrecta incorrecto muy pas invalide trop incorreta errada invalida niet verkeerd \
+    yanlis hatali calismiyor non sbagliata scaduta fel inte spatne";
+/// "And" and "but" in other languages.
+const CONJUNCTIONS: &str = "y pero und aber et mais e mas ma ale en maar och men ama ve";
 /// Names that end as "misspelled" and "missing" do.
 const NOT_VERBS: &str = "mohammed muhammed mohamed alfred wilfred manfred mildred winifred irving fleming manning harding";
 
 /// The words that introduce a secret or a name. Its groups tell which, and how the value follows.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?ix-u) \b (?<own> (?:my|mi|mein|minha|mon|mijn)\ (?: (?:new|old|current)\ )? )?
-        (?: (?<password> pass(?:word|wd|code|phrase|wort) | kennwort | contrasena | senha | mot\ de\ passe | wachtwoord )
+        (?: (?<with_verb> (?u:has[lł]o)\ (?:to|brzmi) | sifrem )
+          | (?<password> pass(?:word|wd|code|phrase|wort) | kennwort | contrasena | senha | mot\ de\ passe | wachtwoord
+                      | losenord(?:et)? | heslo | (?:security|secret)\ answer )
           | (?<key> pin(?:\ code|\ number)? | (?:api|access|secret)[\ _-]?key | token | secret | cv[vc] )
           | (?<username> user\ ?name )
           | (?: my|his|her|customer(?:'s)? )\ (?: (?:full|first|last|middle|maiden|family)\ |sur )? name )
-        (?: (?<verb> 's | (?: \ for (?:\ [\w.@-]+){1,3}? )? \ +(?:is|was|ist|lautet|es|est|e|(?:will|should)\ be) )
+        (?: (?<verb> 's | (?: \ for (?:\ [\w.@-]+){1,3}? )? \ +(?:is|was|ist|lautet|es|est|e|ar|je|(?:will|should)\ be) )
             (?: \ *[:=] | \ +- | \s ) \s*
           | (?<below> \**:\**\ *\r?\n\s* )
           | \ + (?: to:?\ + )? )";
@@ -61,7 +66,7 @@ pub(super) fn find(text: &str, found: &mut Vec<Finding>) {
             .lines()
             .next()
             .unwrap_or("");
-        let is_secret = has("password") || has("key");
+        let is_secret = has("password") || has("with_verb") || has("key");
         let value = if !is_secret && !has("verb") {
             None
         } else if let Some(quoted) = quoted(line) {
@@ -71,7 +76,7 @@ pub(super) fn find(text: &str, found: &mut Vec<Finding>) {
             let line = &line[skipped..];
             let length = if has("below") {
                 value_below_label(line)
-            } else if has("password") && has("verb") {
+            } else if has("password") && has("verb") || has("with_verb") {
                 generated_word(line).or_else(|| plain_words(line, has("own")))
             } else if is_secret {
                 generated_word(line)
@@ -157,7 +162,10 @@ fn unusual_words(line: &str) -> Vec<usize> {
     let mut at = 0;
     while ends.len() < MOST_WORDS {
         let word = first_word(&line[at..]);
-        if !word.starts_with(char::is_alphanumeric) || is_ordinary(word) {
+        if !word.starts_with(char::is_alphanumeric)
+            || is_ordinary(word)
+            || is_among(word, CONJUNCTIONS)
+        {
             break;
         }
         ends.push(at + word.len());
@@ -175,8 +183,9 @@ fn ends_clause(after: &str) -> bool {
     !after.starts_with(char::is_alphanumeric)
         || is_among(
             first_word(after),
-            "and but so please pls thanks i why how what can could y pero und aber et mais e mas",
+            "and but so please pls thanks i why how what can could",
         )
+        || is_among(first_word(after), CONJUNCTIONS)
 }
 
 /// The length of a value made of plain words. They count if the clause ends with them, and after "my"

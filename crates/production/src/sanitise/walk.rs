@@ -61,6 +61,10 @@ impl<V: Visitor> Walk<'_, V> {
         match value {
             Value::String(text) => self.string(text, path, field),
             Value::Number(number) => {
+                let field = match field {
+                    FieldMeaning::Open => FieldMeaning::Figure,
+                    known => known,
+                };
                 let Some(text) = self.visitor.text(&number.to_string(), field) else {
                     return false;
                 };

@@ -239,11 +239,15 @@ fn call_ids(spans: &mut [Span]) -> impl Iterator<Item = &mut Option<String>> {
 impl SpooledPart {
     fn of(mut part: TracePart, sanitiser: &mut Sanitiser, salt: &str) -> Self {
         let call_ids = call_ids(&mut part.spans).map(|id| id.clone()).collect();
+        let seen = part.spans.iter_mut().map(|span| &mut *span.activity.seen);
+        let own = sanitiser.own_values(seen);
         for span in &mut part.spans {
             let seen = &mut *span.activity.seen;
             let session = seen.session.as_ref();
             let session = session.map(|id| Digest::default().text(salt).text(id).finish());
-            *seen = sanitiser.sanitise(std::mem::take(seen)).into_conversation();
+            *seen = sanitiser
+                .sanitise_with(std::mem::take(seen), &own)
+                .into_conversation();
             seen.session = session;
             seen.case = None;
         }

@@ -26,6 +26,9 @@ pub(super) fn find(tokens: &mut Tokens) {
                 last += 1;
             }
         }
+        if last == index && is_announced(tokens, index) && may_be_surname(tokens, index + 1) {
+            last += 1;
+        }
         // A particle stands only inside a name.
         let is_loose = |token: &Token| token.is(Role::Particle) && token.form == Form::Small;
         while first < index && is_loose(&tokens.all[first]) {
@@ -48,14 +51,28 @@ fn kind_alone(tokens: &Tokens, index: usize, is_german: bool) -> Option<PrivateK
     if token.is_settled || !token.is_word() {
         return None;
     }
-    if is_introduced(tokens, index) {
+    if token.is_common() && token.form == Form::Small {
+        return is_announced(tokens, index).then_some(PrivateKind::Name);
+    }
+    if is_announced(tokens, index) || is_introduced(tokens, index) || acts_as_person(tokens, index)
+    {
         return Some(PrivateKind::Name);
     }
+    let has_own_capital = || {
+        token.form == Form::Capitalised
+            && !tokens.starts_sentence(index)
+            && !is_in_heading(tokens, index)
+            && !token.is(Role::Month)
+            && !is_small_word(token)
+    };
     match token.entry.class {
-        WordClass::Common | WordClass::Surname => None,
+        WordClass::Common if token.entry.is_foreign && !is_german => {
+            (has_own_capital() && token.length() > 2).then_some(PrivateKind::Name)
+        }
+        WordClass::Common | WordClass::Rarer | WordClass::Surname => None,
         _ if token.length() <= 2 => None,
         WordClass::Name => Some(PrivateKind::Name),
-        WordClass::Unknown => {
+        WordClass::Unknown | WordClass::Health => {
             let is_safe = match token.form {
                 Form::Capitals if token.length() <= 3 => true,
                 Form::Small if is_near_common(token.folded) => true,
@@ -65,22 +82,10 @@ fn kind_alone(tokens: &Tokens, index: usize, is_german: bool) -> Option<PrivateK
         }
         WordClass::Given | WordClass::Either => {
             let is_noun = is_german && token.entry.class == WordClass::Either;
-            let has_own_capital = token.form == Form::Capitalised
-                && !starts_sentence(tokens, index)
-                && !is_noun
-                && !is_in_heading(tokens, index)
-                && !token.is(Role::Month)
-                && !is_small_word(token);
-            (has_own_capital || starts_full_name(tokens, index)).then_some(PrivateKind::Name)
+            (!is_noun && has_own_capital() || starts_full_name(tokens, index))
+                .then_some(PrivateKind::Name)
         }
     }
-}
-
-/// Whether a capital here is explained by its place: first in a sentence, or inside `getPrice`.
-fn starts_sentence(tokens: &Tokens, index: usize) -> bool {
-    let gap = tokens.all[index].gap;
-    let is_signature = gap.starts_with(",\n") && index + 2 >= tokens.all.len();
-    index == 0 || !is_signature && !matches!(gap, " " | ", " | " (" | " & ")
 }
 
 /// As in "Total Price: 5", where a capital makes no name.
@@ -89,8 +94,7 @@ fn is_in_heading(tokens: &Tokens, index: usize) -> bool {
     let follows_capital = tokens
         .before(index)
         .is_some_and(|word| word.form == Form::Capitalised && word.is_common());
-    token.entry.class == WordClass::Either
-        && follows_capital
+    (token.entry.is_foreign || token.entry.class == WordClass::Either && follows_capital)
         && tokens.text[token.range.end..].starts_with([':', '*'])
 }
 
@@ -100,7 +104,9 @@ fn is_small_word(token: &Token) -> bool {
         token.form == Form::Capitalised && token.entry.class == WordClass::Given;
     token.is(Role::Grammar) && !is_written_as_name
         || token.is(Role::Introduction)
+        || token.is(Role::Naming)
         || token.is(Role::Title)
+        || token.is(Role::TitleAfter)
 }
 
 /// As in "rose baker".
@@ -114,7 +120,52 @@ fn is_before_name(tokens: &Tokens, index: usize) -> bool {
         next.gap == " "
             && next.form == tokens.all[index].form
             && !next.is_common()
+            && next.entry.class != WordClass::Rarer
             && !is_small_word(next)
+    })
+}
+
+/// Whether the words after this one make it a name, as in "Cook called" and "Hope is my sister".
+fn acts_as_person(tokens: &Tokens, index: usize) -> bool {
+    let (token, after) = (&tokens.all[index], &tokens.all[index + 1..]);
+    if is_small_word(token) {
+        return false;
+    }
+    let may_be_name = token.form == Form::Capitalised
+        && matches!(token.entry.class, WordClass::Given | WordClass::Either);
+    match after {
+        [next, ..] if next.gap == " " && next.is(Role::TitleAfter) => true,
+        _ if !may_be_name => false,
+        [next, ..] if next.gap == " " && next.is(Role::PersonVerb) => true,
+        [verb, own, relative, ..] => {
+            verb.folded == "is" && own.folded == "my" && relative.is(Role::Introduction)
+        }
+        // A signature.
+        [] => index > 0 && token.entry.class == WordClass::Given && !token.is(Role::Month),
+        _ => false,
+    }
+}
+
+/// Whether words such as "nazywam się" say that this one is a name, however common it is.
+fn is_announced(tokens: &Tokens, index: usize) -> bool {
+    let is_naming = |token: &Token| token.is(Role::Naming);
+    let follows_naming = match &tokens.all[..index] {
+        [.., naming, link] if link.is(Role::Link) => is_naming(naming),
+        [.., naming] => is_naming(naming),
+        [] => false,
+    };
+    let token = &tokens.all[index];
+    let has_job = is_small_word(token) || token.is(Role::Link);
+    follows_naming && token.gap == " " && (!has_job || token.form == Form::Capitalised)
+}
+
+/// Whether a word can go on with the announced name before it. In Arabic, "and" joins the next word.
+fn may_be_surname(tokens: &Tokens, index: usize) -> bool {
+    tokens.all.get(index).is_some_and(|token| {
+        token.gap == " "
+            && token.form == tokens.all[index - 1].form
+            && !is_small_word(token)
+            && !token.folded.starts_with('و')
     })
 }
 
@@ -129,6 +180,11 @@ fn is_introduced(tokens: &Tokens, index: usize) -> bool {
     };
     if before.is(Role::Title) && matches!(token.gap, " " | ". " | ".") {
         return !is_small_word(token);
+    }
+    // "Via" is an English word too.
+    if before.is(Role::StreetBefore) && before.folded != "via" && matches!(token.gap, " " | ". ") {
+        let is_english = before.is(Role::StreetAfter) || before.folded == "plaza";
+        return token.form == Form::Capitalised && !is_english && !is_small_word(token);
     }
     if before.is(Role::Link)
         && let Some(earlier) = tokens.before(index - 1)
@@ -148,7 +204,12 @@ fn is_introduced(tokens: &Tokens, index: usize) -> bool {
             let looks_named = token.form == Form::Capitalised || has_no_capitals;
             !is_small_word(token) && (looks_named || is_before_name(tokens, index))
         }
-        WordClass::Common | WordClass::Surname => false,
+        // "Hi" and "called" come before the names of teams and products too.
+        WordClass::Common => {
+            let is_weak = before.is(Role::Grammar) || before.is(Role::PersonVerb);
+            token.gap == " " && !is_weak && !is_small_word(token)
+        }
+        WordClass::Rarer | WordClass::Surname | WordClass::Health => false,
     }
 }
 
@@ -191,7 +252,7 @@ fn joins_name(tokens: &Tokens, seed: usize, index: usize, is_german: bool) -> bo
     }
     token.form == Form::Capitalised
         && !is_german
-        && index.abs_diff(seed) == 1
+        && (index.abs_diff(seed) == 1 || token.entry.is_foreign)
         && gap != "."
-        && (index > seed || !starts_sentence(tokens, index))
+        && (index > seed || !tokens.starts_sentence(index))
 }

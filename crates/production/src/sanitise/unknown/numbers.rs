@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use callsheet_text::is_among;
+
 use super::numerals::{self, Numeral, is_year};
 use super::tokens::{Form, Token, Tokens};
 use crate::sanitise::checksums::is_luhn;
@@ -37,6 +39,20 @@ pub(super) fn find(tokens: &mut Tokens, dates: &[Date]) {
         group.extend(numeral.map(|numeral| (piece, numeral)));
     }
     judge_group(tokens, &group);
+    find_spelled_digits(tokens);
+}
+
+/// As in "six one nine four".
+fn find_spelled_digits(tokens: &mut Tokens) {
+    let mut start = 0;
+    while start < tokens.all.len() {
+        let rest = tokens.all[start..].iter();
+        let length = rest.take_while(|word| word.is(Role::Digit)).count();
+        if length >= 4 {
+            tokens.mark(start..start + length, PrivateKind::Number);
+        }
+        start += length.max(1);
+    }
 }
 
 /// Where the piece ends that starts with this token.
@@ -78,13 +94,16 @@ fn read_piece(tokens: &mut Tokens, piece: &Range<usize>, dates: &[Date]) -> Opti
             word.form == Form::Capitals && word.folded.len() <= 3 && word.folded != "id";
         return (own.len() == 1 && is_capitals && !has_job).then_some(Numeral::Letters);
     }
-    if settle_era_date(tokens, piece) || settle_date(tokens, piece, dates) {
+    if settle_era_date(tokens, piece)
+        || settle_date(tokens, piece, dates)
+        || settle_part_of_birth_date(tokens, piece)
+    {
         return None;
     }
     let own = &tokens.all[piece.clone()];
     let numeral = if own.iter().any(Token::is_word) {
         numerals::of_mixture(own)
-    } else if is_amount(tokens, piece) {
+    } else if is_amount(tokens, piece) || is_unix_time(tokens, piece) {
         Numeral::Figure
     } else {
         numerals::of_digits(&tokens.text[tokens.place(piece)])
@@ -173,6 +192,73 @@ fn settle_date(tokens: &mut Tokens, piece: &Range<usize>, dates: &[Date]) -> boo
     is_birth
 }
 
+/// Replaces a year, or a day with its month, that a label shows to be of someone's birth.
+fn settle_part_of_birth_date(tokens: &mut Tokens, piece: &Range<usize>) -> bool {
+    if label_of(tokens, piece.start) != Some(PrivateKind::BirthDate) {
+        return false;
+    }
+    let first = &tokens.all[piece.start];
+    let near = &tokens.all[piece.start.saturating_sub(1)..tokens.all.len().min(piece.end + 2)];
+    let is_day = first.folded.len() <= 2 && near.iter().any(|word| word.is(Role::Month));
+    if !is_day && !is_year(first.folded) {
+        return false;
+    }
+    // In 1985년 4월 12일, each figure has its unit.
+    let mut at = piece.start;
+    loop {
+        tokens.mark(at..at + 1, PrivateKind::BirthDate);
+        match &tokens.all[at + 1..] {
+            [unit, next, ..] if unit.form == Form::Unspaced && next.form == Form::Digits => at += 2,
+            _ => break,
+        }
+    }
+    tokens.settle(piece.clone());
+    true
+}
+
+/// Whether four digits have nothing to show that they are a year, a count or the number of a thing.
+/// They may then be a PIN, a postcode or the end of a card's number.
+fn is_unexplained(tokens: &Tokens, piece: &Range<usize>) -> bool {
+    let token = &tokens.all[piece.start];
+    if piece.len() > 1 || token.form != Form::Digits || token.folded.len() != 4 {
+        return false;
+    }
+    let is_counted = tokens.all.get(piece.end).is_some_and(|next| {
+        let is_plural = next.folded.ends_with('s') && next.is_common() && !next.entry.is_foreign;
+        next.gap == " "
+            && (is_plural && !next.is(Role::Grammar)
+                || next.is(Role::Unit) && next.folded.len() > 1)
+    });
+    let is_in_code = piece.start > 0 && matches!(token.gap, "-" | "_" | "/" | "=");
+    let is_operator = |token: &Token| {
+        [" + ", " - ", " * ", " / ", " = "]
+            .iter()
+            .any(|sign| token.gap.contains(sign))
+    };
+    let is_in_sum = match (tokens.before(piece.start), tokens.all.get(piece.end)) {
+        (Some(before), _) if before.form == Form::Digits && is_operator(token) => true,
+        (_, next) => next.is_some_and(|next| next.form == Form::Digits && is_operator(next)),
+    };
+    let is_plain = is_year(token.folded) || token.folded.ends_with("00");
+    !(is_plain || is_counted || is_in_sum || is_in_code || is_of_thing(tokens, piece.start))
+}
+
+/// Whether a word such as "order" or "total" stands just before a token.
+fn is_of_thing(tokens: &Tokens, index: usize) -> bool {
+    let mut before = tokens.all[..index].iter().rev().take(3);
+    before.any(|word| word.is(Role::Thing) || word.is(Role::Currency))
+}
+
+/// A phone number may look the same, so the word before it must tell of a time.
+fn is_unix_time(tokens: &Tokens, piece: &Range<usize>) -> bool {
+    const WORDS: &str = "at time timestamp ts created updated expires since until epoch";
+    piece.len() == 1
+        && numerals::may_be_unix_time(tokens.all[piece.start].folded)
+        && tokens
+            .before(piece.start)
+            .is_some_and(|word| is_among(word.folded, WORDS))
+}
+
 /// Whether a currency or a unit stands beside a number that is short enough to be an amount.
 fn is_amount(tokens: &Tokens, piece: &Range<usize>) -> bool {
     let place = tokens.place(piece);
@@ -201,13 +287,6 @@ fn is_amount(tokens: &Tokens, piece: &Range<usize>) -> bool {
 
 /// The kind that the nearest label before a token gives it.
 fn label_of(tokens: &Tokens, index: usize) -> Option<PrivateKind> {
-    // In these scripts each character is a token, so a label is sought in the text.
-    const SECRET_LABELS: [&str; 5] = ["暗証番号", "パスワード", "密码", "密碼", "비밀번호"];
-    let text = &tokens.text[..tokens.all[index].range.start];
-    let near = &text[text.floor_char_boundary(text.len().saturating_sub(27))..];
-    if !near.is_ascii() && SECRET_LABELS.iter().any(|label| near.contains(label)) {
-        return Some(PrivateKind::Secret);
-    }
     let before = tokens.all[..index].iter().rev().take(LABEL_REACH);
     before
         .take_while(|token| token.form != Form::Digits)
@@ -236,18 +315,24 @@ fn judge_group(tokens: &mut Tokens, group: &[Piece]) {
     let is_private = if count(&[Numeral::Precise]) > 0 && !is_long {
         count(&[Numeral::Precise]) == 2 || label == Some(PrivateKind::Address)
     } else {
+        let has_letters = codes + count(&[Numeral::Letters]) > 0;
         let is_labelled = match label {
             Some(PrivateKind::Secret) => digits >= 3 || codes > 0,
             None | Some(PrivateKind::Phone | PrivateKind::Account | PrivateKind::BirthDate) => {
                 false
             }
+            Some(PrivateKind::Identifier) if has_letters => digits >= 2,
             Some(_) => digits >= 4 && !are_years,
         };
-        let has_letters = codes + count(&[Numeral::Letters]) > 0;
         let is_plate = codes >= 2
             || codes == 1 && count(&[Numeral::Letters]) > 0
-            || has_letters && digits >= 5;
+            || has_letters && digits >= 5
+            || has_letters
+                && (group.len() > 2 || group.len() == 2 && tokens.all[group[1].0.start].gap == " ")
+                && digits >= 3
+                && !is_of_thing(tokens, group[0].0.start);
         is_long
+            || group.iter().any(|(piece, _)| is_unexplained(tokens, piece))
             || is_labelled
             || is_plate
             || (digits >= 7 || digits == 6 && group.len() > 2) && !are_years && !is_sum
@@ -255,6 +340,9 @@ fn judge_group(tokens: &mut Tokens, group: &[Piece]) {
     if !is_private {
         for (piece, _) in group.iter().filter(is_numeric) {
             tokens.settle(piece.clone());
+            tokens.all[piece.start].is_bare_number = tokens.all[piece.start].form == Form::Digits
+                && (piece.len() == 1 || matches!(tokens.all[piece.start + 1].gap, "/" | "-"))
+                && !are_years;
         }
         return;
     }

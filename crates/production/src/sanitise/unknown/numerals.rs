@@ -29,15 +29,8 @@ pub(super) fn of_digits(written: &str) -> Numeral {
     let has_only = |marks: &str| written.chars().all(|c| c.is_numeric() || marks.contains(c));
     let are_small = parts.iter().all(|part| part.len() <= 2);
     let is_figure = match parts.as_slice() {
-        [whole] => {
-            let is_round =
-                whole.len() > 4 && whole.trim_end_matches('0').len() <= whole.len().min(6) - 3;
-            let is_unix_time = [10, 13, 16, 19].contains(&whole.len())
-                && whole
-                    .get(..2)
-                    .is_some_and(|start| ("15".."20").contains(&start));
-            is_round || is_unix_time
-        }
+        // A round number.
+        [whole] => whole.len() > 4 && whole.trim_end_matches('0').len() <= whole.len().min(6) - 3,
         _ if written.contains(':') => parts.iter().take(3).all(|part| part.len() <= 2),
         [whole, fraction] if has_only(".") && whole.len() <= 3 && fraction.len() >= 4 => {
             return Numeral::Precise;
@@ -76,7 +69,9 @@ pub(super) fn of_mixture(tokens: &[Token]) -> Numeral {
     let words_are_units = tokens
         .iter()
         .all(|token| token.form == Form::Digits || is_measure(token));
-    if starts_as_measure && words_are_units && are_short && tokens.len() <= 6 {
+    // As in the plate "WX 4471K".
+    let ends_as_plate = matches!(tokens, [digits, letter] if digits.folded.len() == 4 && letter.form == Form::Capitalised && letter.folded.len() == 1);
+    if starts_as_measure && !ends_as_plate && words_are_units && are_short && tokens.len() <= 6 {
         return Numeral::Figure;
     }
     match tokens {
@@ -100,6 +95,13 @@ pub(super) fn of_mixture(tokens: &[Token]) -> Numeral {
         }
         _ => Numeral::LongCode,
     }
+}
+
+pub(super) fn may_be_unix_time(digits: &str) -> bool {
+    let is_recent = digits
+        .get(..2)
+        .is_some_and(|start| ("15".."20").contains(&start));
+    [10, 13, 16, 19].contains(&digits.len()) && is_recent
 }
 
 pub(super) fn is_year(digits: &str) -> bool {

@@ -9,9 +9,10 @@ use crate::sanitise::roles::Role;
 /// The most words in the name of a street.
 const MOST_WORDS: usize = 4;
 /// How the names of streets end in languages that write them as one word.
-const ENDINGS: [&str; 14] = [
+const ENDINGS: [&str; 27] = [
     "straße", "strasse", "str", "weg", "platz", "allee", "gasse", "damm", "straat", "laan",
-    "gracht", "gatan", "vagen", "vej",
+    "gracht", "gatan", "vagen", "vej", "gade", "gata", "veien", "katu", "plein", "kade", "singel",
+    "dreef", "torget", "ufer", "markt", "steig", "chaussee",
 ];
 
 pub(super) fn find(tokens: &mut Tokens) {
@@ -40,6 +41,101 @@ pub(super) fn find(tokens: &mut Tokens) {
             tokens.mark(address, PrivateKind::Address);
         }
     }
+}
+
+/// Finds the short numbers that stand beside a name or an address which has been found.
+pub(super) fn find_house_numbers(tokens: &mut Tokens) {
+    for index in 0..tokens.all.len() {
+        if !tokens.all[index].is_bare_number || is_measure(tokens, index + 1) {
+            continue;
+        }
+        let mut end = index + 1;
+        // As in "8/12" and "3B".
+        while tokens.all.get(end).is_some_and(|next| {
+            next.form == Form::Digits && matches!(next.gap, "/" | "-")
+                || next.gap.is_empty() && next.is_word()
+        }) {
+            end += 1;
+        }
+        let words = capitalised_place(tokens, index);
+        if words > 0 {
+            tokens.mark(index..index + 1 + words, PrivateKind::Address);
+        } else if follows_place(tokens, index) {
+            tokens.mark(index..end, PrivateKind::Address);
+        } else if is_said_to_be_address(tokens, index..end) {
+            tokens.mark(index - 1..end, PrivateKind::Address);
+        }
+    }
+}
+
+/// As in "Kerkplein 7", "Sokak No: 14" and the 42 of "ul. Długa 15 m. 42".
+fn follows_place(tokens: &Tokens, number: usize) -> bool {
+    let mut before = tokens.all[..number].iter().rev().peekable();
+    let sign = before
+        .next_if(|word| word.is(Role::NumberSign) || word.folded.len() == 1 && word.is_word());
+    let Some(place) = before.next() else {
+        return false;
+    };
+    let gap = tokens.all[number].gap;
+    let next = tokens.all.get(number + 1).filter(|next| next.gap == " ");
+    let counts = next.is_some_and(|next| next.form == Form::Small && !next.is(Role::Grammar));
+    let is_named = place.form == Form::Capitalised
+        && matches!(place.kind, Some(PrivateKind::Name | PrivateKind::Word));
+    match sign {
+        Some(sign) if sign.is(Role::NumberSign) && place.is(Role::StreetAfter) => true,
+        _ if gap.len() > 3 || gap.contains('\n') => false,
+        _ if place.kind == Some(PrivateKind::Address) => !counts || gap == ". ",
+        Some(sign) => is_named && sign.is(Role::NumberSign),
+        None => is_named && (gap == " " && !counts || gap == ", " && next.is_none()),
+    }
+}
+
+/// Whether a word with a capital and the number after it follow a word such as "address", or stand before
+/// a postcode.
+fn is_said_to_be_address(tokens: &Tokens, number: Range<usize>) -> bool {
+    let is_street = |word: &Token| {
+        word.form == Form::Capitalised
+            && may_name_street(word)
+            && !word.is(Role::Month)
+            && !word.is(Role::Thing)
+    };
+    if tokens.all[number.start].gap != " " || !tokens.before(number.start).is_some_and(is_street) {
+        return false;
+    }
+    let has_postcode = tokens
+        .all
+        .get(number.end)
+        .is_some_and(|next| next.gap == ", " && next.form == Form::Digits && next.kind.is_some());
+    let mut before = tokens.all[..number.start - 1].iter().rev().take(6);
+    has_postcode || before.any(|word| word.is(Role::Residence))
+}
+
+/// How many words after a number name a place by their capitals, as in "at 7 The Old Maltings".
+fn capitalised_place(tokens: &Tokens, number: usize) -> usize {
+    let leads_to_place = |word: &Token| matches!(word.folded, "at" | "to" | "is");
+    if !tokens.before(number).is_some_and(leads_to_place) {
+        return 0;
+    }
+    let is_named = |word: &&Token| {
+        word.gap == " "
+            && word.form == Form::Capitalised
+            && (may_name_street(word) && !word.is(Role::Month) || word.folded == "the")
+    };
+    let after = &tokens.all[number + 1..];
+    let words = after.iter().take(MOST_WORDS).take_while(is_named).count();
+    if words > 1 || words == 1 && after[0].kind.is_some() {
+        words
+    } else {
+        0
+    }
+}
+
+/// Whether the token at `index` makes a measure of the number before it. A lone letter may be a flat's.
+fn is_measure(tokens: &Tokens, index: usize) -> bool {
+    tokens.all.get(index).is_some_and(|next| {
+        let is_unit = next.is(Role::Unit) && (next.folded.len() > 1 || next.gap.is_empty());
+        next.gap.len() <= 1 && (is_unit || next.is(Role::Currency) || next.is(Role::Month))
+    })
 }
 
 /// Whether a word can be part of the name of a street.
@@ -98,15 +194,26 @@ fn street_after(tokens: &Tokens, number: &Range<usize>) -> Option<Range<usize>> 
 /// As in "Calle Mayor 12", "Lindenstraße 27" and "Apt 3B".
 fn street_before(tokens: &Tokens, number: &Range<usize>) -> Option<Range<usize>> {
     let last = tokens.before(number.start)?;
-    let is_measure = tokens.all.get(number.end).is_some_and(|next| {
-        next.gap.len() <= 1 && (next.is(Role::Unit) || next.is(Role::Currency))
-    });
     let gap = tokens.all[number.start].gap;
-    if is_measure || !matches!(gap, " " | ", " | ". " | " #") {
+    if is_measure(tokens, number.end) || !matches!(gap, " " | ", " | ". " | " #" | ": " | ":") {
         return None;
     }
     if last.is(Role::Dwelling) {
         return Some(number.clone());
+    }
+    let earlier = tokens.before(number.start - 1);
+    if last.is(Role::NumberSign) && earlier.is_some_and(|word| word.is(Role::Dwelling)) {
+        return Some(number.clone());
+    }
+    if gap.starts_with(':') {
+        return None;
+    }
+    // As in "Bağdat Caddesi 212".
+    let has_capitals = earlier
+        .is_some_and(|word| word.form == Form::Capitalised && may_name_street(word))
+        && last.form == Form::Capitalised;
+    if last.is(Role::StreetAfter) && has_capitals && last.gap == " " && gap == " " {
+        return Some(number.start - 2..number.end);
     }
     let ending = ENDINGS.iter().find(|end| last.folded.ends_with(**end));
     if let Some(ending) = ending {
@@ -115,6 +222,10 @@ fn street_before(tokens: &Tokens, number: &Range<usize>) -> Option<Range<usize>>
     }
     for index in (number.start.saturating_sub(MOST_WORDS + 1)..number.start - 1).rev() {
         let (word, next) = (&tokens.all[index], &tokens.all[index + 1]);
+        // The Spanish "C/" is short for "calle".
+        if word.folded == "c" && matches!(next.gap, "/" | "/ ") {
+            return Some(index + 1..number.end);
+        }
         if !next.is_word() || !matches!(next.gap, " " | ". " | "-" | "'") {
             break;
         }

@@ -30,6 +30,10 @@ pub(super) struct Token<'a> {
     pub entry: Entry,
     /// Whether a finder has decided on it.
     pub is_settled: bool,
+    /// The kind of the private value that it is part of.
+    pub kind: Option<PrivateKind>,
+    /// Whether it is a number that is safe only because it is short.
+    pub is_bare_number: bool,
 }
 
 impl Token<'_> {
@@ -75,6 +79,8 @@ impl<'a> Tokens<'a> {
                     _ => look_up(folded),
                 },
                 is_settled: false,
+                kind: None,
+                is_bare_number: false,
             });
             end = range.end;
         }
@@ -96,6 +102,19 @@ impl<'a> Tokens<'a> {
         self.all.get(index.checked_sub(1)?)
     }
 
+    /// Whether a capital here is explained by its place: first in a sentence, or inside `getPrice`.
+    pub fn starts_sentence(&self, index: usize) -> bool {
+        let gap = self.all[index].gap;
+        let is_signature = gap.starts_with(",\n") && index + 2 >= self.all.len();
+        index == 0 || !is_signature && !matches!(gap, " " | ", " | " (" | " & ")
+    }
+
+    /// What is known of these tokens when they are run together as one word.
+    pub fn entry_of(&self, tokens: Range<usize>) -> Entry {
+        let spans = &self.words.spans;
+        look_up(&self.words.folded[spans[tokens.start].0.start..spans[tokens.end - 1].0.end])
+    }
+
     pub fn settle(&mut self, tokens: Range<usize>) {
         for token in &mut self.all[tokens] {
             token.is_settled = true;
@@ -105,7 +124,10 @@ impl<'a> Tokens<'a> {
     /// Notes these tokens as one private value.
     pub fn mark(&mut self, tokens: Range<usize>, kind: PrivateKind) {
         self.found.push((self.place(&tokens), kind));
-        self.settle(tokens);
+        for token in &mut self.all[tokens] {
+            token.is_settled = true;
+            token.kind = Some(kind);
+        }
     }
 }
 

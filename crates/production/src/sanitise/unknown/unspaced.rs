@@ -4,27 +4,44 @@ use std::ops::Range;
 
 use super::tokens::{Form, Tokens};
 use crate::sanitise::kind::PrivateKind;
-use crate::sanitise::lexicon::{Entry, WordClass, look_up};
+use crate::sanitise::lexicon::{Entry, WordClass};
 use crate::sanitise::roles::Role;
 
 /// The most characters in a known word.
-const LONGEST_WORD: usize = 6;
+pub(super) const LONGEST_WORD: usize = 6;
 /// What may follow a name, and shows that it is one.
-const AFTER_NAME: [&str; 7] = ["さん", "様", "と申", "先生", "女士", "小姐", "ちゃん"];
+const AFTER_NAME: [&str; 3] = ["先生", "女士", "小姐"];
 
 pub(super) fn find(tokens: &mut Tokens) {
+    let is_japanese = (0..tokens.all.len()).any(|at| script_of(tokens, at) == Script::Hiragana);
     let mut start = 0;
     while start < tokens.all.len() {
         let rest = tokens.all[start..].iter().enumerate();
         let length = rest
-            .take_while(|(at, it)| it.form == Form::Unspaced && (*at == 0 || it.gap.is_empty()))
+            .take_while(|(at, it)| {
+                it.form == Form::Unspaced && !it.is_settled && (*at == 0 || it.gap.is_empty())
+            })
             .count();
-        find_in_run(tokens, start..start + length);
+        // Japanese has spaces only between a surname and a given name.
+        let follows_name = tokens.all[start].gap == " "
+            && tokens
+                .before(start)
+                .is_some_and(|it| it.form == Form::Unspaced && it.kind == Some(PrivateKind::Name));
+        let kanji = (start..start + length).take_while(|at| script_of(tokens, *at) == Script::Han);
+        let mut given = 0;
+        if (is_japanese || length == 1)
+            && follows_name
+            && let count @ 1..=3 = kanji.count()
+        {
+            given = count;
+            tokens.mark(start..start + given, PrivateKind::Name);
+        }
+        find_in_run(tokens, start + given..start + length, is_japanese);
         start += length.max(1);
     }
 }
 
-fn find_in_run(tokens: &mut Tokens, run: Range<usize>) {
+fn find_in_run(tokens: &mut Tokens, run: Range<usize>, is_japanese: bool) {
     let mut at = run.start;
     let mut is_introduced = false;
     while at < run.end {
@@ -41,8 +58,15 @@ fn find_in_run(tokens: &mut Tokens, run: Range<usize>) {
             is_introduced && entry.class != WordClass::Common
                 || !entry.is_everyday() && AFTER_NAME.iter().any(|title| after.starts_with(title))
         };
-        if starts_name || is_titled {
+        // A number looks for its label among the tokens before it.
+        tokens.all[end - 1].entry.label = entry.label;
+        if entry.class == WordClass::Health {
+            tokens.mark(at..end, PrivateKind::Word);
+        } else if starts_name || is_titled {
             end = given_name_end(tokens, end..run.end, true);
+            tokens.mark(at..end, PrivateKind::Name);
+        } else if is_japanese && let loose @ 2.. = loose_kanji(tokens, at..run.end) {
+            end = at + loose;
             tokens.mark(at..end, PrivateKind::Name);
         } else if entry.class == WordClass::Unknown && script != Script::Hiragana {
             while end < run.end
@@ -59,6 +83,24 @@ fn find_in_run(tokens: &mut Tokens, run: Range<usize>) {
         is_introduced = entry.is(Role::Title);
         at = end;
     }
+}
+
+/// How many kanji in a row are part of no known word. Japanese, unlike Chinese, seldom has two words of
+/// one character side by side.
+fn loose_kanji(tokens: &Tokens, rest: Range<usize>) -> usize {
+    let is_loose = |at: &usize| {
+        let (length, entry) = word_at(tokens, *at..rest.end);
+        let has_job = [
+            Role::Unit,
+            Role::Currency,
+            Role::Addressee,
+            Role::TitleAfter,
+        ]
+        .into_iter()
+        .any(|role| entry.is(role));
+        script_of(tokens, *at) == Script::Han && length == 1 && !has_job
+    };
+    rest.clone().take_while(is_loose).count()
 }
 
 /// Where a given name of up to two characters ends. Unless `is_sure`, it takes in no known word.
@@ -85,10 +127,7 @@ fn given_name_end(tokens: &Tokens, rest: Range<usize>, is_sure: bool) -> usize {
 
 /// The length and the entry of the longest known word that these tokens start with.
 fn word_at(tokens: &Tokens, rest: Range<usize>) -> (usize, Entry) {
-    let entry_of = |length: usize| {
-        let spans = &tokens.words.spans[rest.start..rest.start + length];
-        look_up(&tokens.words.folded[spans[0].0.start..spans[length - 1].0.end])
-    };
+    let entry_of = |length: usize| tokens.entry_of(rest.start..rest.start + length);
     // Katakana spells one foreign word or name, whose pieces mean nothing.
     let is_katakana = |at: &usize| script_of(tokens, *at) == Script::Katakana;
     let katakana = rest
@@ -114,7 +153,7 @@ fn word_at(tokens: &Tokens, rest: Range<usize>) -> (usize, Entry) {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Script {
+pub(super) enum Script {
     Hiragana,
     Katakana,
     Han,
@@ -122,7 +161,7 @@ enum Script {
     Thai,
 }
 
-fn script_of(tokens: &Tokens, index: usize) -> Script {
+pub(super) fn script_of(tokens: &Tokens, index: usize) -> Script {
     match tokens.all[index].folded.chars().next().unwrap_or_default() {
         '\u{3040}'..='\u{309f}' => Script::Hiragana,
         '\u{30a0}'..='\u{30ff}' => Script::Katakana,
