@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use callsheet_core::matcher::Matcher;
 use callsheet_core::suite::CaseSource;
-use callsheet_core::trace::Response;
 use callsheet_files::digest::{Digest, short};
 use callsheet_files::input::{MAX_DEPTH, same_name};
 use serde_json::{Map, Value, json};
@@ -15,6 +14,9 @@ use crate::sanitise::Sanitised;
 /// How deep a recorded value may nest. The case around it takes up the other levels.
 const MAX_VALUE_DEPTH: usize = MAX_DEPTH - 8;
 
+/// How the id of every draft starts.
+pub(super) const ID_PREFIX: &str = "PROD-";
+
 /// The collection that a draft suite's tools answer from.
 pub(super) const RECORDED: &str = "recorded";
 
@@ -22,7 +24,7 @@ impl Sanitised {
     /// The draft's id. It comes from the sanitised text, since a digest of the real text would let a
     /// guess at it be checked.
     pub fn id(&self) -> String {
-        format!("PROD-{}", short(&Digest::of(&json!(self.events))))
+        format!("{ID_PREFIX}{}", short(&Digest::of(&json!(self.events))))
     }
 
     /// A case with the user's turns and no checks. `file` is the sanitised name of where it was read.
@@ -97,7 +99,7 @@ impl Sanitised {
             }
             records.push(record);
         }
-        json!({RECORDED: records})
+        Value::from_iter([(RECORDED, records)])
     }
 
     /// The conversation as one line of a file of transcripts.
@@ -111,22 +113,22 @@ impl Sanitised {
                 Event::Aside(text) => aside = Some(text),
                 Event::Call(call) => {
                     let id = format!("call_{}", messages.len());
-                    let text = |value: &Value| Response::Result(value.clone()).text();
-                    let function =
-                        json!({"name": call.tool, "arguments": call.args.as_ref().map(text)});
-                    let calls = [json!({"id": id, "type": "function", "function": function})];
-                    messages.push(
-                        json!({"role": "assistant", "content": aside.take(), "tool_calls": calls}),
-                    );
+                    let arguments = call.args.as_ref().map(as_content);
+                    messages.push(json!({"role": "assistant", "content": aside.take(), "tool_calls": [
+                        {"id": id, "type": "function", "function": {"name": call.tool, "arguments": arguments}},
+                    ]}));
                     if let Some(result) = call.result.as_ref().filter(|_| !call.is_handoff) {
                         messages.push(
-                            json!({"role": "tool", "tool_call_id": id, "content": text(result)}),
+                            json!({"role": "tool", "tool_call_id": id, "content": as_content(result)}),
                         );
                     }
                 }
             }
         }
-        json!({"case": case, "variation": variation, "cut_off": self.cut_off, "messages": messages})
+        // `json!` would copy them.
+        let mut line = json!({"case": case, "variation": variation, "cut_off": self.cut_off});
+        line["messages"] = messages.into();
+        line
     }
 
     /// All that the user and the agent said to each other.
@@ -155,6 +157,13 @@ impl Sanitised {
         };
         self.events.iter().map(step).collect()
     }
+}
+
+/// A value as the text of a message.
+fn as_content(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// The `reply` check that asks only for some reply.

@@ -185,6 +185,9 @@ fn what_was_read(report: &ImportReport) -> String {
             LeftOut::NoCase => {
                 "matching no single case, by a `case` field or by the user's exact words"
             }
+            LeftOut::OtherStandIns => {
+                "that may belong to a case with other stand-ins (import both with one CALLSHEET_SANITISE_KEY, or a run of the suite with `--no-sanitise`)"
+            }
             LeftOut::UnknownArguments => "with a call whose arguments were not recorded",
         };
         text += &format!("Left out {number} {reason}\n");

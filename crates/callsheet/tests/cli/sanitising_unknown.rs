@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::sanitising::sanitised;
 use crate::support::traffic::{call, chat, lines};
-use crate::support::{Project, json_lines};
+use crate::support::{Project, Ran, json_lines};
 
 /// Checks that what stands between `<` and `>` is replaced, and that all else is kept.
 fn assert_only_marked_is_replaced(marked: &[&str]) {
@@ -37,6 +37,9 @@ fn names_need_no_label() {
 fn addresses_and_numbers_need_no_label() {
     assert_only_marked_is_replaced(&[
         "leave it at <140> <mill> lane please",
+        "Adres do korekty: <Słoneczna> <18/12>, dziękuję",
+        "주소는 <테헤란로> <152>, <1203>호입니다",
+        "we moved to <128> <Park> Road in May",
         "Vivo en Calle <Mayor> <142> con mi madre",
         "it is <LS6> <2QT>, near the station",
         "try <9123> <4567> after 5",
@@ -56,11 +59,134 @@ fn addresses_and_numbers_need_no_label() {
 fn common_words_amounts_and_times_are_kept() {
     assert_only_marked_is_replaced(&[
         "Will you mark the bill as paid? The price rose by $12345 in May",
+        "Order 4417 has 1250 items, was placed in 2024 and weighs 1350 kg",
+        "6594 + 3925 and 1625 - (53 + 71)",
         "It is a 2 hour drive, 15000 miles or 1.250,50 € at 10:30",
         "Ich möchte meine Bestellung ändern und habe eine Frage zur Rechnung",
         "Je voudrais annuler ma commande et recevoir un remboursement",
         "我想取消订单，请问什么时候可以退款",
     ]);
+}
+
+#[test]
+fn a_common_word_is_a_name_where_it_acts_as_one() {
+    assert_only_marked_is_replaced(&[
+        "please tell <pat> that I am late",
+        "<Cook> called about the refund",
+        "<Hope> is my sister",
+        "Rozmawiałam z <Wilkiem> o reklamacji",
+        "nazywam się <jan> <mróz> i nie mam konta",
+        "we live at <31> <Green> <Apple> <Orchard> now",
+        "मेरा नाम <राहुल> है",
+        "Je travaille chez <Lumière> depuis mars",
+    ]);
+}
+
+#[test]
+fn names_are_found_in_scripts_without_spaces() {
+    assert_only_marked_is_replaced(&[
+        "<松本>と申します。注文を確認してください",
+        "担当の<岡>さんに連絡しました",
+        "娘の<りこ>ちゃんの予約です",
+        "名前は<はるな>です",
+        "<정민호>입니다. 환불해 주세요",
+        "예약자 <한지우>, 날짜를 변경하고 싶어요",
+        "<林>です。夫の<健太>が予約しました",
+    ]);
+}
+
+#[test]
+fn short_numbers_and_plain_passwords_are_replaced() {
+    assert_only_marked_is_replaced(&[
+        "it is the one with <6150> on it",
+        "Samochód <WX> <4471K> stoi tu",
+        "my plate is <KLM> <482> and it is blue",
+        "it is <six> <one> <nine> <four> at the end",
+        "he was born in <1987> near here",
+        "her birthday is <24> March, thanks",
+        "reach me on <1712345678> today",
+        r#"{"dob":{"year":<1987>,"month":2,"day":<24>}}"#,
+        r#"{"users":{"<priya>.<raghunathan>":true},"ts":1712345670}"#,
+        "follow @<quiet.river> for more",
+        "moje hasło to <marchewka> i nie mogę wejść",
+        "비밀번호는 <1900>입니다",
+        "生年月日は<1979> 年<10>月です",
+    ]);
+}
+
+#[test]
+fn rarer_words_are_kept_in_their_own_language() {
+    assert_only_marked_is_replaced(&[
+        "Chciałabym zareklamować uszkodzoną przesyłkę i anulować subskrypcję",
+        "Siparişimi iptal etmek istiyorum, ödemeyi nasıl geri alabilirim",
+        "たくさんの注文があります。お客様の担当者に確認してください",
+        "could you give the parcel to <wiewiorka> when you are there",
+    ]);
+}
+
+#[test]
+fn the_last_four_digits_agree_with_the_whole_number() {
+    let result = json!({"number": "4539148803436467", "last4": "6467", "ssn": "536-22-2019", "ssn_last4": "2019"});
+    let request = "Block 4539 1488 0343 6467, the one ending in 6467";
+    let log = lines([with_result(request, json!({"last_four": 6467}), &result)]);
+    let project = Project::new(&[("log.jsonl", &log)]);
+    project
+        .run(&["import", "log.jsonl", "--as", "suite", "--out", "s"])
+        .exits(0);
+
+    let messages = &json_lines(&project.path("s/recorded.jsonl"))[0]["messages"];
+    let result: Value = serde_json::from_str(messages[2]["content"].as_str().unwrap()).unwrap();
+    let field = |name: &str| result[name].as_str().unwrap();
+    let ending = field("last4");
+    assert_ne!(ending, "6467");
+    assert!(field("number").ends_with(ending), "{result}");
+    assert!(field("ssn").ends_with(field("ssn_last4")), "{result}");
+    assert!(
+        messages[0]["content"]
+            .as_str()
+            .unwrap()
+            .ends_with(&format!("{ending}, the one ending in {ending}"))
+    );
+    assert_eq!(
+        messages[1]["tool_calls"][0]["function"]["arguments"],
+        format!("{{\"last_four\":{ending}}}")
+    );
+}
+
+#[test]
+fn raw_chats_are_transcripts_of_a_suite_that_the_same_key_sanitised() {
+    let order = json!({"order": "884213907"});
+    let log = lines([
+        with_result("Update Priya Okonkwo", json!({"who": "Okonkwo"}), &order),
+        with_result("Update my latest order", order.clone(), &order),
+    ]);
+    let project = Project::new(&[("log.jsonl", &log)]);
+    let import = |key: &str, args: &str| {
+        let args: Vec<&str> = ["import"].into_iter().chain(args.split(' ')).collect();
+        Ran::of(
+            project
+                .command(&args)
+                .env("CALLSHEET_SANITISE_KEY", key.repeat(32)),
+        )
+    };
+    import("a", "log.jsonl --as suite --out s").exits(0);
+
+    // With other stand-ins, the second chat's call would fail though it was right.
+    import("b", "log.jsonl --as transcripts --suite s --out no.jsonl")
+        .exits(2)
+        .says("Left out 2 that may belong to a case with other stand-ins");
+    // A run of the suite has its stand-ins already, and needs no key.
+    for (key, log, out) in [("a", "log.jsonl", "raw"), ("b", "s/recorded.jsonl", "run")] {
+        import(
+            key,
+            &format!("{log} --as transcripts --suite s --out {out}.jsonl"),
+        )
+        .exits(0);
+        assert_eq!(
+            project.read(&format!("{out}.jsonl")),
+            project.read("s/recorded.jsonl")
+        );
+    }
 }
 
 fn with_result(request: &str, args: Value, result: &Value) -> Value {

@@ -6,6 +6,7 @@ mod report;
 mod run;
 mod staging;
 mod suite;
+mod transcripts;
 
 pub use report::{ImportError, ImportReport, LeftOut};
 pub use run::{Import, OutputKind};

@@ -42,6 +42,7 @@ pub enum LeftOut {
     NearDuplicate,
     OverLimit,
     NoCase,
+    OtherStandIns,
     UnknownArguments,
 }
 

@@ -10,6 +10,7 @@ use super::record_file::RecordFile;
 use super::report::{ImportError, ImportReport, LeftOut};
 use super::staging::StagedOutput;
 use super::suite::DraftSuite;
+use super::transcripts::Transcripts;
 use crate::conversation::Conversation;
 use crate::known_cases::{CaseVariation, KnownCases};
 use crate::sanitise::{Sanitised, Sanitiser};
@@ -73,6 +74,8 @@ impl Import<'_> {
             .map(|file| sanitiser.text(&file.file_name().unwrap_or_default().to_string_lossy()))
             .collect();
         let mut cases = KnownCases::new(self.suite, self.threshold);
+        let transcripts =
+            (self.output_kind == OutputKind::Transcripts).then(|| Transcripts::of(self.suite));
         let mut conversations = Conversations::new(&files, self.skip_invalid);
         while let Some(mut conversation) = conversations.next().await? {
             if let Some(suite) = self.suite {
@@ -83,9 +86,17 @@ impl Import<'_> {
                 .positions
                 .first()
                 .map(|position| names[position.file as usize].as_str());
-            match self.choose(&conversation, &mut cases, report.written) {
-                Ok(case) => {
-                    let conversation = sanitiser.sanitise(conversation);
+            let chosen = if !conversation.unread.is_empty() {
+                Err(LeftOut::PartlyRead)
+            } else if let Some(transcripts) = &transcripts {
+                let paired = transcripts.pair(conversation, sanitiser);
+                paired.map(|(conversation, case)| (conversation, Some(case)))
+            } else {
+                let admitted = self.admit_draft(&conversation, &mut cases, report.written);
+                admitted.map(|()| (sanitiser.sanitise(conversation), None))
+            };
+            match chosen {
+                Ok((conversation, case)) => {
                     self.write(&mut writer, conversation, case, name, &mut cases)?;
                     report.written += 1;
                 }
@@ -110,30 +121,19 @@ impl Import<'_> {
         Ok(report)
     }
 
-    /// Decides whether a conversation is written. For a transcript, it also gives the case that was run.
-    fn choose(
+    /// Decides whether a conversation becomes a draft.
+    fn admit_draft(
         &self,
         conversation: &Conversation,
         cases: &mut KnownCases,
         written: usize,
-    ) -> Result<Option<CaseVariation>, LeftOut> {
-        if !conversation.unread.is_empty() {
-            Err(LeftOut::PartlyRead)
-        } else if self.output_kind == OutputKind::Transcripts {
-            let case = cases
-                .variation_run_by(conversation)
-                .ok_or(LeftOut::NoCase)?;
-            // Played as empty, unknown arguments would fail a call that may have been right.
-            if conversation.calls().any(|call| call.args.is_none()) {
-                return Err(LeftOut::UnknownArguments);
-            }
-            Ok(Some(case))
-        } else if conversation.turns().next().is_none() {
+    ) -> Result<(), LeftOut> {
+        if conversation.turns().next().is_none() {
             Err(LeftOut::NoUserMessage)
         } else if written == self.limit {
             Err(LeftOut::OverLimit)
         } else if cases.add_if_new(conversation) {
-            Ok(None)
+            Ok(())
         } else {
             Err(LeftOut::NearDuplicate)
         }
