@@ -1,7 +1,8 @@
-"""Measures what `import` costs with every draft written: import_speed.py BINARY MEGABYTES
+"""Measures what `import` costs with every draft written: import_speed.py BINARY MEGABYTES TEXT...
 
 It imports two generated logs of that size: ordinary chats, and chats whose tool results are full
-of personal data. All the data is fictional.
+of personal data, which is fictional. Each TEXT has a real sentence on each line. The chats' words
+are drawn from those so that each follows a word that it follows there, and few sentences repeat.
 """
 
 import gzip
@@ -12,24 +13,32 @@ import resource
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
 RANDOM = random.Random(1)
 LIST = Path(__file__).parent.parent / "crates/production/words/latin.txt.gz"
 LINES = gzip.decompress(LIST.read_bytes()).decode().splitlines()
-NAMES = LINES[LINES.index("#name") + 1 : LINES.index("#surname")]
-SMALL_WORDS = """the I to my a and you it is for of can that on have was with not this be your we
-order will please but card when has account help from what need been how refund do at"""
-COMMON = [word for word in LINES[1 : LINES.index("#either")] if word.isascii() and len(word) < 10]
-WORDS = SMALL_WORDS.split() + RANDOM.sample(COMMON, 8_000)
-# As in real text, a word's frequency falls with its rank.
-WEIGHTS = list(itertools.accumulate(1 / (rank + 3) for rank in range(len(WORDS))))
+NAMES = list(itertools.takewhile(str.isalpha, LINES[LINES.index("#name") + 1 :]))
+# The words that follow each word. An empty one stands before and after a sentence.
+FOLLOWERS: dict[str, list[str]] = defaultdict(list)
+
+
+def learn(path: Path) -> None:
+    for line in path.read_text().splitlines():
+        for word, follower in itertools.pairwise(["", *line.split(), ""]):
+            FOLLOWERS[word].append(follower)
 
 
 def prose(sentences: int) -> str:
-    parts = (RANDOM.choices(WORDS, cum_weights=WEIGHTS, k=12) for _ in range(sentences))
-    return " ".join(" ".join(words).capitalize() + "." for words in parts)
+    words: list[str] = []
+    for _ in range(sentences):
+        word = RANDOM.choice(FOLLOWERS[""])
+        while word:
+            words.append(word)
+            word = RANDOM.choice(FOLLOWERS[word])
+    return " ".join(words)
 
 
 def digits(count: int) -> int:
@@ -94,5 +103,7 @@ def measure(binary: str, megabytes: float, name: str, result: Callable[[], objec
 
 
 if __name__ == "__main__":
+    for text in sys.argv[3:]:
+        learn(Path(text))
     measure(sys.argv[1], float(sys.argv[2]), "ordinary chats", order)
     measure(sys.argv[1], float(sys.argv[2]), "personal data", customers)

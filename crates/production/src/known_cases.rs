@@ -19,7 +19,7 @@ pub struct KnownCases {
     threshold: Option<f64>,
     /// The user's words in every variation, apart for each [`calls_key`]. "Do cancel" and "do not cancel"
     /// have nearly the same words, and only the calls tell them apart.
-    requests: HashMap<String, Kept>,
+    requests: HashMap<String, Requests>,
     /// The exact words of the suite's cases, each with whether its case has faults.
     exact_requests: HashSet<(String, bool)>,
     /// How many variations each case has, by its id.
@@ -27,6 +27,27 @@ pub struct KnownCases {
     /// The variation that has these turns, or `None` if several have them.
     by_turns: HashMap<String, Option<CaseVariation>>,
     draft_ids: HashSet<String>,
+}
+
+/// The user's words in the cases that have the same calls.
+enum Requests {
+    /// Most calls have arguments of their own, and one text needs no index.
+    One(String),
+    Many(Box<Kept>),
+}
+
+impl Requests {
+    fn indexed(&mut self, threshold: f64) -> &mut Kept {
+        match self {
+            Self::Many(kept) => kept,
+            Self::One(text) => {
+                let mut kept = Kept::new(threshold);
+                kept.add(text);
+                *self = Self::Many(Box::new(kept));
+                self.indexed(threshold)
+            }
+        }
+    }
 }
 
 impl KnownCases {
@@ -56,8 +77,10 @@ impl KnownCases {
         for variation in 0..case.variation_count() {
             let text = joined(case.user_turns(variation).into_iter());
             if let Some(threshold) = self.threshold {
-                let requests = self.requests.entry(key.clone());
-                requests.or_insert_with(|| Kept::new(threshold)).add(&text);
+                self.requests
+                    .entry(key.clone())
+                    .and_modify(|requests| requests.indexed(threshold).add(&text))
+                    .or_insert_with(|| Requests::One(text.clone()));
                 self.exact_requests.insert((text.clone(), has_faults));
             }
             self.by_turns
@@ -81,16 +104,16 @@ impl KnownCases {
         // A case may name its tools and say nothing of their arguments.
         let tools = conversation.calls().map(|call| json!({"tool": call.tool}));
         if let Some(cases) = self.requests.get_mut(&calls_key(tools, has_faults))
-            && cases.find(&text).is_some()
+            && cases.indexed(threshold).find(&text).is_some()
         {
             return false;
         }
         let key = calls_key(conversation.all_calls().map(expected_call), has_faults);
-        let requests = self
-            .requests
-            .entry(key)
-            .or_insert_with(|| Kept::new(threshold));
-        requests.add_if_new(&text).is_none()
+        if let Some(requests) = self.requests.get_mut(&key) {
+            return requests.indexed(threshold).add_if_new(&text).is_none();
+        }
+        self.requests.insert(key, Requests::One(text));
+        true
     }
 
     /// Reserves `wanted` for a draft, or else the first of `wanted-2`, `wanted-3` and so on that is free.
@@ -136,16 +159,20 @@ fn calls_key(calls: impl IntoIterator<Item = Value>, has_faults: bool) -> String
     for mut call in calls {
         call.sort_all_objects();
         let args = call["args"].as_object().filter(|args| !args.is_empty());
-        texts.insert(json!([call["tool"], args]).to_string());
+        texts.insert(serde_json::to_string(&(&call["tool"], args)).unwrap_or_default());
     }
-    Digest::of(&json!([texts, has_faults]))
+    let mut digest = Digest::default();
+    for text in &texts {
+        digest.text(text);
+    }
+    digest.value(&has_faults.into()).finish()
 }
 
 /// The turns as one text, in which case and spacing make no difference.
 fn joined<'a>(turns: impl Iterator<Item = &'a str>) -> String {
-    turns
-        .flat_map(str::split_whitespace)
-        .collect::<Vec<_>>()
-        .join(" ")
-        .to_lowercase()
+    let mut text = String::with_capacity(256);
+    for word in turns.flat_map(str::split_whitespace) {
+        text.extend([word, " "]);
+    }
+    text.trim_end().to_lowercase()
 }

@@ -8,11 +8,14 @@ use callsheet_files::input::{Problem, extension};
 use callsheet_files::output::records_text;
 use serde_json::Value;
 
+const BUFFER_BYTES: usize = 64 << 10;
+
 /// A YAML, JSON or JSON Lines file that is being written.
 pub(super) struct RecordFile {
     file: BufWriter<File>,
     /// The name that the user knows it by. Its ending gives the format.
     name: PathBuf,
+    ending: String,
     is_empty: bool,
 }
 
@@ -23,30 +26,34 @@ impl RecordFile {
         let file =
             fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| File::create(path));
         Ok(Self {
-            file: BufWriter::new(file.map_err(|error| Problem::unwritable(name, &error))?),
+            file: BufWriter::with_capacity(
+                BUFFER_BYTES,
+                file.map_err(|error| Problem::unwritable(name, &error))?,
+            ),
             name: name.to_owned(),
+            ending: extension(name),
             is_empty: true,
         })
     }
 
     pub fn add(&mut self, record: Value) -> Result<(), Problem> {
         let is_first = std::mem::take(&mut self.is_empty);
-        let text = match extension(&self.name).as_str() {
-            "json" => format!("{}\n{record:#}", if is_first { "[" } else { "," }),
-            "yaml" | "yml" if !is_first => format!("\n{}", records_text(&self.name, &[record])?),
-            _ => records_text(&self.name, &[record])?,
+        let file = &mut self.file;
+        let written = match self.ending.as_str() {
+            "json" => write!(file, "{}\n{record:#}", if is_first { "[" } else { "," }),
+            "yaml" | "yml" => {
+                let item = records_text(&self.name, &[record])?;
+                write!(file, "{}{item}", if is_first { "" } else { "\n" })
+            }
+            _ => serde_json::to_writer(&mut *file, &record)
+                .map_err(Into::into)
+                .and_then(|()| writeln!(file)),
         };
-        self.file
-            .write_all(text.as_bytes())
-            .map_err(|error| Problem::unwritable(&self.name, &error))
+        written.map_err(|error| Problem::unwritable(&self.name, &error))
     }
 
     pub fn finish(mut self) -> Result<(), Problem> {
-        let end = if extension(&self.name) == "json" {
-            "\n]\n"
-        } else {
-            ""
-        };
+        let end = if self.ending == "json" { "\n]\n" } else { "" };
         self.file
             .write_all(end.as_bytes())
             .and_then(|()| self.file.flush())
