@@ -155,6 +155,32 @@ fn the_guide_to_the_gate_catches_its_regression() {
 }
 
 #[test]
+fn the_guide_to_production_fails_the_bug_and_passes_the_fix() {
+    let project = Project::new(&[]);
+    std::os::unix::fs::symlink(repo("examples"), project.path("examples")).unwrap();
+    let guide = commands(Path::new(&repo("docs/guides/production.md")));
+    let [import, bug, fix, watch] = &guide[..] else {
+        panic!("{guide:?}");
+    };
+    shell(&project, import).exits(0);
+    let draft = project.read("refunds/cases/production.yaml");
+    assert!(
+        draft.contains("timeout_after_commit") && !draft.contains("Priya"),
+        "{draft}"
+    );
+    shell(&project, bug).exits(1);
+    shell(&project, fix).exits(0);
+
+    let judge = crate::watch::judge();
+    project.write(
+        "refunds/suite.yaml",
+        format!("scoring: {{judge: {}}}", judge.spec()),
+    );
+    shell(&project, watch).exits(0);
+    assert!(!judge.requests().is_empty());
+}
+
+#[test]
 fn every_link_leads_somewhere() {
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();
     for page in pages() {

@@ -1,7 +1,12 @@
 //! An alarm on a stream of passes and failures, which may be looked at after every one.
 //!
 //! A test repeated at 5% a look goes off sooner or later on any stream. This one spends its 5% once, over a
-//! stream of any length. `docs/reference/watch.md` gives the argument.
+//! stream of any length, on the three risks below.
+//!
+//! The floor starts at the runs' lowest one-sided Clopper-Pearson bound. It rises with what the stream itself
+//! has shown, but never above the lower run's pass rate. The evidence of a fall is a likelihood ratio against
+//! the floor, averaged over every start and five sizes of fall. By Ville's inequality, it ever reaches 50 with
+//! a chance of at most 2% on a stream at or above its floor. The alert clears when it falls below 1/50.
 
 use serde::{Deserialize, Serialize};
 
