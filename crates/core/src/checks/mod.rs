@@ -1,7 +1,7 @@
 //! The checks that a case may hold, each in a file of its own.
 //!
 //! A check's file owns its key, its schema, and how it is read, written back and scored. To add one, write
-//! the file and add its name to the list below. `docs/architecture.md` walks through an example.
+//! the file and add its name to the list below. `max_calls.rs` is a short one to start from.
 
 pub mod any_of;
 pub mod attack;
