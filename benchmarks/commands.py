@@ -137,11 +137,12 @@ def failures() -> None:
         with suite(size) as folder:
             with (folder / "cases/loans.jsonl").open("w") as file:
                 for number in range(size):
-                    changed = [
+                    changes: list[dict[str, object]] = [
                         {"reply": {"contains": [f"ORD-{number}"]}},
                         {"rubric": [f"Is kind to reader {number}"]},
                         *[{}] * 3,
-                    ][number % 5]
+                    ]
+                    changed = changes[number % 5]
                     file.write(json.dumps(case(number, 500) | changed) + "\n")
             for out in ("a", "b", "c"):
                 run = [BINARY, "run", ".", "--agent", "reference", "--out", out]
