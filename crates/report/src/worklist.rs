@@ -156,7 +156,7 @@ fn page<W: Worklist>() -> String {
         title: W::TITLE,
         gist: "",
         script: &format!("{SCRIPT}{}", W::SCRIPT),
-        data: &Value::Null,
+        data: "null",
     };
     format!("{}<style>{STYLE}</style>\n", page.html())
 }

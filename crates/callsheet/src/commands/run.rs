@@ -82,7 +82,8 @@ impl RunArgs {
         if let Some(run) = &self.failed_in {
             keep_failed(run, &suite, &mut selected, output)?;
         }
-        let selection = selected.iter().map(|case| case.id.clone()).collect();
+        let selection = (selected.len() < suite.cases.len())
+            .then(|| selected.iter().map(|case| case.id.clone()).collect());
         let repeats = self.repeats()?;
         let mut agents = self.lineup.load(&suite)?;
         if agents.len() > 1 && (self.record || self.partition.is_some() || batch.is_some()) {
@@ -95,7 +96,7 @@ impl RunArgs {
         let cache = self.open_cache(&suite)?;
         let options = RunOptions {
             cache: cache.clone(),
-            selection: Some(selection),
+            selection,
             failed_in: self.failed_in.as_ref().map(|run| run.display().to_string()),
             suite_arguments: Some(self.models.with_suite(&self.suite)),
             repeats,

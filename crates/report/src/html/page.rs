@@ -3,7 +3,6 @@
 //! Nothing that a user or a model wrote becomes markup. It travels as JSON, and the scripts make text nodes.
 
 use quick_xml::escape::escape;
-use serde_json::Value;
 
 use crate::safe_text::line;
 
@@ -30,7 +29,8 @@ pub struct Page<'a> {
     pub gist: &'a str,
     /// The JavaScript that draws the page from the constant `data`.
     pub script: &'a str,
-    pub data: &'a Value,
+    /// JSON text.
+    pub data: &'a str,
 }
 
 impl Page<'_> {
@@ -48,7 +48,7 @@ impl Page<'_> {
         let gist = escape(line(self.gist, 1000));
         let script = self.script;
         // With no `<`, the data cannot end its element.
-        let data = self.data.to_string().replace('<', "\\u003c");
+        let data = self.data.replace('<', "\\u003c");
         format!(
             r#"<!doctype html>
 <html lang="en">

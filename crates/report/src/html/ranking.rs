@@ -37,7 +37,7 @@ pub fn ranking_page(ranking: &Ranking) -> String {
         title: &format!("{}{QUESTION}{headline}", ranking.suite),
         gist: &reasons.join(" "),
         script: SCRIPT,
-        data: &data,
+        data: &data.to_string(),
     };
     format!("{}<style>{STYLE}</style>\n", page.html())
 }

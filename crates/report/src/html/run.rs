@@ -6,7 +6,6 @@ use callsheet_core::trace::Usage;
 use callsheet_runs::compare::{Comparison, Cost, VersionChange};
 use callsheet_runs::{AttackChange, Attacks, Latency, Rates, Run, RunError, Summary};
 use serde::Serialize;
-use serde_json::json;
 
 use super::against::Against;
 use super::answer::Answer;
@@ -124,11 +123,16 @@ pub fn html(run: &Run, against: Option<Against>, earlier: &[Run]) -> Result<Stri
         trials_a_block: TRIALS_A_BLOCK,
         cases: case_rows(run, &summary, against, indexes),
     };
+    // As a JSON tree, the rows of a large run would take several times the room of the whole page.
+    let json = serde_json::to_string(&data).map_err(|cause| RunError::Io {
+        path: run.dir.clone(),
+        cause: cause.into(),
+    })?;
     let page = Page {
         title: &format!("{}{QUESTION}{}", summary.suite, data.answer.title),
         gist: &data.answer.reasons.join("; "),
         script: SCRIPT,
-        data: &json!(data),
+        data: &json,
     };
     let mut html = page.html();
     append_traces(&mut html, "run", run)?;

@@ -87,7 +87,7 @@ fn batch_page(batch: Batch) -> Result<String> {
             include_str!("../../assets/pages/words.js"),
             include_str!("../../assets/pages/batch.js")
         ),
-        data: &data,
+        data: &data.to_string(),
     }
     .html())
 }

@@ -242,6 +242,7 @@ fn read_user(fields: &Fields, parts: Option<&SuiteParts>) -> (Value, Vec<String>
             user.insert(key.to_owned(), item.value());
         }
     }
+    roles.shrink_to_fit();
     (user.into(), roles)
 }
 
