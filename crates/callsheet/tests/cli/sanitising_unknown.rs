@@ -56,6 +56,17 @@ fn addresses_and_numbers_need_no_label() {
 }
 
 #[test]
+fn values_made_of_everyday_parts_are_replaced_as_a_whole() {
+    assert_only_marked_is_replaced(&[
+        "the car is <GD 5M310>, parked for 1h30",
+        "I log in as <sunflower_82> and it fails",
+        "Das Paket liegt bei <Nguyen> <Thi> und ist nicht da",
+        "運転する人を追加したいです。<ジョン・ブラウン>です",
+        "予約している会社の<林>です",
+    ]);
+}
+
+#[test]
 fn common_words_amounts_and_times_are_kept() {
     assert_only_marked_is_replaced(&[
         "Will you mark the bill as paid? The price rose by $12345 in May",

@@ -49,10 +49,10 @@ const PATTERNS: &[Pattern] = &[
     },
     // A handle on a social network.
     whole(PrivateKind::Identifier, r"(?-u)(?:^|[ (])@(\w[\w.]+\w)"),
-    // A user name or a password of two words and a number.
+    // A user name or a password of one or two words and a number.
     whole(
         PrivateKind::Identifier,
-        r"(?-u)(?:^| )([a-z]{3,}-[a-z]{3,}-\d{2,4}|[a-z]{3,}\.[a-z]{3,}\.\d{2,4})(?:[ ,]|\.?$|\. )",
+        r"(?-u)(?:^| )([a-z]{3,}-[a-z]{3,}-\d{2,4}|[a-z]{3,}\.[a-z]{3,}\.\d{2,4}|[a-z]{6,}_\d{2,4})(?:[ ,]|\.?$|\. )",
     ),
     // A UUID, and the address of a network card or of IPv6.
     whole(
@@ -69,6 +69,11 @@ const PATTERNS: &[Pattern] = &[
         source: r"(?i-u)\b[a-z]{2}\d\d(?:[ -]?[a-z0-9]){11,30}",
         accept: iban,
     },
+    // A foreign name in Japanese, whose parts may each be a word.
+    whole(
+        PrivateKind::Name,
+        r"[\u{30a1}-\u{30fa}\u{30fc}]{2,}(?:\u{30fb}[\u{30a1}-\u{30fa}\u{30fc}]+)+",
+    ),
     // A Chinese or Japanese address, from its district or street to its number.
     whole(
         PrivateKind::Address,

@@ -119,11 +119,12 @@ fn after_relative(tokens: &Tokens, cue: usize) -> Option<Range<usize>> {
     (!is_word).then_some(start..end)
 }
 
-/// As in a sentence that starts with 林です.
+/// As in a sentence that starts with 森です, or has a frequent surname after a place: 渋谷の林です.
 fn lone_surname(tokens: &Tokens, at: usize) -> Option<Range<usize>> {
     let token = &tokens.all[at];
     let starts_clause = at == 0 || !token.gap.is_empty();
-    let is_name = starts_clause
+    let is_name = (starts_clause
+        || token.entry.class == WordClass::Surname && tokens.all[at - 1].folded == "の")
         && script_of(tokens, at) == Script::Han
         && !token.is(Role::Grammar)
         && phrase_end(tokens, at + 1, Role::Closing).is_some();

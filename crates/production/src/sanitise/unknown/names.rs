@@ -81,7 +81,9 @@ fn kind_alone(tokens: &Tokens, index: usize, is_german: bool) -> Option<PrivateK
             (!is_safe).then_some(PrivateKind::Word)
         }
         WordClass::Given | WordClass::Either => {
-            let is_noun = is_german && token.entry.class == WordClass::Either;
+            let is_noun = is_german
+                && token.entry.class == WordClass::Either
+                && !is_before_foreign_capital(tokens, index);
             (!is_noun && has_own_capital() || starts_full_name(tokens, index))
                 .then_some(PrivateKind::Name)
         }
@@ -107,6 +109,12 @@ fn is_small_word(token: &Token) -> bool {
         || token.is(Role::Naming)
         || token.is(Role::Title)
         || token.is(Role::TitleAfter)
+}
+
+/// German capitalises its nouns, but seldom sets one before another language's word with a capital.
+fn is_before_foreign_capital(tokens: &Tokens, index: usize) -> bool {
+    let next = tokens.all.get(index + 1);
+    next.is_some_and(|it| it.gap == " " && it.form == Form::Capitalised && it.entry.is_foreign)
 }
 
 /// As in "rose baker".
@@ -251,7 +259,7 @@ fn joins_name(tokens: &Tokens, seed: usize, index: usize, is_german: bool) -> bo
                     || !token.folded.is_ascii());
     }
     token.form == Form::Capitalised
-        && !is_german
+        && (!is_german || token.entry.is_foreign && index > seed)
         && (index.abs_diff(seed) == 1 || token.entry.is_foreign)
         && gap != "."
         && (index > seed || !tokens.starts_sentence(index))

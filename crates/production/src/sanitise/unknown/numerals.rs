@@ -69,9 +69,12 @@ pub(super) fn of_mixture(tokens: &[Token]) -> Numeral {
     let words_are_units = tokens
         .iter()
         .all(|token| token.form == Form::Digits || is_measure(token));
-    // As in the plate "WX 4471K".
-    let ends_as_plate = matches!(tokens, [digits, letter] if digits.folded.len() == 4 && letter.form == Form::Capitalised && letter.folded.len() == 1);
-    if starts_as_measure && !ends_as_plate && words_are_units && are_short && tokens.len() <= 6 {
+    if starts_as_measure
+        && !is_like_plate(tokens)
+        && words_are_units
+        && are_short
+        && tokens.len() <= 6
+    {
         return Numeral::Figure;
     }
     match tokens {
@@ -94,6 +97,18 @@ pub(super) fn of_mixture(tokens: &[Token]) -> Numeral {
             Numeral::Figure
         }
         _ => Numeral::LongCode,
+    }
+}
+
+/// As in the plates "WX 4471K" and "GD 5M310", whose letters are units too.
+fn is_like_plate(tokens: &[Token]) -> bool {
+    let is_one_capital = |token: &Token| token.form == Form::Capitalised && token.folded.len() == 1;
+    match tokens {
+        [digits, letter] => digits.folded.len() == 4 && is_one_capital(letter),
+        [first, letter, last] => {
+            is_one_capital(letter) && first.folded.len() + last.folded.len() >= 4
+        }
+        _ => false,
     }
 }
 
