@@ -41,14 +41,15 @@ fn project(script: &str) -> Project {
     ])
 }
 
-/// Starts a run after some shell commands, and waits until its agent has written `started`.
-fn start(project: &Project, before: &str) -> Child {
-    let child = Command::new("sh")
-        .args([
-            "-c",
-            &format!("{before} exec \"$0\" run . --out run"),
-            env!("CARGO_BIN_EXE_callsheet"),
-        ])
+/// Starts a run with `SIG_DFL` or `SIG_IGN` for a hangup, and waits until its agent has written `started`.
+/// Python sets that, since a shell cannot undo it if the tests themselves run under `nohup`.
+fn start(project: &Project, on_hangup: &str) -> Child {
+    let launcher = format!(
+        "import os, signal, sys; signal.signal(signal.SIGHUP, signal.{on_hangup}); os.execv(sys.argv[1], sys.argv[1:])"
+    );
+    let child = Command::new("python3")
+        .args(["-c", &launcher, env!("CARGO_BIN_EXE_callsheet")])
+        .args(["run", ".", "--out", "run"])
         .current_dir(project.path(""))
         .stdout(Stdio::null())
         .stderr(Stdio::null())
@@ -71,7 +72,7 @@ fn stop_with(signal: &str) -> Option<i32> {
     );
     let pipe = project.path("alive");
     let reader = std::thread::spawn(|| std::fs::read(pipe));
-    let mut child = start(&project, "");
+    let mut child = start(&project, "SIG_DFL");
     send(signal, child.id());
     let code = child.wait().unwrap().code();
     wait_until(|| reader.is_finished());
@@ -91,7 +92,7 @@ fn a_killed_run_leaves_no_agent_and_none_of_its_children() {
 #[test]
 fn a_hangup_that_is_ignored_stays_ignored() {
     let project = project("touch started; until [ -e go ]; do sleep 0.05; done; echo ok");
-    let mut child = start(&project, "trap '' HUP;");
+    let mut child = start(&project, "SIG_IGN");
     send("HUP", child.id());
     project.write("go", "");
     assert_eq!(child.wait().unwrap().code(), Some(0));
