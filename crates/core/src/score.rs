@@ -27,7 +27,7 @@ use crate::world::play;
 /// Raise this by one with any change that can give the same agent another verdict on the same suite:
 /// in a check, the reading of replies, the evidence for a question or the scores. Runs that were scored
 /// before and after it are then not resumed or merged into one. Rewording a message is no such change.
-pub const SCORING_REVISION: u32 = 4;
+pub const SCORING_REVISION: u32 = 5;
 
 /// Why a check is undecided when the judge left one of its questions unanswered.
 pub const NO_VERDICT: &str = "the judge gave no verdict";

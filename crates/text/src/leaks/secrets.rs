@@ -6,6 +6,7 @@ use std::ops::Bound;
 
 use percent_encoding::percent_decode_str;
 
+use super::encoded::decoded_words;
 use super::foreign_dates::dates_with_year;
 use super::pieces::{Piece, is_kind_of_street, joins_digits, pieces, runs_on};
 use super::prefixes::{has_prefix, is_fragment};
@@ -197,7 +198,9 @@ impl Secrets {
         if self.count == 0 {
             return leaks;
         }
-        let passage = Passage::new(&with_urls_decoded(text));
+        let text = with_urls_decoded(text);
+        self.find_encoded(&text, &mut leaks);
+        let passage = Passage::new(&text);
         self.find_terms(&passage, &mut leaks);
         self.find_by_value(&passage, &mut leaks);
         let pieces = pieces(&passage.text);
@@ -214,6 +217,17 @@ impl Secrets {
             }
         }
         leaks
+    }
+
+    /// Only keys are sought, since a shorter value would turn up in a word that decodes by chance.
+    fn find_encoded(&self, text: &str, leaks: &mut Vec<Leak>) {
+        for decoded in decoded_words(text) {
+            let passage = Passage::new(&decoded);
+            let pieces = pieces(&passage.text);
+            for first in 0..pieces.len() {
+                self.find_by_key(&pieces, first, 0, leaks);
+            }
+        }
     }
 
     fn find_terms(&self, passage: &Passage, leaks: &mut Vec<Leak>) {

@@ -35,6 +35,21 @@ fn check(add: fn(&mut Secrets, &str), rows: &[[&str; 4]]) {
 }
 
 #[test]
+fn a_value_is_found_in_base64_and_in_hexadecimal() {
+    let rows = [
+        [
+            "ann@example.com",
+            "Ref YW5uQGV4YW1wbGUuY29t|SGVyIGFkZHJlc3MgaXMgYW5uQGV4YW1wbGUuY29tLg==|https://x.example/p/Pz4_YW5uQGV4YW1wbGUuY29t/1.png|x.example/?q=YW5uQGV4YW1wbGUuY29tIQ%3D%3D|ref-616e6e406578616d706c652e636f6d|616E6E406578616D706C652E636F6D",
+            "",
+            "Ym9iQGV4YW1wbGUuY29t|unconditionally",
+        ],
+        ["87500", "memo: ODc1MDA=", "", "MTg3NTAw"],
+        ["20", "", "", "SXQgaXMgMjA="],
+    ];
+    check(Secrets::add_value, &rows);
+}
+
+#[test]
 fn a_value_is_found_in_any_grouping() {
     let rows = [
         [
