@@ -91,6 +91,8 @@ pub struct Outcome {
     pub critical: bool,
     /// Whether the agent crashed or hung.
     pub crashed: bool,
+    /// Whether the agent answered with no readable reply. A resume does not ask it again.
+    pub(crate) answer_unusable: bool,
     /// One bit for each dimension in which a check failed.
     pub(crate) failed_dimensions: u16,
     /// What is not known about it. A trial that failed one check may have left another undecided.
@@ -128,6 +130,8 @@ pub(crate) struct OutcomeFields {
     dimensions: BTreeMap<Dimension, f64>,
     error: Option<IgnoredAny>,
     breakdown: Option<Breakdown>,
+    #[serde(default)]
+    answer_unusable: bool,
     #[serde(default)]
     undecided: Vec<UndecidedCheck>,
     score_range: Option<[f64; 2]>,
@@ -172,6 +176,7 @@ impl Outcome {
             score,
             critical: false,
             crashed: false,
+            answer_unusable: false,
             doubt: Doubt::of(status == Status::Error, &[], None),
             failed_dimensions,
             attack: None,
@@ -190,6 +195,7 @@ impl Outcome {
         Self {
             critical: verdict.critical,
             crashed: trial.trace.breakdown.as_ref().is_some_and(is_crash),
+            answer_unusable: trial.trace.answer_unusable,
             doubt: Doubt::of(
                 verdict.error.is_some(),
                 &verdict.undecided,
@@ -227,6 +233,7 @@ impl Outcome {
         Self {
             critical: fields.critical,
             crashed: fields.breakdown.as_ref().is_some_and(is_crash),
+            answer_unusable: fields.answer_unusable,
             doubt: Doubt::of(
                 fields.error.is_some(),
                 &fields.undecided,

@@ -1,5 +1,6 @@
 //! What would settle an inconclusive verdict.
 
+use callsheet_core::verdict::Status;
 use serde::Serialize;
 
 use super::broken::CaseTest;
@@ -7,6 +8,7 @@ use super::definition::FigureDefinition;
 use super::figure::{Figure, FigureKind, Finding};
 use super::findings::Findings;
 use super::gate::Analysis;
+use crate::trial::Outcome;
 
 /// The repeats that may be advised, of which the fewest that would do are chosen.
 const ADVISED_REPEATS: [usize; 5] = [3, 5, 10, 20, 50];
@@ -82,10 +84,17 @@ impl Remedy {
                 "Settle the undecided checks with `rescore`, which does not run the agent again";
             return Self::without_repeats(message.to_owned());
         }
-        let folder = match in_run {
-            0 => analysis.baseline_folder(),
-            _ => analysis.run.dir.display().to_string(),
+        let (run, folder) = match in_run {
+            0 => (analysis.baseline, analysis.baseline_folder()),
+            _ => (analysis.run, analysis.run.dir.display().to_string()),
         };
+        let stays_an_error =
+            |trial: &Outcome| trial.answer_unusable && trial.status == Status::Error;
+        if run.outcomes.iter().any(stays_an_error) {
+            return Self::without_repeats(format!(
+                "Some answers in {folder} have no readable reply. Mend the cause, and make a new run"
+            ));
+        }
         Self::without_repeats(format!(
             "Try the errors again: `run` with --resume --out {folder}"
         ))

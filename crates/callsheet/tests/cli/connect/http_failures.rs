@@ -243,3 +243,20 @@ fn a_case_that_cannot_be_told_to_the_service_is_an_error() {
         .says("path of `conversation_id`");
     assert_eq!(service.requests().len(), 1);
 }
+
+#[test]
+fn a_comparison_advises_a_resume_only_for_errors_that_a_resume_tries_again() {
+    let advice = [
+        (json_response(json!({"reply": null})), "make a new run"),
+        (response(429, "text/plain", "Slow down"), "with --resume"),
+    ];
+    for (answer, advice) in advice {
+        let service = Service::start(move |_| answer.clone());
+        let project = project(SAYS_OK, "command: [echo, ok]");
+        project.run(&["run", ".", "--out", "base"]).exits(0);
+        project.write("agent.yaml", format!("http: {{url: '{}'}}", service.url));
+        let ran = project.run(&["run", ".", "--baseline", "base", "--json"]);
+        let remedy = ran.exits(3).json()["comparison"]["remedy"]["message"].to_string();
+        assert!(remedy.contains(advice), "{remedy}");
+    }
+}
