@@ -27,6 +27,9 @@ impl Manifest {
             && self.tool_behaviour_digest == later.tool_behaviour_digest;
         let mut parts = self.changed_parts(later);
         parts.retain(|part| part != "instructions" && !(part == "tools" && tools_behave_alike));
+        if self.check_data_digest != later.check_data_digest {
+            parts.push("custom checks' data files".to_owned());
+        }
         parts
     }
 

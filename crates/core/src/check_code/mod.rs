@@ -1,5 +1,6 @@
 //! The user's own code that a `custom` check names. Its files are read for their digests, and never run here.
 
+mod data_files;
 mod imports;
 
 use std::cell::RefCell;
@@ -23,6 +24,8 @@ pub struct CheckCode {
     pub timeout: Duration,
     /// For each file that it names, by its path from the folder, a digest of that file and its imports.
     pub files: BTreeMap<String, String>,
+    /// The digests of the data files that this code names.
+    pub data: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -92,41 +95,63 @@ impl Function {
 
 /// The digests of the files that a suite's checks have named so far, so that each is read once.
 #[derive(Default)]
-pub(crate) struct CodeDigests(RefCell<HashMap<String, Option<String>>>);
+pub(crate) struct CodeDigests(RefCell<HashMap<String, Option<FileDigests>>>);
+
+struct FileDigests {
+    /// That of a file and its imports.
+    code: String,
+    /// Those of the other files that they name.
+    data: BTreeSet<String>,
+}
 
 impl CodeDigests {
-    /// The digest of each file of a program that is in `folder`, by its path from there.
-    pub fn of(&self, program: &Program, folder: &Path) -> BTreeMap<String, String> {
+    /// Fills in the `files` and `data` of a check, from its folder.
+    pub fn fill_in(&self, check: &mut CheckCode) {
         let mut known = self.0.borrow_mut();
-        let mut files = BTreeMap::new();
-        for name in program.possible_files() {
-            let entry = known.entry(name.clone());
-            if let Some(digest) = entry.or_insert_with(|| digest_of(&folder.join(&name), folder)) {
-                files.insert(name, digest.clone());
+        for name in check.program.possible_files() {
+            let read = || digests_of(&check.folder.join(&name), &check.folder);
+            if let Some(digests) = known.entry(name.clone()).or_insert_with(read) {
+                check.data.extend(digests.data.iter().cloned());
+                check.files.insert(name, digests.code.clone());
             }
         }
-        files
     }
 }
 
-/// By names and contents alone, so that a checkout in another place has the same digest.
-fn digest_of(file: &Path, suite_folder: &Path) -> Option<String> {
+fn digests_of(file: &Path, suite_folder: &Path) -> Option<FileDigests> {
     if !file.is_file() {
         return None;
     }
-    let mut each = BTreeSet::new();
+    let mut code = BTreeSet::new();
+    let mut named = BTreeSet::new();
     let mut seen = BTreeSet::new();
+    let mut is_new = |file: &Path| file.canonicalize().is_ok_and(|real| seen.insert(real));
     let mut to_read = vec![file.to_owned()];
     let roots = [suite_folder, file.parent()?];
     while let Some(file) = to_read.pop() {
-        if !file.is_file() || !file.canonicalize().is_ok_and(|real| seen.insert(real)) {
+        if !file.is_file() || !is_new(&file) {
             continue;
         }
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let bytes = read_bytes(&file, &name).unwrap_or_default();
+        let bytes = contents(&file);
         let text = String::from_utf8_lossy(&bytes);
         to_read.extend(imports::possible_imports(&file, &text, &roots));
-        each.insert(Digest::default().text(&name).checked_out(bytes).finish());
+        named.extend(data_files::named_files(&file, &text, suite_folder));
+        code.insert(digest_of(&file, bytes));
     }
-    Some(Digest::of(&each.into_iter().collect()))
+    let data = named.into_iter().filter(|file| is_new(file));
+    Some(FileDigests {
+        code: Digest::of(&code.into_iter().collect()),
+        data: data.map(|file| digest_of(&file, contents(&file))).collect(),
+    })
+}
+
+/// A file that cannot be read is left for the check to complain of.
+fn contents(file: &Path) -> Vec<u8> {
+    read_bytes(file, &file.to_string_lossy()).unwrap_or_default()
+}
+
+/// By name and contents alone, so that a checkout in another place has the same digest.
+fn digest_of(file: &Path, contents: Vec<u8>) -> String {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    Digest::default().text(&name).checked_out(contents).finish()
 }

@@ -1,6 +1,6 @@
 //! A digest for each part of a suite. Names, layout, comments, the order of cases and the gate don't count.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use callsheet_files::digest::{Digest, short};
 use callsheet_files::json::normalised;
@@ -60,6 +60,13 @@ impl Suite {
             tools[name] = tool;
         }
         Digest::of(&tools)
+    }
+
+    /// A digest of the data files that custom checks name, if there are any. It is in no lock, since a
+    /// check may also write such a file.
+    pub fn check_data_digest(&self) -> Option<String> {
+        let data: BTreeSet<&String> = self.check_code().flat_map(|code| &code.data).collect();
+        (!data.is_empty()).then(|| Digest::of(&json!(data)))
     }
 
     /// By part: `tools`, `fixtures`, `instructions`, `scoring`, and `docs/PATH` for each cited document.

@@ -74,10 +74,11 @@ pub(crate) fn read(item: Item, parts: Option<&SuiteParts>) -> Option<Custom> {
         folder: Default::default(),
         timeout: Duration::from_secs_f64(seconds),
         files: Default::default(),
+        data: Default::default(),
     };
     if let Some(parts) = parts {
         code.folder = parts.folder.to_owned();
-        code.files = parts.code_digests.of(&code.program, parts.folder);
+        parts.code_digests.fill_in(&mut code);
         if let Some(file) = missing_file(&code) {
             named.problem_with_help(
                 format!("there is no file `{file}`"),
