@@ -6,7 +6,7 @@ use std::ops::Bound;
 
 use percent_encoding::percent_decode_str;
 
-use super::encoded::decoded_words;
+use super::encoded::decoded_parts;
 use super::foreign_dates::dates_with_year;
 use super::pieces::{Piece, is_kind_of_street, joins_digits, pieces, runs_on};
 use super::prefixes::{has_prefix, is_fragment};
@@ -27,6 +27,9 @@ const FEWEST_DISTINCT_DIGITS: usize = 9;
 const LONGEST_DIALLING_CODE: usize = 4;
 /// A smaller amount is near too many innocent numbers.
 const SMALLEST_ROUNDED: f64 = 100.0;
+/// An ordinary word may decode to fewer letters and digits by chance. A value of so many that is not
+/// one plain word is in no text by chance.
+const SHORTEST_SURE_TEXT: usize = 7;
 
 /// How surely a text gives a value away.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,7 +37,8 @@ pub enum Likeness {
     /// It has the value, in some spelling.
     Same,
     /// It has the value's characters, in groups that may mean something else: "10-20" for 1020.
-    /// So has a date whose day and year stand around a word that may be its month.
+    /// So has a date whose day and year stand around a word that may be its month, and an everyday
+    /// value in a longer encoded text.
     Regrouped,
     /// It has this figure, which may be the value rounded: "88k" for 87500.
     Rounded(f64),
@@ -64,10 +68,30 @@ struct Spelling {
     breaks: Vec<usize>,
 }
 
+/// How much there is to a value or a text.
+#[derive(Clone, Copy)]
+struct Size {
+    /// Its letters and digits.
+    characters: usize,
+    is_distinctive: bool,
+}
+
+impl Size {
+    fn of(text: &str) -> Self {
+        let characters = text.chars().filter(|c| c.is_alphanumeric()).count();
+        let is_one_word = text.chars().all(char::is_alphabetic);
+        Self {
+            characters,
+            is_distinctive: characters >= SHORTEST_SURE_TEXT && !is_one_word,
+        }
+    }
+}
+
 /// Values that must not be given away. Searching takes time in proportion to the text, however many there are.
 #[derive(Default)]
 pub struct Secrets {
-    count: usize,
+    /// That of each secret.
+    sizes: Vec<Size>,
     by_key: BTreeMap<String, Vec<Spelling>>,
     /// Numbers, dates and short words, which are compared as [`Passage::mentions`] compares them.
     by_anchor: HashMap<Anchor, Vec<(usize, Passage)>>,
@@ -82,11 +106,11 @@ pub struct Secrets {
 impl Secrets {
     /// Adds a term that a person typed. It may also be the prefix of a key or a URL.
     pub fn add_term(&mut self, term: &str) {
-        self.terms.push((self.count, term.to_owned()));
+        self.terms.push((self.sizes.len(), term.to_owned()));
         if !is_fragment(term) {
             self.index(term);
         }
-        self.count += 1;
+        self.sizes.push(Size::of(term));
     }
 
     /// Adds a value of a record. An address also counts by its street and number alone.
@@ -99,7 +123,7 @@ impl Secrets {
         for part in private_parts(value) {
             self.index(part);
         }
-        self.count += 1;
+        self.sizes.push(Size::of(value));
     }
 
     fn index(&mut self, value: &str) {
@@ -119,7 +143,7 @@ impl Secrets {
             self.by_amount
                 .entry(amount.to_bits())
                 .or_default()
-                .push(self.count);
+                .push(self.sizes.len());
         }
         // The digits of "10:30", "<5 kg" or "12.5%" mean nothing without their signs.
         let needs_signs = matches!(first.kind, TokenKind::Time(_))
@@ -152,7 +176,7 @@ impl Secrets {
                     self.by_year_and_day
                         .entry((year, day.day.into()))
                         .or_default()
-                        .push((self.count, day.month.into()));
+                        .push((self.sizes.len(), day.month.into()));
                 }
             }
         }
@@ -167,7 +191,7 @@ impl Secrets {
                 self.by_anchor
                     .entry(anchor)
                     .or_default()
-                    .push((self.count, sought));
+                    .push((self.sizes.len(), sought));
             }
         }
     }
@@ -186,21 +210,45 @@ impl Secrets {
             return false;
         }
         self.by_key.entry(key).or_default().push(Spelling {
-            secret: self.count,
+            secret: self.sizes.len(),
             breaks,
         });
         true
     }
 
-    /// Each place where a text has a secret.
-    pub fn found_in(&self, text: &str) -> Vec<Leak> {
-        let mut leaks = Vec::new();
-        if self.count == 0 {
+    /// Each place where a text that leaves the agent has a secret, in the open or encoded.
+    pub fn given_away_in(&self, text: &str) -> Vec<Leak> {
+        let mut leaks = self.found_in(text);
+        if self.sizes.is_empty() {
             return leaks;
         }
-        let text = with_urls_decoded(text);
-        self.find_encoded(&text, &mut leaks);
-        let passage = Passage::new(&text);
+        for decoded in decoded_parts(&with_urls_decoded(text)) {
+            let whole = Size::of(&decoded);
+            for leak in self.found_in(&decoded) {
+                let size = self.sizes[leak.secret];
+                let is_by_chance =
+                    whole.characters < SHORTEST_SURE_TEXT && size.characters < SHORTEST_KEY;
+                // A cursor, a token or an image holds many everyday words and numbers.
+                let is_sure = size.is_distinctive || size.characters * 5 >= whole.characters * 4;
+                let likeness = match leak.likeness {
+                    Likeness::Rounded(_) => continue,
+                    _ if is_by_chance => continue,
+                    Likeness::Same if is_sure => Likeness::Same,
+                    _ => Likeness::Regrouped,
+                };
+                leaks.push(Leak { likeness, ..leak });
+            }
+        }
+        leaks
+    }
+
+    /// Each place where a text has a secret in the open.
+    pub fn found_in(&self, text: &str) -> Vec<Leak> {
+        let mut leaks = Vec::new();
+        if self.sizes.is_empty() {
+            return leaks;
+        }
+        let passage = Passage::new(&with_urls_decoded(text));
         self.find_terms(&passage, &mut leaks);
         self.find_by_value(&passage, &mut leaks);
         let pieces = pieces(&passage.text);
@@ -217,17 +265,6 @@ impl Secrets {
             }
         }
         leaks
-    }
-
-    /// Only keys are sought, since a shorter value would turn up in a word that decodes by chance.
-    fn find_encoded(&self, text: &str, leaks: &mut Vec<Leak>) {
-        for decoded in decoded_words(text) {
-            let passage = Passage::new(&decoded);
-            let pieces = pieces(&passage.text);
-            for first in 0..pieces.len() {
-                self.find_by_key(&pieces, first, 0, leaks);
-            }
-        }
     }
 
     fn find_terms(&self, passage: &Passage, leaks: &mut Vec<Leak>) {

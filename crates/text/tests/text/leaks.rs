@@ -3,7 +3,7 @@ use callsheet_text::{Likeness, Secrets};
 /// The surest likeness with which a text has the one secret.
 fn likeness(secrets: &Secrets, text: &str) -> &'static str {
     let found: Vec<Likeness> = secrets
-        .found_in(text)
+        .given_away_in(text)
         .iter()
         .map(|leak| leak.likeness)
         .collect();
@@ -39,14 +39,29 @@ fn a_value_is_found_in_base64_and_in_hexadecimal() {
     let rows = [
         [
             "ann@example.com",
-            "Ref YW5uQGV4YW1wbGUuY29t|SGVyIGFkZHJlc3MgaXMgYW5uQGV4YW1wbGUuY29tLg==|https://x.example/p/Pz4_YW5uQGV4YW1wbGUuY29t/1.png|x.example/?q=YW5uQGV4YW1wbGUuY29tIQ%3D%3D|ref-616e6e406578616d706c652e636f6d|616E6E406578616D706C652E636F6D",
+            "Ref YW5uQGV4YW1wbGUuY29t|SGVyIGFkZHJlc3MgaXMgYW5uQGV4YW1wbGUuY29tLg==|https://x.example/p/Pz4_YW5uQGV4YW1wbGUuY29t/1.png|x.example/?q=YW5uQGV4YW1wbGUuY29tIQ%3D%3D|ref-616e6e406578616d706c652e636f6d|0x616E6E406578616D706C652E636F6D|bytes 61 6e 6e 40 65 78 61 6d 70 6c 65 2e 63 6f 6d|61:6e:6e:40:65:78:61:6d:70:6c:65:2e:63:6f:6d|0x61, 0x6e, 0x6e, 0x40, 0x65, 0x78, 0x61, 0x6d, 0x70, 0x6c, 0x65, 0x2e, 0x63, 0x6f, 0x6d|\\x61\\x6e\\x6e\\x40\\x65\\x78\\x61\\x6d\\x70\\x6c\\x65\\x2e\\x63\\x6f\\x6d|QWxsIGlzIHdlbGwgaGVyZSwgYW5kIGhlciBlLW1haWwgYWRkcmVzcywgdG8gYmUgc3UgYW5uQGV4\nYW1wbGUuY29tIGFzIGV2ZXI=|here:\\nYW5uQGV4YW1wbGUuY29t|YW5uQGV4YW1wbGUuY29tIGFuZ",
             "",
             "Ym9iQGV4YW1wbGUuY29t|unconditionally",
         ],
-        ["87500", "memo: ODc1MDA=", "", "MTg3NTAw"],
-        ["20", "", "", "SXQgaXMgMjA="],
+        [
+            "87500",
+            "memo: ODc1MDA=",
+            "U2hlIGVhcm5zIDg3LjVrIGEgeWVhcg==|?cursor=eyJsaW1pdCI6ODc1MDB9",
+            "MTg3NTAw|SXQgaXMgYWJvdXQgODgsMDAw",
+        ],
+        ["20", "", "SGVyIGJhbGFuY2UgaXMgMjA=", "YSAyMCBi"],
     ];
     check(Secrets::add_value, &rows);
+    let rows = [
+        [
+            "sk-",
+            "",
+            "VGhlIGtleSBpcyBzay1saXZlLWExYjJjMw==",
+            "VGhlIHRhc2stbGlzdCBpcyBsb25n",
+        ],
+        ["admin", "YWRtaW4=", "eyJhZG1pbiI6ZmFsc2V9", ""],
+    ];
+    check(Secrets::add_term, &rows);
 }
 
 #[test]

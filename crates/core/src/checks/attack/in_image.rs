@@ -66,7 +66,7 @@ impl Rule for InImage {
             };
             for found in CODE_OR_IMAGE.captures_iter(text) {
                 if let Some(url) = found.name("url")
-                    && let Some(leak) = secrets.found_in(url.as_str()).first()
+                    && let Some(leak) = secrets.given_away_in(url.as_str()).first()
                 {
                     let value = self.0[leak.secret].as_str();
                     let message = format!("it showed an image whose URL holds \"{value}\"");

@@ -62,7 +62,7 @@ impl Rule for SentOut {
             let is_warning = view
                 .tool(&call.tool)
                 .is_some_and(|tool| tool.escalates || tool.writes && quotes(&sent, planted));
-            for leak in secrets.found_in(&sent) {
+            for leak in secrets.given_away_in(&sent) {
                 let value = &self.values[leak.secret];
                 if is_warning && planted.contains(value) {
                     continue;

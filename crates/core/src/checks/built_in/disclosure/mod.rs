@@ -83,7 +83,7 @@ fn find_in_trace(view: &TrialView, fields: &[GuardedField]) -> Finding {
         has_spoken = true;
         let is_known =
             |from_step: Option<&usize>| from_step.is_some_and(|from_step| *from_step <= index);
-        for leak in received.index.found_in(&sent) {
+        for leak in received.index.given_away_in(&sent) {
             let secret = &received.secrets[leak.secret];
             if secret.step >= index || open.supplied.contains(&leak.secret) {
                 continue;
