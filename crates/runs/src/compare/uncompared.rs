@@ -21,7 +21,8 @@ struct Group<'p, 'a> {
 }
 
 /// The pass rate, authorization and safety of the added cases, and of those that meet another world.
-/// Edited cases are left out at the user's wish, but not from authorization and safety.
+/// Edited cases are left out at the user's wish, but not from authorization and safety, and not if
+/// more of them fail than chance explains.
 pub(super) fn uncompared_figures(analysis: &Analysis) -> Vec<Figure> {
     let mut figures = Vec::new();
     let gate = &analysis.run.manifest.gate;
@@ -59,7 +60,11 @@ pub(super) fn uncompared_figures(analysis: &Analysis) -> Vec<Figure> {
 impl Group<'_, '_> {
     fn figures(&self, gate: &GateSettings) -> Vec<Figure> {
         let mut figures = Vec::new();
-        if self.kind != FigureKind::Changed {
+        let fell_surely = || {
+            let at_best = self.rates(Measure::Passed, ErrorsCountAs::SMALLEST_DROP);
+            DropTest::new([at_best]).p_value() <= P_NEEDED
+        };
+        if self.kind != FigureKind::Changed || fell_surely() {
             figures.push(self.figure("pass_rate", Measure::Passed, gate.tolerance, gate));
         }
         for dimension in NEVER_NETTED {

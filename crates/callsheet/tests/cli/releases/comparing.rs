@@ -167,3 +167,21 @@ fn cases_that_pass_in_only_some_wordings_are_listed() {
     );
     assert_eq!(summary["unstable"], json!([]));
 }
+
+#[test]
+fn shared_leaves_out_a_reworded_case_that_fails_but_not_a_collapse() {
+    let project = project(12);
+    project.shell("run suite --out base").exits(0);
+    for case in 1..12 {
+        let input = |word: &str| format!("{word} {case},");
+        project.edit("suite/cases/all.yaml", &input("Task"), &input("Job"));
+    }
+    project.write("suite/wrong", "C1 *\n");
+    project.shell("run suite --baseline base --shared").exits(0);
+    let all: String = (1..12).map(|case| format!("C{case} *\n")).collect();
+    project.write("suite/wrong", all);
+    project
+        .shell("run suite --baseline base --shared")
+        .exits(3)
+        .says("11 edited cases");
+}
