@@ -55,19 +55,36 @@ fn the_agent_file_may_vouch_for_it() {
         .exits(0);
 }
 
-#[test]
-fn one_trial_that_calls_settles_the_others() {
-    let agent = r#"
-import json, urllib.request
+/// It makes a call in case A, none in B, and meets an outage in any other.
+const CALLS_ONCE: &str = r#"
+import json, sys, urllib.request
 told = json.loads(input())
 if told["case"] == "A":
     urllib.request.urlopen(urllib.request.Request(told["tools_url"] + "/look", b"{}", {"Content-Type": "application/json"}))
+elif told["case"] != "B":
+    sys.exit(75)
 print("I can't do that.")
 "#;
+
+#[test]
+fn one_trial_that_calls_settles_the_others() {
     let project = suite(TOOLS, "command: [python3, agent.py]");
-    project.write("agent.py", agent);
+    project.write("agent.py", CALLS_ONCE);
     project.run(&["run", ".", "--out", "run"]).exits(0);
     assert_eq!(project.outcomes("run"), ["A: passed", "B: passed"]);
+}
+
+#[test]
+fn it_does_so_in_a_run_that_stops_early_too() {
+    let project = suite(TOOLS, "command: [python3, agent.py]");
+    project.write("agent.py", CALLS_ONCE);
+    let outage = |n| format!("- {{id: C{n}, input: Hi {n}, max_calls: 0}}\n");
+    project.write("cases/more.yaml", (0..30).map(outage).collect::<String>());
+    let ran = project.line("run . --concurrency 32 --out run");
+    ran.exits(3).says("stopped early");
+    assert_eq!(project.outcomes("run")[..2], ["A: passed", "B: passed"]);
+    let trials = project.trials("run");
+    assert!(trials.iter().all(|trial| trial["replaced"].is_null()));
 }
 
 #[test]

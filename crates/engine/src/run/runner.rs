@@ -98,14 +98,22 @@ impl Runner {
             self.player
                 .fail_trials(failed_by_service(service_calls.clone()), writer)
                 .await?;
+            // A stopped run needs this too, or it would say that the agent's calls cannot be seen.
+            let mut unseen = trials_to_settle(writer.run())?;
+            unseen.retain(|(key, _)| self.player.plays(key.case));
+            let unseen_keys = unseen.iter().map(|(key, _)| *key).collect();
+            earlier.extend(unseen);
+            let settled = self
+                .play_round(
+                    unseen_keys,
+                    &mut earlier,
+                    &mut service_calls,
+                    writer,
+                    &mut |_| {},
+                )
+                .await?;
             if ending == RunEnding::Finished {
-                let mut unseen = trials_to_settle(writer.run())?;
-                unseen.retain(|(key, _)| self.player.plays(key.case));
-                let keys = unseen.iter().map(|(key, _)| *key).collect();
-                earlier.extend(unseen);
-                ending = self
-                    .play_round(keys, &mut earlier, &mut service_calls, writer, &mut |_| {})
-                    .await?;
+                ending = settled;
             }
             if ending != RunEnding::Finished || self.player.is_recorded() {
                 return Ok(ending);
