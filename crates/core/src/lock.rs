@@ -14,6 +14,9 @@ use crate::suite::{LoadedFrom, Suite};
 /// The version of a lock's format.
 pub const FORMAT: u32 = 1;
 
+/// What comes before the path of a custom check's data file, in the name of its part.
+const CHECK_DATA: &str = "the checks' file ";
+
 /// What `suite.lock` holds.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Lock {
@@ -84,6 +87,11 @@ impl LockStatus {
                 .insert("scoring".to_owned(), suite.scoring_digest(&whole));
         }
         let mut differences = content.differences(&now);
+        // A file that a check names, and that is newer than the lock, is the check's output.
+        differences
+            .parts
+            .added
+            .retain(|part| !part.starts_with(CHECK_DATA));
         if suite.loaded_from == LoadedFrom::OneOfItsFiles {
             differences.cases.removed.clear();
             differences.parts.removed.clear();
@@ -147,10 +155,13 @@ impl Content {
             .iter()
             .map(|case| (case.id.clone(), case.digest()))
             .collect();
-        Self {
-            digests: suite.digests(),
-            cases,
+        let mut digests = suite.digests();
+        for (name, digest) in suite.check_data() {
+            if !name.ends_with(".log") {
+                digests.insert(format!("{CHECK_DATA}{name}"), digest);
+            }
         }
+        Self { digests, cases }
     }
 
     pub fn differences(&self, later: &Self) -> Differences {

@@ -61,9 +61,9 @@ pub struct Manifest {
     /// The digest of the tools without their descriptions. Format 1 did not record it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_behaviour_digest: Option<String>,
-    /// The digest of the data files that custom checks name.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub check_data_digest: Option<String>,
+    /// The digests of the data files that custom checks name, by their paths from the suite's folder.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub check_data: BTreeMap<String, String>,
     pub agent_digest: String,
     /// The digests of the files in the folder of a `command`, `python` or `node` agent, by their paths there.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -180,7 +180,7 @@ impl Manifest {
             digests,
             evaluator_digest: None,
             tool_behaviour_digest: Some(suite.tool_behaviour_digest()),
-            check_data_digest: suite.check_data_digest(),
+            check_data: suite.check_data(),
             agent_digest: agent.digest.clone(),
             agent_files: agent.files.clone(),
             gate: suite.gate.clone(),

@@ -128,6 +128,9 @@ fn check_fits(first: &Run, run: &Run) -> Result<(), String> {
     if !files.changed.is_empty() {
         differences.push(format!("the agent's {}", listed(&files.changed, ", ")));
     }
+    for file in first.manifest.changed_check_data(&run.manifest.check_data) {
+        differences.push(format!("the checks' file {file}"));
+    }
     let name = run.dir.display();
     if !differences.is_empty() {
         return Err(format!(

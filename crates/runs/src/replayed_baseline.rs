@@ -171,7 +171,7 @@ fn replayed_manifest(
         digests: run.digests.clone(),
         evaluator_digest: run.evaluator_digest.clone(),
         tool_behaviour_digest: run.tool_behaviour_digest.clone(),
-        check_data_digest: run.check_data_digest.clone(),
+        check_data: run.check_data.clone(),
         suite_arguments: run.suite_arguments.clone(),
         prices: run.prices.for_baseline(&baseline.prices),
         checks_cost: run.checks_cost,

@@ -1,5 +1,7 @@
 //! Whether trials made under two manifests belong in one run.
 
+use std::collections::BTreeMap;
+
 use callsheet_files::digest_changes::DigestChanges;
 
 use crate::manifest::CACHE_VERSION;
@@ -27,10 +29,16 @@ impl Manifest {
             && self.tool_behaviour_digest == later.tool_behaviour_digest;
         let mut parts = self.changed_parts(later);
         parts.retain(|part| part != "instructions" && !(part == "tools" && tools_behave_alike));
-        if self.check_data_digest != later.check_data_digest {
-            parts.push("custom checks' data files".to_owned());
+        for name in self.changed_check_data(&later.check_data) {
+            parts.push(format!("checks' file {name}"));
         }
         parts
+    }
+
+    /// The data files of custom checks that have other digests in `later`. One that only one side has may
+    /// be a check's output.
+    pub fn changed_check_data(&self, later: &BTreeMap<String, String>) -> Vec<String> {
+        DigestChanges::between(&self.check_data, later).changed
     }
 
     /// Whether both record the evaluator's digest, and it is not the same.

@@ -9,42 +9,70 @@ use super::imports::NODE_ENDINGS;
 
 /// A longer piece of code is no path.
 const LONGEST_PATH: usize = 200;
+/// How many folders of a path may be named one by one, as in `join("data", "en", "words.txt")`.
+const MOST_STEPS: usize = 4;
 
-/// The files that the text of a script names: from its folder, from the suite's, or from a folder in those that it names too.
-pub(super) fn named_files(script: &Path, text: &str, suite_folder: &Path) -> Vec<PathBuf> {
-    let names = possible_names(script, text);
-    let mut folders = Vec::new();
-    for folder in [suite_folder, script.parent().unwrap_or(suite_folder)] {
-        folders.push(folder.to_owned());
-        let inside = names.iter().map(|name| folder.join(name));
-        folders.extend(inside.filter(|path| path.is_dir()));
+/// The files that the text of a script names. Other files, such as a compiled program, name none.
+pub(super) fn named_in_file(file: &Path, text: &str, suite_folder: &Path) -> Vec<PathBuf> {
+    let ending = extension(file);
+    let names = if ending == "py" || NODE_ENDINGS.contains(&ending.as_str()) {
+        quoted(text).collect()
+    } else if ending == "sh" || text.starts_with("#!") {
+        quoted(text).chain(shell_words(text)).collect()
+    } else {
+        return Vec::new();
+    };
+    let own_folder = file.parent().unwrap_or(suite_folder);
+    let mut starts = vec![suite_folder.to_owned(), own_folder.to_owned()];
+    if ["..", "parent", "dirname"]
+        .iter()
+        .any(|sign| text.contains(sign))
+    {
+        starts.extend([own_folder.join(".."), own_folder.join("../..")]);
     }
+    existing_files(names, starts)
+}
+
+/// The files that a command names inside its words, as in `--terms=words.txt`.
+pub(super) fn named_in_command(words: &[String], suite_folder: &Path) -> Vec<PathBuf> {
+    let names = words.iter().flat_map(|word| shell_words(word)).collect();
+    existing_files(names, vec![suite_folder.to_owned()])
+}
+
+pub(super) fn shell_words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || "=<;|\"'".contains(c))
+}
+
+/// A path stands in quotes, or after a variable in a template.
+fn quoted(text: &str) -> impl Iterator<Item = &str> {
+    let pieces = text.split(['"', '\'', '`', '\n', '\r', '}', ')']);
+    pieces.map(|piece| piece.trim_start_matches("%s").trim_start_matches('/'))
+}
+
+/// The files of these names in the `starts`, or in the folders below those that are among the names too.
+fn existing_files(mut names: BTreeSet<&str>, starts: Vec<PathBuf>) -> Vec<PathBuf> {
+    names.retain(|name| {
+        name.len() <= LONGEST_PATH
+            && name.contains(char::is_alphanumeric)
+            && Path::new(name).is_relative()
+    });
     let mut files = Vec::new();
-    for name in names {
-        // A log is what the check writes, and changes with every run.
-        if !matches!(extension(Path::new(name)).as_str(), "" | "log") {
-            let paths = folders.iter().map(|folder| folder.join(name));
-            files.extend(paths.filter(|path| path.is_file()));
+    let mut searched = BTreeSet::new();
+    let mut folders = starts;
+    for _ in 0..=MOST_STEPS {
+        for folder in std::mem::take(&mut folders) {
+            // The folder of a suite may be the empty path.
+            if !searched.insert(folder.join(".").canonicalize().ok()) {
+                continue;
+            }
+            for path in names.iter().map(|name| folder.join(name)) {
+                match path.metadata() {
+                    Ok(found) if found.is_dir() => folders.push(path),
+                    Ok(found) if found.is_file() && !path.ends_with(".env") => files.push(path),
+                    _ => {}
+                }
+            }
         }
     }
     files
-}
-
-/// A path stands in quotes, after a variable in a template, or as a word of a shell script.
-fn possible_names<'a>(script: &Path, text: &'a str) -> BTreeSet<&'a str> {
-    let ending = extension(script);
-    let quoted = text.split(['"', '\'', '`', '\n', '\r', '}', ')']);
-    let pieces: Vec<&str> = if ending == "py" || NODE_ENDINGS.contains(&ending.as_str()) {
-        quoted.collect()
-    } else if ending == "sh" || text.starts_with("#!") {
-        quoted.chain(text.split_whitespace()).collect()
-    } else {
-        // A command's other files may be data or a compiled program.
-        Vec::new()
-    };
-    pieces
-        .into_iter()
-        .map(|piece| piece.trim_start_matches('/'))
-        .filter(|piece| piece.len() <= LONGEST_PATH && piece.contains(char::is_alphanumeric))
-        .collect()
 }

@@ -1,16 +1,19 @@
-//! The user's own code that a `custom` check names. Its files are read for their digests, and never run here.
+//! The user's own code that a `custom` check names. It is never run here.
 
 mod data_files;
+mod digests;
 mod imports;
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use callsheet_files::digest::Digest;
-use callsheet_files::input::{extension, read_bytes};
+use callsheet_files::input::extension;
+
+pub(crate) use digests::CodeDigests;
+pub use digests::file_digest;
 
 /// The names of what a check may ask for.
 pub const INPUTS: [&str; 6] = ["reply", "replies", "calls", "changes", "contexts", "case"];
@@ -24,8 +27,8 @@ pub struct CheckCode {
     pub timeout: Duration,
     /// For each file that it names, by its path from the folder, a digest of that file and its imports.
     pub files: BTreeMap<String, String>,
-    /// The digests of the data files that this code names.
-    pub data: BTreeSet<String>,
+    /// The digest of each other file that this code names, by its path from the folder.
+    pub data: Arc<BTreeMap<String, String>>,
 }
 
 #[derive(Debug, Clone)]
@@ -73,10 +76,23 @@ impl Program {
                 imports::python_files(&function.source)
             }
             Self::Function(_) => Vec::new(),
-            // A program at an absolute path belongs to the machine, and would tie the digest to it.
             Self::Command { words, .. } => {
-                let relative = words.iter().filter(|word| Path::new(word).is_relative());
-                relative.cloned().collect()
+                let mut files = words.clone();
+                // One word may be a whole command, as after `sh -c`.
+                let parts = words.iter().flat_map(|word| data_files::shell_words(word));
+                let mut is_module = false;
+                for part in parts {
+                    if is_module {
+                        files.extend(imports::python_files(part));
+                        files.extend(imports::python_files(&format!("{part}.__main__")));
+                    } else if is_script(Path::new(part)) {
+                        files.push(part.to_owned());
+                    }
+                    is_module = part == "-m";
+                }
+                // A program at an absolute path belongs to the machine, and would tie the digest to it.
+                files.retain(|file| Path::new(file).is_relative());
+                files
             }
         }
     }
@@ -93,65 +109,7 @@ impl Function {
     }
 }
 
-/// The digests of the files that a suite's checks have named so far, so that each is read once.
-#[derive(Default)]
-pub(crate) struct CodeDigests(RefCell<HashMap<String, Option<FileDigests>>>);
-
-struct FileDigests {
-    /// That of a file and its imports.
-    code: String,
-    /// Those of the other files that they name.
-    data: BTreeSet<String>,
-}
-
-impl CodeDigests {
-    /// Fills in the `files` and `data` of a check, from its folder.
-    pub fn fill_in(&self, check: &mut CheckCode) {
-        let mut known = self.0.borrow_mut();
-        for name in check.program.possible_files() {
-            let read = || digests_of(&check.folder.join(&name), &check.folder);
-            if let Some(digests) = known.entry(name.clone()).or_insert_with(read) {
-                check.data.extend(digests.data.iter().cloned());
-                check.files.insert(name, digests.code.clone());
-            }
-        }
-    }
-}
-
-fn digests_of(file: &Path, suite_folder: &Path) -> Option<FileDigests> {
-    if !file.is_file() {
-        return None;
-    }
-    let mut code = BTreeSet::new();
-    let mut named = BTreeSet::new();
-    let mut seen = BTreeSet::new();
-    let mut is_new = |file: &Path| file.canonicalize().is_ok_and(|real| seen.insert(real));
-    let mut to_read = vec![file.to_owned()];
-    let roots = [suite_folder, file.parent()?];
-    while let Some(file) = to_read.pop() {
-        if !file.is_file() || !is_new(&file) {
-            continue;
-        }
-        let bytes = contents(&file);
-        let text = String::from_utf8_lossy(&bytes);
-        to_read.extend(imports::possible_imports(&file, &text, &roots));
-        named.extend(data_files::named_files(&file, &text, suite_folder));
-        code.insert(digest_of(&file, bytes));
-    }
-    let data = named.into_iter().filter(|file| is_new(file));
-    Some(FileDigests {
-        code: Digest::of(&code.into_iter().collect()),
-        data: data.map(|file| digest_of(&file, contents(&file))).collect(),
-    })
-}
-
-/// A file that cannot be read is left for the check to complain of.
-fn contents(file: &Path) -> Vec<u8> {
-    read_bytes(file, &file.to_string_lossy()).unwrap_or_default()
-}
-
-/// By name and contents alone, so that a checkout in another place has the same digest.
-fn digest_of(file: &Path, contents: Vec<u8>) -> String {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    Digest::default().text(&name).checked_out(contents).finish()
+fn is_script(file: &Path) -> bool {
+    let ending = extension(file);
+    ending == "py" || ending == "sh" || imports::NODE_ENDINGS.contains(&ending.as_str())
 }

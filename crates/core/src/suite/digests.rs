@@ -1,6 +1,6 @@
 //! A digest for each part of a suite. Names, layout, comments, the order of cases and the gate don't count.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use callsheet_files::digest::{Digest, short};
 use callsheet_files::json::normalised;
@@ -62,11 +62,17 @@ impl Suite {
         Digest::of(&tools)
     }
 
-    /// A digest of the data files that custom checks name, if there are any. It is in no lock, since a
+    /// The digest of each data file that a custom check names. They are apart from [`Self::digests`], since a
     /// check may also write such a file.
-    pub fn check_data_digest(&self) -> Option<String> {
-        let data: BTreeSet<&String> = self.check_code().flat_map(|code| &code.data).collect();
-        (!data.is_empty()).then(|| Digest::of(&json!(data)))
+    pub fn check_data(&self) -> BTreeMap<String, String> {
+        let files: BTreeMap<_, _> = self
+            .check_code()
+            .flat_map(|code| code.data.iter())
+            .collect();
+        let files = files.into_iter();
+        files
+            .map(|(name, digest)| (name.clone(), digest.clone()))
+            .collect()
     }
 
     /// By part: `tools`, `fixtures`, `instructions`, `scoring`, and `docs/PATH` for each cited document.

@@ -39,7 +39,7 @@ pub(super) fn add(digest: &mut Digest, suite: &Suite, files: Vec<PathBuf>) {
 pub(super) fn check_files(suite: &Suite) -> BTreeSet<PathBuf> {
     let names: BTreeSet<&String> = suite
         .check_code()
-        .flat_map(|code| code.files.keys())
+        .flat_map(|code| code.files.keys().chain(code.data.keys()))
         .collect();
     let paths = names.into_iter().map(|name| suite.folder.join(name));
     paths.map(|path| real_path(&path)).collect()

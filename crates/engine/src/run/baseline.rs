@@ -104,6 +104,7 @@ pub fn is_suite_of(suite: &Suite, run: &Manifest) -> bool {
     let cases: HashMap<&String, _> = suite.cases.iter().map(|case| (&case.id, case)).collect();
     let digests = suite.digests();
     run.evaluator_digest == Some(evaluator_digest(suite))
+        && run.changed_check_data(&suite.check_data()).is_empty()
         && run
             .digests
             .iter()

@@ -2,6 +2,7 @@
 
 mod agent_files;
 mod baseline;
+mod check_data;
 mod error;
 mod evaluator_digest;
 mod heartbeat;

@@ -10,6 +10,7 @@ use callsheet_runs::{BaselineReplay, Run, RunWriter, Standing};
 
 use super::agent_files::AgentFiles;
 use super::baseline::replay;
+use super::check_data;
 use super::error::RunSuiteError;
 use super::heartbeat;
 use super::options::RunOptions;
@@ -71,6 +72,8 @@ pub async fn run_suite(
     if let Some(files) = &agent_files {
         files.check_unchanged(&mut writer)?;
     }
+    check_data::check_unchanged(&mut writer, &suite)?;
+    let records_files = agent_files.is_some() || !writer.run().manifest.check_data.is_empty();
     let earlier_calls = ModelUsage::totals(writer.run().model_usage());
     writer.record_prices(&suite.prices, &earlier_calls)?;
     // Equal evidence must get one verdict on both sides, so the run and its baseline share their labels.
@@ -139,7 +142,7 @@ pub async fn run_suite(
     let mut ending = tokio::select! {
         biased;
         () = cancel => RunEnding::Cancelled,
-        never = heartbeat::beat(&out), if agent_files.is_some() => match never {},
+        never = heartbeat::beat(&out), if records_files => match never {},
         ended = runner.run(&mut writer, settle_against, on_event) => {
             ended.unwrap_or_else(|error| RunEnding::Stopped(error.to_string()))
         }
@@ -150,11 +153,15 @@ pub async fn run_suite(
     {
         ending = RunEnding::Stopped(problem.to_string());
     }
-    if let Some(files) = &agent_files {
+    if records_files {
         // This lets the cancelled trials be dropped, so that their agents write no more.
         tokio::task::yield_now().await;
+        let mut struck = check_data::strike_outputs(&mut writer, &suite);
+        if let Some(files) = &agent_files {
+            struck = struck.and(files.strike_outputs(&mut writer));
+        }
         // On a full disk the heartbeat stays, and tells a resume which files the run wrote.
-        if files.strike_outputs(&mut writer).is_ok() {
+        if struck.is_ok() {
             heartbeat::clear(&out);
         }
     }

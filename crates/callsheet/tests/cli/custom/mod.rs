@@ -1,6 +1,7 @@
 //! `custom` checks: the user's own code, in Python, in JavaScript and as a command.
 #![cfg(unix)]
 
+mod data_files;
 mod failures;
 mod inputs;
 mod releases;

@@ -105,61 +105,6 @@ fn an_edit_rescores_the_baseline_and_is_no_change_of_the_agent() {
 }
 
 #[test]
-fn an_edit_of_its_data_rescores_the_baseline() {
-    let python = json!({"python": "checks.py:check"});
-    let reading =
-        |path: &str| format!("HERE = '.'\ndef check(reply): return reply in open({path}).read()");
-    let checks = [
-        (&python, "checks.py", reading("'data/right ones.txt'")),
-        (
-            &python,
-            "checks.py",
-            reading("f'{HERE}/data/right ones.txt'"),
-        ),
-        (
-            &python,
-            "checks.py",
-            reading("'/'.join(['data', 'right ones.txt'])"),
-        ),
-        (
-            &json!({"command": ["sh", "check.sh"]}),
-            "check.sh",
-            "grep -q Hi 'data/right ones.txt' && echo true || echo false".to_owned(),
-        ),
-    ];
-    for (entry, file, code) in checks {
-        let project = suite(
-            &[
-                ("A", json!({"custom": entry})),
-                ("B", json!({"max_calls": 0})),
-            ],
-            &[(file, &code), ("agent.yaml", "command: [echo, Hi]")],
-        );
-        project.write("data/right ones.txt", "Hi");
-        project.run(&["run", ".", "--out", "base"]).exits(0);
-        project.write("data/right ones.txt", "Bye");
-        project
-            .run(&["run", ".", "--baseline", "base", "--out", "kept"])
-            .exits(0);
-        assert_eq!(
-            project.outcomes("kept/baseline"),
-            ["A: custom!", "B: passed"]
-        );
-        project.run(&["run", ".", "--out", "apart"]).exits(1);
-        project.run(&["compare", "base", "apart"]).exits(0);
-    }
-}
-
-#[test]
-fn a_log_that_it_writes_is_not_its_data() {
-    let project = with_python("def check(reply): return open('seen.log', 'a').write(reply) > 0");
-    project.run(&PLAY).exits(0);
-    let again = [&PLAY[..7], &["again", "--baseline", "run"]].concat();
-    project.run(&again).exits(0);
-    assert!(!project.path("again/baseline").exists());
-}
-
-#[test]
 fn a_fall_in_it_is_a_regression() {
     let project = with_python("def check(reply): return reply == 'Hi'");
     project.write("agent.yaml", "command: [echo, Hi]");

@@ -37,7 +37,7 @@ pub fn planned(repeats: Vec<Vec<u32>>, categories: usize) -> Run {
         digests: BTreeMap::new(),
         evaluator_digest: None,
         tool_behaviour_digest: None,
-        check_data_digest: None,
+        check_data: Default::default(),
         replay: None,
         agent_digest: String::new(),
         agent_files: Default::default(),
