@@ -8,7 +8,8 @@ use std::sync::Arc;
 use callsheet_files::digest::Digest;
 use callsheet_files::input::read_bytes;
 
-use super::{CheckCode, Program, data_files, imports};
+use super::program::{CheckCode, Program};
+use super::{data_files, imports};
 
 /// The digests of the files that a suite's checks have named so far, so that each is read once.
 #[derive(Default)]
