@@ -9,6 +9,7 @@ use callsheet_runs::{RunError, RunWriter};
 
 use super::error::RunSuiteError;
 use super::heartbeat;
+use super::outputs::{strike, was_written_in};
 use crate::agent::{AgentFolder, FileDigests};
 
 /// An agent's files as they were when this process started, or resumed, a run.
@@ -45,28 +46,25 @@ impl AgentFiles {
             if current == Some(recorded) {
                 continue;
             }
-            let modified = self
-                .folder
-                .path_of(name)
-                .metadata()
-                .and_then(|file| file.modified());
-            match (modified, &lifetime) {
-                // It is still there, but is ignored now.
-                (Ok(_), _) if current.is_none() => outputs.push(name.clone()),
-                // A run that was killed could not strike these itself.
-                (Ok(time), Some(lifetime)) if lifetime.contains(&time) => {
-                    outputs.push(name.clone())
+            let path = self.folder.path_of(name);
+            let is_ignored_now = current.is_none();
+            if !path.exists() {
+                // A run that was killed may have removed it.
+                match lifetime {
+                    Some(_) => outputs.push(name.clone()),
+                    None => edits.removed.push(name.clone()),
                 }
-                (Err(_), Some(_)) => outputs.push(name.clone()),
-                (Ok(_), _) => edits.changed.push(name.clone()),
-                (Err(_), None) => edits.removed.push(name.clone()),
+            } else if is_ignored_now || was_written_in(lifetime.as_ref(), &path) {
+                outputs.push(name.clone());
+            } else {
+                edits.changed.push(name.clone());
             }
         }
         if !edits.is_empty() {
             let dir = run.dir.clone();
             return Err(RunSuiteError::AgentEdited { dir, edits });
         }
-        Ok(strike(writer, &outputs)?)
+        Ok(strike(writer, |run| &mut run.agent_files, &outputs)?)
     }
 
     /// Strikes the files that changed during the run from its record.
@@ -82,18 +80,6 @@ impl AgentFiles {
                 outputs.push(name.clone());
             }
         }
-        strike(writer, &outputs)
+        strike(writer, |run| &mut run.agent_files, &outputs)
     }
-}
-
-fn strike(writer: &mut RunWriter, names: &[String]) -> Result<(), RunError> {
-    if names.is_empty() {
-        return Ok(());
-    }
-    tracing::debug!(?names, "these files are not counted as the agent's");
-    let mut manifest = writer.run().manifest.clone();
-    for name in names {
-        manifest.agent_files.remove(name);
-    }
-    writer.replan(manifest)
 }

@@ -8,6 +8,7 @@ use callsheet_core::suite::Suite;
 use callsheet_runs::{RunError, RunWriter};
 
 use super::heartbeat;
+use super::outputs::{strike, was_written_in};
 
 /// Fails if a file that the run records was changed while the run was not alive.
 pub(super) fn check_unchanged(writer: &mut RunWriter, suite: &Suite) -> Result<(), RunError> {
@@ -16,18 +17,17 @@ pub(super) fn check_unchanged(writer: &mut RunWriter, suite: &Suite) -> Result<(
     let mut outputs = Vec::new();
     let mut obstacles = Vec::new();
     for name in run.manifest.changed_check_data(&suite.check_data()) {
-        let file = suite.folder.join(&name).metadata();
-        match (file.and_then(|file| file.modified()), &lifetime) {
-            // A run that was killed could not strike these itself.
-            (Ok(time), Some(lifetime)) if lifetime.contains(&time) => outputs.push(name),
-            _ => obstacles.push(format!("the checks' file {name}")),
+        if was_written_in(lifetime.as_ref(), &suite.folder.join(&name)) {
+            outputs.push(name);
+        } else {
+            obstacles.push(format!("the checks' file {name}"));
         }
     }
     if !obstacles.is_empty() {
         let dir = run.dir.clone();
         return Err(RunError::Changed { dir, obstacles });
     }
-    strike(writer, &outputs)
+    strike(writer, |run| &mut run.check_data, &outputs)
 }
 
 /// Strikes the files that changed during the run from its record.
@@ -38,14 +38,5 @@ pub(super) fn strike_outputs(writer: &mut RunWriter, suite: &Suite) -> Result<()
             outputs.push(name.clone());
         }
     }
-    strike(writer, &outputs)
-}
-
-fn strike(writer: &mut RunWriter, names: &[String]) -> Result<(), RunError> {
-    if names.is_empty() {
-        return Ok(());
-    }
-    let mut manifest = writer.run().manifest.clone();
-    manifest.check_data.retain(|name, _| !names.contains(name));
-    writer.replan(manifest)
+    strike(writer, |run| &mut run.check_data, &outputs)
 }

@@ -7,6 +7,7 @@ mod error;
 mod evaluator_digest;
 mod heartbeat;
 mod options;
+mod outputs;
 mod plan;
 mod player;
 mod prices;
