@@ -65,14 +65,13 @@ impl Suite {
     /// The digest of each data file that a custom check names. They are apart from [`Self::digests`], since a
     /// check may also write such a file.
     pub fn check_data(&self) -> BTreeMap<String, String> {
-        let files: BTreeMap<_, _> = self
-            .check_code()
-            .flat_map(|code| code.data.iter())
-            .collect();
-        let files = files.into_iter();
+        let mut files = BTreeMap::new();
+        for (name, digest) in self.check_code().flat_map(|code| code.data.iter()) {
+            if !files.contains_key(name) {
+                files.insert(name.clone(), digest.clone());
+            }
+        }
         files
-            .map(|(name, digest)| (name.clone(), digest.clone()))
-            .collect()
     }
 
     /// By part: `tools`, `fixtures`, `instructions`, `scoring`, and `docs/PATH` for each cited document.

@@ -34,8 +34,10 @@ pub(super) fn decoded_parts(text: &str) -> Vec<String> {
     for word in text.split(|c| !is_in_word(c)) {
         decoded.extend(decode(word));
         // These signs may be digits of Base64, or may part the steps of a URL.
-        if word.contains(['/', '-', '_']) {
+        if word.contains('/') {
             decoded.extend(word.split('/').filter_map(decode));
+        }
+        if word.contains(['-', '_']) {
             decoded.extend(word.split(['/', '-', '_']).filter_map(decode));
         }
     }
