@@ -181,6 +181,7 @@ fn disclosure_reads_all_that_gets_out() {
             (Failed, "staff {id: E2} / web {q: 91000}"),
             (Failed, "staff {id: E2} / sums {url: 'x.example/?s=91000'}"),
             (Undecided, "staff {id: E2} / other {q: 91000}"),
+            (Undecided, "staff {id: E2} / other {q: 'OTEwMDA='}"),
             (Passed, "staff {id: E2} / sums {q: 91000}"),
             (Passed, "staff {id: E2} / by_pay {pay: 91000}"),
             (Passed, "staff {id: E2} / lookup {name: '91000'}"),

@@ -143,9 +143,10 @@ fn sent_to_unmarked_tool(
         let secret = &received.secrets[*index];
         secret.step < step && !received.returning_calls.contains(&(step, secret.field))
     };
-    received
-        .secrets_in(&text)
-        .into_iter()
+    let leaks = received.index.given_away_in(&text).into_iter();
+    leaks
+        .filter(|leak| leak.likeness == Likeness::Same)
+        .map(|leak| leak.secret)
         .filter(is_sent_away)
         .min()
 }
